@@ -1,0 +1,152 @@
+"""What is known about a target. Frozen and picklable: no AST or docutils nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any, Literal
+
+from .problems import Problem
+
+CROSS_CUTTING = "cross-cutting"
+COMPONENT = "component"
+SCOPES = (CROSS_CUTTING, COMPONENT)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EnvVar:
+    """What one environment variable does to an option while no other variable is set."""
+
+    name: str
+    values: Mapping[str, str] = field(default_factory=dict, hash=False)
+    otherwise: str | None = None
+    text_any_case: bool = False
+    forces: bool = False
+    text_trimmed: bool = False
+    #: What becomes of a text outside `values`: "text", "integer", "number", "list", "json" or "error".
+    other_text: str | None = None
+    wins_over: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Option:
+    """One option. The fields are the keys of the dump; docs/dump.md defines them."""
+
+    name: str
+    type: str | None = None
+    expression: str | None = None
+    default: str | None = None
+    required: bool = False
+    hidden: bool = False
+    description: str = ""
+    scope: str = COMPONENT
+    scope_reason: str = "default"
+    group: str | None = None
+    env: tuple[EnvVar, ...] = ()
+    choices: tuple[Any, ...] = ()
+    alias_of: str | None = None
+    aliases: tuple[str, ...] = ()
+    deprecated: str | None = None
+    tags: tuple[str, ...] = ()
+    read_by: tuple[str, ...] = ()
+    file: str = ""
+    line: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    """The options of one target, in source order."""
+
+    target: str
+    options: tuple[Option, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """Prose taken from source, and where it stands."""
+
+    text: str = ""
+    #: A `#:` comment or a docstring, which autodoc would read as reST.
+    is_doc: bool = False
+    path: str = ""
+    line: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """One possible default. A missing condition means "otherwise"; a missing value, "computed"."""
+
+    condition: str | None
+    value: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """An option, with what pages and checks need beyond the dump."""
+
+    option: Option
+    module: str
+    #: The name within the module: `Settings.port` for the option `port` of `cfg:Settings`.
+    qualname: str
+    path: str
+    prose: Text = Text()
+    private: bool = False
+    type_declared: bool = False
+    #: The default depends on something that only a running program knows.
+    computed: bool = False
+    branches: tuple[Branch, ...] = ()
+    #: The expression is only one of several that may apply.
+    conditional: bool = False
+    #: How code reaches the value: a plain attribute of the module, a field of a class, or by name.
+    kind: Literal["attribute", "field", "named"] = "attribute"
+    #: The Python text before and after a value that sets the option, where the style has one.
+    setter: tuple[str, str] | None = None
+    #: The command line flag that sets it, up to its value.
+    flag: str | None = None
+    #: For each variable, a text that is known to give the default.
+    default_texts: Mapping[str, str] = field(default_factory=dict, hash=False)
+    #: Dotted names through which other code reads the option.
+    read_as: tuple[str, ...] = ()
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.module}.{self.qualname}"
+
+    def matches(self, patterns: Iterable[str]) -> bool:
+        names = (self.option.name, self.full_name)
+        return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Inputs:
+    """What a result was computed from, so that a later build can tell whether it still holds."""
+
+    #: Modification time and size of each file that was read.
+    files: Mapping[str, tuple[int, int] | None] = field(default_factory=dict)
+    #: The file that each module name led to, found or not.
+    modules: Mapping[str, str | None] = field(default_factory=dict)
+
+    def __or__(self, other: Inputs) -> Inputs:
+        return Inputs(files={**self.files, **other.files}, modules={**self.modules, **other.modules})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    """A target as read, private options included."""
+
+    target: str
+    module: str
+    path: str
+    entries: tuple[Entry, ...]
+    introduction: Text = Text()
+    #: The docstrings of nested classes, by the group that each class makes.
+    group_prose: Mapping[str, Text] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
+    inputs: Inputs = Inputs()
+
+    def listed(self, private: bool = False) -> list[Entry]:
+        return [entry for entry in self.entries if private or not entry.private]
+
+    def config(self, private: bool = False) -> Config:
+        return Config(self.target, tuple(entry.option for entry in self.listed(private)))

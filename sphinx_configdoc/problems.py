@@ -1,0 +1,64 @@
+"""Everything that the product can complain about."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Code(StrEnum):
+    """The `<code>` of a `configdoc.<code>` warning. docs/warnings.md explains each."""
+
+    TARGET = "target"
+    SOURCE = "source"
+    INCOMPLETE = "incomplete"
+    EMPTY = "empty"
+    MARKER = "marker"
+    MARKUP = "markup"
+    MEMBERS = "members"
+    CLAIMED = "claimed"
+    DIRECTIVE = "directive"
+    SETTING = "setting"
+    DUMP = "dump"
+    ANNOTATION = "annotation"
+    DESCRIPTION = "description"
+    GROUP = "group"
+    SCOPE = "scope"
+    ENTRY = "entry"
+    ALIAS = "alias"
+    DEFAULT = "default"
+    UNREAD = "unread"
+    SHARED = "shared"
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    code: Code
+    message: str
+    path: str | None = None
+    line: int = 1
+    #: The option concerned, which lets a baseline find the problem again after lines move.
+    subject: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}" if self.path else self.message
+
+
+class ConfigDocError(Exception):
+    """A target, a setting or a stored file cannot be used."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.problem = problem
+
+
+def refuse(code: Code, message: str, path: object = None, line: int | None = None) -> ConfigDocError:
+    return ConfigDocError(Problem(code, message, str(path) if path else None, line or 1))
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A suggestion to append to a message, or an empty string."""
+    close = difflib.get_close_matches(word, sorted(known), n=1)
+    return f"; did you mean {close[0]!r}?" if close else ""

@@ -1,0 +1,118 @@
+"""The settings behind conf.py, the command line and `load`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from .problems import Code, did_you_mean, refuse
+
+PREFIX = "configdoc_"
+Markup = Literal["auto", "rst", "myst", "plain"]
+REQUIREMENTS = ("description", "group", "scope", "entry")
+FACTORY_KEYS = (
+    "name",
+    "default",
+    "description",
+    "type",
+    "env",
+    "choices",
+    "deprecated",
+    "required",
+    "hidden",
+    "alias_of",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    # --- Reading source ---
+
+    #: Folders to search before ``sys.path``, relative to conf.py. A ``src`` folder inside one is searched too.
+    search_paths: Sequence[str] = field(default_factory=list)
+
+    #: How to read descriptions. ``auto`` reads ``#:`` comments and docstrings as reST, as autodoc does, and all
+    #: else as forgiving text.
+    markup: Markup = "auto"
+
+    #: Names or globs of options whose value appears in no output.
+    hide_values: Sequence[str] = field(default_factory=list)
+
+    #: Calls that declare an option. Each key is a callee's dotted name or a glob. Its value gives the position or
+    #: keyword of each fact: ``{"app.opt": {"name": 0, "default": 1, "description": "help"}}``.
+    factories: Mapping[str, Mapping[str, int | str]] = field(default_factory=dict)
+
+    # --- Scopes ---
+
+    #: The module that holds the project's cross-cutting options, often as aliases.
+    namespace: str | None = None
+
+    #: Each component's display name, with its packages: ``{"TorchDynamo": ["torch._dynamo"]}``. With two or more,
+    #: their source is scanned to find who reads each option.
+    components: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    # --- Pages ---
+
+    #: The address of a line of source, with ``{path}`` and ``{line}`` in it. ``linkcode_resolve`` is asked first.
+    source_url: str | None = None
+
+    #: Modules whose existing ``autodata`` and ``automodule`` entries get their real descriptions and have their
+    #: typed annotations checked.
+    autodoc_modules: Sequence[str] = field(default_factory=list)
+
+    #: Warn about each option that lacks one of these: ``description``, ``group``, ``scope``, ``entry``.
+    require: Sequence[str] = field(default_factory=list)
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any], base: Path | None = None) -> Settings:
+        """Check `values`, named without the prefix, and resolve the search paths against `base`."""
+        for name, value in values.items():
+            if complaint := objection(name, value):
+                raise refuse(Code.SETTING, complaint)
+        paths = [os.path.normpath((base or Path.cwd()).absolute() / path) for path in values.get("search_paths", ())]
+        return cls(**{**values, "search_paths": paths})
+
+
+NAMES = tuple(setting.name for setting in fields(Settings))
+
+
+def objection(name: str, value: Any) -> str | None:
+    """What is wrong with one setting, if anything."""
+    if name not in NAMES:
+        return f"there is no setting {PREFIX + name!r}{did_you_mean(PREFIX + name, (PREFIX + n for n in NAMES))}"
+    is_valid, expected = _RULES[name]
+    return None if is_valid(value) else f"{PREFIX}{name} must be {expected}, not {value!r}"
+
+
+def _is_list(value: Any, of: type | tuple[type, ...] = str) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, of) for item in value)
+
+
+def _is_table(value: Any, is_row: Callable[[Any], bool]) -> bool:
+    return isinstance(value, Mapping) and all(isinstance(key, str) and is_row(row) for key, row in value.items())
+
+
+def _is_factory(row: Any) -> bool:
+    return _is_table(row, lambda place: isinstance(place, int | str)) and set(row) <= set(FACTORY_KEYS)
+
+
+_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "search_paths": (lambda value: _is_list(value, (str, os.PathLike)), "a list of folders"),
+    "markup": (lambda value: value in get_args(Markup), f"one of {', '.join(get_args(Markup))}"),
+    "hide_values": (_is_list, "a list of names or globs"),
+    "factories": (
+        lambda value: _is_table(value, _is_factory),
+        f"a dict from callees to the position or keyword of any of {', '.join(FACTORY_KEYS)}",
+    ),
+    "namespace": (lambda value: isinstance(value, str | None), "a module name"),
+    "components": (lambda value: _is_table(value, _is_list), "a dict from names to lists of packages"),
+    "source_url": (lambda value: value is None or (isinstance(value, str) and "{path}" in value), "a text with {path}"),
+    "autodoc_modules": (_is_list, "a list of module names"),
+    "require": (
+        lambda value: _is_list(value) and set(value) <= set(REQUIREMENTS),
+        f"a list with any of {', '.join(REQUIREMENTS)}",
+    ),
+}

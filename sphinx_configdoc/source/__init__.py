@@ -1,0 +1,1 @@
+"""Find source files, and read their text and comments."""

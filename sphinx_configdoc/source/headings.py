@@ -1,0 +1,94 @@
+"""Recognise the comments that head a part of a file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..model import COMPONENT, CROSS_CUTTING
+
+_RULE_CHARACTERS = "-=#*~_+/─━═"
+_RULE = re.compile(rf"[{_RULE_CHARACTERS}|\s]*([{_RULE_CHARACTERS}])\1\1[{_RULE_CHARACTERS}|\s]*")
+_RULED_TITLE = re.compile(r"#\s*([-=#*~─━═])\1+\s*(\w.*?)\s*\1{2,}[\s#]*|#\s*(\w.*?)\s+([-=#─━═])\4{3,}\s*")
+_OPEN_RULED_TITLE = re.compile(r"#\s*([-=─━═])\1{2,}\s+(\w.*?)\s*")
+_CROSS_CUTTING = re.compile(r"(?:the |these are )?cross[- ]cutting\b", re.IGNORECASE)
+_SPECIFIC = re.compile(r"(?:(?!(?:this|these|is|are|not|non)\b)[\w.]+ )?(?!non-)[\w.]+-specific\b", re.IGNORECASE)
+_NOT_A_TOPIC = re.compile(
+    r"(?:enables?|disables?|uses?|used|whether|if|when|set|sets|allows?|turns?|controls?|see|only|do|don't|how|"
+    r"number|max|maximum|min|minimum|deprecated|note|todo|fixme|xxx|must|should|this|the|a|an|add|keep|skip|"
+    r"show|print|make|force|run|path to|name of|list of|same|true|false|none)\b(?!-)",
+    re.IGNORECASE,
+)
+_LICENCE = re.compile(r"copyright\b|spdx-|licen[sc]ed (?:under|to)\b|all rights reserved|\(c\) \d|©", re.IGNORECASE)
+_FILE_HEADER = re.compile(r"#!|#.*\bcoding[:=]|#\s*(?:vim?|-\*-)[: ]")
+
+
+@dataclass(frozen=True)
+class Heading:
+    group: str | None
+    scope: str | None = None
+
+    @classmethod
+    def titled(cls, title: str) -> Heading:
+        if _CROSS_CUTTING.match(title):
+            return cls(None, CROSS_CUTTING)
+        return cls(title, COMPONENT if _SPECIFIC.match(title) else None)
+
+
+def is_rule(comment: str) -> bool:
+    return bool(_RULE.fullmatch(comment)) and len(comment.strip()) > 3
+
+
+def is_licence(comments: Sequence[str]) -> bool:
+    return any(_LICENCE.search(comment) for comment in comments)
+
+
+def is_file_header(comment: str, line: int) -> bool:
+    return line <= 2 and bool(_FILE_HEADER.match(comment))
+
+
+def ruled(comments: Sequence[str]) -> tuple[Heading | None, int]:
+    """The ruled or boxed heading that opens a block of comments, and how many lines it takes."""
+    first = comments[0]
+    if is_rule(first):
+        closing = next((index for index in range(1, len(comments)) if is_rule(comments[index])), None)
+        titles = [title for comment in comments[1:closing] if (title := _title(comment))]
+        if titles and (closing or is_phrase(titles[0])):
+            return (Heading.titled(titles[0]) if _is_title(titles[0]) else None), (closing or 1) + 1
+        return None, 1
+    if match := _RULED_TITLE.fullmatch(first):
+        return Heading.titled(match[2] or match[3]), 1
+    if (match := _OPEN_RULED_TITLE.fullmatch(first)) and _is_title(match[2]):
+        return Heading.titled(match[2]), 1
+    if len(comments) > 1 and is_rule(comments[1]) and _is_title(_title(first)):
+        return Heading.titled(_title(first)), 2
+    return None, 0
+
+
+def names_scope(text: str) -> Heading | None:
+    return Heading.titled(text.rstrip(".:")) if _CROSS_CUTTING.match(text) or _SPECIFIC.match(text) else None
+
+
+def is_phrase(text: str) -> bool:
+    """Whether `text` is short, capitalised and unpunctuated, and names a topic rather than saying something."""
+    return (
+        text[:1].isupper()
+        and len(text.split()) <= 5
+        and bool(re.fullmatch(r"[\w &/,'+-]*\w(?: \([\w ]+\))?", text))
+        and not _NOT_A_TOPIC.match(text)
+        and not re.search(r"\b(?:in|per) (?:\w*seconds|ms|minutes|\w*bytes|[KMG]i?B|pixels)\b|\b(?:is|are|to)\b", text)
+    )
+
+
+def restates(phrase: str, name: str) -> bool:
+    """Whether the phrase is just the option's name in words, as in "Cache size" above `cache_size`."""
+    return set(re.findall(r"[^\W_]+", phrase.lower())) == set(re.findall(r"[^\W_]+", name.lower()))
+
+
+def _title(comment: str) -> str:
+    return comment.strip("#|*=-~ \t")
+
+
+def _is_title(text: str) -> bool:
+    return 0 < len(text) <= 80 and (len(text.split()) <= 6 or not text.endswith("."))

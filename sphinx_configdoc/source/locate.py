@@ -1,0 +1,119 @@
+"""Find a module's file the way `import` would, without importing anything."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib import machinery
+from pathlib import Path
+
+from ..problems import did_you_mean
+
+_STANDARD_FINDERS: tuple[object, ...] = (machinery.BuiltinImporter, machinery.FrozenImporter, machinery.PathFinder)
+
+
+@dataclass(frozen=True)
+class Location:
+    name: str
+    #: None for a namespace package.
+    file: Path | None
+    #: Where its submodules are; empty unless it is a package.
+    folders: tuple[Path, ...] = ()
+
+    @property
+    def relative(self) -> str:
+        """The file's path from its search folder."""
+        stem = self.name.replace(".", "/")
+        return f"{stem}/__init__.py" if self.folders else f"{stem}.py"
+
+
+class Locator:
+    def __init__(self, search_paths: Sequence[str]) -> None:
+        self._own = [folder for path in search_paths for folder in (Path(path), Path(path, "src"))]
+        self._roots = (*self._own, *(Path(path).absolute() for path in sys.path if isinstance(path, str)))
+        self._found: dict[str, Location | None] = {}
+
+    def find(self, name: str) -> Location | None:
+        if name not in self._found:
+            self._found[name] = _search(name, self._folders_for(name)) or _ask_import_hooks(name)
+        return self._found[name]
+
+    def is_standard(self, name: str) -> bool:
+        """Whether importing `name` gives the standard library rather than a project's own module."""
+        top = name.partition(".")[0]
+        if top not in sys.stdlib_module_names:
+            return False
+        own = _search(top, self._own)
+        return own is None or own.file is None or top in sys.builtin_module_names or top == "os"
+
+    def suggestion(self, name: str) -> str:
+        """A "did you mean" for the first part of `name` that does not exist."""
+        parts = name.split(".")
+        count = next((n for n in range(1, len(parts)) if not self.find(".".join(parts[:n]))), len(parts))
+        folders = self._folders_for(".".join(parts[:count]))
+        siblings = {path.stem for folder in folders for path in folder.glob("*") if path.suffix in ("", ".py")}
+        spelled = {".".join([*parts[: count - 1], sibling, *parts[count:]]): sibling for sibling in siblings}
+        return did_you_mean(name, (full for full, part in spelled.items() if did_you_mean(parts[count - 1], [part])))
+
+    def _folders_for(self, name: str) -> Sequence[Path]:
+        parent = name.rpartition(".")[0]
+        if not parent:
+            return self._roots
+        package = self.find(parent)
+        return package.folders if package else ()
+
+
+def locate_file(path: Path, name: str | None = None) -> tuple[Location, Path]:
+    """Name a `.py` file after its package folders. Also return the folder above them."""
+    is_package = path.name == "__init__.py"
+    parts = [] if is_package else [path.stem]
+    root = path.parent
+    while (root / "__init__.py").is_file() and root != root.parent:
+        parts.insert(0, root.name)
+        root = root.parent
+    return Location(name or ".".join(parts), path, (path.parent,) if is_package else ()), root
+
+
+def modules_in(package: Location) -> Iterator[Location]:
+    """Every module of a package, or the module itself, in a fixed order."""
+    if not package.folders:
+        yield package
+    for folder in package.folders:
+        for file in sorted(folder.rglob("*.py")):
+            parts = file.relative_to(folder).with_suffix("").parts
+            if parts[-1] == "__init__":
+                yield Location(".".join((package.name, *parts[:-1])), file, (file.parent,))
+            else:
+                yield Location(".".join((package.name, *parts)), file)
+
+
+def _search(name: str, folders: Sequence[Path]) -> Location | None:
+    last = name.rpartition(".")[2]
+    if not last or "/" in last or os.sep in last:
+        return None
+    portions = []
+    for folder in folders:
+        # Unlike pathlib's, these tests answer False for a folder that may not be read.
+        if os.path.isfile(file := folder / last / "__init__.py"):  # noqa: PTH113
+            return Location(name, file, (file.parent,))
+        if os.path.isfile(file := folder / f"{last}.py"):  # noqa: PTH113
+            return Location(name, file)
+        if os.path.isdir(folder / last):  # noqa: PTH112
+            portions.append(folder / last)
+    if not portions:
+        return None
+    # A bare folder of the same name, such as a checkout, must not hide an editable install.
+    return _ask_import_hooks(name) or Location(name, None, tuple(portions))
+
+
+def _ask_import_hooks(name: str) -> Location | None:
+    """Editable installs register a finder. Unlike `importlib.util.find_spec`, asking it runs no parent package."""
+    for finder in sys.meta_path:
+        if finder in _STANDARD_FINDERS or "editable" not in f"{finder!r} {finder.__module__}".lower():
+            continue
+        spec = finder.find_spec(name, None)
+        if spec and spec.origin and spec.origin.endswith(".py"):
+            return Location(name, Path(spec.origin), tuple(map(Path, spec.submodule_search_locations or ())))
+    return None

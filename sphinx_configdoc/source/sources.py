@@ -1,0 +1,82 @@
+"""The files of a project, each parsed once, and a record of which of them one piece of work used."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..model import Inputs
+from ..problems import ConfigDocError
+from .files import SourceFile, stamp
+from .locate import Location, Locator
+
+
+class Library:
+    """Shared by all the targets of a build."""
+
+    def __init__(self, search_paths: Sequence[str]) -> None:
+        self.locator = Locator(search_paths)
+        self._parsed: dict[Location, tuple[tuple[int, int] | None, SourceFile | ConfigDocError]] = {}
+
+    def parsed(self, location: Location) -> tuple[tuple[int, int] | None, SourceFile | ConfigDocError]:
+        if location not in self._parsed:
+            # Stamped first, so that an edit made during the build counts as a change in the next one.
+            before = stamp(location.file or "")
+            try:
+                self._parsed[location] = before, SourceFile(location)
+            except ConfigDocError as error:
+                self._parsed[location] = before, error
+        return self._parsed[location]
+
+    def holds(self, inputs: Inputs) -> bool:
+        """Whether reading again would find the same files, unchanged."""
+        return all(stamp(path) == before for path, before in inputs.files.items()) and all(
+            _file_of(self.locator.find(name)) == before for name, before in inputs.modules.items()
+        )
+
+
+class Sources:
+    """One target's view of the library."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._files: dict[str, tuple[int, int] | None] = {}
+        self._modules: dict[str, str | None] = {}
+        self._given: dict[str, Location] = {}
+        self._beside: Locator | None = None
+
+    def add_file(self, location: Location, root: Path) -> None:
+        """Make a `.py` target, and the modules beside it, importable."""
+        self._given[location.name] = location
+        self._beside = Locator([str(root)])
+
+    def find(self, name: str) -> Location | None:
+        if name in self._given:
+            return self._given[name]
+        found = self._library.locator.find(name)
+        self._modules[name] = _file_of(found)
+        return (self._beside.find(name) if self._beside else None) or found
+
+    def exists(self, path: Path) -> bool:
+        self._files[str(path)] = stamp(path)
+        return path.is_file()
+
+    def is_standard(self, name: str) -> bool:
+        return name not in self._given and self._library.locator.is_standard(name)
+
+    def suggestion(self, name: str) -> str:
+        return self._library.locator.suggestion(name)
+
+    def open(self, location: Location) -> SourceFile:
+        self._files[str(location.file)], result = self._library.parsed(location)
+        if isinstance(result, ConfigDocError):
+            raise result
+        return result
+
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs(files=self._files, modules=self._modules)
+
+
+def _file_of(location: Location | None) -> str | None:
+    return str(location.file or "") if location else None

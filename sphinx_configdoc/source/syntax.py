@@ -1,0 +1,107 @@
+"""Small questions about syntax trees."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+def dotted(node: ast.AST) -> str | None:
+    """`a.b.c` for a chain of attributes on a name."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
+
+
+def last_part(name: str | None) -> str:
+    return (name or "").rpartition(".")[2]
+
+
+def string_of(node: ast.AST | None) -> str | None:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def docstring_node(statement: ast.stmt | None) -> ast.Constant | None:
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
+        return statement.value if isinstance(statement.value.value, str) else None
+    return None
+
+
+def on_import(test: ast.expr) -> bool | None:
+    """The outcome of a test for `TYPE_CHECKING` or `__main__` in an imported module."""
+    match test:
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            inner = on_import(operand)
+            return None if inner is None else not inner
+        case ast.Name(id="TYPE_CHECKING") | ast.Attribute(attr="TYPE_CHECKING"):
+            return False
+        case ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()], comparators=[ast.Constant(value="__main__")]):
+            return False
+    return None
+
+
+def blocks_of(statement: ast.stmt) -> list[tuple[list[ast.stmt], bool]]:
+    """The blocks that run in a compound statement's own scope, and whether each always does."""
+    match statement:
+        case ast.If(test=test, body=body, orelse=orelse):
+            taken = on_import(test)
+            return [(body, False), (orelse, False)] if taken is None else [(body if taken else orelse, True)]
+        case ast.Try() | ast.TryStar():
+            maybe = [statement.body, *(handler.body for handler in statement.handlers), statement.orelse]
+            return [*((block, False) for block in maybe), (statement.finalbody, True)]
+        case ast.With(body=body):
+            return [(body, True)]
+        case ast.For() | ast.While():
+            return [(statement.body, False), (statement.orelse, False)]
+        case ast.Match(cases=cases):
+            return [(case.body, False) for case in cases]
+    return []
+
+
+def flatten(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
+    """All the statements of one scope, in order."""
+    for statement in body:
+        yield statement
+        for block, _ in blocks_of(statement):
+            yield from flatten(block)
+
+
+def targets_of(statement: ast.stmt) -> list[ast.expr]:
+    match statement:
+        case ast.Assign(targets=targets) | ast.Delete(targets=targets):
+            return targets
+        case ast.AnnAssign(target=target) | ast.AugAssign(target=target) | ast.For(target=target):
+            return [target]
+        case ast.With(items=items):
+            return [item.optional_vars for item in items if item.optional_vars]
+    return []
+
+
+def names_in(target: ast.expr) -> Iterator[str]:
+    if isinstance(target, ast.Name):
+        yield target.id
+    elif isinstance(target, ast.Starred):
+        yield from names_in(target.value)
+    elif isinstance(target, ast.Tuple | ast.List):
+        for element in target.elts:
+            yield from names_in(element)
+
+
+def alias_statement_name(statement: ast.stmt) -> str | None:
+    """The name in `type X = ...`, whose node class Python 3.11 lacks."""
+    return dotted(statement.name) if type(statement).__name__ == "TypeAlias" else None  # type: ignore[attr-defined]
+
+
+def names_bound(statement: ast.stmt) -> list[str]:
+    """The names that a statement itself binds or deletes. A star import gives `*`."""
+    if isinstance(statement, FunctionNode | ast.ClassDef):
+        return [statement.name]
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return [alias.asname or alias.name.partition(".")[0] for alias in statement.names]
+    if name := alias_statement_name(statement):
+        return [name]
+    return [name for target in targets_of(statement) for name in names_in(target)]
