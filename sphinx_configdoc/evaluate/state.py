@@ -1,0 +1,205 @@
+"""Names and containers as a run changes them, with the undo that lets both sides of a branch run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from .. import limits
+from .objects import Import, Scope, Stream, clock
+from .terms import CONTAINERS, MUTABLE, SCALARS, UNBOUND, Choice, Label, LimitError, Term, Unknown, Value, choose
+
+
+@dataclass(slots=True)
+class Write:
+    """A changed name of a scope, or (without a name) the changed contents of a container or term."""
+
+    holder: Value
+    name: str | None
+    before: Value
+    after: Value = None
+
+
+@dataclass
+class Journal:
+    began: int = field(default_factory=clock.__next__)
+    writes: dict[tuple[int, str | None], Write] = field(default_factory=dict)
+
+
+class State:
+    def __init__(self, resolve: Callable[[Import], Value], spend: Callable[[int], None]) -> None:
+        self._resolve = resolve
+        self._spend = spend
+        self.journals: list[Journal] = []
+        #: Mutable values whose contents are now a term. Each is kept alive so that its id stays its own.
+        self._replaced: dict[int, tuple[Value, Value]] = {}
+        #: Values that may share parts, so that changing one makes the others unknown.
+        self._kin: dict[int, list[Value]] = {}
+
+    def resolved(self, value: Value) -> Value:
+        return self._resolve(value) if type(value) is Import else value
+
+    def is_replaced(self, value: Value) -> bool:
+        return id(value) in self._replaced
+
+    def is_concrete(self, value: Value) -> bool:
+        """Whether the value's outermost shape is known."""
+        return not isinstance(value, Term) and id(value) not in self._replaced
+
+    def freeze(self, value: Value) -> Value:
+        """A deep copy of the value as it is now, which later changes do not reach."""
+        return value if type(value) in SCALARS else self._freeze(value, 0, {})
+
+    def _freeze(self, value: Value, depth: int, choices: dict[int, Value]) -> Value:
+        value = self.resolved(value)
+        if type(value) in SCALARS:
+            return value
+        if id(value) in self._replaced:
+            return self._replaced[id(value)][1]
+        if isinstance(value, Choice):
+            if id(value) not in choices:
+                self._spend(1)
+                sides = [self._freeze(side, depth, choices) for side in (value.then, value.otherwise)]
+                unchanged = sides[0] is value.then and sides[1] is value.otherwise
+                choices[id(value)] = value if unchanged else Choice(value.test, sides[0], sides[1], value.label)
+            return choices[id(value)]
+        if isinstance(value, Stream):
+            return Stream(self._freeze(value.items, depth, choices))
+        if not isinstance(value, CONTAINERS):
+            return value
+        if depth > limits.VALUE_DEPTH:
+            raise LimitError
+        self._spend(1 + len(value) // 8)
+        if isinstance(value, dict):
+            return {key: self._freeze(item, depth + 1, choices) for key, item in value.items()}
+        return type(value)([self._freeze(item, depth + 1, choices) for item in value])
+
+    def mutables_in(self, values: Iterable[Value], outermost: bool = True) -> list[Value]:
+        """The containers and terms among and inside the values, which something could change."""
+        found: list[Value] = []
+        seen: set[int] = set()
+        pending = [(value, outermost) for value in values]
+        while pending:
+            value, counts = pending.pop()
+            if type(value) in SCALARS or (id(value) in seen):
+                continue
+            value = self.resolved(value)
+            if counts:
+                seen.add(id(value))
+            if isinstance(value, Choice):
+                seen.add(id(value))
+                pending += [(value.then, counts), (value.otherwise, counts)]
+                continue
+            if counts and isinstance(value, (*MUTABLE, Term)):
+                found.append(value)
+            elif not counts:
+                found += self._kin.get(id(value), ())
+            inside = value.items if isinstance(value, Stream) else value.values() if type(value) is dict else value
+            if isinstance(value, (Stream, *CONTAINERS)):
+                pending += [(item, True) for item in inside]
+        return found
+
+    def relate(self, value: Value, others: Iterable[Value]) -> None:
+        for other in others:
+            if other is not value:
+                self._kin.setdefault(id(value), []).append(other)
+                self._kin.setdefault(id(other), []).append(value)
+
+    def assign(self, scope: Scope, name: str, value: Value) -> None:
+        if self.journals and scope.born < self.journals[-1].began:
+            self._note(scope, name)
+        scope.names[name] = value
+
+    def will_change(self, container: Value) -> None:
+        """Announce a change in place."""
+        self._note(container, None)
+        seen, pending = {id(container)}, list(self._kin.get(id(container), ()))
+        while pending:
+            other = pending.pop()
+            if id(other) not in seen:
+                self._spend(1)
+                seen.add(id(other))
+                pending += self._kin[id(other)]
+                self._forget_one(other)
+
+    def replace(self, container: Value, contents: Term) -> None:
+        self.will_change(container)
+        self._replaced[id(container)] = container, contents
+
+    def forget(self, values: Iterable[Value], because: tuple[Value, ...] = ()) -> None:
+        """Something unknown may have changed the values, or anything inside them."""
+        for mutable in self.mutables_in(values):
+            if isinstance(mutable, MUTABLE):
+                self.replace(mutable, Unknown((self._read(mutable, None), *because)))
+
+    def _forget_one(self, value: Value) -> None:
+        self._note(value, None)
+        self._replaced[id(value)] = value, Unknown((self._read(value, None),))
+
+    def _read(self, holder: Value, name: str | None) -> Value:
+        if name is not None:
+            return holder.names.get(name, UNBOUND)
+        if id(holder) in self._replaced:
+            return self._replaced[id(holder)][1]
+        return holder.copy() if isinstance(holder, MUTABLE) else holder
+
+    def _note(self, holder: Value, name: str | None) -> None:
+        if self.journals and (id(holder), name) not in self.journals[-1].writes:
+            self.journals[-1].writes[id(holder), name] = Write(holder, name, self._read(holder, name))
+
+    def _write(self, holder: Value, name: str | None, value: Value) -> None:
+        if name is not None:
+            holder.names[name] = value
+        elif isinstance(value, Term) and value is not holder:
+            self._replaced[id(holder)] = holder, value
+        else:
+            self._replaced.pop(id(holder), None)
+            if isinstance(holder, MUTABLE):
+                holder.clear()
+                (holder.extend if isinstance(holder, list) else holder.update)(value)
+
+    def _rewrite(self, write: Write, value: Value) -> None:
+        if write.name is None:
+            self._note(write.holder, None)
+            self._write(write.holder, None, value)
+        else:
+            self.assign(write.holder, write.name, value)
+
+    @contextmanager
+    def trial(self) -> Iterator[Journal]:
+        """Run something and take it back. The journal then holds what it wrote."""
+        journal = Journal()
+        self.journals.append(journal)
+        try:
+            yield journal
+        finally:
+            self.journals.pop()
+            for write in journal.writes.values():
+                write.after = self._read(write.holder, write.name)
+                self._write(write.holder, write.name, write.before)
+
+    def redo(self, journal: Journal) -> None:
+        for write in journal.writes.values():
+            self._rewrite(write, write.after)
+
+    def blur(self, journal: Journal, because: tuple[Value, ...] = ()) -> None:
+        """Make all that a trial wrote unknown."""
+        for write in journal.writes.values():
+            self._rewrite(write, Unknown((write.before, write.after, *because)))
+
+    def merge(self, test: Value, then: Journal, otherwise: Journal, label: Label | None) -> None:
+        writes = {**otherwise.writes, **then.writes}
+        for key, write in writes.items():
+            one, other = (side.writes[key].after if key in side.writes else write.before for side in (then, otherwise))
+            if write.name is not None:
+                merged = choose(test, one, other, label)
+            elif type(one) is dict and type(other) is dict and list(one) == list(other):
+                merged = {item: choose(test, one[item], other[item], label) for item in one}
+            else:
+                inner = self.mutables_in([side for side in (one, other) if isinstance(side, MUTABLE)], outermost=False)
+                self.relate(write.holder, inner)
+                sides = [side if isinstance(side, Term) else self.freeze(side) for side in (one, other)]
+                is_stale = any((id(part), None) in writes for part in inner)
+                merged = Unknown((test, *sides)) if is_stale else Choice(test, sides[0], sides[1], label)
+            self._rewrite(write, merged)
