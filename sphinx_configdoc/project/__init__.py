@@ -1,0 +1,134 @@
+"""Read targets with all that reaches across modules: aliases, hidden values, readers and scopes."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Set
+from dataclasses import replace
+
+from ..model import Inputs, Reading
+from ..problems import Code, ConfigDocError, Problem, refuse
+from ..scope.rules import Namespace, scoped
+from ..scope.usage import Scanned, Usage
+from ..settings import Settings
+from ..source.sources import Library, Sources
+from ..styles.targets import find_target, read_target
+from . import hiding
+from .aliases import Aliases
+
+
+class TargetError(ConfigDocError):
+    """A target cannot be read. `inputs` says what has to change before it can."""
+
+    inputs = Inputs()
+
+
+class Project:
+    """Lives for one build or one command, and reads each target once."""
+
+    def __init__(self, settings: Settings, scanned: dict[str, Scanned] | None = None) -> None:
+        self.settings = settings
+        self.library = Library(settings.search_paths)
+        self.usage = Usage(settings.components, self.library.locator, {} if scanned is None else scanned)
+        self._alone: dict[tuple[str, str | None, bool], Reading | TargetError] = {}
+        self._complete: dict[tuple[str, str | None, str | None], Reading] = {}
+
+    def read(self, target: str, module: str | None = None, namespace: str | None = None) -> Reading:
+        key = target, module, namespace
+        if key not in self._complete:
+            reading, shared = self._linked(target, module, namespace)
+            readers = self.usage.readers(names_read_as(reading))
+            entries = []
+            for entry in reading.entries:
+                read_by = sorted({component for name in entry.read_as for component in readers.get(name, ())})
+                option = scoped(entry, shared, tuple(read_by))
+                entries.append(entry if option is entry.option else replace(entry, option=option))
+            self._complete[key] = replace(
+                reading, entries=tuple(entries), problems=(*reading.problems, *self.usage.problems)
+            )
+        return self._complete[key]
+
+    def names_to_scan(self, targets: Iterable[str]) -> set[str]:
+        """What `read` will ask the scan for, so that one pass can answer for several targets."""
+        names: set[str] = set()
+        for target in targets:
+            try:
+                names |= names_read_as(self._linked(target, None, None)[0])
+            except ConfigDocError:
+                continue  # reported where the target is used
+        return names
+
+    def names_used_in(self, reading: Reading) -> set[str]:
+        """The names that the target's own module reads, say to work out another option."""
+        sources = Sources(self.library)
+        tree = sources.open(find_target(sources, reading.path).location).tree
+        loads = (node for node in ast.walk(tree) if isinstance(getattr(node, "ctx", None), ast.Load))
+        return {getattr(node, "id", None) or getattr(node, "attr", "") for node in loads}
+
+    def read_alone(self, target: str, module: str | None = None, is_namespace: bool = False) -> Reading:
+        """The target as its own source describes it."""
+        key = target, module, is_namespace
+        if key not in self._alone:
+            sources = Sources(self.library)
+            settings = replace(self.settings, namespace=target if is_namespace else None)
+            try:
+                self._alone[key] = replace(_read_hiding(sources, target, module, settings), inputs=sources.inputs)
+            except ConfigDocError as error:
+                self._alone[key] = failure = TargetError(error.problem)
+                failure.inputs = sources.inputs
+        result = self._alone[key]
+        if isinstance(result, TargetError):
+            raise result
+        return result
+
+    def _linked(self, target: str, module: str | None, namespace: str | None) -> tuple[Reading, Namespace]:
+        namespace = namespace or self.settings.namespace
+        reading = self.read_alone(target, module)
+        shared = None
+        if namespace:
+            try:
+                shared = self.read_alone(namespace, is_namespace=True)
+                reading = replace(reading, inputs=reading.inputs | shared.inputs)
+            except TargetError as error:
+                problem = replace(
+                    error.problem, message=f"the namespace module cannot be read: {error.problem.message}"
+                )
+                reading = replace(reading, problems=(*reading.problems, problem), inputs=reading.inputs | error.inputs)
+        return Aliases(self._try_read).resolve(reading, shared), Namespace(shared)
+
+    def _try_read(self, target: str) -> tuple[Reading | None, Inputs]:
+        sources = Sources(self.library)
+        if not sources.find(target):
+            return None, sources.inputs
+        try:
+            reading = self.read_alone(target)
+        except TargetError as error:
+            return None, error.inputs
+        return reading, reading.inputs
+
+
+def names_read_as(reading: Reading) -> set[str]:
+    return {name for entry in reading.entries for name in entry.read_as}
+
+
+def _read_hiding(sources: Sources, text: str, module: str | None, settings: Settings) -> Reading:
+    target = find_target(sources, text, module)
+
+    def run(concealed: Set[tuple[str, str]]) -> Reading:
+        try:
+            return read_target(sources, target, settings, concealed)
+        except RecursionError:
+            raise refuse(Code.SOURCE, "the file is nested too deeply to read", target.location.file) from None
+
+    reading = run(frozenset())
+    hidden = [entry for entry in reading.entries if entry.option.hidden or entry.matches(settings.hide_values)]
+    if hidden:
+        # A second run, now that it is known what to hide, shows which other values are computed from it.
+        reading = hiding.withheld(run(hiding.assignments(hidden)), hidden)
+    if not reading.listed(private=True):
+        hint = "" if target.inner else "; for options inside a class, dict or function, use module:Object"
+        reading = replace(
+            reading,
+            problems=(*reading.problems, Problem(Code.EMPTY, f"{reading.target} has no options{hint}", reading.path)),
+        )
+    return reading

@@ -1,0 +1,1 @@
+"""Decide which options are cross-cutting, and find who reads them."""
