@@ -1,0 +1,30 @@
+"""Document a Python project's configuration from its source, without running it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .model import Config, Option
+from .problems import ConfigDocError
+
+if TYPE_CHECKING:
+    from sphinx.application import Sphinx
+
+__version__ = "0.1.0"
+__all__ = ["Config", "ConfigDocError", "Option", "load", "setup"]
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    """Register the extension with Sphinx."""
+    from .extension import register  # the command line starts without importing Sphinx
+
+    register(app)
+    return {"version": __version__, "env_version": 1, "parallel_read_safe": True, "parallel_write_safe": True}
+
+
+def load(target: str, **settings: Any) -> Config:
+    """Read the options of `target`. The keywords are the conf.py settings without `configdoc_`."""
+    from .project import Project
+    from .settings import Settings
+
+    return Project(Settings.from_values(settings)).read(target).config()

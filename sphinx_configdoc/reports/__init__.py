@@ -1,0 +1,1 @@
+"""Text for people and programs outside Sphinx: dumps, exports, findings and differences."""
