@@ -21,9 +21,9 @@ _Item = tuple[Frame, Value, ast.AST, ast.expr, int]
 def dict_drafts(context: Context, frame: Frame, value: Value, items: list[_Item], line: int, path: str) -> list[Draft]:
     machine = context.machine
     written: dict[str, list[tuple[Frame, Spot, ast.expr | None]]] = {}
-    for where, key, first, node, floor in items:
+    for where, key, first, given, floor in items:
         if isinstance(key, str):
-            written.setdefault(key, []).append((where, spot_of(where, key, first, node, floor), node))
+            written.setdefault(key, []).append((where, spot_of(where, key, first, given, floor), given))
     settled = value if machine.state.is_concrete(value) else machine.settle(value)
     keys = list(settled) if isinstance(settled, dict) else list(written)
     if not isinstance(settled, dict):

@@ -1,0 +1,1 @@
+"""A made-up site generator. Only its configuration is worked out."""

@@ -1,0 +1,128 @@
+"""One session per job. `python run.py` lists them."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nox
+
+nox.options.reuse_venv = "yes"
+nox.options.sessions = ["lint", "tests"]
+
+TORCH = "torch==2.13.0"
+OLDEST = ("sphinx==7.2.6", "myst-parser==3.0.1")
+THEMES = ("furo", "pydata-sphinx-theme", "sphinx-rtd-theme")
+
+
+def newest_python():
+    """The newest Sphinx, and some published packages, need a newer Python than the extension does."""
+    for minor in range(20, sys.version_info.minor, -1):
+        found = shutil.which(f"python3.{minor}")
+        if found and subprocess.run([found, "-c", ""], capture_output=True, check=False).returncode == 0:
+            return f"3.{minor}"
+    return None
+
+
+def build(session, source, name, **environment):
+    output = Path("build", name)
+    session.run("sphinx-build", "-E", "-W", "--keep-going", "-n", "-q", source, str(output), env=environment)
+    print(f"\nOpen {(output / 'index.html').resolve().as_uri()}\n")
+
+
+@nox.session
+def lint(session):
+    """Run ruff on all code, then mypy and the layer contracts on the source."""
+    session.install("-e", ".[myst]", "ruff", "mypy", "types-docutils", "import-linter")
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("mypy")
+    session.run("lint-imports")
+
+
+@nox.session
+def tests(session):
+    """Run the tests that need no browser."""
+    session.install("-e", ".[test]")
+    session.run("pytest", "-q", "-n", "auto", *session.posargs)
+
+
+@nox.session(tags=["matrix"])
+def oldest(session):
+    """Run the tests with the oldest supported Sphinx."""
+    session.install("-e", ".[test]", *OLDEST)
+    session.run("pytest", "-q", "-n", "auto", *session.posargs)
+
+
+@nox.session(python=newest_python(), tags=["matrix"])
+def newest(session):
+    """Run the tests with the newest Sphinx, on the newest Python at hand."""
+    session.install("--upgrade", "-e", ".[test]", "sphinx", "myst-parser")
+    session.run("pytest", "-q", "-n", "auto", *session.posargs)
+
+
+@nox.session
+def browser(session):
+    """Drive the filter, links and copy buttons in the Chromium on PATH."""
+    session.install("-e", ".[test]", "playwright", "axe-playwright-python", *THEMES)
+    session.run("pytest", "-q", "-o", "addopts=", "tests/browser", *session.posargs)
+
+
+@nox.session
+def example(session):
+    """Build the example site."""
+    session.install("-e", ".[myst]", "furo")
+    build(session, "example_docs", "example")
+
+
+@nox.session
+def docs(session):
+    """Build the manual."""
+    session.install("-e", ".[myst]", "furo")
+    build(session, "docs", "docs")
+
+
+@nox.session
+def torch(session):
+    """Build pages for PyTorch's compiler."""
+    session.install("-e", ".[myst]", "pydata-sphinx-theme")
+    session.install("--no-deps", "--no-compile", TORCH)  # it is read, never imported
+    build(session, "example_docs/torch", "torch")
+
+
+@nox.session(python=newest_python())
+def published(session):
+    """Build pages for pinned releases of other packages."""
+    session.install("-e", ".", "furo")
+    sources = Path(session.virtualenv.location, "sources").resolve()
+    unpack = ("--no-deps", "--no-compile", "--ignore-requires-python", "--python-version=3.13", "--only-binary=:all:")
+    session.install(*unpack, "--upgrade", "--target", str(sources), "-r", "example_docs/published/requirements.txt")
+    build(session, "example_docs/published", "published", PUBLISHED_SOURCES=str(sources))
+
+
+@nox.session(reuse_venv=False)
+def package(session):
+    """Build a page outside the checkout, from a wheel and from a git URL."""
+    session.run("python", "tools/try_installs.py")
+
+
+@nox.session
+def smoke(session):
+    """Dump every module of the standard library and of the installed packages."""
+    session.install("-e", ".[test]")
+    session.run("python", "tools/smoke.py", *session.posargs)
+
+
+@nox.session
+def benchmark(session):
+    """Print the figures of docs/performance.md."""
+    session.install("-e", ".[myst]", TORCH, "sphinx-autoapi", "playwright", "pydata-sphinx-theme")
+    session.run("python", "tools/benchmark.py", *session.posargs)
+
+
+@nox.session
+def messages(session):
+    """Update the template for translators."""
+    session.install("babel")
+    template = "sphinx_configdoc/locale/sphinx_configdoc.pot"
+    session.run("pybabel", "extract", "--no-location", "--omit-header", "--sort-output", "-o", template, "sphinx_configdoc")
