@@ -125,4 +125,6 @@ def messages(session):
     """Update the template for translators."""
     session.install("babel")
     template = "sphinx_configdoc/locale/sphinx_configdoc.pot"
-    session.run("pybabel", "extract", "--no-location", "--omit-header", "--sort-output", "-o", template, "sphinx_configdoc")
+    session.run(
+        "pybabel", "extract", "--no-location", "--omit-header", "--sort-output", "-o", template, "sphinx_configdoc"
+    )

@@ -62,8 +62,12 @@ def summary_table(entries: Sequence[Entry], components: Sequence[str]) -> nodes.
     head = [(_("Option"), 24), (_("Default"), 14), *[(_("Variable"), 22)] * has_variables, (_("Description"), 40)]
     rows: list[list[Cell]] = []
     for entry in entries:
-        variables: list[Cell] = [_separated([to_variable(variable.name) for variable in entry.option.env])] * has_variables
-        marks: list[Cell] = [[_mark(component)] if component in entry.option.read_by else [] for component in components]
+        variables: list[Cell] = [
+            _separated([to_variable(variable.name) for variable in entry.option.env])
+        ] * has_variables
+        marks: list[Cell] = [
+            [_mark(component)] if component in entry.option.read_by else [] for component in components
+        ]
         rows.append(
             [
                 [to_option(entry.full_name, _label(entry, entries))],

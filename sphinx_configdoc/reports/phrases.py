@@ -175,7 +175,7 @@ class Phrases:
             is_surprising = trap and variable.otherwise != option.default
             return fill(_("{clause}, even {text}"), clause=clause, text=Code(trap or "")) if is_surprising else clause
         kinds = {
-            "text": (_("the text as it is"), _("any other text is used as it is")),
+            "text": (_("text, used as it is"), _("any other text is used as it is")),
             "integer": (_("an integer"), _("any other text must be an integer")),
             "number": (_("a number"), _("any other text must be a number")),
             "list": (_("a comma-separated list"), _("any other text is a comma-separated list")),

@@ -24,7 +24,8 @@ _NAMES_A_PREFIX = re.compile("prefix|namespace|section", re.IGNORECASE)
 class Recorder(Observer):
     def __init__(self, own_rows: Mapping[str, Mapping[str, int | str]], package: str) -> None:
         self._own = {
-            name: Factory(places, fallback=Unknown(), among_plain="alias_of" in places) for name, places in own_rows.items()
+            name: Factory(places, fallback=Unknown(), among_plain="alias_of" in places)
+            for name, places in own_rows.items()
         }
         self._package = package
         #: The declarations made by the target itself, in order.

@@ -140,8 +140,7 @@
     }
 
     for (const entry of document.querySelectorAll(".configdoc-entry")) {
-      const signature = entry.querySelector("dt");
-      const name = signature.querySelector(".sig-name").textContent;
+      const name = entry.querySelector(".sig-name").textContent;
       const kinds = ["python", "shell"].filter((kind) => entry.dataset[kind]);
       kinds.forEach((kind, index) => {
         const line = entry.dataset[kind];
@@ -150,12 +149,10 @@
         button.className = "configdoc-copy";
         button.dataset.label = kind === "python" ? "py" : "sh";
         button.setAttribute("aria-label", label);
-        button.style.setProperty("--configdoc-place", kinds.length - 1 - index);
+        button.style.setProperty("--configdoc-place", index);
         button.addEventListener("click", () => copy(button, line));
-        signature.append(button);
+        entry.querySelector("dd").append(button);
       });
-      signature.classList.toggle("configdoc-copies", kinds.length > 0);
-      signature.style.setProperty("--configdoc-buttons", kinds.length);
     }
   }
 
