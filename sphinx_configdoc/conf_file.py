@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import runpy
 import sys
+import traceback
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +15,20 @@ from .settings import PREFIX
 
 def read_conf(folder: Path) -> dict[str, Any]:
     """Run conf.py as Sphinx does, and return its `configdoc_` values without the prefix."""
-    from sphinx.config import eval_config_file
-    from sphinx.errors import ConfigError
-    from sphinx.util.tags import Tags
-
     path = (folder / "conf.py").absolute()
     if not path.is_file():
         raise refuse(Code.SETTING, f"there is no conf.py in {folder}")
+    given = {}
+    if b"tags" in path.read_bytes():  # importing Sphinx would double the time of a check
+        from sphinx.util.tags import Tags
+
+        given["tags"] = Tags()
     try:
-        with contextlib.redirect_stdout(sys.stderr):  # standard output is the dump's
-            namespace = eval_config_file(path, Tags())
-    except ConfigError as error:
-        raise refuse(Code.SETTING, f"cannot run conf.py: {str(error).strip().splitlines()[-1]}", path) from None
+        with contextlib.chdir(folder), contextlib.redirect_stdout(sys.stderr):  # standard output is the dump's
+            namespace = runpy.run_path(str(path), given)
+            sys.path[:] = [str(Path(entry).absolute()) for entry in sys.path]
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", None)
+        raise refuse(Code.SETTING, f"cannot run conf.py: {type(error).__name__}: {error}", path, line) from None
     return {name.removeprefix(PREFIX): value for name, value in namespace.items() if name.startswith(PREFIX)}

@@ -1,8 +1,8 @@
 """Bounds on the work that one input can cause. docs/limits.md states them for users."""
 
 FILE_BYTES = 2 * 1024 * 1024
-STEPS_PER_STATEMENT = 200_000
-STEPS_PER_TARGET = 1_500_000
+STEPS_PER_STATEMENT = 60_000
+STEPS_PER_TARGET = 400_000
 CALL_DEPTH = 24
 #: Characters plus elements, summed over a value and all that it holds.
 VALUE_SIZE = 200_000

@@ -21,7 +21,7 @@ from .objects import (
     Namespace,
     Super,
 )
-from .terms import SCALARS, UNBOUND, Failure, Term, Thing, Value
+from .terms import UNBOUND, Failure, Term, Thing, Unknown, Value
 
 #: Bases that add nothing which could change an attribute's value.
 _INERT_BASES = ("builtins.object", "typing.Generic", "typing.Protocol", "abc.ABC")
@@ -119,6 +119,8 @@ def set_attribute(frame: Frame, owner: Value, name: Value, value: Value, node: a
             for known, old in list(case.scope.names.items()):
                 if not isinstance(old, Thing):
                     frame.machine.state.assign(case.scope, known, frame.machine.unknown(old, name, value))
+        else:
+            frame.machine.unknown()
 
     frame.machine.each_case(owner, store)
 
@@ -164,7 +166,7 @@ def set_item(frame: Frame, owner: Value, key: Value, value: Value, node: ast.AST
             set_attribute(frame, case.module, key, value, node)
         elif isinstance(case, list | dict | Term):
             containers.call_method(frame, case, method, args, {})
-        elif type(case) in SCALARS or isinstance(case, tuple):
-            frame.machine.risky(Failure(TypeError))
+        else:
+            frame.machine.risky(Unknown() if isinstance(case, Thing) else Failure(TypeError))
 
     frame.machine.each_case(owner, store)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from .. import limits
 from . import pure
 from .objects import Class, Frame, Member, Stream
-from .terms import MUTABLE, SCALARS, Apply, Failure, LimitError, Symbol, Term, Value, is_data
+from .terms import MUTABLE, SCALARS, Apply, Failure, LimitError, Symbol, Term, Unknown, Value, is_data
 
 #: Methods that only move elements around, with the positions of the arguments that must be plain data.
 _MOVING: dict[type, dict[str, tuple[int, ...]]] = {
@@ -114,8 +114,10 @@ def _change(frame: Frame, receiver: Value, name: str, args: Sequence[Value], kwa
     state = frame.machine.state
     operands = tuple(map(state.freeze, (receiver, name, *args)))
     change = Apply(pure.after_method, operands, {key: state.freeze(value) for key, value in kwargs.items()})
-    shared = state.mutables_in([receiver], outermost=False) + state.mutables_in(args, name not in _UNPACKING)
-    changed: Value = change
+    stored = state.mutables_in(args, name not in _UNPACKING)
+    shared = state.mutables_in([receiver], outermost=False) + stored
+    is_cyclic = any(part is receiver for part in (*stored, *state.mutables_in(stored, outermost=False)))
+    changed: Value = Unknown((change,)) if is_cyclic else change
     if state.is_concrete(receiver) and not shared and is_data([*operands, change.kwargs]):
         changed = pure.compute(pure.after_method, operands, change.kwargs)
     if isinstance(changed, Failure):

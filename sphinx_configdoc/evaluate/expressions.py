@@ -13,6 +13,7 @@ from .objects import Class, Environ, External, Frame, Generic, Instance, Namespa
 from .terms import CONTAINERS, SCALARS, UNBOUND, Choice, Label, Term, Value
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_CONTAINER_TYPES = ("callable", "dict", "list", "set", "tuple", "type", "mapping", "sequence", "iterable")
 
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
@@ -178,9 +179,13 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Value:
 
 
 def _subscript(frame: Frame, node: ast.Subscript) -> Value:
-    return _stored_or(
-        frame, node, lambda: attributes.get_item(frame, evaluate(frame, node.value), evaluate(frame, node.slice))
-    )
+    def read() -> Value:
+        owner = operand(frame, node.value)
+        if isinstance(owner, External) and owner.name.rpartition(".")[2].lower() in _CONTAINER_TYPES:
+            return Generic(owner.name, ())  # its arguments tell nothing, and could lead through a whole library
+        return attributes.get_item(frame, owner, evaluate(frame, node.slice))
+
+    return _stored_or(frame, node, read)
 
 
 def _comprehension(frame: Frame, node: Comprehension) -> Value:

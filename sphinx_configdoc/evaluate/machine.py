@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from typing import Any
@@ -99,7 +98,7 @@ class Machine:
         result = Apply(function, frozen, keywords)
         if not _holds_term([*frozen, *keywords.values()]):
             result = pure.compute(function, frozen, keywords)
-        if type(result) not in SCALARS and function not in _NEVER_SHARING:
+        if type(result) not in SCALARS and function not in pure.SCALAR_RESULT:
             shared = self.state.mutables_in(operands, outermost=function in (min, max))
             for part in self.state.mutables_in([result]) if shared else ():
                 self.state.relate(part, shared)
@@ -205,12 +204,6 @@ class Machine:
                 raise LimitError
             written |= journal.writes.keys()
         return results
-
-
-_NEVER_SHARING = frozenset(
-    {bool, int, float, str, len, operator.eq, operator.is_, operator.not_, pure.contains, pure.is_instance}
-    | {pure.format_value, pure.concatenate}
-)
 
 
 def _holds_term(values: list[Value]) -> bool:

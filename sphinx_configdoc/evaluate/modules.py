@@ -14,7 +14,7 @@ from ..source.locate import Location
 from ..source.sources import Sources
 from ..source.syntax import FunctionNode, flatten, names_bound
 from . import pure, statements
-from .objects import External, Frame, Import, Instance, Module
+from .objects import Environ, External, Frame, Import, Instance, Module, Scope
 from .terms import UNBOUND, Unknown, Value
 
 if TYPE_CHECKING:
@@ -49,6 +49,14 @@ class Index:
         walruses = re.findall(r"(\w+)\s*:=", self.source.text) if ":=" in self.source.text else []
         return {*re.findall(r"\w+", " ".join(declared)), *walruses}
 
+    @cached_property
+    def writes_environ(self) -> bool:
+        if "environ" not in self.source.text:
+            return False
+        tops = (top for top in self.source.tree.body if not isinstance(top, FunctionNode | ast.ClassDef))
+        lines = (line for top in tops for line in self.source.lines[top.lineno - 1 : top.end_lineno])
+        return any(re.search(r"environ(?:\.(?:setdefault|update|pop)|\[.*\] *=(?!=))", line) for line in lines)
+
     def mentioning(self, name: str) -> set[int]:
         """The statements that could use the name, directly or through functions. Text search errs on the safe side."""
         body = self.source.tree.body
@@ -77,6 +85,7 @@ class Modules:
         self._indices: dict[str, Index] = {}
         self._resolving: set[tuple[str, str]] = set()
         self._complete: set[tuple[str, str]] = set()
+        self._environ_at_import: dict[str, dict[str, Value]] = {}
         #: Why a module that exists could not be read.
         self.unreadable: dict[str, ConfigDocError] = {}
 
@@ -97,8 +106,13 @@ class Modules:
             module = Module(location, self.sources.open(location) if location.file else None)
             package = location.name if location.folders else location.name.rpartition(".")[0]
             module.scope.names.update(__name__=location.name, __package__=package)
+            module.environ = Environ(Scope(dict(self._environ_at_import.get(location.name, {})), born=-1))
             self._loaded[location.name] = module
         return module
+
+    def note_import(self, *names: str) -> None:
+        for name in names:
+            self._environ_at_import.setdefault(name, dict(self.machine.environ.scope.names))
 
     def index(self, module: Module) -> Index:
         if module.name not in self._indices:
@@ -138,16 +152,19 @@ class Modules:
         dotted = f"{module.name}.{name}"
         if isinstance(module, External):
             return self.machine.environ if dotted == "os.environ" else pure.CONSTANTS.get(dotted, External(dotted))
-        if (module.name, name) not in self._resolving:
+        is_submodule = bool(module.location.folders and self.sources.find(dotted))
+        # Looking a submodule up among the package's star imports would read them all.
+        is_bound = (
+            not is_submodule or name in module.scope.names or (module.source and name in self.index(module).binding)
+        )
+        if is_bound and (module.name, name) not in self._resolving:
             self._resolving.add((module.name, name))
             try:
                 if (value := self.lookup(module, name)) is not UNBOUND:
                     return self.machine.state.resolved(value)
             finally:
                 self._resolving.discard((module.name, name))
-        if module.location.folders and self.sources.find(dotted):
-            return self.get(dotted)
-        return External(dotted)
+        return self.get(dotted) if is_submodule else External(dotted)
 
     def lookup(self, module: Module, name: str) -> Value:
         """The module's binding of the name, at the point that the module has reached."""
@@ -183,6 +200,9 @@ class Modules:
             if isinstance(other, Module) and name in (self.exports(other) or ()):
                 binding.add(position)
         horizon = module.running[-1] if module.running else len(body)
+        if binding and defined < max(binding) and not module.running and index.writes_environ:
+            for position in sorted(index.mentioning("environ") | index.mentioning("getenv")):  # their order matters
+                self._run(module, position)
         if len(binding) == 1 and min(binding) < horizon:
             self._run(module, min(binding))
         if len(binding) > 1 or name in index.rebound or self._can_change(module.scope.names.get(name)):
@@ -208,7 +228,9 @@ class Modules:
         module.running.append(position)
         machine = self.machine
         # The importer's branches and `try` blocks have no bearing on this module.
-        suspended = machine.state.journals, machine.risks, machine.depth
+        suspended = machine.state.journals, machine.risks, machine.depth, machine.environ
+        if not module.whole and module.environ:
+            machine.environ = module.environ
         machine.state.journals, machine.risks, machine.depth = [], None, 0
         try:
             if not module.whole:
@@ -219,5 +241,5 @@ class Modules:
         except RecursionError:
             module.scope.names.update(dict.fromkeys(names_bound(statement), Unknown()))
         finally:
-            machine.state.journals, machine.risks, machine.depth = suspended
+            machine.state.journals, machine.risks, machine.depth, machine.environ = suspended
             module.running.pop()

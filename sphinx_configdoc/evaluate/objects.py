@@ -36,6 +36,8 @@ class Module(Thing):
     started: set[int] = field(default_factory=set)
     #: The top-level statements that are running now, outermost first.
     running: list[int] = field(default_factory=list)
+    #: The environment as it was at the import, for statements that run only later.
+    environ: Environ | None = None
 
     @property
     def name(self) -> str:

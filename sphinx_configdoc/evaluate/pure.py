@@ -12,13 +12,28 @@ import re
 import shlex
 import string
 import textwrap
+import typing
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from .. import limits
 from .objects import External, Member, Stream
-from .terms import CONTAINERS, SCALARS, Failure, LimitError, Symbol, Unknown, Value, same, walk
+from .terms import (
+    CONTAINERS,
+    MUTABLE,
+    SCALARS,
+    Apply,
+    Choice,
+    Failure,
+    LimitError,
+    Symbol,
+    Unknown,
+    Value,
+    children,
+    same,
+    walk,
+)
 
 
 def _check(size: float) -> None:
@@ -186,6 +201,14 @@ CONSTANTS: dict[str, Value] = {
     **{f"string.{name}": getattr(string, name) for name in ("ascii_letters", "ascii_lowercase", "digits")},
     "typing.TYPE_CHECKING": False,
 }
+#: What a star import of these modules binds, as far as it matters here.
+STAR_NAMES: dict[str, list[str]] = {
+    "typing": list(typing.__all__),
+    "math": [name for name in dir(math) if not name.startswith("_")],
+    "os": ["environ", "getenv"],
+    "dataclasses": ["dataclass", "field"],
+    "enum": ["Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "auto"],
+}
 
 MUTATORS = frozenset(
     "append extend insert remove pop clear sort reverse update setdefault popitem add discard difference_update "  # noqa: SIM905
@@ -207,6 +230,37 @@ _ORDER_BLIND = frozenset(
 )
 _CONSUMERS = frozenset({list, tuple, set, frozenset, dict, sorted, min, max, any, all, _sum, contains})
 _CONSUMING_METHODS = frozenset({"join", "extend", "update", "__iadd__", "union", "intersection", "difference"})
+
+
+#: Functions whose result is a scalar, whatever their operands.
+SCALAR_RESULT = frozenset(
+    {bool, int, float, str, len, repr, any, all, contains, is_instance, is_same, format_value, concatenate}
+    | {operator.eq, operator.is_, operator.not_, operator.lt, operator.le, operator.gt, operator.ge}
+)
+
+
+def may_be_mutable(value: Value) -> bool:
+    """Whether the value may be, or hold, a list, dict or set in some environment."""
+    seen, pending = set(), [value]
+    while pending:
+        item = pending.pop()
+        if id(item) in seen:
+            continue
+        seen.add(id(item))
+        if isinstance(item, MUTABLE):
+            return True
+        if isinstance(item, Choice):
+            pending += [item.then, item.otherwise]
+        elif isinstance(item, Apply) and item.function not in SCALAR_RESULT:
+            method = item.args[1] if item.function in _BY_NAME else ""
+            if item.function in (list, dict, set, sorted, json.loads, shlex.split) or "split" in method:
+                return True
+            is_text = hasattr(str, method) and not hasattr(list, method)
+            is_lookup = item.function is operator.getitem and isinstance(item.args[0], MUTABLE)
+            pending += () if is_text else children(item.args[0]) if is_lookup else item.args
+        elif isinstance(item, tuple | Stream):
+            pending += item.items if isinstance(item, Stream) else item
+    return False
 
 
 def is_method(name: str) -> bool:

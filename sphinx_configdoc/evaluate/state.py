@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from .. import limits
 from .objects import Import, Scope, Stream, clock
+from .pure import may_be_mutable
 from .terms import CONTAINERS, MUTABLE, SCALARS, UNBOUND, Choice, Label, LimitError, Term, Unknown, Value, choose
 
 
@@ -130,7 +131,7 @@ class State:
     def forget(self, values: Iterable[Value], because: tuple[Value, ...] = ()) -> None:
         """Something unknown may have changed the values, or anything inside them."""
         for mutable in self.mutables_in(values):
-            if isinstance(mutable, MUTABLE):
+            if may_be_mutable(mutable):
                 self.replace(mutable, Unknown((self._read(mutable, None), *because)))
 
     def _forget_one(self, value: Value) -> None:

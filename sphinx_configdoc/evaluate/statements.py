@@ -12,7 +12,7 @@ from typing import Any
 
 from ..source.files import absolute_module
 from ..source.syntax import alias_statement_name, last_part, on_import
-from . import calls, containers, definitions, exceptions, expressions, names, targets
+from . import calls, containers, definitions, exceptions, expressions, names, pure, targets
 from .objects import External, Frame, Generic, Import, Module, Scope
 from .terms import (
     UNBOUND,
@@ -68,6 +68,8 @@ def in_turn(frame: Frame, count: int, step: Callable[[int], Value], start: int =
 
 
 def followed_by(frame: Frame, outcome: Value, rest: Callable[[], Value]) -> Value:
+    if outcome is NEXT:
+        return rest()
     endings = leaves(outcome)
     if not any(ending is NEXT for ending in endings):
         return outcome
@@ -101,6 +103,8 @@ def _unless_failed(value: Value, ending: Value) -> Value:
 
 
 def map_outcome(outcome: Value, change: Callable[[Value], Value]) -> Value:
+    if not isinstance(outcome, Choice):
+        return change(outcome)
     done: dict[int, Value] = {}
 
     def mapped(item: Value) -> Value:
@@ -146,6 +150,7 @@ def _loop(frame: Frame, node: ast.For | ast.While, count: int, before_turn: Call
     """Run up to `count` turns. `before_turn` gives NEXT, or `_EXHAUSTED` to leave by the `else`."""
 
     def turn(index: int) -> Value:
+        frame.machine.spend(2)
         outcome = followed_by(frame, before_turn(index), lambda: run_block(frame, node.body))
         return map_outcome(outcome, lambda ending: NEXT if ending is CONTINUE else ending)
 
@@ -280,19 +285,21 @@ def _import(frame: Frame, node: ast.Import) -> None:
     frame.machine.unknown()  # whether it is installed is the machine's affair
     for alias in node.names:
         top = alias.name.partition(".")[0]
+        frame.machine.modules.note_import(alias.name)
         names.bind(frame, alias.asname or top, Import(alias.name if alias.asname else top))
 
 
 def _import_from(frame: Frame, node: ast.ImportFrom) -> Value:
     modules = frame.machine.modules
     origin = absolute_module(frame.module.location, node)
+    modules.note_import(origin, *(f"{origin}.{alias.name}" for alias in node.names))
     if node.names[0].name != "*":
         frame.machine.unknown()
         for alias in node.names:
             names.bind(frame, alias.asname or alias.name, Import(origin, alias.name))
         return NEXT
     module = modules.get(origin)
-    exported = modules.exports(module) if isinstance(module, Module) else None
+    exported = modules.exports(module) if isinstance(module, Module) else pure.STAR_NAMES.get(origin)
     if isinstance(module, Module) and frame.module.whole:
         modules.run_whole(module)
     for name in exported or ():

@@ -158,7 +158,10 @@ def choose(test: Value, then: Value, otherwise: Value, label: Label | None = Non
 
 def leaves(value: Value) -> list[Value]:
     """The alternatives of nested choices, each once."""
-    found, seen, pending = [], set(), [value]
+    if not isinstance(value, Choice):
+        return [value]
+    found: list[Value] = []
+    seen, pending = set(), [value]
     while pending:
         item = pending.pop()
         if id(item) not in seen:

@@ -35,6 +35,9 @@ def describe(document: nodes.document, store: Store, text: Text) -> list[nodes.N
     if children is None:
         children = list(_blocks(document, forgiving.blocks(text.text), text))
     # Smart quotes would turn `--flag` and mode="max" into text that cannot be pasted.
+    for child in children:
+        if child.source is None:  # gettext extracts only what has a place
+            child.source, child.line = text.path, text.line
     description = Description("", *children, classes=["configdoc-prose"], support_smartquotes=False)
     description.source, description.line = text.path, text.line
     soften(description)

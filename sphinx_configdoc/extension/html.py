@@ -13,7 +13,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.writers.html5 import HTML5Translator
 
 from ..model import COMPONENT, CROSS_CUTTING
-from .nodes import EntryBlock, FilterBar, Folded
+from .nodes import Description, EntryBlock, Facts, FilterBar, Folded
 from .store import Store
 from .words import _
 
@@ -22,6 +22,8 @@ _STYLES, _SCRIPT = "configdoc.css", "configdoc.js"
 
 
 def add_nodes(app: Sphinx) -> None:
+    for plain in (Description, Facts):
+        app.add_node(plain)
     app.add_node(EntryBlock, html=(_open_entry, _close_division))
     app.add_node(FilterBar, html=(_open_filter, _close_division))
     app.add_node(Folded, html=(_open_folded, _close_folded))

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import pickle
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
 
 from docutils import nodes
 from sphinx import addnodes
@@ -36,7 +39,9 @@ def is_distinctive(word: str) -> bool:
 def of_page(store: Store, docname: str, sought: frozenset[str] | None = None) -> Mentions:
     known: Mentions | None = store.data["mentions"].get(docname)
     if known is None or (sought is not None and known.sought != sought):
-        known = store.data["mentions"][docname] = _gather(store.env.get_doctree(docname), sought or frozenset())
+        # Not env.get_doctree: it keeps a copy of each, which Sphinx 7.2 saves and serves stale in the next build.
+        doctree = pickle.loads(Path(store.env.doctreedir, f"{docname}.doctree").read_bytes())
+        known = store.data["mentions"][docname] = _gather(doctree, sought or frozenset())
     return known
 
 
@@ -96,4 +101,13 @@ def _texts(doctree: nodes.document, found: Mentions) -> Iterator[tuple[str, Spot
             ):
                 spot = None
             is_code = is_code or isinstance(node, _CODE)
-            pending += [(child, spot, is_code, in_entry) for child in reversed(node.children)]
+            pending += [(child, spot, is_code, in_entry) for child in reversed(_with_lines_joined(node))]
+
+
+def _with_lines_joined(element: nodes.Element) -> list[nodes.Node]:
+    """MyST makes a node of each line, which would split a phrase."""
+    children: list[nodes.Node] = []
+    for is_text, run in groupby(element.children, lambda child: isinstance(child, nodes.Text)):
+        members = list(run)
+        children += [nodes.Text("".join(map(str, members)))] if is_text and len(members) > 1 else members
+    return children

@@ -85,7 +85,8 @@ class ForgiveDanglingNames(SphinxTransform):
             known = document.substitution_defs if isinstance(node, nodes.substitution_reference) else document.nameids
             if (name and name not in known) or (node.get("anonymous") and not _has_anonymous_target(node)):
                 lists: list[Any] = [document.refnames.get(name, []), document.footnote_refs.get(name, [])]
-                for users in (*lists, document.autofootnote_refs):
+                lists.append(document.autofootnote_refs)
+                for users in lists:
                     if node in users:
                         users.remove(node)
                 node.parent.replace(node, nodes.literal(node.rawsource, node.rawsource or node.astext()))

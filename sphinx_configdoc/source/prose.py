@@ -136,7 +136,8 @@ def _without_dead_code(lines: list[str], name: str) -> list[str]:
             break
         tail = lines[start:]
         is_own = re.match(rf" ?{re.escape(name)}\s*[:=]", tail[0])
-        if (is_own or (len(tail) == 1 and re.match(r" ?\w+ = ", tail[0]))) and _is_code(tail):
+        is_lone = len(tail) == 1 and re.match(r" ?\w+ = ", tail[0]) and " = " not in lines[start - 1]
+        if (is_own or is_lone) and _is_code(tail):
             return lines[:start]
     return lines
 

@@ -13,13 +13,14 @@ from ..model import Text
 from ..source.comments import Spot, docstring_text
 from ..source.docstrings import split_docstring
 from ..source.syntax import docstring_node, last_part
-from . import factories, pydantic, traits, values
-from .annotations import is_class_variable, read_annotation
+from . import pydantic, traits, values
+from .annotations import read_annotation
 from .assignments import draft_for
 from .bindings import Binding, Bindings
 from .declarations import Declaration
 from .drafts import Context, Draft
 from .factories import KEY_OF_PARAMETER, Factory
+from .members import has_model_base, is_attrs, is_model, members_of
 
 _NEUTRAL_BASES = ("builtins.object", "typing.Generic", "abc.ABC")
 
@@ -35,14 +36,6 @@ class _Nesting:
     variables: pydantic.Parent | None = None
     #: The line that sets a field of this class, with `{value}` for the keyword and its value.
     setter: str = "{value}"
-
-
-def is_model(cls: Class) -> bool:
-    return any(ancestor.is_dataclass for ancestor in cls.readable_lineage) or _has_model_base(cls)
-
-
-def _has_model_base(cls: Class) -> bool:
-    return any(factories.first_match(base, factories.MODEL_BASES) for base in cls.external_bases)
 
 
 def introduction(cls: Class) -> Text:
@@ -126,43 +119,6 @@ def _warn_of_unread_bases(context: Context, cls: Class) -> None:
                 context.incomplete(ancestor.frame, node, message)
 
 
-def _members(context: Context, cls: Class) -> dict[str, tuple[Class, Binding]]:
-    """Each option's defining class and binding, in Python's order."""
-    members: dict[str, tuple[Class, Binding]] = {}
-    by_annotation, by_decorator = _has_model_base(cls), is_model(cls) and not _has_model_base(cls)
-    for ancestor in reversed(cls.readable_lineage):
-        if by_decorator and not ancestor.is_dataclass:
-            continue
-        found = Bindings(ancestor.frame, ancestor.node.lineno).read(ancestor.node.body)
-        declared = {name for name in found if context.recorder.declaration_of(ancestor.scope.names.get(name))}
-        needs_call = _needs_field_calls(ancestor, found, declared)
-        for name, binding in found.items():
-            is_variable = binding.annotation and is_class_variable(binding.annotation[1])
-            is_field = name in declared if needs_call else binding.annotation and not is_variable
-            if not binding.sites or ((by_annotation or by_decorator) and not is_field) or name == "model_config":
-                continue
-            earlier = members.get(name)
-            if earlier and _is_attrs(ancestor):
-                del members[name]  # attrs moves a redefined field to the end
-            members[name] = ancestor, earlier[1].extended(binding) if earlier else binding
-        for name, value in ancestor.scope.names.items():
-            if name not in found and isinstance(value, Function) and not is_model(cls):
-                members.pop(name, None)
-    return members
-
-
-def _is_attrs(cls: Class) -> bool:
-    return any(name.startswith(("attr.", "attrs.")) for name in cls.decorators)
-
-
-def _needs_field_calls(cls: Class, found: dict[str, Binding], declared: set[str]) -> bool:
-    if not _is_attrs(cls):
-        return False
-    is_classic = any(last_part(name) in ("s", "attrs", "attributes") for name in cls.decorators)
-    has_flag = any("auto_attribs=True" in ast.unparse(decorator) for decorator in cls.node.decorator_list)
-    return not has_flag and (is_classic or any(not found[name].annotation for name in declared))
-
-
 def documented_fields(cls: Class) -> dict[str, Text]:
     texts: dict[str, Text] = {}
     for ancestor in reversed(cls.readable_lineage):
@@ -183,8 +139,8 @@ def _drafts(context: Context, cls: Class, nesting: _Nesting) -> list[Draft]:
     nesting = replace(nesting, enclosing=(*nesting.enclosing, cls))
     documented = documented_fields(cls)
     drafts: list[Draft] = []
-    for name, (owner, binding) in _members(context, cls).items():
-        value = owner.scope.names.get(name, UNBOUND) if _has_model_base(cls) or _is_attrs(owner) else owner.find(name)
+    for name, (owner, binding) in members_of(context, cls).items():
+        value = owner.scope.names.get(name, UNBOUND) if has_model_base(cls) or is_attrs(owner) else owner.find(name)
         if binding.definition:
             if isinstance(value, Class):
                 drafts += nested_drafts(context, value, name, binding.chosen.spot, nesting)

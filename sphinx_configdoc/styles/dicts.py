@@ -82,7 +82,7 @@ def items_for(frame: Frame, body: list[ast.stmt], name: str, seen: set[tuple[str
     for statement in flatten(body):
         match statement:
             case ast.Assign(targets=[ast.Subscript(value=ast.Name(id=owner), slice=key) as target]) if owner == name:
-                found.append((frame, _key(frame, key), target, statement.value, 0))
+                found.append((frame, _key(frame, key), target, statement.value, statement.lineno))
             case ast.Assign() | ast.AnnAssign() | ast.AugAssign() if statement.value and name in names_bound(statement):
                 found += written_items(frame, body, statement.value, seen)
             case ast.Expr(value=ast.Call(func=callee) as call) if dotted(callee) == f"{name}.update":

@@ -12,6 +12,7 @@ from . import classes, registrations
 from .assignments import draft_for
 from .bindings import Binding, Bindings
 from .drafts import Context, Draft
+from .members import is_model
 
 
 class _ModuleBindings(Bindings):
@@ -86,7 +87,7 @@ def module_drafts(context: Context, module: Module, is_namespace: bool) -> list[
         if binding.definition:
             if isinstance(cls := machine.state.resolved(value), Class):
                 drafts += classes.nested_drafts(context, cls, name, binding.chosen.spot)
-        elif isinstance(value, Instance) and classes.is_model(value.of) and value.of.frame.module is module:
+        elif isinstance(value, Instance) and is_model(value.of) and value.of.frame.module is module:
             if draft := draft_for(context, name, binding, value):
                 if draft.declaration or value.keywords != {}:
                     drafts.append(draft)

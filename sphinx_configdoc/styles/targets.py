@@ -22,6 +22,7 @@ from . import classes, dicts
 from .drafts import Context, Draft
 from .facts import entries_for
 from .functions import function_drafts
+from .members import is_model
 from .modules import module_drafts
 from .recorder import Recorder
 
@@ -131,7 +132,7 @@ def _object_drafts(context: Context, module: Module, inner: str) -> tuple[list[D
     if isinstance(value, Instance):
         value = _class_of(module, inner, value)
     if isinstance(value, Class):
-        if not value.frame.module.whole and classes.is_model(value):
+        if not value.frame.module.whole and is_model(value):
             _find_instances(context, value)
         drafts = classes.class_drafts(context, value)
         if not drafts and isinstance(initialiser := value.find("__init__"), Function):
