@@ -1,0 +1,111 @@
+"""What has been released keeps working. Names may be added here, and none may be removed."""
+
+import dataclasses
+import json
+import pickle
+import re
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, run_command
+
+import sphinx_configdoc
+from sphinx_configdoc.extension import listings, nested, reference
+from sphinx_configdoc.problems import Code
+from sphinx_configdoc.reports.dump import read_dump, to_json
+from sphinx_configdoc.settings import NAMES
+
+STORED = ROOT / "tests" / "stored"
+
+
+def test_python_names(read):
+    assert sphinx_configdoc.__all__ == ["Config", "ConfigDocError", "Option", "load", "setup"]
+    option = read("x = 1")["x"]
+    assert " ".join(field.name for field in dataclasses.fields(option)) == (
+        "name type expression default required hidden description scope scope_reason group env choices alias_of "
+        "aliases deprecated tags read_by file line"
+    )
+    assert pickle.loads(pickle.dumps(option)) == option
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        option.name = "y"
+
+
+def test_settings_and_codes():
+    assert " ".join(sorted(NAMES)) == (
+        "autodoc_modules components factories hide_values markup namespace require search_paths source_url"
+    )
+    assert " ".join(sorted(Code)) == (
+        "alias annotation claimed default description directive dump empty entry group incomplete marker markup "
+        "members scope setting shared source target unread"
+    )
+
+
+def test_directive_options():
+    directives = [reference.ReferenceDirective, nested.ScopeDirective, nested.GroupDirective, nested.OptionDirective]
+    assert [
+        " ".join(sorted(directive.option_spec or ())) for directive in (*directives, *listings.DIRECTIVES.values())
+    ] == [
+        "component contents-entries cross-cutting exclude-members group-by member-order members module namespace "
+        "no-index no-index-entry no-value noindex only-scope private-members show-inheritance undoc-members",
+        "title",
+        "members scope",
+        "annotation no-index no-index-entry no-value noindex",
+        "exclude-members members only-scope",
+        "",
+        "exclude-keywords keywords",
+        "since",
+    ]
+    assert list(listings.DIRECTIVES) == [
+        "configdoc-summary",
+        "configdoc-envvars",
+        "configdoc-index",
+        "configdoc-changes",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "flags"),
+    [
+        ("dump", "--format --namespace --path --private-members -c"),
+        ("check", "--baseline --ignore --namespace --path --private-members --select --write-baseline -c"),
+        ("diff", "--format"),
+    ],
+)
+def test_flags(command, flags):
+    usage = run_command(command, "--help", cwd=ROOT).stdout.partition("\n\n")[0]
+    assert " ".join(sorted(set(re.findall(r"\[(-[\w-]+)", usage)) - {"-h"})) == flags
+
+
+def test_anchors(site):
+    source = "import os\n# --- Hot paths ---\nx = os.getenv('X_Y')\n# configdoc: scope=cross-cutting group=Z\ny = 1\n"
+    anchors = [node["id"] for node in site.page(".. configdoc:: cfg", source).body().select("[id]")]
+    assert sorted(anchors) == sorted(
+        [
+            "title",
+            "module-cfg",
+            "cfg-cross-cutting",
+            "cfg-z",
+            "cfg.y",
+            "cfg-component",
+            "cfg-hot-paths",
+            "cfg.x",
+            "envvar-X_Y",
+        ]
+    )
+
+
+def test_a_format_1_dump_opens_whole():
+    path = STORED / "dump-1.json"
+    assert json.loads(to_json(read_dump(path))) == json.loads(path.read_text(encoding="utf-8"))
+
+
+def test_a_format_1_baseline_opens_whole(tmp_path):
+    (tmp_path / "cfg.py").write_text("a = 1\n# Defaults to 3.\nb = 2\n")
+    assert run_command("check", "cfg", cwd=tmp_path).returncode == 1
+    assert run_command("check", "cfg", "--baseline", STORED / "baseline-1.json", cwd=tmp_path).returncode == 0
+
+
+def test_the_command_starts_without_sphinx():
+    code = "import sys, sphinx_configdoc.cli; print([m for m in ('sphinx', 'docutils') if m in sys.modules])"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

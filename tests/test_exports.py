@@ -1,0 +1,113 @@
+"""Text from the source stays text in Markdown and in `.env`."""
+
+import io
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from bs4 import BeautifulSoup
+from dotenv import dotenv_values
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from support import reading_of, write_files
+
+from sphinx_configdoc.reports.dotenv import to_dotenv
+from sphinx_configdoc.reports.markdown import to_markdown
+from sphinx_configdoc.reports.phrases import shell_line
+
+SOURCE = """
+import os
+# Log *every* lookup. Slow.
+verbose = os.getenv("SHOP_VERBOSE") == "1"
+# --- Account ---
+name = os.getenv("SHOP_NAME", "a b")
+#: :meta hide-value:
+key = os.getenv("SHOP_KEY", "hunter2")
+"""
+PIECES = (
+    "a",
+    " ",
+    "\n",
+    "`",
+    "```",
+    "*",
+    "_",
+    "<b>",
+    "[x](y)",
+    "![x](y)",
+    "#",
+    "'",
+    '"',
+    "$(id)",
+    "${HOME}",
+    "$A",
+    "\\",
+    "|",
+    "=",
+    "---",
+    "&lt;",
+    "~~",
+    "> ",
+    "\r",
+)
+texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join)
+
+
+def reading_with(name, value, comment):
+    source = f"import os\nD = {{{name!r}: opt(default=os.getenv('V', {value!r}), help={comment!r})}}\n"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "cfg.py").write_text(source, encoding="utf-8")
+        return reading_of(folder, "cfg:D")
+
+
+def test_markdown(tmp_path):
+    write_files(tmp_path, {"cfg.py": SOURCE})
+    text = to_markdown(reading_of(tmp_path), private=False)
+    assert re.findall("^#.*", text, re.MULTILINE) == [
+        "# `cfg`",
+        "## `verbose`",
+        "## Account",
+        "### `name`",
+        "### `key`",
+    ]
+    assert "Log \\*every\\* lookup." in text
+    assert "`1` turns it on" in text
+    assert "hunter2" not in text
+
+
+def test_dotenv(tmp_path):
+    write_files(tmp_path, {"cfg.py": SOURCE})
+    text = to_dotenv(reading_of(tmp_path), private=False)
+    assert dotenv_values(stream=io.StringIO(text)) == {}
+    uncommented = re.sub("^# ", "", text, flags=re.MULTILINE)
+    assert dotenv_values(stream=io.StringIO(uncommented)) == {"SHOP_VERBOSE": "0", "SHOP_NAME": "a b", "SHOP_KEY": ""}
+    assert "hunter2" not in text
+
+
+@given(texts, texts, texts)
+def test_markup_stays_text_in_markdown(name, value, comment):
+    html = (
+        MarkdownIt("commonmark")
+        .enable(["table", "strikethrough"])
+        .render(to_markdown(reading_with(name, value, comment), True))
+    )
+    tags = [tag.name for tag in BeautifulSoup(html, "html.parser").find_all()]
+    assert set(tags) <= {"h1", "h2", "p", "code", "pre", "br", "ul", "li"}
+    assert (tags.count("h1"), tags.count("h2")) == (1, 1)
+
+
+def in_shell(script):
+    done = subprocess.run(["sh", "-c", f'{script}\nprintf %s "$V"'], capture_output=True, check=True)
+    assert done.stderr == b""
+    return done.stdout.decode()
+
+
+@given(texts, texts, texts)
+def test_a_shell_and_dotenv_read_the_same_value(name, value, comment):
+    reading = reading_with(name, value, comment)
+    uncommented = re.sub("^# ", "", to_dotenv(reading, True), flags=re.MULTILINE)
+    assert dotenv_values(stream=io.StringIO(uncommented)) == {"V": in_shell(uncommented)}
+    assert in_shell(uncommented) in (value, "")
+    assert in_shell(shell_line(reading.entries[0])) == value

@@ -1,0 +1,51 @@
+"""The manual's snippets run. A Python block that opens with a file name is that file."""
+
+import doctest
+import re
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+from sphinx_configdoc import limits
+from sphinx_configdoc.problems import Code
+
+DOCS = ROOT / "docs"
+BLOCK = re.compile(r"^(`{3,})(\w+)\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
+WITH_SNIPPETS = [path.name for path in sorted(DOCS.glob("*.md")) if "```python" in path.read_text(encoding="utf-8")]
+
+
+@pytest.mark.parametrize("name", WITH_SNIPPETS)
+def test_snippets(site, monkeypatch, name):
+    monkeypatch.chdir(site.root)
+    monkeypatch.syspath_prepend(site.root)
+    ran = 0
+    for _, language, text in BLOCK.findall((DOCS / name).read_text(encoding="utf-8")):
+        if language == "python":
+            path = text.partition("\n")[0].removeprefix("# ")
+            site.write({"docs/conf.py" if path == "conf.py" else path: text, "shop/__init__.py": ""})
+        elif language in ("rst", "markdown"):
+            build = site.page(text, suffix="rst" if language == "rst" else "md")
+            assert build.warnings == []
+            assert build.body().select("dl, table")
+        elif language == "console":
+            script = text.replace("$ configdoc", f'"{sys.executable}" -m sphinx_configdoc')
+            subprocess.run(["sh", "-ec", script], check=True, capture_output=True)
+        elif language == "pycon":
+            example = doctest.DocTestParser().get_doctest(text, {}, name, name, 0)
+            assert doctest.DocTestRunner().run(example).failed == 0
+        ran += language in ("rst", "markdown", "console", "pycon")
+    assert ran
+
+
+def test_every_code_is_explained():
+    assert set(re.findall(r"^\| `(\w+)`", (DOCS / "warnings.md").read_text(encoding="utf-8"), re.MULTILINE)) == set(
+        Code
+    )
+
+
+def test_the_stated_limits_are_the_real_ones():
+    stated = re.findall(r"^\|[^|]+\| ([\d,]+)", (DOCS / "limits.md").read_text(encoding="utf-8"), re.MULTILINE)
+    real = [value >> 20 if name == "FILE_BYTES" else value for name, value in vars(limits).items() if name.isupper()]
+    assert sorted(int(number.replace(",", "")) for number in stated) == sorted(real)

@@ -1,0 +1,183 @@
+"""Files as people save them, and input that is too large, too deep or circular."""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import reading_of, run_command, write_files
+
+from sphinx_configdoc import ConfigDocError, load
+from sphinx_configdoc.reports.dump import read_dump, to_json
+
+CLEAN = '''# first line
+import os
+
+# Größe in µm.
+größe = "é" + os.getenv("N", "ü")  # beside
+
+class disk:
+    #: Block.
+    block = 1
+    """More."""
+'''
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("\n", "\r").encode(),
+        CLEAN.replace("    ", "\t").encode(),
+        CLEAN.replace("\n\n", "\n\f\n").replace("class", "\fclass").encode(),
+        CLEAN.replace("first line", "-*- coding: latin-1 -*-").encode("latin-1"),
+        CLEAN.replace("\n", "  \n").rstrip().encode(),
+    ],
+    ids=["bom", "crlf", "cr", "tabs", "form feeds", "latin-1", "trailing space"],
+)
+def test_the_way_a_file_is_saved_does_not_matter(tmp_path, saved):
+    write_files(tmp_path, {"clean/cfg.py": CLEAN, "a folder/cfg.py": saved})
+    clean = load("cfg", search_paths=[tmp_path / "clean"])
+    assert clean.options[0].description == "Größe in µm.\n\nbeside"
+    assert load("cfg", search_paths=[tmp_path / "a folder"]) == clean
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        (CLEAN.encode("latin-1"), "cfg.py:4: the file is not valid utf-8"),
+        (CLEAN.encode("utf-16"), "save it as UTF-8"),
+        (b"# coding: rot13\nx = 1", "save it as UTF-8"),
+        (b"x = 1\0", "null bytes"),
+        (b"x = 1\n" * 400_000, "larger than the limit"),
+    ],
+    ids=["undeclared", "utf-16", "no text encoding", "null", "huge"],
+)
+def test_an_unusable_file_is_refused_with_its_cause(read, saved, message):
+    with pytest.raises(ConfigDocError, match=message):
+        read(saved)
+
+
+HOSTILE = {
+    "power": "x = 9 ** 9 ** 9",
+    "shift": "x = 1 << 10 ** 12",
+    "repeat": "x = ['a' * 10 ** 5] * 10 ** 5",
+    "width": "x = f'{1:>999999999999}', '%999999999999d' % 1, 'a'.ljust(10 ** 12), '{:9999999999}'.format(1)",
+    "range": "x = list(range(10 ** 12)), sum(range(10 ** 12)), [i for i in range(10 ** 30)]",
+    "doubling": "x = 'ab'\n" + "x = x + x\n" * 60,
+    "doubling in place": "x = [1]\n" + "x += x\n" * 60,
+    "sharing": "x = []\n" + "x = [x, x]\n" * 200,
+    "squaring": "x = 7\n" + "x = x * x\n" * 60,
+    "replacing": "x = 'a' * 1000\n" + "x = x.replace('a', x)\n" * 5,
+    "endless": "x = 0\nwhile True:\n    x += 1\n",
+    "many endless": "def _f():\n    while True: pass\n" + "x = _f()\n" * 500,
+    "recursion": "def _f(n):\n    return _f(n) + _f(n)\nx = _f(1)",
+    "branches": "import os\nx = []\n"
+    + "".join(f"if os.getenv('V{n}') or mystery:\n    x.append({n})\n" for n in range(500)),
+    "long sum": "x = " + " + ".join(["mystery"] * 2000),
+    "deep list": "x = " + "[" * 150 + "]" * 150,
+    "too deep": "x = " + "[" * 5000 + "]" * 5000,
+    "self import": "from cfg import *\nfrom cfg import y\nx = y",
+    "own base": "from cfg import A\nclass A(A):\n    y = A.y\nx = A.y",
+    "dense": "x = [" + "m," * 1_000_000 + "]",
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+@pytest.mark.parametrize("name", HOSTILE)
+def test_past_a_limit_the_answer_is_quick_and_honest(tmp_path, name):
+    import resource
+
+    write_files(tmp_path, {"cfg.py": HOSTILE[name]})
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    done = run_command(
+        "dump",
+        "cfg",
+        cwd=tmp_path,
+        timeout=120,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30,) * 2),
+    )
+    assert "Traceback" not in done.stderr
+    if done.returncode:
+        assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    else:
+        assert [o["default"] for o in json.loads(done.stdout)["options"] if o["name"] == "x"] == [None]
+    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before < 30
+
+
+def test_cycles_between_modules_and_models(read):
+    files = {"a.py": "from cfg import *\nfrom cfg import x\ny = x\n"}
+    assert read("from a import *\nfrom a import y\nx = y\n", files=files)["x"].default is None
+    source = (
+        "from pydantic import BaseModel\nclass A(BaseModel):\n    b: 'B'\nclass B(BaseModel):\n    a: A | None = None\n"
+    )
+    assert list(read(source, "cfg:A")) == ["b.a"]
+
+
+FRAGMENTS = (
+    *("x = {}", "x: {} = 1", "x: {}", "x, *y = {}", "x.y = {}", "x[{}] = 1", "x += {}", "del x", "{}", "assert {}"),
+    *("class C({}):\n    y: int = x", "def f(a={}, *b, **c):\n    return a", "with {} as x:\n    y = 1", "raise {}"),
+    *("@{}\nclass D:\n    x: C = field(default=f())", "for x in {}:\n    y = x", "while {}:\n    break", "global x"),
+    *("__all__ = {}", "from . import x", "from os import *", "flags.DEFINE_enum({})", "x = Config({})", "x = env({})"),
+    *("class S(BaseSettings):\n    model_config = {}\n    x: C", "def list_opts():\n    return {}", "x = cfg.Opt({})"),
+    *("try:\n    x = f()\nexcept {}:\n    pass", "class E(Enum):\n    A = {}", "x = Field(alias={})", "# --- {}"),
+)
+ATOMS = (
+    "x",
+    "y",
+    "C",
+    "f",
+    "D",
+    "S",
+    "E",
+    "1",
+    "''",
+    "'n'",
+    "None",
+    "...",
+    "[]",
+    "{}",
+    "os.environ",
+    "dataclass",
+    "int",
+    "Literal",
+)
+SHAPES = (
+    *("{}({})", "{}[{}]", "({}, {})", "({} | {})", "{{{}: {}}}", "(lambda: {} or {})", "[*{}, {}]", "f(**{}, a={})"),
+    *("Annotated[{}, {}]", "({}).get({})", "({}).update({})", "getattr({}, {})", "zip({}, {})", "isinstance({}, {})"),
+    *("opt({}, default=1, help={})", "Field({}, choices={})", "({}).pop({})", "next({}, {})", "dict({}, a={})"),
+)
+IMPORTS = """import os
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Annotated, Literal
+from absl import flags
+from decouple import config as env
+from oslo_config import cfg
+from pydantic import Field
+from pydantic_settings import BaseSettings
+from torch.utils._config_module import Config
+"""
+values = st.recursive(
+    st.sampled_from(ATOMS), lambda v: st.builds(str.format, st.sampled_from(SHAPES), v, v), max_leaves=4
+)
+
+
+@given(
+    st.lists(st.builds(str.format, st.sampled_from(FRAGMENTS), values), max_size=8),
+    st.sampled_from(["", ":x", ":C", ":f", ":S", ":D"]),
+)
+def test_any_valid_module_reads_and_its_dump_reads_back(statements, inner):
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), {"cfg.py": IMPORTS + "\n".join(statements)})
+        try:
+            config = reading_of(folder, f"cfg{inner}").config(private=True)
+        except ConfigDocError as error:
+            assert inner or "syntax error" in str(error)
+            return
+        Path(folder, "dump.json").write_text(to_json(config), encoding="utf-8")
+        assert read_dump(Path(folder, "dump.json")) == config
