@@ -1,0 +1,152 @@
+"""Run pairs of whole builds side by side, and print the median ratios of their CPU time and peak memory.
+
+Name some of the cases to run only those. Linux or macOS; the `filter` case needs Chromium on PATH.
+"""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROUNDS = int(os.environ.get("ROUNDS", "5"))
+OURS = "extensions = ['sphinx_configdoc']\nconfigdoc_search_paths = ['..']\n"
+AUTODOC = "import sys; sys.path.insert(0, '..')\nextensions = ['sphinx.ext.autodoc']\n"
+AUTOAPI = "extensions = ['autoapi.extension']\nautoapi_dirs = ['../shop']\n"
+COMPONENTS = "configdoc_components = {'D': ['torch._dynamo'], 'I': ['torch._inductor'], 'F': ['torch._functorch']}\n"
+#: The options that PyTorch's hand-written page lists one by one, after an `automodule`.
+BY_HAND = (
+    *("dynamic_shapes", "assume_static_by_default", "automatic_dynamic_shapes", "recompile_limit"),
+    *("accumulated_recompile_limit", "verbose", "capture_scalar_outputs", "capture_dynamic_output_shape_ops"),
+    *("suppress_errors", "verify_correctness", "log_file_name"),
+)
+SCRATCH = tempfile.TemporaryDirectory()
+
+
+def project(conf, body, files=None):
+    root = Path(tempfile.mkdtemp(dir=SCRATCH.name))
+    for name, text in {"docs/conf.py": conf, "docs/index.rst": f"Title\n=====\n\n{body}\n", **(files or {})}.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return root
+
+
+def measure(root, arguments):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, *arguments], cwd=root, env=environment, **quiet) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) > ("check" in arguments):
+        sys.exit(f"failed: {arguments}")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def build(root):
+    def run():
+        shutil.rmtree(root / "html", ignore_errors=True)
+        return measure(root, ["-m", "sphinx", "-q", "docs", "html"])
+
+    return run
+
+
+def command(root, *arguments):
+    return lambda: measure(root, arguments)
+
+
+def compare(title, work, beside):
+    work(), beside()  # compile the bytecode of both
+    pairs = [(work(), beside()) for _ in range(ROUNDS)]
+    cpu, memory = (statistics.median(ours[n] / theirs[n] for ours, theirs in pairs) for n in (0, 1))
+    seconds = [statistics.median(pair[side][0] for pair in pairs) for side in (0, 1)]
+    print(f"{title}: CPU {cpu:.2f}, memory {memory:.2f} ({seconds[0]:.2f} s beside {seconds[1]:.2f} s)", flush=True)
+
+
+def options(count):
+    source = "".join(f"#: How many of kind {n} to keep, counted per *shop*.\noption_{n} = {n}\n" for n in range(count))
+    return {"shop/__init__.py": "", "shop/config.py": source}
+
+
+def pages(count):
+    text = "Page {0}\n==========\n\nSet ``option_{1}`` or SHOP_{1}_SIZE.\n\nPart\n----\n\nMore on option_{1} and THING_{0}.\n"
+    return {f"docs/page{n}.rst": text.format(n, n % 100) for n in range(count)}
+
+
+def torch():
+    entries = "".join(f".. autodata:: torch._dynamo.config.{name}\n   :annotation: = 0\n\n" for name in BY_HAND)
+    by_hand = (
+        f".. automodule:: torch._dynamo.config\n   :members:\n   :undoc-members:\n   :show-inheritance:\n\n{entries}"
+    )
+    compare(
+        "torch page / autodoc",
+        build(project(OURS, ".. configdoc:: torch._dynamo.config")),
+        build(project(AUTODOC, by_hand)),
+    )
+
+
+def scan():
+    root = project(COMPONENTS, "")
+    dump = command(root, "-m", "sphinx_configdoc", "dump", "torch._dynamo.config", "-c", "docs")
+    compare("dump with readers / import", dump, command(root, "-c", "import torch._dynamo.config"))
+
+
+def check():
+    run = command(project("", ""), "-m", "sphinx_configdoc", "check", "torch._inductor.config")
+    print(f"check of 607 options: {statistics.median(run()[0] for _ in range(ROUNDS + 1)):.2f} s")
+
+
+def thousand():
+    ours = build(project(OURS, ".. configdoc:: shop.config", options(1000)))
+    compare(
+        "1,000 options / automodule",
+        ours,
+        build(project(AUTODOC, ".. automodule:: shop.config\n   :members:", options(1000))),
+    )
+    compare("1,000 options / sphinx-autoapi", ours, build(project(AUTOAPI, ".. toctree::", options(1000))))
+
+
+def growth():
+    large, small = (build(project(OURS, ".. configdoc:: shop.config", options(n))) for n in (10_000, 1000))
+    compare("10,000 options / 1,000", large, small)
+
+
+def index():
+    # Without a toctree, which Sphinx itself renders in quadratic time.
+    body = ".. configdoc:: shop.config\n\n.. configdoc-index::"
+    large, small = (build(project(OURS, body, options(100) | pages(n))) for n in (1000, 100))
+    compare("index over 1,000 pages / 100", large, small)
+
+
+def unused():
+    compare("enabled but unused / absent", build(project(OURS, "", pages(200))), build(project("", "", pages(200))))
+
+
+def filtering():
+    from playwright.sync_api import sync_playwright
+
+    root = project(f"{OURS}html_theme = 'pydata_sphinx_theme'", ".. configdoc:: torch._inductor.config")
+    build(root)()
+    keystroke = """async (text) => {
+        const box = document.querySelector(".configdoc-filter input");
+        await new Promise((done) => setTimeout(done, 300));
+        const start = performance.now();
+        box.value = text;
+        box.dispatchEvent(new Event("input", {bubbles: true}));
+        document.body.offsetHeight;  // include the layout
+        return performance.now() - start;
+    }"""
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto((root / "html/index.html").as_uri())
+        word = "cudagraph"
+        for title, sizes in (("typing", range(1, len(word) + 1)), ("deleting", range(len(word) - 1, -1, -1))) * 2:
+            times = [page.evaluate(keystroke, word[:size]) for size in sizes]
+            print(f"filter, {title}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+
+
+CASES = {case.__name__: case for case in (torch, scan, check, thousand, growth, index, unused)} | {"filter": filtering}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or CASES:
+        CASES[name]()
