@@ -89,7 +89,7 @@ double = base * 2
 """
     files = {"a/__init__.py": "", "a/config.py": source, "docs/page.md": "```{configdoc} a.config\n```\n"}
     files |= {
-        "a/use.py": "from . import config as c\nprint(c.bare, c.limit, c.double)\n",
+        "a/use.py": "from . import config as c\nprint(c.bare, c.limit, pass_on(c).double)  # c.idle\nc.idle = 2\n",
         "b.py": "from a.config import shared\nprint(shared)\n",
     }
     write_files(tmp_path, {**files, "docs/conf.py": "configdoc_components = {'A': ['a'], 'B': ['b']}\n"})

@@ -69,7 +69,8 @@ def options(count):
 
 
 def pages(count):
-    text = "Page {0}\n==========\n\nSet ``option_{1}`` or SHOP_{1}_SIZE.\n\nPart\n----\n\nMore on option_{1} and THING_{0}.\n"
+    text = "Page {0}\n==========\n\nSet ``option_{1}`` or SHOP_{1}_SIZE.\n\n"
+    text += "Part\n----\n\nMore on option_{1} and THING_{0}.\n"
     return {f"docs/page{n}.rst": text.format(n, n % 100) for n in range(count)}
 
 

@@ -137,10 +137,12 @@ def default_texts(value: Value, variables: Sequence[EnvVar]) -> dict[str, str]:
 def _explain_one(value: Value, name: str) -> EnvVar:
     prober = _Prober(name)
     otherwise = other_text = None
+    trimmed = False
     try:
         result = prober.solve(value)
         otherwise = literal(result)
-        other_text = "text" if isinstance(result, _Other) else None
+        trimmed = result == _Other(trimmed=True)
+        other_text = "text" if result in (_Other(), _Other(trimmed=True)) else None
     except RaisesError as raised:
         other_text = None if raised.failure.missing else "error"
     except UnsettledError:
@@ -149,7 +151,7 @@ def _explain_one(value: Value, name: str) -> EnvVar:
     folded = {other.fold is not None for text, other in compared if text.lower() != text.upper()}
     any_case = folded == {True}
     texts = list(dict.fromkeys(text.lower() if any_case else text for text, _ in compared))
-    trimmed = any(other.trimmed for _, other in compared)
+    trimmed |= any(other.trimmed for _, other in compared)
     is_exact = len(folded) < 2 and len(texts) <= _MOST_TEXTS
     if other_text == "integer" and _outcome(value, {name: "1"}) in ("True", "False"):
         texts += [text for text in ("1", "0") if text not in texts]

@@ -108,18 +108,18 @@ def inline(document: nodes.document, line: str, origin: Text) -> Iterator[nodes.
         elif span.kind == "code":
             yield nodes.literal(span.text, span.text)
         elif span.kind == "url":
-            yield nodes.reference(span.text, span.text, refuri=span.text)
+            yield nodes.reference(span.text, span.text, refuri=span.target)
         else:
             yield from _role(document, span, origin)
 
 
 def _role(document: nodes.document, span: forgiving.Span, origin: Text) -> list[nodes.Node]:
     """A role that exists and only links or styles. Any other stays as it was written."""
-    if span.role not in ("download", "raw", "math", "index") and "\\" not in span.text:
-        children, messages = parse_rst(document, replace(origin, text=f"\\ :{span.role}:`{span.text}`"))
+    if span.target not in ("download", "raw", "math", "index") and "\\" not in span.text:
+        children, messages = parse_rst(document, replace(origin, text=f"\\ :{span.target}:`{span.text}`"))
         paragraph = children[0] if len(children) == 1 and not messages else None
         if isinstance(paragraph, nodes.paragraph) and not any(paragraph.findall(nodes.raw)):
             return paragraph.children
-    if span.role == "math" and re.fullmatch(r"[\w\s+\-*/^=(),.<>]+", span.text):
+    if span.target == "math" and re.fullmatch(r"[\w\s+\-*/^=(),.<>]+", span.text):
         return [nodes.math(span.text, span.text)]
     return [nodes.literal(span.raw, span.raw)]

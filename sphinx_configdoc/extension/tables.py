@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import cast
 
 from docutils import nodes
 
@@ -77,7 +78,10 @@ def summary_table(entries: Sequence[Entry], components: Sequence[str]) -> nodes.
                 *marks,
             ]
         )
-    return _table("summary", [*head, *((component, 9) for component in components)], rows)
+    table = _table("summary", [*head, *((component, 6) for component in components)], rows)
+    for cell in next(table.findall(nodes.row)).children[len(head) :]:
+        cast(nodes.Element, cell)["classes"].append("configdoc-component")
+    return table
 
 
 def _mark(component: str) -> nodes.Node:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from ..model import COMPONENT, Entry, Reading
 from ..problems import Code, Problem
 from ..project import Project
+from ..source.syntax import last_part
 from .literals import NO_LITERAL, same_value, value_of
 
 CHECKED = (
@@ -63,21 +64,27 @@ def _contradiction(entry: Entry) -> str | None:
     return None if same_value(text, option.default or "") or actual == "" else text
 
 
+def _unread(project: Project, reading: Reading, private: bool) -> Iterator[Problem]:
+    # Fields and registered options are read through objects, which the scan cannot follow.
+    traceable = [entry for entry in reading.listed(private) if entry.kind == "attribute" and entry.setter]
+    suspects = [e for e in traceable if not (e.option.read_by or e.option.alias_of or e.option.deprecated is not None)]
+    names = {last_part(entry.option.name) for entry in suspects} - project.names_used_in(reading)
+    names -= project.usage.might_read(names)
+    for entry in suspects:
+        if last_part(entry.option.name) in names:
+            yield _found(entry, Code.UNREAD, "is read by no component")
+
+
 def findings(project: Project, reading: Reading, private: bool) -> Iterator[Problem]:
     yield from reading.problems
     usage = project.usage
     owner = usage.component_of(reading.module)
-    used_here = project.names_used_in(reading) if usage.is_active else set()
+    yield from _unread(project, reading, private) if usage.is_active else ()
     for entry in reading.listed(private):
         option = entry.option
         yield from lacking(entry, (Code.DESCRIPTION, *ON_REQUEST))
         if stated := _contradiction(entry):
             yield _found(entry, Code.DEFAULT, f"is described with the default {stated}, but it is {option.default}")
-        # Fields and registered options are read through objects, which the scan cannot follow.
-        is_traceable = usage.is_active and entry.kind == "attribute" and entry.setter and not option.alias_of
-        is_expected = option.deprecated is not None or option.name.rpartition(".")[2] in used_here
-        if is_traceable and not option.read_by and not is_expected:
-            yield _found(entry, Code.UNREAD, "is read by no component")
         others = [component for component in option.read_by if component != owner]
         if option.scope == COMPONENT and owner and others and not option.alias_of:
             yield _found(entry, Code.SHARED, f"belongs to {owner}, but is read by {', '.join(others)}")

@@ -19,6 +19,7 @@ _FENCE = re.compile(r"```+[\w-]*")
 _MOST_NESTING = 6
 _INLINE = re.compile(
     r"(?<![\w`])(?::(?P<role>[A-Za-z][\w:-]{0,40}):|\{(?P<myst>[A-Za-z][\w:-]{0,40})\})`(?P<target>[^`\n]+)`(?!`)"
+    r"|(?<![\w`])`(?P<label>[^`<>]+?)\s*<(?P<address>https?://[^\s<>`]+)>`__?"
     r"|(?<!`)``(?P<double>[^`\s](?:[^`]|`(?!`))*?)``(?!`)"
     r"|(?<![\w`])`(?P<single>[^`\s](?:[^`]*[^`\s])?)`(?!`)"
     r"|\b(?P<url>https?://[^\s<>\"'`]+)"
@@ -50,7 +51,8 @@ Block = Paragraph | Example | Listing
 class Span:
     kind: Literal["text", "code", "url", "role"]
     text: str
-    role: str = ""
+    #: The role's name, or the address of a link.
+    target: str = ""
     #: The span as it was written.
     raw: str = ""
 
@@ -159,7 +161,9 @@ def spans(line: str) -> Iterator[Span]:
                 while url.endswith(closing) and url.count(closing) > url.count(opening):
                     url = url[:-1].rstrip(".,;:!?")
             done = match.start() + len(url)
-            yield Span("url", url)
+            yield Span("url", url, url)
+        elif match["address"]:
+            yield Span("url", match["label"], match["address"])
         elif match["target"]:
             yield Span("role", match["target"], match["role"] or match["myst"], match[0])
         else:

@@ -43,12 +43,14 @@ def phrase(parts: Phrase) -> str:
     return "".join(code(part.text) if isinstance(part, Code) else escape(part) for part in parts)
 
 
+def _span(span: forgiving.Span) -> str:
+    if span.kind == "url":
+        return f"<{span.text}>" if span.text == span.target else f"{escape(span.text)} (<{span.target}>)"
+    return escape(span.text) if span.kind == "text" else code(span.text)
+
+
 def _inline(line: str) -> str:
-    pieces = []
-    for span in forgiving.spans(line):
-        is_code = span.kind in ("code", "role")
-        pieces.append(code(span.text) if is_code else f"<{span.text}>" if span.kind == "url" else escape(span.text))
-    return _line_start("".join(pieces))
+    return _line_start("".join(map(_span, forgiving.spans(line))))
 
 
 def _blocks(blocks: Sequence[forgiving.Block]) -> Iterator[str]:

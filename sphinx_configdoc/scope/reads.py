@@ -18,6 +18,7 @@ _STRINGS_AND_COMMENTS = re.compile(
     r"|\"(?:[^\"\\\n]++|\\.)*+\"|'(?:[^'\\\n]++|\\.)*+'",
     re.DOTALL,
 )
+_QUOTED_NAME = re.compile(r"""["']\w+["']""")
 _DEFINITION = re.compile(r"\n( {0,4}|\t)(?:async +)?def ")
 
 
@@ -34,6 +35,12 @@ def excerpt(text: str, wanted: re.Pattern[str]) -> str:
         pieces += [flat[done : start.start()], flat[start.start() : stop] if is_wanted else f"{start[0]}_(): pass"]
         done = stop
     return "".join([*pieces, flat[done:]])
+
+
+def loose_names(text: str) -> set[str]:
+    """Names that the text might read from an object which no import explains: `options.size`, or `"size"`."""
+    code = _STRINGS_AND_COMMENTS.sub(lambda match: f".{match[0][1:-1]} " if _QUOTED_NAME.fullmatch(match[0]) else " ", text)
+    return set(re.findall(r"\.(\w+)\b(?!\s*=[^=])", code))
 
 
 def reads_in(tree: ast.Module, location: Location) -> set[str]:

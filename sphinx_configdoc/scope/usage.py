@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field
 from ..problems import Code, ConfigDocError, Problem
 from ..source.files import parse, read_text, stamp
 from ..source.locate import Location, Locator, modules_in
-from .reads import excerpt, reads_in
+from .reads import excerpt, loose_names, reads_in
 
 #: A smaller file is parsed whole, so that a syntax error anywhere in it is reported.
 _EXCERPT_FROM = 10_000
@@ -80,6 +81,16 @@ class Usage:
             if scanned.problem and scanned.problem not in self.problems:
                 self.problems.append(scanned.problem)
         return {name: frozenset(components) for name, components in found.items()}
+
+    def might_read(self, names: set[str]) -> set[str]:
+        """Those of the short names that some component might read in a way that the scan cannot follow."""
+        found: set[str] = set()
+        for file in self.files():
+            with contextlib.suppress(ConfigDocError):  # the scan has reported it
+                text = read_text(file.file) if file.file else ""
+                if any(name in text for name in names - found):
+                    found |= names & loose_names(text)
+        return found
 
     def _is_stale(self, file: Location, wanted: frozenset[str]) -> bool:
         path = str(file.file)
