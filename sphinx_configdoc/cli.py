@@ -91,6 +91,8 @@ def _line(problem: Problem) -> str:
 def _dump(arguments: argparse.Namespace) -> tuple[str, int]:
     reading = _project(arguments).read(arguments.target)
     sys.stderr.writelines(map(_line, reading.problems))
+    if reading.entries and not reading.listed(arguments.private_members):
+        sys.stderr.write(_line(Problem(Code.EMPTY, f"{reading.target} has only private options", reading.path)))
     if arguments.format == "json":
         return dump.to_json(reading.config(arguments.private_members)), FINE
     return (to_markdown if arguments.format == "markdown" else to_dotenv)(reading, arguments.private_members), FINE

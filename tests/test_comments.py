@@ -191,6 +191,7 @@ def test_a_mistyped_marker_is_reported_at_its_line(tmp_path, marker, hint):
         ("NOTE this has been deprecated, it does nothing.", "NOTE this has been deprecated, it does nothing."),
         ("Old. This option is deprecated.", "This option is deprecated."),
         ("Warn when a deprecated call is made.", None),
+        ("One of:\n# - True: This is deprecated.\n#   This is deprecated.", None),
         ("Deprecated names to keep accepting.", None),
         ("The old format is DEPRECATED and will change.", None),
         ("Raise on aliasing.\n# Deprecated: Ops that return aliases is deprecated.", None),

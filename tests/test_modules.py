@@ -198,7 +198,7 @@ def test_an_editable_install_that_uses_a_finder(tmp_path):
         ("pkg.confg", "did you mean 'pkg.config'"),
         ("pkgg.config", "did you mean 'pkg.config'"),
         ("pkg.config:Setings", "did you mean 'Settings'"),
-        ("pkg.config:x", "no class, dict or function"),
+        ("pkg.config:x", "cannot be read as a class, dict or function"),
         ("pkg.broken", r"broken.py:2: syntax error.*Python 3\.\d+"),
         ("nowhere.py", "there is no file"),
     ],

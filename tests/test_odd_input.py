@@ -78,6 +78,7 @@ HOSTILE = {
     "recursion": "def _f(n):\n    return _f(n) + _f(n)\nx = _f(1)",
     "branches": "import os\nx = []\n"
     + "".join(f"if os.getenv('V{n}') or mystery:\n    x.append({n})\n" for n in range(500)),
+    "growing choices": "x = []\nfor _ in range(999):\n    if mystery(_):\n        x = x + [[_]]\n    else:\n        x = x + [[]]\n",
     "long sum": "x = " + " + ".join(["mystery"] * 2000),
     "deep list": "x = " + "[" * 150 + "]" * 150,
     "too deep": "x = " + "[" * 5000 + "]" * 5000,

@@ -204,3 +204,67 @@ def test_a_short_list_is_not_passed_off_as_whole(tmp_path, source, target, messa
     problem = reading_of(tmp_path, target).problems[0]
     assert problem.code == "incomplete"
     assert message in problem.message
+
+
+def test_a_class_with_behaviour(read):
+    source = '''
+        class Server:
+            """Serves.
+
+            Args:
+                host: Where to listen.
+            """
+            app: object
+            def __init__(self, app, host: str = "localhost", *, debug=False):
+                self.app = app
+                self.debug = debug  # Say more.
+        class Config:
+            _bind = ["a:1"]
+            workers = 1
+            legacy = property(None, print)
+            @property
+            def bind(self) -> list:
+                """Addresses."""
+                return self._bind
+            @bind.setter
+            def bind(self, value): ...
+            @property
+            def is_secure(self): ...
+    '''
+    assert summary(read(source, "cfg:Server"), "type", "expression", "required", "description") == {
+        "app": (None, None, True, ""),
+        "host": ("str", '"localhost"', False, "Where to listen."),
+        "debug": ("bool", "False", False, "Say more."),
+    }
+    assert summary(read(source, "cfg:Config"), "default", "description") == {
+        "workers": ("1", ""),
+        "bind": ("['a:1']", "Addresses."),
+    }
+
+
+def test_a_factory_as_a_decorator_and_with_many_values(read):
+    source = '''
+        def option(key, description=None, default_val=None, type_=str, multiple=False):
+            return Option(key)
+        option("hosts", ":ref:`Hosts`.\\nMore.", default_val=[], multiple=True, type_=str)
+        @option("port", type_=int)
+        def _port():
+            """The port."""
+            return 8 * 10
+        @route("/", default=1, help="Not an option.")
+        def view(): ...
+    '''
+    assert summary(read(source), "type", "default", "description") == {
+        "hosts": ("list", "[]", ":ref:`Hosts`.\nMore."),
+        "port": ("int", "80", "The port."),
+    }
+
+
+def test_a_dict_inside_a_read_only_wrapper(read):
+    source = "from web import ImmutableDict\nclass App:\n    defaults = ImmutableDict({'DEBUG': False})\n"
+    assert read(source, "cfg:App.defaults")["DEBUG"].default == "False"
+
+
+def test_a_costly_statement_spoils_only_itself(read):
+    source = "def spin():\n    while True: pass\ndef setup(c):\n    c.a = 1\n    c.b = spin()\n    c.d = 3\n"
+    assert summary(read(source, "cfg:setup"), "default") == {"a": ("1",), "b": (None,), "d": ("3",)}

@@ -175,7 +175,8 @@ def run_body(frame: Frame) -> Value:
     node = frame.function.node
     if isinstance(node, ast.Lambda):
         return expressions.evaluate(frame, node.body)
-    return statements.map_outcome(statements.run_block(frame, node.body), _returned)
+    run = statements.run_documented if frame.stores else statements.run_block
+    return statements.map_outcome(run(frame, node.body), _returned)
 
 
 def _returned(ending: Value) -> Value:
@@ -249,7 +250,7 @@ def is_sentinel(value: Value) -> bool:
 def is_always_data(value: Value) -> bool:
     """Whether the term is plain data in every environment."""
     return all(
-        isinstance(leaf, Variable | str | int | None)
+        isinstance(leaf, Variable | str | int | float | None)
         or (isinstance(leaf, Apply) and leaf.function in (int, float, bool, str))
         for leaf in leaves(value)
     )

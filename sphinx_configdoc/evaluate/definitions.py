@@ -37,6 +37,9 @@ def make_function(frame: Frame, node: FunctionNode | ast.Lambda) -> Function:
     for decorator in map(last_part, decorator_names(frame, node)):
         function.binding = _BINDINGS.get(decorator, function.binding)
         function.wrapped |= decorator not in _BINDINGS and decorator not in _TRANSPARENT
+    for item in node.decorator_list if function.wrapped and frame.module.whole and not frame.function else ():
+        if isinstance(item, ast.Call):
+            frame.machine.observer.decorated(function, item)
     return function
 
 

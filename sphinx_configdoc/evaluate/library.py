@@ -6,8 +6,22 @@ import operator
 from collections.abc import Callable
 
 from . import attributes, calls, containers, environ, names, pure
-from .objects import Call, Class, Environ, External, Generic, Import, Instance, Member, Module, Namespace, Stream, Super
-from .terms import CONTAINERS, SCALARS, UNBOUND, Failure, Term, Thing, Value
+from .objects import (
+    Call,
+    Class,
+    Environ,
+    External,
+    Function,
+    Generic,
+    Import,
+    Instance,
+    Member,
+    Module,
+    Namespace,
+    Stream,
+    Super,
+)
+from .terms import CONTAINERS, SCALARS, UNBOUND, Failure, Term, Thing, Value, leaves
 
 #: Standard library callees that change an argument in place. No other one is taken to.
 _CHANGING = ("random.shuffle", "heapq.", "bisect.insort", "operator.", "functools.", "builtins.list.", "builtins.dict.")
@@ -132,6 +146,15 @@ def _len(call: Call) -> Value:
     return len(value) if isinstance(value, CONTAINERS) and call.frame.machine.state.is_concrete(value) else UNBOUND
 
 
+def _callable(call: Call) -> Value:
+    (value,) = _take(call, 1)
+    if isinstance(value, Function | Class):
+        return True
+    return (
+        False if all(calls.is_always_data(leaf) or isinstance(leaf, CONTAINERS) for leaf in leaves(value)) else UNBOUND
+    )
+
+
 def _isinstance(call: Call) -> Value:
     value, wanted = _take(call, 2)
     machine = call.frame.machine
@@ -254,6 +277,7 @@ _HANDLERS: dict[str, Callable[[Call], Value]] = {
     "builtins.dict": _dict,
     "builtins.bool": lambda call: call.frame.machine.truth(*_take(call, 1)) if call.args else False,
     "builtins.len": _len,
+    "builtins.callable": _callable,
     "builtins.pow": lambda call: call.frame.machine.apply(pure.power, *_take(call, 2)),
     "builtins.iter": _lazy(lambda call, iterables: Stream(iterables[0]) if len(call.args) == 1 else UNBOUND, most=1),
     "builtins.reversed": _lazy(lambda call, iterables: Stream(iterables[0][::-1]), most=1),

@@ -12,7 +12,7 @@ from ..source.sources import Sources
 from . import pure
 from .modules import Modules
 from .objects import Class, Environ, Function, Instance, Module, Observer, Scope, Stream
-from .solve import BranchRisks, UnsettledError, solve
+from .solve import BranchRisks, Solver, UnsettledError, solve
 from .state import State
 from .terms import (
     CONTAINERS,
@@ -128,6 +128,7 @@ class Machine:
             return then() if test else otherwise()
         if isinstance(test, Failure):
             return test
+        self.spend(2)
         outer_risks = self.risks
         results, journals, risks = [], [], []
         try:
@@ -151,9 +152,12 @@ class Machine:
     def each_case(self, value: Value, act: Callable[[Value], Value]) -> Value:
         """Act on a value, or on each alternative of a choice between objects."""
         value = self.state.resolved(value)
-        if not isinstance(value, Choice) or all(type(leaf) in SCALARS for leaf in leaves(value)):
+        if not isinstance(value, Choice):
             return act(value)
-        self.spend(1)
+        cases = leaves(value)
+        self.spend(1 + len(cases) // 4)
+        if all(type(leaf) in SCALARS for leaf in cases):
+            return act(value)
         return self.branch(
             value.test,
             lambda: self.each_case(value.then, act),
@@ -167,10 +171,13 @@ class Machine:
         if self.state.is_concrete(value):
             return act(value)
         term = self.state.freeze(value)
+        solver = Solver({})
         try:
-            usual = solve(term, {})
+            usual = solver.solve(term)
         except UnsettledError:
             return give_up()
+        finally:
+            self.spend(solver.work // 2)
         shared = self.state.mutables_in([value], outermost=False)
         for part in self.state.mutables_in([usual], outermost=False):
             self.state.relate(part, [value, *shared])

@@ -73,9 +73,7 @@ def blur_module(frame: Frame, module: Module, node: ast.AST | None, what: str) -
 def give_up_on(frame: Frame, node: ast.AST) -> None:
     """The statement was cut short. Whatever it, or a function that it names, could have written is unknown."""
     machine = frame.machine
-    if frame.module.whole and not isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
-        message = "this statement is too costly to follow, so options that it declares may be missing"
-        machine.problems.append(Problem(Code.INCOMPLETE, message, str(frame.source.path), getattr(node, "lineno", 1)))
+    may_declare = not isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
     seen: set[ast.AST] = set()
     pending = [(node, frame, True)]
     while pending:
@@ -84,7 +82,10 @@ def give_up_on(frame: Frame, node: ast.AST) -> None:
             if isinstance(inner, ast.Global):
                 for name in inner.names:
                     machine.state.assign(where.module.scope, name, Unknown())
+            elif isinstance(inner, ast.Attribute | ast.Subscript) and isinstance(inner.ctx, ast.Store) and frame.stores:
+                machine.state.assign(frame.stores, ast.unparse(inner), Unknown())
             elif isinstance(inner, ast.Name):
+                may_declare |= inner.id == "globals"
                 value = where.scope.names.get(inner.id, where.module.scope.names.get(inner.id))
                 if isinstance(value, Function | Class):
                     if value.node not in seen:
@@ -94,3 +95,6 @@ def give_up_on(frame: Frame, node: ast.AST) -> None:
                     machine.attempt(machine.state.forget, [value])
                 if binds_here and isinstance(inner.ctx, ast.Store):
                     machine.state.assign(frame.scope, inner.id, Unknown())
+    if may_declare and (frame.module.whole or frame.stores):
+        message = "this statement is too costly to follow, so options that it declares may be missing"
+        machine.problems.append(Problem(Code.INCOMPLETE, message, str(frame.source.path), getattr(node, "lineno", 1)))

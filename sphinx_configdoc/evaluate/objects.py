@@ -255,6 +255,9 @@ class Observer:
     def call(self, call: Call, proceed: Callable[[], Value]) -> Value:
         return proceed()
 
+    def decorated(self, function: Function, decorator: ast.Call) -> None:
+        """A function of a module that runs whole has a decorator which is not understood."""
+
     def within(self, call: Call, body: Callable[[], Value]) -> Value | None:
         """Run the body of `with call:` and return its outcome, or return None to decline."""
         return None

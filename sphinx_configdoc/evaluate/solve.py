@@ -26,6 +26,10 @@ class Solver:
         self.environment = environment
         self._known: dict[int, tuple[Term, Value]] = {}
 
+    @property
+    def work(self) -> int:
+        return len(self._known)
+
     def solve(self, value: Value) -> Value:
         try:
             return self._solve(value)

@@ -80,9 +80,11 @@ class State:
         """The containers and terms among and inside the values, which something could change."""
         found: list[Value] = []
         seen: set[int] = set()
+        visited = 0
         pending = [(value, outermost) for value in values]
         while pending:
             value, counts = pending.pop()
+            visited += 1
             if type(value) in SCALARS or (id(value) in seen):
                 continue
             value = self.resolved(value)
@@ -99,10 +101,12 @@ class State:
             inside = value.items if isinstance(value, Stream) else value.values() if type(value) is dict else value
             if isinstance(value, (Stream, *CONTAINERS)):
                 pending += [(item, True) for item in inside]
-        return found
+        self._spend((visited + len(found)) // 16)
+        return list({id(value): value for value in found}.values())
 
     def relate(self, value: Value, others: Iterable[Value]) -> None:
         for other in others:
+            self._spend(1)
             if other is not value:
                 self._kin.setdefault(id(value), []).append(other)
                 self._kin.setdefault(id(other), []).append(value)
@@ -191,6 +195,7 @@ class State:
 
     def merge(self, test: Value, then: Journal, otherwise: Journal, label: Label | None) -> None:
         writes = {**otherwise.writes, **then.writes}
+        self._spend(len(writes) // 2)
         for key, write in writes.items():
             one, other = (side.writes[key].after if key in side.writes else write.before for side in (then, otherwise))
             if write.name is not None:

@@ -48,6 +48,20 @@ def run_declaration(frame: Frame, statement: ast.stmt) -> None:
         names.give_up_on(frame, statement)
 
 
+def run_documented(frame: Frame, body: Sequence[ast.stmt]) -> Value:
+    """Run the body of a documented function. A statement that passes a limit costs only what it would write."""
+
+    def step(index: int) -> Value:
+        try:
+            with frame.machine.allowance():
+                return run(frame, body[index])
+        except (LimitError, RecursionError):
+            names.give_up_on(frame, body[index])
+            return NEXT
+
+    return in_turn(frame, len(body), step)
+
+
 def run(frame: Frame, statement: ast.stmt) -> Value:
     frame.machine.spend(1)
     handler: Callable[[Frame, Any], Value] = _HANDLERS.get(type(statement), _other)
@@ -71,6 +85,7 @@ def followed_by(frame: Frame, outcome: Value, rest: Callable[[], Value]) -> Valu
     if outcome is NEXT:
         return rest()
     endings = leaves(outcome)
+    frame.machine.spend(len(endings) // 2)
     if not any(ending is NEXT for ending in endings):
         return outcome
     if frame.machine.risks is None and all(ending is NEXT or isinstance(ending, Failure) for ending in endings):

@@ -39,7 +39,9 @@ def excerpt(text: str, wanted: re.Pattern[str]) -> str:
 
 def loose_names(text: str) -> set[str]:
     """Names that the text might read from an object which no import explains: `options.size`, or `"size"`."""
-    code = _STRINGS_AND_COMMENTS.sub(lambda match: f".{match[0][1:-1]} " if _QUOTED_NAME.fullmatch(match[0]) else " ", text)
+    code = _STRINGS_AND_COMMENTS.sub(
+        lambda match: f".{match[0][1:-1]} " if _QUOTED_NAME.fullmatch(match[0]) else " ", text
+    )
     return set(re.findall(r"\.(\w+)\b(?!\s*=[^=])", code))
 
 

@@ -19,7 +19,7 @@ _TAG = re.compile(r"\[@([A-Za-z_][^\[\]]*)\] ?")
 _LOOSE_TAG = re.compile(r"\s*@(\w+)\[([^\[\]]+)\]\s*")
 _META = re.compile(r"\s*:meta ([\w-]+):\s*")
 _PRAGMA = (
-    r"(?:(?i:noqa)\b|nosec\b|NOSONAR\b|type: ?ignore\b|pragma: ?(?:no |allowlist)|pyre-(?:ignore|fixme|strict|unsafe)"
+    r"(?:(?i:noqa)\b|nosec\b|NOSONAR\b|type: ?ignore\b|pragma:|pyre-(?:ignore|fixme|strict|unsafe)"
     r"|(?:pylint|pyright|pyrefly|pytype|mypy|ruff|flake8|isort|fmt|yapf|ty|codespell|cspell): ?"
     r"(?:disable|enable|ignore|noqa|skip|on\b|off\b|allow-|strict|basic)|noinspection [A-Z])"
 )
@@ -172,7 +172,7 @@ _DEPRECATION = re.compile(
     rf"""
       ^\W{{0,3}}(?:note\W+)?deprecated\b(?=\s*(?:$|[.,:;!)\]*(–—]|-\s)|\s+(?:in|since|as\ of|use|please|and|by|alias)\b)
     | [(\[]deprecated(?:[)\]:,;]|\ since\b)
-    | (?:^|[.!:;]\s+|\bnote\s+){_SUBJECT.replace(" ", "[ ]")}\s+(?:is|has\ been|was)\s+(?:now\s+)?deprecated\b
+    | (?:^|[.!;]\s+|\bnote\s+){_SUBJECT.replace(" ", "[ ]")}\s+(?:is|has\ been|was)\s+(?:now\s+)?deprecated\b
     | (?<=[.!]\s)deprecated(?:[.,;]|\ since\b|:\s+use\b)
     | ^\.\.\ deprecated::
     """,
@@ -186,6 +186,8 @@ def deprecation(text: str, name: str) -> str | None:
     if "eprecated" not in text and "EPRECATED" not in text:
         return None
     by_name = re.compile(rf"(?:^|[.!]\s+)(?:the )?\W?{re.escape(name)}\W?(?: \w+)? is deprecated", re.IGNORECASE)
+    # A list item or an indented line speaks of one value, not of the option.
+    text = text if ".. deprecated::" in text else re.sub(r"(?m)^(?:[-*+] | ).*$", "", text)
     # A paragraph, or a line that opens with the word, is read on its own.
     for part in re.split(r"\n\s*\n|\n(?=\W{0,3}(?:Deprecated|DEPRECATED)\b)", text):
         flat = " ".join(part.split())

@@ -15,7 +15,7 @@ from .drafts import Context, Draft
 _MACHINERY = (
     *("typing*.TypeVar", "typing*.NewType", "typing*.ParamSpec", "typing*.TypeVarTuple", "typing*.TypeAliasType"),
     *("typing*.NamedTuple", "typing*.TypedDict", "collections.namedtuple", "enum.*Enum", "enum.*Flag"),
-    *("builtins.object", "threading.*Lock", "threading.local", "argparse.ArgumentParser"),
+    *("builtins.object", "builtins.property", "threading.*Lock", "threading.local", "argparse.ArgumentParser"),
     *factories.READER_OBJECTS,
 )
 _MAKES_LOGGER = re.compile(r"(?i)(?:get|init|setup|make|create)_?\w*logger|getChild|Logger(?:Adapter)?")

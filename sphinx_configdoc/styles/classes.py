@@ -21,6 +21,7 @@ from .declarations import Declaration
 from .drafts import Context, Draft
 from .factories import KEY_OF_PARAMETER, Factory
 from .members import has_model_base, is_attrs, is_model, members_of
+from .objects import set_on_instances
 
 _NEUTRAL_BASES = ("builtins.object", "typing.Generic", "abc.ABC")
 
@@ -122,12 +123,13 @@ def _warn_of_unread_bases(context: Context, cls: Class) -> None:
 def documented_fields(cls: Class) -> dict[str, Text]:
     texts: dict[str, Text] = {}
     for ancestor in reversed(cls.readable_lineage):
-        docstring = docstring_text(ancestor.frame.source, docstring_node(ancestor.node.body[0]))
-        # These forms are not reST until napoleon has rewritten them.
-        texts |= {
-            name: replace(docstring, text=text, is_doc=False)
-            for name, text in split_docstring(docstring.text)[1].items()
-        }
+        initialiser = ancestor.scope.names.get("__init__")
+        bodies = [ancestor.node.body, initialiser.node.body if isinstance(initialiser, Function) else None]
+        for body in (body for body in bodies if isinstance(body, list)):
+            docstring = docstring_text(ancestor.frame.source, docstring_node(body[0]))
+            # These forms are not reST until napoleon has rewritten them.
+            for name, text in split_docstring(docstring.text)[1].items():
+                texts[name] = replace(docstring, text=text, is_doc=False)
     return texts
 
 
@@ -141,6 +143,8 @@ def _drafts(context: Context, cls: Class, nesting: _Nesting) -> list[Draft]:
     drafts: list[Draft] = []
     for name, (owner, binding) in members_of(context, cls).items():
         value = owner.scope.names.get(name, UNBOUND) if has_model_base(cls) or is_attrs(owner) else owner.find(name)
+        if value is UNBOUND and not is_model(cls) and name in set_on_instances(cls):
+            continue  # the annotation of an attribute that each instance sets for itself
         if binding.definition:
             if isinstance(value, Class):
                 drafts += nested_drafts(context, value, name, binding.chosen.spot, nesting)

@@ -133,7 +133,8 @@ def infer(call: Call) -> Declaration | None:
         if not (_is_registrar(call) and "description" in keys):
             return None
     elif not keys & ({"name", "description", "env", "choices"} if signature else {"description"}):
-        return None
+        if not _is_option_class(call.callee):
+            return None
     if "name" not in keys and call.args and isinstance(call.values[0], str) and (not signature or _is_registrar(call)):
         places["name"] = _longest_spelling(call)
     fallback = UNBOUND
@@ -143,6 +144,11 @@ def infer(call: Call) -> Declaration | None:
     if fallback is UNBOUND and (not signature or "default" not in map(KEY_OF_PARAMETER.get, signature.parameters)):
         fallback = call.frame.machine.unknown()
     return Declaration(call, Factory(places, fallback=fallback), pick(call, places), inferred=True)
+
+
+def _is_option_class(callee: Value) -> bool:
+    lineage = callee.readable_lineage if isinstance(callee, Class) else []
+    return any(ancestor.node.name.endswith(("Option", "Setting", "Flag", "Opt")) for ancestor in lineage)
 
 
 def _is_registrar(call: Call) -> bool:

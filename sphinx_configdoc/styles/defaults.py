@@ -66,6 +66,8 @@ def settle(value: Value) -> Settled:
 
 
 def _type_of(result: Value) -> str | None:
+    if isinstance(result, Instance) and result.of.find("__get__") is not UNBOUND:
+        return None  # it stands for a value, and is not one
     if isinstance(result, Member | Instance):
         return (result.owner if isinstance(result, Member) else result.of).node.name
     return None if result is None or isinstance(result, Thing | Term) else type(result).__name__

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
 from ..evaluate import attributes, calls, expressions
@@ -65,6 +66,24 @@ def _as_declaration(frame: Frame, item: Value, node: ast.expr | None) -> Declara
     )
     facts = {fact: Argument(item[key], nodes.get(key), frame) for fact, key in keys.items() if fact}
     return Declaration(Call(frame, None, None, []), Factory(), facts)
+
+
+def is_mapping_name(name: str | None) -> bool:
+    return bool(re.search(r"(?i)(?<!default)dict$|mapping(?:proxytype)?$", name or ""))
+
+
+def unwrapped(frame: Frame, body: list[ast.stmt], name: str, value: Value) -> Value:
+    """The dict inside `ImmutableDict({...})` and the like, if nothing else assigns to or into the name."""
+    uses = [node for statement in body for node in ast.walk(statement) if getattr(node, "id", None) == name]
+    calls_made = [getattr(statement, "value", None) for statement in body if name in names_bound(statement)]
+    call = calls_made[0] if len(calls_made) == 1 else None
+    if isinstance(value, dict) or not isinstance(call, ast.Call) or not is_mapping_name(dotted(call.func)):
+        return value
+    is_frozen = re.search("(?i)immutable|frozen|proxy", dotted(call.func) or "")
+    if len(uses) > 1 and not is_frozen:
+        return value
+    plain = ast.Call(ast.Name("dict", ast.Load()), call.args, call.keywords)
+    return frame.machine.attempt(expressions.evaluate, frame, ast.copy_location(plain, call))
 
 
 def is_dict(context: Context, value: Value, items: list[_Item]) -> bool:

@@ -26,7 +26,8 @@ from .drafts import Context, Draft
 from .readers import converted
 
 _LISTS_CHOICES = re.compile(r"(?i)one_?of|^in_$|^enum$|choice")
-_TYPE_LINE = re.compile(r":[ \t]*(\w[^\n]{0,60})\n")
+_SCALAR_TYPES = ("str", "int", "float", "bool")
+_TYPE_LINE = re.compile(r": (\w[^\n`]{0,60})\n")
 
 
 def entries_for(context: Context, drafts: Sequence[Draft], module: str, prefix: str) -> list[Entry]:
@@ -66,7 +67,10 @@ def _entry(context: Context, draft: Draft, notes: dict[Spot, Note], module: str,
         settled = replace(settled, default=None, branches=())
         variables = [replace(variable, values={}, otherwise=None) for variable in variables]
     alias_of = declaration.text_of("alias_of") if declaration else None
-    declared_type = annotation.text or (_declared_type(declaration) if declaration else None) or documented_type
+    declared_type = (_declared_type(declaration) if declaration else None) or documented_type
+    if declared_type in _SCALAR_TYPES and settled.type in ("list", "tuple", "dict", "set"):
+        declared_type = None  # it is the type of the elements
+    declared_type = annotation.text or declared_type
     scope = marker.scope or next((note.heading.scope for note in own if note.heading.scope), None)
     heading = next((note.heading.group for note in own if note.heading.group), None)
     is_secret = any(isinstance(term, Made) and last_part(term.maker) in factories.SECRET_TYPES for term in terms)

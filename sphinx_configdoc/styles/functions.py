@@ -7,12 +7,14 @@ import ast
 from ..evaluate import calls, expressions
 from ..evaluate.objects import Class, Frame, Function, Instance, Scope
 from ..evaluate.terms import UNBOUND, LimitError, Unknown, Value
+from ..problems import Code, refuse
 from ..source.comments import Spot
 from ..source.syntax import docstring_node, dotted, flatten, string_of
 from . import dicts, registrations
 from .assignments import draft_for
 from .bindings import Binding, Bindings, Site
 from .drafts import Context, Draft
+from .objects import default_nodes
 
 
 def function_drafts(context: Context, function: Function, owner: Class | None) -> list[Draft]:
@@ -20,14 +22,12 @@ def function_drafts(context: Context, function: Function, owner: Class | None) -
     assert not isinstance(node, ast.Lambda)
     frame = _frame_for(context, function, owner)
     before = len(context.recorder.declared)
-    returned: Value = Unknown()
     try:
         with context.machine.allowance():
             returned = calls.run_body(frame)
     except (LimitError, RecursionError):
-        context.incomplete(frame, node, "this function is too costly to follow, so options may be missing")
-        assert frame.stores
-        frame.stores.names = dict.fromkeys(frame.stores.names, Unknown())
+        message = "this function is too costly to follow"
+        raise refuse(Code.SOURCE, message, frame.source.path, node.lineno) from None
     registered = context.recorder.declared[before:]
     drafts = _stored(context, frame, node.body, node.lineno)
     if not drafts and not any(declaration.name for declaration in registered):
@@ -47,6 +47,8 @@ def _frame_for(context: Context, function: Function, owner: Class | None) -> Fra
         value = function.defaults.get(parameter.arg, UNBOUND)
         if position == 0 and owner and function.binding != "staticmethod":
             value = owner if function.binding == "classmethod" else Instance(owner)
+        elif value is UNBOUND and parameter.arg == "environ":
+            value = context.machine.environ
         elif value is UNBOUND:
             hint = parameter.annotation
             cls = context.machine.attempt(expressions.operand, function.frame, hint) if hint else None
@@ -62,13 +64,16 @@ def _stored(context: Context, frame: Frame, body: list[ast.stmt], floor: int) ->
     """`self.port = 80`, `app.config["PORT"] = 80` and `config.setdefault("PORT", 80)`."""
     assert frame.stores
     found: dict[str, tuple[Binding, Value]] = {}
+    keyed: set[str | None] = set()
     ordered = list(flatten(body))
     for statement, following in zip(ordered, [*ordered[1:], None], strict=True):
         match statement:
             case ast.Assign(targets=[target], value=node) | ast.AnnAssign(target=target, value=ast.expr() as node):
                 name, value = _name_of(target), frame.stores.names.get(ast.unparse(target), Unknown())
+                keyed.add(name if isinstance(target, ast.Subscript) and "conf" in ast.unparse(target).lower() else None)
             case ast.Expr(value=ast.Call(func=ast.Attribute(attr="setdefault"), args=[key, node])):
                 name = string_of(key)
+                keyed.add(name)
                 is_local = any(isinstance(part, ast.Name) and part.id in frame.scope.names for part in ast.walk(node))
                 value = Unknown() if is_local else context.machine.attempt(expressions.evaluate, frame, node)
             case _:
@@ -85,7 +90,22 @@ def _stored(context: Context, frame: Frame, body: list[ast.stmt], floor: int) ->
     drafts = [draft for name, (binding, value) in found.items() if (draft := draft_for(context, name, binding, value))]
     for draft in drafts:
         draft.kind = "named"
-    return drafts
+        _as_its_parameter(frame, draft)
+    # Beside the keys of a config mapping, attributes are only the object's own state.
+    return [draft for draft in drafts if draft.name in keyed] or drafts
+
+
+def _as_its_parameter(frame: Frame, draft: Draft) -> None:
+    """For `self.port = port`, the parameter has the type and the default."""
+    assert frame.function
+    for parameter in calls.parameters_of(frame.function):
+        if parameter.arg == draft.expression and not draft.other_spots:
+            default = default_nodes(frame.function).get(parameter.arg)
+            draft.expression = frame.source.segment(default) if default else None
+            draft.value = draft.value if default else UNBOUND
+            if parameter.annotation and not draft.annotation:
+                draft.annotation = frame.function.frame, parameter.annotation
+            return
 
 
 def _name_of(target: ast.expr) -> str | None:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import dataclass
 
-from ..evaluate.objects import Class, Made
+from ..evaluate.objects import Class, Instance, Made
 from ..evaluate.terms import UNBOUND, Unknown, Value
 from ..source.syntax import FunctionNode, dotted, last_part, string_of
 from .drafts import Context, Draft
+
+_READS_VARIABLES = re.compile(r"env_settings|super|Env\w*Source")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ def _configuration(context: Context, cls: Class) -> dict[str, Value] | None:
     for ancestor in reversed(cls.readable_lineage):
         given = context.machine.state.resolved(ancestor.scope.names.get("model_config", {}))
         given = given.kwargs if isinstance(given, Made) and given.maker.endswith("ConfigDict") else given
+        if isinstance(given, Instance) and any(base.endswith("ConfigDict") for base in given.of.external_bases):
+            given = None if given.keywords is None else {key: item.value for key, item in given.keywords.items()}
         if not isinstance(given, dict) or "**" in given:
             return None
         legacy = ancestor.scope.names.get("Config")
@@ -53,7 +58,11 @@ def names_of(
         return keyword or name, _below(parent, [name])
     config = _configuration(context, cls)
     given = facts.get("validation_alias") or facts.get("alias")
-    if config is None or (not given and config.get("alias_generator") is not None):
+    is_settings = any(last_part(base) == "BaseSettings" for base in cls.external_bases)
+    is_named = config is not None and (given or config.get("alias_generator") is None)
+    if is_settings and not (is_named and isinstance((config or {}).get("env_prefix", ""), str)):
+        context.incomplete(cls.frame, cls.node, f"the variables of {cls.node.name} cannot be known without running it")
+    if config is None or not is_named:
         return None, None
     value = given.value if given and config.get("validate_by_alias") is not False else None
     aliases = [] if value is None else _aliases(value if isinstance(value, Made) else context.machine.settle(value))
@@ -62,7 +71,6 @@ def names_of(
     by_name = [name] if value is None or config.get("populate_by_name") or config.get("validate_by_name") else []
     keyword = next((candidate for candidate in (*by_name, *aliases) if candidate.isidentifier()), None)
     found = _below(parent, [*aliases, *by_name])
-    is_settings = any(last_part(base) == "BaseSettings" for base in cls.external_bases)
     prefix, delimiter = config.get("env_prefix", ""), config.get("env_nested_delimiter")
     if not is_settings or not isinstance(prefix, str) or isinstance(delimiter, Unknown) or not _reads_environment(cls):
         return keyword, found
@@ -93,7 +101,7 @@ def _reads_environment(cls: Class) -> bool:
     return (
         custom is UNBOUND
         or not hasattr(custom, "node")
-        or any(dotted(node) == "env_settings" or dotted(node) == "super" for node in ast.walk(custom.node))
+        or any(_READS_VARIABLES.fullmatch(dotted(node) or "") for node in ast.walk(custom.node))
     )
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from ..evaluate import expressions, names
 from ..evaluate.objects import Argument, Bound, Call, Class, External, Function, Instance, Made, Observer
 from ..evaluate.terms import SCALARS, UNBOUND, Failure, LimitError, Thing, Unknown, Value, leaves
 from ..source.syntax import last_part
@@ -47,6 +48,19 @@ class Recorder(Observer):
         top = name.partition(".")[0]
         return (top in factories.UNREAD_PACKAGES and top != self._package) or bool(first_match(name, _KNOWN))
 
+    def decorated(self, function: Function, decorator: ast.Call) -> None:
+        """`@option("name")` on a function that computes the default, if other options come from the same factory."""
+        frame, node = function.frame, function.node
+        written = names.written_name(frame, decorator.func)[0]
+        if isinstance(node, ast.Lambda) or all(known.call.written != written for known in self.declared):
+            return
+        if declaration := self.declaration_of(expressions.evaluate(frame, decorator)):
+            if docstring := ast.get_docstring(node):
+                declaration.facts.setdefault("description", Argument(docstring))
+            declaration.facts.pop("default", None)
+            declaration.facts["default_factory"] = Argument(replace(function, wrapped=False))
+            declaration.inner_default = UNBOUND
+
     def within(self, call: Call, body: Callable[[], Value]) -> Value | None:
         prefix = call.frame.machine.settle(call.values[0]) if call.args else None
         if not isinstance(prefix, str) or not _NAMES_A_PREFIX.search(last_part(call.written)):
@@ -84,10 +98,10 @@ class Recorder(Observer):
         return self._follow(call, proceed)
 
     def _row_for(self, call: Call, name: str) -> Factory | None:
-        names = [name.removesuffix(".__init__"), call.written]
+        spellings = [name.removesuffix(".__init__"), call.written]
         if isinstance(call.callee, Class) and call.callee.find("__init__") is UNBOUND:
-            names += call.callee.external_bases
-        for candidate in filter(None, names):
+            spellings += call.callee.external_bases
+        for candidate in filter(None, spellings):
             if self._own and (pattern := first_match(candidate, tuple(self._own))):
                 signature = signature_of(call)
                 row = self._own[pattern]

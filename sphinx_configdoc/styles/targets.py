@@ -18,7 +18,7 @@ from ..source.docstrings import split_docstring
 from ..source.locate import Location, locate_file
 from ..source.sources import Sources
 from ..source.syntax import docstring_node, flatten, names_bound
-from . import classes, dicts
+from . import classes, dicts, objects, traits
 from .drafts import Context, Draft
 from .facts import entries_for
 from .functions import function_drafts
@@ -129,18 +129,12 @@ def _object_drafts(context: Context, module: Module, inner: str) -> tuple[list[D
     modules = context.machine.modules
     assert module.source
     value, owner = _find_object(context, module, inner)
-    if isinstance(value, Instance):
+    if isinstance(value, Instance) and not dicts.is_mapping_name(value.of.name):
         value = _class_of(module, inner, value)
     if isinstance(value, Class):
         if not value.frame.module.whole and is_model(value):
             _find_instances(context, value)
-        drafts = classes.class_drafts(context, value)
-        if not drafts and isinstance(initialiser := value.find("__init__"), Function):
-            drafts = function_drafts(context, initialiser, value)
-            documented = classes.documented_fields(value)
-            for draft in drafts:
-                draft.documented = documented.get(draft.name)
-        return drafts, classes.introduction(value)
+        return _class_target_drafts(context, value), classes.introduction(value)
     if isinstance(value, Function) and not isinstance(value.node, ast.Lambda):
         text = docstring_text(value.frame.source, docstring_node(value.node.body[0]))
         return function_drafts(context, value, owner), Text(split_docstring(text.text)[0], True, text.path, text.line)
@@ -148,10 +142,25 @@ def _object_drafts(context: Context, module: Module, inner: str) -> tuple[list[D
     name = inner.rpartition(".")[2]
     items = dicts.items_for(frame, body, name, set())
     line = next((statement.lineno for statement in flatten(body) if name in names_bound(statement)), 1)
+    value = dicts.unwrapped(frame, body, name, value)
     if not dicts.is_dict(context, value, items):
-        message = f"{module.name}:{inner} is no class, dict or function; for one option, use configdoc-option"
+        message = f"{inner} in {module.name} cannot be read as a class, dict or function; is it one option?"
         raise refuse(Code.TARGET, message)
     return dicts.dict_drafts(context, frame, value, items, line, f"{module.name}.{inner}"), Text()
+
+
+def _class_target_drafts(context: Context, cls: Class) -> list[Draft]:
+    drafts = classes.class_drafts(context, cls)
+    if is_model(cls) or traits.has_traits(cls):
+        return drafts
+    more = objects.property_drafts(context, cls)
+    initialiser = cls.find("__init__")
+    if isinstance(initialiser, Function) and all(draft.name.startswith("_") for draft in (*drafts, *more)):
+        more += objects.parameter_drafts(context, cls, initialiser) or function_drafts(context, initialiser, cls)
+    documented = classes.documented_fields(cls)
+    for draft in more:
+        draft.documented = documented.get(draft.name)
+    return list({draft.name: draft for draft in (*drafts, *more)}.values())
 
 
 def _class_of(module: Module, inner: str, instance: Instance) -> Class:
