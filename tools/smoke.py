@@ -1,9 +1,11 @@
 """Dump every module of the standard library and of the installed packages, or of the folders given."""
 
+import gc
 import sys
 import sysconfig
 import time
 import traceback
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -14,11 +16,12 @@ from sphinx_configdoc.reports.dump import to_json
 from sphinx_configdoc.reports.markdown import to_markdown
 from sphinx_configdoc.settings import Settings
 
-BATCH = 25
+BATCH = 100
+SLOW = 3
 
 
 def dump_all(paths):
-    """Each file's outcome, CPU time and traceback. A batch shares its parsed imports."""
+    """Each file's outcome. A batch shares its parsed imports."""
     project = Project(Settings.from_values({"search_paths": sys.argv[1:]}))
     results = []
     for path in paths:
@@ -30,7 +33,10 @@ def dump_all(paths):
             outcome = "refused"
         except Exception:
             outcome, details = "crashed", traceback.format_exc(limit=-4)
-        results.append((path, outcome, time.process_time() - started, details))
+        seconds = time.process_time() - started
+        if details or seconds > SLOW:
+            print(f"{path}: {outcome} in {seconds:.1f} s\n{details}", flush=True)
+        results.append(outcome)
     return results
 
 
@@ -40,18 +46,10 @@ def main():
     paths = sorted(
         paths or [*installed.rglob("*.py"), *(p for p in standard.rglob("*.py") if "site-packages" not in p.parts)]
     )
-    with ProcessPoolExecutor() as pool:
-        results = [
-            row
-            for rows in pool.map(dump_all, [paths[n : n + BATCH] for n in range(0, len(paths), BATCH)])
-            for row in rows
-        ]
-    for path, outcome, _, details in results:
-        if outcome == "crashed":
-            print(f"{path}\n{details}")
-    counts = {name: sum(row[1] == name for row in results) for name in ("dumped", "refused", "crashed")}
-    slowest = sorted(results, key=lambda row: -row[2])[:5]
-    print(counts, "slowest:", *(f"{path} {seconds:.1f} s" for path, _, seconds, _ in slowest), sep="\n")
+    batches = [paths[start : start + BATCH] for start in range(0, len(paths), BATCH)]
+    with ProcessPoolExecutor(initializer=gc.set_threshold, initargs=(200_000,)) as pool:
+        counts = Counter(outcome for outcomes in pool.map(dump_all, batches) for outcome in outcomes)
+    print(dict(counts))
     return bool(counts["crashed"])
 
 

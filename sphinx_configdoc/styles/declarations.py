@@ -27,6 +27,8 @@ class Declaration:
     returns_value: bool = False
     #: Recognised by its parameter names rather than by a row.
     inferred: bool = False
+    #: The callee takes a description, which a mere look-up of a value would not.
+    describable: bool = True
     #: The checks that the code had passed when it made the call.
     guards: tuple[Value, ...] = ()
     prefix: str = ""
@@ -143,7 +145,7 @@ def infer(call: Call) -> Declaration | None:
         fallback = signature.defaults.get(default or str(places.get("default")), UNBOUND)
     if fallback is UNBOUND and (not signature or "default" not in map(KEY_OF_PARAMETER.get, signature.parameters)):
         fallback = call.frame.machine.unknown()
-    return Declaration(call, Factory(places, fallback=fallback), pick(call, places), inferred=True)
+    return Declaration(call, Factory(places, fallback=fallback), pick(call, places), inferred=True, describable="description" in keys)
 
 
 def _is_option_class(callee: Value) -> bool:

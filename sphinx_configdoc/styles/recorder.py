@@ -176,14 +176,14 @@ class Recorder(Observer):
             return result
         if own is None:
             return result
-        is_lookup = not is_object and "description" not in own.facts and not inner and outcomes != [None]
+        is_lookup = not is_object and not own.describable and not inner and outcomes != [None]
         if not is_opaque or is_lookup or (outcomes == [None] and call.frame.function and not own.name):
             own.returns_value = True
             if call.node:
                 self._by_node[call.node] = own
             return result
         own.instance = next((leaf for leaf in outcomes if isinstance(leaf, Instance)), None)
-        if outcomes == [None] and "description" not in own.facts and not inner and not _is_statement(call):
+        if outcomes == [None] and not own.describable and not inner and not _is_statement(call):
             return result
         return self._record(own, own.instance or Unknown(), prefixed=bool(inner))
 
