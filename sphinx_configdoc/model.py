@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any, Literal
 
-from .problems import Problem
+from .problems import ConfigDocError, Problem
 
 CROSS_CUTTING = "cross-cutting"
 COMPONENT = "component"
@@ -131,6 +131,12 @@ class Inputs:
         return Inputs(files={**self.files, **other.files}, modules={**self.modules, **other.modules})
 
 
+class TargetError(ConfigDocError):
+    """A target cannot be read. `inputs` says what has to change before it can."""
+
+    inputs = Inputs()
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reading:
     """A target as read, private options included."""
@@ -144,6 +150,10 @@ class Reading:
     group_prose: Mapping[str, Text] = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
     inputs: Inputs = Inputs()
+
+    @property
+    def names_read_as(self) -> set[str]:
+        return {name for entry in self.entries for name in entry.read_as}
 
     def listed(self, private: bool = False) -> list[Entry]:
         return [entry for entry in self.entries if private or not entry.private]

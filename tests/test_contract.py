@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, run_command
 
 import sphinx_configdoc
-from sphinx_configdoc.extension import listings, nested, reference
+from sphinx_configdoc import extension
 from sphinx_configdoc.problems import Code
 from sphinx_configdoc.reports.dump import read_dump, to_json
 from sphinx_configdoc.settings import NAMES
@@ -42,10 +42,8 @@ def test_settings_and_codes():
 
 
 def test_directive_options():
-    directives = [reference.ReferenceDirective, nested.ScopeDirective, nested.GroupDirective, nested.OptionDirective]
-    assert [
-        " ".join(sorted(directive.option_spec or ())) for directive in (*directives, *listings.DIRECTIVES.values())
-    ] == [
+    specs = [extension._load(name).option_spec for name in extension.DIRECTIVES.values()]
+    assert [" ".join(sorted(spec or ())) for spec in specs] == [
         "component contents-entries cross-cutting exclude-members group-by member-order members module namespace "
         "no-index no-index-entry no-value noindex only-scope private-members show-inheritance undoc-members",
         "title",
@@ -56,12 +54,8 @@ def test_directive_options():
         "exclude-keywords keywords",
         "since",
     ]
-    assert list(listings.DIRECTIVES) == [
-        "configdoc-summary",
-        "configdoc-envvars",
-        "configdoc-index",
-        "configdoc-changes",
-    ]
+    endings = ["", "-scope", "-group", "-option", "-summary", "-envvars", "-index", "-changes"]
+    assert list(extension.DIRECTIVES) == [f"configdoc{ending}" for ending in endings]
 
 
 @pytest.mark.parametrize(
@@ -109,3 +103,10 @@ def test_a_format_1_baseline_opens_whole(tmp_path):
 def test_the_command_starts_without_sphinx():
     code = "import sys, sphinx_configdoc.cli; print([m for m in ('sphinx', 'docutils') if m in sys.modules])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_an_idle_extension_loads_no_reader(site):
+    site.configure(more="import atexit, sys\natexit.register(lambda: print('sphinx_configdoc.project' in sys.modules))")
+    site.write({"docs/index.rst": "Title\n=====\n"})
+    command = [sys.executable, "-m", "sphinx", "-qW", "docs", "html"]
+    assert subprocess.run(command, cwd=site.root, capture_output=True, text=True, check=True).stdout == "False\n"

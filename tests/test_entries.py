@@ -74,8 +74,6 @@ def test_an_entry_is_what_autodata_gives(site):
         build = site.page(f"{body}\n\nSee :py:data:`cfg.count`.", source)
         assert build.warnings == []
         entries = build.body().select("dl.py.data")
-        for wrapper in (prose for entry in entries for prose in entry.select(".configdoc-prose")):
-            wrapper.unwrap()
         search = (build.out / "searchindex.js").read_text()
         return (
             ["".join(str(entry).split()) for entry in entries],

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import cast
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.locale import _ as sphinx_words
-from sphinx.transforms import SphinxTransform
 from sphinx.util.nodes import make_id
 
 from .nodes import EntryBlock, Headed
@@ -19,14 +18,11 @@ from .store import Store
 _BLANK_PAGE = cast(nodes.document, SimpleNamespace(ids={}, settings=SimpleNamespace(id_prefix="")))
 
 
-class PlaceAnchors(SphinxTransform):
-    default_priority = 200  # before labels move on to the nodes that follow them
+class Anchors:
+    def __init__(self, document: nodes.document, store: Store) -> None:
+        self.document, self.env, self.page = document, store.env, store.page
 
-    def apply(self, **kwargs: Any) -> None:
-        store = Store.of(self.env)
-        if self.env.docname not in store.pages:
-            return
-        self.page = store.page
+    def place(self) -> None:
         # document.ids lacks the ids inside eval-rst blocks.
         elements = list(self.document.findall(nodes.Element))
         self.taken = {anchor: element for element in elements for anchor in element["ids"]}

@@ -20,10 +20,9 @@ from .store import Store, warn
 
 
 def connect(app: Sphinx) -> None:
-    if app.config.configdoc_autodoc_modules and "sphinx.ext.autodoc" in app.extensions:
-        repair = _Repair()
-        app.connect("autodoc-process-docstring", repair.drop_docstring, priority=900)
-        app.connect("object-description-transform", repair.add_description)
+    repair = _Repair()
+    app.connect("autodoc-process-docstring", repair.drop_docstring, priority=900)
+    app.connect("object-description-transform", repair.add_description)
 
 
 class _Repair:

@@ -13,7 +13,6 @@ from sphinx import addnodes
 from ..model import Text
 from ..problems import Code, Problem
 from ..reports import forgiving
-from .nodes import Description
 from .rst import flatten_sections, parse_rst
 from .store import Store
 
@@ -36,12 +35,13 @@ def describe(document: nodes.document, store: Store, text: Text) -> list[nodes.N
         children = list(_blocks(document, forgiving.blocks(text.text), text))
     # Smart quotes would turn `--flag` and mode="max" into text that cannot be pasted.
     for child in children:
+        assert isinstance(child, nodes.Element)
+        # Smart quotes would turn `--flag` and mode="max" into text that cannot be pasted.
+        child.attributes.update(is_prose=True, support_smartquotes=False)
         if child.source is None:  # gettext extracts only what has a place
             child.source, child.line = text.path, text.line
-    description = Description("", *children, classes=["configdoc-prose"], support_smartquotes=False)
-    description.source, description.line = text.path, text.line
-    soften(description)
-    return [description]
+        soften(child)
+    return children
 
 
 def soften(node: nodes.Element) -> None:

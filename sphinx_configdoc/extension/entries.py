@@ -145,7 +145,9 @@ class EntryMaker:
         )
         paragraph = nodes.paragraph("", "", label, *inline(self.document, message, origin), translatable=False)
         soften(paragraph)
-        return addnodes.versionmodified("", "", paragraph, type="deprecated", version="", support_smartquotes=False)
+        return addnodes.versionmodified(
+            "", "", paragraph, type="deprecated", version="", is_prose=True, support_smartquotes=False
+        )
 
     def _facts(self, entry: Entry, style: Style) -> list[nodes.Node]:
         option = entry.option

@@ -5,25 +5,26 @@ from __future__ import annotations
 import json
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
-from sphinx.writers.html5 import HTML5Translator
 
 from ..model import COMPONENT, CROSS_CUTTING
-from .nodes import Description, EntryBlock, Facts, FilterBar, Folded
+from .nodes import EntryBlock, Facts, FilterBar, Folded
 from .store import Store
 from .words import _
+
+if TYPE_CHECKING:
+    from sphinx.writers.html5 import HTML5Translator
 
 _STATIC = Path(__file__).with_name("static")
 _STYLES, _SCRIPT = "configdoc.css", "configdoc.js"
 
 
 def add_nodes(app: Sphinx) -> None:
-    for plain in (Description, Facts):
-        app.add_node(plain)
+    app.add_node(Facts)
     app.add_node(EntryBlock, html=(_open_entry, _close_division))
     app.add_node(FilterBar, html=(_open_filter, _close_division))
     app.add_node(Folded, html=(_open_folded, _close_folded))

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
-from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from ..model import Entry
 from ..reports.phrases import Phrases
@@ -16,7 +15,7 @@ from . import listings, ownership
 from .anchors import description_of
 from .entries import add_fact, facts_line
 from .mentions import IDENTIFIER, is_distinctive
-from .nodes import Description, EntryBlock, Facts, Listing
+from .nodes import EntryBlock, Facts, Listing
 from .phrasing import phrase_nodes, to_option, to_place, to_variable
 from .store import Store
 from .words import _
@@ -37,16 +36,14 @@ def show_as_code(
     return content if is_ready else nodes.literal(content.astext(), content.astext())
 
 
-class CompletePage(SphinxPostTransform):
-    default_priority = 5  # before references are resolved
+class Completion:
+    def __init__(self, store: Store) -> None:
+        self.store = store
 
-    def run(self, **kwargs: Any) -> None:
-        self.store = store = Store.of(self.env)
-        if not store.pages:
-            return
-        for node in list(self.document.findall(lambda node: isinstance(node, addnodes.desc | Listing))):
+    def complete(self, document: nodes.document) -> None:
+        for node in list(_outermost(document)):
             if isinstance(node, Listing):
-                node.replace_self(listings.expand(store, node))
+                node.replace_self(listings.expand(self.store, node))
             elif isinstance(node.parent, EntryBlock):
                 self._complete_entry(node.parent)
             elif isinstance(node, addnodes.desc) and node.get("domain") == "py":
@@ -55,8 +52,9 @@ class CompletePage(SphinxPostTransform):
     def _complete_entry(self, block: EntryBlock) -> None:
         entry = self.store.pages[block["docname"]].shown[block["number"]].entry
         description = description_of(block)
-        for prose in description.findall(Description):
-            self._link_mentions(prose, entry)
+        for part in description.children[-1].children:
+            if isinstance(part, nodes.Element) and part.get("is_prose") and not isinstance(part, _NO_LINKS_INSIDE):
+                self._link_mentions(part, entry)
         aliases = sorted({*entry.option.aliases, *self.store.data["links"].get(f"aliases of {entry.full_name}", ())})
         if aliases:
             add_fact(_facts_of(description), phrase_nodes(Phrases(_).other_names(aliases), entry.module))
@@ -101,7 +99,16 @@ class CompletePage(SphinxPostTransform):
         for candidate in (".".join([*owners[:size], word]) for size in range(len(owners), -1, -1)):
             if ownership.place_of(self.store, candidate):
                 return None if candidate == entry.full_name else to_option(candidate, word)
-        return to_variable(word) if ("envvar", word) in self.env.get_domain("std").data["objects"] else None
+        return to_variable(word) if ("envvar", word) in self.store.env.get_domain("std").data["objects"] else None
+
+
+def _outermost(element: nodes.Element) -> Iterator[nodes.Element]:
+    """Listings and object descriptions. Not looking inside text saves most of a long page's nodes."""
+    for child in element.children:
+        if isinstance(child, addnodes.desc | Listing):
+            yield child
+        if isinstance(child, nodes.Element) and not isinstance(child, nodes.TextElement):
+            yield from _outermost(child)
 
 
 def _facts_of(description: nodes.Element) -> Facts:

@@ -109,14 +109,6 @@ class _Payload:
         return f"{len(self.entries)} entries"
 
 
-DIRECTIVES = {
-    "configdoc-summary": SummaryDirective,
-    "configdoc-envvars": VariablesDirective,
-    "configdoc-index": IndexDirective,
-    "configdoc-changes": ChangesDirective,
-}
-
-
 def expand(store: Store, listing: Listing) -> list[nodes.Node]:
     if listing["kind"] == "keywords":
         index = keyword_index(store, listing["added"], listing["excluded"], listing["prefix"])

@@ -9,10 +9,6 @@ class EntryBlock(nodes.container):
     """Holds one entry. Its attributes feed the filter, the copy buttons and the anchors."""
 
 
-class Description(nodes.container):
-    """Prose from source, in which the names of options and variables become links."""
-
-
 class Headed(nodes.container):
     """Becomes a section once it is known where it stands."""
 

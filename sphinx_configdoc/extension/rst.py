@@ -11,7 +11,6 @@ from docutils import nodes
 from docutils.parsers.rst import languages, states
 from docutils.statemachine import StringList
 from docutils.utils import Reporter
-from sphinx.transforms import SphinxTransform
 
 from ..model import Text
 from .store import Store
@@ -33,15 +32,21 @@ def _collecting(document: nodes.document, source: str) -> Iterator[list[nodes.sy
         document.current_source, document.current_line = position
 
 
+def _new_parser(document: nodes.document) -> tuple[Any, states.Inliner]:
+    inliner = states.Inliner()
+    inliner.init_customizations(document.settings)
+    return states.NestedStateMachine(state_classes=states.state_classes, initial_state="Body"), inliner
+
+
 def parse_rst(document: nodes.document, text: Text) -> tuple[list[nodes.Node], list[nodes.system_message]]:
     """The nodes, and the warnings and errors among the parser's messages."""
     lines = text.text.split("\n")
     content = StringList(lines, items=[(text.path, text.line - 1 + index) for index in range(len(lines))])
     holder = nodes.Element()
     holder.document = document
-    inliner = states.Inliner()
-    inliner.init_customizations(document.settings)
-    machine: Any = states.NestedStateMachine(state_classes=states.state_classes, initial_state="Body")
+    # Making a parser costs five times as much as using it. One that is in use is out of the pool.
+    pool = Store.of(document.settings.env).idle_parsers
+    machine, inliner = pool.pop() if pool else _new_parser(document)
     with _collecting(document, text.path) as messages:
         document.reporter.get_source_and_line = machine.get_source_and_line
         memo = SimpleNamespace(
@@ -54,11 +59,12 @@ def parse_rst(document: nodes.document, text: Text) -> tuple[list[nodes.Node], l
             inliner=inliner,
         )
         machine.run(content, 0, memo, holder, match_titles=True)
-        machine.unlink()
-    for message in list(holder.findall(nodes.system_message)):
-        message.parent.remove(message)
-    for node in holder.findall(lambda node: isinstance(node, _NAMED)):
-        node["from_source"] = True  # type: ignore[index]
+    pool.append((machine, inliner))
+    for node in list(holder.findall(nodes.Element)):
+        if isinstance(node, nodes.system_message):
+            node.parent.remove(node)
+        elif isinstance(node, _NAMED):
+            node["from_source"] = Store.of(document.settings.env).page.has_names_from_source = True
     return flatten_sections(holder), [message for message in messages if message["level"] >= Reporter.WARNING_LEVEL]
 
 
@@ -70,30 +76,23 @@ def flatten_sections(holder: nodes.Element) -> list[nodes.Node]:
     return [child for child in holder.children if not isinstance(child, nodes.transition)]
 
 
-class ForgiveDanglingNames(SphinxTransform):
+def forgive_dangling_names(document: nodes.document) -> None:
     """In text from source, `name_` and `|name|` with no definition are code, not errors."""
-
-    default_priority = 215  # after Sphinx's default substitutions, before docutils looks for the rest
-
-    def apply(self, **kwargs: Any) -> None:
-        if self.env.docname not in Store.of(self.env).pages:
-            return
-        document = self.document
-        for node in list(document.findall(lambda node: isinstance(node, _NAMED) and node.get("from_source"))):
-            assert isinstance(node, nodes.Element)
-            name = node.get("refname")
-            known = document.substitution_defs if isinstance(node, nodes.substitution_reference) else document.nameids
-            if (name and name not in known) or (node.get("anonymous") and not _has_anonymous_target(node)):
-                lists: list[Any] = [document.refnames.get(name, []), document.footnote_refs.get(name, [])]
-                lists.append(document.autofootnote_refs)
-                for users in lists:
-                    if node in users:
-                        users.remove(node)
-                node.parent.replace(node, nodes.literal(node.rawsource, node.rawsource or node.astext()))
+    for node in list(document.findall(lambda node: isinstance(node, _NAMED) and node.get("from_source"))):
+        assert isinstance(node, nodes.Element)
+        name = node.get("refname")
+        known = document.substitution_defs if isinstance(node, nodes.substitution_reference) else document.nameids
+        if (name and name not in known) or (node.get("anonymous") and not _has_anonymous_target(node)):
+            lists: list[Any] = [document.refnames.get(name, []), document.footnote_refs.get(name, [])]
+            lists.append(document.autofootnote_refs)
+            for users in lists:
+                if node in users:
+                    users.remove(node)
+            node.parent.replace(node, nodes.literal(node.rawsource, node.rawsource or node.astext()))
 
 
 def _has_anonymous_target(reference: nodes.Element) -> bool:
-    description = reference.parent
-    while description.parent and "configdoc-prose" not in description["classes"]:
-        description = description.parent
-    return any(target.get("anonymous") for target in description.findall(nodes.target))
+    part = reference
+    while not part.get("is_prose"):
+        part = part.parent
+    return any(target.get("anonymous") for target in part.parent.findall(nodes.target))

@@ -15,13 +15,14 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 from sphinx.util.nodes import make_refnode
 
-from ..model import Entry, Inputs, Reading
+from ..model import Entry, Inputs, Reading, TargetError
 from ..problems import Code, ConfigDocError, Problem
-from ..project import Project, TargetError, names_read_as
 from ..settings import NAMES, PREFIX, Settings, objection
 
 if TYPE_CHECKING:
     from sphinx.builders import Builder
+
+    from ..project import Project
 
 logger = logging.getLogger(__name__)
 
@@ -59,6 +60,7 @@ class Page:
     problems: list[Problem] = field(default_factory=list)
     introduced: set[str] = field(default_factory=set)
     references: int = 0
+    has_names_from_source: bool = False
     has_listing: bool = False
     #: Words that a `configdoc-index` on this page looks for; None if there is none.
     keywords: set[str] | None = None
@@ -84,11 +86,17 @@ class Store(Domain):
         self.being_read: set[str] = set()
         self.has_changes = False
         self.scan_changed = False
+        self.idle_parsers: list[tuple[Any, Any]] = []
 
     @property
     def pages(self) -> dict[str, Page]:
         pages: dict[str, Page] = self.data["pages"]
         return pages
+
+    @property
+    def is_used(self) -> bool:
+        """Whether any page has, or at the last build had, one of the directives."""
+        return bool(self.pages or self.data["links"])
 
     @property
     def page(self) -> Page:
@@ -99,6 +107,8 @@ class Store(Domain):
 
     @cached_property
     def project(self) -> Project:
+        from ..project import Project
+
         values = {name: self.env.config[PREFIX + name] for name in NAMES}
         usable = {name: value for name, value in values.items() if not objection(name, value)}
         return Project(Settings.from_values(usable, self.conf_folder), self.data["scanned"])
@@ -126,7 +136,7 @@ class Store(Domain):
             page.inputs |= error.inputs
             raise
         page.inputs |= reading.inputs
-        if self.project.usage.is_active and not (names := names_read_as(reading)) <= page.asked:
+        if self.project.usage.is_active and not (names := reading.names_read_as) <= page.asked:
             page.asked |= names
             page.readers |= self.project.usage.readers(names)
         for problem in reading.problems:

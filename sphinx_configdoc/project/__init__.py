@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Set
 from dataclasses import replace
 
-from ..model import Inputs, Reading
+from ..model import Inputs, Reading, TargetError
 from ..problems import Code, ConfigDocError, Problem, refuse
 from ..scope.rules import Namespace, scoped
 from ..scope.usage import Scanned, Usage
@@ -15,12 +15,6 @@ from ..source.sources import Library, Sources
 from ..styles.targets import find_target, read_target
 from . import hiding
 from .aliases import Aliases
-
-
-class TargetError(ConfigDocError):
-    """A target cannot be read. `inputs` says what has to change before it can."""
-
-    inputs = Inputs()
 
 
 class Project:
@@ -37,7 +31,7 @@ class Project:
         key = target, module, namespace
         if key not in self._complete:
             reading, shared = self._linked(target, module, namespace)
-            readers = self.usage.readers(names_read_as(reading))
+            readers = self.usage.readers(reading.names_read_as)
             entries = []
             for entry in reading.entries:
                 read_by = sorted({component for name in entry.read_as for component in readers.get(name, ())})
@@ -48,12 +42,16 @@ class Project:
             )
         return self._complete[key]
 
+    def forget_sources(self) -> None:
+        """Free the syntax trees, which would otherwise stay in memory while pages are written."""
+        self.library = Library(self.settings.search_paths)
+
     def names_to_scan(self, targets: Iterable[str]) -> set[str]:
         """What `read` will ask the scan for, so that one pass can answer for several targets."""
         names: set[str] = set()
         for target in targets:
             try:
-                names |= names_read_as(self._linked(target, None, None)[0])
+                names |= self._linked(target, None, None)[0].names_read_as
             except ConfigDocError:
                 continue  # reported where the target is used
         return names
@@ -105,10 +103,6 @@ class Project:
         except TargetError as error:
             return None, error.inputs
         return reading, reading.inputs
-
-
-def names_read_as(reading: Reading) -> set[str]:
-    return {name for entry in reading.entries for name in entry.read_as}
 
 
 def _read_hiding(sources: Sources, text: str, module: str | None, settings: Settings) -> Reading:

@@ -145,7 +145,9 @@ def infer(call: Call) -> Declaration | None:
         fallback = signature.defaults.get(default or str(places.get("default")), UNBOUND)
     if fallback is UNBOUND and (not signature or "default" not in map(KEY_OF_PARAMETER.get, signature.parameters)):
         fallback = call.frame.machine.unknown()
-    return Declaration(call, Factory(places, fallback=fallback), pick(call, places), inferred=True, describable="description" in keys)
+    return Declaration(
+        call, Factory(places, fallback=fallback), pick(call, places), inferred=True, describable="description" in keys
+    )
 
 
 def _is_option_class(callee: Value) -> bool:

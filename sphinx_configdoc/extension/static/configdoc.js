@@ -3,6 +3,7 @@
   "use strict";
   const words = JSON.parse(document.currentScript.dataset.words);
   const SCOPES = ["cross-cutting", "component"];
+  const LONG_LIST = 100;
   const fill = (template, values) => template.replace(/\{(\w+)\}/g, (_, key) => values[key]);
 
   class Filter {
@@ -57,7 +58,10 @@
           terms.every((term) => (term.includes(".") ? text.dotted : text.plain).includes(term)) &&
           !scopesOff.includes(element.dataset.scope) &&
           !(hidesDeprecated && element.dataset.deprecated);
-        if (element.hidden === matches) element.hidden = !matches;
+        if (element.hidden === matches) {
+          element.hidden = !matches;
+          if (matches && this.entries.length > LONG_LIST) element.classList.add("configdoc-deferred");
+        }
         if (matches) {
           shown += 1;
           for (const section of sections) occupied.add(section);
