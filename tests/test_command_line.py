@@ -182,3 +182,8 @@ def test_release_notes(tmp_path):
         "### Breaking changes\n\n- `a`: default changed from `1` to `2`\n\n"
         "### New options\n\n- `b`: added, with the default `` '`x`' ``\n"
     )
+
+
+def test_a_long_default_is_told_by_its_items(tmp_path):
+    done = differences(tmp_path, f"a = {list(range(40))}", f"a = {list(range(1, 41))}", "text")
+    assert done.stdout == "a: default gains 40; default loses 0 [default, breaking]\n"

@@ -32,7 +32,7 @@ def test_what_is_an_option(read):
             code = 3
         class Helper:
             count = 0
-            def run(self): ...
+            def __init__(self): ...
         __version__ = "1"
         for step in (1, 2):
             scratch = step
@@ -96,6 +96,7 @@ def test_nested_classes_inherit(read):
                 size = 1
         class ssd(disk):
             block = 4096
+            def check(self): ...
     """)
     assert {name: (o.default, o.group) for name, o in options.items()} == {
         "disk.block": ("512", "disk"),

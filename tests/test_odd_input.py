@@ -35,9 +35,10 @@ class disk:
         CLEAN.replace("    ", "\t").encode(),
         CLEAN.replace("\n\n", "\n\f\n").replace("class", "\fclass").encode(),
         CLEAN.replace("first line", "-*- coding: latin-1 -*-").encode("latin-1"),
+        CLEAN.replace("# Größe in", "#\xa0Größe\xa0in").encode(),
         CLEAN.replace("\n", "  \n").rstrip().encode(),
     ],
-    ids=["bom", "crlf", "cr", "tabs", "form feeds", "latin-1", "trailing space"],
+    ids=["bom", "crlf", "cr", "tabs", "form feeds", "latin-1", "no-break spaces", "trailing space"],
 )
 def test_the_way_a_file_is_saved_does_not_matter(tmp_path, saved):
     write_files(tmp_path, {"clean/cfg.py": CLEAN, "a folder/cfg.py": saved})

@@ -268,3 +268,25 @@ def test_a_dict_inside_a_read_only_wrapper(read):
 def test_a_costly_statement_spoils_only_itself(read):
     source = "def spin():\n    while True: pass\ndef setup(c):\n    c.a = 1\n    c.b = spin()\n    c.d = 3\n"
     assert summary(read(source, "cfg:setup"), "default") == {"a": ("1",), "b": (None,), "d": ("3",)}
+
+
+def test_a_factory_inside_annotated(read):
+    source = """
+        from typing import Annotated
+        import typer
+        class Option:
+            def __init__(self, default=None, help="", env=None): ...
+        port: Annotated[int, Option(help="The port.", env="PORT")] = 80
+        name: Annotated[str, typer.Option(help="The name.")] = "n"
+    """
+    options = read(source)
+    assert summary(options, "type", "default", "description") == {
+        "port": ("int", "80", "The port."),
+        "name": ("str", "'n'", "The name."),
+    }
+    assert options["port"].env[0].name == "PORT"
+
+
+def test_a_flag_that_is_marked_as_required(read):
+    source = "from absl import flags\nflags.DEFINE_string('a', None, 'A.')\nflags.mark_flags_as_required(['a'])\n"
+    assert read(source)["a"].required

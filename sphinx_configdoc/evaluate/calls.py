@@ -21,6 +21,7 @@ from .objects import (
     Made,
     Member,
     Namespace,
+    Partial,
     Scope,
 )
 from .terms import UNBOUND, Apply, Failure, LimitError, Unknown, Value, Variable, leaves
@@ -63,6 +64,9 @@ def prepare(frame: Frame, node: ast.Call) -> Call:
 
 def dispatch(call: Call) -> Value:
     def observed(callee: Value) -> Value:
+        if isinstance(callee, Partial):
+            args, kwargs = [*callee.args, *call.args], callee.kwargs | call.kwargs
+            return dispatch(Call(call.frame, call.node, callee.callee, args, kwargs, call.written, call.complete))
         case = Call(call.frame, call.node, callee, call.args, call.kwargs, call.written, call.complete)
         return call.frame.machine.observer.call(case, lambda: invoke(case))
 

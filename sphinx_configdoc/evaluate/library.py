@@ -18,6 +18,7 @@ from .objects import (
     Member,
     Module,
     Namespace,
+    Partial,
     Stream,
     Super,
 )
@@ -295,5 +296,6 @@ _HANDLERS: dict[str, Callable[[Call], Value]] = {
     **dict.fromkeys(("typing.cast", "typing_extensions.cast"), lambda call: _take(call, 2)[1]),
     **dict.fromkeys(("typing.get_args", "typing_extensions.get_args"), _get_args),
     **dict.fromkeys(("copy.copy", "copy.deepcopy"), _copied),
+    "functools.partial": lambda call: Partial(call.values[0], call.args[1:], call.kwargs) if call.args else UNBOUND,
     "distutils.util.strtobool": _strtobool,
 }

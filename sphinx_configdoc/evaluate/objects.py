@@ -191,6 +191,15 @@ class Bound(Thing):
 
 
 @dataclass(eq=False, slots=True)
+class Partial(Thing):
+    """What `functools.partial` returns."""
+
+    callee: Value
+    args: list[Argument]
+    kwargs: dict[str, Argument]
+
+
+@dataclass(eq=False, slots=True)
 class Frame:
     machine: Machine
     module: Module

@@ -145,9 +145,9 @@ class EntryMaker:
         )
         paragraph = nodes.paragraph("", "", label, *inline(self.document, message, origin), translatable=False)
         soften(paragraph)
-        return addnodes.versionmodified(
-            "", "", paragraph, type="deprecated", version="", is_prose=True, support_smartquotes=False
-        )
+        notice = addnodes.versionmodified("", "", paragraph, type="deprecated", version="")
+        notice.attributes.update(is_prose=True, support_smartquotes=False)
+        return notice
 
     def _facts(self, entry: Entry, style: Style) -> list[nodes.Node]:
         option = entry.option

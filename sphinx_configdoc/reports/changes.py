@@ -5,15 +5,17 @@ from __future__ import annotations
 import ast
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ..evaluate.terms import literal
 from ..model import Config, EnvVar, Option
 from ..source.files import one_line, parse_expression
 from ..source.syntax import dotted, last_part
 from . import markdown
-from .literals import same_value
+from .literals import same_value, value_of
 from .phrases import Code, OptionName, Phrase, VariableName, as_text, fill, join
 
+_COLLECTIONS = (list, tuple, set, dict)
 _GENERIC_ALIASES = {
     "List": "list",
     "Dict": "dict",
@@ -79,7 +81,8 @@ def _differences(old: Option, new: Option, _: Callable[[str], str]) -> Iterator[
         yield Change("default", new.name, new.required, what, old.default, new.default)
     elif old.default and new.default:
         if not same_value(old.default, new.default):
-            yield changed("default", True, _("default changed from {old} to {new}"), old.default, new.default)
+            change = changed("default", True, _("default changed from {old} to {new}"), old.default, new.default)
+            yield replace(change, what=_by_items(old.default, new.default, _) or change.what)
     elif (was := old.expression or old.default) and (now := new.expression or new.default):
         if not same_value(was, now):
             yield changed("default", True, _("default was written {old} and is now {new}"), was, now)
@@ -91,6 +94,28 @@ def _differences(old: Option, new: Option, _: Callable[[str], str]) -> Iterator[
     yield from _variables(old, new, _)
     if old.scope != new.scope:
         yield changed("scope", False, _("scope changed from {old} to {new}"), old.scope, new.scope)
+
+
+def _by_items(old: str, new: str, _: Callable[[str], str]) -> Phrase:
+    """What a long collection gained and lost, which is easier to see than in two copies of it."""
+    values = value_of(old), value_of(new)
+    if len(old) + len(new) < 100 or type(values[0]) is not type(values[1]) or not isinstance(values[0], _COLLECTIONS):
+        return []
+    before, after = (
+        [f"{key!r}: {literal(item)}" for key, item in value.items()]
+        if isinstance(value, dict)
+        else sorted(str(literal(item)) for item in value)
+        for value in values
+    )
+    parts = [
+        fill(template, items=join([Code(item) for item in items]))
+        for template, items in (
+            (_("default gains {items}"), [item for item in after if item not in before]),
+            (_("default loses {items}"), [item for item in before if item not in after]),
+        )
+        if items
+    ]
+    return join(parts, "; ")
 
 
 def _choices(old: Option, new: Option, _: Callable[[str], str]) -> Iterator[Change]:
@@ -177,7 +202,7 @@ def sections(changes: Sequence[Change], translate: Callable[[str], str] = str) -
 
 
 def as_lines(changes: Sequence[Change]) -> str:
-    return "".join(f"{c.name}: {c.kind}{' (breaking)' * c.breaking}: {as_text(c.what)}\n" for c in changes)
+    return "".join(f"{c.name}: {as_text(c.what)} [{c.kind}{', breaking' * c.breaking}]\n" for c in changes)
 
 
 def as_markdown(changes: Sequence[Change]) -> str:

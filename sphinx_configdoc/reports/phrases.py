@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..model import Entry, EnvVar, Option
 from ..source.files import one_line
 from .literals import NO_LITERAL, same_value, value_of
 
-_MOST_TEXTS = 6
+_USUAL_SWITCH = {"1": "True", "true": "True", "0": "False", "false": "False"}
 
 
 @dataclass(frozen=True)
@@ -148,14 +148,16 @@ class Phrases:
             if text.lower() not in map(str.lower, by_value.setdefault(value, [])):
                 by_value[value].append(text)
         clauses = []
-        if by_value and all(texts == [value_of(value)] for value, texts in by_value.items()):
+        is_switch = len(variable.values) > 6 and variable.otherwise is None and len(by_value) == 2
+        if is_switch and _USUAL_SWITCH.items() <= variable.values.items():
+            clauses.append(fill(_("a yes-or-no word, such as {texts}"), texts=self.either([*map(Code, _USUAL_SWITCH)])))
+            variable = replace(variable, other_text=None, text_any_case=False)
+        elif by_value and all(texts == [value_of(value)] for value, texts in by_value.items()):
             clauses.append(self.either([Code(text) for text in variable.values]))
         else:
             for value, texts in by_value.items():
                 if value != variable.otherwise or len(by_value) == 1:
-                    clauses.append(
-                        self._gives(option, self.either([Code(text) for text in texts[:_MOST_TEXTS]]), value)
-                    )
+                    clauses.append(self._gives(option, self.either([Code(text) for text in texts]), value))
         if clauses and variable.text_any_case:
             clauses[-1] = fill(_("{clause} (letter case is ignored)"), clause=clauses[-1])
         clauses.append(self._other_texts(option, variable))

@@ -100,7 +100,9 @@ class SourceFile:
             for token in tokenize.generate_tokens(io.StringIO(self.text).readline):
                 line, column = token.start
                 if token.type == tokenize.COMMENT:
-                    comments[line] = Comment(line, column, token.string, not self.lines[line - 1][:column].strip())
+                    comments[line] = Comment(
+                        line, column, token.string.replace("\xa0", " "), not self.lines[line - 1][:column].strip()
+                    )
                 elif token.end[0] > line:
                     string_lines.update(range(line + 1, token.end[0] + 1))
         except (tokenize.TokenError, SyntaxError) as error:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..evaluate import expressions
-from ..evaluate.objects import Class, External, Frame, Generic, Made, Member
+from ..evaluate.objects import Class, External, Frame, Generic, Instance, Made, Member
 from ..evaluate.terms import Value
 from ..source.files import one_line, parse_expression
 from ..source.syntax import dotted, last_part, string_of
@@ -45,9 +45,15 @@ class Annotation:
 
     @property
     def doc(self) -> str | None:
+        """The text of `Doc("...")`, or the `help=` of any other object in the metadata."""
         for item in self.metadata:
-            if isinstance(item, Made) and last_part(item.maker) == "Doc" and item.args:
-                return item.args[0] if isinstance(item.args[0], str) else None
+            keywords = item.kwargs if isinstance(item, Made) else {}
+            if isinstance(item, Instance):
+                keywords = {name: argument.value for name, argument in (item.keywords or {}).items()}
+            texts = [keywords.get(name) for name in factories.VOCABULARY["description"]]
+            texts += item.args if isinstance(item, Made) and last_part(item.maker) == "Doc" else ()
+            if text := next((text for text in texts if isinstance(text, str)), None):
+                return text
         return None
 
 

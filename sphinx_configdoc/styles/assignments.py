@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-from ..evaluate.objects import Bound, Class, Environ, External, Function, Generic, Import, Made, Module
+from ..evaluate.objects import Bound, Class, Environ, External, Function, Generic, Import, Made, Module, Partial
 from ..evaluate.terms import UNBOUND, Unknown, Value, leaves
 from ..source.syntax import dotted, last_part
 from . import factories
@@ -28,7 +28,7 @@ def draft_for(context: Context, name: str, binding: Binding, value: Value) -> Dr
     if _is_machinery(context, name, binding, value):
         return None
     declaration = context.recorder.declaration_of(context.machine.state.resolved(value), site.value)
-    is_renaming = isinstance(value, Function | Bound) and not isinstance(site.value, ast.Lambda)
+    is_renaming = isinstance(value, Function | Bound | Partial) and not isinstance(site.value, ast.Lambda)
     draft = Draft(
         name,
         site.spot,

@@ -14,7 +14,6 @@ from ..source.comments import Spot, docstring_text
 from ..source.docstrings import split_docstring
 from ..source.syntax import docstring_node, last_part
 from . import pydantic, traits, values
-from .annotations import read_annotation
 from .assignments import draft_for
 from .bindings import Binding, Bindings
 from .declarations import Declaration
@@ -95,12 +94,13 @@ def _is_namespace(context: Context, cls: Class) -> bool:
     sources = context.machine.modules.sources
     if any(sources.is_standard(base) and base not in _NEUTRAL_BASES for base in cls.external_bases):
         return False
-    # A class with behaviour of its own keeps state in its attributes, not settings.
-    methods = [value for ancestor in cls.readable_lineage for value in ancestor.scope.names.values()]
-    return not any(
-        isinstance(method, Function) and not method.binding and not isinstance(method.node, ast.Lambda)
-        for method in methods
+    # A class that sets up instances, or extends one that cannot be read, keeps state in its attributes.
+    scopes = [ancestor.scope.names for ancestor in cls.readable_lineage]
+    methods = [name for scope in scopes for name, value in scope.items() if isinstance(value, Function)]
+    is_open = any(
+        not isinstance(base, Class) and getattr(base, "name", "") not in _NEUTRAL_BASES for base in cls.lineage
     )
+    return not any(is_open or name.startswith("__") for name in methods)
 
 
 def _warn_of_unread_bases(context: Context, cls: Class) -> None:
@@ -172,8 +172,8 @@ def _refined(context: Context, cls: Class, owner: Class, draft: Draft, nesting: 
             draft.kind = "field"
         return [draft]
     draft.kind = "field"
-    annotation = read_annotation(*draft.annotation) if draft.annotation else None
-    _merge_field_calls(context, owner, name, draft, annotation.metadata if annotation else [])
+    annotation = context.annotation_of(draft)
+    _merge_field_calls(context, owner, name, draft)
     if draft.declaration and draft.declaration.value_of("init") is False:
         return []
     if nesting.overrides is None:
@@ -182,7 +182,7 @@ def _refined(context: Context, cls: Class, owner: Class, draft: Draft, nesting: 
         _override(draft, override)
     keyword, variables = pydantic.names_of(context, cls, name, draft, nesting.variables)
     draft.setter = nesting.setter.replace("{value}", f"{keyword}={{value}}") if keyword else None
-    inner = annotation.only_member if annotation else None
+    inner = annotation.only_member
     if not isinstance(inner, Class) or not is_model(inner) or inner in nesting.enclosing:
         draft.variables, draft.validated = variables.names if variables else [], pydantic.is_validated(cls, name)
         return [draft]
@@ -197,14 +197,8 @@ def _refined(context: Context, cls: Class, owner: Class, draft: Draft, nesting: 
     return [draft, *fields] if default is None or not fields else fields
 
 
-def _merge_field_calls(context: Context, owner: Class, name: str, draft: Draft, metadata: list[Value]) -> None:
-    """Combine `Annotated[int, Field(...)] = 3`, `field(default=Factory(...))` and `@name.default`."""
-    assigned = draft.declaration
-    for declaration in filter(None, map(context.recorder.declaration_of, metadata)):
-        facts = {**declaration.facts, **(draft.declaration.facts if draft.declaration else {})}
-        if draft.value is not UNBOUND and (assigned is None or assigned.returns_value):
-            facts["default"] = Argument(draft.value, draft.spot.value, draft.frame)
-        draft.declaration = replace(declaration, facts=facts)
+def _merge_field_calls(context: Context, owner: Class, name: str, draft: Draft) -> None:
+    """Follow attrs' `field(default=Factory(...))` and `@name.default`."""
     if draft.declaration is None:
         return
     facts = draft.declaration.facts

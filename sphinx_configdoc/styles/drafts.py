@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from .. import limits
 from ..evaluate.machine import Machine
-from ..evaluate.objects import Frame
+from ..evaluate.objects import Argument, Frame
 from ..evaluate.terms import UNBOUND, Value
 from ..model import Text
 from ..problems import Code, Problem, refuse
 from ..source.comments import Spot
+from .annotations import Annotation, read_annotation
 from .bindings import Bindings
 from .declarations import Declaration
 from .recorder import Recorder
@@ -62,11 +63,26 @@ class Context:
     #: The names that each module read so far binds.
     module_bindings: dict[str, Bindings] = field(default_factory=dict)
     count: int = 0
+    _annotations: dict[Draft, Annotation] = field(default_factory=dict)
 
     def incomplete(self, frame: Frame, node: ast.AST | None, message: str) -> None:
         self.machine.problems.append(
             Problem(Code.INCOMPLETE, message, str(frame.source.path), getattr(node, "lineno", 1))
         )
+
+    def annotation_of(self, draft: Draft) -> Annotation:
+        """Read the draft's annotation once, and add what `Annotated[int, Field(...)]` declares."""
+        if draft.annotation is None:
+            return Annotation()
+        if draft not in self._annotations:
+            self._annotations[draft] = read_annotation(*draft.annotation)
+            is_assigned = draft.value is not UNBOUND and (not draft.declaration or draft.declaration.returns_value)
+            for declaration in filter(None, map(self.recorder.declaration_of, self._annotations[draft].metadata)):
+                facts = {**declaration.facts, **(draft.declaration.facts if draft.declaration else {})}
+                if is_assigned:
+                    facts["default"] = Argument(draft.value, draft.spot.value, draft.frame)
+                draft.declaration = replace(declaration, facts=facts)
+        return self._annotations[draft]
 
     def counted(self, draft: Draft) -> Draft:
         self.count += 1

@@ -19,7 +19,7 @@ from ..source.comments import Note, Spot, read_notes
 from ..source.files import SourceFile
 from ..source.syntax import dotted, last_part
 from . import factories, values
-from .annotations import Annotation, choices_in, read_annotation
+from .annotations import Annotation, choices_in
 from .declarations import Declaration
 from .defaults import settle
 from .drafts import Context, Draft
@@ -54,8 +54,8 @@ def _entry(context: Context, draft: Draft, notes: dict[Spot, Note], module: str,
     for note in (*own, *around):
         marker = marker.over(note.labels.marker)
     meta = {field for note in (*own, *around) for field in note.labels.meta}
+    annotation = context.annotation_of(draft)
     declaration = draft.declaration
-    annotation = read_annotation(*draft.annotation) if draft.annotation else Annotation()
     text, documented_type = _description(draft, own, annotation)
     if marker.ignore or (draft.doubtful and not text.text):
         return None
@@ -106,7 +106,7 @@ def _entry(context: Context, draft: Draft, notes: dict[Spot, Note], module: str,
         type_declared=bool(declared_type),
         computed=settled.computed,
         branches=settled.branches,
-        conditional=draft.conditional,
+        conditional=draft.conditional or draft.settled_elsewhere or _is_scratch_name(draft, option.expression),
         kind=draft.kind,
         setter=_around_value(
             factory.setter.format(name=draft.name, value="{value}") if factory.setter else draft.setter
@@ -115,6 +115,11 @@ def _entry(context: Context, draft: Draft, notes: dict[Spot, Note], module: str,
         default_texts=default_texts(value, variables) if variables and settled.default else {},
         read_as=tuple(draft.read_as),
     )
+
+
+def _is_scratch_name(draft: Draft, expression: str | None) -> bool:
+    """In `register(name, default)`, the word "default" tells a reader nothing."""
+    return bool(draft.declaration and expression and expression.isidentifier() and expression.islower())
 
 
 def _around_value(template: str | None) -> tuple[str, str] | None:

@@ -132,13 +132,19 @@ class Recorder(Observer):
             group = call.values[1] if len(call.args) > 1 else call.keywords.get("group")
             self.assign_group(call.values[0], group)
             return None
-        if "deprecat" in verb.lower() and call.args and isinstance(call.values[0], str):
-            for declaration in self.declared:
-                if declaration.name == self._name_prefix + call.values[0]:
-                    declaration.facts["deprecated"] = Argument(True)
-                    if message := call.kwargs.get("msg") or call.kwargs.get("message"):
-                        declaration.facts["deprecation_message"] = message
-                    return None
+        fact = "deprecated" if "deprecat" in verb.lower() else "required" if verb.endswith("_as_required") else None
+        given = call.values[0] if fact and call.args else None
+        named = [
+            self._name_prefix + name
+            for name in (given if isinstance(given, list) else [given])
+            if isinstance(name, str)
+        ]
+        if fact and named and (known := [declaration for declaration in self.declared if declaration.name in named]):
+            for declaration in known:
+                declaration.facts[fact] = Argument(True)
+                if message := call.kwargs.get("msg") or call.kwargs.get("message"):
+                    declaration.facts["deprecation_message"] = message
+            return None
         return UNBOUND
 
     def assign_group(self, options: Value, group: Value) -> None:
