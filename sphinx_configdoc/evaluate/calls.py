@@ -24,6 +24,7 @@ from .objects import (
     Partial,
     Scope,
 )
+from .outcomes import Return, map_outcome
 from .terms import UNBOUND, Apply, Failure, LimitError, Unknown, Value, Variable, leaves
 
 
@@ -180,11 +181,11 @@ def run_body(frame: Frame) -> Value:
     if isinstance(node, ast.Lambda):
         return expressions.evaluate(frame, node.body)
     run = statements.run_documented if frame.stores else statements.run_block
-    return statements.map_outcome(run(frame, node.body), _returned)
+    return map_outcome(run(frame, node.body), _returned)
 
 
 def _returned(ending: Value) -> Value:
-    if isinstance(ending, statements.Return):
+    if isinstance(ending, Return):
         return ending.value
     return ending if isinstance(ending, Failure) else None
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from . import expressions, names, pure, statements
 from .objects import External, Frame
+from .outcomes import followed_by
 from .solve import first_error
 from .state import Journal
 from .terms import Apply, Failure, Unknown, Value, variables_in
@@ -31,7 +32,7 @@ def run_try(frame: Frame, node: ast.Try) -> Value:
     )
     if not node.finalbody:
         return outcome
-    return statements.followed_by(frame, statements.run_block(frame, node.finalbody), lambda: outcome)
+    return followed_by(frame, statements.run_block(frame, node.finalbody), lambda: outcome)
 
 
 def run_guarded(
@@ -54,7 +55,7 @@ def run_guarded(
 
     def succeeded() -> Value:
         machine.state.redo(journal)
-        return statements.followed_by(frame, outcome, lambda: run_guarded(frame, body, handlers, orelse, start + 1))
+        return followed_by(frame, outcome, lambda: run_guarded(frame, body, handlers, orelse, start + 1))
 
     def failed() -> Value:
         if not _is_atomic(frame, body[start], journal):

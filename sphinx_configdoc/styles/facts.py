@@ -2,30 +2,27 @@
 
 from __future__ import annotations
 
-import ast
 import inspect
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from ..evaluate import environ, expressions, statements
-from ..evaluate.objects import Class, External, Made
+from ..evaluate import environ
+from ..evaluate.objects import External, Made
+from ..evaluate.outcomes import guarded
 from ..evaluate.probe import default_texts, explain
-from ..evaluate.terms import UNBOUND, Concealed, Unknown, Value, terms_in
+from ..evaluate.terms import UNBOUND, Concealed, Value, terms_in
 from ..model import Entry, EnvVar, Option, Text
 from ..source import prose
 from ..source.comments import Note, Spot, read_notes
 from ..source.files import SourceFile
-from ..source.syntax import dotted, last_part
-from . import factories, values
-from .annotations import Annotation, choices_in
-from .declarations import Declaration
+from ..source.syntax import last_part
+from . import declared, factories, values
+from .annotations import Annotation
 from .defaults import settle
 from .drafts import Context, Draft
 from .readers import converted
 
-_LISTS_CHOICES = re.compile(r"(?i)one_?of|^in_$|^enum$|choice")
 _SCALAR_TYPES = ("str", "int", "float", "bool")
 _TYPE_LINE = re.compile(r": (\w[^\n`]{0,60})\n")
 
@@ -67,7 +64,7 @@ def _entry(context: Context, draft: Draft, notes: dict[Spot, Note], module: str,
         settled = replace(settled, default=None, branches=())
         variables = [replace(variable, values={}, otherwise=None) for variable in variables]
     alias_of = declaration.text_of("alias_of") if declaration else None
-    declared_type = (_declared_type(declaration) if declaration else None) or documented_type
+    declared_type = (declared.type_of(declaration) if declaration else None) or documented_type
     if declared_type in _SCALAR_TYPES and settled.type in ("list", "tuple", "dict", "set"):
         declared_type = None  # it is the type of the elements
     declared_type = annotation.text or declared_type
@@ -85,11 +82,11 @@ def _entry(context: Context, draft: Draft, notes: dict[Spot, Note], module: str,
         description=text.text,
         scope=scope or "component",
         scope_reason="source" if scope else "default",
-        group=marker.group or draft.group or _section(declaration) or heading,
+        group=marker.group or draft.group or declared.section(declaration) or heading,
         env=tuple(variables),
-        choices=tuple((_declared_choices(declaration) if declaration else None) or annotation.choices),
+        choices=tuple((declared.choices_of(declaration) if declaration else None) or annotation.choices),
         alias_of=alias_of,
-        deprecated=_deprecation(declaration, text.text, draft.name),
+        deprecated=declared.deprecation(declaration, text.text, draft.name),
         tags=tuple(dict.fromkeys(tag for note in own for tag in note.labels.tags)),
         file=draft.spot.source.location.relative,
         line=draft.spot.first,
@@ -104,7 +101,8 @@ def _entry(context: Context, draft: Draft, notes: dict[Spot, Note], module: str,
         prose=text,
         private=is_private and "public" not in meta,
         type_declared=bool(declared_type),
-        computed=settled.computed,
+        # A default that the declaration leaves to its library is unknown, which is not the same as computed.
+        computed=settled.computed and value is not factory.fallback,
         branches=settled.branches,
         conditional=draft.conditional or draft.settled_elsewhere or _is_scratch_name(draft, option.expression),
         kind=draft.kind,
@@ -127,22 +125,15 @@ def _around_value(template: str | None) -> tuple[str, str] | None:
     return (before, after) if mark else None
 
 
-def _section(declaration: Declaration | None) -> str | None:
-    if declaration is None or declaration.returns_value:
-        return None
-    return declaration.group or declaration.prefix.rstrip("._-") or None
-
-
 def _description(draft: Draft, notes: Sequence[Note], annotation: Annotation) -> tuple[Text, str | None]:
     """The most deliberate of the option's descriptions, and the type with which a NumPy-style one opens."""
-    declared = (draft.declaration.text_of("description") if draft.declaration else None) or annotation.doc
-    if declared and declared.strip():
-        text = inspect.cleandoc(declared)
+    given = (draft.declaration.text_of("description") if draft.declaration else None) or annotation.doc
+    if given and given.strip():
+        text = inspect.cleandoc(given)
         opening = _TYPE_LINE.match(text)
         lines = text[opening.end() if opening else 0 :].split("\n")
-        return Text(prose.tidy(lines), False, str(draft.spot.source.path), draft.spot.first), opening and opening[
-            1
-        ].strip()
+        kind = opening[1].strip() if opening else None
+        return Text(prose.tidy(lines), False, str(draft.spot.source.path), draft.spot.first), kind
     comment = next((note.text for note in notes if note.text.text), Text())
     return (draft.documented if draft.documented and not comment.is_doc else comment), None
 
@@ -164,51 +155,10 @@ def _value(draft: Draft, annotation: Annotation) -> Value:
 
 def _variables(draft: Draft, value: Value) -> list[EnvVar]:
     guards = dict.fromkeys((*draft.frame.machine.guards, *(draft.declaration.guards if draft.declaration else ())))
-    found = {variable.name: variable for variable in explain(statements.guarded(value, list(guards)))}
+    found = {variable.name: variable for variable in explain(guarded(value, list(guards)))}
     if declaration := draft.declaration:
         for name in (*values.names_in(declaration, "env"), *declaration.variables):
             found.setdefault(name, EnvVar(name=name))
         for name in values.names_in(declaration, "forcing_env"):
             found[name] = replace(found.get(name, EnvVar(name=name)), forces=True)
     return list(found.values())
-
-
-def _declared_type(declaration: Declaration) -> str | None:
-    if declaration.factory.type:
-        return declaration.factory.type
-    given = declaration.value_of("type")
-    kinds = given if isinstance(given, list | tuple) else [given]
-    if kinds and all(isinstance(kind, Class) or _is_type_name(kind) for kind in kinds):
-        return " | ".join(last_part(kind.name) for kind in kinds)
-    return None
-
-
-def _is_type_name(value: Value) -> bool:
-    return isinstance(value, External) and (value.name.startswith("builtins.") or last_part(value.name).istitle())
-
-
-def _declared_choices(declaration: Declaration) -> list[Any] | None:
-    for key in ("choices", "type"):
-        value = declaration.value_of(key)
-        if (key == "choices" or isinstance(value, Class)) and (found := choices_in(value)):
-            return found
-    for key in ("validator", "type"):  # validator=one_of(["a", "b"])
-        argument = declaration.facts.get(key)
-        if argument and (frame := argument.frame) and isinstance(call := argument.node, ast.Call):
-            if _LISTS_CHOICES.search(last_part(dotted(call.func))) and call.args:
-                listed = call.args[0] if len(call.args) == 1 else ast.Tuple(call.args, ast.Load())
-                return choices_in(frame.machine.settle(frame.machine.attempt(expressions.evaluate, frame, listed)))
-    return None
-
-
-def _deprecation(declaration: Declaration | None, description: str, name: str) -> str | None:
-    if declaration:
-        flag = declaration.value_of("deprecated")
-        if isinstance(flag, str) and flag:
-            return prose.printable(flag)
-        given = declaration.facts.get("deprecated")
-        if given and isinstance(given.value, Made) and last_part(given.value.maker) == "deprecated":
-            return next((text for text in given.value.args if isinstance(text, str)), "")
-        if flag is not UNBOUND and not isinstance(flag, Unknown) and flag:
-            return prose.printable(" ".join((declaration.text_of("deprecation_message") or "").split()))
-    return prose.deprecation(description, last_part(name))

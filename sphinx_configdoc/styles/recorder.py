@@ -103,12 +103,7 @@ class Recorder(Observer):
             spellings += call.callee.external_bases
         for candidate in filter(None, spellings):
             if self._own and (pattern := first_match(candidate, tuple(self._own))):
-                signature = signature_of(call)
-                row = self._own[pattern]
-                place = row.places.get("default")
-                parameter = signature.parameters[place:][:1] if signature and isinstance(place, int) else [str(place)]
-                fallback = signature.defaults.get("".join(parameter), UNBOUND) if signature else row.fallback
-                return replace(row, fallback=fallback if place is not None else row.fallback)
+                return _with_signature(self._own[pattern], call)
             if pattern := first_match(candidate, _FACTORIES):
                 return factories.FACTORIES[pattern]
         return None
@@ -206,6 +201,15 @@ class Recorder(Observer):
             self._nested[-1].append(declaration)
         elif call.frame.module.whole or call.frame.function:
             self.declared.append(declaration)
+
+
+def _with_signature(row: Factory, call: Call) -> Factory:
+    """A user's row, with the default that the callee's own signature gives."""
+    signature, place = signature_of(call), row.places.get("default")
+    if signature is None or place is None:
+        return row
+    parameter = "".join(signature.parameters[place : place + 1]) if isinstance(place, int) else str(place)
+    return replace(row, fallback=signature.defaults.get(parameter, row.fallback))
 
 
 def _callee_name(call: Call) -> str:
