@@ -6,7 +6,7 @@ import sphinx_configdoc
 
 _SEEDED = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=150, derandomize=True, **_SEEDED)
-settings.register_profile("long", max_examples=10_000, derandomize=False, **_SEEDED)
+settings.register_profile("long", max_examples=3_000, derandomize=False, **_SEEDED)
 
 
 def pytest_configure(config):

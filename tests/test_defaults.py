@@ -86,6 +86,10 @@ def facts(tmp_path, source):
             "Default: True | Set by V: a yes-or-no word, such as 1, true, 0 or false",
         ),
         ("x = getenv('V', 'a').rstrip('/')", "Default: 'a' | Set by V"),
+        (
+            "x: str = Config(default='', env_name_default='V')",
+            "Set by V: 1 gives True; 0 gives False; any other text is used as it is",
+        ),
         ("x = os.cpu_count()", "Default: computed at run time"),
         ("from datetime import timedelta\nx = timedelta(days=1)", ""),
         ("x = 0o640", ""),

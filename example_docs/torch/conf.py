@@ -1,7 +1,8 @@
 project = "PyTorch compiler"
 extensions = ["myst_parser", "sphinx_configdoc"]
 html_theme = "pydata_sphinx_theme"
-html_title = "PyTorch compiler configuration"
+html_title = project
+html_sidebars = {"**": []}
 
 configdoc_namespace = "torch.compiler.config"
 configdoc_components = {

@@ -67,8 +67,14 @@ def python_line(entry: Entry) -> str | None:
     return f"{entry.setter[0]}{entry.option.default or '...'}{entry.setter[1]}"
 
 
+def _holds_text(option: Option) -> bool:
+    return "str" in (option.type or "") and "bool" not in (option.type or "")
+
+
 def _flipping_text(option: Option, variable: EnvVar) -> str | None:
     """A text that is known to give another value than the default."""
+    if _holds_text(option) and variable.other_text == "text":
+        return None
     texts = [text for text, value in variable.values.items() if value != option.default]
     if variable.otherwise not in (None, option.default):
         usual = ("0", "1") if variable.otherwise == "False" else ("1", "0")
@@ -194,7 +200,9 @@ class Phrases:
             ("False", False): _("{text} turns it off"),
             ("False", True): _("{text} leaves it off"),
         }
-        template = templates.get((value, value == option.default), _("{text} gives {value}"))
+        template = _("{text} gives {value}")
+        if not _holds_text(option):
+            template = templates.get((value, value == option.default), template)
         if len(value) > 80:
             template = _("{text} keeps the default") if value == option.default else _("{text} changes it")
         return fill(template, text=subject, value=Code(one_line(value)))
