@@ -84,6 +84,7 @@ HOSTILE = {
     "deep list": "x = " + "[" * 150 + "]" * 150,
     "too deep": "x = " + "[" * 5000 + "]" * 5000,
     "self import": "from cfg import *\nfrom cfg import y\nx = y",
+    "import of a choice": "try:\n    import gone as X\nexcept ImportError:\n    from cfg import X\nx = f([X])",
     "own base": "from cfg import A\nclass A(A):\n    y = A.y\nx = A.y",
     "dense": "x = [" + "m," * 1_000_000 + "]",
 }

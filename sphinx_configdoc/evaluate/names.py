@@ -92,7 +92,8 @@ def give_up_on(frame: Frame, node: ast.AST) -> None:
                         seen.add(value.node)
                         pending.append((value.node, value.frame, False))
                 elif not isinstance(value, Import) or inner.id.isupper():
-                    machine.attempt(machine.state.forget, [value])
+                    if isinstance(machine.attempt(machine.state.forget, [value]), Unknown):  # even that costs too much
+                        machine.state.assign(where.module.scope, inner.id, Unknown())
                 if binds_here and isinstance(inner.ctx, ast.Store):
                     machine.state.assign(frame.scope, inner.id, Unknown())
     if may_declare and (frame.module.whole or frame.stores):

@@ -85,9 +85,9 @@ class State:
         while pending:
             value, counts = pending.pop()
             visited += 1
-            if type(value) in SCALARS or (id(value) in seen):
-                continue
             value = self.resolved(value)
+            if type(value) in SCALARS or id(value) in seen:
+                continue
             if counts:
                 seen.add(id(value))
             if isinstance(value, Choice):
