@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROUNDS = int(os.environ.get("ROUNDS", "5"))
+ROUNDS = int(os.environ.get("ROUNDS", "7"))
 OURS = "extensions = ['sphinx_configdoc']\nconfigdoc_search_paths = ['..']\n"
 AUTODOC = "import sys; sys.path.insert(0, '..')\nextensions = ['sphinx.ext.autodoc']\n"
 AUTOAPI = "extensions = ['autoapi.extension']\nautoapi_dirs = ['../shop']\n"
@@ -55,9 +55,10 @@ def command(root, *arguments):
     return lambda: measure(root, arguments)
 
 
-def compare(title, work, beside):
+def compare(title, work, beside, rounds=ROUNDS):
     work(), beside()  # compile the bytecode of both
-    pairs = [(work(), beside()) for _ in range(ROUNDS)]
+    # Each side goes first half of the time, so that a drift in the machine's speed favours neither.
+    pairs = [(work(), beside()) if n % 2 else (beside(), work())[::-1] for n in range(rounds)]
     cpu, memory = (statistics.median(ours[n] / theirs[n] for ours, theirs in pairs) for n in (0, 1))
     seconds = [statistics.median(pair[side][0] for pair in pairs) for side in (0, 1)]
     print(f"{title}: CPU {cpu:.2f}, memory {memory:.2f} ({seconds[0]:.2f} s beside {seconds[1]:.2f} s)", flush=True)
@@ -120,7 +121,8 @@ def index():
 
 
 def unused():
-    compare("enabled but unused / absent", build(project(OURS, "", pages(200))), build(project("", "", pages(200))))
+    enabled, absent = (build(project(conf, "", pages(200))) for conf in (OURS, ""))
+    compare("enabled but unused / absent", enabled, absent, rounds=4 * ROUNDS)  # the margin is narrow
 
 
 def filtering():
@@ -140,6 +142,7 @@ def filtering():
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto((root / "html/index.html").as_uri())
+        page.focus(".configdoc-filter input")
         word = "cudagraph"
         for title, sizes in (("typing", range(1, len(word) + 1)), ("deleting", range(len(word) - 1, -1, -1))) * 2:
             times = [page.evaluate(keystroke, word[:size]) for size in sizes]

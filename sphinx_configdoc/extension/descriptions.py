@@ -61,7 +61,8 @@ def _as_rst(document: nodes.document, store: Store, text: Text) -> list[nodes.No
         message = f"this is not valid reST, so it is shown as plain text: {complaint}"
         store.page.problems.append(Problem(Code.MARKUP, message, text.path, messages[0].get("line") or text.line))
         return None
-    for field_name in (name for child in children for name in child.findall(nodes.field_name)):
+    field_lists = (child for child in children if isinstance(child, nodes.field_list))
+    for field_name in (name for fields in field_lists for name in fields.findall(nodes.field_name)):
         label = field_name.astext()
         field_name[:] = [nodes.Text(label[:1].upper() + label[1:])]  # as Sphinx does in an object's description
     return children

@@ -70,7 +70,8 @@ def parse_rst(document: nodes.document, text: Text) -> tuple[list[nodes.Node], l
 
 def flatten_sections(holder: nodes.Element) -> list[nodes.Node]:
     """A description has no place in the page's outline, so its headings become rubrics."""
-    for section in reversed(list(holder.findall(nodes.section))):
+    has_sections = any(isinstance(child, nodes.section) for child in holder.children)
+    for section in reversed(list(holder.findall(nodes.section))) if has_sections else ():
         title = section.children[0]
         section.replace_self([nodes.rubric("", "", *title.children), *section.children[1:]])
     return [child for child in holder.children if not isinstance(child, nodes.transition)]

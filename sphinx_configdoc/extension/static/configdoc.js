@@ -16,6 +16,10 @@
       this.entries = entries.map((element) => ({ element, text: searchText(element), sections: sectionsOf(element) }));
       this.sections = new Set(this.entries.flatMap((entry) => entry.sections));
       bar.addEventListener("input", () => this.update());
+      if (entries.length > LONG_LIST) {
+        const defer = () => entries.forEach((element) => element.classList.add("configdoc-deferred"));
+        bar.addEventListener("focusin", defer, { once: true });
+      }
       // Themes bind keys of their own, such as "/" and the arrows.
       bar.addEventListener("keydown", (event) => event.stopPropagation());
       bar.hidden = false;
@@ -58,10 +62,7 @@
           terms.every((term) => (term.includes(".") ? text.dotted : text.plain).includes(term)) &&
           !scopesOff.includes(element.dataset.scope) &&
           !(hidesDeprecated && element.dataset.deprecated);
-        if (element.hidden === matches) {
-          element.hidden = !matches;
-          if (matches && this.entries.length > LONG_LIST) element.classList.add("configdoc-deferred");
-        }
+        if (element.hidden === matches) element.hidden = !matches;
         if (matches) {
           shown += 1;
           for (const section of sections) occupied.add(section);
