@@ -118,6 +118,23 @@ class Entry:
         return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)
 
 
+#: An option, and what one variable does to it.
+Use = tuple[Entry, EnvVar]
+
+
+def uses_by_variable(entries: Iterable[Entry]) -> dict[str, list[Use]]:
+    uses: dict[str, list[Use]] = {}
+    for entry in entries:
+        for variable in entry.option.env:
+            uses.setdefault(variable.name, []).append((entry, variable))
+    return uses
+
+
+def without_aliases(uses: list[Use]) -> list[Use]:
+    """An alias only repeats its option, so it counts only where that is not at hand."""
+    return [use for use in uses if not use[0].option.alias_of] or uses
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Inputs:
     """What a result was computed from, so that a later build can tell whether it still holds."""

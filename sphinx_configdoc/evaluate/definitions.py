@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from ..source.syntax import FunctionNode, last_part
+from ..source.syntax import FunctionNode, default_nodes, last_part
 from . import expressions, names, statements
 from .objects import Class, External, Frame, Function, Generic, Made, Member, Scope
 from .terms import SCALARS, Thing, Unknown, Value
@@ -24,13 +24,7 @@ def decorator_names(frame: Frame, node: FunctionNode | ast.ClassDef) -> list[str
 
 
 def make_function(frame: Frame, node: FunctionNode | ast.Lambda) -> Function:
-    arguments = node.args
-    positional = [*arguments.posonlyargs, *arguments.args]
-    given = [
-        *zip(positional[len(positional) - len(arguments.defaults) :], arguments.defaults, strict=True),
-        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-    ]
-    defaults = {parameter.arg: expressions.evaluate(frame, default) for parameter, default in given if default}
+    defaults = {name: expressions.evaluate(frame, default) for name, default in default_nodes(node).items()}
     if isinstance(node, ast.Lambda):
         return Function(f"{frame.name}.<lambda>", node, frame, defaults)
     function = Function(f"{frame.name}.{node.name}", node, frame, defaults)

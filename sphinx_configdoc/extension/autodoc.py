@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 from typing import Any
 
 from docutils import nodes
@@ -13,6 +12,7 @@ from sphinx.application import Sphinx
 from ..model import Entry, Reading
 from ..problems import Code, ConfigDocError, Problem
 from ..reports.literals import annotation_objection
+from ..source.pages import text_of
 from .base import line_of_option
 from .descriptions import describe
 from .entries import in_module
@@ -70,7 +70,7 @@ class _Repair:
     def _find_annotation(self, store: Store, entry: Entry, annotation: str) -> tuple[str, int]:
         """Autodoc's nodes point at a docstring, so look for the directive in the page."""
         page = str(store.env.doc2path(store.env.docname))
-        lines = Path(page).read_text(encoding="utf-8-sig", errors="replace").split("\n")
+        lines = text_of(page).split("\n")
         pattern = re.compile(
             rf"auto(?:data|attribute)\W+(?:[\w.]+\.)?{re.escape(entry.option.name.rpartition('.')[2])}\s*$"
         )
@@ -90,5 +90,5 @@ def _read(store: Store, module: str) -> Reading | None:
     except ConfigDocError as error:
         store.report(error, where)
         return None
-    store.page.known.update((entry.full_name, entry) for entry in reading.listed())
+    store.page.note_options(reading)
     return reading

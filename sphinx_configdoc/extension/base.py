@@ -11,7 +11,7 @@ from sphinx.util.docutils import SphinxDirective
 
 from ..model import Reading
 from ..problems import Code, ConfigDocError, Problem, did_you_mean
-from ..source.pages import split_targets
+from ..source.pages import split_targets, text_of
 from ..styles.targets import split_file_target
 from .store import Store, warn
 from .words import _
@@ -27,7 +27,7 @@ def text(argument: str | None) -> str:
 
 def line_of_option(path: str, line: int, option: str) -> int:
     """The line of an option of the directive that starts at `line`. The parsers keep only the directive's."""
-    lines = Path(path).read_text(encoding="utf-8-sig", errors="replace").split("\n") if Path(path).is_file() else []
+    lines = text_of(path).split("\n")
     for number, written in enumerate(lines[line : line + 8], line + 1):
         if written.strip().lstrip(":").startswith(f"{option}:"):
             return number
@@ -104,7 +104,7 @@ class Directive(SphinxDirective):
                 self.failed = [*self.failed, target]
             else:
                 found.append(reading)
-                self.store.page.known.update((entry.full_name, entry) for entry in reading.listed())
+                self.store.page.note_options(reading)
         return found
 
     def gaps(self) -> list[nodes.Node]:

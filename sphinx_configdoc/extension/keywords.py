@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from docutils import nodes
 
 from . import mentions
-from .phrasing import to_option, to_place, to_variable
+from .phrasing import separated, to_option, to_place, to_variable
 from .store import Store
 from .words import _
 
@@ -113,7 +113,7 @@ def _item(store: Store, name: str, keyword: _Keyword) -> nodes.definition_list_i
             links.append(to_place(docname, anchor, nodes.inline(label, label)))
     if not links and isinstance(head, nodes.literal):
         links.append(nodes.emphasis("", _("not mentioned")))
-    listed = [node for link in links for node in (nodes.Text(" · "), link)][1:]
+    listed = separated(links, " · ")
     return nodes.definition_list_item(
         "", nodes.term("", "", head), nodes.definition("", nodes.paragraph("", "", *listed))
     )

@@ -160,7 +160,7 @@ class OptionDirective(_Nested):
                     failure = failure or error
                     continue
                 if entry := next((entry for entry in reading.entries if entry.full_name == name), None):
-                    self.store.page.known.update((other.full_name, other) for other in reading.listed())
+                    self.store.page.note_options(reading)
                     return entry
                 known += [entry.full_name.removeprefix(f"{current}.") for entry in reading.entries]
         if failure and not known:

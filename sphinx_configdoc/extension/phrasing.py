@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from docutils import nodes
 from sphinx import addnodes
 
@@ -25,6 +27,10 @@ def to_variable(name: str) -> nodes.Element:
 
 def to_place(docname: str, anchor: str, content: nodes.Element) -> nodes.Element:
     return _reference("configdoc", "place", anchor, content, page=docname)
+
+
+def separated(links: Sequence[nodes.Node], separator: str = ", ") -> list[nodes.Node]:
+    return [node for link in links for node in (nodes.Text(separator), link)][1:]
 
 
 def phrase_nodes(phrase: Phrase, module: str = "") -> list[nodes.Node]:

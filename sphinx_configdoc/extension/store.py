@@ -18,6 +18,7 @@ from sphinx.util.nodes import make_refnode
 from ..model import Entry, Inputs, Reading, TargetError
 from ..problems import Code, ConfigDocError, Problem
 from ..settings import NAMES, PREFIX, Settings, objection
+from ..source.pages import text_of
 
 if TYPE_CHECKING:
     from sphinx.builders import Builder
@@ -64,6 +65,9 @@ class Page:
     has_listing: bool = False
     #: Words that a `configdoc-index` on this page looks for; None if there is none.
     keywords: set[str] | None = None
+
+    def note_options(self, reading: Reading) -> None:
+        self.known.update((entry.full_name, entry) for entry in reading.listed())
 
 
 class Store(Domain):
@@ -120,7 +124,7 @@ class Store(Domain):
     def located(self, problem: Problem) -> Problem:
         """A problem with a setting, placed at that setting's line of conf.py."""
         conf = self.conf_folder / "conf.py"
-        lines = conf.read_text(encoding="utf-8-sig", errors="replace").split("\n") if conf.is_file() else []
+        lines = text_of(conf).split("\n")
         setting = problem.subject or f"{PREFIX}components"
         line = next((number for number, text in enumerate(lines, 1) if text.startswith(setting)), 1)
         return Problem(problem.code, problem.message, str(conf), line)

@@ -7,11 +7,11 @@ from typing import cast
 
 from docutils import nodes
 
-from ..model import Entry, EnvVar
+from ..model import Entry, uses_by_variable, without_aliases
 from ..reports.forgiving import first_sentence, spans
 from ..reports.phrases import Phrases, join, shown_value
 from ..source.files import one_line
-from .phrasing import phrase_nodes, to_option, to_variable
+from .phrasing import phrase_nodes, separated, to_option, to_variable
 from .words import _
 
 Cell = Sequence[nodes.Node]
@@ -29,10 +29,6 @@ def _table(kind: str, head: Sequence[tuple[str, int]], rows: Sequence[Sequence[C
     return nodes.container(
         "", table, classes=["configdoc-table", f"configdoc-{kind}"], generated=True, support_smartquotes=False
     )
-
-
-def _separated(links: Sequence[nodes.Node]) -> list[nodes.Node]:
-    return [node for link in links for node in (nodes.Text(", "), link)][1:]
 
 
 def _label(entry: Entry, among: Sequence[Entry]) -> str:
@@ -64,7 +60,7 @@ def summary_table(entries: Sequence[Entry], components: Sequence[str]) -> nodes.
     rows: list[list[Cell]] = []
     for entry in entries:
         variables: list[Cell] = [
-            _separated([to_variable(variable.name) for variable in entry.option.env])
+            separated([to_variable(variable.name) for variable in entry.option.env])
         ] * has_variables
         marks: list[Cell] = [
             [_mark(component)] if component in entry.option.read_by else [] for component in components
@@ -92,14 +88,11 @@ def _mark(component: str) -> nodes.Node:
 
 def variable_table(entries: Sequence[Entry], anchors: dict[str, str]) -> nodes.Element | None:
     """Every variable that feeds one of the entries. `anchors` has the ids that this table is to carry."""
-    fed: dict[str, list[tuple[Entry, EnvVar]]] = {}
-    for entry in entries:
-        for variable in entry.option.env:
-            fed.setdefault(variable.name, []).append((entry, variable))
+    fed = uses_by_variable(entries)
     ordered = sorted(entries, key=lambda entry: entry.module)
     rows: list[list[Cell]] = []
     for name in sorted(fed, key=lambda name: (name.upper(), name)):
-        uses = [use for use in fed[name] if not use[0].option.alias_of] or fed[name]
+        uses = without_aliases(fed[name])
         effects = {entry.full_name: Phrases(_).effect(entry.option, variable) for entry, variable in uses}
         is_uniform = all(effect == next(iter(effects.values())) for effect in effects.values())
         by_option = [
@@ -109,7 +102,7 @@ def variable_table(entries: Sequence[Entry], anchors: dict[str, str]) -> nodes.E
         ]
         effect = next(iter(effects.values())) if is_uniform else join(by_option, ". ")
         label = nodes.inline("", "", to_variable(name), ids=[anchors[name]] if name in anchors else [])
-        options = _separated([to_option(entry.full_name, _label(entry, ordered)) for entry, _variable in fed[name]])
+        options = separated([to_option(entry.full_name, _label(entry, ordered)) for entry, _variable in fed[name]])
         rows.append([[label], phrase_nodes(effect), options])
     return (
         _table("variables", [(_("Variable"), 32), (_("What to set"), 38), (_("Options"), 30)], rows) if rows else None

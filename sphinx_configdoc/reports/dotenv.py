@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import textwrap
 
-from ..model import Entry, EnvVar, Reading
+from ..model import Reading, uses_by_variable, without_aliases
 from .forgiving import first_sentence
 from .phrases import Phrases, as_text, is_shell_name
 
@@ -31,14 +31,10 @@ def _comment(text: str) -> list[str]:
 
 def to_dotenv(reading: Reading, private: bool) -> str:
     """Every assignment is commented out: setting a variable, even to nothing, is not the same as leaving it unset."""
-    fed: dict[str, list[tuple[Entry, EnvVar]]] = {}
-    for entry in reading.listed(private):
-        for variable in entry.option.env:
-            fed.setdefault(variable.name, []).append((entry, variable))
     lines = _comment(f"Environment variables of {reading.target}. Uncomment a line to set one.")
-    for name, uses in fed.items():
+    for name, uses in uses_by_variable(reading.listed(private)).items():
         lines.append("")
-        for entry, variable in [use for use in uses if not use[0].option.alias_of] or uses:
+        for entry, variable in without_aliases(uses):
             option = entry.option
             notes = [as_text(Phrases().effect(option, variable)), "required" * option.required]
             notes += [

@@ -1,4 +1,4 @@
-"""Find the targets that documentation pages name, without building them."""
+"""Search documentation pages without building them, above all for the targets that they name."""
 
 from __future__ import annotations
 
@@ -11,11 +11,16 @@ _DIRECTIVE = re.compile(
 )
 
 
+def text_of(path: str | Path) -> str:
+    """A page or a conf.py, for a rough search. Sphinx's name for a source need not be a file."""
+    return Path(path).read_text(encoding="utf-8-sig", errors="replace") if Path(path).is_file() else ""
+
+
 def targets_in(pages: Iterable[Path], root: Path) -> list[str]:
     """A `.py` target comes back as an absolute path. `root` is what a leading slash means."""
     found: dict[str, None] = {}
     for page in pages:
-        for arguments in _DIRECTIVE.findall(page.read_text(encoding="utf-8-sig", errors="replace")):
+        for arguments in _DIRECTIVE.findall(text_of(page)):
             for target in split_targets(arguments):
                 is_file = target.endswith(".py") or ".py:" in target
                 found[str(root / target[1:] if target[0] == "/" else page.parent / target) if is_file else target] = (

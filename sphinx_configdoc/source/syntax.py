@@ -31,6 +31,17 @@ def docstring_node(statement: ast.stmt | None) -> ast.Constant | None:
     return None
 
 
+def default_nodes(function: FunctionNode | ast.Lambda) -> dict[str, ast.expr]:
+    """The default of each parameter that has one, in the order in which Python evaluates them."""
+    spec = function.args
+    positional = [*spec.posonlyargs, *spec.args]
+    pairs = [
+        *zip(positional[len(positional) - len(spec.defaults) :], spec.defaults, strict=True),
+        *zip(spec.kwonlyargs, spec.kw_defaults, strict=True),
+    ]
+    return {parameter.arg: node for parameter, node in pairs if node}
+
+
 def on_import(test: ast.expr) -> bool | None:
     """The outcome of a test for `TYPE_CHECKING` or `__main__` in an imported module."""
     match test:

@@ -9,12 +9,11 @@ from ..evaluate.objects import Class, Frame, Function, Instance, Scope
 from ..evaluate.terms import UNBOUND, LimitError, Unknown, Value
 from ..problems import Code, refuse
 from ..source.comments import Spot
-from ..source.syntax import docstring_node, dotted, flatten, string_of
+from ..source.syntax import default_nodes, docstring_node, dotted, flatten, string_of
 from . import dicts, registrations
 from .assignments import draft_for
 from .bindings import Binding, Bindings, Site
 from .drafts import Context, Draft
-from .objects import default_nodes
 
 
 def function_drafts(context: Context, function: Function, owner: Class | None) -> list[Draft]:
@@ -100,7 +99,7 @@ def _as_its_parameter(frame: Frame, draft: Draft) -> None:
     assert frame.function
     for parameter in calls.parameters_of(frame.function):
         if parameter.arg == draft.expression and not draft.other_spots:
-            default = default_nodes(frame.function).get(parameter.arg)
+            default = default_nodes(frame.function.node).get(parameter.arg)
             draft.expression = frame.source.segment(default) if default else None
             draft.value = draft.value if default else UNBOUND
             if parameter.annotation and not draft.annotation:

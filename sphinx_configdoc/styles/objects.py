@@ -8,7 +8,7 @@ from ..evaluate import calls
 from ..evaluate.objects import Bound, Class, Function, Instance
 from ..evaluate.terms import UNBOUND, Unknown, Value
 from ..source.comments import Spot
-from ..source.syntax import FunctionNode, docstring_node, dotted, flatten, targets_of
+from ..source.syntax import FunctionNode, default_nodes, docstring_node, dotted, flatten, targets_of
 from .drafts import Context, Draft, spot_of
 
 
@@ -24,18 +24,8 @@ def set_on_instances(cls: Class) -> dict[str, list[ast.stmt]]:
     return found
 
 
-def default_nodes(function: Function) -> dict[str, ast.expr]:
-    spec = function.node.args
-    positional = [*spec.posonlyargs, *spec.args]
-    pairs = [
-        *zip(positional[::-1], spec.defaults[::-1], strict=False),
-        *zip(spec.kwonlyargs, spec.kw_defaults, strict=True),
-    ]
-    return {parameter.arg: node for parameter, node in pairs if node}
-
-
 def parameter_drafts(context: Context, cls: Class, initialiser: Function) -> list[Draft]:
-    frame, defaults, stored = initialiser.frame, default_nodes(initialiser), set_on_instances(cls)
+    frame, defaults, stored = initialiser.frame, default_nodes(initialiser.node), set_on_instances(cls)
     drafts = []
     for parameter in calls.parameters_of(initialiser)[1:] if defaults else ():
         name, node = parameter.arg, defaults.get(parameter.arg)
