@@ -198,18 +198,8 @@ def _is_lazy(node: ast.AST) -> bool:
     )
 
 
-def dataclass_fields(cls: Class) -> list[str]:
-    fields = [
-        name
-        for ancestor in reversed(cls.readable_lineage)
-        for name, statement in ancestor.annotated_fields()
-        if "ClassVar" not in ast.unparse(statement.annotation)
-    ]
-    return list(dict.fromkeys(fields))
-
-
 def _instantiate(call: Call, cls: Class) -> Value:
-    frame, machine = call.frame, call.frame.machine
+    machine = call.frame.machine
     if cls.is_enum:
         return _member_by_value(call, cls)
     if cls.find("__new__") is not UNBOUND or any(
@@ -218,12 +208,9 @@ def _instantiate(call: Call, cls: Class) -> Value:
         return unknown_call(call, cls.name)
     instance = Instance(cls, keywords=None if call.args else call.kwargs)
     initialiser = cls.find("__init__")
-    if cls.is_dataclass and "__init__" not in cls.scope.names:
-        given = {**dict(zip(dataclass_fields(cls), call.values, strict=False)), **call.keywords}
-        instance.scope.names.update(given)
-        if isinstance(hook := cls.find("__post_init__"), Function):
-            call_value(frame, Bound(instance, hook))
-    elif isinstance(initialiser, Function):
+    if machine.observer.initialise(instance, call):
+        return instance
+    if isinstance(initialiser, Function):
         result = run_function(call, initialiser, [Argument(instance), *call.args])
         if isinstance(result, Failure):
             return result

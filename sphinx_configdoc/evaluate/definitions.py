@@ -14,7 +14,7 @@ _BINDINGS = {"staticmethod": "staticmethod", "classmethod": "classmethod"} | dic
 )
 #: Decorators after which a function still returns what its body says.
 _TRANSPARENT = frozenset(
-    {"cache", "lru_cache", "wraps", "final", "override", "overload", "abstractmethod", "no_type_check", "default"}
+    {"cache", "lru_cache", "wraps", "final", "override", "overload", "abstractmethod", "no_type_check"}
 )
 
 
@@ -28,7 +28,10 @@ def make_function(frame: Frame, node: FunctionNode | ast.Lambda) -> Function:
     if isinstance(node, ast.Lambda):
         return Function(f"{frame.name}.<lambda>", node, frame, defaults)
     function = Function(f"{frame.name}.{node.name}", node, frame, defaults)
-    for decorator in map(last_part, decorator_names(frame, node)):
+    for name in decorator_names(frame, node):
+        if frame.machine.observer.keeps_function(name):
+            continue
+        decorator = last_part(name)
         function.binding = _BINDINGS.get(decorator, function.binding)
         function.wrapped |= decorator not in _BINDINGS and decorator not in _TRANSPARENT
     for item in node.decorator_list if function.wrapped and frame.module.whole and not frame.function else ():

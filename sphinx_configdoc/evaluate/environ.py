@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+from . import pure
 from .objects import Environ, Frame, Scope
 from .terms import UNBOUND, Apply, Choice, Failure, Symbol, Value, Variable, choose
 
@@ -19,7 +20,18 @@ def from_variable(name: str, convert: Callable[[Value], Value], fallback: Value)
     return Choice(is_unset(text), fallback, convert(text))
 
 
-def required(name: str) -> Failure:
+def by_table(text: Value, table: Mapping[str, Value], otherwise: Value, any_case: bool = False) -> Value:
+    """What the table gives for a variable's text, or `otherwise` for a text that it lacks."""
+    key = Apply(pure.call_method, (text, "lower")) if any_case else text
+    return Choice(Apply(pure.contains, (key, dict(table))), Apply(operator.getitem, (dict(table), key)), otherwise)
+
+
+def variable_text(frame: Frame, name: str) -> Value:
+    """The text of a variable, or None, after whatever the code has done to the environment so far."""
+    return call_method(frame, frame.machine.environ, "get", [name], {})
+
+
+def missing_variable(name: str) -> Failure:
     return Failure(KeyError, missing=name)
 
 
@@ -69,7 +81,7 @@ def call_method(frame: Frame, environ: Environ, method: str, args: Sequence[Valu
         if method not in ("get", "__getitem__", "setdefault", "pop"):
             return give_up()
         if second is UNBOUND and method != "get":
-            result = machine.risky(_or_else(text, required(name)))
+            result = machine.risky(_or_else(text, missing_variable(name)))
         else:
             result = _or_else(text, None if second is UNBOUND else second)
         if method in ("setdefault", "pop"):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..source.files import SourceFile
 from ..source.locate import Location
-from ..source.syntax import FunctionNode, last_part
+from ..source.syntax import FunctionNode
 from .terms import UNBOUND, Symbol, Thing, Unknown, Value
 
 if TYPE_CHECKING:
@@ -141,10 +141,6 @@ class Class(Thing):
     def is_enum(self) -> bool:
         return any(name.startswith("enum.") for name in self.external_bases)
 
-    @property
-    def is_dataclass(self) -> bool:
-        return any(last_part(name) == "dataclass" or name.startswith(("attr.", "attrs.")) for name in self.decorators)
-
     def annotated_fields(self) -> Iterator[tuple[str, ast.AnnAssign]]:
         for statement in self.node.body:
             if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
@@ -266,6 +262,14 @@ class Observer:
 
     def decorated(self, function: Function, decorator: ast.Call) -> None:
         """A function of a module that runs whole has a decorator which is not understood."""
+
+    def keeps_function(self, decorator: str) -> bool:
+        """Whether a function under the decorator of this dotted name still returns what its body says."""
+        return False
+
+    def initialise(self, instance: Instance, call: Call) -> bool:
+        """Set up an instance whose `__init__` a library generates, or return False to decline."""
+        return False
 
     def within(self, call: Call, body: Callable[[], Value]) -> Value | None:
         """Run the body of `with call:` and return its outcome, or return None to decline."""

@@ -11,8 +11,8 @@ from sphinx.util.docutils import SphinxDirective
 
 from ..model import Reading
 from ..problems import Code, ConfigDocError, Problem, did_you_mean
+from ..source.locate import split_file_target
 from ..source.pages import split_targets, text_of
-from ..styles.targets import split_file_target
 from .store import Store, warn
 from .words import _
 
@@ -73,12 +73,12 @@ class Directive(SphinxDirective):
 
     def absolute(self, target: str) -> str:
         if (parts := split_file_target(target)) and (
-            "/" in target or not self.store.project.library.locator.find(target)
+            "/" in target or not self.store.project.source_cache.locator.find(target)
         ):
             path = Path(self.env.relfn2path(parts[0])[1])
             return f"{path}:{parts[1]}" if parts[1] else str(path)
         current = self.env.ref_context.get("py:module")
-        is_known = self.store.project.library.locator.find(re.split("[.:]", target)[0])
+        is_known = self.store.project.source_cache.locator.find(re.split("[.:]", target)[0])
         return f"{current}.{target}" if current and not is_known and self._exists(f"{current}.{target}") else target
 
     def _exists(self, target: str) -> bool:

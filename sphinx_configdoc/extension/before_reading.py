@@ -33,7 +33,7 @@ def find_outdated(
     pages = {name: page for name, page in store.pages.items() if name not in changed and name not in removed}
     if not pages:
         return []
-    outdated = {name for name, page in pages.items() if not store.project.library.holds(page.inputs)}
+    outdated = {name for name, page in pages.items() if not store.project.source_cache.holds(page.inputs)}
     asked = {name for page in pages.values() for name in page.asked}
     readers = store.project.usage.readers(asked, partial(_progress, app))
     for name, page in pages.items():

@@ -171,7 +171,7 @@ class OptionDirective(_Nested):
     def _holders(self, name: str) -> list[str]:
         """The targets that could hold the option: its module, then each object on the way to it."""
         parts = name.split(".")
-        locator = self.store.project.library.locator
+        locator = self.store.project.source_cache.locator
         size = next((n for n in range(len(parts) - 1, 0, -1) if locator.find(".".join(parts[:n]))), len(parts) - 1)
         module = ".".join(parts[:size])
         return (

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from docutils import nodes
 from sphinx import addnodes
 
-from ..reports.phrases import Code, OptionName, Phrase, VariableName
+from ..reports.phrases import InlineCode, OptionName, Phrase, VariableName
 
 
 def _reference(domain: str, role: str, target: str, content: nodes.Element, **more: str) -> nodes.Element:
@@ -43,5 +43,5 @@ def phrase_nodes(phrase: Phrase, module: str = "") -> list[nodes.Node]:
             link = to_variable(part.text)
             result.append(nodes.inline("", "", link, variable=part.text) if part.defines else link)
         else:
-            result.append(nodes.literal(part.text, part.text) if isinstance(part, Code) else nodes.Text(part))
+            result.append(nodes.literal(part.text, part.text) if isinstance(part, InlineCode) else nodes.Text(part))
     return result

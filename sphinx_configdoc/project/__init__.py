@@ -11,7 +11,7 @@ from ..problems import Code, ConfigDocError, Problem, refuse
 from ..scope.rules import Namespace, scoped
 from ..scope.usage import Scanned, Usage
 from ..settings import Settings
-from ..source.sources import Library, Sources
+from ..source.sources import SourceCache, Sources
 from ..styles.targets import find_target, read_target
 from . import hiding
 from .aliases import Aliases
@@ -22,8 +22,8 @@ class Project:
 
     def __init__(self, settings: Settings, scanned: dict[str, Scanned] | None = None) -> None:
         self.settings = settings
-        self.library = Library(settings.search_paths)
-        self.usage = Usage(settings.components, self.library.locator, {} if scanned is None else scanned)
+        self.source_cache = SourceCache(settings.search_paths)
+        self.usage = Usage(settings.components, self.source_cache.locator, {} if scanned is None else scanned)
         self._alone: dict[tuple[str, str | None, bool], Reading | TargetError] = {}
         self._complete: dict[tuple[str, str | None, str | None], Reading] = {}
 
@@ -44,7 +44,7 @@ class Project:
 
     def forget_sources(self) -> None:
         """Free the syntax trees, which would otherwise stay in memory while pages are written."""
-        self.library = Library(self.settings.search_paths)
+        self.source_cache = SourceCache(self.settings.search_paths)
 
     def names_to_scan(self, targets: Iterable[str]) -> set[str]:
         """What `read` will ask the scan for, so that one pass can answer for several targets."""
@@ -58,7 +58,7 @@ class Project:
 
     def names_used_in(self, reading: Reading) -> set[str]:
         """The names that the target's own module reads, say to work out another option."""
-        sources = Sources(self.library)
+        sources = Sources(self.source_cache)
         tree = sources.open(find_target(sources, reading.path).location).tree
         loads = (node for node in ast.walk(tree) if isinstance(getattr(node, "ctx", None), ast.Load))
         return {getattr(node, "id", None) or getattr(node, "attr", "") for node in loads}
@@ -67,7 +67,7 @@ class Project:
         """The target as its own source describes it."""
         key = target, module, is_namespace
         if key not in self._alone:
-            sources = Sources(self.library)
+            sources = Sources(self.source_cache)
             settings = replace(self.settings, namespace=target if is_namespace else None)
             try:
                 self._alone[key] = replace(_read_hiding(sources, target, module, settings), inputs=sources.inputs)
@@ -95,7 +95,7 @@ class Project:
         return Aliases(self._try_read).resolve(reading, shared), Namespace(shared)
 
     def _try_read(self, target: str) -> tuple[Reading | None, Inputs]:
-        sources = Sources(self.library)
+        sources = Sources(self.source_cache)
         if not sources.find(target):
             return None, sources.inputs
         try:

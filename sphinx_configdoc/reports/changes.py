@@ -7,13 +7,13 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..evaluate.terms import literal
+from ..evaluate import literal
 from ..model import Config, EnvVar, Option
 from ..source.files import one_line, parse_expression
 from ..source.syntax import dotted, last_part
 from . import markdown
 from .literals import same_value, value_of
-from .phrases import Code, OptionName, Phrase, VariableName, as_text, fill, join
+from .phrases import InlineCode, OptionName, Phrase, VariableName, as_text, fill, join
 
 _COLLECTIONS = (list, tuple, set, dict)
 _GENERIC_ALIASES = {
@@ -60,7 +60,7 @@ def compare(old: Config, new: Config, translate: Callable[[str], str] = str) -> 
         if name not in before and name not in successors:
             what = fill(_("added, and must be given") if option.required else _("added"))
             if option.default and len(option.default) <= 60:
-                what = fill(_("added, with the default {value}"), value=Code(option.default))
+                what = fill(_("added, with the default {value}"), value=InlineCode(option.default))
             changes.append(Change("added", name, option.required, what, None, option.default))
     return changes
 
@@ -71,7 +71,7 @@ def _differences(old: Option, new: Option, _: Callable[[str], str]) -> Iterator[
             kind,
             new.name,
             breaking,
-            fill(template, old=Code(one_line(before)), new=Code(one_line(after))),
+            fill(template, old=InlineCode(one_line(before)), new=InlineCode(one_line(after))),
             before,
             after,
         )
@@ -108,7 +108,7 @@ def _by_items(old: str, new: str, _: Callable[[str], str]) -> Phrase:
         for value in values
     )
     parts = [
-        fill(template, items=join([Code(item) for item in items]))
+        fill(template, items=join([InlineCode(item) for item in items]))
         for template, items in (
             (_("default gains {items}"), [item for item in after if item not in before]),
             (_("default loses {items}"), [item for item in before if item not in after]),
@@ -131,7 +131,7 @@ def _choices(old: Option, new: Option, _: Callable[[str], str]) -> Iterator[Chan
                 "choices",
                 new.name,
                 breaking,
-                fill(template, values=join([*map(Code, texts)])),
+                fill(template, values=join([*map(InlineCode, texts)])),
                 old.choices,
                 new.choices,
             )
@@ -141,7 +141,9 @@ def _variables(old: Option, new: Option, _: Callable[[str], str]) -> Iterator[Ch
     before, after = ({variable.name: variable for variable in option.env} for option in (old, new))
     for name in {**before, **after}:
         if name not in after:
-            yield Change("variable", new.name, True, fill(_("is no longer set by {name}"), name=Code(name)), name, None)
+            yield Change(
+                "variable", new.name, True, fill(_("is no longer set by {name}"), name=InlineCode(name)), name, None
+            )
         elif name not in before:
             yield Change(
                 "variable", new.name, False, fill(_("is now set by {name}"), name=VariableName(name)), None, name
@@ -150,7 +152,7 @@ def _variables(old: Option, new: Option, _: Callable[[str], str]) -> Iterator[Ch
             template = _("{name} now overrides code") if after[name].forces else _("{name} no longer overrides code")
             yield Change("variable", new.name, True, fill(template, name=VariableName(name)), name, name)
         elif text := _reinterpreted(before[name], after[name], (old.default, new.default)):
-            what = fill(_("{name} set to {text} gives another value"), name=VariableName(name), text=Code(text))
+            what = fill(_("{name} set to {text} gives another value"), name=VariableName(name), text=InlineCode(text))
             yield Change("variable", new.name, True, what, name, name)
 
 

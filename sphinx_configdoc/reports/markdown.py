@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from ..model import CROSS_CUTTING, Entry, Reading
 from ..source.files import one_line
 from . import forgiving
-from .phrases import Code, Phrase, Phrases, fill, join, shown_value
+from .phrases import InlineCode, Phrase, Phrases, fill, join, shown_value
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "~": "&#126;", "$": "&#36;", "|": "&#124;"}
 
@@ -40,7 +40,7 @@ def code_block(text: str, language: str = "") -> str:
 
 
 def phrase(parts: Phrase) -> str:
-    return "".join(code(part.text) if isinstance(part, Code) else escape(part) for part in parts)
+    return "".join(code(part.text) if isinstance(part, InlineCode) else escape(part) for part in parts)
 
 
 def _span(span: forgiving.Span) -> str:
@@ -81,7 +81,7 @@ def _entry(entry: Entry, level: int) -> Iterator[str]:
     if option.deprecated is not None:
         yield f"**Deprecated.** {escape(option.deprecated)}".rstrip()
     yield from _blocks(forgiving.blocks(option.description))
-    tags = fill("Tags: {tags}", tags=join([Code(tag) for tag in option.tags])) if option.tags else []
+    tags = fill("Tags: {tags}", tags=join([InlineCode(tag) for tag in option.tags])) if option.tags else []
     if facts := [fact for fact in (*phrases.facts(entry), phrases.other_names(option.aliases), tags) if fact]:
         yield phrase(join(facts, " · "))
 

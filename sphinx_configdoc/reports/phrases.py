@@ -15,25 +15,25 @@ _USUAL_SWITCH = {"1": "True", "true": "True", "0": "False", "false": "False"}
 
 
 @dataclass(frozen=True)
-class Code:
+class InlineCode:
     text: str
 
 
 @dataclass(frozen=True)
-class OptionName(Code):
+class OptionName(InlineCode):
     """The full name of an option, which a page links."""
 
 
 @dataclass(frozen=True)
-class VariableName(Code):
+class VariableName(InlineCode):
     #: This mention is where the variable is explained.
     defines: bool = False
 
 
-Phrase = list[str | Code]
+Phrase = list[str | InlineCode]
 
 
-def fill(template: str, **parts: str | Code | Phrase) -> Phrase:
+def fill(template: str, **parts: str | InlineCode | Phrase) -> Phrase:
     phrase: Phrase = []
     for index, piece in enumerate(re.split(r"\{(\w+)\}", template)):
         part = parts.get(piece, piece) if index % 2 else piece
@@ -41,7 +41,7 @@ def fill(template: str, **parts: str | Code | Phrase) -> Phrase:
     return phrase
 
 
-def join(items: Sequence[str | Code | Phrase], separator: str = ", ") -> Phrase:
+def join(items: Sequence[str | InlineCode | Phrase], separator: str = ", ") -> Phrase:
     phrase: Phrase = []
     for item in items:
         phrase += [*([separator] if phrase else []), *(item if isinstance(item, list) else [item])]
@@ -102,7 +102,7 @@ class Phrases:
     def __init__(self, translate: Callable[[str], str] = str) -> None:
         self.translate = translate
 
-    def either(self, items: Sequence[str | Code]) -> Phrase:
+    def either(self, items: Sequence[str | InlineCode]) -> Phrase:
         _ = self.translate
         return list(items) if len(items) < 2 else fill(_("{some} or {last}"), some=join(items[:-1]), last=items[-1])
 
@@ -111,7 +111,9 @@ class Phrases:
         _, option = self.translate, entry.option
         facts = [self.default(entry)] if shows_value else []
         if option.choices and "Literal[" not in (option.type or ""):
-            facts.append(fill(_("One of {values}"), values=join([Code(repr(choice)) for choice in option.choices])))
+            facts.append(
+                fill(_("One of {values}"), values=join([InlineCode(repr(choice)) for choice in option.choices]))
+            )
         if option.alias_of:
             facts.append(fill(_("Alias of {name}"), name=OptionName(option.alias_of)))
         for variable in option.env:
@@ -136,12 +138,12 @@ class Phrases:
             return [_("Value hidden")]
         if option.default is not None:
             is_shown = same_value(shown_value(entry) or "", option.default)
-            return [] if is_shown else fill(_("Default: {value}"), value=Code(option.default))
+            return [] if is_shown else fill(_("Default: {value}"), value=InlineCode(option.default))
         cases = []
         for branch in entry.branches:
-            value = Code(branch.value) if branch.value else _("computed at run time")
+            value = InlineCode(branch.value) if branch.value else _("computed at run time")
             template = _("{value} if {condition}") if branch.condition else _("otherwise {value}")
-            cases.append(fill(template, value=value, condition=Code(branch.condition or "")))
+            cases.append(fill(template, value=value, condition=InlineCode(branch.condition or "")))
         if cases or entry.computed:
             return fill(_("Default: {value}"), value=join(cases) or _("computed at run time"))
         return []
@@ -156,14 +158,16 @@ class Phrases:
         clauses = []
         is_switch = len(variable.values) > 6 and variable.otherwise is None and len(by_value) == 2
         if is_switch and _USUAL_SWITCH.items() <= variable.values.items():
-            clauses.append(fill(_("a yes-or-no word, such as {texts}"), texts=self.either([*map(Code, _USUAL_SWITCH)])))
+            clauses.append(
+                fill(_("a yes-or-no word, such as {texts}"), texts=self.either([*map(InlineCode, _USUAL_SWITCH)]))
+            )
             variable = replace(variable, other_text=None, text_any_case=False)
         elif by_value and all(texts == [value_of(value)] for value, texts in by_value.items()):
-            clauses.append(self.either([Code(text) for text in variable.values]))
+            clauses.append(self.either([InlineCode(text) for text in variable.values]))
         else:
             for value, texts in by_value.items():
                 if value != variable.otherwise or len(by_value) == 1:
-                    clauses.append(self._gives(option, self.either([Code(text) for text in texts]), value))
+                    clauses.append(self._gives(option, self.either([InlineCode(text) for text in texts]), value))
         if clauses and variable.text_any_case:
             clauses[-1] = fill(_("{clause} (letter case is ignored)"), clause=clauses[-1])
         clauses.append(self._other_texts(option, variable))
@@ -181,7 +185,11 @@ class Phrases:
             traps = {"True": ("0", "false"), "False": ("true", "1")}.get(variable.otherwise, ())
             trap = next((text for text in traps if text not in variable.values), None)
             is_surprising = trap and variable.otherwise != option.default
-            return fill(_("{clause}, even {text}"), clause=clause, text=Code(trap or "")) if is_surprising else clause
+            return (
+                fill(_("{clause}, even {text}"), clause=clause, text=InlineCode(trap or ""))
+                if is_surprising
+                else clause
+            )
         kinds = {
             "text": (_("text, used as it is"), _("any other text is used as it is")),
             "integer": (_("an integer"), _("any other text must be an integer")),
@@ -205,4 +213,4 @@ class Phrases:
             template = templates.get((value, value == option.default), template)
         if len(value) > 80:
             template = _("{text} keeps the default") if value == option.default else _("{text} changes it")
-        return fill(template, text=subject, value=Code(one_line(value)))
+        return fill(template, text=subject, value=InlineCode(one_line(value)))

@@ -65,6 +65,12 @@ class Locator:
         return package.folders if package else ()
 
 
+def split_file_target(text: str) -> tuple[str, str] | None:
+    """The path and the object of a target that names a `.py` file."""
+    path, _, inner = text.rpartition(".py:") if ".py:" in text else (text.removesuffix(".py"), "", "")
+    return (f"{path}.py", inner) if path != text else None
+
+
 def locate_file(path: Path, name: str | None = None) -> tuple[Location, Path]:
     """Name a `.py` file after its package folders. Also return the folder above them."""
     is_package = path.name == "__init__.py"

@@ -11,7 +11,7 @@ from .files import SourceFile, stamp
 from .locate import Location, Locator
 
 
-class Library:
+class SourceCache:
     """Shared by all the targets of a build."""
 
     def __init__(self, search_paths: Sequence[str]) -> None:
@@ -38,8 +38,8 @@ class Library:
 class Sources:
     """One target's view of the library."""
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, source_cache: SourceCache) -> None:
+        self._cache = source_cache
         self._files: dict[str, tuple[int, int] | None] = {}
         self._modules: dict[str, str | None] = {}
         self._given: dict[str, Location] = {}
@@ -53,7 +53,7 @@ class Sources:
     def find(self, name: str) -> Location | None:
         if name in self._given:
             return self._given[name]
-        found = self._library.locator.find(name)
+        found = self._cache.locator.find(name)
         self._modules[name] = _file_of(found)
         return (self._beside.find(name) if self._beside else None) or found
 
@@ -62,13 +62,13 @@ class Sources:
         return path.is_file()
 
     def is_standard(self, name: str) -> bool:
-        return name not in self._given and self._library.locator.is_standard(name)
+        return name not in self._given and self._cache.locator.is_standard(name)
 
     def suggestion(self, name: str) -> str:
-        return self._library.locator.suggestion(name)
+        return self._cache.locator.suggestion(name)
 
     def open(self, location: Location) -> SourceFile:
-        self._files[str(location.file)], result = self._library.parsed(location)
+        self._files[str(location.file)], result = self._cache.parsed(location)
         if isinstance(result, ConfigDocError):
             raise result
         return result

@@ -6,7 +6,6 @@ import ast
 from dataclasses import dataclass, field, replace
 
 from .. import limits
-from ..evaluate import calls
 from ..evaluate.objects import Argument, Call, Class, External, Function, Instance
 from ..evaluate.terms import UNBOUND, Unknown, Value
 from ..model import Text
@@ -16,7 +15,7 @@ from ..source.syntax import docstring_node, last_part
 from . import pydantic, traits, values
 from .assignments import draft_for
 from .bindings import Binding, Bindings
-from .declarations import Declaration
+from .declarations import Declaration, dataclass_fields
 from .drafts import Context, Draft
 from .factories import KEY_OF_PARAMETER, Factory
 from .members import has_model_base, is_attrs, is_model, members_of
@@ -222,4 +221,4 @@ def _overrides(model: Class, default: Value) -> dict[str, Argument] | None:
     if not isinstance(default, Instance) or default.of is not model:
         return None
     given = {name: Argument(value) for name, value in default.scope.names.items()} | (default.keywords or {})
-    return given if given.keys() <= set(calls.dataclass_fields(model)) else None
+    return given if given.keys() <= set(dataclass_fields(model)) else None

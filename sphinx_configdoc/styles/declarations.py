@@ -93,6 +93,20 @@ def _spread_metadata(facts: dict[str, Argument]) -> None:
                     facts.setdefault(KEY_OF_PARAMETER[name], Argument(value))
 
 
+def is_dataclass(cls: Class) -> bool:
+    return any(last_part(name) == "dataclass" or name.startswith(("attr.", "attrs.")) for name in cls.decorators)
+
+
+def dataclass_fields(cls: Class) -> list[str]:
+    fields = [
+        name
+        for ancestor in reversed(cls.readable_lineage)
+        for name, statement in ancestor.annotated_fields()
+        if "ClassVar" not in ast.unparse(statement.annotation)
+    ]
+    return list(dict.fromkeys(fields))
+
+
 @dataclass
 class Signature:
     parameters: list[str]
@@ -103,8 +117,8 @@ class Signature:
 def signature_of(call: Call) -> Signature | None:
     """The callee's parameters with the call's arguments bound to them, if its source can be read."""
     callee = call.callee
-    if isinstance(callee, Class) and callee.is_dataclass and "__init__" not in callee.scope.names:
-        fields = calls.dataclass_fields(callee)
+    if isinstance(callee, Class) and is_dataclass(callee) and "__init__" not in callee.scope.names:
+        fields = dataclass_fields(callee)
         defaults = {name: callee.find(name) for name in fields}
         return Signature(fields, {**dict(zip(fields, call.args, strict=False)), **call.kwargs}, defaults)
     function = callee

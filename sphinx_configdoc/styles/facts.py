@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..evaluate import environ
+from ..evaluate import environ, summarise
 from ..evaluate.objects import External, Made
 from ..evaluate.outcomes import guarded
 from ..evaluate.probe import default_texts, explain
@@ -19,7 +19,6 @@ from ..source.files import SourceFile
 from ..source.syntax import last_part
 from . import declared, factories, values
 from .annotations import Annotation
-from .defaults import settle
 from .drafts import Context, Draft
 from .readers import converted
 
@@ -57,7 +56,7 @@ def _entry(context: Context, draft: Draft, notes: dict[Spot, Note], module: str,
     if marker.ignore or (draft.doubtful and not text.text):
         return None
     value = context.machine.attempt(lambda: context.machine.state.freeze(_value(draft, annotation)))
-    settled = settle(value)
+    settled = summarise(value)
     variables = _variables(draft, value)
     terms = list(terms_in(value))
     if any(isinstance(term, Concealed) for term in terms):  # computed from a hidden value
@@ -145,7 +144,7 @@ def _value(draft: Draft, annotation: Annotation) -> Value:
     is_plain &= not any(isinstance(item, Made) and "Validator" in item.maker for item in annotation.metadata)
     type_name = last_part(member.name) if is_plain else None
     if draft.variables and value is UNBOUND:
-        value = environ.required(draft.variables[0])
+        value = environ.missing_variable(draft.variables[0])
     for name in reversed(draft.variables):
         value = environ.from_variable(
             name, lambda text: converted(text, type_name, factories.PYDANTIC_BOOLEANS, True, True), value

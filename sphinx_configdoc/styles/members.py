@@ -9,6 +9,7 @@ from ..source.syntax import last_part
 from . import factories
 from .annotations import is_class_variable
 from .bindings import Binding, Bindings
+from .declarations import is_dataclass
 from .drafts import Context
 
 #: Each option's defining class and binding.
@@ -20,7 +21,7 @@ def has_model_base(cls: Class) -> bool:
 
 
 def is_model(cls: Class) -> bool:
-    return any(ancestor.is_dataclass for ancestor in cls.readable_lineage) or has_model_base(cls)
+    return any(is_dataclass(ancestor) for ancestor in cls.readable_lineage) or has_model_base(cls)
 
 
 def is_attrs(cls: Class) -> bool:
@@ -38,7 +39,7 @@ def members_of(context: Context, cls: Class) -> Members:
         if copies_tables:
             inherited = (tables[base] for base in reversed(ancestor.readable_lineage[1:]) if base in tables)
             members = {name: member for table in inherited for name, member in table.items()}
-        if not has_fields or ancestor.is_dataclass or has_model_base(cls):
+        if not has_fields or is_dataclass(ancestor) or has_model_base(cls):
             _add_own(context, ancestor, members, has_fields)
         tables[ancestor] = members
     return members

@@ -54,7 +54,7 @@ def read_variable(call: Call, reader: Reader, method: str, source: Value, prefix
     def convert(text: Value) -> Value:
         return converted(text, type_name or "str", reader.booleans, reader.any_case, reader.strict)
 
-    fallback = environ.required(name) if default is UNBOUND else _fallback(frame, reader, default, type_name)
+    fallback = environ.missing_variable(name) if default is UNBOUND else _fallback(frame, reader, default, type_name)
     if fallback is UNBOUND:
         fallback = convert(Apply(str, (default,)) if type_name == "bool" else machine.state.freeze(default))
     value = environ.call_method(frame, machine.environ, "get", [name], {})

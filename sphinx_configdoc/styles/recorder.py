@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from ..evaluate import expressions, names
+from ..evaluate import calls, expressions, names
 from ..evaluate.objects import Argument, Bound, Call, Class, External, Function, Instance, Made, Observer
 from ..evaluate.terms import SCALARS, UNBOUND, Failure, LimitError, Thing, Unknown, Value, leaves
 from ..source.syntax import last_part
 from . import factories
-from .declarations import Declaration, infer, pick, signature_of
+from .declarations import Declaration, dataclass_fields, infer, is_dataclass, pick, signature_of
 from .factories import Factory, first_match
 from .readers import read_variable
 
@@ -60,6 +60,18 @@ class Recorder(Observer):
             declaration.facts.pop("default", None)
             declaration.facts["default_factory"] = Argument(replace(function, wrapped=False))
             declaration.inner_default = UNBOUND
+
+    def keeps_function(self, decorator: str) -> bool:
+        return last_part(decorator) == "default"
+
+    def initialise(self, instance: Instance, call: Call) -> bool:
+        cls = instance.of
+        if not is_dataclass(cls) or "__init__" in cls.scope.names:
+            return False
+        instance.scope.names.update({**dict(zip(dataclass_fields(cls), call.values, strict=False)), **call.keywords})
+        if isinstance(hook := cls.find("__post_init__"), Function):
+            calls.call_value(call.frame, Bound(instance, hook))
+        return True
 
     def within(self, call: Call, body: Callable[[], Value]) -> Value | None:
         prefix = call.frame.machine.settle(call.values[0]) if call.args else None

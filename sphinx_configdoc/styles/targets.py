@@ -15,7 +15,7 @@ from ..problems import Code, did_you_mean, refuse
 from ..settings import Settings
 from ..source.comments import docstring_text
 from ..source.docstrings import split_docstring
-from ..source.locate import Location, locate_file
+from ..source.locate import Location, locate_file, split_file_target
 from ..source.sources import Sources
 from ..source.syntax import docstring_node, flatten, names_bound
 from . import classes, dicts, objects, traits
@@ -36,12 +36,6 @@ class Target:
     @property
     def name(self) -> str:
         return f"{self.location.name}:{self.inner}" if self.inner else self.location.name
-
-
-def split_file_target(text: str) -> tuple[str, str] | None:
-    """The path and the object of a target that names a `.py` file."""
-    path, _, inner = text.rpartition(".py:") if ".py:" in text else (text.removesuffix(".py"), "", "")
-    return (f"{path}.py", inner) if path != text else None
 
 
 def find_target(sources: Sources, text: str, module_name: str | None = None) -> Target:

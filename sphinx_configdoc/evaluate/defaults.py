@@ -1,14 +1,17 @@
-"""Settle a value: its default, its type, and the cases in which the source leaves it open."""
+"""Sum a value up: its default, its type, and the cases in which the source leaves it open."""
 
 from __future__ import annotations
 
 import operator
 from dataclasses import dataclass
 
-from ..evaluate import pure
-from ..evaluate.objects import External, Instance, Made, Member
-from ..evaluate.solve import RaisesError, Solver, UnsettledError
-from ..evaluate.terms import (
+from ..model import Branch
+from ..source.files import one_line
+from ..source.syntax import last_part
+from . import pure
+from .objects import External, Instance, Made, Member
+from .solve import RaisesError, Solver, UnsettledError
+from .terms import (
     UNBOUND,
     Apply,
     Choice,
@@ -21,9 +24,6 @@ from ..evaluate.terms import (
     terms_in,
     variables_in,
 )
-from ..model import Branch
-from ..source.files import one_line
-from ..source.syntax import last_part
 
 #: Calls whose result is fixed by their arguments, though it has no literal.
 _CONSTRUCTORS = (
@@ -41,7 +41,7 @@ _MOST_BRANCHES = 6
 
 
 @dataclass
-class Settled:
+class Summary:
     default: str | None = None
     type: str | None = None
     required: bool = False
@@ -49,20 +49,20 @@ class Settled:
     branches: tuple[Branch, ...] = ()
 
 
-def settle(value: Value) -> Settled:
+def summarise(value: Value) -> Summary:
     """What can be said of a frozen value with no variable set."""
     if value is UNBOUND:
-        return Settled(required=True)
+        return Summary(required=True)
     solver = Solver({})
     try:
         result = solver.solve(value)
     except RaisesError as raised:
         is_required = bool(raised.failure.missing or variables_in(value))
-        return Settled(type=_type_of_term(value), required=is_required, computed=not is_required)
+        return Summary(type=_type_of_term(value), required=is_required, computed=not is_required)
     except UnsettledError:
         branches = _branches(solver, value)
-        return Settled(type=_type_of_term(value), computed=not _is_fixed(value), branches=branches)
-    return Settled(literal(result), _type_of(result) or _type_of_term(value))
+        return Summary(type=_type_of_term(value), computed=not _is_fixed(value), branches=branches)
+    return Summary(literal(result), _type_of(result) or _type_of_term(value))
 
 
 def _type_of(result: Value) -> str | None:
