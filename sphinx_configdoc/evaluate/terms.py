@@ -17,7 +17,11 @@ MUTABLE = (list, dict, set)
 CONTAINERS = (list, dict, set, tuple, frozenset)
 
 
-class LimitError(Exception):
+class GaveUpError(Exception):
+    """The interpreter cannot finish the work in hand."""
+
+
+class LimitError(GaveUpError):
     """A value or a computation has passed one of the limits."""
 
 

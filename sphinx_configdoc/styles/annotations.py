@@ -6,9 +6,7 @@ import ast
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..evaluate import expressions
-from ..evaluate.objects import Class, External, Frame, Generic, Instance, Made, Member
-from ..evaluate.terms import Value
+from ..evaluate import Class, External, Frame, Generic, Instance, Made, Member, Value, operand
 from ..source.files import one_line, parse_expression
 from ..source.syntax import dotted, last_part, string_of
 from . import factories
@@ -83,7 +81,7 @@ def _unquoted(node: ast.expr) -> ast.expr:
 
 
 def _evaluated(frame: Frame, node: ast.expr) -> Value:
-    return frame.machine.attempt(lambda: expressions.operand(frame, node))
+    return frame.machine.attempt(lambda: operand(frame, node))
 
 
 def _collect(frame: Frame, value: Value, annotation: Annotation, depth: int) -> None:

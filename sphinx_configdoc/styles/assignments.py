@@ -5,8 +5,22 @@ from __future__ import annotations
 import ast
 import re
 
-from ..evaluate.objects import Bound, Class, Environ, External, Function, Generic, Import, Made, Module, Partial
-from ..evaluate.terms import UNBOUND, Unknown, Value, leaves
+from ..evaluate import (
+    UNBOUND,
+    Bound,
+    Class,
+    Environ,
+    External,
+    Function,
+    Generic,
+    Import,
+    Made,
+    Module,
+    Partial,
+    Unknown,
+    Value,
+    leaves,
+)
 from ..source.syntax import dotted, last_part
 from . import factories
 from .bindings import Binding

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..evaluate.objects import Frame
+from ..evaluate import Frame
 from ..source.comments import Spot
 from ..source.syntax import FunctionNode, blocks_of, docstring_node, flatten, names_bound, names_in
 

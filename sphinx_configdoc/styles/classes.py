@@ -6,8 +6,7 @@ import ast
 from dataclasses import dataclass, field, replace
 
 from .. import limits
-from ..evaluate.objects import Argument, Call, Class, External, Function, Instance
-from ..evaluate.terms import UNBOUND, Unknown, Value
+from ..evaluate import UNBOUND, Argument, Call, Class, External, Function, Instance, Unknown, Value
 from ..model import Text
 from ..source.comments import Spot, docstring_text
 from ..source.docstrings import split_docstring

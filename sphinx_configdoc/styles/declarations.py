@@ -6,9 +6,20 @@ import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..evaluate import calls
-from ..evaluate.objects import Argument, Bound, Call, Class, Function, Instance, Stream
-from ..evaluate.terms import UNBOUND, Unknown, Value
+from ..evaluate import (
+    UNBOUND,
+    Argument,
+    Bound,
+    Call,
+    Class,
+    Function,
+    Instance,
+    Stream,
+    Unknown,
+    Value,
+    bind_arguments,
+    parameters_of,
+)
 from ..source.syntax import dotted, last_part
 from .factories import KEY_OF_PARAMETER, Factory, Place
 
@@ -129,10 +140,10 @@ def signature_of(call: Call) -> Signature | None:
     if not isinstance(function, Function):
         return None
     receiver = [] if function is callee else [Argument(None)]
-    bound = calls.bind_arguments(function, [*receiver, *call.args], call.kwargs)
+    bound = bind_arguments(function, [*receiver, *call.args], call.kwargs)
     if bound is None:
         return None
-    parameters = [parameter.arg for parameter in calls.parameters_of(function)][len(receiver) :]
+    parameters = [parameter.arg for parameter in parameters_of(function)][len(receiver) :]
     given = {name: bound[name] for name in parameters if name in bound}
     return Signature(parameters, {**call.kwargs, **given}, function.defaults)
 

@@ -6,9 +6,7 @@ import ast
 import re
 from typing import Any
 
-from ..evaluate import expressions
-from ..evaluate.objects import Class, External, Made
-from ..evaluate.terms import UNBOUND, Unknown, Value
+from ..evaluate import UNBOUND, Class, External, Made, Unknown, Value, evaluate
 from ..source import prose
 from ..source.syntax import dotted, last_part
 from .annotations import choices_in
@@ -47,7 +45,7 @@ def choices_of(declaration: Declaration) -> list[Any] | None:
         if argument and (frame := argument.frame) and isinstance(call := argument.node, ast.Call):
             if _LISTS_CHOICES.search(last_part(dotted(call.func))) and call.args:
                 listed = call.args[0] if len(call.args) == 1 else ast.Tuple(call.args, ast.Load())
-                return choices_in(frame.machine.settle(frame.machine.attempt(expressions.evaluate, frame, listed)))
+                return choices_in(frame.machine.settle(frame.machine.attempt(evaluate, frame, listed)))
     return None
 
 

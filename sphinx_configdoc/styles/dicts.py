@@ -6,9 +6,21 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ..evaluate import attributes, calls, expressions
-from ..evaluate.objects import Argument, Call, Frame, Function, Import, Module
-from ..evaluate.terms import Unknown, Value, leaves
+from ..evaluate import (
+    Argument,
+    Call,
+    Frame,
+    Function,
+    Import,
+    Module,
+    Unknown,
+    Value,
+    call_value,
+    evaluate,
+    get_item,
+    leaves,
+    parameters_of,
+)
 from ..source.comments import Spot
 from ..source.syntax import dotted, flatten, names_bound
 from .declarations import Declaration
@@ -39,13 +51,13 @@ def dict_drafts(context: Context, frame: Frame, value: Value, items: list[_Item]
             (frame, Spot(frame.source, key, line, line, owns_above=False, owns_beside=False), None)
         ]
         where, spot, node = sites[-1] if isinstance(settled, dict) else sites[0]
-        item = machine.attempt(attributes.get_item, frame, value, key)
+        item = machine.attempt(get_item, frame, value, key)
         others = [other for _, other, _ in reversed(sites) if other is not spot]
         draft = Draft(key, spot, where, item, where.source.segment(node) if node else None, others, kind="named")
         draft.conditional = len(sites) > 1
         draft.declaration = context.recorder.declaration_of(item, node) or _as_declaration(where, item, node)
-        if isinstance(item, Function) and not calls.parameters_of(item) and (isinstance(node, ast.Lambda | ast.Call)):
-            draft.value = machine.attempt(calls.call_value, frame, item)
+        if isinstance(item, Function) and not parameters_of(item) and (isinstance(node, ast.Lambda | ast.Call)):
+            draft.value = machine.attempt(call_value, frame, item)
             draft.expression = where.source.segment(node.body) if isinstance(node, ast.Lambda) else draft.expression
         elif path and not draft.declaration:
             draft.setter = f"{path}[{key!r}] = {{value}}"
@@ -83,7 +95,7 @@ def unwrapped(frame: Frame, body: list[ast.stmt], name: str, value: Value) -> Va
     if len(uses) > 1 and not is_frozen:
         return value
     plain = ast.Call(ast.Name("dict", ast.Load()), call.args, call.keywords)
-    return frame.machine.attempt(expressions.evaluate, frame, ast.copy_location(plain, call))
+    return frame.machine.attempt(evaluate, frame, ast.copy_location(plain, call))
 
 
 def is_dict(context: Context, value: Value, items: list[_Item]) -> bool:
@@ -137,4 +149,4 @@ def written_items(frame: Frame, body: list[ast.stmt], node: ast.expr, seen: set[
 
 
 def _key(frame: Frame, node: ast.expr) -> Value:
-    return frame.machine.settle(frame.machine.attempt(expressions.evaluate, frame, node))
+    return frame.machine.settle(frame.machine.attempt(evaluate, frame, node))

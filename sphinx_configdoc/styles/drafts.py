@@ -7,9 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from .. import limits
-from ..evaluate.machine import Machine
-from ..evaluate.objects import Argument, Frame
-from ..evaluate.terms import UNBOUND, Value
+from ..evaluate import UNBOUND, Argument, Frame, Machine, Value
 from ..model import Text
 from ..problems import Code, Problem, refuse
 from ..source.comments import Spot

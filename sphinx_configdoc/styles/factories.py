@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from ..evaluate.terms import UNBOUND, Unknown, Value
+from ..evaluate import UNBOUND, Unknown, Value
 
 #: The parameter names that usually carry each fact.
 VOCABULARY: dict[str, tuple[str, ...]] = {

@@ -7,11 +7,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..evaluate import environ, summarise
-from ..evaluate.objects import External, Made
-from ..evaluate.outcomes import guarded
-from ..evaluate.probe import default_texts, explain
-from ..evaluate.terms import UNBOUND, Concealed, Value, terms_in
+from ..evaluate import (
+    UNBOUND,
+    Concealed,
+    External,
+    Made,
+    Value,
+    default_texts,
+    explain,
+    from_variable,
+    guarded,
+    missing_variable,
+    summarise,
+    terms_in,
+)
 from ..model import Entry, EnvVar, Option, Text
 from ..source import prose
 from ..source.comments import Note, Spot, read_notes
@@ -144,9 +153,9 @@ def _value(draft: Draft, annotation: Annotation) -> Value:
     is_plain &= not any(isinstance(item, Made) and "Validator" in item.maker for item in annotation.metadata)
     type_name = last_part(member.name) if is_plain else None
     if draft.variables and value is UNBOUND:
-        value = environ.missing_variable(draft.variables[0])
+        value = missing_variable(draft.variables[0])
     for name in reversed(draft.variables):
-        value = environ.from_variable(
+        value = from_variable(
             name, lambda text: converted(text, type_name, factories.PYDANTIC_BOOLEANS, True, True), value
         )
     return value

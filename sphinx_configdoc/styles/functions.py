@@ -4,9 +4,22 @@ from __future__ import annotations
 
 import ast
 
-from ..evaluate import calls, expressions
-from ..evaluate.objects import Class, Frame, Function, Instance, Scope
-from ..evaluate.terms import UNBOUND, LimitError, Unknown, Value
+from ..evaluate import (
+    UNBOUND,
+    Class,
+    Frame,
+    Function,
+    GaveUpError,
+    Instance,
+    Scope,
+    Unknown,
+    Value,
+    evaluate,
+    function_frame,
+    operand,
+    parameters_of,
+    run_body,
+)
 from ..problems import Code, refuse
 from ..source.comments import Spot
 from ..source.syntax import default_nodes, docstring_node, dotted, flatten, string_of
@@ -23,8 +36,8 @@ def function_drafts(context: Context, function: Function, owner: Class | None) -
     before = len(context.recorder.declared)
     try:
         with context.machine.allowance():
-            returned = calls.run_body(frame)
-    except (LimitError, RecursionError):
+            returned = run_body(frame)
+    except (GaveUpError, RecursionError):
         message = "this function is too costly to follow"
         raise refuse(Code.SOURCE, message, frame.source.path, node.lineno) from None
     registered = context.recorder.declared[before:]
@@ -40,9 +53,9 @@ def function_drafts(context: Context, function: Function, owner: Class | None) -
 
 def _frame_for(context: Context, function: Function, owner: Class | None) -> Frame:
     """A frame in which each parameter has its default, or stands for any object of its annotated class."""
-    frame = calls.function_frame(function)
+    frame = function_frame(function)
     frame.stores = Scope()
-    for position, parameter in enumerate(calls.parameters_of(function)):
+    for position, parameter in enumerate(parameters_of(function)):
         value = function.defaults.get(parameter.arg, UNBOUND)
         if position == 0 and owner and function.binding != "staticmethod":
             value = owner if function.binding == "classmethod" else Instance(owner)
@@ -50,7 +63,7 @@ def _frame_for(context: Context, function: Function, owner: Class | None) -> Fra
             value = context.machine.environ
         elif value is UNBOUND:
             hint = parameter.annotation
-            cls = context.machine.attempt(expressions.operand, function.frame, hint) if hint else None
+            cls = context.machine.attempt(operand, function.frame, hint) if hint else None
             value = Instance(cls) if isinstance(cls, Class) else Unknown()
         frame.scope.names[parameter.arg] = value
     for rest, empty in ((function.node.args.vararg, ()), (function.node.args.kwarg, {})):
@@ -74,7 +87,7 @@ def _stored(context: Context, frame: Frame, body: list[ast.stmt], floor: int) ->
                 name = string_of(key)
                 keyed.add(name)
                 is_local = any(isinstance(part, ast.Name) and part.id in frame.scope.names for part in ast.walk(node))
-                value = Unknown() if is_local else context.machine.attempt(expressions.evaluate, frame, node)
+                value = Unknown() if is_local else context.machine.attempt(evaluate, frame, node)
             case _:
                 continue
         if name:
@@ -97,7 +110,7 @@ def _stored(context: Context, frame: Frame, body: list[ast.stmt], floor: int) ->
 def _as_its_parameter(frame: Frame, draft: Draft) -> None:
     """For `self.port = port`, the parameter has the type and the default."""
     assert frame.function
-    for parameter in calls.parameters_of(frame.function):
+    for parameter in parameters_of(frame.function):
         if parameter.arg == draft.expression and not draft.other_spots:
             default = default_nodes(frame.function.node).get(parameter.arg)
             draft.expression = frame.source.segment(default) if default else None

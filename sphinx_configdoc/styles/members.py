@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from ..evaluate.objects import Class, Function
+from ..evaluate import Class, Function
 from ..source.syntax import last_part
 from . import factories
 from .annotations import is_class_variable

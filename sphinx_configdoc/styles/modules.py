@@ -5,8 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-from ..evaluate.objects import Class, Instance, Module
-from ..evaluate.terms import UNBOUND
+from ..evaluate import UNBOUND, Class, Instance, Module
 from ..source.files import absolute_module
 from . import classes, registrations
 from .assignments import draft_for

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from ..evaluate import calls
-from ..evaluate.objects import Bound, Class, Function, Instance
-from ..evaluate.terms import UNBOUND, Unknown, Value
+from ..evaluate import UNBOUND, Bound, Class, Function, Instance, Unknown, Value, call_value, is_sentinel, parameters_of
 from ..source.comments import Spot
 from ..source.syntax import FunctionNode, default_nodes, docstring_node, dotted, flatten, targets_of
 from .drafts import Context, Draft, spot_of
@@ -27,13 +25,13 @@ def set_on_instances(cls: Class) -> dict[str, list[ast.stmt]]:
 def parameter_drafts(context: Context, cls: Class, initialiser: Function) -> list[Draft]:
     frame, defaults, stored = initialiser.frame, default_nodes(initialiser.node), set_on_instances(cls)
     drafts = []
-    for parameter in calls.parameters_of(initialiser)[1:] if defaults else ():
+    for parameter in parameters_of(initialiser)[1:] if defaults else ():
         name, node = parameter.arg, defaults.get(parameter.arg)
         last = node or parameter.annotation or ast.copy_location(ast.Name(name, ast.Load()), parameter)
         draft = Draft(name, spot_of(frame, name, parameter, last, initialiser.node.lineno), frame, kind="field")
         draft.value = initialiser.defaults.get(name, UNBOUND)
         draft.expression = frame.source.segment(node) if node else None
-        if calls.is_sentinel(context.machine.state.resolved(draft.value)):
+        if is_sentinel(context.machine.state.resolved(draft.value)):
             draft.value = Unknown()
         draft.annotation = (frame, parameter.annotation) if parameter.annotation else None
         draft.other_spots = [
@@ -70,7 +68,7 @@ def property_drafts(context: Context, cls: Class) -> list[Draft]:
 
 def _on_new_instance(cls: Class, getter: Function) -> Value:
     initialiser = cls.find("__init__")
-    if isinstance(initialiser, Function) and len(calls.parameters_of(initialiser)) > len(initialiser.defaults) + 1:
+    if isinstance(initialiser, Function) and len(parameters_of(initialiser)) > len(initialiser.defaults) + 1:
         return Unknown()
-    instance = calls.call_value(cls.frame, cls)
-    return calls.call_value(cls.frame, Bound(instance, getter)) if isinstance(instance, Instance) else Unknown()
+    instance = call_value(cls.frame, cls)
+    return call_value(cls.frame, Bound(instance, getter)) if isinstance(instance, Instance) else Unknown()

@@ -6,8 +6,7 @@ import ast
 import re
 from dataclasses import dataclass
 
-from ..evaluate.objects import Class, Instance, Made
-from ..evaluate.terms import UNBOUND, Unknown, Value
+from ..evaluate import UNBOUND, Class, Instance, Made, Unknown, Value
 from ..source.syntax import FunctionNode, dotted, last_part, string_of
 from .drafts import Context, Draft
 

@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Mapping
 
-from ..evaluate import calls, environ, pure
-from ..evaluate.objects import Argument, Call, External, Frame, Made
-from ..evaluate.terms import UNBOUND, Apply, Choice, Failure, Unknown, Value
+from ..evaluate import (
+    UNBOUND,
+    Apply,
+    Argument,
+    Call,
+    Choice,
+    External,
+    Failure,
+    Frame,
+    Made,
+    Unknown,
+    Value,
+    by_table,
+    is_unset,
+    missing_variable,
+    unknown_call,
+    variable_text,
+)
 from ..source.syntax import last_part
 from .declarations import pick
 from .factories import Reader
 
 _CONVERTERS: dict[str, type] = {"int": int, "float": float, "str": str}
 _LITERAL_CASTS = ("bool", "int", "float", "str", "list", "tuple", "dict")
-
-
-def by_table(text: Value, table: Mapping[str, Value], otherwise: Value, any_case: bool = False) -> Value:
-    key = Apply(pure.call_method, (text, "lower")) if any_case else text
-    return Choice(Apply(pure.contains, (key, dict(table))), Apply(operator.getitem, (dict(table), key)), otherwise)
 
 
 def converted(text: Value, type_name: str | None, booleans: Mapping[str, bool], any_case: bool, strict: bool) -> Value:
@@ -37,7 +46,7 @@ def read_variable(call: Call, reader: Reader, method: str, source: Value, prefix
     name = machine.settle(facts["name"].value) if "name" in facts else None
     own_prefix = machine.settle(settings.get("prefix") or "")
     if not isinstance(name, str) or not isinstance(own_prefix, str):
-        return calls.unknown_call(call, may_change=False), None
+        return unknown_call(call, may_change=False), None
     name = own_prefix + prefix + name
     cast = machine.state.resolved(facts["type"].value) if "type" in facts else None
     default = machine.state.resolved(facts.get("default", Argument(UNBOUND)).value)
@@ -54,11 +63,11 @@ def read_variable(call: Call, reader: Reader, method: str, source: Value, prefix
     def convert(text: Value) -> Value:
         return converted(text, type_name or "str", reader.booleans, reader.any_case, reader.strict)
 
-    fallback = environ.missing_variable(name) if default is UNBOUND else _fallback(frame, reader, default, type_name)
+    fallback = missing_variable(name) if default is UNBOUND else _fallback(frame, reader, default, type_name)
     if fallback is UNBOUND:
         fallback = convert(Apply(str, (default,)) if type_name == "bool" else machine.state.freeze(default))
-    value = environ.call_method(frame, machine.environ, "get", [name], {})
-    result = Choice(environ.is_unset(value), fallback, convert(value))
+    value = variable_text(frame, name)
+    result = Choice(is_unset(value), fallback, convert(value))
     return machine.risky(result), type_name if type_name in _LITERAL_CASTS else None
 
 

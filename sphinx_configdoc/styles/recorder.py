@@ -7,9 +7,28 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from ..evaluate import calls, expressions, names
-from ..evaluate.objects import Argument, Bound, Call, Class, External, Function, Instance, Made, Observer
-from ..evaluate.terms import SCALARS, UNBOUND, Failure, LimitError, Thing, Unknown, Value, leaves
+from ..evaluate import (
+    SCALARS,
+    UNBOUND,
+    Argument,
+    Bound,
+    Call,
+    Class,
+    External,
+    Failure,
+    Function,
+    GaveUpError,
+    Instance,
+    Made,
+    Observer,
+    Thing,
+    Unknown,
+    Value,
+    call_value,
+    evaluate,
+    leaves,
+    written_name,
+)
 from ..source.syntax import last_part
 from . import factories
 from .declarations import Declaration, dataclass_fields, infer, is_dataclass, pick, signature_of
@@ -51,10 +70,10 @@ class Recorder(Observer):
     def decorated(self, function: Function, decorator: ast.Call) -> None:
         """`@option("name")` on a function that computes the default, if other options come from the same factory."""
         frame, node = function.frame, function.node
-        written = names.written_name(frame, decorator.func)[0]
+        written = written_name(frame, decorator.func)[0]
         if isinstance(node, ast.Lambda) or all(known.call.written != written for known in self.declared):
             return
-        if declaration := self.declaration_of(expressions.evaluate(frame, decorator)):
+        if declaration := self.declaration_of(evaluate(frame, decorator)):
             if docstring := ast.get_docstring(node):
                 declaration.facts.setdefault("description", Argument(docstring))
             declaration.facts.pop("default", None)
@@ -70,7 +89,7 @@ class Recorder(Observer):
             return False
         instance.scope.names.update({**dict(zip(dataclass_fields(cls), call.values, strict=False)), **call.keywords})
         if isinstance(hook := cls.find("__post_init__"), Function):
-            calls.call_value(call.frame, Bound(instance, hook))
+            call_value(call.frame, Bound(instance, hook))
         return True
 
     def within(self, call: Call, body: Callable[[], Value]) -> Value | None:
@@ -172,7 +191,7 @@ class Recorder(Observer):
         self._nested.append(inner)
         try:
             result = proceed()
-        except LimitError:
+        except GaveUpError:
             if own is None:
                 raise
             result = Unknown()

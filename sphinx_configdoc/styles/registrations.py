@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from ..evaluate import calls
-from ..evaluate.objects import Function, Module
-from ..evaluate.terms import Choice, Unknown, variables_in
+from ..evaluate import Choice, Function, Module, Unknown, call_value, variables_in
 from . import values
 from .declarations import Declaration
 from .drafts import Context, Draft, spot_of
@@ -21,9 +19,9 @@ def run_listing(context: Context, module: Module) -> None:
     if not any(declaration.factory.variable for declaration in context.recorder.declared):
         return
     if isinstance(register := module.scope.names.get("register_opts"), Function):
-        machine.attempt(lambda: calls.call_value(frame, register, Unknown()))
+        machine.attempt(lambda: call_value(frame, register, Unknown()))
     if isinstance(listing := module.scope.names.get("list_opts"), Function):
-        result = machine.attempt(lambda: calls.call_value(frame, listing))
+        result = machine.attempt(lambda: call_value(frame, listing))
         for pair in result.items() if isinstance(result, dict) else result if isinstance(result, list) else ():
             if isinstance(pair, tuple) and len(pair) == 2:
                 context.recorder.assign_group(pair[1], pair[0])

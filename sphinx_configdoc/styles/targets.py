@@ -7,9 +7,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..evaluate.machine import Machine
-from ..evaluate.objects import Class, Function, Instance, Module
-from ..evaluate.terms import UNBOUND, Value
+from ..evaluate import UNBOUND, Class, Function, Instance, Machine, Module, Value
 from ..model import Reading, Text
 from ..problems import Code, did_you_mean, refuse
 from ..settings import Settings

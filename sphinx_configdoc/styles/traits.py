@@ -5,9 +5,7 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from ..evaluate import calls
-from ..evaluate.objects import Bound, Class, Function, Instance
-from ..evaluate.terms import Unknown
+from ..evaluate import Bound, Class, Function, Instance, Unknown, call_value, prepare
 from ..source.syntax import dotted, last_part, string_of
 from .declarations import Declaration, pick
 from .drafts import Context, Draft
@@ -30,14 +28,14 @@ def refine(context: Context, cls: Class, owner: Class, name: str, draft: Draft) 
         return False
     if draft.declaration is None or draft.declaration.returns_value:  # a trait type that no row describes
         bare = ast.Call(ast.Name("trait", ast.Load()), [], keywords)
-        prepared = replace(calls.prepare(draft.frame, bare), callee=None, node=None)
+        prepared = replace(prepare(draft.frame, bare), callee=None, node=None)
         draft.declaration = Declaration(prepared, Factory(fallback=Unknown()), pick(prepared, {}))
     draft.kind, draft.setter = "field", f"c.{cls.node.name}.{name} = {{value}}"
     draft.annotation = None  # it names the trait's class, not the value's
     lineage = cls.readable_lineage
     for ancestor in lineage[: lineage.index(owner) + 1]:
         if method := _default_method(ancestor, name):
-            draft.value = context.machine.attempt(calls.call_value, draft.frame, Bound(Instance(cls), method))
+            draft.value = context.machine.attempt(call_value, draft.frame, Bound(Instance(cls), method))
             draft.settled_elsewhere = True
             break
     return True

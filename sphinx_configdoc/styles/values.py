@@ -4,9 +4,19 @@ from __future__ import annotations
 
 import ast
 
-from ..evaluate import attributes, calls, environ
-from ..evaluate.objects import Function, Instance
-from ..evaluate.terms import UNBOUND, Thing, Unknown, Value, variables_in
+from ..evaluate import (
+    UNBOUND,
+    Function,
+    Instance,
+    Thing,
+    Unknown,
+    Value,
+    call_value,
+    from_variable,
+    get_attribute,
+    is_sentinel,
+    variables_in,
+)
 from ..source.syntax import dotted
 from .declarations import Declaration
 from .drafts import Draft
@@ -28,10 +38,10 @@ def from_getter(declaration: Declaration) -> Value:
     instance, frame = declaration.instance, declaration.call.frame
 
     def ask(owner: Instance, name: str) -> Value:
-        found = attributes.get_attribute(frame, owner, name)
+        found = get_attribute(frame, owner, name)
         method = owner.of.find(name)
         is_method = isinstance(method, Function) and method.binding != "property"
-        return frame.machine.state.freeze(calls.call_value(frame, found) if is_method else found)
+        return frame.machine.state.freeze(call_value(frame, found) if is_method else found)
 
     for name in _GETTERS if instance else ():
         if instance and (name in instance.scope.names or instance.of.find(name) is not UNBOUND):
@@ -51,10 +61,10 @@ def declared_default(declaration: Declaration) -> Value:
     elif "default" in facts:
         value = machine.state.resolved(facts["default"].value)
     elif "default_factory" in facts and facts["default_factory"].value is not None:
-        value = machine.attempt(lambda: calls.call_value(frame, facts["default_factory"].value))
+        value = machine.attempt(lambda: call_value(frame, facts["default_factory"].value))
     else:
         value = UNBOUND if declaration.value_of("required") is True else declaration.factory.fallback
-        if declaration.inferred and (isinstance(value, Thing) or calls.is_sentinel(value) or value is ...):
+        if declaration.inferred and (isinstance(value, Thing) or is_sentinel(value) or value is ...):
             return UNBOUND
         return value
     if value is ... or (value is None and declaration.value_of("required") is True):
@@ -64,7 +74,7 @@ def declared_default(declaration: Declaration) -> Value:
     if declaration.factory.type in _PARSED_FROM_TEXT and isinstance(machine.settle(value), str):
         return Unknown((machine.state.freeze(value),))
     if "converter" in facts:
-        return machine.attempt(lambda: calls.call_value(frame, facts["converter"].value, value))
+        return machine.attempt(lambda: call_value(frame, facts["converter"].value, value))
     return value
 
 
@@ -80,7 +90,7 @@ def value_of(draft: Draft) -> Value:
         declaration.variables = variables_in(got)
     if (texts := declaration.factory.texts) and value is not UNBOUND:
         for name in reversed([*names_in(declaration, "forcing_env"), *names_in(declaration, "env")]):
-            value = environ.from_variable(name, lambda text: by_table(text, texts, text), value)
+            value = from_variable(name, lambda text: by_table(text, texts, text), value)
     return value
 
 
