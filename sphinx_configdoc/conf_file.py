@@ -28,7 +28,13 @@ def read_conf(folder: Path) -> dict[str, Any]:
             namespace = runpy.run_path(str(path), given)
             sys.path[:] = [str(Path(entry).absolute()) for entry in sys.path]
     except (Exception, SystemExit) as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        line = lines[-1] if lines else getattr(error, "lineno", None)
-        raise refuse(Code.SETTING, f"cannot run conf.py: {type(error).__name__}: {error}", path, line) from None
+        message = f"cannot run conf.py: {type(error).__name__}: {error}"
+        raise refuse(Code.SETTING, message, path, _failing_line(error, path)) from None
     return {name.removeprefix(PREFIX): value for name, value in namespace.items() if name.startswith(PREFIX)}
+
+
+def _failing_line(error: BaseException, path: Path) -> int | None:
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if frame.filename == str(path):
+            return frame.lineno
+    return getattr(error, "lineno", None)  # a syntax error has no frame in the file

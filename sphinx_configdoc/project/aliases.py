@@ -11,6 +11,8 @@ from .hiding import hide
 
 
 class Aliases:
+    """Follows aliases to their options, and reads other modules with `try_read` where it has to."""
+
     def __init__(self, try_read: Callable[[str], tuple[Reading | None, Inputs]]) -> None:
         self._try_read = try_read
         self._entries: dict[str, Entry] = {}
@@ -18,41 +20,51 @@ class Aliases:
         self._inputs = Inputs()
 
     def resolve(self, reading: Reading, namespace: Reading | None) -> Reading:
-        known = [*(namespace.entries if namespace else ()), *reading.entries]
+        """The reading, with each option's other names, and each alias completed from its option."""
+        known = reading.entries
+        if namespace:
+            known = namespace.entries + known
         if not any(entry.option.alias_of for entry in known):
             return reading
         self._entries = {entry.full_name: entry for entry in known}
         self._tried = {reading.target}
-        others: dict[str, list[str]] = {}
+        other_names = self._other_names(reading.module)
+        problems = list(reading.problems)
+        entries = []
+        for entry in reading.entries:
+            named = _with_aliases(entry, sorted(other_names.get(entry.full_name, ())))
+            entries.append(self._completed(named, problems))
+        return replace(reading, entries=tuple(entries), problems=tuple(problems), inputs=reading.inputs | self._inputs)
+
+    def _other_names(self, module: str) -> dict[str, list[str]]:
+        """The public aliases that lead to each option."""
+        names: dict[str, list[str]] = {}
         for name, entry in list(self._entries.items()):
-            if entry.option.alias_of and not entry.private:
-                # Only names that are at hand: the namespace's other aliases would pull in unrelated modules.
-                for target in self._chain(entry, fetch=entry.module == reading.module):
-                    others.setdefault(target.full_name, []).append(name)
-        problems: list[Problem] = []
-        entries = [
-            self._completed(entry, sorted(others.get(entry.full_name, ())), problems) for entry in reading.entries
-        ]
-        return replace(
-            reading,
-            entries=tuple(entries),
-            problems=(*reading.problems, *problems),
-            inputs=reading.inputs | self._inputs,
-        )
+            if not entry.option.alias_of or entry.private:
+                continue
+            # Only names that are at hand: the namespace's other aliases would pull in unrelated modules.
+            for target in self._chain(entry, fetch=entry.module == module):
+                names.setdefault(target.full_name, []).append(name)
+        return names
 
     def _find(self, name: str, fetch: bool) -> Entry | None:
+        if fetch and name not in self._entries:
+            self._fetch(name)
+        return self._entries.get(name)
+
+    def _fetch(self, name: str) -> None:
+        """Add the options of the longest part of `name` that is a module."""
         module = name
-        while fetch and name not in self._entries and "." in module:
+        while "." in module:
             module = module.rpartition(".")[0]
             if module in self._tried:
-                break
+                return
             reading, inputs = self._try_read(module)
             self._inputs |= inputs
             if reading:
                 self._tried.add(module)
                 self._entries = {entry.full_name: entry for entry in reading.entries} | self._entries
-                break
-        return self._entries.get(name)
+                return
 
     def _chain(self, entry: Entry, fetch: bool = True) -> list[Entry]:
         """The options that an alias leads through. It ends at another alias only if it is broken."""
@@ -63,40 +75,50 @@ class Aliases:
             chain.append(target)
         return chain[1:]
 
-    def _completed(self, entry: Entry, aliases: list[str], problems: list[Problem]) -> Entry:
-        own = replace(entry.option, aliases=tuple(aliases))
-        entry = replace(entry, option=own, read_as=(*entry.read_as, *aliases))
-        if not own.alias_of:
+    def _completed(self, entry: Entry, problems: list[Problem]) -> Entry:
+        if not entry.option.alias_of:
             return entry
-        chain = self._chain(entry)
-        if not chain or chain[-1].option.alias_of:
-            last = (chain[-1].option if chain else own).alias_of or ""
-            reason = (
-                "leads in a circle"
-                if last in self._entries
-                else f"points at {last}, which is no option{did_you_mean(last, self._entries)}"
-            )
-            problems.append(
-                Problem(Code.ALIAS, f"the alias {own.name} {reason}", entry.path, own.line, entry.full_name)
-            )
+        chain = [entry, *self._chain(entry)]
+        if dead_end := chain[-1].option.alias_of:
+            problems.append(self._broken(entry, dead_end))
             return entry
-        original = chain[-1]
-        prose = next((link.prose for link in (entry, *chain) if link.prose.text), entry.prose)
-        option = replace(
-            own,
-            type=own.type or original.option.type,
-            default=original.option.default,
-            required=original.option.required,
-            env=original.option.env,
-            choices=own.choices or original.option.choices,
-            description=prose.text,
-        )
-        entry = replace(
-            entry,
-            option=option,
-            prose=prose,
-            computed=original.computed,
-            branches=original.branches,
-            default_texts=original.default_texts,
-        )
-        return hide(entry) if own.hidden or original.option.hidden else entry
+        return _with_original_facts(chain)
+
+    def _broken(self, alias: Entry, dead_end: str) -> Problem:
+        if dead_end in self._entries:
+            reason = "leads in a circle"
+        else:
+            reason = f"points at {dead_end}, which is no option{did_you_mean(dead_end, self._entries)}"
+        message = f"the alias {alias.option.name} {reason}"
+        return Problem(Code.ALIAS, message, alias.path, alias.option.line, alias.full_name)
+
+
+def _with_aliases(entry: Entry, aliases: list[str]) -> Entry:
+    option = replace(entry.option, aliases=tuple(aliases))
+    return replace(entry, option=option, read_as=(*entry.read_as, *aliases))
+
+
+def _with_original_facts(chain: list[Entry]) -> Entry:
+    """The alias that begins the chain, with the facts of the option that ends it and the nearest description."""
+    alias, original = chain[0], chain[-1]
+    prose = next((link.prose for link in chain if link.prose.text), alias.prose)
+    option = replace(
+        alias.option,
+        type=alias.option.type or original.option.type,
+        default=original.option.default,
+        required=original.option.required,
+        env=original.option.env,
+        choices=alias.option.choices or original.option.choices,
+        description=prose.text,
+    )
+    completed = replace(
+        alias,
+        option=option,
+        prose=prose,
+        computed=original.computed,
+        branches=original.branches,
+        default_texts=original.default_texts,
+    )
+    if alias.option.hidden or original.option.hidden:
+        return hide(completed)
+    return completed

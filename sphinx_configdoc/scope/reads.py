@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from ..source.files import absolute_module
 from ..source.locate import Location
@@ -13,36 +13,6 @@ from ..source.syntax import FunctionNode, string_of
 _Scope = (
     FunctionNode | ast.Lambda | ast.ClassDef | ast.Module | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 )
-_STRINGS_AND_COMMENTS = re.compile(
-    r"#[^\n]*|\"\"\"(?:[^\"\\]++|\\.|\"(?!\"\"))*+\"\"\"|'''(?:[^'\\]++|\\.|'(?!''))*+'''"
-    r"|\"(?:[^\"\\\n]++|\\.)*+\"|'(?:[^'\\\n]++|\\.)*+'",
-    re.DOTALL,
-)
-_QUOTED_NAME = re.compile(r"""["']\w+["']""")
-_DEFINITION = re.compile(r"\n( {0,4}|\t)(?:async +)?def ")
-
-
-def excerpt(text: str, wanted: re.Pattern[str]) -> str:
-    """The text without the bodies of functions and methods in which `wanted` does not occur. Parsing is the cost."""
-    flat = _STRINGS_AND_COMMENTS.sub(lambda match: "" if match[0][0] == "#" else match[0].replace("\n", " "), text)
-    pieces, done = [], 0
-    for start in _DEFINITION.finditer(flat):
-        if start.start() < done:
-            continue
-        end = re.compile(rf"\n[ \t]{{0,{len(start[1])}}}[^\s)\]}}]").search(flat, start.end())
-        stop = end.start() if end else len(flat)
-        is_wanted = wanted.search(flat, start.start(), stop)
-        pieces += [flat[done : start.start()], flat[start.start() : stop] if is_wanted else f"{start[0]}_(): pass"]
-        done = stop
-    return "".join([*pieces, flat[done:]])
-
-
-def loose_names(text: str) -> set[str]:
-    """Names that the text might read from an object which no import explains: `options.size`, or `"size"`."""
-    code = _STRINGS_AND_COMMENTS.sub(
-        lambda match: f".{match[0][1:-1]} " if _QUOTED_NAME.fullmatch(match[0]) else " ", text
-    )
-    return set(re.findall(r"\.(\w+)\b(?!\s*=[^=])", code))
 
 
 def reads_in(tree: ast.Module, location: Location) -> set[str]:
@@ -52,10 +22,12 @@ def reads_in(tree: ast.Module, location: Location) -> set[str]:
     while pending:
         scope, outer = pending.pop()
         nodes = list(_own_nodes(scope))
-        names = _bindings(scope, nodes, outer, location)
+        names = _bindings(nodes, outer, location)
+        # Methods do not see the names of their class.
+        passed_on = outer if isinstance(scope, ast.ClassDef) else names
         for node in nodes:
             if isinstance(node, _Scope):
-                pending.append((node, outer if isinstance(scope, ast.ClassDef) else names))
+                pending.append((node, passed_on))
             elif isinstance(node, ast.AugAssign):
                 found.update(_resolved(node.target, names))
             elif isinstance(node, ast.Call) or isinstance(getattr(node, "ctx", None), ast.Load):
@@ -72,49 +44,79 @@ def _own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
             pending += ast.iter_child_nodes(node)
 
 
-def _bindings(scope: _Scope, nodes: list[ast.AST], outer: dict[str, str], location: Location) -> dict[str, str]:
-    """What each name that is visible in a scope stands for. A star import is kept under `*module`."""
+def _bindings(nodes: list[ast.AST], outer: dict[str, str], location: Location) -> dict[str, str]:
+    """What each name that is visible in a scope stands for: a dotted name, or nothing if it is a local value."""
     imported: dict[str, str] = {}
-    stored: dict[str, int] = {}
+    stores: list[str] = []
+    assignments: list[ast.Assign] = []
     for node in nodes:
-        if isinstance(node, ast.Import):
-            for alias in node.names:
-                top = alias.name.partition(".")[0]
-                imported[alias.asname or top] = alias.name if alias.asname else top
-        elif isinstance(node, ast.ImportFrom):
-            module = absolute_module(location, node)
-            for alias in node.names:
-                is_star = alias.name == "*"
-                imported[f"*{module}" if is_star else alias.asname or alias.name] = (
-                    module if is_star else f"{module}.{alias.name}"
-                )
-        elif isinstance(node, ast.arg) or (isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)):
-            name = node.arg if isinstance(node, ast.arg) else node.id
-            stored[name] = stored.get(name, 0) + 1
-    names = outer | dict.fromkeys(stored, "") | imported
-    for node in reversed(nodes):  # cfg = package.config
-        if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Name) and stored[target.id] == 1:
-            if isinstance(node.value, ast.Name | ast.Attribute) and target.id not in imported:
-                names[target.id] = next(_resolved(node.value, names), "")
+        if isinstance(node, ast.Name):
+            if not isinstance(node.ctx, ast.Load):
+                stores.append(node.id)
+        elif isinstance(node, ast.arg):
+            stores.append(node.arg)
+        elif isinstance(node, ast.Assign):
+            assignments.append(node)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            imported.update(_imported(node, location))
+    names = outer | dict.fromkeys(stores, "") | imported
+    stored_once = {name for name, count in Counter(stores).items() if count == 1}
+    _follow_shorthands(reversed(assignments), stored_once - imported.keys(), names)
     return names
 
 
+def _imported(node: ast.Import | ast.ImportFrom, location: Location) -> Iterator[tuple[str, str]]:
+    """Each name that an import binds, and what it stands for. A star import is kept under `*module`."""
+    for alias in node.names:
+        if isinstance(node, ast.ImportFrom):
+            module = absolute_module(location, node)
+            if alias.name == "*":
+                yield f"*{module}", module
+            else:
+                yield alias.asname or alias.name, f"{module}.{alias.name}"
+        elif alias.asname:
+            yield alias.asname, alias.name
+        else:
+            package = alias.name.partition(".")[0]
+            yield package, package
+
+
+def _follow_shorthands(assignments: Iterable[ast.Assign], candidates: set[str], names: dict[str, str]) -> None:
+    """After `cfg = package.config`, let `cfg` in `names` stand for that module."""
+    for assignment in assignments:
+        target, value = assignment.targets[0], assignment.value
+        if isinstance(target, ast.Name) and target.id in candidates and isinstance(value, ast.Name | ast.Attribute):
+            names[target.id] = next(_resolved(value, names), "")
+
+
 def _resolved(node: ast.AST, names: dict[str, str]) -> Iterator[str]:
+    """The dotted names that an expression may read. Only star imports make it more than one."""
     path: list[str] = []
     while not isinstance(node, ast.Name):
-        match node:
-            case ast.Attribute(value=inner, attr=str(part)):
-                node = inner
-            case (
-                ast.Subscript(value=inner, slice=key) | ast.Call(func=ast.Name(id="getattr"), args=[inner, key, *_])
-            ) if string_of(key):
-                node, part = inner, string_of(key) or ""
-            case ast.Call(func=ast.Attribute(value=inner, attr="get"), args=[key, *_]) if string_of(key):
-                node, part = inner, string_of(key) or ""
-            case _:
-                return
+        access = _access(node)
+        if access is None:
+            return
+        node, part = access
         path.insert(0, part)
-    if root := names.get(node.id):
+    root = names.get(node.id)
+    if root:
         yield ".".join([root, *path])
     elif root is None:
-        yield from (".".join([module, node.id, *path]) for name, module in names.items() if name[0] == "*")
+        for name, module in names.items():
+            if name[0] == "*":
+                yield ".".join([module, node.id, *path])
+
+
+def _access(node: ast.AST) -> tuple[ast.expr, str] | None:
+    """The holder and the name in `a.b`, `a["b"]`, `getattr(a, "b")` or `a.get("b")`."""
+    match node:
+        case ast.Attribute(value=holder, attr=attribute):
+            return holder, attribute
+        case (
+            ast.Subscript(value=holder, slice=key)
+            | ast.Call(func=ast.Name(id="getattr"), args=[holder, key, *_])
+            | ast.Call(func=ast.Attribute(value=holder, attr="get"), args=[key, *_])
+        ):
+            if name := string_of(key):
+                return holder, name
+    return None

@@ -6,33 +6,48 @@ from dataclasses import replace
 
 from ..model import CROSS_CUTTING, Entry, Option, Reading
 
+#: The file and line of a declaration, and what tells it from others on that line.
+_Origin = tuple[str, int, str | None]
+
 
 class Namespace:
     """The options that the namespace module aliases, re-exports or defines."""
 
     def __init__(self, reading: Reading | None) -> None:
-        self._scopes: dict[object, str] = {}
-        for entry in reading.listed() if reading else ():
+        entries = reading.listed() if reading else []
+        self._defined = {entry.full_name for entry in entries}
+        self._by_name: dict[str, str] = {}
+        # A re-export is known by the line that it shares with its original.
+        self._by_origin: dict[_Origin, str] = {}
+        for entry in entries:
             option = entry.option
             scope = option.scope if option.scope_reason == "source" else CROSS_CUTTING
-            # A re-export is known by the line that it shares with its original.
-            self._scopes |= dict.fromkeys((entry.full_name, option.alias_of or entry.full_name, _place(entry)), scope)
-        self._defined = {entry.full_name for entry in reading.listed()} if reading else set()
+            self._by_name[entry.full_name] = scope
+            if option.alias_of:
+                self._by_name[option.alias_of] = scope
+            self._by_origin[_origin(entry)] = scope
 
     def scope_of(self, entry: Entry) -> str | None:
-        alias = entry.option.alias_of if entry.option.alias_of in self._defined else None
-        return next((self._scopes[key] for key in (entry.full_name, _place(entry), alias) if key in self._scopes), None)
+        """The scope that the namespace gives an option, or None if the option is not in it."""
+        if scope := self._by_name.get(entry.full_name):
+            return scope
+        if scope := self._by_origin.get(_origin(entry)):
+            return scope
+        original = entry.option.alias_of
+        if original and original in self._defined:
+            return self._by_name[original]
+        return None
 
 
-def _place(entry: Entry) -> tuple[str, int, str | None]:
-    return (
-        entry.path,
-        entry.option.line,
-        entry.option.expression if entry.kind == "attribute" and "." not in entry.qualname else entry.qualname,
-    )
+def _origin(entry: Entry) -> _Origin:
+    is_top_level = entry.kind == "attribute" and "." not in entry.qualname
+    # A re-export may rename an attribute, but cannot change its expression.
+    identity = entry.option.expression if is_top_level else entry.qualname
+    return entry.path, entry.option.line, identity
 
 
 def scoped(entry: Entry, namespace: Namespace, read_by: tuple[str, ...]) -> Option:
+    """The entry's option, with its readers and its scope."""
     option = replace(entry.option, read_by=read_by) if read_by else entry.option
     if option.scope_reason == "source":
         return option

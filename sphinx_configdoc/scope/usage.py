@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..problems import Code, ConfigDocError, Problem
 from ..source.files import parse, read_text, stamp
 from ..source.locate import Location, Locator, modules_in
-from .reads import excerpt, loose_names, reads_in
+from .reads import reads_in
+from .skimming import Question, excerpt, loose_names
 
 #: A smaller file is parsed whole, so that a syntax error anywhere in it is reported.
 _EXCERPT_FROM = 10_000
-_IMPORTS = re.compile(r"import\b(?:[ \t]*\([^)]*\)|(?:\\\n|[^\n])*)")
 Progress = Callable[[Sequence[Location]], Iterable[Location]]
 
 
@@ -31,6 +33,8 @@ class Scanned:
 
 @dataclass
 class Usage:
+    """Which components read which options."""
+
     components: Mapping[str, Sequence[str]]
     locator: Locator
     #: By path. A Sphinx build keeps this for the next one.
@@ -40,6 +44,7 @@ class Usage:
 
     @property
     def is_active(self) -> bool:
+        """Whether there are components to tell apart."""
         return len(self.components) > 1
 
     def component_of(self, module: str) -> str | None:
@@ -53,28 +58,22 @@ class Usage:
         return max(holders)[1] if holders else None
 
     def files(self) -> dict[Location, str]:
+        """Every module of the components, with the component that it belongs to."""
         if self._files is None:
             self._files = {}
-            for package in (package for packages in self.components.values() for package in packages):
-                if found := self.locator.find(package):
-                    self._files |= {module: self.component_of(module.name) or "" for module in modules_in(found)}
-                else:
-                    message = f"cannot find the component package {package!r}{self.locator.suggestion(package)}"
-                    self.problems.append(Problem(Code.SETTING, message))
+            for packages in self.components.values():
+                for package in packages:
+                    self._files |= self._files_of(package)
         return self._files
 
     def readers(self, names: Iterable[str], progress: Progress = iter) -> dict[str, frozenset[str]]:
         """The components that read each of the dotted names, for those that any reads."""
         wanted = frozenset(names)
+        if not self.is_active or not wanted:
+            return {}
+        self._scan_stale(wanted, progress)
         found: dict[str, set[str]] = {}
-        stale = [file for file in self.files() if self._is_stale(file, wanted)] if self.is_active and wanted else []
-        questions: dict[frozenset[str], _Question] = {}
-        for file in progress(stale) if stale else ():
-            known = self.cache[str(file.file)]
-            if known.asked not in questions:
-                questions[known.asked] = _Question(wanted - known.asked, wanted | known.asked)
-            self.cache[str(file.file)] = _scan(file, known, questions[known.asked])
-        for file, component in self.files().items() if self.is_active and wanted else ():
+        for file, component in self.files().items():
             scanned = self.cache[str(file.file)]
             for name in scanned.reads & wanted:
                 found.setdefault(name, set()).add(component)
@@ -92,6 +91,26 @@ class Usage:
                     found |= names & loose_names(text)
         return found
 
+    def _files_of(self, package: str) -> dict[Location, str]:
+        found = self.locator.find(package)
+        if found is None:
+            message = f"cannot find the component package {package!r}{self.locator.suggestion(package)}"
+            self.problems.append(Problem(Code.SETTING, message))
+            return {}
+        return {module: self.component_of(module.name) or "" for module in modules_in(found)}
+
+    def _scan_stale(self, wanted: frozenset[str], progress: Progress) -> None:
+        """Search each file for those of the wanted names that it was not yet searched for."""
+        stale = [file for file in self.files() if self._is_stale(file, wanted)]
+        if not stale:
+            return
+        questions: dict[frozenset[str], Question] = {}
+        for file in progress(stale):
+            known = self.cache[str(file.file)]
+            if known.asked not in questions:
+                questions[known.asked] = Question(wanted - known.asked, wanted | known.asked)
+            self.cache[str(file.file)] = _scan(file, known, questions[known.asked])
+
     def _is_stale(self, file: Location, wanted: frozenset[str]) -> bool:
         path = str(file.file)
         now = stamp(path)
@@ -100,49 +119,29 @@ class Usage:
         return not wanted <= self.cache[path].asked
 
 
-class _Question:
-    """Cheap tests on a file's text, which spare most files and most functions the parser."""
-
-    def __init__(self, names: frozenset[str], total: frozenset[str]) -> None:
-        self.names, self.total = names, total
-        self.options = {name.rpartition(".")[2] for name in names}
-        self.holders = {part for name in names for part in name.split(".")[-2:-1]}
-
-    def pattern_for(self, text: str) -> re.Pattern[str] | None:
-        """Matches wherever the text might read one of the options."""
-        holders = [holder for holder in self.holders if holder in text]
-        if not holders and "from . import" not in text:
-            return None
-        imports = " ".join(_IMPORTS.findall(text))
-        bare = set(re.findall(r"\w+", imports)) & self.options
-        if "*" in imports:
-            bare = set(re.findall(r"\w+", text)) & self.options
-        renamed = {new for old, new in re.findall(r"(\w+)\s+as\s+(\w+)", imports) if old in bare}
-        after_dot = set(re.findall(r"[.'\"]([\w-]+)", text)) & self.options
-        words = [
-            *(rf"[.'\"]{re.escape(word)}\b" for word in sorted(after_dot)),
-            *(rf"\b{word}\b" for word in sorted(bare | renamed)),
-        ]
-        return re.compile("|".join(words)) if words else None
-
-
-def _scan(file: Location, known: Scanned, question: _Question) -> Scanned:
-    assert file.file
-    reads: set[str] = set()
+def _scan(file: Location, known: Scanned, question: Question) -> Scanned:
     try:
-        text = read_text(file.file)
-        if pattern := question.pattern_for(text):
-            try:
-                tree = parse(excerpt(text, pattern) if len(text) >= _EXCERPT_FROM else text, file.file)
-            except ConfigDocError:  # the excerpt may be at fault, and its line numbers are not the file's
-                tree = parse(text, file.file)
-            reads = reads_in(tree, file)
+        reads = _reads_of(file, question)
     except ConfigDocError as error:
-        problem = Problem(
-            Code.SOURCE,
-            f"skipped in the search for readers: {error.problem.message}",
-            str(file.file),
-            error.problem.line,
-        )
+        message = f"skipped in the search for readers: {error.problem.message}"
+        problem = Problem(Code.SOURCE, message, str(file.file), error.problem.line)
         return Scanned(known.stamp, question.total, problem=problem)
-    return Scanned(known.stamp, question.total, known.reads | (reads & question.names), known.problem)
+    return Scanned(known.stamp, question.total, known.reads | reads, known.problem)
+
+
+def _reads_of(file: Location, question: Question) -> set[str]:
+    assert file.file
+    text = read_text(file.file)
+    pattern = question.pattern_for(text)
+    if pattern is None:
+        return set()
+    tree = _parse_excerpt(text, pattern, file.file)
+    return reads_in(tree, file) & question.names
+
+
+def _parse_excerpt(text: str, wanted: re.Pattern[str], path: Path) -> ast.Module:
+    if len(text) >= _EXCERPT_FROM:
+        # The excerpt may be at fault, and its line numbers are not the file's.
+        with contextlib.suppress(ConfigDocError):
+            return parse(excerpt(text, wanted), path)
+    return parse(text, path)

@@ -23,24 +23,46 @@ def split_docstring(docstring: str) -> tuple[str, dict[str, str]]:
     rest: list[str] = []
     fields: dict[str, str] = {}
     items = list(_items(docstring.split("\n")))
-    in_numpy = False
+    in_numpy_section = False
     for index, (head, body) in enumerate(items):
         title = head.strip()
-        following = items[index + 1][0].strip() if index + 1 < len(items) else ""
-        if _UNDERLINE.fullmatch(following):
-            in_numpy = bool(_NUMPY_SECTION.fullmatch(title))
-        if in_numpy:
-            if (match := _NUMPY_ITEM.fullmatch(title)) and not _UNDERLINE.fullmatch(following):
-                fields.update(dict.fromkeys(re.split(r"\s*,\s*", match[1]), prose.tidy(body)))
+        if _is_underlined(items, index):
+            in_numpy_section = bool(_NUMPY_SECTION.fullmatch(title))
+            if in_numpy_section:
+                continue
+        if in_numpy_section:
+            fields.update(_numpy_fields(title, body))
         elif _GOOGLE_SECTION.fullmatch(title):
-            for item, more in _items(prose.tidy(body).split("\n")):
-                if match := _GOOGLE_ITEM.fullmatch(item.strip()):
-                    fields[match[1]] = _joined(match[2], more)
+            fields.update(_google_fields(body))
         elif match := _SPHINX_ITEM.fullmatch(title):
             fields[match[1]] = _joined(match[2], body)
         elif not _SPHINX_TYPE.fullmatch(title):
             rest += [head, *body]
     return prose.tidy(rest), fields
+
+
+def _is_underlined(items: list[tuple[str, list[str]]], index: int) -> bool:
+    if index + 1 == len(items):
+        return False
+    next_head, _ = items[index + 1]
+    return bool(_UNDERLINE.fullmatch(next_head.strip()))
+
+
+def _numpy_fields(title: str, body: list[str]) -> dict[str, str]:
+    """One item may describe several fields: `width, height : int`."""
+    match = _NUMPY_ITEM.fullmatch(title)
+    if match is None:
+        return {}
+    names = re.split(r"\s*,\s*", match[1])
+    return dict.fromkeys(names, prose.tidy(body))
+
+
+def _google_fields(section: list[str]) -> dict[str, str]:
+    fields = {}
+    for head, body in _items(prose.tidy(section).split("\n")):
+        if match := _GOOGLE_ITEM.fullmatch(head.strip()):
+            fields[match[1]] = _joined(match[2], body)
+    return fields
 
 
 def _items(lines: list[str]) -> Iterator[tuple[str, list[str]]]:

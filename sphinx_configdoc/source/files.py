@@ -17,17 +17,39 @@ from .. import limits
 from ..problems import Code, refuse
 from .locate import Location
 
+_BREAKS_AT_BRACKETS = re.compile(r"(?<=[(\[{])\s*\n\s*|\s*\n\s*(?=[)\]}])")
+_BREAKS_AND_LAST_COMMA = re.compile(r"(?<=[(\[{])\s*\n\s*|,?\s*\n\s*(?=[)\]}])")
+_OTHER_BREAKS = re.compile(r"\s*\\?\n\s*")
+
 
 @dataclass(frozen=True, slots=True)
 class Comment:
+    """One `#` comment, and where it begins."""
+
     line: int
     column: int
     text: str
     #: No code precedes it on its line.
     alone: bool
 
+    @property
+    def is_doc(self) -> bool:
+        """Whether it is a `#:` comment."""
+        return self.text.startswith("#:")
+
+    @property
+    def content(self) -> str:
+        """The text without the mark that opens it. In `##word`, the second `#` is text."""
+        if self.is_doc:
+            return self.text[2:]
+        bare = self.text.lstrip("#")
+        if not bare or bare.startswith(" "):
+            return bare
+        return self.text[1:]
+
 
 def stamp(path: str | Path) -> tuple[int, int] | None:
+    """A file's modification time and size, or None if it is not there."""
     try:
         status = Path(path).stat()
     except OSError:
@@ -36,6 +58,7 @@ def stamp(path: str | Path) -> tuple[int, int] | None:
 
 
 def read_text(path: Path) -> str:
+    """The text of a Python file, decoded as Python would."""
     try:
         if path.stat().st_size > limits.FILE_BYTES:
             raise refuse(Code.SOURCE, f"the file is larger than the limit of {limits.FILE_BYTES >> 20} MiB", path)
@@ -51,6 +74,7 @@ def read_text(path: Path) -> str:
 
 
 def parse(text: str, path: Path) -> ast.Module:
+    """The syntax tree of the text of the file at `path`."""
     try:
         with warnings.catch_warnings(action="ignore"):  # invalid escapes are the project's business
             return ast.parse(text)
@@ -68,12 +92,19 @@ def absolute_module(location: Location, node: ast.ImportFrom) -> str:
     """The module that a `from` statement in the file at `location` imports from."""
     if not node.level:
         return node.module or ""
-    package = location.name.split(".")[: None if location.folders else -1]
-    kept = package[: max(len(package) - node.level + 1, 0)]
-    return ".".join([*kept, node.module] if node.module else kept)
+    package = location.name.split(".")
+    if not location.folders:
+        package.pop()
+    levels_up = node.level - 1
+    parts = package[: max(len(package) - levels_up, 0)]
+    if node.module:
+        parts.append(node.module)
+    return ".".join(parts)
 
 
 class SourceFile:
+    """A module's text and syntax tree. Its comments are read on first use."""
+
     def __init__(self, location: Location) -> None:
         assert location.file
         self.location = location
@@ -85,6 +116,7 @@ class SourceFile:
 
     @property
     def comments(self) -> dict[int, Comment]:
+        """The comments, by line."""
         return self._tokens[0]
 
     @property
@@ -100,9 +132,8 @@ class SourceFile:
             for token in tokenize.generate_tokens(io.StringIO(self.text).readline):
                 line, column = token.start
                 if token.type == tokenize.COMMENT:
-                    comments[line] = Comment(
-                        line, column, token.string.replace("\xa0", " "), not self.lines[line - 1][:column].strip()
-                    )
+                    is_alone = not self.lines[line - 1][:column].strip()
+                    comments[line] = Comment(line, column, token.string.replace("\xa0", " "), is_alone)
                 elif token.end[0] > line:
                     string_lines.update(range(line + 1, token.end[0] + 1))
         except (tokenize.TokenError, SyntaxError) as error:
@@ -110,6 +141,7 @@ class SourceFile:
         return comments, string_lines
 
     def indent(self, line: int) -> int:
+        """The width of a line's indentation."""
         text = self.lines[line - 1].lstrip("\f").expandtabs()
         return len(text) - len(text.lstrip())
 
@@ -118,7 +150,9 @@ class SourceFile:
         first, last = node.lineno, node.end_lineno or node.lineno
         if first == last:
             return self.lines[first - 1].encode()[node.col_offset : node.end_col_offset].decode()
-        margin = re.compile(rf"[ \t]{{0,{len(self.lines[first - 1]) - len(self.lines[first - 1].lstrip())}}}")
+        opening = self.lines[first - 1]
+        width = len(opening) - len(opening.lstrip())
+        margin = re.compile(rf"[ \t]{{0,{width}}}")
         kept = []
         for number in range(first, last + 1):
             text = self.lines[number - 1]
@@ -140,13 +174,15 @@ def one_line(expression: str) -> str:
     """The expression on one line. It keeps its lines where joining them would change what it means."""
     if "\n" not in expression:
         return expression
-    joined = re.sub(r"(?<=[(\[{])\s*\n\s*|\s*\n\s*(?=[)\]}])", "", expression)
-    tidy = re.sub(r"(?<=[(\[{])\s*\n\s*|,?\s*\n\s*(?=[)\]}])", "", expression)
-    candidates = (re.sub(r"\s*\\?\n\s*", " ", text) for text in (tidy, joined))
-    return next((text for text in candidates if same_expression(text, expression)), expression)
+    for breaks in (_BREAKS_AND_LAST_COMMA, _BREAKS_AT_BRACKETS):  # the comma in `(1,)` has to stay
+        joined = _OTHER_BREAKS.sub(" ", breaks.sub("", expression))
+        if same_expression(joined, expression):
+            return joined
+    return expression
 
 
 def parse_expression(text: str) -> ast.expr | None:
+    """The syntax tree of an expression, or None if the text is not one."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(f"({text}\n)", mode="eval").body

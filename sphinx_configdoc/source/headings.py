@@ -20,31 +20,39 @@ _NOT_A_TOPIC = re.compile(
     r"show|print|make|force|run|path to|name of|list of|same|true|false|none)\b(?!-)",
     re.IGNORECASE,
 )
+_UNPUNCTUATED = re.compile(r"[\w &/,'+-]*\w(?: \([\w ]+\))?")
+_UNIT_OR_VERB = re.compile(r"\b(?:in|per) (?:\w*seconds|ms|minutes|\w*bytes|[KMG]i?B|pixels)\b|\b(?:is|are|to)\b")
 _LICENCE = re.compile(r"copyright\b|spdx-|licen[sc]ed (?:under|to)\b|all rights reserved|\(c\) \d|©", re.IGNORECASE)
 _FILE_HEADER = re.compile(r"#!|#.*\bcoding[:=]|#\s*(?:vim?|-\*-)[: ]")
 
 
 @dataclass(frozen=True)
 class Heading:
+    """The group and the scope that a heading gives the options under it."""
+
     group: str | None
     scope: str | None = None
 
     @classmethod
     def titled(cls, title: str) -> Heading:
+        """The heading that a title makes. Some titles name a scope."""
         if _CROSS_CUTTING.match(title):
             return cls(None, CROSS_CUTTING)
         return cls(title, COMPONENT if _SPECIFIC.match(title) else None)
 
 
 def is_rule(comment: str) -> bool:
+    """Whether the comment is only a line of dashes or the like."""
     return bool(_RULE.fullmatch(comment)) and len(comment.strip()) > 3
 
 
 def is_licence(comments: Sequence[str]) -> bool:
+    """Whether any of the comments mentions a copyright or a licence."""
     return any(_LICENCE.search(comment) for comment in comments)
 
 
 def is_file_header(comment: str, line: int) -> bool:
+    """Whether the comment is a shebang, a coding line or an editor's mode line."""
     return line <= 2 and bool(_FILE_HEADER.match(comment))
 
 
@@ -52,33 +60,47 @@ def ruled(comments: Sequence[str]) -> tuple[Heading | None, int]:
     """The ruled or boxed heading that opens a block of comments, and how many lines it takes."""
     first = comments[0]
     if is_rule(first):
-        closing = next((index for index in range(1, len(comments)) if is_rule(comments[index])), None)
-        titles = [title for comment in comments[1:closing] if (title := _title(comment))]
-        if titles and (closing or is_phrase(titles[0])):
-            return (Heading.titled(titles[0]) if _is_title(titles[0]) else None), (closing or 1) + 1
-        return None, 1
+        return _boxed(comments)
     if match := _RULED_TITLE.fullmatch(first):
         return Heading.titled(match[2] or match[3]), 1
     if (match := _OPEN_RULED_TITLE.fullmatch(first)) and _is_title(match[2]):
         return Heading.titled(match[2]), 1
-    if len(comments) > 1 and is_rule(comments[1]) and _is_title(_title(first)):
+    is_underlined = len(comments) > 1 and is_rule(comments[1])
+    if is_underlined and _is_title(_title(first)):
         return Heading.titled(_title(first)), 2
     return None, 0
 
 
+def _boxed(comments: Sequence[str]) -> tuple[Heading | None, int]:
+    """The heading under an opening rule. Without a closing rule, only a phrase makes one."""
+    closing = next((index for index in range(1, len(comments)) if is_rule(comments[index])), None)
+    titles = map(_title, comments[1:closing])
+    title = next(filter(None, titles), None)
+    if title is None:
+        return None, 1
+    if closing is not None:
+        length = closing + 1
+    elif is_phrase(title):
+        length = 2
+    else:
+        return None, 1
+    if not _is_title(title):
+        return None, length
+    return Heading.titled(title), length
+
+
 def names_scope(text: str) -> Heading | None:
-    return Heading.titled(text.rstrip(".:")) if _CROSS_CUTTING.match(text) or _SPECIFIC.match(text) else None
+    """The heading that `text` makes, if it says "cross-cutting" or "…-specific"."""
+    if _CROSS_CUTTING.match(text) or _SPECIFIC.match(text):
+        return Heading.titled(text.rstrip(".:"))
+    return None
 
 
 def is_phrase(text: str) -> bool:
     """Whether `text` is short, capitalised and unpunctuated, and names a topic rather than saying something."""
-    return (
-        text[:1].isupper()
-        and len(text.split()) <= 5
-        and bool(re.fullmatch(r"[\w &/,'+-]*\w(?: \([\w ]+\))?", text))
-        and not _NOT_A_TOPIC.match(text)
-        and not re.search(r"\b(?:in|per) (?:\w*seconds|ms|minutes|\w*bytes|[KMG]i?B|pixels)\b|\b(?:is|are|to)\b", text)
-    )
+    if not text[:1].isupper() or len(text.split()) > 5 or not _UNPUNCTUATED.fullmatch(text):
+        return False
+    return not _NOT_A_TOPIC.match(text) and not _UNIT_OR_VERB.search(text)
 
 
 def restates(phrase: str, name: str) -> bool:

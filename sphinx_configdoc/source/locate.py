@@ -16,6 +16,8 @@ _STANDARD_FINDERS: tuple[object, ...] = (machinery.BuiltinImporter, machinery.Fr
 
 @dataclass(frozen=True)
 class Location:
+    """Where a module is."""
+
     name: str
     #: None for a namespace package.
     file: Path | None
@@ -30,12 +32,15 @@ class Location:
 
 
 class Locator:
+    """Finds modules in the search paths, their `src` folders and `sys.path`, in that order."""
+
     def __init__(self, search_paths: Sequence[str]) -> None:
         self._own = [folder for path in search_paths for folder in (Path(path), Path(path, "src"))]
         self._roots = (*self._own, *(Path(path).absolute() for path in sys.path if isinstance(path, str)))
         self._found: dict[str, Location | None] = {}
 
     def find(self, name: str) -> Location | None:
+        """Where the module with this dotted name is, if there is one."""
         if name not in self._found:
             self._found[name] = _search(name, self._folders_for(name)) or _ask_import_hooks(name)
         return self._found[name]
@@ -51,11 +56,15 @@ class Locator:
     def suggestion(self, name: str) -> str:
         """A "did you mean" for the first part of `name` that does not exist."""
         parts = name.split(".")
-        count = next((n for n in range(1, len(parts)) if not self.find(".".join(parts[:n]))), len(parts))
-        folders = self._folders_for(".".join(parts[:count]))
-        siblings = {path.stem for folder in folders for path in folder.glob("*") if path.suffix in ("", ".py")}
-        spelled = {".".join([*parts[: count - 1], sibling, *parts[count:]]): sibling for sibling in siblings}
-        return did_you_mean(name, (full for full, part in spelled.items() if did_you_mean(parts[count - 1], [part])))
+        index = 0
+        while index < len(parts) - 1 and self.find(".".join(parts[: index + 1])):
+            index += 1
+        before, missing, after = parts[:index], parts[index], parts[index + 1 :]
+        siblings: set[str] = set()
+        for folder in self._folders_for(".".join([*before, missing])):
+            siblings.update(path.stem for path in folder.glob("*") if path.suffix in ("", ".py"))
+        similar = [sibling for sibling in siblings if did_you_mean(missing, [sibling])]
+        return did_you_mean(name, [".".join([*before, sibling, *after]) for sibling in similar])
 
     def _folders_for(self, name: str) -> Sequence[Path]:
         parent = name.rpartition(".")[0]
@@ -67,8 +76,12 @@ class Locator:
 
 def split_file_target(text: str) -> tuple[str, str] | None:
     """The path and the object of a target that names a `.py` file."""
-    path, _, inner = text.rpartition(".py:") if ".py:" in text else (text.removesuffix(".py"), "", "")
-    return (f"{path}.py", inner) if path != text else None
+    if ".py:" in text:
+        stem, _, inner = text.rpartition(".py:")
+        return f"{stem}.py", inner
+    if text.endswith(".py"):
+        return text, ""
+    return None
 
 
 def locate_file(path: Path, name: str | None = None) -> tuple[Location, Path]:
@@ -79,7 +92,8 @@ def locate_file(path: Path, name: str | None = None) -> tuple[Location, Path]:
     while (root / "__init__.py").is_file() and root != root.parent:
         parts.insert(0, root.name)
         root = root.parent
-    return Location(name or ".".join(parts), path, (path.parent,) if is_package else ()), root
+    folders = (path.parent,) if is_package else ()
+    return Location(name or ".".join(parts), path, folders), root
 
 
 def modules_in(package: Location) -> Iterator[Location]:

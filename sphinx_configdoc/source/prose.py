@@ -1,23 +1,17 @@
-"""Separate what a comment says about an option from its markers, tags, pragmas and notes to self."""
+"""Separate what a comment says about an option from its pragmas, dead code and notes to self."""
 
 from __future__ import annotations
 
 import ast
 import re
-import shlex
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
-from ..model import SCOPES
-from ..problems import did_you_mean
+from .deprecations import deprecation as deprecation
+from .labels import Marker as Marker
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
-_MARKER = re.compile(r"\s*configdoc\s*:(.*)")
-_TAG = re.compile(r"\[@([A-Za-z_][^\[\]]*)\] ?")
-_LOOSE_TAG = re.compile(r"\s*@(\w+)\[([^\[\]]+)\]\s*")
-_META = re.compile(r"\s*:meta ([\w-]+):\s*")
 _PRAGMA = (
     r"(?:(?i:noqa)\b|nosec\b|NOSONAR\b|type: ?ignore\b|pragma:|pyre-(?:ignore|fixme|strict|unsafe)"
     r"|(?:pylint|pyright|pyrefly|pytype|mypy|ruff|flake8|isort|fmt|yapf|ty|codespell|cspell): ?"
@@ -30,85 +24,26 @@ _NOTE_TAIL = re.compile(r"(?:\s+#\s*|(?<=[.!?;])\s+)(?:TODO|FIXME|XXX)\b.*")
 _INTRODUCES_CODE = re.compile(r":\s*$|\b(?:example|e\.g|such as|like|usage)", re.IGNORECASE)
 
 
-@dataclass
-class Marker:
-    scope: str | None = None
-    group: str | None = None
-    ignore: bool = False
-
-    def over(self, weaker: Marker) -> Marker:
-        return Marker(self.scope or weaker.scope, self.group or weaker.group, self.ignore or weaker.ignore)
-
-
-@dataclass
-class Labels:
-    """All that a comment holds beside prose."""
-
-    marker: Marker = field(default_factory=Marker)
-    tags: list[str] = field(default_factory=list)
-    meta: set[str] = field(default_factory=set)
-
-
-def is_marker(text: str) -> bool:
-    return bool(_MARKER.match(text))
-
-
-def read_marker(text: str, complain: Callable[[str], None]) -> Marker:
-    marker = Marker()
-    try:
-        words = shlex.split(text.partition(":")[2], comments=True)
-    except ValueError:
-        complain("the marker has an unclosed quote")
-        return marker
-    for word in words:
-        key, _, value = word.partition("=")
-        if word == "ignore":
-            marker.ignore = True
-        elif key == "group" and value:
-            marker.group = value
-        elif key == "scope" and value in SCOPES:
-            marker.scope = value
-        elif key == "scope":
-            complain(f"the scope must be cross-cutting or component, not {value!r}{did_you_mean(value, SCOPES)}")
-        else:
-            known = ("ignore", "group=", "scope=", *(f"scope={scope}" for scope in SCOPES))
-            complain(f"a marker takes scope=, group= and ignore, not {word!r}{did_you_mean(key, known)}")
-    return marker
-
-
-def without_labels(lines: Sequence[str], labels: Labels) -> list[str]:
-    """Move tags and `:meta:` fields from the lines into `labels`."""
-    kept = []
-    for line in lines:
-        if meta := _META.fullmatch(line):
-            labels.meta.add(meta[1])
-        elif loose := _LOOSE_TAG.fullmatch(line):
-            labels.tags.append(f"{loose[1]}: {loose[2]}")
-        elif "[@" in line and (tags := _TAG.findall(line)):
-            labels.tags += [tag.strip() for tag in tags]
-            if rest := _TAG.sub("", line).rstrip():
-                kept.append(rest)
-        else:
-            kept.append(line)
-    return kept
-
-
 def comment_prose(lines: Sequence[str], name: str) -> str:
     """The prose of a comment on the option `name`."""
     kept: list[str] = []
     note: str | None = None  # the previous line, while inside a note to self
     for line in lines:
-        if (note is not None and _continues(note, line)) or _NOTE_TO_SELF.match(line):
+        continues_note = note is not None and _continues(note, line)
+        if continues_note or _NOTE_TO_SELF.match(line):
             note = line
-        else:
-            note = line if _NOTE_TAIL.search(line) else None
-            if not _PRAGMA_LINE.match(line):
-                kept.append(_NOTE_TAIL.sub("", _PRAGMA_TAIL.sub("", line)))
+            continue
+        note = line if _NOTE_TAIL.search(line) else None
+        if not _PRAGMA_LINE.match(line):
+            without_pragma = _PRAGMA_TAIL.sub("", line)
+            kept.append(_NOTE_TAIL.sub("", without_pragma))
     return tidy(_without_dead_code(kept, name))
 
 
 def tidy(lines: Sequence[str]) -> str:
-    return textwrap.dedent("\n".join(printable(line.expandtabs().rstrip()) for line in lines)).strip("\n")
+    """The lines as one printable text, without a margin or empty lines around it."""
+    text = "\n".join(printable(line.expandtabs().rstrip()) for line in lines)
+    return textwrap.dedent(text).strip("\n")
 
 
 def printable(text: str) -> str:
@@ -134,12 +69,18 @@ def _without_dead_code(lines: list[str], name: str) -> list[str]:
     for start in range(1, len(lines)):
         if _INTRODUCES_CODE.search(lines[start - 1]):
             break
-        tail = lines[start:]
-        is_own = re.match(rf" ?{re.escape(name)}\s*[:=]", tail[0])
-        is_lone = len(tail) == 1 and re.match(r" ?\w+ = ", tail[0]) and " = " not in lines[start - 1]
-        if (is_own or is_lone) and _is_code(tail):
+        if _looks_dead(lines, start, name) and _is_code(lines[start:]):
             return lines[:start]
     return lines
+
+
+def _looks_dead(lines: list[str], start: int, name: str) -> bool:
+    """Whether the line assigns the option itself, or is a last assignment that is no row of a table."""
+    line = lines[start]
+    if re.match(rf" ?{re.escape(name)}\s*[:=]", line):
+        return True
+    is_last = start == len(lines) - 1
+    return is_last and bool(re.match(r" ?\w+ = ", line)) and " = " not in lines[start - 1]
 
 
 def _is_code(lines: Sequence[str]) -> bool:
@@ -165,35 +106,3 @@ def _is_statement(node: ast.stmt) -> bool:
 
 def _is_number(node: ast.expr) -> bool:
     return isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant)
-
-
-_SUBJECT = r"(?:this(?: (?:option|setting|flag|config\w*|variable|parameter|argument|field|feature|value|trait))?|it)"
-_DEPRECATION = re.compile(
-    rf"""
-      ^\W{{0,3}}(?:note\W+)?deprecated\b(?=\s*(?:$|[.,:;!)\]*(–—]|-\s)|\s+(?:in|since|as\ of|use|please|and|by|alias)\b)
-    | [(\[]deprecated(?:[)\]:,;]|\ since\b)
-    | (?:^|[.!;]\s+|\bnote\s+){_SUBJECT.replace(" ", "[ ]")}\s+(?:is|has\ been|was)\s+(?:now\s+)?deprecated\b
-    | (?<=[.!]\s)deprecated(?:[.,;]|\ since\b|:\s+use\b)
-    | ^\.\.\ deprecated::
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-_OTHER_SUBJECT = re.compile(r"\W*deprecated\W+(?!this\b|it\b)(?:\S+\s+){2,8}(?:is|are)\s+deprecated", re.IGNORECASE)
-
-
-def deprecation(text: str, name: str) -> str | None:
-    """The sentence in which `text` plainly says that the option `name` is deprecated."""
-    if "eprecated" not in text and "EPRECATED" not in text:
-        return None
-    by_name = re.compile(rf"(?:^|[.!]\s+)(?:the )?\W?{re.escape(name)}\W?(?: \w+)? is deprecated", re.IGNORECASE)
-    # A list item or an indented line speaks of one value, not of the option.
-    text = text if ".. deprecated::" in text else re.sub(r"(?m)^(?:[-*+] | ).*$", "", text)
-    # A paragraph, or a line that opens with the word, is read on its own.
-    for part in re.split(r"\n\s*\n|\n(?=\W{0,3}(?:Deprecated|DEPRECATED)\b)", text):
-        flat = " ".join(part.split())
-        if found := by_name.search(flat) or (not _OTHER_SUBJECT.match(flat) and _DEPRECATION.search(flat)):
-            message = flat[found.start() :].lstrip(".!:; ")
-            if message[0] in "([":
-                message = re.split(r"[)\]]", message[1:])[0]
-            return re.sub(r"(?i)^\W*(?:note\W+)?deprecated(?:\W*$|[.,:;!*]+\s*|\s+-\s+)", "", message)
-    return None

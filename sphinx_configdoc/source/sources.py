@@ -12,13 +12,14 @@ from .locate import Location, Locator
 
 
 class SourceCache:
-    """Shared by all the targets of a build."""
+    """The parsed files, shared by all the targets of a build."""
 
     def __init__(self, search_paths: Sequence[str]) -> None:
         self.locator = Locator(search_paths)
         self._parsed: dict[Location, tuple[tuple[int, int] | None, SourceFile | ConfigDocError]] = {}
 
     def parsed(self, location: Location) -> tuple[tuple[int, int] | None, SourceFile | ConfigDocError]:
+        """The file's stamp, and the parsed file or the reason why it cannot be read."""
         if location not in self._parsed:
             # Stamped first, so that an edit made during the build counts as a change in the next one.
             before = stamp(location.file or "")
@@ -30,13 +31,13 @@ class SourceCache:
 
     def holds(self, inputs: Inputs) -> bool:
         """Whether reading again would find the same files, unchanged."""
-        return all(stamp(path) == before for path, before in inputs.files.items()) and all(
-            _file_of(self.locator.find(name)) == before for name, before in inputs.modules.items()
-        )
+        if any(stamp(path) != before for path, before in inputs.files.items()):
+            return False
+        return all(_file_of(self.locator.find(name)) == before for name, before in inputs.modules.items())
 
 
 class Sources:
-    """One target's view of the library."""
+    """One target's view of the cache, which records what the target used."""
 
     def __init__(self, source_cache: SourceCache) -> None:
         self._cache = source_cache
@@ -51,23 +52,30 @@ class Sources:
         self._beside = Locator([str(root)])
 
     def find(self, name: str) -> Location | None:
+        """Where the module with this dotted name is, if there is one."""
         if name in self._given:
             return self._given[name]
         found = self._cache.locator.find(name)
         self._modules[name] = _file_of(found)
-        return (self._beside.find(name) if self._beside else None) or found
+        if self._beside:
+            return self._beside.find(name) or found
+        return found
 
     def exists(self, path: Path) -> bool:
+        """Whether the file exists. A later build notices if that changes."""
         self._files[str(path)] = stamp(path)
         return path.is_file()
 
     def is_standard(self, name: str) -> bool:
+        """Whether importing `name` gives the standard library."""
         return name not in self._given and self._cache.locator.is_standard(name)
 
     def suggestion(self, name: str) -> str:
+        """A "did you mean" for a module that was not found."""
         return self._cache.locator.suggestion(name)
 
     def open(self, location: Location) -> SourceFile:
+        """The parsed file, or a `ConfigDocError` if it cannot be read."""
         self._files[str(location.file)], result = self._cache.parsed(location)
         if isinstance(result, ConfigDocError):
             raise result
@@ -75,6 +83,7 @@ class Sources:
 
     @property
     def inputs(self) -> Inputs:
+        """The files and module names that were used so far."""
         return Inputs(files=self._files, modules=self._modules)
 
 

@@ -18,16 +18,22 @@ def dotted(node: ast.AST) -> str | None:
 
 
 def last_part(name: str | None) -> str:
+    """`c` for `a.b.c`, and an empty text for None."""
     return (name or "").rpartition(".")[2]
 
 
 def string_of(node: ast.AST | None) -> str | None:
+    """The text of a string literal, or None for any other node."""
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
 def docstring_node(statement: ast.stmt | None) -> ast.Constant | None:
-    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
-        return statement.value if isinstance(statement.value.value, str) else None
+    """The string, if the statement is nothing but one."""
+    if not isinstance(statement, ast.Expr):
+        return None
+    value = statement.value
+    if isinstance(value, ast.Constant) and isinstance(value.value, str):
+        return value
     return None
 
 
@@ -59,8 +65,7 @@ def blocks_of(statement: ast.stmt) -> list[tuple[list[ast.stmt], bool]]:
     """The blocks that run in a compound statement's own scope, and whether each always does."""
     match statement:
         case ast.If(test=test, body=body, orelse=orelse):
-            taken = on_import(test)
-            return [(body, False), (orelse, False)] if taken is None else [(body if taken else orelse, True)]
+            return _branches(test, body, orelse)
         case ast.Try() | ast.TryStar():
             maybe = [statement.body, *(handler.body for handler in statement.handlers), statement.orelse]
             return [*((block, False) for block in maybe), (statement.finalbody, True)]
@@ -73,6 +78,14 @@ def blocks_of(statement: ast.stmt) -> list[tuple[list[ast.stmt], bool]]:
     return []
 
 
+def _branches(test: ast.expr, body: list[ast.stmt], orelse: list[ast.stmt]) -> list[tuple[list[ast.stmt], bool]]:
+    outcome = on_import(test)
+    if outcome is None:
+        return [(body, False), (orelse, False)]
+    taken = body if outcome else orelse
+    return [(taken, True)]
+
+
 def flatten(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
     """All the statements of one scope, in order."""
     for statement in body:
@@ -82,6 +95,7 @@ def flatten(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def targets_of(statement: ast.stmt) -> list[ast.expr]:
+    """What a statement assigns to or deletes."""
     match statement:
         case ast.Assign(targets=targets) | ast.Delete(targets=targets):
             return targets
@@ -93,6 +107,7 @@ def targets_of(statement: ast.stmt) -> list[ast.expr]:
 
 
 def names_in(target: ast.expr) -> Iterator[str]:
+    """The plain names in an assignment's target, however it is unpacked."""
     if isinstance(target, ast.Name):
         yield target.id
     elif isinstance(target, ast.Starred):
