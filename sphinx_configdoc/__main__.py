@@ -1,3 +1,5 @@
+"""Run the command as `python -m sphinx_configdoc`."""
+
 import sys
 
 from .cli import main

@@ -18,6 +18,7 @@ def _key(problem: Problem) -> tuple[str, str]:
 
 
 def write_baseline(path: Path, problems: Sequence[Problem]) -> None:
+    """Store the problems as accepted."""
     rows = [{"code": code, "subject": subject} for code, subject in sorted(map(_key, problems))]
     try:
         path.write_text(json.dumps({"format": FORMAT, "findings": rows}, indent=2) + "\n", encoding="utf-8")
@@ -26,16 +27,24 @@ def write_baseline(path: Path, problems: Sequence[Problem]) -> None:
 
 
 def beyond_baseline(path: Path, problems: Sequence[Problem]) -> list[Problem]:
-    rows = read_stored(path, "baseline", "findings", FORMAT)["findings"]
-    if not all(
-        isinstance(row, dict) and isinstance(row.get("code"), str) and isinstance(row.get("subject"), str)
-        for row in rows
-    ):
-        raise refuse(Code.DUMP, "not a baseline: each finding needs a code and a subject", path)
-    accepted = Counter((row["code"], row["subject"]) for row in rows)
+    """The problems that the baseline does not list. Each of its rows excuses one."""
+    accepted = _read_baseline(path)
     fresh = []
     for problem in problems:
-        accepted[_key(problem)] -= 1
-        if accepted[_key(problem)] < 0:
+        key = _key(problem)
+        if accepted[key]:
+            accepted[key] -= 1
+        else:
             fresh.append(problem)
     return fresh
+
+
+def _read_baseline(path: Path) -> Counter[tuple[str, str]]:
+    accepted: Counter[tuple[str, str]] = Counter()
+    for row in read_stored(path, "baseline", "findings", FORMAT)["findings"]:
+        match row:
+            case {"code": str(code), "subject": str(subject)}:
+                accepted[code, subject] += 1
+            case _:
+                raise refuse(Code.DUMP, "not a baseline: each finding needs a code and a subject", path)
+    return accepted

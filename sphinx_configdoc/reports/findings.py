@@ -5,15 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from ..model import COMPONENT, Entry, Reading
+from ..model import COMPONENT, Entry, Option, Reading
 from ..problems import Code, Problem
 from ..project import Project
 from ..source.syntax import last_part
 from .literals import NO_LITERAL, same_value, value_of
 
+#: The codes that `configdoc check` can report.
 CHECKED = (
-    *(Code.DESCRIPTION, Code.GROUP, Code.SCOPE, Code.ALIAS, Code.DEFAULT, Code.UNREAD, Code.SHARED),
-    *(Code.MARKER, Code.INCOMPLETE, Code.EMPTY, Code.SOURCE, Code.TARGET, Code.SETTING),
+    Code.DESCRIPTION,
+    Code.GROUP,
+    Code.SCOPE,
+    Code.ALIAS,
+    Code.DEFAULT,
+    Code.UNREAD,
+    Code.SHARED,
+    Code.MARKER,
+    Code.INCOMPLETE,
+    Code.EMPTY,
+    Code.SOURCE,
+    Code.TARGET,
+    Code.SETTING,
 )
 #: Many good modules have no groups and declare no scopes, so these are findings only on request.
 ON_REQUEST = (Code.GROUP, Code.SCOPE)
@@ -33,58 +45,91 @@ def _found(entry: Entry, code: Code, message: str) -> Problem:
 def lacking(entry: Entry, wanted: Iterable[str]) -> Iterator[Problem]:
     """The description, group or declared scope that an option lacks."""
     option = entry.option
-    for code, is_lacking, what in (
-        (Code.DESCRIPTION, not option.description, "description"),
-        (Code.GROUP, not option.group, "group"),
-        (Code.SCOPE, option.scope_reason in ("default", "usage"), "declared scope"),
-    ):
-        if is_lacking and code in wanted:
-            yield _found(entry, code, f"has no {what}")
+    if Code.DESCRIPTION in wanted and not option.description:
+        yield _found(entry, Code.DESCRIPTION, "has no description")
+    if Code.GROUP in wanted and not option.group:
+        yield _found(entry, Code.GROUP, "has no group")
+    if Code.SCOPE in wanted and option.scope_reason in ("default", "usage"):
+        yield _found(entry, Code.SCOPE, "has no declared scope")
 
 
 def lacks_entry(entry: Entry) -> Problem:
+    """The finding that no page documents an option."""
     return _found(entry, Code.ENTRY, "has no entry on any page")
 
 
-def _contradiction(entry: Entry) -> str | None:
-    """The default that the description states, if it is plainly another than the code's."""
+def findings(project: Project, reading: Reading, private: bool) -> Iterator[Problem]:
+    """All that is wrong with a target, those findings included that are only shown on request."""
+    yield from reading.problems
+    if project.usage.is_active:
+        yield from _unread(project, reading, private)
+    owner = project.usage.component_of(reading.module)
+    for entry in reading.listed(private):
+        yield from lacking(entry, (Code.DESCRIPTION, *ON_REQUEST))
+        yield from _misdescribed(entry)
+        if owner:
+            yield from _shared(entry, owner)
+
+
+def _misdescribed(entry: Entry) -> Iterator[Problem]:
+    """A description that plainly states another default than the code's."""
     option = entry.option
-    actual = value_of(option.default)
-    stated = {
-        text.title() if text.lower() in ("true", "false") else text for text in _STATED.findall(option.description)
-    }
-    # With None in the code, the prose usually tells what None leads to.
-    if len(stated) != 1 or actual is None or actual is NO_LITERAL or option.alias_of:
-        return None
-    text = stated.pop()
-    claimed = value_of(text)
-    kinds = {"number" if type(value) in (int, float) else type(value).__name__ for value in (claimed, actual)}
-    if claimed is NO_LITERAL or (len(kinds) > 1 and claimed is not None) or (not actual and not claimed):
-        return None
-    return None if same_value(text, option.default or "") or actual == "" else text
+    if option.alias_of or not option.default:
+        return
+    stated = _stated_default(option.description)
+    if stated and _contradicts(stated, option.default):
+        yield _found(entry, Code.DEFAULT, f"is described with the default {stated}, but it is {option.default}")
+
+
+def _stated_default(description: str) -> str | None:
+    """The default that the description states, as Python text, if it states just one."""
+    stated = set()
+    for text in _STATED.findall(description):
+        is_boolean = text.lower() in ("true", "false")
+        stated.add(text.title() if is_boolean else text)
+    return stated.pop() if len(stated) == 1 else None
+
+
+def _contradicts(stated: str, default: str) -> bool:
+    claimed, actual = value_of(stated), value_of(default)
+    if claimed is NO_LITERAL or actual is NO_LITERAL:
+        return False
+    if actual is None or actual == "":  # the prose usually tells what these lead to
+        return False
+    if claimed is not None and _kind(claimed) is not _kind(actual):
+        return False
+    if not claimed and not actual:
+        return False
+    return not same_value(stated, default)
+
+
+def _kind(value: object) -> type:
+    """A value's type, with all numbers as one."""
+    return float if type(value) is int else type(value)
+
+
+def _shared(entry: Entry, owner: str) -> Iterator[Problem]:
+    option = entry.option
+    others = [component for component in option.read_by if component != owner]
+    if others and option.scope == COMPONENT and not option.alias_of:
+        yield _found(entry, Code.SHARED, f"belongs to {owner}, but is read by {', '.join(others)}")
 
 
 def _unread(project: Project, reading: Reading, private: bool) -> Iterator[Problem]:
-    # Fields and registered options are read through objects, which the scan cannot follow.
-    traceable = [entry for entry in reading.listed(private) if entry.kind == "attribute" and entry.setter]
-    suspects = [e for e in traceable if not (e.option.read_by or e.option.alias_of or e.option.deprecated is not None)]
-    names = {last_part(entry.option.name) for entry in suspects} - project.names_used_in(reading)
+    suspects = [entry for entry in reading.listed(private) if _is_traceable(entry) and _lacks_reader(entry.option)]
+    names = {last_part(entry.option.name) for entry in suspects}
+    names -= project.names_used_in(reading)
     names -= project.usage.might_read(names)
     for entry in suspects:
         if last_part(entry.option.name) in names:
             yield _found(entry, Code.UNREAD, "is read by no component")
 
 
-def findings(project: Project, reading: Reading, private: bool) -> Iterator[Problem]:
-    yield from reading.problems
-    usage = project.usage
-    owner = usage.component_of(reading.module)
-    yield from _unread(project, reading, private) if usage.is_active else ()
-    for entry in reading.listed(private):
-        option = entry.option
-        yield from lacking(entry, (Code.DESCRIPTION, *ON_REQUEST))
-        if stated := _contradiction(entry):
-            yield _found(entry, Code.DEFAULT, f"is described with the default {stated}, but it is {option.default}")
-        others = [component for component in option.read_by if component != owner]
-        if option.scope == COMPONENT and owner and others and not option.alias_of:
-            yield _found(entry, Code.SHARED, f"belongs to {owner}, but is read by {', '.join(others)}")
+def _is_traceable(entry: Entry) -> bool:
+    """Fields and registered options are read through objects, which the scan cannot follow."""
+    return entry.kind == "attribute" and entry.setter is not None
+
+
+def _lacks_reader(option: Option) -> bool:
+    """An alias or a deprecated option needs none."""
+    return not option.read_by and not option.alias_of and option.deprecated is None

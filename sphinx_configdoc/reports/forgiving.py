@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from itertools import pairwise
+
+from .inline import Span as Span
+from .inline import spans as spans
 
 _BULLET = re.compile(r"[-*+•] +(?=\S)")
 _NUMBER = re.compile(r"(\d{1,3})[.)] +(?=\S)")
@@ -15,30 +18,30 @@ _ROW = re.compile(
 )
 _ASIDE = re.compile(r"(?:NOTE|Note|NB|WARNING|Warning|Examples?|Default|See also)\b ?[:-]")
 _OPENS_SENTENCE = re.compile(r"(?:If|When|This|These|The|Set|Use|See|By|It|For|Only|Can|Valid|Possible|Defaults?)\b")
-_FENCE = re.compile(r"```+[\w-]*")
+_HANGING = re.compile(r" +[\w(`][^=\[\]{}]*")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?](?=\s+[^a-z\s]|$)")
 _MOST_NESTING = 6
-_INLINE = re.compile(
-    r"(?<![\w`])(?::(?P<role>[A-Za-z][\w:-]{0,40}):|\{(?P<myst>[A-Za-z][\w:-]{0,40})\})`(?P<target>[^`\n]+)`(?!`)"
-    r"|(?<![\w`])`(?P<label>[^`<>]+?)\s*<(?P<address>https?://[^\s<>`]+)>`__?"
-    r"|(?<!`)``(?P<double>[^`\s](?:[^`]|`(?!`))*?)``(?!`)"
-    r"|(?<![\w`])`(?P<single>[^`\s](?:[^`]*[^`\s])?)`(?!`)"
-    r"|\b(?P<url>https?://[^\s<>\"'`]+)"
-)
 
 
 @dataclass(frozen=True)
 class Paragraph:
+    """Running text."""
+
     #: More than one where the writer's line breaks mean something.
     lines: list[str]
 
 
 @dataclass(frozen=True)
 class Example:
+    """Text that is shown as it stands."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Listing:
+    """A bulleted or numbered list."""
+
     items: list[list[Block]]
     #: The first number of a numbered list.
     start: int | None = None
@@ -47,73 +50,112 @@ class Listing:
 Block = Paragraph | Example | Listing
 
 
-@dataclass(frozen=True)
-class Span:
-    kind: Literal["text", "code", "url", "role"]
-    text: str
-    #: The role's name, or the address of a link.
-    target: str = ""
-    #: The span as it was written.
-    raw: str = ""
-
-
 def blocks(text: str, depth: int = 0) -> list[Block]:
-    lines = textwrap.dedent(text).split("\n")
+    """The blocks of a text. `depth` counts the lists and indented parts around it."""
     if depth > _MOST_NESTING:
         return [Example(text)]
+    lines = textwrap.dedent(text).split("\n")
     found: list[Block] = []
     start = 0
     while start < len(lines):
-        line = lines[start]
-        if not line.strip():
-            end = start + 1
-        elif _FENCE.fullmatch(line) and "```" in lines[start + 2 :] and line in ("```", "```python"):
-            end = lines.index("```", start + 2) + 1
-            found.append(Example("\n".join(lines[start + 1 : end - 1])))
-        elif line.startswith(">>>"):
-            end = next((index for index in range(start, len(lines)) if not lines[index].strip()), len(lines))
-            found.append(Example("\n".join(lines[start:end])))
-        elif line[0] == " ":
-            end = next((index for index in range(start, len(lines)) if lines[index][:1] not in ("", " ")), len(lines))
-            inner = textwrap.dedent("\n".join(lines[start:end])).strip("\n")
-            found += blocks(inner, depth + 1) if _starts_list(inner.split("\n"), 0) else [Example(inner)]
-        elif _starts_list(lines, start):
-            listing, end = _listing(lines, start, depth)
-            found.append(listing)
-        else:
-            end = _paragraph_end(lines, start)
-            found.append(Paragraph(_joined(lines[start:end])))
-        start = end
+        read, start = _read_at(lines, start, depth)
+        found += read
     return found
 
 
+def first_sentence(text: str) -> str:
+    """The first sentence of the first paragraph."""
+    opening = next((block.lines[0] for block in blocks(text) if isinstance(block, Paragraph)), "")
+    end = _SENTENCE_END.search(opening)
+    return opening[: end.end()] if end else opening
+
+
+def _read_at(lines: list[str], start: int, depth: int) -> tuple[list[Block], int]:
+    """What begins at the line `start`, and the index of the line after it."""
+    line = lines[start]
+    if not line.strip():
+        return [], start + 1
+    if line in ("```", "```python") and "```" in lines[start + 2 :]:
+        closing = lines.index("```", start + 2)
+        return [Example("\n".join(lines[start + 1 : closing]))], closing + 1
+    if line.startswith(">>>"):
+        end = _end_of_run(lines, start, lambda line: bool(line.strip()))
+        return [Example("\n".join(lines[start:end]))], end
+    if line.startswith(" "):
+        end = _end_of_run(lines, start, _is_indented_or_empty)
+        return _indented(lines[start:end], depth), end
+    if _starts_list(lines, start):
+        listing, end = _listing(lines, start, depth)
+        return [listing], end
+    end = _paragraph_end(lines, start)
+    return [Paragraph(_joined(lines[start:end]))], end
+
+
+def _end_of_run(lines: list[str], start: int, belongs: Callable[[str], bool]) -> int:
+    end = start
+    while end < len(lines) and belongs(lines[end]):
+        end += 1
+    return end
+
+
+def _is_indented_or_empty(line: str) -> bool:
+    return not line or line.startswith(" ")
+
+
+def _indented(lines: list[str], depth: int) -> list[Block]:
+    """An indented part is an example, unless it is a list."""
+    text = textwrap.dedent("\n".join(lines)).strip("\n")
+    if _starts_list(text.split("\n"), 0):
+        return blocks(text, depth + 1)
+    return [Example(text)]
+
+
 def _starts_list(lines: list[str], start: int) -> bool:
-    if _BULLET.match(lines[start]):
-        # A lone dash inside a sentence is punctuation that happened to wrap.
-        follows_break = start == 0 or not lines[start - 1].strip() or lines[start - 1].endswith((":", "."))
-        return follows_break or any(_BULLET.match(line) for line in lines[start + 1 : start + 8])
+    return _starts_bullets(lines, start) or _starts_numbers(lines, start)
+
+
+def _starts_bullets(lines: list[str], start: int) -> bool:
+    if not _BULLET.match(lines[start]):
+        return False
+    # A lone dash inside a sentence is punctuation that happened to wrap.
+    follows_break = start == 0 or not lines[start - 1].strip() or lines[start - 1].endswith((":", "."))
+    return follows_break or any(_BULLET.match(line) for line in lines[start + 1 : start + 8])
+
+
+def _starts_numbers(lines: list[str], start: int) -> bool:
+    """A number opens a list only if the next one follows soon."""
     first = _NUMBER.match(lines[start])
-    following = (match for line in lines[start + 1 : start + 12] if (match := _NUMBER.match(line)))
-    second = next(following, None) if first else None
-    return bool(first and second and int(second[1]) == int(first[1]) + 1)
+    if first is None:
+        return False
+    for line in lines[start + 1 : start + 12]:
+        if second := _NUMBER.match(line):
+            return int(second[1]) == int(first[1]) + 1
+    return False
 
 
 def _listing(lines: list[str], start: int, depth: int) -> tuple[Listing, int]:
-    first = _NUMBER.match(lines[start])
+    numbered = _NUMBER.match(lines[start])
+    first_number = int(numbered[1]) if numbered else None
+    pattern = _NUMBER if numbered else _BULLET
     items: list[list[str]] = []
     end = start
     while end < len(lines):
         line = lines[end]
-        marker = (_NUMBER if first else _BULLET).match(line)
-        if marker and (not first or int(marker[1]) == int(first[1]) + len(items)):
+        if marker := pattern.match(line):
+            if first_number is not None and int(marker[1]) != first_number + len(items):
+                break
             items.append([line[marker.end() :]])
-        elif line[:1] in ("", " ") or (not marker and _is_wrapped(lines[end - 1], line)):
+        elif _is_indented_or_empty(line) or _is_wrapped(lines[end - 1], line):
             items[-1].append(line)
         else:
             break
         end += 1
-    parsed = [blocks("\n".join([head, textwrap.dedent("\n".join(rest))]), depth + 1) for head, *rest in items]
-    return Listing(parsed, int(first[1]) if first else None), end
+    return Listing([_item(item, depth) for item in items], first_number), end
+
+
+def _item(lines: list[str], depth: int) -> list[Block]:
+    rest = textwrap.dedent("\n".join(lines[1:]))
+    return blocks(f"{lines[0]}\n{rest}", depth + 1)
 
 
 def _is_wrapped(previous: str, line: str) -> bool:
@@ -122,57 +164,47 @@ def _is_wrapped(previous: str, line: str) -> bool:
 
 def _paragraph_end(lines: list[str], start: int) -> int:
     for index in range(start + 1, len(lines)):
-        line, previous = lines[index], lines[index - 1]
+        line = lines[index]
         if not line.strip() or line.startswith((">>>", "```")) or _starts_list(lines, index):
             return index
-        is_hanging = (
-            re.fullmatch(r" +[\w(`][^=\[\]{}]*", line) and not _ROW.match(line.lstrip()) and " " in line.strip()
-        )
-        if line[0] == " " and not (is_hanging and (previous[0] == " " or _is_wrapped(previous, line.lstrip()))):
+        if line.startswith(" ") and not _hangs_from(lines[index - 1], line):
             return index
     return len(lines)
 
 
+def _hangs_from(previous: str, line: str) -> bool:
+    """Whether an indented line carries on a sentence, rather than beginning an example."""
+    text = line.lstrip()
+    is_prose = _HANGING.fullmatch(line) and not _ROW.match(text) and " " in line.strip()
+    if not is_prose:
+        return False
+    return previous.startswith(" ") or _is_wrapped(previous, text)
+
+
 def _joined(lines: list[str]) -> list[str]:
     """Undo the wrapping, but keep the breaks between rows and before what starts afresh."""
-    is_table = sum(bool(_ROW.match(line)) for line in lines) > 1
+    rows = [line for line in lines if _ROW.match(line)]
+    is_table = len(rows) > 1
     width = max(map(len, lines))
     joined = [lines[0]]
-    for previous, line in zip(lines, lines[1:], strict=False):  # noqa: RUF007
-        ends_early = len(previous) + len(line.split()[0]) < width - 10
-        is_fresh = _OPENS_SENTENCE.match(line) and not previous.endswith((".", ",", "!", "?"))
-        follows_row = is_table and _ROW.match(previous) and ends_early and line[0].isupper()
-        if (is_table and _ROW.match(line)) or _ASIDE.match(line) or _NUMBER.match(line) or is_fresh or follows_row:
+    for previous, line in pairwise(lines):
+        if _starts_afresh(previous, line) or (is_table and _borders_row(previous, line, width)):
             joined.append(line)
         else:
             joined[-1] += f" {line.lstrip()}"
     return joined
 
 
-def spans(line: str) -> Iterator[Span]:
-    done = 0
-    for match in _INLINE.finditer(line) if "`" in line or "://" in line else ():
-        if match.start() > done:
-            yield Span("text", line[done : match.start()])
-        done = match.end()
-        if url := match["url"]:
-            url = url.rstrip(".,;:!?")
-            for opening, closing in ("()", "[]"):
-                while url.endswith(closing) and url.count(closing) > url.count(opening):
-                    url = url[:-1].rstrip(".,;:!?")
-            done = match.start() + len(url)
-            yield Span("url", url, url)
-        elif match["address"]:
-            yield Span("url", match["label"], match["address"])
-        elif match["target"]:
-            yield Span("role", match["target"], match["role"] or match["myst"], match[0])
-        else:
-            yield Span("code", match["double"] or match["single"])
-    if done < len(line):
-        yield Span("text", line[done:])
+def _starts_afresh(previous: str, line: str) -> bool:
+    if _ASIDE.match(line) or _NUMBER.match(line):
+        return True
+    # Without a full stop, the break is all that parts the two sentences.
+    return bool(_OPENS_SENTENCE.match(line)) and not previous.endswith((".", ",", "!", "?"))
 
 
-def first_sentence(text: str) -> str:
-    opening = next((block.lines[0] for block in blocks(text) if isinstance(block, Paragraph)), "")
-    end = re.search(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?](?=\s+[^a-z\s]|$)", opening)
-    return opening[: end.end()] if end else opening
+def _borders_row(previous: str, line: str, width: int) -> bool:
+    """Whether a row of a table begins or ends between the two lines."""
+    if _ROW.match(line):
+        return True
+    had_room = len(previous) + len(line.split()[0]) < width - 10
+    return bool(_ROW.match(previous)) and had_room and line[0].isupper()

@@ -20,6 +20,11 @@ def value_of(text: str | None) -> Any:
         return NO_LITERAL
 
 
+def is_literal(text: str | None) -> bool:
+    """Whether the text is a Python literal."""
+    return value_of(text) is not NO_LITERAL
+
+
 def _equal(left: Any, right: Any) -> bool:
     if isinstance(left, list | tuple) and type(left) is type(right):
         return len(left) == len(right) and all(map(_equal, left, right))
@@ -33,19 +38,34 @@ def same_value(left: str, right: str) -> bool:
     if left == right:
         return True
     one, other = value_of(left), value_of(right)
-    return same_expression(left, right) if one is NO_LITERAL or other is NO_LITERAL else _equal(one, other)
+    if one is NO_LITERAL or other is NO_LITERAL:
+        return same_expression(left, right)
+    return _equal(one, other)
 
 
 def annotation_objection(option: Option, annotation: str) -> str | None:
     """What is wrong with a hand-typed `:annotation:`, if it states a value."""
-    before, equals, typed = annotation.strip().partition("=")
+    typed = _value_in(annotation)
     truths = [text for text in (option.expression, option.default) if text]
-    if not equals or (before.strip() and not before.startswith(":")) or not truths:
+    if typed is None or not truths:
         return None
-    if any(same_value(typed.strip(), truth) for truth in truths):
+    if any(same_value(typed, truth) for truth in truths):
         return None
-    # An expression that the code goes on to change is not the right text.
-    is_changed = value_of(truths[0]) is not NO_LITERAL and not same_value(truths[0], truths[-1])
-    written = one_line(truths[-1] if is_changed else truths[0])
-    also = "" if is_changed or same_value(truths[0], truths[-1]) else f" (or, by default, = {truths[-1]})"
-    return f"the annotation of {option.name} says = {typed.strip()}, but the source says = {written}{also}"
+    correction = _correction(written=truths[0], default=truths[-1])
+    return f"the annotation of {option.name} says = {typed}, but the source says = {correction}"
+
+
+def _value_in(annotation: str) -> str | None:
+    """The value in `= 1` or `: int = 1`. Other annotations are prose."""
+    before, equals, value = annotation.strip().partition("=")
+    if equals and (not before or before.startswith(":")):
+        return value.strip()
+    return None
+
+
+def _correction(written: str, default: str) -> str:
+    if same_value(written, default):
+        return one_line(written)
+    if is_literal(written):  # the code goes on to change it, so it is not the right text
+        return one_line(default)
+    return f"{one_line(written)} (or, by default, = {default})"

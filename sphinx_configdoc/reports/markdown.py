@@ -6,12 +6,13 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from ..model import CROSS_CUTTING, Entry, Reading
+from ..model import CROSS_CUTTING, Entry, Option, Reading
 from ..source.files import one_line
-from . import forgiving
-from .phrases import InlineCode, Phrase, Phrases, fill, join, shown_value
+from . import forgiving, inline
+from .phrases import InlineCode, Phrase, Phrases, fill, join, join_code, shown_value
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "~": "&#126;", "$": "&#36;", "|": "&#124;"}
+_LONGEST_JOINED_VALUE = 100
 
 
 def escape(text: str) -> str:
@@ -27,78 +28,129 @@ def _line_start(line: str) -> str:
 
 
 def _fence(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+    """More backticks than the text has in a row."""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * max(least, longest + 1)
 
 
 def code(text: str) -> str:
-    fence, padding = _fence(text, 1), " " * ("`" in text)
-    return f"{fence}{padding}{' '.join(text.splitlines())}{padding}{fence}"
+    """The text as inline code."""
+    fence = _fence(text, 1)
+    line = " ".join(text.splitlines())
+    if "`" in line:
+        return f"{fence} {line} {fence}"
+    return f"{fence}{line}{fence}"
 
 
 def code_block(text: str, language: str = "") -> str:
-    return f"{_fence(text, 3)}{language}\n{text}\n{_fence(text, 3)}"
+    """The text as a fenced block."""
+    fence = _fence(text, 3)
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def phrase(parts: Phrase) -> str:
+    """A phrase as inline Markdown."""
     return "".join(code(part.text) if isinstance(part, InlineCode) else escape(part) for part in parts)
 
 
-def _span(span: forgiving.Span) -> str:
-    if span.kind == "url":
-        return f"<{span.text}>" if span.text == span.target else f"{escape(span.text)} (<{span.target}>)"
-    return escape(span.text) if span.kind == "text" else code(span.text)
-
-
-def _inline(line: str) -> str:
-    return _line_start("".join(map(_span, forgiving.spans(line))))
-
-
-def _blocks(blocks: Sequence[forgiving.Block]) -> Iterator[str]:
-    for block in blocks:
-        if isinstance(block, forgiving.Paragraph):
-            yield "  \n".join(map(_inline, block.lines))
-        elif isinstance(block, forgiving.Example):
-            yield code_block(block.text)
-        else:
-            markers = ["-" if block.start is None else f"{block.start + index}." for index in range(len(block.items))]
-            bodies = [
-                textwrap.indent("\n\n".join(_blocks(item)), " " * max(4, len(marker) + 1))
-                for marker, item in zip(markers, block.items, strict=True)
-            ]
-            yield "\n".join(marker + body[len(marker) :] for marker, body in zip(markers, bodies, strict=True))
-
-
-def _entry(entry: Entry, level: int) -> Iterator[str]:
-    option, phrases = entry.option, Phrases()
-    yield f"{'#' * level} {code(option.name)}"
-    value = shown_value(entry)
-    if value and len(one_line(value)) <= 100:
-        value = one_line(value)
-    if value or option.type:
-        yield code_block(
-            option.name + (f": {option.type}" if option.type else "") + (f" = {value}" if value else ""), "python"
-        )
-    if option.deprecated is not None:
-        yield f"**Deprecated.** {escape(option.deprecated)}".rstrip()
-    yield from _blocks(forgiving.blocks(option.description))
-    tags = fill("Tags: {tags}", tags=join([InlineCode(tag) for tag in option.tags])) if option.tags else []
-    if facts := [fact for fact in (*phrases.facts(entry), phrases.other_names(option.aliases), tags) if fact]:
-        yield phrase(join(facts, " · "))
-
-
 def to_markdown(reading: Reading, private: bool) -> str:
-    parts = [f"# {code(reading.target)}", *_blocks(forgiving.blocks(reading.introduction.text))]
+    """A page of the target's options, by scope and then by group."""
+    parts = [f"# {code(reading.target)}", *_prose(reading.introduction.text)]
     entries = reading.listed(private)
     shared = [entry for entry in entries if entry.option.scope == CROSS_CUTTING]
     rest = [entry for entry in entries if entry.option.scope != CROSS_CUTTING]
-    level = 3 if shared else 2
-    for title, members in (("Cross-cutting options", shared), ("Component options", rest)):
-        if shared and members:
-            parts.append(f"## {title}")
-        groups: dict[str | None, list[Entry]] = {None: []}
-        for entry in members:
-            groups.setdefault(entry.option.group, []).append(entry)
-        for group, grouped in groups.items():
-            parts += [f"{'#' * level} {escape(group)}"] if group else []
-            parts += [part for entry in grouped for part in _entry(entry, level + bool(group))]
+    if not shared:
+        parts += _groups(rest, level=2)
+    else:
+        parts += ["## Cross-cutting options", *_groups(shared, level=3)]
+        if rest:
+            parts += ["## Component options", *_groups(rest, level=3)]
     return "\n\n".join(parts) + "\n"
+
+
+def _groups(entries: list[Entry], level: int) -> Iterator[str]:
+    groups: dict[str | None, list[Entry]] = {None: []}  # options without a group come first
+    for entry in entries:
+        groups.setdefault(entry.option.group, []).append(entry)
+    for group, members in groups.items():
+        entry_level = level
+        if group:
+            yield _heading(escape(group), level)
+            entry_level += 1
+        for entry in members:
+            yield from _entry(entry, entry_level)
+
+
+def _heading(title: str, level: int) -> str:
+    return f"{'#' * level} {title}"
+
+
+def _entry(entry: Entry, level: int) -> Iterator[str]:
+    option = entry.option
+    yield _heading(code(option.name), level)
+    value = shown_value(entry)
+    if value or option.type:
+        yield code_block(_signature(option, value), "python")
+    if option.deprecated is not None:
+        yield f"**Deprecated.** {escape(option.deprecated)}".rstrip()
+    yield from _prose(option.description)
+    if facts := _facts(entry):
+        yield phrase(join(facts, " · "))
+
+
+def _signature(option: Option, value: str | None) -> str:
+    signature = option.name
+    if option.type:
+        signature += f": {option.type}"
+    if value:
+        joined = one_line(value)
+        shown = joined if len(joined) <= _LONGEST_JOINED_VALUE else value
+        signature += f" = {shown}"
+    return signature
+
+
+def _facts(entry: Entry) -> list[Phrase]:
+    option = entry.option
+    phrases = Phrases()
+    facts = phrases.facts(entry)
+    if option.aliases:
+        facts.append(phrases.other_names(option.aliases))
+    if option.tags:
+        facts.append(fill("Tags: {tags}", tags=join_code(option.tags)))
+    return facts
+
+
+def _prose(text: str) -> Iterator[str]:
+    return map(_block, forgiving.blocks(text))
+
+
+def _block(block: forgiving.Block) -> str:
+    if isinstance(block, forgiving.Paragraph):
+        return "  \n".join(map(_line, block.lines))
+    if isinstance(block, forgiving.Example):
+        return code_block(block.text)
+    items = []
+    for index, item in enumerate(block.items):
+        marker = "-" if block.start is None else f"{block.start + index}."
+        items.append(_list_item(marker, item))
+    return "\n".join(items)
+
+
+def _list_item(marker: str, blocks: Sequence[forgiving.Block]) -> str:
+    margin = " " * max(4, len(marker) + 1)
+    body = textwrap.indent("\n\n".join(map(_block, blocks)), margin)
+    return marker + body[len(marker) :]
+
+
+def _line(line: str) -> str:
+    return _line_start("".join(map(_span, inline.spans(line))))
+
+
+def _span(span: inline.Span) -> str:
+    if span.kind == "text":
+        return escape(span.text)
+    if span.kind != "url":
+        return code(span.text)
+    if span.text == span.target:
+        return f"<{span.target}>"
+    return f"{escape(span.text)} (<{span.target}>)"

@@ -1,0 +1,38 @@
+"""The flags of every command that reads source, and the project that they describe."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+from ..conf_file import read_conf
+from ..problems import Code, refuse
+from ..project import Project
+from ..settings import Settings
+
+#: What `add_subparsers` returns. argparse has no public name for it.
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that say where the source is and how to read it."""
+    parser.add_argument("--path", action="append", default=[], metavar="DIR", help="search this folder first")
+    parser.add_argument("-c", dest="conf", type=Path, metavar="DIR", help="take the settings from DIR/conf.py")
+    parser.add_argument("--namespace", metavar="MODULE", help="the module that holds the cross-cutting options")
+    parser.add_argument("--private-members", action="store_true", help="include private options")
+
+
+def project_from(arguments: argparse.Namespace) -> Project:
+    """The project with the settings of conf.py, and those of the flags over them."""
+    values = read_conf(arguments.conf) if arguments.conf else {}
+    settings = Settings.from_values(values, arguments.conf)
+    for path in arguments.path:
+        if not Path(path).is_dir():
+            raise refuse(Code.SETTING, f"--path {path} is not a folder")
+    # The working folder is searched by both spellings of the command, as `python -m` would.
+    paths = [os.path.abspath(path) for path in (*arguments.path, *settings.search_paths, ".")]  # noqa: PTH100
+    namespace = arguments.namespace or settings.namespace
+    return Project(replace(settings, search_paths=paths, namespace=namespace))
