@@ -1,0 +1,63 @@
+"""Classes that need no library."""
+
+import pytest
+from option_checks import summary
+from support import reading_of, write_files
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        "Args:\n        > A subheading\n\n        size (`int`, defaults to `{'a': 1}`):\n            How\n            big.",
+        "Attributes\n    ----------\n    size : int\n        How\n        big.\n\n    Notes\n    -----\n    None.",
+        ":param int size: How\n        big.\n    :type size: int",
+    ],
+)
+def test_class_docstrings(tmp_path, section):
+    write_files(tmp_path, {"cfg.py": f'class Box:\n    """A box.\n\n    {section}\n    """\n    size = 1\n'})
+    reading = reading_of(tmp_path, "cfg:Box")
+    assert reading.entries[0].option.description == "How\nbig."
+    assert "big" not in reading.introduction.text
+
+
+def test_a_class_with_behaviour(read):
+    source = '''
+        class Server:
+            """Serves.
+
+            Args:
+                host: Where to listen.
+            """
+            app: object
+            def __init__(self, app, host: str = "localhost", *, debug=False):
+                self.app = app
+                self.debug = debug  # Say more.
+        class Config:
+            _bind = ["a:1"]
+            workers = 1
+            legacy = property(None, print)
+            @property
+            def bind(self) -> list:
+                """Addresses."""
+                return self._bind
+            @bind.setter
+            def bind(self, value): ...
+            @property
+            def is_secure(self): ...
+    '''
+    assert summary(read(source, "cfg:Server"), "type", "expression", "required", "description") == {
+        "app": (None, None, True, ""),
+        "host": ("str", '"localhost"', False, "Where to listen."),
+        "debug": ("bool", "False", False, "Say more."),
+    }
+    assert summary(read(source, "cfg:Config"), "default", "description") == {
+        "workers": ("1", ""),
+        "bind": ("['a:1']", "Addresses."),
+    }
+
+
+def test_a_short_list_is_not_passed_off_as_whole(tmp_path):
+    write_files(tmp_path, {"cfg.py": "from gone import Base\nclass C(Base):\n    x = 1\n"})
+    problem = reading_of(tmp_path, "cfg:C").problems[0]
+    assert problem.code == "incomplete"
+    assert "the base class gone.Base cannot be read" in problem.message

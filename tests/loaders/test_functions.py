@@ -1,0 +1,48 @@
+"""Functions that set or return defaults."""
+
+import pytest
+from option_checks import summary
+from support import reading_of, write_files
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        ("cfg:setup", {"theme": ("'plain'", ""), "late": (None, "")}),
+        ("cfg:Client.__init__", {"port": ("80", "The port.")}),
+        ("cfg.Client", {"port": ("80", "The port.")}),
+        ("cfg:init_app", {"A": ("1", "First."), "B": ("2", "")}),
+        ("cfg:defaults", {"k": ("3", "A key.")}),
+    ],
+)
+def test_functions(read, target, expected):
+    source = """
+        def setup(app):
+            app.add_config_value("theme", "plain", "env")
+            app.add_config_value("late", lambda config: config.theme, "env")
+        class Client:
+            def __init__(self, port=80):
+                #: The port.
+                self.port = port
+        def init_app(app):
+            # First.
+            app.config["A"] = 1
+            app.config.setdefault("B", 2)
+        def defaults():
+            return {
+                "k": 3,  # A key.
+            }
+    """
+    assert summary(read(source, target), "default", "description") == expected
+
+
+def test_a_costly_statement_spoils_only_itself(read):
+    source = "def spin():\n    while True: pass\ndef setup(c):\n    c.a = 1\n    c.b = spin()\n    c.d = 3\n"
+    assert summary(read(source, "cfg:setup"), "default") == {"a": ("1",), "b": (None,), "d": ("3",)}
+
+
+def test_a_short_list_is_not_passed_off_as_whole(tmp_path):
+    write_files(tmp_path, {"cfg.py": "def f(app):\n    for n in app.names:\n        app.add_config_value(n, 1, '')\n"})
+    problem = reading_of(tmp_path, "cfg:f").problems[0]
+    assert problem.code == "incomplete"
+    assert "name of this option" in problem.message
