@@ -1,12 +1,13 @@
 """Files as people save them, and input that is too large, too deep or circular."""
 
+import ast
 import json
 import sys
 import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from support import reading_of, run_command, write_files
 
@@ -88,6 +89,8 @@ HOSTILE = {
     "own base": "from cfg import A\nclass A(A):\n    y = A.y\nx = A.y",
     "dense": "x = [" + "m," * 1_000_000 + "]",
 }
+#: Python itself cannot parse these. All the others are read.
+UNPARSABLE = {"too deep": "cfg.py:1: syntax error"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
@@ -105,9 +108,11 @@ def test_past_a_limit_the_answer_is_quick_and_honest(tmp_path, name):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30,) * 2),
     )
     assert "Traceback" not in done.stderr
-    if done.returncode:
+    if name in UNPARSABLE:
         assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+        assert UNPARSABLE[name] in done.stderr
     else:
+        assert done.returncode == 0, done.stderr
         assert [o["default"] for o in json.loads(done.stdout)["options"] if o["name"] == "x"] == [None]
     assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before < 30
 
@@ -170,17 +175,56 @@ values = st.recursive(
 )
 
 
-@given(
-    st.lists(st.builds(str.format, st.sampled_from(FRAGMENTS), values), max_size=8),
-    st.sampled_from(["", ":x", ":C", ":f", ":S", ":D"]),
-)
-def test_any_valid_module_reads_and_its_dump_reads_back(statements, inner):
+bodies = st.lists(st.builds(str.format, st.sampled_from(FRAGMENTS), values), max_size=8)
+
+
+def parses(source):
+    try:
+        ast.parse(source)
+    except SyntaxError:
+        return False
+    return True
+
+
+def read_and_read_back(source, target):
+    """The target's options, once its dump has been seen to give the same."""
     with tempfile.TemporaryDirectory() as folder:
-        write_files(Path(folder), {"cfg.py": IMPORTS + "\n".join(statements)})
-        try:
-            config = reading_of(folder, f"cfg{inner}").config(private=True)
-        except ConfigDocError as error:
-            assert inner or "syntax error" in str(error)
-            return
+        write_files(Path(folder), {"cfg.py": source})
+        config = reading_of(folder, target).config(private=True)
         Path(folder, "dump.json").write_text(to_json(config), encoding="utf-8")
         assert read_dump(Path(folder, "dump.json")) == config
+    return config.options
+
+
+#: For each kind of target, a last statement that gives it the option `last`.
+ENDINGS = {
+    "cfg": "last = 7",
+    "cfg:x": "x = {'last': 7}",
+    "cfg:C": "class C:\n    last = 7",
+    "cfg:f": "def f():\n    return {'last': 7}",
+    "cfg:S": "class S(BaseSettings):\n    last: int = 7",
+    "cfg:D": "@dataclass\nclass D:\n    last: int = 7",
+}
+
+
+@given(bodies, st.sampled_from(list(ENDINGS)))
+def test_any_valid_module_reads_and_its_dump_reads_back(statements, target):
+    source = IMPORTS + "\n".join([*statements, ENDINGS[target]])
+    if not parses(source):
+        with pytest.raises(ConfigDocError, match="syntax error"):
+            read_and_read_back(source, target)
+        return
+    options = read_and_read_back(source, target)
+    if target != "cfg":  # beside registered options, a module's plain assignment is only a helper
+        assert "last" in [option.name for option in options]
+
+
+@given(bodies, st.sampled_from("xCfSD"))
+def test_any_object_is_read_or_refused_with_a_reason(statements, name):
+    source = IMPORTS + "\n".join(statements)
+    assume(parses(source))
+    try:
+        read_and_read_back(source, f"cfg:{name}")
+    except ConfigDocError as error:
+        assert error.problem.code == "target"
+        assert name in error.problem.message
