@@ -2,11 +2,33 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from docutils import nodes
+from sphinx import addnodes
+
+#: The kind of line, its text, the anchor, whether it is the main one, and its category.
+IndexLine = tuple[str, str, str, str, None]
 
 
 class EntryBlock(nodes.container):
     """Holds one entry. Its attributes feed the filter, the copy buttons and the anchors."""
+
+    @property
+    def index_lines(self) -> list[IndexLine]:
+        """What the entry adds to the general index."""
+        lines: list[IndexLine] = cast(addnodes.index, self[0])["entries"]
+        return lines
+
+    @property
+    def description(self) -> addnodes.desc:
+        """The entry as a Sphinx object."""
+        return cast(addnodes.desc, self[1])
+
+    @property
+    def signature(self) -> addnodes.desc_signature:
+        """The line with the name, the type and the value."""
+        return cast(addnodes.desc_signature, self.description[0])
 
 
 class Headed(nodes.container):
@@ -14,7 +36,7 @@ class Headed(nodes.container):
 
 
 class FilterBar(nodes.container):
-    pass
+    """The search field and check boxes above a long reference."""
 
 
 class Folded(nodes.container):
@@ -25,5 +47,12 @@ class Facts(nodes.paragraph):
     """The quiet line under a description."""
 
 
-class Listing(nodes.General, nodes.Element):
-    """Stands for a list that can be made only once all pages are read."""
+class PendingList(nodes.General, nodes.Element):
+    """Stands for a list that can be made only once all pages are read. Its `request` says which."""
+
+
+def new_holder(document: nodes.document) -> nodes.Element:
+    """An element for a parser to fill, which is no part of the page."""
+    holder = nodes.Element()
+    holder.document = document
+    return holder

@@ -14,6 +14,7 @@ _translate = get_translation(CATALOG)
 
 
 def _(message: str) -> str:
+    """The message in the project's language."""
     return str(_translate(message))
 
 

@@ -1,0 +1,154 @@
+"""Every use of a private name or an undocumented layout of Sphinx, docutils or MyST.
+
+When a new release of one of them breaks the extension, look here first.
+"""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple, cast
+
+from docutils import nodes
+from docutils.parsers.rst import languages, states
+from docutils.statemachine import StringList
+from docutils.utils import Reporter
+from sphinx.config import Config
+from sphinx.domains import python as python_domain
+from sphinx.environment import BuildEnvironment
+from sphinx.util.nodes import make_id
+
+
+class DomainTable(NamedTuple):
+    """One of the dicts in which a domain of Sphinx keeps its objects."""
+
+    domain: str
+    name: str
+
+    def rows(self, env: BuildEnvironment) -> dict[Any, Any]:
+        """The dict itself, to read or to change."""
+        rows: dict[Any, Any] = env.get_domain(self.domain).data.setdefault(self.name, {})
+        return rows
+
+
+#: By dotted name. A row begins with the page and the anchor.
+PYTHON_OBJECTS = DomainTable("py", "objects")
+PYTHON_MODULES = DomainTable("py", "modules")
+#: By type and name. A row is the page and the anchor.
+STANDARD_OBJECTS = DomainTable("std", "objects")
+LABEL_TABLES = (DomainTable("std", "labels"), DomainTable("std", "anonlabels"))
+#: By page. A row is a list of index lines.
+INDEX_LINES = DomainTable("index", "entries")
+
+
+def python_object_row(docname: str, anchor: str, object_type: str) -> object:
+    """A row for `PYTHON_OBJECTS`."""
+    return python_domain.ObjectEntry(docname, anchor, object_type, False)
+
+
+def python_module_row(docname: str, anchor: str) -> object:
+    """A row for `PYTHON_MODULES`."""
+    return python_domain.ModuleEntry(docname, anchor, "", "", False)
+
+
+def names_in_conf_file(config: Config) -> Iterable[str]:
+    """Every name that conf.py binds, whether or not it is a setting."""
+    return getattr(config, "_raw_config", ())
+
+
+def preferred_id(env: BuildEnvironment, prefix: str, name: str) -> str:
+    """The id that Sphinx gives a name when nothing on the page is in its way."""
+    blank_page = SimpleNamespace(ids={}, settings=SimpleNamespace(id_prefix=""))
+    return make_id(env, cast(nodes.document, blank_page), prefix, name)
+
+
+def saved_doctree(env: BuildEnvironment, docname: str) -> nodes.document:
+    """A page as it was read."""
+    # Not env.get_doctree: it keeps a copy of each, which Sphinx 7.2 saves and serves stale in the next build.
+    doctree: nodes.document = pickle.loads(Path(env.doctreedir, f"{docname}.doctree").read_bytes())
+    return doctree
+
+
+def parse_annotation(text: str, env: BuildEnvironment) -> list[nodes.Node]:
+    """A type with its links, as the Python domain shows it."""
+    return python_domain._parse_annotation(text, env)  # type: ignore[attr-defined,unused-ignore]
+
+
+def list_in_contents(signature: nodes.Element, path: Sequence[str], label: str) -> None:
+    """Give an object a line in the page's table of contents."""
+    signature["_toc_parts"] = tuple(path)
+    signature["_toc_name"] = label
+
+
+def forget_reference(document: nodes.document, reference: nodes.Element) -> None:
+    """Take a reference off the lists of those that docutils is going to resolve."""
+    name = reference.get("refname")
+    waiting_lists: list[Any] = [
+        document.refnames.get(name, []),
+        document.footnote_refs.get(name, []),
+        document.autofootnote_refs,
+    ]
+    for waiting in waiting_lists:
+        if reference in waiting:
+            waiting.remove(reference)
+
+
+class RstParser:
+    """Parses pieces of reST into a document, whichever parser made that."""
+
+    def __init__(self, document: nodes.document) -> None:
+        self._inliner = states.Inliner()
+        self._inliner.init_customizations(document.settings)
+        self._machine: Any = states.NestedStateMachine(state_classes=states.state_classes, initial_state="Body")
+
+    def parse(self, content: StringList, path: str, holder: nodes.Element) -> list[nodes.system_message]:
+        """Add the content's nodes to `holder`, and return the parser's messages instead of printing them."""
+        document = holder.document
+        assert document is not None
+        with _collecting_messages(document, path) as messages:
+            document.reporter.get_source_and_line = self._machine.get_source_and_line
+            memo = SimpleNamespace(
+                document=document,
+                reporter=document.reporter,
+                language=languages.get_language("en"),
+                title_styles=[],
+                section_level=0,
+                section_bubble_up_kludge=False,
+                inliner=self._inliner,
+            )
+            self._machine.run(content, 0, memo, holder, match_titles=True)
+        return messages
+
+
+@contextmanager
+def _collecting_messages(document: nodes.document, path: str) -> Iterator[list[nodes.system_message]]:
+    messages: list[nodes.system_message] = []
+    host_reporter = document.reporter
+    position = document.current_source, document.current_line
+    never = Reporter.SEVERE_LEVEL + 1
+    document.reporter = Reporter(path, report_level=never, halt_level=never)
+    document.reporter.attach_observer(messages.append)
+    try:
+        yield messages
+    finally:
+        document.reporter = host_reporter
+        document.current_source, document.current_line = position
+
+
+def parse_myst(env: BuildEnvironment, text: str, first_line: int, holder: nodes.Element) -> bool:
+    """Add the nodes of Markdown text to `holder`. False if myst-parser is not installed."""
+    try:
+        from myst_parser.config.main import MdParserConfig
+        from myst_parser.mdit_to_docutils.sphinx_ import SphinxRenderer
+        from myst_parser.parsers.mdit import create_md_parser
+    except ImportError:
+        return False
+    config = getattr(env, "myst_config", None) or MdParserConfig()
+    parser = create_md_parser(config, SphinxRenderer)
+    renderer: Any = parser.renderer
+    renderer.setup_render({**parser.options, "document": holder.document, "current_node": holder}, {})
+    renderer.nested_render_text(text, first_line - 1)
+    return True

@@ -1,0 +1,53 @@
+"""The `configdoc` directive."""
+
+from __future__ import annotations
+
+from docutils import nodes
+from docutils.parsers.rst.directives import flag
+
+from ...problems import Code
+from ..render.links import in_module
+from . import nested
+from .base import Directive, name_list, text
+from .option import ENTRY_OPTIONS
+from .outline import Outline
+from .plan import plan_reference
+
+
+class ReferenceDirective(Directive):
+    """`configdoc`: the options of one or more targets, by scope and group."""
+
+    has_content = True
+    optional_arguments = 1
+    option_spec = {
+        "members": name_list,
+        "exclude-members": name_list,
+        "private-members": name_list,
+        "cross-cutting": name_list,
+        "member-order": text,
+        "component": text,
+        "namespace": text,
+        "only-scope": text,
+        "module": text,
+        "group-by": text,
+        "undoc-members": flag,
+        "show-inheritance": flag,
+        "contents-entries": flag,
+        **ENTRY_OPTIONS,
+    }
+
+    def run(self) -> list[nodes.Node]:
+        """Read the targets and the content, decide what to show, and lay it out."""
+        if nested.is_collecting():
+            self.complain(Code.DIRECTIVE, "configdoc cannot stand inside another configdoc; name both targets in one")
+        self.choice(":member-order:", self.options.get("member-order"), ("bysource", "alphabetical"))
+        readings = self.readings()
+        module = self.current_module or ""
+        if readings and not module:
+            module = readings[0].module
+        with in_module(self.env, module), nested.collecting() as adjustments:
+            prose = self.body()
+        if not readings:
+            return [*self.gaps(), *prose, *adjustments.prose_of_sections()]
+        plan = plan_reference(self, readings, adjustments)
+        return Outline(self, plan).render(prose)
