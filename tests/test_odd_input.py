@@ -89,8 +89,8 @@ HOSTILE = {
     "own base": "from cfg import A\nclass A(A):\n    y = A.y\nx = A.y",
     "dense": "x = [" + "m," * 1_000_000 + "]",
 }
-#: Python itself cannot parse these. All the others are read.
-UNPARSABLE = {"too deep": "cfg.py:1: syntax error"}
+#: Python itself cannot parse these within the test's memory. All the others are read.
+UNPARSABLE = {"too deep": "cfg.py:1: syntax error", "dense": "too dense to parse"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
