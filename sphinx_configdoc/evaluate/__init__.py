@@ -4,30 +4,27 @@ Plain data is held as real Python values. Whatever depends on the environment, o
 Other layers import only this module. docs/architecture.md explains the design.
 """
 
-from .attributes import get_attribute, get_item
-from .calls import (
-    bind_arguments,
-    call_value,
-    function_frame,
-    is_sentinel,
-    parameters_of,
-    prepare,
-    run_body,
-    unknown_call,
-)
-from .defaults import summarise
-from .environ import by_table, from_variable, is_unset, missing_variable, variable_text
-from .expressions import evaluate, operand
+from .answers.defaults import summarise
+from .answers.variables import default_texts, explain
+from .errors import GaveUpError, LimitError
+from .language.expressions import evaluate, operand
+from .language.outcomes import guarded
 from .machine import Machine
-from .names import written_name
-from .objects import (
-    Argument,
+from .observer import Observer
+from .runtime.attributes import get_attribute
+from .runtime.calls import call_value, prepare
+from .runtime.effects import unknown_call
+from .runtime.functions import bind_arguments, function_frame, parameters_of, run_body
+from .runtime.names import written_name
+from .runtime.subscripts import get_item
+from .stdlib.environ import by_table, from_variable, is_unset, missing_variable, variable_text
+from .values.frames import Argument, Call, Frame
+from .values.literals import literal
+from .values.objects import (
     Bound,
-    Call,
     Class,
     Environ,
     External,
-    Frame,
     Function,
     Generic,
     Import,
@@ -35,86 +32,75 @@ from .objects import (
     Made,
     Member,
     Module,
-    Observer,
     Partial,
     Scope,
     Stream,
 )
-from .outcomes import guarded
-from .probe import default_texts, explain
-from .terms import (
-    SCALARS,
-    UNBOUND,
-    Apply,
-    Choice,
-    Concealed,
-    Failure,
-    GaveUpError,
-    LimitError,
-    Thing,
-    Unknown,
-    Value,
-    leaves,
-    literal,
-    terms_in,
-    variables_in,
-)
+from .values.queries import is_sentinel, leaves, terms_in, variables_in
+from .values.terms import SCALARS, UNBOUND, Apply, Choice, Concealed, Failure, Thing, Unknown, Value
 
-__all__ = [
+__all__ = [  # noqa: RUF022
+    # A run
+    "Machine",
+    "Observer",
+    "GaveUpError",
+    "LimitError",
+    "Frame",
+    "Scope",
+    # Running code
+    "evaluate",
+    "operand",
+    "get_attribute",
+    "get_item",
+    "written_name",
+    # Calls
+    "Argument",
+    "Call",
+    "prepare",
+    "call_value",
+    "unknown_call",
+    "bind_arguments",
+    "parameters_of",
+    "function_frame",
+    "run_body",
+    # Values and terms
+    "Value",
     "SCALARS",
     "UNBOUND",
     "Apply",
-    "Argument",
-    "Bound",
-    "Call",
     "Choice",
-    "Class",
     "Concealed",
+    "Failure",
+    "Made",
+    "Unknown",
+    # Objects
+    "Thing",
+    "Bound",
+    "Class",
     "Environ",
     "External",
-    "Failure",
-    "Frame",
     "Function",
-    "GaveUpError",
     "Generic",
     "Import",
     "Instance",
-    "LimitError",
-    "Machine",
-    "Made",
     "Member",
     "Module",
-    "Observer",
     "Partial",
-    "Scope",
     "Stream",
-    "Thing",
-    "Unknown",
-    "Value",
-    "bind_arguments",
+    # Terms for environment variables
     "by_table",
-    "call_value",
-    "default_texts",
-    "evaluate",
-    "explain",
     "from_variable",
-    "function_frame",
-    "get_attribute",
-    "get_item",
+    "is_unset",
+    "missing_variable",
+    "variable_text",
+    # Questions about a value
+    "default_texts",
+    "explain",
     "guarded",
     "is_sentinel",
-    "is_unset",
     "leaves",
     "literal",
-    "missing_variable",
-    "operand",
-    "parameters_of",
-    "prepare",
-    "run_body",
     "summarise",
     "terms_in",
-    "unknown_call",
-    "variable_text",
     "variables_in",
-    "written_name",
 ]

@@ -4,35 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from .. import limits
 from ..problems import Problem
 from ..source.sources import Sources
-from . import pure
+from .answers.solver import BranchRisks, Solver, UnsettledError, solve
+from .errors import GaveUpError, LimitError
 from .modules import Modules
-from .objects import Class, Environ, Function, Instance, Module, Observer, Scope, Stream
-from .solve import BranchRisks, Solver, UnsettledError, solve
-from .state import State
-from .terms import (
-    CONTAINERS,
-    SCALARS,
-    Apply,
-    Choice,
-    Failure,
-    Label,
-    LimitError,
-    Symbol,
-    Term,
-    Unknown,
-    Value,
-    choose,
-    leaves,
-    walk,
-)
+from .observer import Observer
+from .pure import operations, tables
+from .pure.compute import compute
+from .state import Journal, State
+from .values.objects import Class, Environ, Function, Instance, Module, Scope, Stream
+from .values.queries import choose, leaves, walk
+from .values.terms import CONTAINERS, SCALARS, Apply, Choice, Failure, Label, Symbol, Term, Unknown, Value
+
+_SIZED = (str, bytes, *CONTAINERS)
 
 
 class Machine:
+    """Everything that one run has read, written and spent."""
+
     def __init__(self, sources: Sources, observer: Observer, package: str, concealed: Set[tuple[str, str]]) -> None:
         #: The top-level package of the target.
         self.package = package
@@ -52,6 +46,7 @@ class Machine:
         self._allowance = limits.STEPS_PER_STATEMENT
 
     def spend(self, steps: int) -> None:
+        """Count work against the budget, and raise LimitError once the statement's share is gone."""
         self._steps_left -= steps
         self._allowance -= steps
         if self._allowance < 0:
@@ -72,37 +67,47 @@ class Machine:
         try:
             with self.allowance():
                 return work(*args)
-        except (LimitError, RecursionError):
+        except (GaveUpError, RecursionError):
             return Unknown()
 
     def risky(self, value: Value) -> Value:
+        """Give the value back, noting for an enclosing `try` that it could raise."""
         if self.risks is not None and isinstance(value, Term):
             self.risks.append(value)
         return value
 
     def unknown(self, *inputs: Value) -> Value:
+        """An unknown value that depends on the inputs, and could raise."""
         return self.risky(Unknown(tuple(map(self.state.freeze, inputs))))
 
     def apply(self, function: Callable[..., Any], /, *args: Value, **kwargs: Value) -> Value:
         """A pure function of the operands: its result now, or a term for later."""
         operands = (*args, *kwargs.values())
         if all(type(operand) in SCALARS for operand in operands):
-            result = pure.compute(function, args, kwargs)
-            if isinstance(result, (str, bytes, *CONTAINERS)):
+            result = compute(function, args, kwargs)
+            if isinstance(result, _SIZED):
                 self.spend(len(result) // 32)
             return self.risky(result)
         frozen = tuple(map(self.state.freeze, args))
         keywords = {name: self.state.freeze(value) for name, value in kwargs.items()}
-        if failure := next((item for item in frozen if isinstance(item, Failure)), None):
-            return failure
-        result = Apply(function, frozen, keywords)
-        if not _holds_term([*frozen, *keywords.values()]):
-            result = pure.compute(function, frozen, keywords)
-        if type(result) not in SCALARS and function not in pure.SCALAR_RESULT:
-            shared = self.state.mutables_in(operands, outermost=function in (min, max))
-            for part in self.state.mutables_in([result]) if shared else ():
-                self.state.relate(part, shared)
+        for item in frozen:
+            if isinstance(item, Failure):
+                return item
+        if _holds_term([*frozen, *keywords.values()]):
+            result = Apply(function, frozen, keywords)
+        else:
+            result = compute(function, frozen, keywords)
+        self._relate_result(function, operands, result)
         return self.risky(result)
+
+    def _relate_result(self, function: Callable[..., Any], operands: tuple[Value, ...], result: Value) -> None:
+        """The result was computed from copies, where Python's would share parts with the operands."""
+        if type(result) in SCALARS or function in tables.SCALAR_RESULT:
+            return
+        shared = self.state.mutables_in(operands, outermost=function in (min, max))
+        if shared:
+            for part in self.state.mutables_in([result]):
+                self.state.relate(part, shared)
 
     def truth(self, value: Value) -> Value:
         """True, False, or a term for one of them."""
@@ -112,13 +117,16 @@ class Machine:
         if isinstance(value, Function | Module | Class):
             return True
         if isinstance(value, Instance) and not value.of.external_bases:
-            has_say = any(isinstance(value.of.find(name), Function) for name in ("__bool__", "__len__"))
-            return self.unknown() if has_say else True
+            return self.unknown() if _decides_own_truth(value.of) else True
         if isinstance(value, Choice):
-            outcomes = {self.truth(leaf) if not isinstance(leaf, Term) else None for leaf in leaves(value)}
-            if outcomes in ({True}, {False}):
-                return outcomes.pop()
+            return self._truth_of_choice(value)
         return self.apply(bool, value)
+
+    def _truth_of_choice(self, choice: Choice) -> Value:
+        outcomes = {None if isinstance(leaf, Term) else self.truth(leaf) for leaf in leaves(choice)}
+        if outcomes in ({True}, {False}):
+            return outcomes.pop()
+        return self.apply(bool, choice)
 
     def branch(
         self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value], label: Label | None = None
@@ -130,24 +138,26 @@ class Machine:
             return test
         self.spend(2)
         outer_risks = self.risks
-        results, journals, risks = [], [], []
+        sides = []
         try:
-            for side in (then, otherwise):
+            for work in (then, otherwise):
                 self.risks = None if outer_risks is None else []
                 with self.state.trial() as journal:
-                    results.append(side())
-                journals.append(journal)
-                risks.append(tuple(self.risks or ()))
+                    result = work()
+                sides.append(_Side(result, journal, tuple(self.risks or ())))
         finally:
             self.risks = outer_risks
-        if any(risks):
-            self.risky(BranchRisks(test, risks[0], risks[1]))
-        aborts = [isinstance(result, Failure) and result.deliberate for result in results]
-        if self.risks is None and aborts[0] != aborts[1]:
-            self.state.redo(journals[aborts[0]])  # only the other side goes on
+        return self._join(test, sides[0], sides[1], label)
+
+    def _join(self, test: Value, then: _Side, otherwise: _Side, label: Label | None) -> Value:
+        if then.risks or otherwise.risks:
+            self.risky(BranchRisks(test, then.risks, otherwise.risks))
+        if self.risks is None and then.aborts != otherwise.aborts:
+            survivor = otherwise if then.aborts else then
+            self.state.redo(survivor.journal)
         else:
-            self.state.merge(test, journals[0], journals[1], label)
-        return choose(test, results[0], results[1], label)
+            self.state.merge(test, then.journal, otherwise.journal, label)
+        return choose(test, then.result, otherwise.result, label)
 
     def each_case(self, value: Value, act: Callable[[Value], Value]) -> Value:
         """Act on a value, or on each alternative of a choice between objects."""
@@ -181,9 +191,13 @@ class Machine:
         shared = self.state.mutables_in([value], outermost=False)
         for part in self.state.mutables_in([usual], outermost=False):
             self.state.relate(part, [value, *shared])
-        now, then = (Apply(list, (term,)), usual.items) if isinstance(usual, Stream) else (term, usual)
-        test = Apply(pure.is_same, (now, self.state.freeze(then)))
-        return self.branch(test, lambda: act(usual), give_up)
+        return self.branch(self._is_usual(term, usual), lambda: act(usual), give_up)
+
+    def _is_usual(self, term: Value, usual: Value) -> Term:
+        if isinstance(usual, Stream):
+            term = Apply(list, (term,))
+            usual = usual.items
+        return Apply(operations.is_same, (term, self.state.freeze(usual)))
 
     def settle(self, value: Value) -> Value:
         """The value with no variable set, or an `Unknown`."""
@@ -200,17 +214,36 @@ class Machine:
         """Do work that may happen any number of times: all that it writes becomes unknown."""
         reason = (self.state.freeze(because),)
         self.risky(Unknown(reason))
-        results, written = [], set[object]()
+        results = []
+        written: set[object] = set()
         for turn in range(rounds):
             with self.state.trial() as journal:
                 results.append(work())
             self.state.blur(journal, reason)
             if journal.writes.keys() <= written:
                 break
-            if turn and turn == rounds - 1:
+            if turn and turn == rounds - 1:  # each round still reaches something new
                 raise LimitError
             written |= journal.writes.keys()
         return results
+
+
+@dataclass(slots=True)
+class _Side:
+    """What one side of an open branch gave, wrote and risked."""
+
+    result: Value
+    journal: Journal
+    risks: tuple[Value, ...]
+
+    @property
+    def aborts(self) -> bool:
+        """Whether the side ends in a `raise`."""
+        return isinstance(self.result, Failure) and self.result.deliberate
+
+
+def _decides_own_truth(cls: Class) -> bool:
+    return any(isinstance(cls.find(name), Function) for name in ("__bool__", "__len__"))
 
 
 def _holds_term(values: list[Value]) -> bool:

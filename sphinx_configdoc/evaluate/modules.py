@@ -3,81 +3,27 @@
 from __future__ import annotations
 
 import ast
-import bisect
-import re
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..problems import ConfigDocError
-from ..source.files import SourceFile, absolute_module
 from ..source.locate import Location
 from ..source.sources import Sources
-from ..source.syntax import FunctionNode, flatten, names_bound
-from . import pure, statements
-from .objects import Environ, External, Frame, Import, Instance, Module, Scope
-from .terms import UNBOUND, Unknown, Value
+from ..source.syntax import flatten, names_bound
+from .index import Index
+from .language import statements
+from .pure import tables
+from .runtime import names
+from .values.frames import Frame
+from .values.objects import Environ, External, Import, Instance, Module, Scope
+from .values.terms import UNBOUND, Unknown, Value
 
 if TYPE_CHECKING:
     from .machine import Machine
 
 
-class Index:
-    """Which top-level statements of a module matter to which name."""
-
-    def __init__(self, source: SourceFile) -> None:
-        self.source = source
-        self.binding: dict[str, list[int]] = {}
-        self.stars: list[tuple[int, str]] = []
-        for position, top in enumerate(source.tree.body):
-            for statement in flatten([top]):
-                for name in names_bound(statement):
-                    self.binding.setdefault(name, []).append(position)
-                    if name == "*" and isinstance(statement, ast.ImportFrom):
-                        self.stars.append((position, absolute_module(source.location, statement)))
-
-    @cached_property
-    def _ends(self) -> list[int]:
-        offsets = [0]
-        for line in self.source.lines:
-            offsets.append(offsets[-1] + len(line) + 1)
-        return [offsets[statement.end_lineno or 0] for statement in self.source.tree.body]
-
-    @cached_property
-    def rebound(self) -> set[str]:
-        """Names that a function or an assignment expression could bind."""
-        declared = re.findall(r"\bglobal ([\w, ]+)", self.source.text)
-        walruses = re.findall(r"(\w+)\s*:=", self.source.text) if ":=" in self.source.text else []
-        return {*re.findall(r"\w+", " ".join(declared)), *walruses}
-
-    @cached_property
-    def writes_environ(self) -> bool:
-        if "environ" not in self.source.text:
-            return False
-        tops = (top for top in self.source.tree.body if not isinstance(top, FunctionNode | ast.ClassDef))
-        lines = (line for top in tops for line in self.source.lines[top.lineno - 1 : top.end_lineno])
-        return any(re.search(r"environ(?:\.(?:setdefault|update|pop)|\[.*\] *=(?!=))", line) for line in lines)
-
-    def mentioning(self, name: str) -> set[int]:
-        """The statements that could use the name, directly or through functions. Text search errs on the safe side."""
-        body = self.source.tree.body
-        found: set[int] = set()
-        seen, pending = {name}, [name]
-        while pending:
-            word = re.escape(pending.pop())
-            for match in re.finditer(rf"{word}\b(?<!\w{word})", self.source.text):
-                first = bisect.bisect_right(self._ends, match.start())
-                for position in range(first, len(body)):
-                    if self._ends[position] != self._ends[first]:  # statements may share a line
-                        break
-                    found.add(position)
-                    statement = body[position]
-                    if isinstance(statement, FunctionNode | ast.ClassDef) and statement.name not in seen:
-                        seen.add(statement.name)
-                        pending.append(statement.name)
-        return found
-
-
 class Modules:
+    """The modules that one run has met."""
+
     def __init__(self, machine: Machine, sources: Sources) -> None:
         self.machine = machine
         self.sources = sources
@@ -90,17 +36,20 @@ class Modules:
         self.unreadable: dict[str, ConfigDocError] = {}
 
     def get(self, name: str) -> Module | External:
-        if name not in self._loaded:
-            self._loaded[name] = External(name)
-            if not (self.sources.is_standard(name) or self.machine.observer.knows(name)):
-                try:
-                    if location := self.sources.find(name):
-                        self.load(location)
-                except ConfigDocError as error:
-                    self.unreadable[name] = error
+        """The module of this dotted name; an `External` if its source is not to be read, or cannot be."""
+        if name in self._loaded:
+            return self._loaded[name]
+        self._loaded[name] = External(name)
+        if not (self.sources.is_standard(name) or self.machine.observer.knows(name)):
+            try:
+                if location := self.sources.find(name):
+                    self.load(location)
+            except ConfigDocError as error:
+                self.unreadable[name] = error
         return self._loaded[name]
 
     def load(self, location: Location) -> Module:
+        """The module at a location. None of it runs yet."""
         module = self._loaded.get(location.name)
         if not isinstance(module, Module):
             module = Module(location, self.sources.open(location) if location.file else None)
@@ -111,37 +60,44 @@ class Modules:
         return module
 
     def note_import(self, *names: str) -> None:
+        """Remember the environment as it is when each module is first imported."""
         for name in names:
             self._environ_at_import.setdefault(name, dict(self.machine.environ.scope.names))
 
     def index(self, module: Module) -> Index:
+        """The index of a module that has a source."""
         if module.name not in self._indices:
             assert module.source
             self._indices[module.name] = Index(module.source)
         return self._indices[module.name]
 
     def frame(self, module: Module) -> Frame:
+        """A frame for the module's top-level code."""
         return Frame(self.machine, module, module.scope, name=module.name)
 
     def is_own_word(self, word: str, reader: Module) -> bool:
         """Whether the word, met in `reader`, comes from the target's project rather than from another library."""
+        if self._is_own(reader):
+            return True
+        for module in self._loaded.values():
+            if isinstance(module, Module) and module.source and self._is_own(module) and word in module.source.text:
+                return True
+        return False
 
-        def is_own(module: Module) -> bool:
-            package, dot, _ = module.name.partition(".")
-            return package == self.machine.package or not (dot or module.location.folders)
-
-        loaded = (module for module in self._loaded.values() if isinstance(module, Module) and module.source)
-        return is_own(reader) or any(
-            is_own(module) and module.source and word in module.source.text for module in loaded
-        )
+    def _is_own(self, module: Module) -> bool:
+        package, dot, _ = module.name.partition(".")
+        is_lone_file = not dot and not module.location.folders
+        return package == self.machine.package or is_lone_file
 
     def run_whole(self, module: Module) -> None:
+        """Run all the statements of a module that have not run yet."""
         if module.source and not module.whole:
             module.whole = True
             for position in range(len(module.source.tree.body)):
                 self._run(module, position)
 
     def resolve(self, imported: Import) -> Value:
+        """What an imported name refers to."""
         if imported.attribute is None:
             return self.get(imported.module)
         if self.machine.observer.knows(imported.name):
@@ -149,22 +105,29 @@ class Modules:
         return self.attribute(self.get(imported.module), imported.attribute)
 
     def attribute(self, module: Module | External, name: str) -> Value:
-        dotted = f"{module.name}.{name}"
+        """What `module.name` gives: a binding, a submodule, or else an `External`."""
+        full_name = f"{module.name}.{name}"
         if isinstance(module, External):
-            return self.machine.environ if dotted == "os.environ" else pure.CONSTANTS.get(dotted, External(dotted))
-        is_submodule = bool(module.location.folders and self.sources.find(dotted))
+            if full_name == "os.environ":
+                return self.machine.environ
+            return tables.CONSTANTS.get(full_name, External(full_name))
+        is_submodule = bool(module.location.folders and self.sources.find(full_name))
         # Looking a submodule up among the package's star imports would read them all.
-        is_bound = (
-            not is_submodule or name in module.scope.names or (module.source and name in self.index(module).binding)
-        )
-        if is_bound and (module.name, name) not in self._resolving:
+        may_be_bound = not is_submodule or self._binds_itself(module, name)
+        if may_be_bound and (module.name, name) not in self._resolving:
             self._resolving.add((module.name, name))
             try:
-                if (value := self.lookup(module, name)) is not UNBOUND:
+                value = self.lookup(module, name)
+                if value is not UNBOUND:
                     return self.machine.state.resolved(value)
             finally:
                 self._resolving.discard((module.name, name))
-        return self.get(dotted) if is_submodule else External(dotted)
+        return self.get(full_name) if is_submodule else External(full_name)
+
+    def _binds_itself(self, module: Module, name: str) -> bool:
+        if name in module.scope.names:
+            return True
+        return module.source is not None and name in self.index(module).binding
 
     def lookup(self, module: Module, name: str) -> Value:
         """The module's binding of the name, at the point that the module has reached."""
@@ -178,33 +141,21 @@ class Modules:
             return []
         index = self.index(module)
         if "__all__" in index.binding:
-            listed = self.machine.settle(self.lookup(module, "__all__"))
-            is_usable = isinstance(listed, list | tuple) and all(isinstance(name, str) for name in listed)
-            return list(listed) if is_usable else None
-        names = [name for name in index.binding if name != "*" and not name.startswith("_")]
+            return _as_names(self.machine.settle(self.lookup(module, "__all__")))
+        exported = index.public_names()
         for _, starred in index.stars:
-            if isinstance(other := self.get(starred), Module):
-                names += self.exports(other, seen | {module.name}) or []
-        return names
+            other = self.get(starred)
+            if isinstance(other, Module):
+                exported += self.exports(other, seen | {module.name}) or []
+        return exported
 
     def _run_for(self, module: Module, name: str) -> None:
+        """Run the statements that decide a name, up to the one that is running now."""
         index = self.index(module)
-        body = index.source.tree.body
-        binding = set(index.binding.get(name, ()))
-        # A definition or an import replaces whatever an earlier star import gave the name.
-        defined = max(
-            (p for p in binding if isinstance(body[p], FunctionNode | ast.ClassDef | ast.ImportFrom)), default=-1
-        )
-        for position, starred in index.stars:
-            other = self.get(starred) if position > defined and name != "__all__" else None
-            if isinstance(other, Module) and name in (self.exports(other) or ()):
-                binding.add(position)
-        horizon = module.running[-1] if module.running else len(body)
-        if binding and defined < max(binding) and not module.running and index.writes_environ:
-            for position in sorted(index.mentioning("environ") | index.mentioning("getenv")):  # their order matters
-                self._run(module, position)
-        if len(binding) == 1 and min(binding) < horizon:
-            self._run(module, min(binding))
+        binding = self._binding_positions(index, name)
+        horizon = module.running[-1] if module.running else len(index.source.tree.body)
+        for position in self._needed_first(module, name, binding, horizon):
+            self._run(module, position)
         if len(binding) > 1 or name in index.rebound or self._can_change(module.scope.names.get(name)):
             for position in sorted(binding | index.mentioning(name)):
                 if position < horizon:
@@ -212,12 +163,40 @@ class Modules:
         if not module.running:
             self._complete.add((module.name, name))
 
+    def _binding_positions(self, index: Index, name: str) -> set[int]:
+        """The statements that bind a name, star imports included."""
+        binding = set(index.binding.get(name, ()))
+        if name == "__all__":
+            return binding
+        # A definition or an import replaces whatever an earlier star import gave the name.
+        defined = index.last_definition(name)
+        for position, starred in index.stars:
+            if position <= defined:
+                continue
+            other = self.get(starred)
+            if isinstance(other, Module) and name in (self.exports(other) or ()):
+                binding.add(position)
+        return binding
+
+    def _needed_first(self, module: Module, name: str, binding: set[int], horizon: int) -> list[int]:
+        """The statements that must run before it is clear whether others could change the name's value."""
+        if not binding:
+            return []
+        index = self.index(module)
+        positions = []
+        is_assigned = index.last_definition(name) < max(binding)
+        if is_assigned and not module.running and index.writes_environ:
+            positions = sorted(index.mentioning("environ") | index.mentioning("getenv"))  # their order matters
+        if len(binding) == 1 and min(binding) < horizon:
+            positions.append(min(binding))
+        return positions
+
     def _can_change(self, value: Value) -> bool:
-        if isinstance(value, Import):  # following every import would read whole libraries; settings are upper-case
-            return bool(value.attribute and value.attribute.isupper())
-        return isinstance(value, Instance) or any(
-            not isinstance(part, Unknown) for part in self.machine.state.mutables_in([value])
-        )
+        if isinstance(value, Import):  # following every import would read whole libraries
+            return names.is_loaded(value)
+        if isinstance(value, Instance):
+            return True
+        return any(not isinstance(part, Unknown) for part in self.machine.state.mutables_in([value]))
 
     def _run(self, module: Module, position: int) -> None:
         if position in module.started:
@@ -234,7 +213,7 @@ class Modules:
         machine.state.journals, machine.risks, machine.depth = [], None, 0
         try:
             if not module.whole:
-                for name in {name for inner in flatten([statement]) for name in names_bound(inner)} - {"*"}:
+                for name in _names_bound_within(statement):
                     if min(self.index(module).binding[name]) < position:
                         self._run_for(module, name)
             statements.run_declaration(self.frame(module), statement)
@@ -243,3 +222,13 @@ class Modules:
         finally:
             machine.state.journals, machine.risks, machine.depth, machine.environ = suspended
             module.running.pop()
+
+
+def _names_bound_within(statement: ast.stmt) -> set[str]:
+    return {name for inner in flatten([statement]) for name in names_bound(inner)} - {"*"}
+
+
+def _as_names(listed: Value) -> list[str] | None:
+    if isinstance(listed, list | tuple) and all(isinstance(name, str) for name in listed):
+        return list(listed)
+    return None

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from .. import limits
-from .objects import Import, Scope, Stream, clock
-from .pure import may_be_mutable
-from .terms import CONTAINERS, MUTABLE, SCALARS, UNBOUND, Choice, Label, LimitError, Term, Unknown, Value, choose
+from .errors import LimitError
+from .pure.mutability import may_be_mutable
+from .values.objects import Import, Scope, Stream, clock
+from .values.queries import choose
+from .values.terms import CONTAINERS, MUTABLE, SCALARS, UNBOUND, Choice, Label, Term, Unknown, Value
+
+_CHANGEABLE = (*MUTABLE, Term)
+_HOLDERS = (Stream, *CONTAINERS)
 
 
 @dataclass(slots=True)
@@ -24,11 +29,34 @@ class Write:
 
 @dataclass
 class Journal:
+    """What one trial has written, by the holder's id and the name."""
+
     began: int = field(default_factory=clock.__next__)
     writes: dict[tuple[int, str | None], Write] = field(default_factory=dict)
 
 
+def refill(container: Value, contents: Value) -> None:
+    """Give a list, dict or set other contents, keeping its identity."""
+    container.clear()
+    if isinstance(container, list):
+        container.extend(contents)
+    else:
+        container.update(contents)
+
+
+def _held_by(holder: Value) -> Value:
+    if isinstance(holder, Stream):
+        return holder.items
+    return holder.values() if type(holder) is dict else holder
+
+
+def _each_once(values: list[Value]) -> list[Value]:
+    return list({id(value): value for value in values}.values())
+
+
 class State:
+    """Every change that a run makes goes through here, so that it can be taken back."""
+
     def __init__(self, resolve: Callable[[Import], Value], spend: Callable[[int], None]) -> None:
         self._resolve = resolve
         self._spend = spend
@@ -39,9 +67,11 @@ class State:
         self._kin: dict[int, list[Value]] = {}
 
     def resolved(self, value: Value) -> Value:
+        """The value itself, or what it refers to if it is an imported name."""
         return self._resolve(value) if type(value) is Import else value
 
     def is_replaced(self, value: Value) -> bool:
+        """Whether a term now stands for the value's contents."""
         return id(value) in self._replaced
 
     def is_concrete(self, value: Value) -> bool:
@@ -60,21 +90,29 @@ class State:
             return self._replaced[id(value)][1]
         if isinstance(value, Choice):
             if id(value) not in choices:
-                self._spend(1)
-                sides = [self._freeze(side, depth, choices) for side in (value.then, value.otherwise)]
-                unchanged = sides[0] is value.then and sides[1] is value.otherwise
-                choices[id(value)] = value if unchanged else Choice(value.test, sides[0], sides[1], value.label)
+                choices[id(value)] = self._freeze_choice(value, depth, choices)
             return choices[id(value)]
         if isinstance(value, Stream):
             return Stream(self._freeze(value.items, depth, choices))
-        if not isinstance(value, CONTAINERS):
-            return value
+        if isinstance(value, CONTAINERS):
+            return self._freeze_container(value, depth, choices)
+        return value
+
+    def _freeze_choice(self, choice: Choice, depth: int, choices: dict[int, Value]) -> Choice:
+        self._spend(1)
+        then = self._freeze(choice.then, depth, choices)
+        otherwise = self._freeze(choice.otherwise, depth, choices)
+        if then is choice.then and otherwise is choice.otherwise:
+            return choice
+        return Choice(choice.test, then, otherwise, choice.label)
+
+    def _freeze_container(self, container: Value, depth: int, choices: dict[int, Value]) -> Value:
         if depth > limits.VALUE_DEPTH:
             raise LimitError
-        self._spend(1 + len(value) // 8)
-        if isinstance(value, dict):
-            return {key: self._freeze(item, depth + 1, choices) for key, item in value.items()}
-        return type(value)([self._freeze(item, depth + 1, choices) for item in value])
+        self._spend(1 + len(container) // 8)
+        if isinstance(container, dict):
+            return {key: self._freeze(item, depth + 1, choices) for key, item in container.items()}
+        return type(container)([self._freeze(item, depth + 1, choices) for item in container])
 
     def mutables_in(self, values: Iterable[Value], outermost: bool = True) -> list[Value]:
         """The containers and terms among and inside the values, which something could change."""
@@ -88,23 +126,23 @@ class State:
             value = self.resolved(value)
             if type(value) in SCALARS or id(value) in seen:
                 continue
-            if counts:
-                seen.add(id(value))
             if isinstance(value, Choice):
                 seen.add(id(value))
                 pending += [(value.then, counts), (value.otherwise, counts)]
                 continue
-            if counts and isinstance(value, (*MUTABLE, Term)):
-                found.append(value)
-            elif not counts:
+            if counts:
+                seen.add(id(value))
+                if isinstance(value, _CHANGEABLE):
+                    found.append(value)
+            else:
                 found += self._kin.get(id(value), ())
-            inside = value.items if isinstance(value, Stream) else value.values() if type(value) is dict else value
-            if isinstance(value, (Stream, *CONTAINERS)):
-                pending += [(item, True) for item in inside]
+            if isinstance(value, _HOLDERS):
+                pending += [(item, True) for item in _held_by(value)]
         self._spend((visited + len(found)) // 16)
-        return list({id(value): value for value in found}.values())
+        return _each_once(found)
 
     def relate(self, value: Value, others: Iterable[Value]) -> None:
+        """Note that the value may share parts with each of the others."""
         for other in others:
             self._spend(1)
             if other is not value:
@@ -112,6 +150,7 @@ class State:
                 self._kin.setdefault(id(other), []).append(value)
 
     def assign(self, scope: Scope, name: str, value: Value) -> None:
+        """Bind a name of a scope."""
         if self.journals and scope.born < self.journals[-1].began:
             self._note(scope, name)
         scope.names[name] = value
@@ -129,6 +168,7 @@ class State:
                 self._forget_one(other)
 
     def replace(self, container: Value, contents: Term) -> None:
+        """Let a term stand for the container's contents from now on."""
         self.will_change(container)
         self._replaced[id(container)] = container, contents
 
@@ -161,8 +201,7 @@ class State:
         else:
             self._replaced.pop(id(holder), None)
             if isinstance(holder, MUTABLE):
-                holder.clear()
-                (holder.extend if isinstance(holder, list) else holder.update)(value)
+                refill(holder, value)
 
     def _rewrite(self, write: Write, value: Value) -> None:
         if write.name is None:
@@ -185,6 +224,7 @@ class State:
                 self._write(write.holder, write.name, write.before)
 
     def redo(self, journal: Journal) -> None:
+        """Write again all that a trial wrote."""
         for write in journal.writes.values():
             self._rewrite(write, write.after)
 
@@ -194,18 +234,30 @@ class State:
             self._rewrite(write, Unknown((write.before, write.after, *because)))
 
     def merge(self, test: Value, then: Journal, otherwise: Journal, label: Label | None) -> None:
+        """Write what two trials wrote, as choices by the test."""
         writes = {**otherwise.writes, **then.writes}
         self._spend(len(writes) // 2)
         for key, write in writes.items():
-            one, other = (side.writes[key].after if key in side.writes else write.before for side in (then, otherwise))
+            one = then.writes[key].after if key in then.writes else write.before
+            other = otherwise.writes[key].after if key in otherwise.writes else write.before
             if write.name is not None:
                 merged = choose(test, one, other, label)
-            elif type(one) is dict and type(other) is dict and list(one) == list(other):
+            elif _have_same_keys(one, other):
                 merged = {item: choose(test, one[item], other[item], label) for item in one}
             else:
-                inner = self.mutables_in([side for side in (one, other) if isinstance(side, MUTABLE)], outermost=False)
-                self.relate(write.holder, inner)
-                sides = [side if isinstance(side, Term) else self.freeze(side) for side in (one, other)]
-                is_stale = any((id(part), None) in writes for part in inner)
-                merged = Unknown((test, *sides)) if is_stale else Choice(test, sides[0], sides[1], label)
+                merged = self._merge_contents(write.holder, Choice(test, one, other, label), writes)
             self._rewrite(write, merged)
+
+    def _merge_contents(self, holder: Value, choice: Choice, written: Container[tuple[int, str | None]]) -> Term:
+        """Freeze a choice between two contents. It is unknown if their own parts have changed as well."""
+        sides = [choice.then, choice.otherwise]
+        inner = self.mutables_in([side for side in sides if isinstance(side, MUTABLE)], outermost=False)
+        self.relate(holder, inner)
+        then, otherwise = [side if isinstance(side, Term) else self.freeze(side) for side in sides]
+        if any((id(part), None) in written for part in inner):
+            return Unknown((choice.test, then, otherwise))
+        return Choice(choice.test, then, otherwise, choice.label)
+
+
+def _have_same_keys(one: Value, other: Value) -> bool:
+    return type(one) is dict and type(other) is dict and list(one) == list(other)

@@ -1,0 +1,176 @@
+"""The value of a frozen term in one environment."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ..pure.compute import compute
+from ..values.literals import literal
+from ..values.objects import Stream
+from ..values.queries import same
+from ..values.terms import (
+    CONTAINERS,
+    SCALARS,
+    UNBOUND,
+    Apply,
+    Choice,
+    Concealed,
+    Failure,
+    Term,
+    Unknown,
+    Value,
+    Variable,
+)
+
+
+class UnsettledError(Exception):
+    """The source alone does not give the value."""
+
+
+class RaisesError(UnsettledError):
+    """The documented code would raise."""
+
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+
+
+class Solver:
+    """Solves terms for one environment, each term only once."""
+
+    def __init__(self, environment: Mapping[str, Value]) -> None:
+        self.environment = environment
+        #: Each term's result or error, by id. The term is kept alive so that its id stays its own.
+        self._known: dict[int, tuple[Term, Value]] = {}
+
+    @property
+    def work(self) -> int:
+        """How many terms have been solved."""
+        return len(self._known)
+
+    def solve(self, value: Value) -> Value:
+        """The value with no terms left in it. Raises UnsettledError if there is none."""
+        try:
+            return self._solve(value)
+        except RecursionError:
+            raise UnsettledError from None
+
+    def compute(self, function: Callable[..., Any], args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+        """Apply a function to solved operands."""
+        return compute(function, args, kwargs)
+
+    def _solve(self, value: Value) -> Value:
+        if type(value) in SCALARS:
+            return value
+        if not isinstance(value, Term):
+            return self._solve_inside(value)
+        if id(value) not in self._known:
+            try:
+                self._known[id(value)] = value, self._solve_term(value)
+            except UnsettledError as error:
+                self._known[id(value)] = value, error
+        _, result = self._known[id(value)]
+        if isinstance(result, UnsettledError):
+            raise result.with_traceback(None)
+        return result
+
+    def _solve_inside(self, value: Value) -> Value:
+        if isinstance(value, dict):
+            return dict(zip(value, map(self._solve, value.values()), strict=True))
+        if isinstance(value, CONTAINERS):
+            return type(value)(list(map(self._solve, value)))
+        if isinstance(value, Stream):
+            return Stream(self._solve_lazy(value.items))
+        if value is UNBOUND:
+            raise UnsettledError
+        return value
+
+    def _solve_lazy(self, items: list[Value]) -> list[Value]:
+        try:
+            return [self._solve(item) for item in items]
+        except RaisesError:  # Python might stop before it reaches the item that fails
+            raise UnsettledError from None
+
+    def _solve_term(self, term: Term) -> Value:
+        if isinstance(term, Variable):
+            return self.environment.get(term.name)
+        if isinstance(term, Choice):
+            return self._solve_choice(term)
+        if isinstance(term, Concealed):
+            return self._solve(term.value)
+        result: Value = term
+        if isinstance(term, Apply):
+            if term.function is first_error:
+                return self._first_error(term.args)
+            args = [self._solve(argument) for argument in term.args]
+            kwargs = {name: self._solve(argument) for name, argument in term.kwargs.items()}
+            result = self.compute(term.function, args, kwargs)
+        if isinstance(result, Failure):
+            raise RaisesError(result)
+        if isinstance(result, Unknown):
+            raise UnsettledError
+        return result
+
+    def _solve_choice(self, choice: Choice) -> Value:
+        try:
+            test = self._solve(choice.test)
+        except RaisesError:
+            raise
+        except UnsettledError:
+            return self._agreement(choice)
+        return self._solve(choice.then if test else choice.otherwise)
+
+    def _agreement(self, choice: Choice) -> Value:
+        """With the test unknown, the value on which all sides that do not abort agree."""
+        outcomes = []
+        for side in (choice.then, choice.otherwise):
+            try:
+                outcomes.append(self._solve(side))
+            except RaisesError as raised:
+                if not raised.failure.deliberate:
+                    raise UnsettledError from None
+        if not outcomes or not same(outcomes[0], outcomes[-1]):
+            raise UnsettledError
+        return outcomes[0]
+
+    def _first_error(self, risks: Sequence[Value]) -> str | None:
+        try:
+            for risk in risks:
+                if not isinstance(risk, BranchRisks):
+                    self._solve(risk)
+                    continue
+                taken = risk.then if self._solve(risk.test) else risk.otherwise
+                if error := self._first_error(taken):
+                    return error
+        except RaisesError as raised:
+            return _ancestry(raised.failure)
+        return None
+
+
+class BranchRisks(Choice):
+    """What could raise on each side of a branch."""
+
+    __slots__ = ()
+
+
+def first_error(*risks: Value) -> None:
+    """As the function of an `Apply`: the ancestry of the first exception among the risks, or None."""
+
+
+def _ancestry(failure: Failure) -> str:
+    if failure.error is None:
+        raise UnsettledError
+    return " ".join(f"builtins.{ancestor.__name__}" for ancestor in failure.error.__mro__) + " "
+
+
+def solve(value: Value, environment: Mapping[str, Value]) -> Value:
+    """The frozen value as it is in the environment. Raises UnsettledError if that is open."""
+    return value if type(value) in SCALARS else Solver(environment).solve(value)
+
+
+def solved_literal(value: Value, environment: Mapping[str, Value]) -> str | None:
+    """The frozen value's literal text in the environment, if it has one."""
+    try:
+        return literal(solve(value, environment))
+    except UnsettledError:
+        return None

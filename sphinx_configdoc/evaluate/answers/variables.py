@@ -1,0 +1,130 @@
+"""What an environment variable's text does to a value.
+
+The value is solved once with a stand-in for any other text. The texts that the stand-in is compared with are then
+tried for real. So `otherwise` is proved, not sampled.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ...model import EnvVar
+from ..values.literals import literal
+from ..values.queries import terms_in, variables_in
+from ..values.terms import Value, Variable
+from .precedence import ranked
+from .probe import OtherText, Prober
+from .solver import RaisesError, UnsettledError, solve, solved_literal
+
+_MOST_VARIABLES = 64
+_MOST_TEXTS = 64
+
+
+def explain(value: Value) -> list[EnvVar]:
+    """Each variable that the frozen value depends on, those that win over others first."""
+    used = variables_in(value)
+    if len(used) > _MOST_VARIABLES:
+        return [EnvVar(name=name) for name in used]
+    own = _own_variables(value)
+    found = []
+    for name in used:
+        variable = _explain_one(value, name)
+        if name in own or variable.values or variable.otherwise or variable.other_text:
+            found.append(variable)
+    return ranked(value, found)
+
+
+def _own_variables(value: Value) -> set[str]:
+    return {term.name for term in terms_in(value) if isinstance(term, Variable) and not term.incidental}
+
+
+def default_texts(value: Value, variables: Sequence[EnvVar]) -> dict[str, str]:
+    """For each variable, a text that gives the same value as leaving it unset, where one can be found."""
+    usual = solve(value, {})
+    spellings = _spellings(usual)
+    found = {}
+    for variable in variables[:_MOST_VARIABLES]:
+        for text in (*variable.values, *spellings):
+            if solved_literal(value, {variable.name: text}) == literal(usual):
+                found[variable.name] = text
+                break
+    return found
+
+
+def _spellings(usual: Value) -> list[str]:
+    """The texts by which a variable might give the value."""
+    if isinstance(usual, bool):
+        return ["0", "1"]
+    if isinstance(usual, str | int | float):
+        return [str(usual)]
+    if isinstance(usual, list | tuple):
+        return [",".join(map(str, usual))]
+    return []
+
+
+def _explain_one(value: Value, name: str) -> EnvVar:
+    prober = Prober(name)
+    variable = _with_any_other_text(value, name, prober)
+    if any(other.trimmed for _, other in prober.compared):
+        variable = replace(variable, text_trimmed=True)
+    table = _table_of(prober.compared)
+    if variable.other_text == "integer" and solved_literal(value, {name: "1"}) in ("True", "False"):
+        table.add("1")
+        table.add("0")
+    table.try_texts(value, name)
+    variable = replace(variable, values=table.values, text_any_case=table.any_case)
+    if variable.other_text == "error" and not (table.is_exact and table.values):
+        return replace(variable, otherwise=None, other_text=None)
+    if not table.is_exact:
+        return replace(variable, otherwise=None)
+    return variable
+
+
+def _with_any_other_text(value: Value, name: str, prober: Prober) -> EnvVar:
+    """What the variable does with a text that the code does not single out."""
+    try:
+        result = prober.solve(value)
+    except RaisesError as raised:
+        return EnvVar(name=name, other_text=None if raised.failure.missing else "error")
+    except UnsettledError:
+        return EnvVar(name=name, other_text=prober.conversion)
+    if result in (OtherText(), OtherText(trimmed=True)):
+        return EnvVar(name=name, other_text="text", text_trimmed=result.trimmed)
+    return EnvVar(name=name, otherwise=literal(result))
+
+
+@dataclass
+class _Table:
+    """The texts that the code singles out, and what each of them gives."""
+
+    texts: list[str]
+    any_case: bool
+    #: Every text that is not listed does what the stand-in did.
+    is_exact: bool
+    values: dict[str, str] = field(default_factory=dict)
+
+    def add(self, text: str) -> None:
+        """List a text, unless it is there already."""
+        if text not in self.texts:
+            self.texts.append(text)
+
+    def try_texts(self, value: Value, name: str) -> None:
+        """Solve the value for each text, and withdraw the claims that the results do not bear out."""
+        for text in self.texts[:_MOST_TEXTS]:
+            outcome = solved_literal(value, {name: text})
+            if outcome is None:
+                self.is_exact = False
+                continue
+            self.values[text] = outcome
+            if self.any_case and solved_literal(value, {name: text.upper()}) != outcome:
+                self.any_case = False
+                self.is_exact = False
+
+
+def _table_of(compared: list[tuple[str, OtherText]]) -> _Table:
+    is_folded = {other.fold is not None for text, other in compared if text.lower() != text.upper()}
+    any_case = is_folded == {True}
+    spelled = [text.lower() if any_case else text for text, _ in compared]
+    texts = list(dict.fromkeys(spelled))
+    return _Table(texts, any_case, is_exact=len(is_folded) < 2 and len(texts) <= _MOST_TEXTS)

@@ -1,0 +1,86 @@
+"""Which top-level statements of a module matter to which name."""
+
+from __future__ import annotations
+
+import ast
+import bisect
+import re
+from functools import cached_property
+
+from ..source.files import SourceFile, absolute_module
+from ..source.syntax import FunctionNode, flatten, names_bound
+
+_ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop)|\[.*\] *=(?!=))")
+
+
+class Index:
+    """The positions of a module's top-level statements, by the names that they bind or mention."""
+
+    def __init__(self, source: SourceFile) -> None:
+        self.source = source
+        self.binding: dict[str, list[int]] = {}
+        self.stars: list[tuple[int, str]] = []
+        for position, top in enumerate(source.tree.body):
+            for statement in flatten([top]):
+                for name in names_bound(statement):
+                    self.binding.setdefault(name, []).append(position)
+                    if name == "*" and isinstance(statement, ast.ImportFrom):
+                        self.stars.append((position, absolute_module(source.location, statement)))
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        offsets = [0]
+        for line in self.source.lines:
+            offsets.append(offsets[-1] + len(line) + 1)
+        return [offsets[statement.end_lineno or 0] for statement in self.source.tree.body]
+
+    @cached_property
+    def rebound(self) -> set[str]:
+        """Names that a function or an assignment expression could bind."""
+        declared = re.findall(r"\bglobal ([\w, ]+)", self.source.text)
+        walruses = re.findall(r"(\w+)\s*:=", self.source.text) if ":=" in self.source.text else []
+        return {*re.findall(r"\w+", " ".join(declared)), *walruses}
+
+    @cached_property
+    def writes_environ(self) -> bool:
+        """Whether a statement outside any function or class seems to change `os.environ`."""
+        if "environ" not in self.source.text:
+            return False
+        for top in self.source.tree.body:
+            if isinstance(top, FunctionNode | ast.ClassDef):
+                continue
+            lines = self.source.lines[top.lineno - 1 : top.end_lineno]
+            if any(map(_ENVIRON_WRITE.search, lines)):
+                return True
+        return False
+
+    def last_definition(self, name: str) -> int:
+        """The position of the last `def`, `class` or `from` import that binds the name, or -1."""
+        body = self.source.tree.body
+        for position in reversed(self.binding.get(name, ())):
+            if isinstance(body[position], FunctionNode | ast.ClassDef | ast.ImportFrom):
+                return position
+        return -1
+
+    def public_names(self) -> list[str]:
+        """The names that the module's own statements bind, but for those with a leading underscore."""
+        return [name for name in self.binding if name != "*" and not name.startswith("_")]
+
+    def mentioning(self, name: str) -> set[int]:
+        """The statements that could use the name, directly or through functions. Text search errs on the safe side."""
+        body = self.source.tree.body
+        found: set[int] = set()
+        seen, pending = {name}, [name]
+        while pending:
+            word = re.escape(pending.pop())
+            for match in re.finditer(rf"{word}\b(?<!\w{word})", self.source.text):
+                first = bisect.bisect_right(self._ends, match.start())
+                for position in range(first, len(body)):
+                    if self._ends[position] != self._ends[first]:  # statements may share a line
+                        break
+                    found.add(position)
+                    statement = body[position]
+                    if isinstance(statement, FunctionNode | ast.ClassDef) and statement.name not in seen:
+                        seen.add(statement.name)
+                        pending.append(statement.name)
+        return found

@@ -1,0 +1,1 @@
+"""Python's syntax: a handler for each kind of statement and expression."""

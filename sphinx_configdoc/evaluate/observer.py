@@ -1,0 +1,37 @@
+"""The hooks through which a reader of declarations takes part in a run."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from .values.frames import Call
+from .values.objects import Function, Instance
+from .values.terms import Value
+
+
+class Observer:
+    """Takes part in a run. This one just lets it proceed."""
+
+    def knows(self, name: str) -> bool:
+        """Whether the dotted name is understood without reading its source."""
+        return False
+
+    def call(self, call: Call, proceed: Callable[[], Value]) -> Value:
+        """Give the result of a call, which `proceed` works out in the ordinary way."""
+        return proceed()
+
+    def decorated(self, function: Function, decorator: ast.Call) -> None:
+        """A function of a module that runs whole has a decorator which is not understood."""
+
+    def keeps_function(self, decorator: str) -> bool:
+        """Whether a function under the decorator of this dotted name still returns what its body says."""
+        return False
+
+    def initialise(self, instance: Instance, call: Call) -> bool:
+        """Set up an instance whose `__init__` a library generates, or return False to decline."""
+        return False
+
+    def within(self, call: Call, body: Callable[[], Value]) -> Value | None:
+        """Run the body of `with call:` and return its outcome, or return None to decline."""
+        return None

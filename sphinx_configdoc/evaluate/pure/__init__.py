@@ -1,0 +1,1 @@
+"""The only real Python that ever touches the documented code's data."""

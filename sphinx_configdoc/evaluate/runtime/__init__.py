@@ -1,0 +1,1 @@
+"""What Python does with values: names, attributes, items, methods and calls."""

@@ -1,0 +1,124 @@
+"""`os.environ`, whose contents are terms. The real environment is never consulted."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+
+from ..pure import operations
+from ..values.frames import Call, Frame
+from ..values.objects import Environ, Scope
+from ..values.queries import choose
+from ..values.terms import UNBOUND, Apply, Choice, Failure, Symbol, Value, Variable
+from .signatures import Model
+
+_KEYED_METHODS = ("get", "pop", "setdefault", "__contains__", "__getitem__", "__setitem__", "__delitem__")
+
+
+def is_unset(text: Value) -> Value:
+    """Whether a variable's text is None, or a term for that."""
+    return Apply(operator.is_, (text, None)) if isinstance(text, Symbol) else text is None
+
+
+def from_variable(name: str, convert: Callable[[Value], Value], fallback: Value) -> Value:
+    """`convert` of the variable's text where it is set, else the fallback."""
+    text = Variable(name)
+    return Choice(is_unset(text), fallback, convert(text))
+
+
+def by_table(text: Value, table: Mapping[str, Value], otherwise: Value, any_case: bool = False) -> Value:
+    """What the table gives for a variable's text, or `otherwise` for a text that it lacks."""
+    key = Apply(operations.call_method, (text, "lower")) if any_case else text
+    return Choice(
+        Apply(operations.contains, (key, dict(table))), Apply(operator.getitem, (dict(table), key)), otherwise
+    )
+
+
+def variable_text(frame: Frame, name: str) -> Value:
+    """The text of a variable, or None, after whatever the code has done to the environment so far."""
+    return call_method(frame, frame.machine.environ, "get", [name], {})
+
+
+def missing_variable(name: str) -> Failure:
+    """What reading a variable that has to be set gives where it is not."""
+    return Failure(KeyError, missing=name)
+
+
+def call_method(frame: Frame, environ: Environ, method: str, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
+    """Call a method of `os.environ`, or of a copy of it."""
+    if method == "copy":
+        return Environ(Scope(dict(environ.scope.names)))
+    if method == "update":
+        _update(frame, environ, args, kwargs)
+        return None
+    key = args[0] if args else kwargs.get("key", UNBOUND)
+    second = args[1] if len(args) > 1 else kwargs.get("default", kwargs.get("value", UNBOUND))
+
+    def give_up() -> Value:
+        return frame.machine.unknown(*args, *kwargs.values())
+
+    def act(name: Value) -> Value:
+        if not isinstance(name, str) or method not in _KEYED_METHODS:
+            return give_up()
+        return _call_with_name(frame, environ, method, name, second)
+
+    return frame.machine.with_concrete(key, act, give_up)
+
+
+def _update(frame: Frame, environ: Environ, args: Sequence[Value], kwargs: dict[str, Value]) -> None:
+    state = frame.machine.state
+    given = state.resolved(args[0]) if args else {}
+    if isinstance(given, dict) and state.is_concrete(given):
+        for key, value in {**given, **kwargs}.items():
+            call_method(frame, environ, "__setitem__", [key, value], {})
+
+
+def _call_with_name(frame: Frame, environ: Environ, method: str, name: str, second: Value) -> Value:
+    """Call a method for one variable. `second` is its default or new text, or `UNBOUND` if none is given."""
+    machine = frame.machine
+    text = _text(frame, environ, name)
+    if method == "__contains__":
+        return machine.apply(operator.not_, is_unset(text))
+    if method == "__setitem__":
+        machine.state.assign(environ.scope, name, second)
+        return None
+    if method == "__delitem__":
+        machine.state.assign(environ.scope, name, None)
+        return None
+    if second is not UNBOUND:
+        result = _or_else(text, second)
+    elif method == "get":
+        result = text
+    else:
+        result = machine.risky(_or_else(text, missing_variable(name)))
+    if method == "setdefault":
+        machine.state.assign(environ.scope, name, result)
+    elif method == "pop":
+        machine.state.assign(environ.scope, name, None)
+    return result
+
+
+def _text(frame: Frame, environ: Environ, name: str) -> Value:
+    incidental = bool(frame.function) and not frame.machine.modules.is_own_word(name, frame.module)
+
+    def filled(value: Value) -> Value:
+        if isinstance(value, Choice):
+            return Choice(value.test, filled(value.then), filled(value.otherwise), value.label)
+        return Variable(name, incidental) if value is UNBOUND else value
+
+    return filled(environ.scope.names.get(name, UNBOUND))
+
+
+def _or_else(text: Value, fallback: Value) -> Value:
+    if fallback is None:
+        return text
+    if isinstance(text, Symbol):
+        return choose(is_unset(text), fallback, text)
+    return fallback if text is None else text
+
+
+def _getenv(call: Call) -> Value:
+    return call_method(call.frame, call.frame.machine.environ, "get", call.values, call.keywords)
+
+
+MODELS: dict[str, Model] = {"os.getenv": _getenv}

@@ -1,0 +1,24 @@
+"""How a model takes its arguments.
+
+A model is a function of a `Call`. It gives the call's result, or `UNBOUND` to leave it to the general treatment.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ..values.frames import Call
+from ..values.terms import Value
+
+Model = Callable[[Call], Value]
+
+
+class ArgumentsError(Exception):
+    """The call's arguments are not of the form that its model takes."""
+
+
+def take(call: Call, least: int, most: int | None = None) -> list[Value]:
+    """The call's positional arguments. Raises ArgumentsError for keywords, or for too few or too many."""
+    if call.kwargs or not least <= len(call.args) <= (most or least):
+        raise ArgumentsError
+    return [call.frame.machine.state.resolved(value) for value in call.values]

@@ -1,0 +1,1 @@
+"""What the interpreter computes with: data, terms, objects and frames."""
