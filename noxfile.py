@@ -65,7 +65,7 @@ def newest(session):
 def browser(session):
     """Drive the filter, links and copy buttons in the Chromium on PATH."""
     session.install("-e", ".[test]", "playwright", "axe-playwright-python", *THEMES)
-    session.run("pytest", "-q", "-o", "addopts=", "tests/browser", *session.posargs)
+    session.run("pytest", "-q", "-o", "addopts=--import-mode=importlib", "tests/browser", *session.posargs)
 
 
 @nox.session
@@ -118,6 +118,14 @@ def benchmark(session):
     """Print the figures of docs/performance.md."""
     session.install("-e", ".[myst]", TORCH, "sphinx-autoapi", "playwright", "pydata-sphinx-theme")
     session.run("python", "tools/benchmark.py", *session.posargs)
+
+
+@nox.session
+def schema(session):
+    """Update the dump's JSON Schema from the fields of `Option`."""
+    session.install("-e", ".")
+    text = session.run("python", "-m", "sphinx_configdoc.reports.schema", silent=True)
+    Path("sphinx_configdoc/reports/dump.schema.json").write_text(text, encoding="utf-8")
 
 
 @nox.session

@@ -5,53 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import Any, Literal
+from typing import Literal
 
+from .options import COMPONENT as COMPONENT
+from .options import CROSS_CUTTING as CROSS_CUTTING
+from .options import SCOPES as SCOPES
+from .options import EnvVar as EnvVar
+from .options import Option as Option
 from .problems import ConfigDocError, Problem
-
-CROSS_CUTTING = "cross-cutting"
-COMPONENT = "component"
-SCOPES = (CROSS_CUTTING, COMPONENT)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class EnvVar:
-    """What one environment variable does to an option while no other variable is set."""
-
-    name: str
-    values: Mapping[str, str] = field(default_factory=dict, hash=False)
-    otherwise: str | None = None
-    text_any_case: bool = False
-    forces: bool = False
-    text_trimmed: bool = False
-    #: What becomes of a text outside `values`: "text", "integer", "number", "list", "json" or "error".
-    other_text: str | None = None
-    wins_over: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Option:
-    """One option. The fields are the keys of the dump; docs/dump.md defines them."""
-
-    name: str
-    type: str | None = None
-    expression: str | None = None
-    default: str | None = None
-    required: bool = False
-    hidden: bool = False
-    description: str = ""
-    scope: str = COMPONENT
-    scope_reason: str = "default"
-    group: str | None = None
-    env: tuple[EnvVar, ...] = ()
-    choices: tuple[Any, ...] = ()
-    alias_of: str | None = None
-    aliases: tuple[str, ...] = ()
-    deprecated: str | None = None
-    tags: tuple[str, ...] = ()
-    read_by: tuple[str, ...] = ()
-    file: str = ""
-    line: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,9 +72,11 @@ class Entry:
 
     @property
     def full_name(self) -> str:
+        """The dotted name that links and settings use."""
         return f"{self.module}.{self.qualname}"
 
     def matches(self, patterns: Iterable[str]) -> bool:
+        """Whether any of the names or globs fits the option."""
         names = (self.option.name, self.full_name)
         return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)
 
@@ -123,6 +86,7 @@ Use = tuple[Entry, EnvVar]
 
 
 def uses_by_variable(entries: Iterable[Entry]) -> dict[str, list[Use]]:
+    """The options that each variable feeds."""
     uses: dict[str, list[Use]] = {}
     for entry in entries:
         for variable in entry.option.env:
@@ -170,10 +134,13 @@ class Reading:
 
     @property
     def names_read_as(self) -> set[str]:
+        """The dotted names through which other code reads any of the options."""
         return {name for entry in self.entries for name in entry.read_as}
 
     def listed(self, private: bool = False) -> list[Entry]:
+        """The public entries, or with `private` all of them."""
         return [entry for entry in self.entries if private or not entry.private]
 
     def config(self, private: bool = False) -> Config:
+        """The listed options, as the dump has them."""
         return Config(self.target, tuple(entry.option for entry in self.listed(private)))

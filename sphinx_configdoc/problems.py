@@ -35,6 +35,8 @@ class Code(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """A warning, an error or a finding."""
+
     code: Code
     message: str
     path: str | None = None
@@ -55,6 +57,7 @@ class ConfigDocError(Exception):
 
 
 def refuse(code: Code, message: str, path: object = None, line: int | None = None) -> ConfigDocError:
+    """The error to raise for something that cannot be used."""
     return ConfigDocError(Problem(code, message, str(path) if path else None, line or 1))
 
 

@@ -8,27 +8,19 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from .options import ARGUMENT_FACTS
 from .problems import Code, did_you_mean, refuse
 
 PREFIX = "configdoc_"
 Markup = Literal["auto", "rst", "myst", "plain"]
 REQUIREMENTS = ("description", "group", "scope", "entry")
-FACTORY_KEYS = (
-    "name",
-    "default",
-    "description",
-    "type",
-    "env",
-    "choices",
-    "deprecated",
-    "required",
-    "hidden",
-    "alias_of",
-)
+FACTORY_KEYS = tuple(ARGUMENT_FACTS)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """Each field is a setting of conf.py, without `configdoc_`."""
+
     # --- Reading source ---
 
     #: Folders to search before ``sys.path``, relative to conf.py. A ``src`` folder inside one is searched too.

@@ -14,6 +14,7 @@ import sphinx_configdoc
 from sphinx_configdoc import extension
 from sphinx_configdoc.problems import Code
 from sphinx_configdoc.reports.dump import read_dump, to_json
+from sphinx_configdoc.reports.schema import schema_text
 from sphinx_configdoc.settings import NAMES
 
 STORED = ROOT / "tests" / "stored"
@@ -92,6 +93,17 @@ def test_anchors(site):
 def test_a_format_1_dump_opens_whole():
     path = STORED / "dump-1.json"
     assert json.loads(to_json(read_dump(path))) == json.loads(path.read_text(encoding="utf-8"))
+
+
+def test_a_dump_that_lacks_keys_reads_them_as_empty(tmp_path):
+    path = tmp_path / "dump.json"
+    path.write_text('{"format": 1, "target": "cfg", "options": [{"name": "x", "env": [{"name": "X"}]}]}')
+    (option,) = read_dump(path).options
+    assert (option.name, option.default, option.choices, option.env[0].values) == ("x", None, (), {})
+
+
+def test_the_shipped_schema_follows_from_the_model():
+    assert (ROOT / "sphinx_configdoc/reports/dump.schema.json").read_text(encoding="utf-8") == schema_text()
 
 
 def test_a_format_1_baseline_opens_whole(tmp_path):

@@ -2,11 +2,12 @@
 
 import doctest
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
-from support import ROOT
+from support import ROOT, write_files
 
 from sphinx_configdoc import limits
 from sphinx_configdoc.problems import Code
@@ -14,6 +15,7 @@ from sphinx_configdoc.problems import Code
 DOCS = ROOT / "docs"
 BLOCK = re.compile(r"^(`{3,})(\w+)\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
 WITH_SNIPPETS = [path.name for path in sorted(DOCS.glob("*.md")) if "```python" in path.read_text(encoding="utf-8")]
+WITH_SNIPPETS.remove("architecture.md")
 
 
 @pytest.mark.parametrize("name", WITH_SNIPPETS)
@@ -37,6 +39,20 @@ def test_snippets(site, monkeypatch, name):
             assert doctest.DocTestRunner().run(example).failed == 0
         ran += language in ("rst", "markdown", "console", "pycon")
     assert ran
+
+
+def test_adding_a_library_as_the_architecture_page_says(tmp_path):
+    shutil.copytree(ROOT / "sphinx_configdoc", tmp_path / "sphinx_configdoc")
+    shutil.copytree(ROOT / "tests", tmp_path / "tests", ignore=shutil.ignore_patterns("test_*"))
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    blocks = BLOCK.findall((DOCS / "architecture.md").read_text(encoding="utf-8"))
+    write_files(tmp_path, {text.partition("\n")[0].removeprefix("# "): text for _, _, text in blocks})
+    command = [sys.executable, "-m", "pytest", "-q", "tests/loaders/libraries/test_knobs.py"]
+    assert "1 failed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+
+    listing = tmp_path / "sphinx_configdoc/loaders/python/libraries/__init__.py"
+    listing.write_text(f"{listing.read_text()}from .knobs import Knobs\nLIBRARIES.append(Knobs)\n")
+    assert "1 passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
 
 
 def test_every_code_is_explained():

@@ -6,13 +6,14 @@ import ast
 from collections.abc import Iterable, Set
 from dataclasses import replace
 
+from ..assemble import assemble
+from ..loaders import find_target, load_python
 from ..model import Inputs, Reading, TargetError
 from ..problems import Code, ConfigDocError, Problem, refuse
 from ..scope.rules import Namespace, scoped
 from ..scope.usage import Scanned, Usage
 from ..settings import Settings
 from ..source.sources import SourceCache, Sources
-from ..styles.targets import find_target, read_target
 from . import hiding
 from .aliases import Aliases
 
@@ -28,6 +29,7 @@ class Project:
         self._complete: dict[tuple[str, str | None, str | None], Reading] = {}
 
     def read(self, target: str, module: str | None = None, namespace: str | None = None) -> Reading:
+        """The target with its aliases, readers and scopes. `module` renames a file."""
         key = target, module, namespace
         if key not in self._complete:
             reading, shared = self._linked(target, module, namespace)
@@ -110,7 +112,7 @@ def _read_hiding(sources: Sources, text: str, module: str | None, settings: Sett
 
     def run(concealed: Set[tuple[str, str]]) -> Reading:
         try:
-            return read_target(sources, target, settings, concealed)
+            return assemble(load_python(sources, target, settings, concealed))
         except RecursionError:
             raise refuse(Code.SOURCE, "the file is nested too deeply to read", target.location.file) from None
 

@@ -1,0 +1,96 @@
+"""Make entries from records, by weighing what the code states against what the comments say."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..model import Entry, Reading, Text
+from ..records import Loaded, Record
+from ..source import prose
+from ..source.syntax import last_part
+
+
+def assemble(loaded: Loaded) -> Reading:
+    """The target's entries, without the records that turn out to be no options."""
+    return Reading(
+        target=loaded.target,
+        module=loaded.module,
+        path=loaded.path,
+        entries=tuple(_entry(record) for record in loaded.records if _is_option(record)),
+        introduction=loaded.introduction,
+        group_prose=loaded.group_prose,
+        problems=loaded.problems,
+    )
+
+
+def _is_option(record: Record) -> bool:
+    if _marker(record).ignore:
+        return False
+    return not record.doubtful or bool(_description(record).text)
+
+
+def _entry(record: Record) -> Entry:
+    stated = record.entry.option
+    text = _description(record)
+    scope = _scope(record)
+    option = replace(
+        stated,
+        hidden=stated.hidden or _has_meta(record, "hide-value"),
+        description=text.text,
+        group=_group(record),
+        deprecated=_deprecation(record, text),
+        tags=_tags(record),
+    )
+    if scope:
+        option = replace(option, scope=scope, scope_reason="source")
+    return replace(record.entry, option=option, prose=text, private=_is_private(record))
+
+
+def _description(record: Record) -> Text:
+    """The most deliberate description: the code's own, a doc comment, the class's docstring, then any comment."""
+    if record.entry.prose.text:
+        return record.entry.prose
+    comment = next((remark.text for remark in record.remarks if remark.text.text), Text())
+    if record.documented and not comment.is_doc:
+        return record.documented
+    return comment
+
+
+def _marker(record: Record) -> prose.Marker:
+    marker = prose.Marker()
+    for remark in (*record.remarks, *record.enclosing):
+        marker = marker.over(remark.marker)
+    return marker
+
+
+def _has_meta(record: Record, name: str) -> bool:
+    return any(name in remark.meta for remark in (*record.remarks, *record.enclosing))
+
+
+def _scope(record: Record) -> str | None:
+    headed = (remark.heading.scope for remark in record.remarks)
+    return _marker(record).scope or next(filter(None, headed), None)
+
+
+def _group(record: Record) -> str | None:
+    headed = (remark.heading.group for remark in record.remarks)
+    return _marker(record).group or record.entry.option.group or next(filter(None, headed), None)
+
+
+def _deprecation(record: Record, description: Text) -> str | None:
+    stated = record.entry.option
+    if stated.deprecated is not None:
+        return stated.deprecated
+    return prose.deprecation(description.text, last_part(stated.name))
+
+
+def _tags(record: Record) -> tuple[str, ...]:
+    found = [*record.entry.option.tags, *(tag for remark in record.remarks for tag in remark.tags)]
+    return tuple(dict.fromkeys(found))
+
+
+def _is_private(record: Record) -> bool:
+    if _has_meta(record, "public"):
+        return False
+    parts = record.entry.option.name.split(".")
+    return _has_meta(record, "private") or any(part.startswith("_") for part in parts)

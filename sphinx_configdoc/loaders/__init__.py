@@ -1,0 +1,6 @@
+"""Turn a target into frozen records. Nothing that leaves this package holds a syntax tree or a frame."""
+
+from .python import load_python
+from .targets import Target, find_target
+
+__all__ = ["Target", "find_target", "load_python"]

@@ -1,0 +1,88 @@
+"""The values that a type, a collection or a declaring call allows."""
+
+from __future__ import annotations
+
+import ast
+import math
+import re
+from typing import Any
+
+from ...evaluate import Argument, Class, Generic, Member, Value, evaluate
+from ...source.syntax import dotted, last_part
+from . import facts
+from .declarations import Declaration
+
+_LISTS_CHOICES = re.compile(r"(?i)one_?of|^in_$|^enum$|choice")
+
+
+def declared_choices(declaration: Declaration) -> list[Any] | None:
+    """From `choices=`, an enum as the type, or a validator such as `one_of(["a", "b"])`."""
+    if found := choices_in(declaration.value_of(facts.CHOICES)):
+        return found
+    kind = declaration.value_of(facts.TYPE)
+    if isinstance(kind, Class) and (found := choices_in(kind)):
+        return found
+    for fact in (facts.VALIDATOR, facts.TYPE):
+        argument = declaration.facts.get(fact)
+        if argument and (listed := _listed_in_call(argument)) is not None:
+            return choices_in(listed)
+    return None
+
+
+def _listed_in_call(argument: Argument) -> Value:
+    call, frame = argument.node, argument.frame
+    if frame is None or not isinstance(call, ast.Call) or not call.args:
+        return None
+    if not _LISTS_CHOICES.search(last_part(dotted(call.func))):
+        return None
+    listed = call.args[0] if len(call.args) == 1 else ast.Tuple(call.args, ast.Load())
+    return frame.machine.settle(frame.machine.attempt(evaluate, frame, listed))
+
+
+def choices_in(value: Value) -> list[Any] | None:
+    """The JSON values that a `Literal`, an enum or a collection allows."""
+    items = _items_of(value)
+    if items is None:
+        return None
+    values = [item.value if isinstance(item, Member) else item for item in items]
+    if not all(map(_is_json_scalar, values)):
+        return None
+    distinct = {repr(item): item for item in values}  # a set would take 1 for True
+    return list(distinct.values())
+
+
+def _items_of(value: Value) -> list[Value] | None:
+    if isinstance(value, Generic) and last_part(value.origin) == "Literal":
+        return _literal_items(value)
+    if isinstance(value, Class) and value.is_enum:
+        return _enum_members(value)
+    if isinstance(value, set | frozenset):
+        return _without_explanations(sorted(value, key=repr))
+    if isinstance(value, list | tuple | dict):
+        return _without_explanations(list(value))
+    return None
+
+
+def _literal_items(literal: Generic) -> list[Value]:
+    items: list[Value] = []
+    for item in literal.args:
+        items += item.args if isinstance(item, Generic) else [item]
+    return items
+
+
+def _enum_members(enum: Class) -> list[Value] | None:
+    if any("Flag" in base for base in enum.external_bases):  # flags combine
+        return None
+    return [member for member in enum.scope.names.values() if isinstance(member, Member)]
+
+
+def _without_explanations(items: list[Value]) -> list[Value]:
+    if all(type(item) in (tuple, list) and len(item) == 2 and isinstance(item[1], str) for item in items):
+        return [item[0] for item in items]
+    return items
+
+
+def _is_json_scalar(value: Value) -> bool:
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return isinstance(value, str | int | None)

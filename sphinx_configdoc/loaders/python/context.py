@@ -1,0 +1,75 @@
+"""What shapes and libraries share while one target is read."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence, Set
+from typing import TYPE_CHECKING
+
+from ... import limits
+from ...evaluate import Class, Frame, Machine, Observer
+from ...model import Text
+from ...problems import Code, Problem, refuse
+from ...settings import Settings
+from ...source.sources import Sources
+from ...source.syntax import last_part
+from ..targets import Target
+from .ledger import Ledger
+
+if TYPE_CHECKING:
+    from .drafts import Draft
+    from .library import Library
+    from .shapes.classes import ClassReader
+
+
+class Context:
+    """The interpreter, the libraries that watch it, and what they have found so far."""
+
+    def __init__(
+        self,
+        sources: Sources,
+        target: Target,
+        settings: Settings,
+        concealed: Set[tuple[str, str]],
+        libraries: Sequence[type[Library]],
+        watcher: Callable[[Context], Observer],
+    ) -> None:
+        self.target = target
+        self.settings = settings
+        #: The top-level package of the target.
+        self.package = target.location.name.partition(".")[0]
+        self.ledger = Ledger()
+        self.libraries = [library(self) for library in libraries]
+        self.machine = Machine(sources, watcher(self), self.package, concealed)
+        #: The prose that opens each group, by the group's name.
+        self.group_prose: dict[str, Text] = {}
+        self._readers: dict[Class, ClassReader] = {}
+        self._count = 0
+
+    def reader_of(self, cls: Class) -> ClassReader:
+        """The reader of the first library that takes the class for one of its own."""
+        if cls not in self._readers:
+            offers = (library.reader_of(cls) for library in self.libraries)
+            self._readers[cls] = next(reader for reader in offers if reader)
+        return self._readers[cls]
+
+    def is_understood(self, name: str) -> bool:
+        """Whether the dotted name is Python's own or a known library's, so that its source is not needed."""
+        return self.machine.modules.sources.is_standard(name) or self.machine.observer.knows(name)
+
+    def is_secret_type(self, name: str | None) -> bool:
+        """Whether a library hides the values of the type with this dotted name."""
+        return any(last_part(name) in library.secret_types for library in self.libraries)
+
+    def incomplete(self, frame: Frame, node: ast.AST | None, message: str) -> None:
+        """Warn that options may be missing because of the code at `node`."""
+        line = getattr(node, "lineno", 1)
+        self.machine.problems.append(Problem(Code.INCOMPLETE, message, str(frame.source.path), line))
+
+    def counted(self, draft: Draft) -> Draft:
+        """The draft, unless it is one too many."""
+        self._count += 1
+        if self._count > limits.OPTIONS_PER_TARGET:
+            message = f"the target has more than the limit of {limits.OPTIONS_PER_TARGET} options"
+            raise refuse(Code.SOURCE, message, draft.spot.source.path, draft.spot.first)
+        return draft

@@ -1,0 +1,107 @@
+"""A kind of call that declares options, and one call of that kind."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ...evaluate import UNBOUND, Argument, Call, Instance, Unknown, Value
+from ...options import ARGUMENT_FACTS, Fact
+from . import facts
+from .arguments import Arguments, Position, Signature, sort_arguments
+
+
+@dataclass(frozen=True)
+class Factory:
+    """How a call declares an option. A library overrides the methods for what the fields cannot say."""
+
+    #: Where the call takes each fact. Keywords with a usual name need no mention.
+    positions: Mapping[Fact, Position] = field(default_factory=dict)
+    type: str | None = None
+    #: The default where the call gives none. `UNBOUND` makes the option required.
+    fallback: Value = UNBOUND
+    #: The Python line and the flag that set the option, with `{name}` and `{value}`.
+    setter: str | None = None
+    flag: str | None = None
+    #: Plain assignments beside it are options too.
+    among_plain: bool = False
+    #: A callable default is called, with arguments that only the library has.
+    calls_default: bool = False
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, int | str]) -> Factory:
+        """A row of `configdoc_factories`."""
+        positions = {ARGUMENT_FACTS[key]: position for key, position in row.items()}
+        return cls(positions, fallback=Unknown(), among_plain=facts.ALIAS_OF in positions)
+
+    def read(self, call: Call, signature: Signature | None) -> Arguments:
+        """The call's arguments, by the fact that each carries."""
+        return sort_arguments(call, self.positions, signature)
+
+    def value(self, declaration: Declaration, default: Value) -> Value:
+        """The option's value in every environment, given its default."""
+        return default
+
+
+def in_order(*carried: Fact | None) -> dict[Fact, Position]:
+    """The positions of facts that a call takes in this order. None skips an argument."""
+    return {fact: position for position, fact in enumerate(carried) if fact}
+
+
+@dataclass(eq=False)
+class Declaration:
+    """One call that declares an option."""
+
+    call: Call
+    factory: Factory
+    #: Copies of a declaration share this object, so it also tells which call they came from.
+    arguments: Arguments = field(default_factory=Arguments)
+    #: The default as an inner call received it, which may have come through the environment.
+    inner_default: Value = UNBOUND
+    #: What the call returned, if that is an object of the project's.
+    instance: Instance | None = None
+    #: The call returns the option's value, so it stays whole as the expression.
+    returns_value: bool = False
+    #: Recognised by its parameter names rather than by a row.
+    guessed: bool = False
+    #: The callee takes a description, which a mere look-up of a value would not.
+    describable: bool = True
+    #: The checks that the code had passed when it made the call.
+    guards: tuple[Value, ...] = ()
+    prefix: str = ""
+    group: str | None = None
+    #: Variables that set the option in a way that is not modelled.
+    variables: list[str] = field(default_factory=list)
+
+    @property
+    def facts(self) -> dict[Fact, Argument]:
+        """The argument that carries each fact."""
+        return self.arguments.facts
+
+    @property
+    def name(self) -> str | None:
+        """The option's name as the call gives it."""
+        name = self.text_of(facts.NAME)
+        return self.prefix + name.lstrip("-") if name else None
+
+    def value_of(self, fact: Fact) -> Value:
+        """A fact's value with no variable set, or `UNBOUND`."""
+        return self._settled(self.facts.get(fact))
+
+    def text_of(self, fact: Fact) -> str | None:
+        """A fact's value, if that is a text."""
+        value = self.value_of(fact)
+        return value if isinstance(value, str) else None
+
+    def texts_of(self, fact: Fact) -> list[str]:
+        """The texts of a fact that may be one text or several."""
+        value = self.value_of(fact)
+        items = value if isinstance(value, list | tuple) else [value]
+        return [item for item in items if isinstance(item, str) and item]
+
+    def keyword(self, name: str) -> Value:
+        """The value of an argument that carries no fact, with no variable set, or `UNBOUND`."""
+        return self._settled(self.arguments.others.get(name))
+
+    def _settled(self, argument: Argument | None) -> Value:
+        return self.call.frame.machine.settle(argument.value) if argument else UNBOUND

@@ -1,0 +1,77 @@
+"""An option as a shape finds it, before its comments are read and its value is settled."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from ...evaluate import UNBOUND, Frame, Value
+from ...model import Text
+from ...source.comments import Spot
+from .declarations import Declaration
+
+if TYPE_CHECKING:
+    from .annotations import Annotation
+
+
+@dataclass(eq=False)
+class Draft:
+    """A draft needs a name, the lines that declare it and a value. All else follows from those."""
+
+    name: str
+    #: Where the option is declared; it gives the file and the line.
+    spot: Spot
+    frame: Frame
+    value: Value = UNBOUND
+    expression: str | None = None
+    #: Other places that may describe it, the likeliest first.
+    other_spots: list[Spot] = field(default_factory=list)
+    #: The enclosing classes, innermost first, whose markers it takes on.
+    containers: list[Spot] = field(default_factory=list)
+    #: The annotation as written, and (once `annotation_of` has read it) what it says.
+    annotation: tuple[Frame, ast.expr] | None = None
+    annotated: Annotation | None = None
+    declaration: Declaration | None = None
+    #: From the docstring of its class.
+    documented: Text | None = None
+    group: str | None = None
+    kind: Literal["attribute", "field", "named"] = "attribute"
+    #: `value` is final, whatever the declaration says.
+    settled_elsewhere: bool = False
+    #: The expression is only one of several that may apply.
+    conditional: bool = False
+    #: It looks like a second name for a function, so it is an option only if a comment describes it.
+    doubtful: bool = False
+    #: From the default, the value in every environment; for a field that its class reads from variables.
+    with_variables: Callable[[Value], Value] | None = None
+    #: Its value is a hidden one, or part of one.
+    secret: bool = False
+    #: The line that sets it, with `{value}` for the value.
+    setter: str | None = None
+    read_as: list[str] = field(default_factory=list)
+
+
+def spot_of(frame: Frame, name: str, first: ast.AST, last: ast.expr, floor: int = 0) -> Spot:
+    """The spot of an element, a key or a call, which may share its lines with other code."""
+    start = getattr(first, "lineno", 1)
+    end = last.end_lineno or last.lineno
+    starts_line = not text_before(frame, first).strip()
+    rest = text_after(frame, last).partition(b"#")[0]
+    ends_line = not rest.strip(b" \t,)")
+    return Spot(
+        frame.source, name, start, end, last, floor=floor, owns_above=starts_line, owns_beside=starts_line and ends_line
+    )
+
+
+def text_before(frame: Frame, node: ast.AST) -> bytes:
+    """What stands before a node on its first line. Columns count bytes."""
+    line = frame.source.lines[getattr(node, "lineno", 1) - 1]
+    return line.encode()[: getattr(node, "col_offset", 0)]
+
+
+def text_after(frame: Frame, node: ast.expr) -> bytes:
+    """What stands after a node on its last line."""
+    line = frame.source.lines[(node.end_lineno or node.lineno) - 1]
+    return line.encode()[node.end_col_offset :]

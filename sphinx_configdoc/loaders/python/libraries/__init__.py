@@ -1,0 +1,36 @@
+"""One file for each library. They are asked in this order."""
+
+from ..library import Library
+from .absl import Absl
+from .attrs import Attrs
+from .dataclasses import Dataclasses
+from .decouple import Decouple
+from .django_environ import DjangoEnviron
+from .dotenv import Dotenv
+from .environs import Environs
+from .gettext import Gettext
+from .msgspec import Msgspec
+from .oslo import Oslo
+from .pydantic import Pydantic
+from .sphinx import Sphinx
+from .torch import Torch
+from .traitlets import Traitlets
+from .typing import Typing
+
+LIBRARIES: list[type[Library]] = [
+    Gettext,
+    Torch,
+    Traitlets,
+    Pydantic,
+    Msgspec,
+    Typing,
+    Attrs,
+    Dataclasses,
+    Absl,
+    Oslo,
+    Sphinx,
+    Environs,
+    DjangoEnviron,
+    Decouple,
+    Dotenv,
+]

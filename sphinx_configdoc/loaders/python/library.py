@@ -1,0 +1,65 @@
+"""The protocol behind which all knowledge of a library stands."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from ...evaluate import UNBOUND, Call, Class, Function, Module, Value
+from .declarations import Factory
+
+if TYPE_CHECKING:
+    from .context import Context
+    from .shapes.classes import ClassReader
+
+#: What `Library.call` returns for a call that is not its own.
+NOT_MINE = UNBOUND
+
+
+class Library:
+    """Override what applies. An instance lives for one target. Names are resolved dotted names, or globs of them."""
+
+    #: Packages that are never read, so that results do not depend on whether, or in which version, they are installed.
+    packages: tuple[str, ...] = ()
+    #: Further names that are understood without their source.
+    known: tuple[str, ...] = ()
+    #: The calls that declare an option. The first match counts.
+    factories: Mapping[str, Factory] = {}
+    #: Calls whose result is no option.
+    machinery: tuple[str, ...] = ()
+    #: The bare names of types whose values are hidden.
+    secret_types: tuple[str, ...] = ()
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        """The result of a call of `name` that no factory describes. `proceed` runs it as Python would."""
+        return NOT_MINE
+
+    def within(self, call: Call, name: str, body: Callable[[], Value]) -> Value | None:
+        """Run the body of `with call:` and return its outcome, or return None to decline."""
+        return None
+
+    def keeps_function(self, decorator: str) -> bool:
+        """Whether a function under this decorator still returns what its body says."""
+        return False
+
+    def decorated(self, function: Function, decorator: ast.Call) -> None:
+        """A top-level function of the target has a decorator which is not understood."""
+
+    def reader_of(self, cls: Class) -> ClassReader | None:
+        """How to read the class, if this library decides what its options are."""
+        return None
+
+    def after_run(self, module: Module) -> None:
+        """The target module has run to its end, and its options are about to be listed."""
+
+
+@lru_cache(maxsize=16384)
+def first_match(name: str, patterns: tuple[str, ...]) -> str | None:
+    """The first of the globs that fits the dotted name."""
+    return next((pattern for pattern in patterns if fnmatchcase(name, pattern)), None)

@@ -1,0 +1,149 @@
+"""The attributes of a class as options. A library whose classes have rules of their own extends the reader."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from .... import limits
+from ....evaluate import UNBOUND, Call, Class, External, Function, Instance, Value
+from ..context import Context
+from ..drafts import Draft
+from .assignments import draft_for
+from .bindings import Binding, Bindings
+from .docstrings import documented_fields
+from .nested import Nesting, nested_drafts
+from .objects import set_on_instances
+
+#: Each option's defining class and binding.
+Members = dict[str, tuple[Class, Binding]]
+_NEUTRAL_BASES = ("builtins.object", "typing.Generic", "abc.ABC")
+
+
+class ClassReader:
+    """Reads a plain class, whose attributes follow the method resolution order."""
+
+    #: Its fields are set through its constructor, so an instance without arguments only stands for the class.
+    is_model = False
+    #: A library says what its options are, so its properties and the parameters of its constructor are none.
+    is_managed = False
+
+    def __init__(self, context: Context, cls: Class) -> None:
+        self.context = context
+        self.cls = cls
+
+    def constructor_fields(self) -> list[str] | None:
+        """The parameters of an `__init__` that a library generates; None if there is no such."""
+        return None
+
+    def initialise(self, instance: Instance, call: Call) -> bool:
+        """Set an instance up as a generated `__init__` would, or return False if there is none."""
+        return False
+
+    def is_namespace(self) -> bool:
+        """Whether the class, where it stands inside a target, is a group of options."""
+        cls = self.cls
+        if cls.is_enum:
+            return False
+        if self.is_managed:
+            return True
+        others = [base for base in cls.external_bases if base not in _NEUTRAL_BASES]
+        if any(map(self.context.machine.modules.sources.is_standard, others)):
+            return False
+        # A class that sets up instances, or extends one that cannot be read, keeps state in its attributes.
+        is_open = not all(map(_is_transparent, cls.lineage))
+        return not any(is_open or name.startswith("__") for name in _method_names(cls))
+
+    def members(self) -> Members:
+        """The attributes that are options, in order."""
+        members: Members = {}
+        for ancestor in reversed(self.cls.readable_lineage):
+            found = own_bindings(ancestor)
+            for name, binding in found.items():
+                if binding.sites:
+                    override(members, name, ancestor, binding)
+            for name, value in ancestor.scope.names.items():
+                if name not in found and isinstance(value, Function):
+                    members.pop(name, None)
+        return members
+
+    def value_of(self, owner: Class, name: str) -> Value:
+        """The value that the member starts from."""
+        return owner.find(name)
+
+    def refine(self, owner: Class, name: str, draft: Draft, nesting: Nesting) -> list[Draft]:
+        """The options that a member stands for: itself, none, or several."""
+        declaration = draft.declaration
+        if declaration and not declaration.returns_value and not declaration.factory.among_plain:
+            draft.kind = "field"
+        return [draft]
+
+    def drafts(self, nesting: Nesting) -> list[Draft]:
+        """The options of the class, as it stands at `nesting`."""
+        cls = self.cls
+        if len(nesting.enclosing) > limits.CLASS_NESTING:
+            message = f"classes nest deeper than the limit of {limits.CLASS_NESTING}"
+            self.context.incomplete(cls.frame, cls.node, message)
+            return []
+        _warn_of_unread_bases(self.context, cls)
+        nesting = replace(nesting, enclosing=(*nesting.enclosing, cls))
+        documented = documented_fields(cls)
+        drafts: list[Draft] = []
+        for name, (owner, binding) in self.members().items():
+            value = self.value_of(owner, name)
+            if binding.definition:
+                if isinstance(value, Class):
+                    drafts += nested_drafts(self.context, value, name, binding.chosen.spot, nesting)
+            elif draft := self._draft(name, binding, value):
+                draft.name = nesting.prefix + name
+                draft.documented = documented.get(name)
+                draft.group = nesting.prefix.rstrip(".") or None
+                drafts += self.refine(owner, name, draft, nesting)
+        return drafts
+
+    def _draft(self, name: str, binding: Binding, value: Value) -> Draft | None:
+        if value is not UNBOUND:
+            return draft_for(self.context, name, binding, value)
+        if not self.is_model and name in set_on_instances(self.cls):
+            return None  # the annotation of an attribute that each instance sets for itself
+        last_only = replace(binding, sites=binding.sites[-1:], around=binding.other_spots)
+        return draft_for(self.context, name, last_only, UNBOUND)
+
+
+def own_bindings(cls: Class) -> dict[str, Binding]:
+    """The names that the body of the class itself binds."""
+    return Bindings(cls.frame, cls.node.lineno).read(cls.node.body)
+
+
+def override(members: Members, name: str, owner: Class, binding: Binding) -> None:
+    """Add a member. One that was inherited keeps its place, and lends its comments and annotation."""
+    if name in members:
+        binding = members[name][1].extended(binding)
+    members[name] = owner, binding
+
+
+def _is_transparent(ancestor: Value) -> bool:
+    return isinstance(ancestor, Class) or getattr(ancestor, "name", "") in _NEUTRAL_BASES
+
+
+def _method_names(cls: Class) -> list[str]:
+    scopes = [ancestor.scope.names for ancestor in cls.readable_lineage]
+    return [name for scope in scopes for name, value in scope.items() if isinstance(value, Function)]
+
+
+def _warn_of_unread_bases(context: Context, cls: Class) -> None:
+    for ancestor in cls.readable_lineage:
+        for base, node in zip(ancestor.bases, ancestor.node.bases, strict=True):
+            name = base.name if isinstance(base, External) else ""
+            if isinstance(base, Class) or (name and context.is_understood(name)):
+                continue
+            reason = _why_unreadable(context, name)
+            message = f"the base class {name or ast.unparse(node)} cannot be read{reason}, so its options are missing"
+            context.incomplete(ancestor.frame, node, message)
+
+
+def _why_unreadable(context: Context, name: str) -> str:
+    for module, error in context.machine.modules.unreadable.items():
+        if name.startswith(module):
+            return f" ({error})"
+    return ""

@@ -1,0 +1,105 @@
+"""The options that a function registers, assigns or returns."""
+
+from __future__ import annotations
+
+import ast
+
+from ....evaluate import (
+    UNBOUND,
+    Class,
+    Frame,
+    Function,
+    GaveUpError,
+    Instance,
+    Scope,
+    Unknown,
+    Value,
+    function_frame,
+    operand,
+    parameters_of,
+    run_body,
+)
+from ....problems import Code, refuse
+from ....source.syntax import FunctionNode, flatten
+from ..context import Context
+from ..drafts import Draft
+from .assignments import draft_for
+from .bindings import Bindings
+from .dicts import dict_drafts
+from .items import Item, ItemFinder
+from .registrations import with_registered
+from .stores import stored_drafts
+
+
+def function_drafts(context: Context, function: Function, owner: Class | None) -> list[Draft]:
+    """Run a function, or a method of `owner`, and find its options."""
+    node = function.node
+    assert not isinstance(node, ast.Lambda)
+    frame = _frame_for(context, function, owner)
+    before = len(context.ledger.declared)
+    returned = _run(frame, node)
+    registered = context.ledger.declared[before:]
+    drafts = stored_drafts(context, frame, node)
+    if not drafts and not any(declaration.name for declaration in registered):
+        if items := _returned_items(frame, node):
+            return dict_drafts(context, frame, returned, items, node.lineno, "")
+        drafts = _locals(context, frame, node)
+    return with_registered(context, drafts, registered, node.lineno)
+
+
+def _run(frame: Frame, node: FunctionNode) -> Value:
+    try:
+        with frame.machine.allowance():
+            return run_body(frame)
+    except (GaveUpError, RecursionError):
+        raise refuse(Code.SOURCE, "this function is too costly to follow", frame.source.path, node.lineno) from None
+
+
+def _frame_for(context: Context, function: Function, owner: Class | None) -> Frame:
+    """A frame in which each parameter has its default, or stands for any object of its annotated class."""
+    frame = function_frame(function)
+    frame.stores = Scope()
+    names = frame.scope.names
+    for position, parameter in enumerate(parameters_of(function)):
+        if position == 0 and owner and function.binding != "staticmethod":
+            names[parameter.arg] = owner if function.binding == "classmethod" else Instance(owner)
+        else:
+            names[parameter.arg] = _stand_in(context, function, parameter)
+    spec = function.node.args
+    if spec.vararg:
+        names[spec.vararg.arg] = ()
+    if spec.kwarg:
+        names[spec.kwarg.arg] = {}
+    return frame
+
+
+def _stand_in(context: Context, function: Function, parameter: ast.arg) -> Value:
+    if parameter.arg in function.defaults:
+        return function.defaults[parameter.arg]
+    if parameter.arg == "environ":
+        return context.machine.environ
+    if parameter.annotation:
+        cls = context.machine.attempt(operand, function.frame, parameter.annotation)
+        if isinstance(cls, Class):
+            return Instance(cls)
+    return Unknown()
+
+
+def _returned_items(frame: Frame, node: FunctionNode) -> list[Item]:
+    items: list[Item] = []
+    for statement in flatten(node.body):
+        if isinstance(statement, ast.Return) and statement.value:
+            items += ItemFinder(frame, node.body).of_expression(statement.value)
+    return items
+
+
+def _locals(context: Context, frame: Frame, node: FunctionNode) -> list[Draft]:
+    drafts = []
+    for name, binding in Bindings(frame, node.lineno).read(node.body).items():
+        if not binding.sites or binding.definition:
+            continue
+        scope = frame.borrowed.get(name, frame.scope)
+        if draft := draft_for(context, name, binding, scope.names.get(name, UNBOUND)):
+            draft.kind = "named"
+            drafts.append(draft)
+    return drafts

@@ -1,0 +1,70 @@
+"""A class that is defined inside the target: a group of options, one option, or neither."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ....evaluate import UNBOUND, Argument, Call, Class
+from ....source.comments import Spot
+from .. import facts
+from ..arguments import Arguments
+from ..context import Context
+from ..declarations import Declaration, Factory
+from ..drafts import Draft
+from .bindings import Bindings
+from .docstrings import introduction
+
+if TYPE_CHECKING:
+    from .models import Variables
+
+
+@dataclass(frozen=True)
+class Nesting:
+    """Where a class's fields stand within the target."""
+
+    prefix: str = ""
+    enclosing: tuple[Class, ...] = ()
+    #: Defaults that the enclosing field gives, as in `db: Db = Db(host="x")`; None if they are unknown.
+    overrides: dict[str, Argument] | None = field(default_factory=dict)
+    #: The variables of the enclosing field.
+    variables: Variables | None = None
+    #: The line that sets a field of this class, with `{value}` for the keyword and its value.
+    setter: str = "{value}"
+
+
+def nested_drafts(context: Context, cls: Class, name: str, spot: Spot, outer: Nesting | None = None) -> list[Draft]:
+    """The options of the class that is defined at `spot`."""
+    outer = outer or Nesting()
+    if option := _as_one_option(context, cls, spot):
+        return [option]
+    reader = context.reader_of(cls)
+    if not reader.is_namespace() or cls in outer.enclosing:
+        return []
+    path = outer.prefix + name
+    drafts = reader.drafts(Nesting(f"{path}.", outer.enclosing, setter=f"{name}({{value}})"))
+    context.group_prose[path] = introduction(cls)
+    for draft in drafts:
+        draft.containers.append(spot)
+    return drafts
+
+
+def _as_one_option(context: Context, cls: Class, spot: Spot) -> Draft | None:
+    """`class Workers(Setting): name = "workers"; default = 1; desc = "..."`."""
+    carried = {facts.BY_PARAMETER.get(name) for name in cls.scope.names}
+    if not cls.bases or not {facts.NAME, facts.DESCRIPTION} <= carried:
+        return None
+    if context.reader_of(cls).is_model or cls.find("default") is UNBOUND:
+        return None
+    declaration = Declaration(Call(cls.frame, None, cls, []), Factory(), _attributes_as_arguments(cls))
+    if not declaration.name:
+        return None
+    return context.counted(Draft(declaration.name, spot, cls.frame, declaration=declaration, kind="named"))
+
+
+def _attributes_as_arguments(cls: Class) -> Arguments:
+    arguments = Arguments({facts.DEFAULT: Argument(cls.find("default"))})
+    for name, binding in Bindings(cls.frame).read(cls.node.body).items():
+        if name in facts.BY_PARAMETER and binding.sites:
+            arguments.facts[facts.BY_PARAMETER[name]] = Argument(cls.find(name), binding.chosen.value, cls.frame)
+    return arguments

@@ -1,0 +1,109 @@
+"""What a function stores into other objects: `self.port = 80`, `app.config["PORT"] = 80`, `setdefault("PORT", 80)`."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+
+from ....evaluate import UNBOUND, Frame, Unknown, Value, evaluate, parameters_of
+from ....source.comments import Spot
+from ....source.syntax import FunctionNode, default_nodes, docstring_node, dotted, flatten, string_of
+from ..context import Context
+from ..drafts import Draft
+from .assignments import draft_for
+from .bindings import Binding, Site
+
+
+@dataclass(frozen=True)
+class _Stored:
+    name: str
+    node: ast.expr
+    value: Value
+    #: It is a key of a config mapping, not an attribute.
+    is_key: bool
+
+
+def stored_drafts(context: Context, frame: Frame, function: FunctionNode) -> list[Draft]:
+    """The options that the function, which has run in `frame`, stored."""
+    bindings: dict[str, Binding] = {}
+    values: dict[str, Value] = {}
+    keys: set[str] = set()
+    ordered = list(flatten(function.body))
+    for statement, following in zip(ordered, [*ordered[1:], None], strict=True):
+        stored = _stored_by(frame, statement)
+        if stored is None:
+            continue
+        lines = statement.lineno, statement.end_lineno or 0
+        spot = Spot(frame.source, stored.name, *lines, stored.node, docstring_node(following), function.lineno)
+        binding = bindings.setdefault(stored.name, Binding())
+        binding.sites.append(Site(frame, spot, stored.node, statement in function.body))
+        if isinstance(statement, ast.AnnAssign):
+            binding.annotation = frame, statement.annotation
+        values[stored.name] = stored.value
+        if stored.is_key:
+            keys.add(stored.name)
+    drafts = _drafts(context, frame, bindings, values)
+    # Beside the keys of a config mapping, attributes are only the object's own state.
+    return [draft for draft in drafts if draft.name in keys] or drafts
+
+
+def _drafts(context: Context, frame: Frame, bindings: dict[str, Binding], values: dict[str, Value]) -> list[Draft]:
+    drafts = []
+    for name, binding in bindings.items():
+        if draft := draft_for(context, name, binding, values[name]):
+            draft.kind = "named"
+            _take_from_parameter(frame, draft)
+            drafts.append(draft)
+    return drafts
+
+
+def _stored_by(frame: Frame, statement: ast.stmt) -> _Stored | None:
+    match statement:
+        case ast.Assign(targets=[target], value=node) | ast.AnnAssign(target=target, value=ast.expr() as node):
+            return _assigned(frame, target, node)
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="setdefault"), args=[key, node])):
+            return _defaulted(frame, key, node)
+    return None
+
+
+def _assigned(frame: Frame, target: ast.expr, node: ast.expr) -> _Stored | None:
+    assert frame.stores
+    name = _name_of(target)
+    if not name:
+        return None
+    written = ast.unparse(target)
+    is_key = isinstance(target, ast.Subscript) and "conf" in written.lower()
+    return _Stored(name, node, frame.stores.names.get(written, Unknown()), is_key)
+
+
+def _defaulted(frame: Frame, key: ast.expr, node: ast.expr) -> _Stored | None:
+    name = string_of(key)
+    if not name:
+        return None
+    uses_local = any(isinstance(part, ast.Name) and part.id in frame.scope.names for part in ast.walk(node))
+    value = Unknown() if uses_local else frame.machine.attempt(evaluate, frame, node)
+    return _Stored(name, node, value, is_key=True)
+
+
+def _name_of(target: ast.expr) -> str | None:
+    if not isinstance(target, ast.Subscript):
+        return (dotted(target) or "").partition(".")[2]
+    if "environ" in ast.unparse(target.value):
+        return None
+    return string_of(target.slice)
+
+
+def _take_from_parameter(frame: Frame, draft: Draft) -> None:
+    """For `self.port = port`, the parameter has the type and the default."""
+    function = frame.function
+    assert function
+    parameter = next((item for item in parameters_of(function) if item.arg == draft.expression), None)
+    if parameter is None or draft.other_spots:
+        return
+    if default := default_nodes(function.node).get(parameter.arg):
+        draft.expression = frame.source.segment(default)
+    else:
+        draft.expression = None
+        draft.value = UNBOUND
+    if parameter.annotation and not draft.annotation:
+        draft.annotation = function.frame, parameter.annotation

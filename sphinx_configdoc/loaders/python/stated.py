@@ -1,0 +1,74 @@
+"""The description, type, section and deprecation that an option's code states."""
+
+from __future__ import annotations
+
+import inspect
+import re
+
+from ...evaluate import UNBOUND, Class, External, Made, Unknown, Value
+from ...model import Text
+from ...source import prose
+from ...source.syntax import last_part
+from . import facts
+from .annotations import Annotation
+from .declarations import Declaration
+from .drafts import Draft
+
+_TYPE_LINE = re.compile(r": (\w[^\n`]{0,60})\n")
+
+
+def description(draft: Draft, annotation: Annotation) -> tuple[Text, str | None]:
+    """The help text of a call or an annotation, and the type with which a NumPy-style one opens."""
+    given = draft.declaration.text_of(facts.DESCRIPTION) if draft.declaration else None
+    text = inspect.cleandoc(given or annotation.doc or "")
+    if not text.strip():
+        return Text(), None
+    type_name = None
+    if opening := _TYPE_LINE.match(text):
+        type_name = opening[1].strip()
+        text = text[opening.end() :]
+    return Text(prose.tidy(text.split("\n")), False, str(draft.spot.source.path), draft.spot.first), type_name
+
+
+def section(declaration: Declaration) -> str | None:
+    """The group under which the call registers its option."""
+    if declaration.returns_value:
+        return None
+    return declaration.group or declaration.prefix.rstrip("._-") or None
+
+
+def type_of(declaration: Declaration) -> str | None:
+    """The type that the factory has, or that the call names."""
+    if declaration.factory.type:
+        return declaration.factory.type
+    given = declaration.value_of(facts.TYPE)
+    kinds = given if isinstance(given, list | tuple) else [given]
+    if kinds and all(map(_is_type, kinds)):
+        return " | ".join(last_part(kind.name) for kind in kinds)
+    return None
+
+
+def _is_type(value: Value) -> bool:
+    if isinstance(value, External):
+        return value.name.startswith("builtins.") or last_part(value.name).istitle()
+    return isinstance(value, Class)
+
+
+def deprecation(declaration: Declaration) -> str | None:
+    """The message of a call that deprecates its option; empty if it has none."""
+    flag = declaration.value_of(facts.DEPRECATED)
+    if flag is UNBOUND:
+        return None
+    if isinstance(flag, str) and flag:
+        return prose.printable(flag)
+    given = declaration.facts[facts.DEPRECATED].value
+    if isinstance(given, Made) and last_part(given.maker) == "deprecated":
+        return _first_text(given.args)
+    if isinstance(flag, Unknown) or not flag:
+        return None
+    message = declaration.text_of(facts.DEPRECATION_MESSAGE) or ""
+    return prose.printable(" ".join(message.split()))
+
+
+def _first_text(values: tuple[Value, ...]) -> str:
+    return next((value for value in values if isinstance(value, str)), "")

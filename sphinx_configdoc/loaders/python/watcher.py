@@ -1,0 +1,94 @@
+"""Pass what the interpreter meets on to the libraries."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import replace
+
+from ...evaluate import UNBOUND, Bound, Call, Class, External, Function, Instance, Made, Observer, Unknown, Value
+from . import facts
+from .arguments import signature_of
+from .context import Context
+from .declarations import Declaration, Factory
+from .library import NOT_MINE, first_match
+
+
+class Watcher(Observer):
+    """The rows of `configdoc_factories` are asked first, then the libraries' rows, then each library in turn."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._libraries = context.libraries
+        self._own_rows = {name: Factory.from_row(row) for name, row in context.settings.factories.items()}
+        self._own_names = tuple(self._own_rows)
+        self._rows = {name: row for library in self._libraries for name, row in library.factories.items()}
+        self._row_names = tuple(self._rows)
+        self._packages = {package for library in self._libraries for package in library.packages} - {context.package}
+        self._known = (
+            *(name for name in self._rows if not name.startswith("*")),
+            *(name for library in self._libraries for name in library.known),
+        )
+
+    def knows(self, name: str) -> bool:
+        return name.partition(".")[0] in self._packages or bool(first_match(name, self._known))
+
+    def call(self, call: Call, proceed: Callable[[], Value]) -> Value:
+        name = _callee_name(call)
+        if factory := self._row_for(call, name):
+            declaration = Declaration(call, factory, factory.read(call, signature_of(self._context, call)))
+            return self._context.ledger.record(declaration, Unknown())
+        for library in self._libraries:
+            result = library.call(call, name, proceed)
+            if result is not NOT_MINE:
+                return result
+        return UNBOUND
+
+    def within(self, call: Call, body: Callable[[], Value]) -> Value | None:
+        name = _callee_name(call)
+        for library in self._libraries:
+            outcome = library.within(call, name, body)
+            if outcome is not None:
+                return outcome
+        return None
+
+    def keeps_function(self, decorator: str) -> bool:
+        return any(library.keeps_function(decorator) for library in self._libraries)
+
+    def decorated(self, function: Function, decorator: ast.Call) -> None:
+        for library in self._libraries:
+            library.decorated(function, decorator)
+
+    def initialise(self, instance: Instance, call: Call) -> bool:
+        return self._context.reader_of(instance.of).initialise(instance, call)
+
+    def _row_for(self, call: Call, name: str) -> Factory | None:
+        spellings = [name.removesuffix(".__init__"), call.written]
+        if isinstance(call.callee, Class) and call.callee.find("__init__") is UNBOUND:
+            spellings += call.callee.external_bases
+        for spelling in filter(None, spellings):
+            if pattern := first_match(spelling, self._own_names):
+                return self._with_own_fallback(self._own_rows[pattern], call)
+            if pattern := first_match(spelling, self._row_names):
+                return self._rows[pattern]
+        return None
+
+    def _with_own_fallback(self, row: Factory, call: Call) -> Factory:
+        """A user's row, with the default that the callee's own signature gives."""
+        signature = signature_of(self._context, call)
+        position = row.positions.get(facts.DEFAULT)
+        if signature is None or position is None:
+            return row
+        parameter = signature.parameter_at(position) if isinstance(position, int) else str(position)
+        return replace(row, fallback=signature.defaults.get(parameter or "", row.fallback))
+
+
+def _callee_name(call: Call) -> str:
+    callee = call.callee
+    if isinstance(callee, Made):
+        return f"{callee.maker}.__call__"
+    if isinstance(callee, Bound):
+        callee = callee.method
+    if isinstance(callee, External | Function | Class):
+        return callee.name
+    return ""

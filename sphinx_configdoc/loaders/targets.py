@@ -1,0 +1,79 @@
+"""Find the source that a target names."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..problems import Code, ConfigDocError, did_you_mean, refuse
+from ..source.locate import Location, locate_file, split_file_target
+from ..source.sources import Sources
+from ..source.syntax import flatten, names_bound
+
+
+@dataclass(frozen=True)
+class Target:
+    """A module, or an object in one."""
+
+    location: Location
+    #: The dotted path of an object within the module, if any.
+    inner: str = ""
+
+    @property
+    def name(self) -> str:
+        """`module`, or `module:Object`."""
+        return f"{self.location.name}:{self.inner}" if self.inner else self.location.name
+
+
+def find_target(sources: Sources, text: str, module_name: str | None = None) -> Target:
+    """The target that a writer's text names. `module_name` renames a file."""
+    if parts := split_file_target(text):
+        file, inner = parts
+        path = Path(file).absolute()
+        if sources.exists(path):
+            location, root = locate_file(path, module_name)
+            sources.add_file(location, root)
+            return Target(location, inner)
+        if not sources.find(file):  # a module may be called "py"
+            siblings = (other.name for other in path.parent.glob("*.py"))
+            raise refuse(Code.TARGET, f"there is no file {file}{did_you_mean(path.name, siblings)}")
+    target = _after_colon(sources, text) if ":" in text else _after_dots(sources, text)
+    if target.location.file is None:
+        name = target.location.name
+        raise refuse(Code.TARGET, f"{name!r} is a namespace package, which has no source; name a module inside it")
+    return target
+
+
+def _after_colon(sources: Sources, text: str) -> Target:
+    name, _, inner = text.partition(":")
+    location = sources.find(name)
+    if location is None:
+        raise _not_found(sources, name)
+    return Target(location, inner)
+
+
+def _after_dots(sources: Sources, text: str) -> Target:
+    """The longest start of the text that is a module. The rest names an object in it."""
+    name = text
+    while (location := sources.find(name)) is None:
+        if "." not in name:
+            raise _not_found(sources, text)
+        name = name.rpartition(".")[0]
+    inner = text[len(name) + 1 :]
+    if inner:
+        bound = _top_names(sources, location)
+        if bound.isdisjoint((inner.partition(".")[0], "*")):
+            raise _not_found(sources, text, did_you_mean(inner, bound))
+    return Target(location, inner)
+
+
+def _not_found(sources: Sources, name: str, near_object: str = "") -> ConfigDocError:
+    hint = sources.suggestion(name) or near_object or "; is it installed, or in configdoc_search_paths?"
+    return refuse(Code.TARGET, f"cannot find the source of {name!r}{hint}")
+
+
+def _top_names(sources: Sources, location: Location) -> set[str]:
+    if location.file is None:
+        return set()
+    body = sources.open(location).tree.body
+    return {name for statement in flatten(body) for name in names_bound(statement)}

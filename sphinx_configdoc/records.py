@@ -1,0 +1,52 @@
+"""What a loader hands on: frozen and typed, with no syntax tree and no frame."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from .model import Entry, Text
+from .problems import Problem
+from .source.headings import Heading
+from .source.prose import Marker
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remark:
+    """What the comments at one place say."""
+
+    text: Text
+    marker: Marker
+    #: The names in `:meta NAME:` fields.
+    meta: frozenset[str]
+    tags: tuple[str, ...]
+    heading: Heading
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    """One option as its code states it, with the comments that may add to that."""
+
+    entry: Entry
+    #: From the places that declare it, the likeliest first.
+    remarks: tuple[Remark, ...] = ()
+    #: From the classes around it, innermost first.
+    enclosing: tuple[Remark, ...] = ()
+    #: From the docstring of its class.
+    documented: Text | None = None
+    #: It looks like a second name for a function, so it is an option only if something describes it.
+    doubtful: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Loaded:
+    """All the records of one target."""
+
+    target: str
+    module: str
+    path: str
+    records: tuple[Record, ...]
+    introduction: Text = field(default_factory=Text)
+    #: The docstrings of nested classes, by the group that each class makes.
+    group_prose: Mapping[str, Text] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
