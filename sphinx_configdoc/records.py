@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from .model import Entry, Text
 from .problems import Problem
 from .source.headings import Heading
-from .source.prose import Marker
+from .source.labels import Marker
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, run_command
 
 import sphinx_configdoc
-from sphinx_configdoc import extension
+from sphinx_configdoc.extension.directives import DIRECTIVES
 from sphinx_configdoc.problems import Code
 from sphinx_configdoc.reports.dump import read_dump, to_json
 from sphinx_configdoc.reports.schema import schema_text
@@ -43,7 +43,7 @@ def test_settings_and_codes():
 
 
 def test_directive_options():
-    specs = [extension._load(name).option_spec for name in extension.DIRECTIVES.values()]
+    specs = [load().option_spec for load in DIRECTIVES.values()]
     assert [" ".join(sorted(spec or ())) for spec in specs] == [
         "component contents-entries cross-cutting exclude-members group-by member-order members module namespace "
         "no-index no-index-entry no-value noindex only-scope private-members show-inheritance undoc-members",
@@ -56,7 +56,7 @@ def test_directive_options():
         "since",
     ]
     endings = ["", "-scope", "-group", "-option", "-summary", "-envvars", "-index", "-changes"]
-    assert list(extension.DIRECTIVES) == [f"configdoc{ending}" for ending in endings]
+    assert list(DIRECTIVES) == [f"configdoc{ending}" for ending in endings]
 
 
 @pytest.mark.parametrize(

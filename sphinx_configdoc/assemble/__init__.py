@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from ..model import Entry, Reading, Text
 from ..records import Loaded, Record
-from ..source import prose
+from ..source.deprecations import deprecation
+from ..source.labels import Marker
 from ..source.syntax import last_part
 
 
@@ -56,8 +57,8 @@ def _description(record: Record) -> Text:
     return comment
 
 
-def _marker(record: Record) -> prose.Marker:
-    marker = prose.Marker()
+def _marker(record: Record) -> Marker:
+    marker = Marker()
     for remark in (*record.remarks, *record.enclosing):
         marker = marker.over(remark.marker)
     return marker
@@ -81,7 +82,7 @@ def _deprecation(record: Record, description: Text) -> str | None:
     stated = record.entry.option
     if stated.deprecated is not None:
         return stated.deprecated
-    return prose.deprecation(description.text, last_part(stated.name))
+    return deprecation(description.text, last_part(stated.name))
 
 
 def _tags(record: Record) -> tuple[str, ...]:

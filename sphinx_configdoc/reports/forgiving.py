@@ -8,9 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .inline import Span as Span
-from .inline import spans as spans
-
 _BULLET = re.compile(r"[-*+•] +(?=\S)")
 _NUMBER = re.compile(r"(\d{1,3})[.)] +(?=\S)")
 _ROW = re.compile(

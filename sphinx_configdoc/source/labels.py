@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..model import SCOPES
 from ..problems import did_you_mean
@@ -16,7 +16,7 @@ _LOOSE_TAG = re.compile(r"\s*@(\w+)\[([^\[\]]+)\]\s*")
 _META = re.compile(r"\s*:meta ([\w-]+):\s*")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Marker:
     """What a `# configdoc:` comment says."""
 
@@ -54,11 +54,11 @@ def read_marker(text: str, complain: Callable[[str], None]) -> Marker:
     for word in words:
         key, _, value = word.partition("=")
         if word == "ignore":
-            marker.ignore = True
+            marker = replace(marker, ignore=True)
         elif key == "group" and value:
-            marker.group = value
+            marker = replace(marker, group=value)
         elif key == "scope" and value in SCOPES:
-            marker.scope = value
+            marker = replace(marker, scope=value)
         elif key == "scope":
             complain(f"the scope must be cross-cutting or component, not {value!r}{did_you_mean(value, SCOPES)}")
         else:

@@ -8,9 +8,6 @@ import textwrap
 import warnings
 from collections.abc import Sequence
 
-from .deprecations import deprecation as deprecation
-from .labels import Marker as Marker
-
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _PRAGMA = (
     r"(?:(?i:noqa)\b|nosec\b|NOSONAR\b|type: ?ignore\b|pragma:|pyre-(?:ignore|fixme|strict|unsafe)"

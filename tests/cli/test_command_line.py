@@ -17,7 +17,7 @@ def test_dumps_follow_the_schema():
     for target in ("kiln.load.config", "kiln.render.config", "kiln.publish.config", "kiln.preview:Server"):
         dump = json.loads(run_command("dump", target, "-c", "example_docs", cwd=ROOT).stdout)
         jsonschema.validate(dump, SCHEMA)
-        assert list(dump["options"][0]) == SCHEMA["$defs"]["option"]["required"]
+        assert list(dump["options"][0]) == list(SCHEMA["$defs"]["option"]["properties"])
 
 
 def test_conf_py_may_print(tmp_path):
@@ -58,13 +58,13 @@ def test_a_closed_pipe_is_no_traceback(tmp_path, size):
         ("diff gone.json empty.json", "cannot read"),
         ("diff cut.json empty.json", "truncated"),
         ("diff list.json empty.json", "not a dump"),
-        ("diff lacking.json empty.json", "lacks 'type'"),
+        ("diff lacking.json empty.json", "lacks 'name'"),
         ("diff newer.json empty.json", "format 2"),
     ],
 )
 def test_what_cannot_run_says_why_in_one_line(tmp_path, arguments, words):
     dumps = {"empty": '{"format": 1, "target": "t", "options": []}', "cut": '{"format": 1, "tar', "list": "[]"}
-    dumps |= {"lacking": '{"format": 1, "target": "t", "options": [{"name": "x"}]}', "newer": '{"format": 2}'}
+    dumps |= {"lacking": '{"format": 1, "target": "t", "options": [{"type": "x"}]}', "newer": '{"format": 2}'}
     write_files(tmp_path, {"cfg.py": "x = 1", "broken/conf.py": "1 / 0", **{f"{n}.json": t for n, t in dumps.items()}})
     done = run_command(*arguments.split(), cwd=tmp_path)
     (line,) = done.stderr.splitlines()

@@ -11,6 +11,7 @@ from docutils import nodes
 from ...model import Text
 from ...problems import Code, Problem
 from ...reports import forgiving
+from ...reports.inline import Span, spans
 from .. import compat
 from ..build.reporting import line_of_setting
 from ..build.store import Store
@@ -53,7 +54,7 @@ def mark_as_prose(element: nodes.Element) -> None:
 def inline(document: nodes.document, line: str, origin: Text) -> list[nodes.Node]:
     """One line of plain text, with its code, addresses and roles."""
     result: list[nodes.Node] = []
-    for span in forgiving.spans(line):
+    for span in spans(line):
         if span.kind == "text":
             result.append(nodes.Text(span.text))
         elif span.kind == "code":
@@ -128,7 +129,7 @@ def _block(document: nodes.document, block: forgiving.Block, origin: Text) -> no
     return nodes.line_block("", *lines)
 
 
-def _role(document: nodes.document, span: forgiving.Span, origin: Text) -> list[nodes.Node]:
+def _role(document: nodes.document, span: Span, origin: Text) -> list[nodes.Node]:
     """A role that exists and only links or styles. Any other stays as it was written."""
     if span.target == "math" and _SIMPLE_FORMULA.fullmatch(span.text):
         return [nodes.math(span.text, span.text)]

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from docutils import nodes
 
 from ...model import Entry, Use, uses_by_variable, without_aliases
-from ...reports.forgiving import first_sentence, spans
+from ...reports.forgiving import first_sentence
+from ...reports.inline import spans
 from ...reports.phrases import Phrase, Phrases, join, shown_value
 from ...source.files import one_line
 from ..words import _
