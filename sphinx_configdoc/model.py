@@ -42,6 +42,17 @@ class Branch:
     value: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Something that a release did to an option."""
+
+    #: "added_after" is for an option that is newer than the last release on record.
+    kind: Literal["added", "added_after", "changed", "deprecated", "renamed"]
+    version: str
+    #: The default before a change, as literal text, or the name before a renaming. None if it may not be told.
+    before: str | None = None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Entry:
     """An option, with what pages and checks need beyond the dump."""
@@ -65,10 +76,19 @@ class Entry:
     setter: tuple[str, str] | None = None
     #: The command line flag that sets it, up to its value.
     flag: str | None = None
+    #: For a value's literal, the whole argument of a command line that is known to give it.
+    flag_texts: Mapping[str, str] = field(default_factory=dict, hash=False)
     #: For each variable, a text that is known to give the default.
     default_texts: Mapping[str, str] = field(default_factory=dict, hash=False)
     #: Dotted names through which other code reads the option.
     read_as: tuple[str, ...] = ()
+    #: From `configdoc_history`, oldest first.
+    history: tuple[Event, ...] = ()
+
+    @property
+    def shown_name(self) -> str:
+        """What a user writes to set the option."""
+        return self.option.key or self.option.name
 
     @property
     def full_name(self) -> str:
@@ -77,7 +97,7 @@ class Entry:
 
     def matches(self, patterns: Iterable[str]) -> bool:
         """Whether any of the names or globs fits the option."""
-        names = (self.option.name, self.full_name)
+        names = (self.option.name, self.shown_name, self.full_name)
         return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)
 
 

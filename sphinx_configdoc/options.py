@@ -13,6 +13,10 @@ from typing import Any
 CROSS_CUTTING = "cross-cutting"
 COMPONENT = "component"
 SCOPES = (CROSS_CUTTING, COMPONENT)
+CONSTRAINTS = (
+    *("minimum", "maximum", "exclusive_minimum", "exclusive_maximum", "multiple_of"),
+    *("min_length", "max_length", "pattern"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +26,13 @@ class Fact:
     key: str
     #: The names that such a parameter usually has.
     parameters: tuple[str, ...]
+    #: It is a key of `configdoc_factories`.
+    in_rows: bool = False
 
 
-def _fact(default: Any = MISSING, *, parameters: str | None = None, **schema: Any) -> Any:
-    """A field. `parameters` lets a call state it, and `schema` narrows its type by JSON Schema's keywords."""
-    return field(default=default, metadata={"parameters": parameters, "schema": schema})
+def _fact(default: Any = MISSING, *, parameters: str | None = None, in_rows: bool = True, **schema: Any) -> Any:
+    """A field that a call can state under one of `parameters`. `schema` narrows its type by JSON Schema's keywords."""
+    return field(default=default, metadata={"parameters": parameters, "in_rows": in_rows, "schema": schema})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,7 +65,7 @@ class Option:
     )
     scope: str = _fact(COMPONENT, enum=list(SCOPES))
     scope_reason: str = _fact("default", enum=["page", "source", "namespace", "usage", "default"])
-    group: str | None = None
+    group: str | None = _fact(None, parameters="group section")
     env: tuple[EnvVar, ...] = _fact(
         (), parameters="env envvar env_var env_name envvars env_vars env_key environment_variable"
     )
@@ -73,11 +79,19 @@ class Option:
     read_by: tuple[str, ...] = ()
     file: str = ""
     line: int = _fact(1, minimum=1)
+    key: str | None = None
+    flags: tuple[str, ...] = _fact((), parameters="flags cli")
+    constraints: Mapping[str, int | float | str] = field(
+        default_factory=dict, hash=False, metadata={"schema": {"propertyNames": {"enum": list(CONSTRAINTS)}}}
+    )
+    examples: tuple[str, ...] = _fact((), parameters="examples", in_rows=False)
+    choice_descriptions: tuple[str, ...] = ()
+    added: str | None = _fact(None, parameters="version_added versionadded added_in", in_rows=False)
 
 
-#: The facts that a declaring call can state, by their key in `configdoc_factories`.
+#: The facts that a declaring call can state, by their key in the dump.
 ARGUMENT_FACTS = {
-    item.name: Fact(item.name, tuple(item.metadata["parameters"].split()))
+    item.name: Fact(item.name, tuple(item.metadata["parameters"].split()), item.metadata["in_rows"])
     for item in fields(Option)
     if item.metadata.get("parameters") is not None
 }

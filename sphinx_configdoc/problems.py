@@ -31,6 +31,9 @@ class Code(StrEnum):
     DEFAULT = "default"
     UNREAD = "unread"
     SHARED = "shared"
+    STALE = "stale"
+    DECLARATION = "declaration"
+    MISMATCH = "mismatch"
 
 
 @dataclass(frozen=True, slots=True)

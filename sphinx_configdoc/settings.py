@@ -13,8 +13,8 @@ from .problems import Code, did_you_mean, refuse
 
 PREFIX = "configdoc_"
 Markup = Literal["auto", "rst", "myst", "plain"]
-REQUIREMENTS = ("description", "group", "scope", "entry")
-FACTORY_KEYS = tuple(ARGUMENT_FACTS)
+REQUIREMENTS = ("description", "group", "scope", "entry", "declaration")
+FACTORY_KEYS = tuple(key for key, fact in ARGUMENT_FACTS.items() if fact.in_rows)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,17 +55,35 @@ class Settings:
     #: typed annotations checked.
     autodoc_modules: Sequence[str] = field(default_factory=list)
 
-    #: Warn about each option that lacks one of these: ``description``, ``group``, ``scope``, ``entry``.
+    #: What an entry is, unless its directive has ``:object-type:``: ``py:data``, ``confval``, or a type that the
+    #: project registers.
+    object_type: str = "py:data"
+
+    #: Hand-written entries to check against the source. Each key is an object type, with the targets that its
+    #: entries describe: ``{"setting": ["shop.defaults"]}``.
+    hand_written: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    #: Files written by ``configdoc history``, relative to conf.py. Entries then say which version added or changed
+    #: them.
+    history: Sequence[str] = field(default_factory=list)
+
+    #: Warn about each option that lacks one of these: ``description``, ``group``, ``scope``, ``entry``. With
+    #: ``declaration``, also warn about each hand-written entry that no target declares.
     require: Sequence[str] = field(default_factory=list)
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any], base: Path | None = None) -> Settings:
-        """Check `values`, named without the prefix, and resolve the search paths against `base`."""
+        """Check `values`, named without the prefix, and resolve the paths against `base`."""
         for name, value in values.items():
             if complaint := objection(name, value):
                 raise refuse(Code.SETTING, complaint)
-        paths = [os.path.normpath((base or Path.cwd()).absolute() / path) for path in values.get("search_paths", ())]
-        return cls(**{**values, "search_paths": paths})
+        usable = dict(values)
+        folder = (base or Path.cwd()).absolute()
+        for name in ("search_paths", "history"):
+            usable[name] = [os.path.normpath(folder / path) for path in values.get(name, ())]
+        if isinstance(usable.get("hide_values"), str):
+            usable["hide_values"] = [usable["hide_values"]]
+        return cls(**usable)
 
 
 NAMES = tuple(setting.name for setting in fields(Settings))
@@ -94,7 +112,7 @@ def _is_factory(row: Any) -> bool:
 _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "search_paths": (lambda value: _is_list(value, (str, os.PathLike)), "a list of folders"),
     "markup": (lambda value: value in get_args(Markup), f"one of {', '.join(get_args(Markup))}"),
-    "hide_values": (_is_list, "a list of names or globs"),
+    "hide_values": (lambda value: isinstance(value, str) or _is_list(value), "a list of names or globs"),
     "factories": (
         lambda value: _is_table(value, _is_factory),
         f"a dict from callees to the position or keyword of any of {', '.join(FACTORY_KEYS)}",
@@ -103,6 +121,9 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "components": (lambda value: _is_table(value, _is_list), "a dict from names to lists of packages"),
     "source_url": (lambda value: value is None or (isinstance(value, str) and "{path}" in value), "a text with {path}"),
     "autodoc_modules": (_is_list, "a list of module names"),
+    "object_type": (lambda value: isinstance(value, str), "the name of an object type"),
+    "hand_written": (lambda value: _is_table(value, _is_list), "a dict from object types to lists of targets"),
+    "history": (lambda value: _is_list(value, (str, os.PathLike)), "a list of files"),
     "require": (
         lambda value: _is_list(value) and set(value) <= set(REQUIREMENTS),
         f"a list with any of {', '.join(REQUIREMENTS)}",

@@ -20,12 +20,17 @@ from sphinx_configdoc.settings import NAMES
 STORED = ROOT / "tests" / "stored"
 
 
+def lacking(released, present):
+    return set(released.split()) - set(present)
+
+
 def test_python_names(read):
     assert sphinx_configdoc.__all__ == ["Config", "ConfigDocError", "Option", "load", "setup"]
     option = read("x = 1")["x"]
-    assert " ".join(field.name for field in dataclasses.fields(option)) == (
+    assert not lacking(
         "name type expression default required hidden description scope scope_reason group env choices alias_of "
-        "aliases deprecated tags read_by file line"
+        "aliases deprecated tags read_by file line",
+        [field.name for field in dataclasses.fields(option)],
     )
     assert pickle.loads(pickle.dumps(option)) == option
     with pytest.raises(dataclasses.FrozenInstanceError):
@@ -33,18 +38,19 @@ def test_python_names(read):
 
 
 def test_settings_and_codes():
-    assert " ".join(sorted(NAMES)) == (
-        "autodoc_modules components factories hide_values markup namespace require search_paths source_url"
+    assert not lacking(
+        "autodoc_modules components factories hide_values markup namespace require search_paths source_url", NAMES
     )
-    assert " ".join(sorted(Code)) == (
+    assert not lacking(
         "alias annotation claimed default description directive dump empty entry group incomplete marker markup "
-        "members scope setting shared source target unread"
+        "members scope setting shared source target unread",
+        Code,
     )
 
 
 def test_directive_options():
     specs = [load().option_spec for load in DIRECTIVES.values()]
-    assert [" ".join(sorted(spec or ())) for spec in specs] == [
+    released = [
         "component contents-entries cross-cutting exclude-members group-by member-order members module namespace "
         "no-index no-index-entry no-value noindex only-scope private-members show-inheritance undoc-members",
         "title",
@@ -55,6 +61,7 @@ def test_directive_options():
         "exclude-keywords keywords",
         "since",
     ]
+    assert not any(lacking(names, spec or ()) for names, spec in zip(released, specs, strict=True))
     endings = ["", "-scope", "-group", "-option", "-summary", "-envvars", "-index", "-changes"]
     assert list(DIRECTIVES) == [f"configdoc{ending}" for ending in endings]
 
@@ -69,30 +76,33 @@ def test_directive_options():
 )
 def test_flags(command, flags):
     usage = run_command(command, "--help", cwd=ROOT).stdout.partition("\n\n")[0]
-    assert " ".join(sorted(set(re.findall(r"\[(-[\w-]+)", usage)) - {"-h"})) == flags
+    assert not lacking(flags, re.findall(r"[\[ ](-[\w-]+)", usage))
 
 
 def test_anchors(site):
     source = "import os\n# --- Hot paths ---\nx = os.getenv('X_Y')\n# configdoc: scope=cross-cutting group=Z\ny = 1\n"
     anchors = [node["id"] for node in site.page(".. configdoc:: cfg", source).body().select("[id]")]
-    assert sorted(anchors) == sorted(
-        [
-            "title",
-            "module-cfg",
-            "cfg-cross-cutting",
-            "cfg-z",
-            "cfg.y",
-            "cfg-component",
-            "cfg-hot-paths",
-            "cfg.x",
-            "envvar-X_Y",
-        ]
-    )
+    assert set(anchors) >= {
+        "title",
+        "module-cfg",
+        "cfg-cross-cutting",
+        "cfg-z",
+        "cfg.y",
+        "cfg-component",
+        "cfg-hot-paths",
+        "cfg.x",
+        "envvar-X_Y",
+    }
 
 
 def test_a_format_1_dump_opens_whole():
     path = STORED / "dump-1.json"
-    assert json.loads(to_json(read_dump(path))) == json.loads(path.read_text(encoding="utf-8"))
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    opened = json.loads(to_json(read_dump(path)))
+    for old, new in zip(stored["options"], opened["options"], strict=True):
+        assert {key: new[key] for key in old} == old
+        assert not any(new[key] for key in new.keys() - old.keys())
+    assert opened["target"] == stored["target"]
 
 
 def test_a_dump_that_lacks_keys_reads_them_as_empty(tmp_path):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Set
+import ast
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -27,12 +28,12 @@ _SIZED = (str, bytes, *CONTAINERS)
 class Machine:
     """Everything that one run has read, written and spent."""
 
-    def __init__(self, sources: Sources, observer: Observer, package: str, concealed: Set[tuple[str, str]]) -> None:
+    def __init__(self, sources: Sources, observer: Observer, package: str) -> None:
         #: The top-level package of the target.
         self.package = package
         self.observer = observer
-        #: (file, name) of each assignment whose value is hidden.
-        self.concealed = concealed
+        #: The expressions whose values are hidden. The observer adds to them as modules are opened.
+        self.concealed: set[ast.expr] = set()
         self.modules = Modules(self, sources)
         self.state = State(self.modules.resolve, self.spend)
         self.environ: Environ = Environ(Scope(born=-1))

@@ -57,6 +57,7 @@ class Modules:
             module.scope.names.update(__name__=location.name, __package__=package)
             module.environ = Environ(Scope(dict(self._environ_at_import.get(location.name, {})), born=-1))
             self._loaded[location.name] = module
+            self.machine.observer.opened(module)
         return module
 
     def note_import(self, *names: str) -> None:

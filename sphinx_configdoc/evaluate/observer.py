@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 
 from .values.frames import Call
-from .values.objects import Function, Instance
+from .values.objects import Function, Instance, Module
 from .values.terms import Value
 
 
@@ -16,6 +16,9 @@ class Observer:
     def knows(self, name: str) -> bool:
         """Whether the dotted name is understood without reading its source."""
         return False
+
+    def opened(self, module: Module) -> None:
+        """A module has been found, and none of it has run yet."""
 
     def call(self, call: Call, proceed: Callable[[], Value]) -> Value:
         """Give the result of a call, which `proceed` works out in the ordinary way."""

@@ -15,7 +15,6 @@ from ..values.terms import (
     UNBOUND,
     Apply,
     Choice,
-    Concealed,
     Failure,
     Term,
     Unknown,
@@ -96,8 +95,6 @@ class Solver:
             return self.environment.get(term.name)
         if isinstance(term, Choice):
             return self._solve_choice(term)
-        if isinstance(term, Concealed):
-            return self._solve(term.value)
         result: Value = term
         if isinstance(term, Apply):
             if term.function is first_error:

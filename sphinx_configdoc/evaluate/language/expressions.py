@@ -9,7 +9,7 @@ from typing import Any
 
 from ...source.syntax import last_part
 from ..pure import operations, tables
-from ..runtime import attributes, calls, containers, names, subscripts
+from ..runtime import attributes, calls, concealing, containers, names, subscripts
 from ..values.frames import Frame
 from ..values.objects import Class, External, Generic
 from ..values.terms import UNBOUND, Label, Term, Value
@@ -20,11 +20,16 @@ _CONTAINER_TYPES = ("callable", "dict", "list", "set", "tuple", "type", "mapping
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
     """The value of an expression. An imported name is left unread."""
+    machine = frame.machine
     if type(node) is ast.Constant:
-        return node.value
-    frame.machine.spend(1)
-    handler = _HANDLERS.get(type(node))
-    return handler(frame, node) if handler else frame.machine.unknown()
+        value: Value = node.value
+    else:
+        machine.spend(1)
+        handler = _HANDLERS.get(type(node))
+        value = handler(frame, node) if handler else machine.unknown()
+    if node in machine.concealed:
+        return concealing.conceal(frame, value)
+    return value
 
 
 def operand(frame: Frame, node: ast.expr) -> Value:

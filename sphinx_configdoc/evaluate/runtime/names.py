@@ -8,7 +8,7 @@ import builtins
 from ...source.syntax import dotted
 from ..values.frames import Frame
 from ..values.objects import External, Import, Stream
-from ..values.terms import UNBOUND, Choice, Concealed, Unknown, Value
+from ..values.terms import UNBOUND, Choice, Unknown, Value
 
 
 def lookup(frame: Frame, name: str) -> Value:
@@ -41,8 +41,6 @@ def bind(frame: Frame, name: str, value: Value) -> None:
     machine = frame.machine
     if isinstance(value, Stream):
         value = Unknown((machine.state.freeze(value.items),))
-    if machine.concealed and (str(frame.source.path), name) in machine.concealed and value is not UNBOUND:
-        value = Concealed(machine.state.freeze(value))
     machine.state.assign(frame.borrowed.get(name, frame.scope), name, value)
 
 

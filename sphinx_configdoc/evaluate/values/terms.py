@@ -93,13 +93,8 @@ class Failure(Term):
 
 
 @dataclass(eq=False, slots=True)
-class Concealed(Term):
-    """A hidden value. Whatever is computed from it is hidden too."""
-
-    value: Value
-
-    def parts(self) -> Iterable[Value]:
-        return (self.value,)
+class Concealed(Unknown):
+    """Stands for a hidden value. As it is unknown, so is whatever is computed from it."""
 
 
 class Thing(Symbol):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ... import limits
@@ -11,6 +11,7 @@ from ...evaluate import Class, Frame, Machine, Observer
 from ...model import Text
 from ...problems import Code, Problem, refuse
 from ...settings import Settings
+from ...source.files import SourceFile
 from ...source.sources import Sources
 from ...source.syntax import last_part
 from ..targets import Target
@@ -30,7 +31,7 @@ class Context:
         sources: Sources,
         target: Target,
         settings: Settings,
-        concealed: Set[tuple[str, str]],
+        hidden_in: Callable[[SourceFile], Iterable[ast.expr]],
         libraries: Sequence[type[Library]],
         watcher: Callable[[Context], Observer],
     ) -> None:
@@ -38,9 +39,11 @@ class Context:
         self.settings = settings
         #: The top-level package of the target.
         self.package = target.location.name.partition(".")[0]
+        #: The expressions of a file that this run conceals.
+        self.hidden_in = hidden_in
         self.ledger = Ledger()
         self.libraries = [library(self) for library in libraries]
-        self.machine = Machine(sources, watcher(self), self.package, concealed)
+        self.machine = Machine(sources, watcher(self), self.package)
         #: The prose that opens each group, by the group's name.
         self.group_prose: dict[str, Text] = {}
         self._readers: dict[Class, ClassReader] = {}

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...evaluate import UNBOUND, Argument, Call, Instance, Unknown, Value
+from ...model import Entry
 from ...options import ARGUMENT_FACTS, Fact
 from . import facts
 from .arguments import Arguments, Position, Signature, sort_arguments
@@ -41,6 +42,10 @@ class Factory:
     def value(self, declaration: Declaration, default: Value) -> Value:
         """The option's value in every environment, given its default."""
         return default
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        """The finished entry, with whatever else the call states."""
+        return entry
 
 
 def in_order(*carried: Fact | None) -> dict[Fact, Position]:

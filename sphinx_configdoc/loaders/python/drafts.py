@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from ...evaluate import UNBOUND, Frame, Value
-from ...model import Text
+from ...model import Entry, Text
 from ...source.comments import Spot
 from .declarations import Declaration
 
@@ -51,6 +51,8 @@ class Draft:
     #: The line that sets it, with `{value}` for the value.
     setter: str | None = None
     read_as: list[str] = field(default_factory=list)
+    #: Each gets the finished entry in turn, to add what only a library or a shape knows.
+    amendments: list[Callable[[Entry], Entry]] = field(default_factory=list)
 
 
 def spot_of(frame: Frame, name: str, first: ast.AST, last: ast.expr, floor: int = 0) -> Spot:

@@ -14,6 +14,10 @@ DEPRECATED = ARGUMENT_FACTS["deprecated"]
 REQUIRED = ARGUMENT_FACTS["required"]
 HIDDEN = ARGUMENT_FACTS["hidden"]
 ALIAS_OF = ARGUMENT_FACTS["alias_of"]
+GROUP = ARGUMENT_FACTS["group"]
+FLAGS = ARGUMENT_FACTS["flags"]
+EXAMPLES = ARGUMENT_FACTS["examples"]
+ADDED = ARGUMENT_FACTS["added"]
 
 # These only help to work out one of the above, so an option has no field for them.
 DEFAULT_FACTORY = Fact("default_factory", ("default_factory", "factory"))

@@ -42,7 +42,12 @@ def _entry(context: Context, draft: Draft) -> Entry:
     entry = _with_value(context, draft, entry)
     if draft.declaration:
         entry = _with_declaration(draft.declaration, entry)
-    return _with_prose_and_type(draft, annotation, entry)
+    entry = _with_prose_and_type(draft, annotation, entry)
+    if draft.declaration:
+        entry = draft.declaration.factory.amend(draft.declaration, entry)
+    for amend in draft.amendments:
+        entry = amend(entry)
+    return entry
 
 
 def _as_written(context: Context, draft: Draft, annotation: Annotation) -> Entry:
@@ -130,6 +135,9 @@ def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
         choices=tuple(declared_choices(declaration) or plain.choices),
         alias_of=alias_of,
         deprecated=stated.deprecation(declaration),
+        flags=stated.flags(declaration),
+        examples=stated.examples(declaration),
+        added=declaration.text_of(facts.ADDED),
     )
     entry = replace(entry, option=option, conditional=entry.conditional or _is_scratch_name(option.expression))
     factory = declaration.factory

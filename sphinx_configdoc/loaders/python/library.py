@@ -13,6 +13,7 @@ from .declarations import Factory
 
 if TYPE_CHECKING:
     from .context import Context
+    from .drafts import Draft
     from .shapes.classes import ClassReader
 
 #: What `Library.call` returns for a call that is not its own.
@@ -57,6 +58,14 @@ class Library:
 
     def after_run(self, module: Module) -> None:
         """The target module has run to its end, and its options are about to be listed."""
+
+    def drafts_of(self, target: Value) -> list[Draft] | None:
+        """The options of the object that is the target, if this library made it."""
+        return None
+
+    def after_listing(self, drafts: list[Draft]) -> list[Draft]:
+        """The target's drafts, with this library's own renamed, added or left out."""
+        return drafts
 
 
 @lru_cache(maxsize=16384)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 
-from ...evaluate import UNBOUND, Class, External, Made, Unknown, Value
+from ...evaluate import UNBOUND, Class, External, Made, Unknown, Value, literal
 from ...model import Text
 from ...source import prose
 from ...source.syntax import last_part
@@ -34,7 +34,7 @@ def section(declaration: Declaration) -> str | None:
     """The group under which the call registers its option."""
     if declaration.returns_value:
         return None
-    return declaration.group or declaration.prefix.rstrip("._-") or None
+    return declaration.group or declaration.text_of(facts.GROUP) or declaration.prefix.rstrip("._-") or None
 
 
 def type_of(declaration: Declaration) -> str | None:
@@ -46,6 +46,19 @@ def type_of(declaration: Declaration) -> str | None:
     if kinds and all(map(_is_type, kinds)):
         return " | ".join(last_part(kind.name) for kind in kinds)
     return None
+
+
+def flags(declaration: Declaration) -> tuple[str, ...]:
+    """The option's spellings on the command line."""
+    return tuple(text for text in declaration.texts_of(facts.FLAGS) if text.startswith("-"))
+
+
+def examples(declaration: Declaration) -> tuple[str, ...]:
+    """The examples that have a literal."""
+    given = declaration.value_of(facts.EXAMPLES)
+    if not isinstance(given, list | tuple):
+        return ()
+    return tuple(filter(None, map(literal, given)))
 
 
 def _is_type(value: Value) -> bool:

@@ -6,7 +6,20 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from ...evaluate import UNBOUND, Bound, Call, Class, External, Function, Instance, Made, Observer, Unknown, Value
+from ...evaluate import (
+    UNBOUND,
+    Bound,
+    Call,
+    Class,
+    External,
+    Function,
+    Instance,
+    Made,
+    Module,
+    Observer,
+    Unknown,
+    Value,
+)
 from . import facts
 from .arguments import signature_of
 from .context import Context
@@ -32,6 +45,10 @@ class Watcher(Observer):
 
     def knows(self, name: str) -> bool:
         return name.partition(".")[0] in self._packages or bool(first_match(name, self._known))
+
+    def opened(self, module: Module) -> None:
+        if module.source:
+            self._context.machine.concealed.update(self._context.hidden_in(module.source))
 
     def call(self, call: Call, proceed: Callable[[], Value]) -> Value:
         name = _callee_name(call)

@@ -26,6 +26,9 @@ def read_shape(context: Context, module: Module, inner: str) -> tuple[list[Draft
         first = next(iter(module.source.tree.body), None)
         return module_drafts(context, module), docstring_text(module.source, docstring_node(first))
     value, owner = _find_object(context, module, inner)
+    for library in context.libraries:
+        if (drafts := library.drafts_of(value)) is not None:
+            return drafts, Text()
     if isinstance(value, Instance) and not is_mapping_name(value.of.name):
         value = _class_of(module, inner, value)
     if isinstance(value, Class):
