@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Literal
 
@@ -68,6 +68,8 @@ class Entry:
     #: The default depends on something that only a running program knows.
     computed: bool = False
     branches: tuple[Branch, ...] = ()
+    #: The default is computed from a hidden value, so it is not known here and may not be told.
+    from_hidden: bool = False
     #: The expression is only one of several that may apply.
     conditional: bool = False
     #: How code reaches the value: a plain attribute of the module, a field of a class, or by name.
@@ -95,10 +97,23 @@ class Entry:
         """The dotted name that links and settings use."""
         return f"{self.module}.{self.qualname}"
 
+    @property
+    def value_texts(self) -> list[str]:
+        """The literal of every value that the option is said to take."""
+        texts = [self.option.default, *(branch.value for branch in self.branches)]
+        for variable in self.option.env:
+            texts += [*variable.values.values(), variable.otherwise]
+        return [text for text in texts if text]
+
     def matches(self, patterns: Iterable[str]) -> bool:
         """Whether any of the names or globs fits the option."""
         names = (self.option.name, self.shown_name, self.full_name)
         return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)
+
+
+def without_values(variable: EnvVar) -> EnvVar:
+    """The variable, without the values that its texts give."""
+    return replace(variable, values={}, otherwise=None)
 
 
 #: An option, and what one variable does to it.
@@ -151,6 +166,8 @@ class Reading:
     group_prose: Mapping[str, Text] = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
     inputs: Inputs = Inputs()
+    #: The entries of `configdoc_hide_values` that matched something in or behind this target.
+    hidden_by: frozenset[str] = frozenset()
 
     @property
     def names_read_as(self) -> set[str]:

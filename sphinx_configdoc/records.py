@@ -37,6 +37,15 @@ class Record:
     #: It looks like a second name for a function, so it is an option only if something describes it.
     doubtful: bool = False
 
+    def has_meta(self, name: str) -> bool:
+        """Whether a comment on it, or on a class around it, has the field `:meta NAME:`."""
+        return any(name in remark.meta for remark in (*self.remarks, *self.enclosing))
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether its code or its comments ask to hide its value."""
+        return self.entry.option.hidden or self.has_meta("hide-value")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Loaded:
@@ -50,3 +59,7 @@ class Loaded:
     #: The docstrings of nested classes, by the group that each class makes.
     group_prose: Mapping[str, Text] = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
+    #: The texts in hidden values. They go no further than `project.hiding`.
+    secrets: frozenset[str] = frozenset()
+    #: The entries of `configdoc_hide_values` that matched something.
+    hidden_by: frozenset[str] = frozenset()

@@ -21,6 +21,7 @@ def assemble(loaded: Loaded) -> Reading:
         introduction=loaded.introduction,
         group_prose=loaded.group_prose,
         problems=loaded.problems,
+        hidden_by=loaded.hidden_by,
     )
 
 
@@ -36,7 +37,7 @@ def _entry(record: Record) -> Entry:
     scope = _scope(record)
     option = replace(
         stated,
-        hidden=stated.hidden or _has_meta(record, "hide-value"),
+        hidden=record.is_marked,
         description=text.text,
         group=_group(record),
         deprecated=_deprecation(record, text),
@@ -64,10 +65,6 @@ def _marker(record: Record) -> Marker:
     return marker
 
 
-def _has_meta(record: Record, name: str) -> bool:
-    return any(name in remark.meta for remark in (*record.remarks, *record.enclosing))
-
-
 def _scope(record: Record) -> str | None:
     headed = (remark.heading.scope for remark in record.remarks)
     return _marker(record).scope or next(filter(None, headed), None)
@@ -91,7 +88,7 @@ def _tags(record: Record) -> tuple[str, ...]:
 
 
 def _is_private(record: Record) -> bool:
-    if _has_meta(record, "public"):
+    if record.has_meta("public"):
         return False
     parts = record.entry.option.name.split(".")
-    return _has_meta(record, "private") or any(part.startswith("_") for part in parts)
+    return record.has_meta("private") or any(part.startswith("_") for part in parts)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ..assemble import assemble
@@ -58,6 +58,19 @@ class Project:
                 continue  # reported where the target is used
         return names
 
+    def unmatched_hide_values(self, targets: Iterable[str]) -> list[Problem]:
+        """The names in `configdoc_hide_values` that hide nothing in any of the targets."""
+        matched: set[str] = set()
+        names: list[str] = []
+        for target in targets if self.settings.hide_values else ():
+            try:
+                reading = self.read_alone(target)
+            except ConfigDocError:
+                return []  # the name may well be in there
+            matched |= reading.hidden_by
+            names += [entry.option.name for entry in reading.entries]
+        return hiding.unmatched(self.settings.hide_values, matched, names)
+
     def names_used_in(self, reading: Reading) -> set[str]:
         """The names that the target's own module reads, say to work out another option."""
         sources = Sources(self.source_cache)
@@ -72,7 +85,7 @@ class Project:
             sources = Sources(self.source_cache)
             settings = replace(self.settings, namespace=target if is_namespace else None)
             try:
-                self._alone[key] = replace(_read_hiding(sources, target, module, settings), inputs=sources.inputs)
+                self._alone[key] = replace(_read(sources, target, module, settings), inputs=sources.inputs)
             except ConfigDocError as error:
                 self._alone[key] = failure = TargetError(error.problem)
                 failure.inputs = sources.inputs
@@ -107,24 +120,15 @@ class Project:
         return reading, reading.inputs
 
 
-def _read_hiding(sources: Sources, text: str, module: str | None, settings: Settings) -> Reading:
+def _read(sources: Sources, text: str, module: str | None, settings: Settings) -> Reading:
     target = find_target(sources, text, module)
-
-    def run(concealed: Set[tuple[str, str]]) -> Reading:
-        try:
-            return assemble(load_python(sources, target, settings, concealed))
-        except RecursionError:
-            raise refuse(Code.SOURCE, "the file is nested too deeply to read", target.location.file) from None
-
-    reading = run(frozenset())
-    hidden = [entry for entry in reading.entries if entry.option.hidden or entry.matches(settings.hide_values)]
-    if hidden:
-        # A second run, now that it is known what to hide, shows which other values are computed from it.
-        reading = hiding.withheld(run(hiding.assignments(hidden)), hidden)
-    if not reading.listed(private=True):
-        hint = "" if target.inner else "; for options inside a class, dict or function, use module:Object"
-        reading = replace(
-            reading,
-            problems=(*reading.problems, Problem(Code.EMPTY, f"{reading.target} has no options{hint}", reading.path)),
-        )
-    return reading
+    try:
+        loaded = load_python(sources, target, settings)
+    except RecursionError:
+        raise refuse(Code.SOURCE, "the file is nested too deeply to read", target.location.file) from None
+    reading = hiding.withheld(assemble(loaded), settings.hide_values, loaded.secrets)
+    if reading.entries:
+        return reading
+    hint = "" if target.inner else "; for options inside a class, dict or function, use module:Object"
+    problem = Problem(Code.EMPTY, f"{reading.target} has no options{hint}", reading.path)
+    return replace(reading, problems=(*reading.problems, problem))

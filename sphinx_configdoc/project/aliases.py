@@ -116,6 +116,7 @@ def _with_original_facts(chain: list[Entry]) -> Entry:
         option=option,
         prose=prose,
         computed=original.computed,
+        from_hidden=original.from_hidden,
         branches=original.branches,
         default_texts=original.default_texts,
     )

@@ -13,6 +13,8 @@ from ..problems import did_you_mean
 _MARKER = re.compile(r"\s*configdoc\s*:(.*)")
 _TAG = re.compile(r"\[@([A-Za-z_][^\[\]]*)\] ?")
 _LOOSE_TAG = re.compile(r"\s*@(\w+)\[([^\[\]]+)\]\s*")
+#: A request to hide counts wherever it stands and however it is misspelt, unless it is only quoted.
+HIDE_VALUE = re.compile(r"(?<!`):meta +hide[-_ ]?values?:?(?!:?`)", re.IGNORECASE)
 _META = re.compile(r"\s*:meta ([\w-]+):\s*")
 
 
@@ -71,6 +73,11 @@ def without_labels(lines: Sequence[str], labels: Labels) -> list[str]:
     """Move tags and `:meta:` fields from the lines into `labels`."""
     kept = []
     for line in lines:
+        if HIDE_VALUE.search(line):
+            labels.meta.add("hide-value")
+            line = HIDE_VALUE.sub("", line).rstrip()
+            if not line:
+                continue
         if meta := _META.fullmatch(line):
             labels.meta.add(meta[1])
         elif loose := _LOOSE_TAG.fullmatch(line):

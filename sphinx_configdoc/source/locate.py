@@ -45,6 +45,11 @@ class Locator:
             self._found[name] = _search(name, self._folders_for(name)) or _ask_import_hooks(name)
         return self._found[name]
 
+    def candidates(self, name: str) -> list[Path]:
+        """The files in the search paths that would be the module, if they were there."""
+        stem = Path(*name.split("."))
+        return [file for folder in self._own for file in (folder / f"{stem}.py", folder / stem / "__init__.py")]
+
     def is_standard(self, name: str) -> bool:
         """Whether importing `name` gives the standard library rather than a project's own module."""
         top = name.partition(".")[0]

@@ -57,9 +57,12 @@ class Sources:
             return self._given[name]
         found = self._cache.locator.find(name)
         self._modules[name] = _file_of(found)
-        if self._beside:
-            return self._beside.find(name) or found
-        return found
+        if self._beside is None:
+            return found
+        # Which module a name leads to is looked up again without this locator, so the files stand in for that.
+        for path in self._beside.candidates(name):
+            self._files.setdefault(str(path), stamp(path))
+        return self._beside.find(name) or found
 
     def exists(self, path: Path) -> bool:
         """Whether the file exists. A later build notices if that changes."""

@@ -1,36 +1,65 @@
 """Load a target that is Python source.
 
 The interpreter runs it while the `libraries` watch for declarations. One of the `shapes` then finds its options as
-drafts, and `finishing` turns those into records.
+drafts, and `finishing` turns those into records. A target that meets a hidden value is run again without it.
 """
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Set
+from collections.abc import Set
+from dataclasses import dataclass, replace
 
+from ...problems import ConfigDocError
 from ...records import Loaded
 from ...settings import Settings
 from ...source.files import SourceFile
 from ...source.sources import Sources
-from ...source.syntax import names_bound
 from ..targets import Target
+from .concealment import Concealment
 from .context import Context
+from .drafts import Draft
 from .finishing import records_for
 from .guessed import Guessed
 from .libraries import LIBRARIES
 from .shapes import read_shape
+from .two_runs import joined
 from .watcher import Watcher
 
 
-def load_python(sources: Sources, target: Target, settings: Settings, concealed: Set[tuple[str, str]]) -> Loaded:
-    """The records of a module, class, dict or function."""
+@dataclass
+class _Run:
+    context: Context
+    files: list[SourceFile]
+    drafts: list[Draft]
+    loaded: Loaded
 
-    def hidden_in(source: SourceFile) -> Iterator[ast.expr]:
-        for node in ast.walk(source.tree) if concealed else ():
-            if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
-                if any((str(source.path), name) in concealed for name in names_bound(node)):
-                    yield node.value
+
+def load_python(sources: Sources, target: Target, settings: Settings) -> Loaded:
+    """The records of a module, class, dict or function."""
+    plain = _run(sources, target, settings, frozenset())
+    found = list(zip(plain.drafts, plain.loaded.records, strict=True))
+    concealment = Concealment(plain.context, plain.files, found)
+    problems = (*plain.loaded.problems, *concealment.problems)
+    loaded = replace(plain.loaded, problems=problems, hidden_by=frozenset(concealment.matched))
+    if not concealment.nodes and not concealment.hidden:
+        return loaded
+    try:
+        blind = _run(sources, target, settings, concealment.nodes).loaded
+    except ConfigDocError as error:  # the target itself is a hidden value
+        blind = replace(loaded, records=(), problems=(error.problem,))
+    records = joined(loaded.records, blind.records, concealment, plain.files)
+    if len(records) < len(loaded.records):
+        problems += blind.problems
+    return replace(loaded, records=tuple(records), problems=problems, secrets=frozenset(concealment.secrets(found)))
+
+
+def _run(sources: Sources, target: Target, settings: Settings, concealed: Set[ast.expr]) -> _Run:
+    files: list[SourceFile] = []
+
+    def hidden_in(source: SourceFile) -> Set[ast.expr]:
+        files.append(source)
+        return concealed
 
     context = Context(sources, target, settings, hidden_in, (*LIBRARIES, Guessed), Watcher)
     module = context.machine.modules.load(target.location)
@@ -39,7 +68,7 @@ def load_python(sources: Sources, target: Target, settings: Settings, concealed:
     for library in context.libraries:
         drafts = library.after_listing(drafts)
     records = records_for(context, drafts)
-    return Loaded(
+    loaded = Loaded(
         target=target.name,
         module=module.name,
         path=str(module.source.path),
@@ -48,3 +77,4 @@ def load_python(sources: Sources, target: Target, settings: Settings, concealed:
         group_prose={group: text for group, text in context.group_prose.items() if text.text},
         problems=tuple(dict.fromkeys(context.machine.problems)),
     )
+    return _Run(context, files, drafts, loaded)

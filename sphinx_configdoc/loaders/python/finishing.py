@@ -77,9 +77,6 @@ def _with_value(context: Context, draft: Draft, entry: Entry) -> Entry:
     value = context.machine.attempt(_frozen_value, draft)
     summary = summarise(value)
     variables = _variables(draft, value)
-    if _comes_from_hidden(value):
-        summary = replace(summary, default=None, branches=())
-        variables = [replace(variable, values={}, otherwise=None) for variable in variables]
     option = replace(
         entry.option,
         type=summary.type,
@@ -92,7 +89,14 @@ def _with_value(context: Context, draft: Draft, entry: Entry) -> Entry:
     # A default that the declaration leaves to its library is unknown, which is not the same as computed.
     factory = draft.declaration.factory if draft.declaration else Factory()
     is_computed = summary.computed and value is not factory.fallback
-    return replace(entry, option=option, computed=is_computed, branches=summary.branches, default_texts=texts)
+    return replace(
+        entry,
+        option=option,
+        computed=is_computed,
+        branches=summary.branches,
+        from_hidden=summary.default is None and _comes_from_hidden(value),
+        default_texts=texts,
+    )
 
 
 def _comes_from_hidden(value: Value) -> bool:

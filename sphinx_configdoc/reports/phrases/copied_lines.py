@@ -1,38 +1,40 @@
-"""The lines of Python and shell that a reader copies to set an option."""
+"""The lines of Python and shell that a reader copies to set an option. Both set the same value."""
 
 from __future__ import annotations
 
 import shlex
 
-from ...model import Entry, EnvVar, Option
-from ..literals import value_of
-from .variables import holds_text
+from ...model import Entry, EnvVar
+from ..literals import NO_LITERAL, same_value, value_of
+
+#: Left as it is, this is a syntax error both in Python and in a shell.
+PLACEHOLDER = "<value>"
+_OPPOSITES = {"True": "False", "False": "True"}
+_USUAL_TEXTS = {"True": ("1", "true"), "False": ("0", "false")}
 
 
-def python_line(entry: Entry) -> str | None:
-    """The statement that sets the option to its default, if code can set it."""
+def python_line(entry: Entry, shows_value: bool = True) -> str | None:
+    """The statement that sets the option, if code can set it."""
     if entry.setter is None:
         return None
     before, after = entry.setter
-    value = entry.option.default or "..."
-    return f"{before}{value}{after}"
+    value = copied_value(entry) if shows_value else None
+    return f"{before}{value or PLACEHOLDER}{after}"
 
 
-def shell_line(entry: Entry) -> str | None:
+def shell_line(entry: Entry, shows_value: bool = True) -> str | None:
     """The flag or the variable that sets the option, if it has one."""
-    option = entry.option
-    if entry.flag:
-        default = value_of(option.default)
-        text = str(default) if isinstance(default, str | int | float) else ""
-        return shlex.quote(entry.flag + text)
-    if not option.env:
-        return None
-    variable = option.env[0]
-    text = _flipping_text(option, variable) or entry.default_texts.get(variable.name, "")
-    if is_shell_name(variable.name):
-        return f"export {variable.name}={shlex.quote(text)}"
-    assignment = shlex.quote(f"{variable.name}={text}")
-    return f"env {assignment}"
+    value = copied_value(entry) if shows_value else None
+    line = _shell_line_for(entry, value) if value else None
+    return line or _with_placeholder(entry)
+
+
+def copied_value(entry: Entry) -> str | None:
+    """The literal that the lines set: a switch is flipped, and anything else gets its default or an example."""
+    candidates = _candidates(entry)
+    if _with_placeholder(entry) is None and not entry.flag_texts:
+        return next(iter(candidates), None)
+    return next((value for value in candidates if _shell_line_for(entry, value)), None)
 
 
 def is_shell_name(name: str) -> bool:
@@ -40,14 +42,64 @@ def is_shell_name(name: str) -> bool:
     return name.isascii() and name.isidentifier()
 
 
-def _flipping_text(option: Option, variable: EnvVar) -> str | None:
-    """A text that is known to give another value than the default."""
-    if holds_text(option) and variable.other_text == "text":
+def _candidates(entry: Entry) -> list[str]:
+    option = entry.option
+    if option.hidden:
+        return []
+    values = [_OPPOSITES.get(option.default or ""), option.default, *option.examples]
+    if option.default in (None, "None"):
+        # Setting None says nothing, so a value that the source names comes first.
+        named = [*option.examples, *entry.flag_texts, *map(repr, option.choices)]
+        named += [value for variable in option.env for value in variable.values.values()]
+        values = [value for value in sorted(named, key=lambda value: value != "True") if value != "None"]
+    return [value for value in values if value]
+
+
+def _shell_line_for(entry: Entry, value: str) -> str | None:
+    """A line that is known to give the value."""
+    for literal, argument in entry.flag_texts.items():
+        if same_value(literal, value):
+            return shlex.quote(argument)
+    if entry.flag or entry.flag_texts:
         return None
-    for text, value in variable.values.items():
-        if value != option.default:
-            return text
-    if variable.otherwise in (None, option.default):
+    for variable in entry.option.env:
+        text = text_for(entry, variable, value)
+        if text is not None:
+            return _assignment(variable.name, shlex.quote(text))
+    return None
+
+
+def text_for(entry: Entry, variable: EnvVar, value: str) -> str | None:
+    """A text of the variable that is known to give the value with this literal."""
+    singled_out = [text for text, result in variable.values.items() if same_value(result, value)]
+    usual = _USUAL_TEXTS.get(value, ())
+    if singled_out:
+        return next((text for text in usual if text in singled_out), singled_out[0])
+    if value == entry.option.default and variable.name in entry.default_texts:
+        return entry.default_texts[variable.name]
+    if variable.otherwise and same_value(variable.otherwise, value):
+        return next((text for text in (*usual, "1", "0") if text not in variable.values), None)
+    return _as_its_own_text(variable, value)
+
+
+def _as_its_own_text(variable: EnvVar, value: str) -> str | None:
+    """Only a text that is used as it is can be told from the facts; a number may be scaled after it is read."""
+    text = value_of(value)
+    if text is NO_LITERAL or not isinstance(text, str) or variable.other_text != "text":
         return None
-    usual = ("0", "1") if variable.otherwise == "False" else ("1", "0")
-    return next((text for text in usual if text not in variable.values), None)
+    is_plain = text and text == text.strip() and text.lower() not in map(str.lower, variable.values)
+    return text if is_plain else None
+
+
+def _with_placeholder(entry: Entry) -> str | None:
+    if entry.flag:
+        return entry.flag + PLACEHOLDER
+    if entry.option.env and not entry.flag_texts:
+        return _assignment(entry.option.env[0].name, PLACEHOLDER)
+    return None
+
+
+def _assignment(name: str, quoted: str) -> str:
+    if is_shell_name(name):
+        return f"export {name}={quoted}"
+    return f"env {shlex.quote(name)}={quoted}"

@@ -1,0 +1,102 @@
+"""The places in a file that give a name to a value."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from .syntax import FunctionNode, default_nodes, dotted, flatten, last_part, names_in, string_of, targets_of
+
+
+@dataclass(frozen=True)
+class Slot:
+    """An assignment, a key of a dict, a keyword, a parameter with a default, or what a function returns."""
+
+    #: With the classes, functions, dicts or callee around it: `Settings.password`, `DATABASES.default.PASSWORD`.
+    path: str
+    value: ast.expr
+    #: Where its name is written.
+    start: ast.stmt | ast.expr | ast.keyword
+
+    @property
+    def name(self) -> str:
+        """The last part of the path."""
+        return last_part(self.path)
+
+
+def slots_in(body: Sequence[ast.stmt], prefix: str = "") -> Iterator[Slot]:
+    """Every slot of a body, each before those inside it."""
+    for statement in flatten(body):
+        if isinstance(statement, ast.ClassDef):
+            yield from slots_in(statement.body, f"{prefix}{statement.name}.")
+        elif isinstance(statement, FunctionNode):
+            yield from _of_function(statement, prefix)
+        elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign) and statement.value:
+            for name in _assigned_names(statement):
+                yield Slot(prefix + name, statement.value, statement)
+                yield from _inside(statement.value, f"{prefix}{name}.")
+        elif isinstance(statement, ast.Expr | ast.Return) and statement.value:
+            yield from _inside(statement.value, prefix)
+
+
+def _of_function(function: FunctionNode, prefix: str) -> Iterator[Slot]:
+    path = prefix + function.name
+    for statement in flatten(function.body):
+        if isinstance(statement, ast.Return) and statement.value:
+            yield Slot(path, statement.value, function)
+    # A constructor's parameters and attributes are the class's.
+    inner = prefix if function.name == "__init__" else f"{path}."
+    for name, default in default_nodes(function).items():
+        yield Slot(inner + name, default, default)
+    yield from slots_in(function.body, inner)
+
+
+def _assigned_names(statement: ast.stmt) -> Iterator[str]:
+    for target in targets_of(statement):
+        if isinstance(target, ast.Attribute | ast.Subscript):
+            yield _path_of(target).removeprefix("self.")
+        else:
+            yield from names_in(target)
+
+
+def _path_of(node: ast.expr) -> str:
+    if isinstance(node, ast.Subscript):
+        return f"{_path_of(node.value)}.{string_of(node.slice) or ''}"
+    return dotted(node) or ""
+
+
+def _inside(node: ast.expr, prefix: str) -> Iterator[Slot]:
+    named = {slot.value: slot for slot in _named_parts(node, prefix)}
+    for child in ast.iter_child_nodes(node):
+        part = child.value if isinstance(child, ast.keyword) else child
+        if not isinstance(part, ast.expr):
+            continue
+        if slot := named.get(part):
+            yield slot
+            yield from _inside(part, f"{slot.path}.")
+        else:
+            yield from _inside(part, prefix)
+
+
+def _named_parts(node: ast.expr, prefix: str) -> Iterator[Slot]:
+    if isinstance(node, ast.Dict):
+        for key, value in zip(node.keys, node.values, strict=True):
+            if key and (name := string_of(key)):
+                yield Slot(prefix + name, value, key)
+    elif isinstance(node, ast.Call):
+        yield from _arguments(node, prefix)
+
+
+def _arguments(call: ast.Call, prefix: str) -> Iterator[Slot]:
+    callee = dotted(call.func) or ""
+    receiver, _, verb = callee.rpartition(".")
+    if verb in ("update", "setdefault"):
+        prefix = f"{receiver}."
+    elif verb != "dict":
+        prefix = f"{verb}."
+    if verb == "setdefault" and len(call.args) == 2 and (key := string_of(call.args[0])):
+        yield Slot(prefix + key, call.args[1], call)
+    for keyword in call.keywords:
+        if keyword.arg:
+            yield Slot(prefix + keyword.arg, keyword.value, keyword)
