@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from ...evaluate import UNBOUND, Argument, Class, External, Frame, Generic, Instance, Made, Value, operand
@@ -13,6 +14,7 @@ from . import facts
 from .choices import choices_in
 from .context import Context
 from .drafts import Draft
+from .meanings import with_meanings
 
 _WRAPPERS = ("Annotated", "Final", "ClassVar", "InitVar", "Required", "NotRequired", "ReadOnly")
 _DEEPEST = 8
@@ -81,6 +83,7 @@ def annotation_of(context: Context, draft: Draft) -> Annotation:
     if draft.annotated is None:
         draft.annotated = read_annotation(context, *draft.annotation)
         _declare_from_metadata(context, draft, draft.annotated.metadata)
+        draft.amendments.append(partial(with_meanings, draft.annotated.members))
     return draft.annotated
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from ...evaluate import Argument, Class, Generic, Member, Value, evaluate
@@ -76,8 +77,15 @@ def _enum_members(enum: Class) -> list[Value] | None:
     return [member for member in enum.scope.names.values() if isinstance(member, Member)]
 
 
+def is_explained(items: Sequence[Value]) -> bool:
+    """Whether every item is a pair of a value and its text, which some may lack."""
+    if not all(type(item) in (tuple, list) and len(item) == 2 for item in items):
+        return False
+    return all(isinstance(text, str | None) for _, text in items)
+
+
 def _without_explanations(items: list[Value]) -> list[Value]:
-    if all(type(item) in (tuple, list) and len(item) == 2 and isinstance(item[1], str) for item in items):
+    if is_explained(items):
         return [item[0] for item in items]
     return items
 
