@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+
+from . import rst_shapes, sentences
 
 _BULLET = re.compile(r"[-*+•] +(?=\S)")
 _NUMBER = re.compile(r"(\d{1,3})[.)] +(?=\S)")
@@ -16,7 +18,6 @@ _ROW = re.compile(
 _ASIDE = re.compile(r"(?:NOTE|Note|NB|WARNING|Warning|Examples?|Default|See also)\b ?[:-]")
 _OPENS_SENTENCE = re.compile(r"(?:If|When|This|These|The|Set|Use|See|By|It|For|Only|Can|Valid|Possible|Defaults?)\b")
 _HANGING = re.compile(r" +[\w(`][^=\[\]{}]*")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?](?=\s+[^a-z\s]|$)")
 _MOST_NESTING = 6
 
 
@@ -26,6 +27,16 @@ class Paragraph:
 
     #: More than one where the writer's line breaks mean something.
     lines: list[str]
+
+
+@dataclass(frozen=True)
+class Notice(Paragraph):
+    """A directive such as `versionadded` or `note`. Its `lines` say the same in plain words."""
+
+    directive: str
+    version: str
+    #: The lines of its first paragraph. Any more of its content follows it.
+    said: list[str]
 
 
 @dataclass(frozen=True)
@@ -51,7 +62,7 @@ def blocks(text: str, depth: int = 0) -> list[Block]:
     """The blocks of a text. `depth` counts the lists and indented parts around it."""
     if depth > _MOST_NESTING:
         return [Example(text)]
-    lines = textwrap.dedent(text).split("\n")
+    lines = rst_shapes.set_apart(textwrap.dedent(text)).split("\n")
     found: list[Block] = []
     start = 0
     while start < len(lines):
@@ -61,10 +72,9 @@ def blocks(text: str, depth: int = 0) -> list[Block]:
 
 
 def first_sentence(text: str) -> str:
-    """The first sentence of the first paragraph."""
-    opening = next((block.lines[0] for block in blocks(text) if isinstance(block, Paragraph)), "")
-    end = _SENTENCE_END.search(opening)
-    return opening[: end.end()] if end else opening
+    """The first sentence that says something of the option. Of its markup, only code and roles are left."""
+    paragraphs = [block for block in blocks(text) if type(block) is Paragraph]
+    return sentences.first(line for paragraph in paragraphs for line in paragraph.lines)
 
 
 def _read_at(lines: list[str], start: int, depth: int) -> tuple[list[Block], int]:
@@ -72,6 +82,27 @@ def _read_at(lines: list[str], start: int, depth: int) -> tuple[list[Block], int
     line = lines[start]
     if not line.strip():
         return [], start + 1
+    if directive := rst_shapes.directive_at(lines, start):
+        return _from_directive(directive, depth), directive.end
+    if end := rst_shapes.table_end(lines, start):
+        return [Example("\n".join(lines[start:end]))], end
+    return _read_plain_at(lines, start, depth)
+
+
+def _from_directive(directive: rst_shapes.Directive, depth: int) -> list[Block]:
+    if directive.name in rst_shapes.CODE_DIRECTIVES:
+        return [Example(directive.body)]
+    body = blocks(directive.body, depth + 1)
+    label = rst_shapes.plain_label(directive)
+    notice = Notice([f"{label}."], directive.name, directive.version, [])
+    if not body or type(body[0]) is not Paragraph:
+        return [notice, *body]
+    opening, *others = body[0].lines
+    return [replace(notice, lines=[f"{label}: {opening}", *others], said=body[0].lines), *body[1:]]
+
+
+def _read_plain_at(lines: list[str], start: int, depth: int) -> tuple[list[Block], int]:
+    line = lines[start]
     if line in ("```", "```python") and "```" in lines[start + 2 :]:
         closing = lines.index("```", start + 2)
         return [Example("\n".join(lines[start + 1 : closing]))], closing + 1

@@ -28,6 +28,15 @@ class Span:
     #: The span as it was written.
     raw: str = ""
 
+    @property
+    def shown(self) -> str:
+        """The text that a reader is to see: of a role, its title or the end of a `~name`."""
+        if self.kind != "role":
+            return self.text
+        if self.text.startswith("~"):
+            return self.text[1:].rpartition(".")[2]
+        return re.sub(r"(?<=\S) <[^<>]+>$", "", self.text).removeprefix("!")
+
 
 def spans(line: str) -> Iterator[Span]:
     """The pieces of a line, in order."""

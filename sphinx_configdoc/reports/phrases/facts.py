@@ -1,13 +1,14 @@
-"""The wording of an option's facts: its default, choices, other names and readers."""
+"""The wording of an option's facts: a labelled row for each."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...model import Branch, Entry, EnvVar, Option
 from ..literals import is_literal, same_value
-from . import variables
+from . import limits, variables, versions
 from .parts import InlineCode, OptionName, Phrase, Translate, VariableName, fill, join, join_code
+from .rows import Row
 
 
 def shown_value(entry: Entry) -> str | None:
@@ -27,48 +28,79 @@ class Phrases:
     def __init__(self, translate: Translate = str) -> None:
         self.translate = translate
 
-    def facts(self, entry: Entry, shows_value: bool = True) -> list[Phrase]:
-        """The quiet line under a description. It does not repeat the signature."""
+    def rows(
+        self, entry: Entry, shows_value: bool = True, stated: Iterable[versions.StatedVersion] | None = None
+    ) -> list[Row]:
+        """The facts under a description, in order. They repeat neither the signature nor the `stated` versions.
+
+        Unless they are given, those are the versions that the description states.
+        """
         option = entry.option
-        facts = []
-        if shows_value:
-            facts.append(self.default(entry))
-        facts.append(self._choices(option))
-        facts.append(self._alias_of(option))
-        for variable in option.env:
-            facts.append(self._set_by(option, variable))
-        facts.append(self._read_by(option))
-        return [fact for fact in facts if fact]
+        if stated is None:
+            stated = versions.versions_stated_in(option.description)
+        rows = [
+            self._default(entry) if shows_value else None,
+            self._choices(option),
+            self._limits(option),
+            self._examples(option),
+            self._flags(entry),
+            *(self._set_by(option, variable) for variable in option.env),
+            self._alias_of(option),
+            self._read_by(option),
+            self._history(entry, stated),
+        ]
+        return [row for row in rows if row]
+
+    def facts(self, entry: Entry, shows_value: bool = True) -> list[Phrase]:
+        """Each of the rows on one line."""
+        return [row.as_phrase() for row in self.rows(entry, shows_value)]
 
     def default(self, entry: Entry) -> Phrase:
         """What there is to say of the default, beyond what the signature shows."""
+        row = self._default(entry)
+        return row.as_phrase() if row else []
+
+    def limits(self, option: Option) -> Phrase:
+        """The option's bounds, length and pattern."""
+        return limits.limits(option, self.translate)
+
+    def names_row(self, names: Sequence[str]) -> Row:
+        """The aliases of an option."""
+        _ = self.translate
+        return Row("names", _("Also called"), join([OptionName(name) for name in names]))
+
+    def other_names(self, names: Sequence[str]) -> Phrase:
+        """The aliases of an option, on one line."""
+        return self.names_row(names).as_phrase() if names else []
+
+    def effect(self, option: Option, variable: EnvVar) -> Phrase:
+        """What to set the variable to, if that is known."""
+        return variables.effect(option, variable, self.translate)
+
+    def what_to_set(self, entry: Entry, variable: EnvVar) -> Phrase:
+        """All that a list of variables has to say of one, where the entry is not at hand. It is never empty."""
+        return variables.what_to_set(entry, variable, self.translate)
+
+    def deprecation(self, entry: Entry, message: str) -> tuple[str, str]:
+        """The opening of a deprecation notice, and the rest. Together they are whole sentences."""
+        return versions.deprecation(entry, message, self.translate)
+
+    def _default(self, entry: Entry) -> Row | None:
         _ = self.translate
         option = entry.option
         if option.required:
-            return [_("Required")]
+            return Row("default", _("Required"))
         if option.hidden:
-            return [_("Value hidden")]
+            return Row("default", _("Value"), [_("hidden")])
         if option.default is not None:
             if same_value(shown_value(entry) or "", option.default):
-                return []
-            return fill(_("Default: {value}"), value=InlineCode(option.default))
+                return None
+            return Row("default", _("Default:"), [InlineCode(option.default)])
         if entry.branches:
-            cases = [self._branch(branch) for branch in entry.branches]
-            return fill(_("Default: {value}"), value=join(cases))
+            return Row("default", _("Default:"), join([self._branch(branch) for branch in entry.branches]))
         if entry.computed:
-            return fill(_("Default: {value}"), value=_("computed at run time"))
-        return []
-
-    def other_names(self, names: Sequence[str]) -> Phrase:
-        """The aliases of an option."""
-        _ = self.translate
-        if not names:
-            return []
-        return fill(_("Also called {names}"), names=join([OptionName(name) for name in names]))
-
-    def effect(self, option: Option, variable: EnvVar) -> Phrase:
-        """What to set the variable to."""
-        return variables.effect(option, variable, self.translate)
+            return Row("default", _("Default:"), [_("computed at run time")])
+        return None
 
     def _branch(self, branch: Branch) -> Phrase:
         _ = self.translate
@@ -77,32 +109,65 @@ class Phrases:
             return fill(_("{value} if {condition}"), value=value, condition=InlineCode(branch.condition))
         return fill(_("otherwise {value}"), value=value)
 
-    def _choices(self, option: Option) -> Phrase:
+    def _choices(self, option: Option) -> Row | None:
         _ = self.translate
+        if described := limits.described_choices(option, _):
+            return Row("choices", _("One of"), items=described)
         is_in_signature = "Literal[" in (option.type or "")
         if not option.choices or is_in_signature:
-            return []
-        return fill(_("One of {values}"), values=join_code(map(repr, option.choices)))
+            return None
+        return Row("choices", _("One of"), join_code(map(repr, option.choices)))
 
-    def _alias_of(self, option: Option) -> Phrase:
+    def _limits(self, option: Option) -> Row | None:
         _ = self.translate
-        if not option.alias_of:
-            return []
-        return fill(_("Alias of {name}"), name=OptionName(option.alias_of))
+        if option.constraints and (phrase := self.limits(option)):
+            return Row("limits", _("Allowed:"), phrase)
+        return None
 
-    def _set_by(self, option: Option, variable: EnvVar) -> Phrase:
+    def _examples(self, option: Option) -> Row | None:
+        _ = self.translate
+        if not option.examples:
+            return None
+        label = _("Example:") if len(option.examples) == 1 else _("Examples:")
+        return Row("examples", label, join_code(option.examples))
+
+    def _flags(self, entry: Entry) -> Row | None:
+        _ = self.translate
+        flags = entry.option.flags
+        if flags in ((), (entry.shown_name,)):
+            return None
+        label = _("Flag:") if len(flags) == 1 else _("Flags:")
+        return Row("flags", label, join_code(flags))
+
+    def _set_by(self, option: Option, variable: EnvVar) -> Row:
         _ = self.translate
         is_explained_here = not option.alias_of
         name = VariableName(variable.name, defines=is_explained_here)
         if is_explained_here and (effect := self.effect(option, variable)):
-            return fill(_("Set by {name}: {effect}"), name=name, effect=effect)
-        return fill(_("Set by {name}"), name=name)
+            return Row("variable", _("Set by"), fill(_("{name}: {effect}"), name=name, effect=effect))
+        return Row("variable", _("Set by"), [name])
 
-    def _read_by(self, option: Option) -> Phrase:
+    def _alias_of(self, option: Option) -> Row | None:
+        _ = self.translate
+        if not option.alias_of:
+            return None
+        return Row("alias", _("Alias of"), [OptionName(option.alias_of)])
+
+    def _read_by(self, option: Option) -> Row | None:
         _ = self.translate
         if not option.read_by:
-            return []
+            return None
         components = join(option.read_by)
         if option.scope_reason == "usage":
-            return fill(_("Cross-cutting because it is read by {components}"), components=components)
-        return fill(_("Read by {components}"), components=components)
+            reason = fill(_("Cross-cutting because it is read by {components}"), components=components)
+            return Row("readers", _("Scope:"), reason)
+        return Row("readers", _("Read by"), components)
+
+    def _history(self, entry: Entry, stated: Iterable[versions.StatedVersion]) -> Row | None:
+        _ = self.translate
+        events = versions.history(entry, stated, _)
+        if not events:
+            return None
+        if len(events) == 1:
+            return Row("history", _("History:"), events[0])
+        return Row("history", _("History:"), items=events)

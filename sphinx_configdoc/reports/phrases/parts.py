@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from ..inline import spans
+
 #: Gives a template in the reader's language. It is always called as `_`, which is how its messages are extracted.
 Translate = Callable[[str], str]
 
@@ -57,6 +59,17 @@ def join(items: Sequence[str | InlineCode | Phrase], separator: str = ", ") -> P
 def join_code(texts: Iterable[str]) -> Phrase:
     """The texts as code, with commas between them."""
     return join([InlineCode(text) for text in texts])
+
+
+def with_code(text: str) -> Phrase:
+    """Someone's text on one line, with what it has between backticks as code."""
+    phrase: Phrase = []
+    for span in spans(re.sub(r"\s*\n\s*", " ", text)):
+        if span.kind in ("code", "role"):
+            phrase.append(InlineCode(span.shown))
+        else:
+            phrase.append(span.text)
+    return phrase
 
 
 def as_text(phrase: Phrase) -> str:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ...model import EnvVar, Option
+from ...model import Entry, EnvVar, Option
 from ...source.files import one_line
 from ..literals import value_of
-from .parts import InlineCode, Phrase, Translate, VariableName, fill, join, join_code
+from .parts import InlineCode, Phrase, Translate, VariableName, fill, join
 
 _USUAL_SWITCH = {"1": "True", "true": "True", "0": "False", "false": "False"}
 #: With more yes-or-no words than this, the usual ones stand for all.
@@ -21,6 +21,8 @@ def effect(option: Option, variable: EnvVar, _: Translate) -> Phrase:
     """What to set the variable to, and what it overrides."""
     if _is_switch(variable):
         clauses = [fill(_("a yes-or-no word, such as {texts}"), texts=_either(_USUAL_SWITCH, _))]
+    elif _is_one_outcome(variable):
+        clauses = [_one_outcome(option, variable, _)]
     else:
         clauses = _listed_texts(option, variable, _)
         if clauses and variable.text_any_case:
@@ -34,10 +36,39 @@ def effect(option: Option, variable: EnvVar, _: Translate) -> Phrase:
     return join([clause for clause in clauses if clause], "; ")
 
 
+def what_to_set(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
+    """Whether the variable is needed, and its effect. Where that is not known, the code that reads it."""
+    option = entry.option
+    phrase = effect(option, variable, _) or _reading_code(option, variable, _)
+    if not option.required:
+        return phrase
+    is_only_way = entry.kind == "attribute" and len(option.env) == 1
+    need = _("required") if is_only_way else _("required, unless the option is set in another way")
+    return join([need, phrase], "; ")
+
+
 def holds_text(option: Option) -> bool:
     """Whether the option's type says that it is text, and no switch."""
     type_text = option.type or ""
     return "str" in type_text and "bool" not in type_text
+
+
+def _reading_code(option: Option, variable: EnvVar, _: Translate) -> Phrase:
+    expression = one_line(option.expression or "")
+    if variable.name in expression and len(expression) <= _LONGEST_SHOWN_VALUE:
+        return fill(_("read as {expression}"), expression=InlineCode(expression))
+    return [_("its effect could not be worked out; see the option")]
+
+
+def _is_one_outcome(variable: EnvVar) -> bool:
+    """Whether the listed texts give what all others give."""
+    return set(variable.values.values()) == {variable.otherwise}
+
+
+def _one_outcome(option: Option, variable: EnvVar, _: Translate) -> Phrase:
+    if variable.otherwise == option.default:
+        return [_("on its own, no text changes the default")]
+    return _gives(option, [_("any non-empty text")], variable.otherwise or "", _)
 
 
 def _is_switch(variable: EnvVar) -> bool:
@@ -66,7 +97,7 @@ def _listed_texts(option: Option, variable: EnvVar, _: Translate) -> list[Phrase
         return [_either(variable.values, _)]
     clauses = []
     for value, texts in by_value.items():
-        if value != variable.otherwise or len(by_value) == 1:
+        if value != variable.otherwise:
             clauses.append(_gives(option, _either(texts, _), value, _))
     return clauses
 
@@ -124,7 +155,7 @@ def _gives_template(option: Option, value: str, _: Translate) -> str:
 
 
 def _either(texts: Iterable[str], _: Translate) -> Phrase:
-    *some, last = texts
+    *some, last = (InlineCode(text) if text else _("an empty text") for text in texts)
     if not some:
-        return [InlineCode(last)]
-    return fill(_("{some} or {last}"), some=join_code(some), last=InlineCode(last))
+        return [last]
+    return fill(_("{some} or {last}"), some=join(some), last=last)

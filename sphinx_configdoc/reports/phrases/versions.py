@@ -1,0 +1,89 @@
+"""The wording of what releases did to an option, and of its deprecation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...model import Entry, Event
+from ...source.files import one_line
+from .parts import InlineCode, Phrase, Translate, fill
+
+_DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(version-?added|version-?changed|(?:version-)?deprecated)(?:::|\}) +(\S+)")
+_LONGEST_SHOWN_VALUE = 100
+#: Libraries put such messages after "... is deprecated".
+_GOES_ON = re.compile(r"(?:and|but|because|since|as of|in favou?r of|in (?:version )?v?\d)")
+_LACKS_SUBJECT = re.compile(r"(?:does|has|is|was|will|no longer \w+s)\b")
+
+
+class StatedVersion(NamedTuple):
+    """A `versionadded`, `versionchanged` or `deprecated` directive that the reader sees anyway."""
+
+    directive: str
+    version: str
+
+
+def versions_stated_in(text: str) -> list[StatedVersion]:
+    """The version directives of a description."""
+    return [StatedVersion(name, version) for name, version in _DIRECTIVE.findall(text)]
+
+
+def history(entry: Entry, stated: Iterable[StatedVersion], _: Translate) -> list[Phrase]:
+    """A sentence for each event that is not stated already, oldest first. A deprecation has a notice of its own."""
+    events = list(entry.history)
+    if entry.option.added:
+        later = [event for event in events if event.kind not in ("added", "added_after")]
+        events = [Event("added", entry.option.added), *later]
+    for directive, version in stated:
+        events = [event for event in events if not _is_told_by(event, directive, version)]
+    if entry.option.deprecated is not None:
+        events = [event for event in events if event.kind != "deprecated"]
+    return [_sentence(event, _) for event in events]
+
+
+def deprecation(entry: Entry, message: str, _: Translate) -> tuple[str, str]:
+    """The opening of a deprecation notice, and the rest. Together they are whole sentences."""
+    opening = _("Deprecated")
+    versions = [event.version for event in entry.history if event.kind == "deprecated"]
+    names_version = re.match(r"(?i)(?:since|as of|in) (?:version )?v?\d", message)
+    if versions and not names_version:
+        opening = _("Deprecated since {version}").format(version=versions[-1])
+    message = " ".join(message.split())
+    if not message:
+        return f"{opening}.", ""
+    if re.search(r"[\w`]$", message) and "://" not in message.rpartition(" ")[2]:
+        message += "."
+    if re.match(rf"{_GOES_ON.pattern}(?![a-z])", message):
+        return f"{opening} ", message
+    if _LACKS_SUBJECT.match(message):
+        message = f"it {message}"
+    return f"{opening}: ", message
+
+
+def _is_told_by(event: Event, directive: str, version: str) -> bool:
+    if event.kind in ("added", "added_after"):
+        return directive.endswith("added")
+    if event.kind == "deprecated":
+        return directive.endswith("deprecated")
+    return event.kind == "changed" and directive.endswith("changed") and _plain(version) == _plain(event.version)
+
+
+def _plain(version: str) -> str:
+    """One spelling for `v5`, `5.0` and `5.0.0`."""
+    return re.sub(r"^v|(?:\.0)+$", "", version)
+
+
+def _sentence(event: Event, _: Translate) -> Phrase:
+    templates = {
+        "added": _("Added in {version}"),
+        "added_after": _("Added after {version}"),
+        "changed": _("Changed in {version}: the default was different"),
+        "deprecated": _("Deprecated since {version}"),
+        "renamed": _("Renamed in {version}"),
+    }
+    before = one_line(event.before or "")
+    if before and len(before) <= _LONGEST_SHOWN_VALUE:
+        templates["changed"] = _("Changed in {version}: the default was {before}")
+        templates["renamed"] = _("Renamed in {version}: it was called {before}")
+    return fill(templates[event.kind], version=event.version, before=InlineCode(before))
