@@ -96,6 +96,8 @@ class Phrases:
             if same_value(shown_value(entry) or "", option.default):
                 return None
             return Row("default", _("Default:"), [InlineCode(option.default)])
+        if entry.from_hidden:
+            return Row("default", _("Default:"), [_("computed from a hidden value")])
         if entry.branches:
             return Row("default", _("Default:"), join([self._branch(branch) for branch in entry.branches]))
         if entry.computed:
