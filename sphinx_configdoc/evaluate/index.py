@@ -8,9 +8,10 @@ import re
 from functools import cached_property
 
 from ..source.files import SourceFile, absolute_module
-from ..source.syntax import FunctionNode, flatten, names_bound
+from ..source.syntax import FunctionNode, flatten, names_bound, on_import
 
 _ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop)|\[.*\] *=(?!=))")
+_REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
 
 
 class Index:
@@ -53,6 +54,18 @@ class Index:
             if any(map(_ENVIRON_WRITE.search, lines)):
                 return True
         return False
+
+    @cached_property
+    def lazy_imports(self) -> list[ast.ImportFrom]:
+        """The imports under `if TYPE_CHECKING:`, if the module serves names on demand."""
+        if "__getattr__" not in self.binding and not _REPLACES_ITSELF.search(self.source.text):
+            return []
+        found = []
+        for top in self.source.tree.body:
+            if isinstance(top, ast.If) and (outcome := on_import(top.test)) is not None:
+                skipped = top.orelse if outcome else top.body
+                found += [statement for statement in flatten(skipped) if isinstance(statement, ast.ImportFrom)]
+        return found
 
     def last_definition(self, name: str) -> int:
         """The position of the last `def`, `class` or `from` import that binds the name, or -1."""

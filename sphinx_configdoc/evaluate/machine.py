@@ -12,6 +12,7 @@ from .. import limits
 from ..problems import Problem
 from ..source.sources import Sources
 from .answers.solver import BranchRisks, Solver, UnsettledError, solve
+from .conditions import Conditions
 from .errors import GaveUpError, LimitError
 from .modules import Modules
 from .observer import Observer
@@ -42,6 +43,7 @@ class Machine:
         self.risks: list[Value] | None = None
         #: Outcomes of the checks passed so far, such as `if mode not in MODES: raise`.
         self.guards: list[Value] = []
+        self.conditions = Conditions()
         self.depth = 0
         self._steps_left = limits.STEPS_PER_TARGET
         self._allowance = limits.STEPS_PER_STATEMENT
@@ -141,9 +143,9 @@ class Machine:
         outer_risks = self.risks
         sides = []
         try:
-            for work in (then, otherwise):
+            for side, work in ((True, then), (False, otherwise)):
                 self.risks = None if outer_risks is None else []
-                with self.state.trial() as journal:
+                with self.state.trial() as journal, self.conditions.under(test, side):
                     result = work()
                 sides.append(_Side(result, journal, tuple(self.risks or ())))
         finally:
@@ -218,7 +220,7 @@ class Machine:
         results = []
         written: set[object] = set()
         for turn in range(rounds):
-            with self.state.trial() as journal:
+            with self.state.trial() as journal, self.conditions.under(Unknown()):
                 results.append(work())
             self.state.blur(journal, reason)
             if journal.writes.keys() <= written:

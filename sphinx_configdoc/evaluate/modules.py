@@ -6,6 +6,7 @@ import ast
 from typing import TYPE_CHECKING
 
 from ..problems import ConfigDocError
+from ..source.files import absolute_module
 from ..source.locate import Location
 from ..source.sources import Sources
 from ..source.syntax import flatten, names_bound
@@ -19,6 +20,9 @@ from .values.terms import UNBOUND, Unknown, Value
 
 if TYPE_CHECKING:
     from .machine import Machine
+
+#: Looking through more would read a whole library for one name.
+_MOST_LAZY_STARS = 16
 
 
 class Modules:
@@ -119,11 +123,36 @@ class Modules:
             self._resolving.add((module.name, name))
             try:
                 value = self.lookup(module, name)
+                if value is UNBOUND and not is_submodule:
+                    value = self._promised(module, name)
                 if value is not UNBOUND:
                     return self.machine.state.resolved(value)
             finally:
                 self._resolving.discard((module.name, name))
         return self.get(full_name) if is_submodule else External(full_name)
+
+    def _promised(self, module: Module, name: str) -> Value:
+        """What a package that imports lazily tells type checkers that the name is."""
+        if not module.source:
+            return UNBOUND
+        for statement in reversed(self.index(module).lazy_imports):
+            origin = absolute_module(module.location, statement)
+            for alias in statement.names:
+                if name == (alias.asname or alias.name):
+                    return Import(origin, alias.name)
+        return self._promised_by_star(module, name)
+
+    def _promised_by_star(self, module: Module, name: str) -> Value:
+        starred = [statement for statement in self.index(module).lazy_imports if statement.names[0].name == "*"]
+        if len(starred) > _MOST_LAZY_STARS:
+            return UNBOUND
+        for statement in starred:
+            other = self.get(absolute_module(module.location, statement))
+            if isinstance(other, Module):
+                found = self.attribute(other, name)
+                if found != External(f"{other.name}.{name}"):
+                    return found
+        return UNBOUND
 
     def _binds_itself(self, module: Module, name: str) -> bool:
         if name in module.scope.names:
@@ -212,6 +241,7 @@ class Modules:
         if not module.whole and module.environ:
             machine.environ = module.environ
         machine.state.journals, machine.risks, machine.depth = [], None, 0
+        condition, machine.conditions.current = machine.conditions.current, None
         try:
             if not module.whole:
                 for name in _names_bound_within(statement):
@@ -222,6 +252,7 @@ class Modules:
             module.scope.names.update(dict.fromkeys(names_bound(statement), Unknown()))
         finally:
             machine.state.journals, machine.risks, machine.depth, machine.environ = suspended
+            machine.conditions.current = condition
             module.running.pop()
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 
 from ...source.syntax import FunctionNode, default_nodes, last_part
-from ..runtime import names
-from ..values.frames import Frame
-from ..values.objects import Class, External, Function, Generic, Made, Member, Scope
-from ..values.terms import SCALARS, Thing, Unknown, Value
+from ..runtime import calls, names
+from ..values.frames import Call, Frame
+from ..values.objects import Bound, Class, External, Function, Generic, Instance, Made, Member, Scope
+from ..values.terms import SCALARS, UNBOUND, Thing, Unknown, Value
 from . import expressions, statements
 
 _BINDINGS = {
@@ -71,6 +71,30 @@ def make_class(frame: Frame, node: ast.ClassDef) -> Class:
             value.owner = made
     if made.is_enum:
         _make_members(made)
+    for attribute, value in list(body.scope.names.items()):
+        if isinstance(value, Instance) and isinstance(hook := value.of.find("__set_name__"), Function):
+            frame.machine.attempt(calls.call_hook, frame, Bound(value, hook), made, attribute)
+    return made
+
+
+def class_from_call(call: Call, metaclass: Class | None) -> Value:
+    """The class that `type(name, bases, names)` makes, or `UNBOUND` if its arguments are not known."""
+    frame = call.frame
+    if call.node is None or len(call.args) != 3:
+        return UNBOUND
+    name, given, namespace = map(frame.machine.state.resolved, call.values)
+    if not isinstance(name, str) or not isinstance(given, tuple) or not isinstance(namespace, dict):
+        return UNBOUND
+    bases = [frame.machine.state.resolved(base) for base in given]
+    node = ast.parse("class _(" + "_, " * len(bases) + "): pass").body[0]
+    assert isinstance(node, ast.ClassDef)
+    node.name = name
+    for part in ast.walk(node):
+        ast.copy_location(part, call.node)
+    full_name = f"{frame.module.name}.{name}"
+    body = Frame(frame.machine, frame.module, Scope(dict(namespace)), frame, full_name, is_class=True)
+    made = Class(full_name, node, body, bases, {"metaclass": metaclass} if metaclass else {}, [])
+    made.lineage = [made, *_linearise(bases)]
     return made
 
 

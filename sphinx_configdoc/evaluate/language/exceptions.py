@@ -52,11 +52,12 @@ def run_guarded(
     risks: list[Value] = []
     machine.risks = risks
     try:
-        with machine.state.trial() as journal:
+        with machine.state.trial() as journal, machine.conditions.under(Unknown()) as completion:
             outcome = statements.run(frame, body[start])
     finally:
         machine.risks = outer_risks
     error = _error_among(frame, risks)
+    completion.test = machine.apply(operator.is_, error, None)
 
     def succeeded() -> Value:
         machine.state.redo(journal)
@@ -67,7 +68,7 @@ def run_guarded(
             machine.state.blur(journal)
         return _handle(frame, error, handlers)
 
-    return machine.branch(machine.apply(operator.is_, error, None), succeeded, failed)
+    return machine.branch(completion.test, succeeded, failed)
 
 
 def _error_among(frame: Frame, risks: list[Value]) -> Value:

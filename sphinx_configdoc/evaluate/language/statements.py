@@ -56,6 +56,7 @@ def run_block(frame: Frame, block: Sequence[ast.stmt]) -> Value:
 
 
 def _assign(frame: Frame, node: ast.Assign) -> None:
+    frame.machine.conditions.note(node)
     value = expressions.evaluate(frame, node.value)
     for target in node.targets:
         targets.assign(frame, target, value)
@@ -63,6 +64,7 @@ def _assign(frame: Frame, node: ast.Assign) -> None:
 
 def _annotated(frame: Frame, node: ast.AnnAssign) -> None:
     if node.value is not None:
+        frame.machine.conditions.note(node)
         targets.assign(frame, node.target, expressions.evaluate(frame, node.value))
 
 

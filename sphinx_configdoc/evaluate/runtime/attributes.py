@@ -53,6 +53,8 @@ def _of_class(frame: Frame, owner: Class, name: str) -> Value:
         return Bound(owner, value) if value.binding == "classmethod" else value
     if isinstance(value, Member | Class):
         return value
+    if _has_getter(value) and _is_plain(owner):
+        return _through_getter(frame, value, None, owner)
     if value is UNBOUND or not _is_plain(owner) or _is_descriptor(value):
         return frame.machine.unknown()
     return value
@@ -64,6 +66,8 @@ def _inherited(frame: Frame, instance: Instance, name: str, after: Class | None)
         if value.binding == "property":
             return calls.invoke(Call(frame, None, Bound(instance, value), []))
         return _as_method(instance, value)
+    if _has_getter(value):
+        return _through_getter(frame, value, instance, instance.of)
     bases = _active_bases(instance.of)
     if value is UNBOUND and after and bases:
         return Bound(instance, External(f"{bases[0]}.{name}"))
@@ -73,6 +77,14 @@ def _inherited(frame: Frame, instance: Instance, name: str, after: Class | None)
     if bases and _is_field(instance.of, name):
         return frame.machine.unknown()
     return value
+
+
+def _has_getter(value: Value) -> bool:
+    return isinstance(value, Instance) and isinstance(value.of.find("__get__"), Function)
+
+
+def _through_getter(frame: Frame, descriptor: Instance, instance: Instance | None, owner: Class) -> Value:
+    return calls.call_hook(frame, Bound(descriptor, descriptor.of.find("__get__")), instance, owner)
 
 
 def _as_method(instance: Instance, function: Function) -> Value:

@@ -78,6 +78,13 @@ def call_value(frame: Frame, callee: Value, *args: Value) -> Value:
     return dispatch(Call(frame, None, callee, [Argument(value) for value in args]))
 
 
+def call_hook(frame: Frame, callee: Value, /, *args: Value, **kwargs: Value) -> Value:
+    """Make a call that Python makes by itself. It declares no option, though the calls within it may."""
+    keywords = {name: Argument(value) for name, value in kwargs.items()}
+    call = Call(frame, None, callee, [Argument(value) for value in args], keywords)
+    return frame.machine.observer.call(Call(frame, None, Unknown(), []), lambda: invoke(call))
+
+
 def invoke(call: Call) -> Value:
     """Make a call of one callee, as Python would."""
     frame, callee = call.frame, call.callee

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 
 from ...source.syntax import last_part
+from ..language import definitions
 from ..values.frames import Argument, Call
 from ..values.objects import Class, Function, Instance, Member
 from ..values.terms import UNBOUND, Failure, Value
@@ -18,6 +19,10 @@ def instantiate(call: Call, cls: Class) -> Value:
     machine = call.frame.machine
     if cls.is_enum:
         return _member_by_value(call, cls)
+    if "builtins.type" in cls.external_bases or "abc.ABCMeta" in cls.external_bases:
+        made = definitions.class_from_call(call, cls)
+        if made is not UNBOUND:
+            return made
     extends_data = any(last_part(base) in _DATA_TYPES for base in cls.external_bases)
     if extends_data or cls.find("__new__") is not UNBOUND:
         return effects.unknown_call(call, cls.name)

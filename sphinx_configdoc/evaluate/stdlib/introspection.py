@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..language import definitions
 from ..pure import operations
 from ..runtime import attributes, effects, functions
 from ..values.frames import Call, Frame
@@ -98,6 +99,13 @@ def _super(call: Call) -> Value:
     return Super(instance, function.owner) if isinstance(instance, Instance) else UNBOUND
 
 
+def _type(call: Call) -> Value:
+    if len(call.args) == 3:
+        return definitions.class_from_call(call, None)
+    (value,) = take(call, 1)
+    return value.of if isinstance(value, Instance) else UNBOUND
+
+
 def _get_args(call: Call) -> Value:
     (alias,) = take(call, 1)
     is_flat = isinstance(alias, Generic) and all(type(item) in SCALARS for item in alias.args)
@@ -113,6 +121,7 @@ MODELS: dict[str, Model] = {
     "builtins.len": _len,
     "builtins.setattr": _setattr,
     "builtins.super": _super,
+    "builtins.type": _type,
     "typing.get_args": _get_args,
     "typing_extensions.get_args": _get_args,
 }
