@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
+import os
 import runpy
 import sys
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from .problems import Code, refuse
-from .settings import PREFIX
+
+_STDOUT, _STDERR = 1, 2
 
 
-def read_conf(folder: Path) -> dict[str, Any]:
-    """Run conf.py as Sphinx does, and return its `configdoc_` values without the prefix."""
+def run_conf(folder: Path) -> dict[str, Any]:
+    """Run conf.py as Sphinx does, and return all that it defines."""
     path = (folder / "conf.py").absolute()
     if not path.is_file():
         raise refuse(Code.SETTING, f"there is no conf.py in {folder}")
@@ -24,13 +28,34 @@ def read_conf(folder: Path) -> dict[str, Any]:
 
         given["tags"] = Tags()
     try:
-        with contextlib.chdir(folder), contextlib.redirect_stdout(sys.stderr):  # standard output is the dump's
+        with contextlib.chdir(folder), _output_diverted():
             namespace = runpy.run_path(str(path), given)
             sys.path[:] = [str(Path(entry).absolute()) for entry in sys.path]
     except (Exception, SystemExit) as error:
         message = f"cannot run conf.py: {type(error).__name__}: {error}"
         raise refuse(Code.SETTING, message, path, _failing_line(error, path)) from None
-    return {name.removeprefix(PREFIX): value for name, value in namespace.items() if name.startswith(PREFIX)}
+    return namespace
+
+
+@contextlib.contextmanager
+def _output_diverted() -> Iterator[None]:
+    """Send to standard error whatever conf.py, its child processes or its exit handlers print."""
+    if sys.__stdout__ is None:
+        yield
+        return
+    sys.__stdout__.flush()
+    output = os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    # A stream of its own, since conf.py may wrap or close it.
+    stream = os.fdopen(_STDERR, "w", encoding="utf-8", errors="backslashreplace", buffering=1, closefd=False)
+    try:
+        with contextlib.redirect_stdout(stream):
+            yield
+    finally:
+        sys.__stdout__.flush()
+        os.dup2(output, _STDOUT)
+        os.close(output)
+        atexit.register(os.dup2, _STDERR, _STDOUT)  # the last one registered runs first
 
 
 def _failing_line(error: BaseException, path: Path) -> int | None:

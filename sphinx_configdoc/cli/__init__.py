@@ -3,41 +3,52 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import gc
-import io
-import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
 from ..problems import ConfigDocError
-from . import check, diff, dump
-from .outcome import COULD_NOT_RUN, Outcome
+from . import check, diff, dump, streams, verify
+from .outcome import COULD_NOT_RUN, INTERRUPTED, Outcome
 
 #: In the order of `--help`.
-_COMMANDS = (dump, check, diff)
+_COMMANDS = (dump, check, verify, diff)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
-    _use_utf8()
-    arguments = _parser().parse_args(argv)
+    streams.prepare()
     gc.set_threshold(200_000)  # syntax trees are many small objects and no garbage
     try:
+        arguments = _parser().parse_args(argv)
         outcome: Outcome = arguments.run(arguments)
-    except ConfigDocError as error:
-        message = " ".join(str(error).splitlines())
-        print(f"configdoc: error: {message}", file=sys.stderr)
+        streams.write(outcome.text)
+    except (ConfigDocError, OSError, RecursionError, MemoryError) as error:
+        message = " ".join(_cause(error).splitlines())
+        streams.warn(f"configdoc: error: {message}\n")
         return COULD_NOT_RUN
-    _write(outcome.text)
+    except KeyboardInterrupt:
+        return INTERRUPTED
     return outcome.status
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, RecursionError | MemoryError):
+        return "the input is too large, or nested too deeply"
+    return str(error)
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """Exit with one line, without the usage."""
-        self.exit(COULD_NOT_RUN, f"{self.prog}: error: {message}\n")
+        streams.warn(f"{self.prog}: error: {' '.join(message.splitlines())}\n")
+        self.exit(COULD_NOT_RUN)
+
+    def _print_message(self, message: str, file: object = None) -> None:
+        streams.write(message)  # argparse would pass over a failure to write the help
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -48,18 +59,3 @@ def _parser() -> argparse.ArgumentParser:
     for command in _COMMANDS:
         command.add_parser(commands)
     return parser
-
-
-def _use_utf8() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-
-
-def _write(text: str) -> None:
-    try:
-        sys.stdout.write(text)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        with contextlib.suppress(BrokenPipeError):
-            sys.stdout.close()  # or Python would try to flush it again on exit

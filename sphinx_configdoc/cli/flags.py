@@ -6,12 +6,12 @@ import argparse
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from ..conf_file import read_conf
+from ..conf_file import run_conf
 from ..problems import Code, refuse
 from ..project import Project
-from ..settings import Settings
+from ..settings import PREFIX, Settings
 
 #: What `add_subparsers` returns. argparse has no public name for it.
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -25,9 +25,16 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--private-members", action="store_true", help="include private options")
 
 
-def project_from(arguments: argparse.Namespace) -> Project:
+def conf_from(arguments: argparse.Namespace) -> dict[str, Any]:
+    """All that the conf.py under `-c` defines. Each call runs it."""
+    return run_conf(arguments.conf) if arguments.conf else {}
+
+
+def project_from(arguments: argparse.Namespace, conf: dict[str, Any] | None = None) -> Project:
     """The project with the settings of conf.py, and those of the flags over them."""
-    values = read_conf(arguments.conf) if arguments.conf else {}
+    if conf is None:
+        conf = conf_from(arguments)
+    values = {name.removeprefix(PREFIX): value for name, value in conf.items() if name.startswith(PREFIX)}
     settings = Settings.from_values(values, arguments.conf)
     for path in arguments.path:
         if not Path(path).is_dir():

@@ -11,6 +11,8 @@ from ..problems import Problem
 FINE = 0
 FINDINGS = 1
 COULD_NOT_RUN = 2
+#: As a shell reports a program that Ctrl-C has ended.
+INTERRUPTED = 130
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,52 @@
+"""`configdoc verify`: import targets, and compare them with what their source was read to say."""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+
+from ..problems import Code, Problem
+from ..verify import verify
+from .finding_flags import add_finding_flags, chosen_codes, chosen_targets, reported
+from .flags import Commands, project_from
+from .outcome import Outcome, problem_lines
+from .streams import warn
+
+
+def add_parser(commands: Commands) -> None:
+    """Add the command and its flags."""
+    parser = commands.add_parser("verify", help="import targets, and compare them with what was read")
+    add_finding_flags(parser)
+    parser.add_argument("--python", type=_program, default=sys.executable, metavar="EXE", help="import with this one")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> Outcome:
+    """List the mismatches, and then count the claims. The command fails if it lists any."""
+    project = project_from(arguments)
+    readings = {reading.target: reading for reading in map(project.read, chosen_targets(arguments, project.settings))}
+    mismatches: list[Problem] = []
+    checked = unchecked = 0
+    for reading in readings.values():
+        warn(problem_lines(reading.problems))
+        result = verify(reading, project.settings, arguments.python, arguments.private_members)
+        if result.unchecked and not result.checked:
+            warn(f"configdoc: warning: no value of {reading.target} can be had by importing it, without arguments\n")
+        mismatches += result.mismatches
+        checked += result.checked
+        unchecked += result.unchecked
+    is_wanted = Code.MISMATCH in chosen_codes(arguments, [Code.MISMATCH])
+    outcome = reported(arguments, mismatches if is_wanted else [])
+    claims = "claim" if checked == 1 else "claims"
+    summary = f"Checked {checked} {claims}, {len(mismatches)} false; could not check {unchecked}.\n"
+    return Outcome(outcome.text + summary, outcome.status)
+
+
+def _program(name: str) -> str:
+    """The program's whole path, as the child has no PATH. Following its links would leave a virtual environment."""
+    found = shutil.which(name)
+    if found is None:
+        raise argparse.ArgumentTypeError(f"there is no program {name!r}")
+    return str(Path(found).absolute())

@@ -1,0 +1,153 @@
+"""Find an option's real value in a target that has been imported."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+from collections.abc import Iterator, Mapping
+from types import ModuleType
+from typing import Any
+
+from .spelling import is_plain, literal_of
+
+_ABSENT = object()
+#: The methods by which an option object hands out its value, and the attributes in which it may keep it.
+_METHODS = ("get", "get_value", "read", "__call__")
+_ATTRIBUTES = ("value", "_value")
+_DEFAULT_NAMES = ("default", "_default", "defval", "default_value", "default_val", "dflt")
+
+
+def observe(module: ModuleType, inner: str, trial: dict[str, Any]) -> dict[str, Any]:
+    """What can be seen of each of the trial's options, as the fields of the parent's `Sight`."""
+    finder = _Finder(module, inner)
+    wants_default = not trial["environment"]
+    seen = {}
+    for name, kind in trial["options"].items():
+        try:
+            if trial["assigns"]:
+                finder.assign(name, kind)
+            seen[name] = _sight(finder.value_of(name, kind), wants_default)
+        except BaseException as error:
+            seen[name] = {"raised": type(error).__name__}
+    return seen
+
+
+class _Finder:
+    """Follows the names of options through modules, classes and dicts. It makes each class once."""
+
+    def __init__(self, module: ModuleType, inner: str) -> None:
+        self._target: Any = module
+        for part in filter(None, inner.split(".")):
+            self._target = getattr(self._target, part, _ABSENT)
+        self._instances: dict[type, Any] = {}
+
+    def value_of(self, name: str, kind: str) -> Any:
+        """The option's value or object, or `_ABSENT`."""
+        if inspect.isroutine(self._target):
+            return _ABSENT
+        if kind == "named" and not isinstance(self._target, Mapping):
+            return self._registered(name)
+        holder, last = self._holder_of(name, kind)
+        return self._member(holder, last, kind)
+
+    def assign(self, name: str, kind: str) -> None:
+        """Set the option in code."""
+        if not is_plain(self.value_of(name, kind)):
+            raise TypeError("assigning would replace the option's object")
+        holder, last = self._holder_of(name, kind)
+        setattr(holder, last, "set in code")
+
+    def _holder_of(self, name: str, kind: str) -> tuple[Any, str]:
+        holder = self._target
+        while "." in name and not (isinstance(holder, Mapping) and name in holder):
+            first, _, name = name.partition(".")
+            holder = self._member(holder, first, kind)
+        return holder, name
+
+    def _member(self, holder: Any, name: str, kind: str) -> Any:
+        if isinstance(holder, Mapping):
+            return holder.get(name, _ABSENT)
+        if not isinstance(holder, type):
+            return getattr(holder, name, _ABSENT)
+        if parameter := _own_parameter(holder, name):
+            return parameter.default
+        is_on_class = kind == "attribute" or isinstance(getattr(holder, name, None), type)
+        try:
+            if holder not in self._instances:
+                self._instances[holder] = holder()
+        except Exception:
+            if not is_on_class:
+                raise
+            return getattr(holder, name, _ABSENT)
+        return getattr(self._instances[holder], name, _ABSENT)
+
+    def _registered(self, name: str) -> Any:
+        """The one option object that carries the name, among the target's values and their items."""
+        found = {}
+        for candidate in _with_items(list(getattr(self._target, "__dict__", {}).values())):
+            with contextlib.suppress(Exception):
+                if name in (getattr(candidate, "name", None), getattr(candidate, "key", None)):
+                    found[id(candidate)] = candidate
+        return found.popitem()[1] if len(found) == 1 else _ABSENT
+
+
+def _with_items(values: list[Any]) -> Iterator[Any]:
+    for value in values:
+        if type(value) is dict:
+            yield from value.values()
+        elif type(value) in (list, tuple):
+            yield from value
+        else:
+            yield value
+
+
+def _own_parameter(cls: type, name: str) -> inspect.Parameter | None:
+    """The parameter of a hand-written `__init__` that is the option. An attribute of its name may differ."""
+    is_field = any(name in getattr(ancestor, "__annotations__", ()) for ancestor in cls.__mro__)
+    initialiser = inspect.unwrap(cls.__init__)  # type: ignore[misc]
+    if is_field or hasattr(cls, name) or not inspect.isfunction(initialiser):
+        return None
+    if initialiser.__code__.co_filename.startswith("<"):
+        return None
+    return inspect.signature(initialiser).parameters.get(name)
+
+
+def _sight(value: Any, wants_default: bool) -> dict[str, Any]:
+    if value is _ABSENT:
+        return {}
+    if isinstance(value, dict) and wants_default:  # it may describe an option, as {"default": 3, "help": "..."} does
+        defaults = [value[key] for key in _DEFAULT_NAMES if key in value]
+        return _spelled([*defaults, value], is_sure=all(map(is_plain, defaults or [value])))
+    if literal_of(value) is not None:
+        return _spelled([value], is_plain(value))
+    if method := _accessor(value):
+        got = method()
+        return _spelled([got], is_plain(got))
+    kept = _attributes(value, _ATTRIBUTES)
+    defaults = _attributes(value, _DEFAULT_NAMES) if wants_default else []
+    return _spelled([*defaults, *kept], is_sure=bool(defaults) and all(map(is_plain, defaults)))
+
+
+def _spelled(values: list[Any], is_sure: bool) -> dict[str, Any]:
+    literals = [text for text in map(literal_of, values) if text is not None]
+    return {"literals": literals, "is_sure": is_sure and bool(literals)}
+
+
+def _accessor(option: Any) -> Any:
+    """The method that gives an option object's value without arguments, if it has one."""
+    if isinstance(option, type):
+        return None
+    methods = [option] if inspect.isfunction(option) else _attributes(option, _METHODS)
+    for method in methods:
+        with contextlib.suppress(TypeError, ValueError):
+            inspect.signature(method).bind()
+            return method
+    return None
+
+
+def _attributes(option: Any, names: tuple[str, ...]) -> list[Any]:
+    found = []
+    for name in names:
+        with contextlib.suppress(Exception):
+            found.append(getattr(option, name))
+    return found

@@ -1,0 +1,152 @@
+"""Run a target in child processes."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..model import Entry, Reading
+from ..problems import Code, refuse
+from .trials import Failure, Result, Sight, Trial
+
+#: For one import.
+SECONDS = 60
+
+_CHILD = Path(__file__).with_name("child") / "__init__.py"
+#: Loads the child under a name that no target has, with no folder of the target's on the path.
+_START = """
+import sys
+sys.path[:] = filter(None, sys.path)
+import importlib.util
+spec = importlib.util.spec_from_file_location("_configdoc_child", sys.argv[1])
+sys.modules[spec.name] = child = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(child)
+child.main()
+"""
+
+#: The options to look at in each trial.
+Plan = Mapping[Trial, Sequence[Entry]]
+
+
+class Runner:
+    """Imports one target with one Python."""
+
+    def __init__(self, reading: Reading, search_paths: Sequence[str], python: str) -> None:
+        self._python = python
+        module, _, inner = reading.target.partition(":")
+        first_paths, last_paths = _import_paths(reading, search_paths)
+        self._request = {"module": module, "inner": inner, "first_paths": first_paths, "last_paths": last_paths}
+
+    def run_alone(self, trial: Trial, entries: Sequence[Entry]) -> Result:
+        """Run one trial in a process of its own."""
+        return _result(self._answers(_as_json(trial, entries), [])["run"])
+
+    def run_together(self, plan: Plan) -> dict[Trial, Result]:
+        """Run the trial without variables, and as many of the others as can share its import."""
+        trials = [trial for trial in plan if trial != Trial()]
+        usual_trial = _as_json(Trial(), plan.get(Trial(), ()))
+        answers = self._answers(usual_trial, [_as_json(trial, plan[trial]) for trial in trials])
+        usual = _result(answers["run"])
+        early = _result(answers.get("early", answers["run"]))
+        changed_later = {name for name in usual.seen if usual.sight_of(name) != early.sight_of(name)}
+        touched_later = set(answers["run"].get("touched_later", ()))
+        results = {Trial(): usual}
+        for number, trial in enumerate(trials):
+            if str(number) not in answers or not touched_later.isdisjoint(dict(trial.variables)):
+                continue
+            if changed_later.isdisjoint(entry.option.name for entry in plan[trial]):
+                results[trial] = _result(answers[str(number)])
+        return results
+
+    def _answers(self, run: dict[str, Any], trials: list[dict[str, Any]]) -> dict[str, Any]:
+        """The child's answers by name. "run" is always among them."""
+        request = {**self._request, "run": run, "trials": trials, "seconds": max(SECONDS // 2, 1)}
+        with tempfile.TemporaryDirectory(prefix="configdoc-") as name:
+            folder = Path(name)
+            (folder / "request.json").write_text(json.dumps(request), encoding="utf-8")
+            ending = self._run_child(folder, run["environment"])
+            answers = {"run": {"failure": {"kind": None, "message": ending}}}
+            for path in folder.glob("*.json"):
+                with contextlib.suppress(ValueError):  # its process was stopped while writing
+                    answers[path.stem] = json.loads(path.read_bytes())
+        return answers
+
+    def _run_child(self, folder: Path, environment: dict[str, str]) -> str:
+        """Run the child to its end, and say what that was, in case it has left no answer."""
+        command = [self._python, "-B", "-c", _START, str(_CHILD), str(folder)]
+        nothing = subprocess.DEVNULL
+        try:
+            process = subprocess.Popen(
+                command, env=environment, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True
+            )
+        except OSError as error:
+            raise refuse(Code.SETTING, f"cannot run {self._python}: {error.strerror}") from None
+        try:
+            status = _wait(process, folder)
+        finally:
+            _stop(process)
+        if status is None:
+            return f"it did not finish in {SECONDS} seconds"
+        return f"{self._python} ended with status {status} before the import did"
+
+
+def _import_paths(reading: Reading, search_paths: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The folders to search before and after the child's own, so that it finds the module that was read."""
+    first = [folder for path in search_paths for folder in (Path(path), Path(path, "src"))]
+    for entry in sys.path:  # what PYTHONPATH or conf.py has added
+        if not _is_installed(Path(entry).absolute()):
+            first.append(Path(entry).absolute())
+    file = Path(reading.path)
+    depth = reading.module.count(".")
+    if file.name == "__init__.py":
+        depth += 1
+    roots = file.parents[depth : depth + 1]
+    # A folder of installed packages would hide those of another Python.
+    beside = [root for root in roots if root not in first and not _is_installed(root)]
+    return list(map(str, [*beside, *first])), list(map(str, roots))
+
+
+def _is_installed(folder: Path) -> bool:
+    return any(folder.is_relative_to(Path(prefix, "lib")) for prefix in (sys.prefix, sys.base_prefix))
+
+
+def _as_json(trial: Trial, entries: Sequence[Entry]) -> dict[str, Any]:
+    options = {entry.option.name: entry.kind for entry in entries}
+    return {"environment": dict(trial.variables), "assigns": trial.assigns, "options": options}
+
+
+def _result(answer: dict[str, Any]) -> Result:
+    if "failure" in answer:
+        return Result(failure=Failure(**answer["failure"]))
+    return Result({name: Sight(**sight) for name, sight in answer["seen"].items()})
+
+
+def _wait(process: subprocess.Popen[bytes], folder: Path) -> int | None:
+    """The exit status, or None if time ran out. Each answer starts the time anew."""
+    answers, deadline = 0, 0.0
+    while True:
+        present = len(list(folder.iterdir()))
+        if present > answers:
+            answers, deadline = present, time.monotonic() + SECONDS
+        if time.monotonic() > deadline:
+            return None
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return process.wait(timeout=1)
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """End the child, and whatever the target has started."""
+    if hasattr(os, "killpg"):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
