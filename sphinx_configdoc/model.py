@@ -43,6 +43,14 @@ class Branch:
 
 
 @dataclass(frozen=True, slots=True)
+class Companion:
+    """A variable to set along with another, and the text that keeps its default; None if it has no default."""
+
+    variable: str
+    text: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Event:
     """Something that a release did to an option."""
 
@@ -80,6 +88,12 @@ class Entry:
     flag: str | None = None
     #: For a value's literal, the whole argument of a command line that is known to give it.
     flag_texts: Mapping[str, str] = field(default_factory=dict, hash=False)
+    #: The options whose defaults `setter` repeats, so that they keep them.
+    repeats: tuple[str, ...] = ()
+    #: The options that have to be set along with this one's variable: it resets them, or they are then required.
+    set_with: tuple[str, ...] = ()
+    #: Their variables; None if one of them cannot be set to its default that way.
+    companions: tuple[Companion, ...] | None = ()
     #: For each variable, a text that is known to give the default.
     default_texts: Mapping[str, str] = field(default_factory=dict, hash=False)
     #: Dotted names through which other code reads the option.

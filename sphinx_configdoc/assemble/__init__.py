@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from ..model import Entry, Reading, Text
 from ..records import Loaded, Record
-from ..source.deprecations import deprecation
+from ..source.deprecations import deprecation, whole_sentence
 from ..source.labels import Marker
 from ..source.syntax import last_part
+from ..source.versions import added_in
+from .companions import with_companions
 
 
 def assemble(loaded: Loaded) -> Reading:
@@ -17,7 +19,7 @@ def assemble(loaded: Loaded) -> Reading:
         target=loaded.target,
         module=loaded.module,
         path=loaded.path,
-        entries=tuple(_entry(record) for record in loaded.records if _is_option(record)),
+        entries=with_companions([_entry(record) for record in loaded.records if _is_option(record)]),
         introduction=loaded.introduction,
         group_prose=loaded.group_prose,
         problems=loaded.problems,
@@ -42,6 +44,7 @@ def _entry(record: Record) -> Entry:
         group=_group(record),
         deprecated=_deprecation(record, text),
         tags=_tags(record),
+        added=stated.added or added_in(text.text),
     )
     if scope:
         option = replace(option, scope=scope, scope_reason="source")
@@ -77,9 +80,10 @@ def _group(record: Record) -> str | None:
 
 def _deprecation(record: Record, description: Text) -> str | None:
     stated = record.entry.option
-    if stated.deprecated is not None:
-        return stated.deprecated
-    return deprecation(description.text, last_part(stated.name))
+    message = stated.deprecated
+    if message is None:
+        message = deprecation(description.text, last_part(stated.name))
+    return message and whole_sentence(message)
 
 
 def _tags(record: Record) -> tuple[str, ...]:

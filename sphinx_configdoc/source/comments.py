@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -16,6 +16,7 @@ from .files import Comment, SourceFile
 from .headings import Heading
 from .labels import Labels, Marker, is_marker, read_marker, without_labels
 from .outline import Outline
+from .topics import Candidate, topic_lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,9 @@ class _Reader:
 
     def read(self) -> dict[Spot, Note]:
         notes: dict[Spot, Note] = {}
-        for block, line in self.blocks.up_to(max(self.starting_at, default=0)):
+        blocks = list(self.blocks.up_to(max(self.starting_at, default=0)))
+        topics = topic_lines(list(self._candidates(blocks)))
+        for block, line in blocks:
             if line is None:
                 self._read_detached(block)
                 continue
@@ -81,7 +84,7 @@ class _Reader:
             if not spots:
                 self._take_ruled(block)
                 continue
-            above = self._take_headings(block, spots[0])
+            above = self._take_headings(block, spots[0], topics)
             for spot in spots:
                 notes[spot] = self._note(spot, above)
             self.outline.pass_option(line)
@@ -104,7 +107,11 @@ class _Reader:
             self.outline.open_heading(comment, Heading.titled(text))
 
     def _take_ruled(self, block: list[Comment]) -> list[Comment]:
-        """Open the ruled headings at the top of a block, and return the rest."""
+        """Open the ruled headings of a block, and return what follows them."""
+        start = headings.last_heading_within([comment.text for comment in block])
+        if start and not any(comment.is_doc or is_marker(comment.content) for comment in block[: start + 1]):
+            self._take_ruled(block[:start])
+            block = block[start:]
         while block and not block[0].is_doc:
             heading, length = headings.ruled([comment.text for comment in block])
             if not length:
@@ -116,26 +123,37 @@ class _Reader:
             block = block[length:]
         return block
 
-    def _take_headings(self, block: list[Comment], spot: Spot) -> list[Comment]:
+    def _take_headings(self, block: list[Comment], spot: Spot, topics: set[int]) -> list[Comment]:
         """Open the headings in the block above an option, and return the rest."""
         rest = self._take_ruled(block)
         if not rest:
             return []
         first = rest[0]
-        if len(block) == 1 and self._heads_run(first, spot):
-            self.outline.open_heading(first, Heading.titled(first.content.strip()), weak=True)
+        if first.line in topics:
+            title = first.content.strip().rstrip(".:")
+            self.outline.open_heading(first, Heading.titled(title), weak=True)
             return []
         follows_empty_line = first.line > 1 and not self.source.lines[block[0].line - 2].strip()
         if follows_empty_line:
             self.outline.close_phrases(spot.first)
         return rest
 
-    def _heads_run(self, comment: Comment, spot: Spot) -> bool:
-        """Whether the comment names the topic of several options, rather than describing the first."""
-        text = comment.content.strip()
-        if comment.is_doc or not headings.is_phrase(text) or headings.restates(text, spot.name):
-            return False
-        return self._opens_run(spot.first, 2)
+    def _candidates(self, blocks: list[tuple[list[Comment], int | None]]) -> Iterator[Candidate]:
+        for block, line in blocks:
+            if not block or line is None or line not in self.starting_at:
+                continue
+            first, spot = block[0], self.starting_at[line][0]
+            is_plain_line = len(block) == 1 and not first.is_doc
+            before = self.source.lines[first.line - 2].strip() if first.line > 1 else ""
+            yield Candidate(
+                line=first.line,
+                indent=self.source.indent(line),
+                text=first.content.strip() if is_plain_line else None,
+                name=spot.name,
+                value=spot.value,
+                opens_run=is_plain_line and self._opens_run(line, 2),
+                stands_apart=not before or before.endswith(("{", "(", ":")),
+            )
 
     def _opens_run(self, line: int, length: int) -> bool:
         """Whether `length` undescribed options follow one another from `line` on."""

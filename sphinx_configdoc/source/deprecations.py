@@ -8,7 +8,7 @@ _SUBJECT = r"(?:this(?: (?:option|setting|flag|config\w*|variable|parameter|argu
 _DEPRECATION = re.compile(
     rf"""
       ^\W{{0,3}}(?:note\W+)?deprecated\b(?=\s*(?:$|[.,:;!)\]*(–—]|-\s)|\s+(?:in|since|as\ of|use|please|and|by|alias)\b)
-    | [(\[]deprecated(?:[)\]:,;]|\ since\b)
+    | (?P<aside>[(\[]deprecated(?:[)\]:,;]|\ since\b))
     | (?:^|[.!;]\s+|\bnote\s+){_SUBJECT.replace(" ", "[ ]")}\s+(?:is|has\ been|was)\s+(?:now\s+)?deprecated\b
     | (?<=[.!]\s)deprecated(?:[.,;]|\ since\b|:\s+use\b)
     | ^\.\.\ deprecated::
@@ -20,6 +20,12 @@ _ITEM_OR_INDENTED_LINE = re.compile(r"^(?:[-*+] | ).*$", re.MULTILINE)
 #: A paragraph, or a line that opens with the word, is read on its own.
 _BREAK = re.compile(r"\n\s*\n|\n(?=\W{0,3}(?:Deprecated|DEPRECATED)\b)")
 _OPENING_WORD = re.compile(r"^\W*(?:note\W+)?deprecated(?:\W*$|[.,:;!*]+\s*|\s+-\s+)", re.IGNORECASE)
+_LISTS_VALUES = re.compile(r"""['"`]$|\bor \S+$|, (?:and )?\S+$""")
+_LOOSE_END = re.compile(r"[,;]? (?:e\.g\.|for example|like this)[,:]?$|:$")
+_NEEDS_THE_WORD = re.compile(r"(?:or|so|as|since|in|by|to|because|which)\b")
+_CONJUNCTION = re.compile(r"^(?:and|but) ")
+_VERB = re.compile(r"(?:will|may|should|has|is|was|does|no longer [a-z]+s)\b")
+_STATE = re.compile(r"(?:no longer|not|always|never|[a-z]{2,}ed)(?:[ .,]|$)")
 
 
 def deprecation(text: str, name: str) -> str | None:
@@ -34,9 +40,21 @@ def deprecation(text: str, name: str) -> str | None:
         found = by_name.search(flat)
         if not found and not _OTHER_SUBJECT.match(flat):
             found = _DEPRECATION.search(flat)
-        if found:
+        if found and not _is_about_a_part(found):
             return _message(flat[found.start() :])
     return None
+
+
+def _is_about_a_part(found: re.Match[str]) -> bool:
+    """An aside in the middle of a sentence, or after one of several values, speaks of the words before it."""
+    if found.lastgroup != "aside":
+        return False
+    sentence = re.split(r"[.!] ", found.string[: found.start()])[-1].strip()
+    if not sentence:
+        return False
+    after = re.split(r"[)\]]", found.string[found.start() :], maxsplit=1)[-1]
+    ends_sentence = re.match(r"\s*(?:$|[.!:]|[A-Z])", after)
+    return not ends_sentence or bool(_LISTS_VALUES.search(sentence))
 
 
 def _message(sentence: str) -> str:
@@ -44,4 +62,18 @@ def _message(sentence: str) -> str:
     message = sentence.lstrip(".!:; ")
     if message[0] in "([":
         message = re.split(r"[)\]]", message[1:])[0]
-    return _OPENING_WORD.sub("", message)
+    message = _LOOSE_END.sub(".", message)
+    rest = _OPENING_WORD.sub("", message)
+    return message if _NEEDS_THE_WORD.match(rest) else rest
+
+
+def whole_sentence(message: str) -> str:
+    """The message, with a subject if it lacks one: "and has no effect" becomes "It has no effect."."""
+    rest = _CONJUNCTION.sub("", message)
+    if _VERB.match(rest):
+        rest = f"It {rest}"
+    elif _STATE.match(rest):
+        rest = f"It is {rest}"
+    elif rest == message:
+        return message
+    return rest if rest.endswith((".", "!")) else f"{rest}."

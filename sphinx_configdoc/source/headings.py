@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from ..model import COMPONENT, CROSS_CUTTING
 
 _RULE_CHARACTERS = "-=#*~_+/─━═"
-_RULE = re.compile(rf"[{_RULE_CHARACTERS}|\s]*([{_RULE_CHARACTERS}])\1\1[{_RULE_CHARACTERS}|\s]*")
+_THREE_ALIKE = re.compile(rf"([{_RULE_CHARACTERS}])\1\1")
+_LONGEST_RULED_LINE = 200
 _RULED_TITLE = re.compile(r"#\s*([-=#*~─━═])\1+\s*(\w.*?)\s*\1{2,}[\s#]*|#\s*(\w.*?)\s+([-=#─━═])\4{3,}\s*")
 _OPEN_RULED_TITLE = re.compile(r"#\s*([-=─━═])\1{2,}\s+(\w.*?)\s*")
 _CROSS_CUTTING = re.compile(r"(?:the |these are )?cross[- ]cutting\b", re.IGNORECASE)
@@ -43,7 +44,8 @@ class Heading:
 
 def is_rule(comment: str) -> bool:
     """Whether the comment is only a line of dashes or the like."""
-    return bool(_RULE.fullmatch(comment)) and len(comment.strip()) > 3
+    has_words = comment.strip(f"{_RULE_CHARACTERS}| \t\f")
+    return not has_words and len(comment.strip()) > 3 and bool(_THREE_ALIKE.search(comment))
 
 
 def is_licence(comments: Sequence[str]) -> bool:
@@ -61,14 +63,35 @@ def ruled(comments: Sequence[str]) -> tuple[Heading | None, int]:
     first = comments[0]
     if is_rule(first):
         return _boxed(comments)
-    if match := _RULED_TITLE.fullmatch(first):
-        return Heading.titled(match[2] or match[3]), 1
-    if (match := _OPEN_RULED_TITLE.fullmatch(first)) and _is_title(match[2]):
-        return Heading.titled(match[2]), 1
+    if title := _title_between_rules(first):
+        return Heading.titled(title), 1
     is_underlined = len(comments) > 1 and is_rule(comments[1])
     if is_underlined and _is_title(_title(first)):
         return Heading.titled(_title(first)), 2
     return None, 0
+
+
+def _title_between_rules(comment: str) -> str | None:
+    line = " ".join(comment.split())  # the patterns would try each start in a run of spaces
+    if len(line) > _LONGEST_RULED_LINE:
+        return None
+    if match := _RULED_TITLE.fullmatch(line):
+        return match[2] or match[3]
+    if (match := _OPEN_RULED_TITLE.fullmatch(line)) and _is_title(match[2]):
+        return match[2]
+    return None
+
+
+def last_heading_within(comments: Sequence[str]) -> int:
+    """Where the last boxed heading begins that follows other comments in a block; 0 if there is none."""
+    rules = [index for index, comment in enumerate(comments) if is_rule(comment)]
+    if len(rules) < 2 or len(rules) % 2:  # a table has three rules
+        return 0
+    opening, closing = rules[-2:]
+    has_columns = len(comments[opening].strip("# ").split()) > 1
+    if closing - opening != 2 or has_columns or not _is_title(_title(comments[opening + 1])):
+        return 0
+    return opening
 
 
 def _boxed(comments: Sequence[str]) -> tuple[Heading | None, int]:
@@ -100,6 +123,11 @@ def is_phrase(text: str) -> bool:
     """Whether `text` is short, capitalised and unpunctuated, and names a topic rather than saying something."""
     if not text[:1].isupper() or len(text.split()) > 5 or not _UNPUNCTUATED.fullmatch(text):
         return False
+    return may_name_topic(text)
+
+
+def may_name_topic(text: str) -> bool:
+    """Whether `text` lacks the verbs and units with which a description tells what an option does."""
     return not _NOT_A_TOPIC.match(text) and not _UNIT_OR_VERB.search(text)
 
 

@@ -15,9 +15,11 @@ _PRAGMA = (
     r"(?:disable|enable|ignore|noqa|skip|on\b|off\b|allow-|strict|basic)|noinspection [A-Z])"
 )
 _PRAGMA_LINE = re.compile(rf"\s*{_PRAGMA}")
-_PRAGMA_TAIL = re.compile(rf"\s+#\s*{_PRAGMA}.*")
+_PRAGMA_TAIL = re.compile(rf"(?<!\s)\s+#\s*{_PRAGMA}.*")
 _NOTE_TO_SELF = re.compile(r"\s*(?:TODO|FIXME|XXX)\b|\s*(?i:todo|fixme)\s*[:(]")
-_NOTE_TAIL = re.compile(r"(?:\s+#\s*|(?<=[.!?;])\s+)(?:TODO|FIXME|XXX)\b.*")
+_NOTE_TAIL = re.compile(r"(?:(?<!\s)\s+#\s*|(?<=[.!?;])\s+)(?:TODO|FIXME|XXX)\b.*")
+_ASSIGNS = re.compile(r" ?([A-Za-z_]\w*)(?:: [^=]+)? = ")
+_UNCOMMENT = re.compile(r"\bun-?comment", re.IGNORECASE)
 _INTRODUCES_CODE = re.compile(r":\s*$|\b(?:example|e\.g|such as|like|usage)", re.IGNORECASE)
 
 
@@ -63,12 +65,38 @@ def _without_dead_code(lines: list[str], name: str) -> list[str]:
         return lines
     if _is_code(lines):
         return []
+    lines = lines[_end_of_other_setting(lines, name) :]
     for start in range(1, len(lines)):
         if _INTRODUCES_CODE.search(lines[start - 1]):
             break
         if _looks_dead(lines, start, name) and _is_code(lines[start:]):
             return lines[:start]
     return lines
+
+
+def _end_of_other_setting(lines: list[str], name: str) -> int:
+    """Where another setting ends that is commented out. It takes the prose above it along."""
+    end = 0
+    for start, line in enumerate(lines):
+        assigned = _ASSIGNS.match(line)
+        if start < end or assigned is None or assigned[1] == name:
+            continue
+        before = lines[end:start]
+        if any(map(_INTRODUCES_CODE.search, before)) and not any(map(_UNCOMMENT.search, before)):
+            break
+        is_alike = assigned[1].isupper() and name.isupper()
+        if is_alike or any(map(_UNCOMMENT.search, before)):
+            end = _end_of_statement(lines, start) or end
+    return end
+
+
+def _end_of_statement(lines: list[str], start: int) -> int | None:
+    depth = 0
+    for index in range(start, len(lines)):
+        depth += len(re.findall(r"[(\[{]", lines[index])) - len(re.findall(r"[)\]}]", lines[index]))
+        if depth <= 0:
+            return index + 1 if _is_code(lines[start : index + 1]) else None
+    return None
 
 
 def _looks_dead(lines: list[str], start: int, name: str) -> bool:

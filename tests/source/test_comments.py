@@ -1,5 +1,7 @@
 """Which comment describes which option, and which are headings."""
 
+import time
+
 import pytest
 from support import reading_of, write_files
 
@@ -187,7 +189,13 @@ def test_a_mistyped_marker_is_reported_at_its_line(tmp_path, marker, hint):
     [
         ("Deprecated", ""),
         ("DEPRECATED: use y.", "use y."),
-        ("How many to keep (deprecated: not used)", "not used"),
+        ("How many to keep (deprecated: not used)", "It is not used."),
+        ("Deprecated, and has no effect.", "It has no effect."),
+        ("Deprecated, since 2.0.", "Deprecated, since 2.0."),
+        ("Deprecated: use redirection instead, e.g.\n#\n#   shop > log", "use redirection instead."),
+        ("(Deprecated) The old port.", ""),
+        ("With the old launcher (deprecated), this is filled in.", None),
+        ("Either 'new' or 'old' (deprecated).", None),
         ("NOTE this has been deprecated, it does nothing.", "NOTE this has been deprecated, it does nothing."),
         ("Old. This option is deprecated.", "This option is deprecated."),
         ("Warn when a deprecated call is made.", None),
@@ -199,3 +207,47 @@ def test_a_mistyped_marker_is_reported_at_its_line(tmp_path, marker, hint):
 )
 def test_deprecation_in_a_comment(read, comment, message):
     assert read(f"# {comment}\nx = 1\n")["x"].deprecated == message
+
+
+@pytest.mark.parametrize(
+    ("source", "description", "group"),
+    [
+        ("# Settings for the pump.\nPUMP = 1\nPUMP_RATE = 2", "", "Settings for the pump"),
+        ("# pump options\nPUMP = 1\nPUMP_RATE = 2", "", "pump options"),
+        ("# Water settings\nPUMP = 'on'", "", "Water settings"),
+        ("# Settings for the pump.\nPUMP = {'rate': 1}\nOTHER = 2", "Settings for the pump.", None),
+        ("# Extra driver options\nPUMP = ''", "Extra driver options", None),
+        ("# Enable the extra options.\nPUMP = True\nOTHER = 2", "Enable the extra options.", None),
+        ("# Heat\nA = 1\nB = 1\n\n# Water\nPUMP = 1\n\n# Air\nC = 1\nD = 1", "", "Water"),
+        ("# Heat\nA = 1\nB = 1\n\n# Air\nC = 1\nD = 1\n\n# Water\nPUMP = 1", "", "Water"),
+        ("# Heat\nA = 1\nB = 1\n\n# Water flow\nPUMP = 1\n\n# How hot it is.\nC = 1", "Water flow", None),
+        ("# Uncomment for a valve\n# VALVE = [\n#   1,\n# ]\nPUMP = 1", "", None),
+        ("# A valve.\n# VALVE = 3\n# The pump.\nPUMP = 1", "The pump.", None),
+        ("# Goes with, for example,\n# VALVE = 3\nPUMP = 1", "Goes with, for example,\nVALVE = 3", None),
+        ("# Left over.\n# -----\n# Water\n# -----\n# The pump.\nPUMP = 1", "The pump.", "Water"),
+        ("# Modes:\n# == ==\n# a  b\n# == ==\nPUMP = 1", "Modes:\n== ==\na  b\n== ==", None),
+    ],
+)
+def test_headings_and_dead_code_describe_nothing(read, source, description, group):
+    pump = read(source)["PUMP"]
+    assert (pump.description, pump.group) == (description, group)
+
+
+@pytest.mark.parametrize("comment", ["# a{}b", "# -- a{}b", "#{}a", "# a{}#", "# ---{}x", "#: a{}deprecated"])
+def test_a_long_run_of_spaces_is_quick(read, comment):
+    start = time.process_time()
+    assert "x" in read(f"{comment.format(' ' * 100_000)}\nx = 1\n")
+    assert time.process_time() - start < 2
+
+
+@pytest.mark.parametrize(
+    ("text", "added"),
+    [
+        (".. versionadded:: 1.4", "1.4"),
+        (".. versionchanged:: 2.0\n#:\n#: .. versionadded:: 1.4", "1.4"),
+        (".. versionadded:: 2.0\n#:    The value ``auto``.", None),
+        ("- ``auto``\n#:\n#:   .. versionadded:: 2.0", None),
+    ],
+)
+def test_the_version_that_added_the_whole_option(read, text, added):
+    assert read(f"#: The mode.\n#:\n#: {text}\nx = 1\n")["x"].added == added
