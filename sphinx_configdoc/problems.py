@@ -65,6 +65,17 @@ def refuse(code: Code, message: str, path: object = None, line: int | None = Non
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A suggestion to append to a message, or an empty string."""
-    close = difflib.get_close_matches(word, sorted(known), n=1)
-    return f"; did you mean {close[0]!r}?" if close else ""
+    """A suggestion to append to a message, or an empty string if no name is near."""
+    by_spelling = {name.casefold(): name for name in sorted(known, reverse=True)}
+    wanted = word.casefold()
+    for close in difflib.get_close_matches(wanted, sorted(by_spelling), n=3):
+        if _is_near(wanted, close):
+            return f"; did you mean {by_spelling[close]!r}?"
+    return ""
+
+
+def _is_near(word: str, other: str) -> bool:
+    """Whether a slip of the hand could explain the difference. A long shared prefix alone makes no two names near."""
+    changes = difflib.SequenceMatcher(None, word, other).get_opcodes()
+    slips = sum(max(end - start, to - since) for kind, start, end, since, to in changes if kind != "equal")
+    return slips <= min(2 + len(word) // 16, 4) or other.startswith(word)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def find_target(sources: Sources, text: str, module_name: str | None = None) -> 
             sources.add_file(location, root)
             return Target(location, inner)
         if not sources.find(file):  # a module may be called "py"
-            siblings = (other.name for other in path.parent.glob("*.py"))
+            siblings = glob.glob("*.py", root_dir=path.parent)  # noqa: PTH207  # pathlib raises for a long name
             raise refuse(Code.TARGET, f"there is no file {file}{did_you_mean(path.name, siblings)}")
     target = _after_colon(sources, text) if ":" in text else _after_dots(sources, text)
     if target.location.file is None:

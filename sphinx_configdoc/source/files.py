@@ -52,7 +52,7 @@ def stamp(path: str | Path) -> tuple[int, int] | None:
     """A file's modification time and size, or None if it is not there."""
     try:
         status = Path(path).stat()
-    except OSError:
+    except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size
 
@@ -188,6 +188,15 @@ def parse_expression(text: str) -> ast.expr | None:
             return ast.parse(f"({text}\n)", mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+def is_literal_text(text: str) -> bool:
+    """Whether the text is a Python literal."""
+    tree = parse_expression(text)
+    try:
+        return tree is not None and ast.literal_eval(tree) is not ...
+    except (ValueError, TypeError, RecursionError):
+        return False
 
 
 def same_expression(left: str, right: str) -> bool:

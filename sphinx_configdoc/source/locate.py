@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import machinery
+from itertools import accumulate
 from pathlib import Path
 
 from ..problems import did_you_mean
 
 _STANDARD_FINDERS: tuple[object, ...] = (machinery.BuiltinImporter, machinery.FrozenImporter, machinery.PathFinder)
+_JOINS_FOLDERS = re.compile(rb"^[^#\n]*\b(?:extend_path|declare_namespace)\(", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,20 @@ class Locator:
     def find(self, name: str) -> Location | None:
         """Where the module with this dotted name is, if there is one."""
         if name not in self._found:
-            self._found[name] = _search(name, self._folders_for(name)) or _ask_import_hooks(name)
+            self._found[name] = self._search_down(name)
         return self._found[name]
+
+    def _search_down(self, name: str) -> Location | None:
+        found = None
+        folders: Sequence[Path] = self._roots
+        for module in accumulate(name.split("."), "{}.{}".format):
+            if module not in self._found:
+                self._found[module] = _search(module, folders) or _ask_import_hooks(module)
+            found = self._found[module]
+            if found is None:
+                return _ask_import_hooks(name) if module != name else None
+            folders = found.folders
+        return found
 
     def candidates(self, name: str) -> list[Path]:
         """The files in the search paths that would be the module, if they were there."""
@@ -80,7 +96,9 @@ class Locator:
 
 
 def split_file_target(text: str) -> tuple[str, str] | None:
-    """The path and the object of a target that names a `.py` file."""
+    """The path and the object of a target that names a `.py` file or a dump."""
+    if text.endswith(".json"):
+        return text, ""
     if ".py:" in text:
         stem, _, inner = text.rpartition(".py:")
         return f"{stem}.py", inner
@@ -122,7 +140,7 @@ def _search(name: str, folders: Sequence[Path]) -> Location | None:
     for folder in folders:
         # Unlike pathlib's, these tests answer False for a folder that may not be read.
         if os.path.isfile(file := folder / last / "__init__.py"):  # noqa: PTH113
-            return Location(name, file, (file.parent,))
+            return Location(name, file, _package_folders(file, folders))
         if os.path.isfile(file := folder / f"{last}.py"):  # noqa: PTH113
             return Location(name, file)
         if os.path.isdir(folder / last):  # noqa: PTH112
@@ -131,6 +149,17 @@ def _search(name: str, folders: Sequence[Path]) -> Location | None:
         return None
     # A bare folder of the same name, such as a checkout, must not hide an editable install.
     return _ask_import_hooks(name) or Location(name, None, tuple(portions))
+
+
+def _package_folders(file: Path, roots: Sequence[Path]) -> tuple[Path, ...]:
+    """The package's own folder, and those of the same name that it joins to itself by `pkgutil.extend_path`."""
+    own = file.parent
+    others = [root / own.name for root in roots if os.path.isdir(root / own.name)]  # noqa: PTH112
+    if len(set(others)) > 1:
+        with contextlib.suppress(OSError):
+            if _JOINS_FOLDERS.search(file.read_bytes()):
+                return tuple(dict.fromkeys([own, *others]))
+    return (own,)
 
 
 def _ask_import_hooks(name: str) -> Location | None:

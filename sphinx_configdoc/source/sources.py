@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -67,7 +68,7 @@ class Sources:
     def exists(self, path: Path) -> bool:
         """Whether the file exists. A later build notices if that changes."""
         self._files[str(path)] = stamp(path)
-        return path.is_file()
+        return os.path.isfile(path)  # noqa: PTH113  # pathlib raises for a name that is too long
 
     def is_standard(self, name: str) -> bool:
         """Whether importing `name` gives the standard library."""
