@@ -33,6 +33,7 @@ def test_snippets(site, monkeypatch, name):
             assert build.body().select("dl, table")
         elif language == "console":
             script = text.replace("$ configdoc", f'"{sys.executable}" -m sphinx_configdoc')
+            script = script.replace("$ python", f'"{sys.executable}"')
             subprocess.run(["sh", "-ec", script], check=True, capture_output=True)
         elif language == "pycon":
             example = doctest.DocTestParser().get_doctest(text, {}, name, name, 0)

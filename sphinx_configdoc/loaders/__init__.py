@@ -1,6 +1,7 @@
 """Turn a target into frozen records. Nothing that leaves this package holds a syntax tree or a frame."""
 
+from .dump_file import load_dump
 from .python import load_python
 from .targets import Target, find_target
 
-__all__ = ["Target", "find_target", "load_python"]
+__all__ = ["Target", "find_target", "load_dump", "load_python"]

@@ -5,12 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from ..assemble import assemble
-from ..loaders import find_target, load_python
+from ..loaders import find_target, load_dump, load_python
 from ..model import Inputs, Reading, TargetError
 from ..problems import Code, ConfigDocError, Problem, refuse
-from ..scope.rules import Namespace, scoped
+from ..records import Loaded
+from ..scope.rules import Namespace, scoped, with_alias_scopes
 from ..scope.usage import Scanned, Usage
 from ..settings import Settings
 from ..source.sources import SourceCache, Sources
@@ -39,6 +41,7 @@ class Project:
                 read_by = sorted({component for name in entry.read_as for component in readers.get(name, ())})
                 option = scoped(entry, shared, tuple(read_by))
                 entries.append(entry if option is entry.option else replace(entry, option=option))
+            entries = with_alias_scopes(entries, shared)
             self._complete[key] = replace(
                 reading, entries=tuple(entries), problems=(*reading.problems, *self.usage.problems)
             )
@@ -73,6 +76,8 @@ class Project:
 
     def names_used_in(self, reading: Reading) -> set[str]:
         """The names that the target's own module reads, say to work out another option."""
+        if reading.path.endswith(".json"):
+            return set()
         sources = Sources(self.source_cache)
         tree = sources.open(find_target(sources, reading.path).location).tree
         loads = (node for node in ast.walk(tree) if isinstance(getattr(node, "ctx", None), ast.Load))
@@ -120,15 +125,31 @@ class Project:
         return reading, reading.inputs
 
 
-def _read(sources: Sources, text: str, module: str | None, settings: Settings) -> Reading:
+def _load(sources: Sources, text: str, module: str | None, settings: Settings) -> Loaded:
+    if _is_dump(sources, text):
+        return load_dump(sources, Path(text).absolute(), module)
     target = find_target(sources, text, module)
     try:
-        loaded = load_python(sources, target, settings)
+        return load_python(sources, target, settings)
     except RecursionError:
         raise refuse(Code.SOURCE, "the file is nested too deeply to read", target.location.file) from None
+
+
+def _is_dump(sources: Sources, text: str) -> bool:
+    if not text.endswith(".json"):
+        return False
+    return sources.exists(Path(text).absolute()) or not sources.find(text)  # a module may be called "json"
+
+
+def _read(sources: Sources, text: str, module: str | None, settings: Settings) -> Reading:
+    loaded = _load(sources, text, module, settings)
     reading = hiding.withheld(assemble(loaded), settings.hide_values, loaded.secrets)
     if reading.entries:
         return reading
-    hint = "" if target.inner else "; for options inside a class, dict or function, use module:Object"
+    hint = (
+        ""
+        if ":" in loaded.target or loaded.path.endswith(".json")
+        else "; for options inside a class, dict or function, use module:Object"
+    )
     problem = Problem(Code.EMPTY, f"{reading.target} has no options{hint}", reading.path)
     return replace(reading, problems=(*reading.problems, problem))

@@ -80,7 +80,9 @@ class Aliases:
             return entry
         chain = [entry, *self._chain(entry)]
         if dead_end := chain[-1].option.alias_of:
-            problems.append(self._broken(entry, dead_end))
+            is_complete = entry.option.default is not None  # as in a dump, whose other modules are not at hand
+            if not is_complete:
+                problems.append(self._broken(entry, dead_end))
             return entry
         return _with_original_facts(chain)
 
@@ -94,7 +96,7 @@ class Aliases:
 
 
 def _with_aliases(entry: Entry, aliases: list[str]) -> Entry:
-    option = replace(entry.option, aliases=tuple(aliases))
+    option = replace(entry.option, aliases=tuple(sorted({*entry.option.aliases, *aliases})))
     return replace(entry, option=option, read_as=(*entry.read_as, *aliases))
 
 

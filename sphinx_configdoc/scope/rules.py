@@ -27,6 +27,10 @@ class Namespace:
                 self._by_name[option.alias_of] = scope
             self._by_origin[_origin(entry)] = scope
 
+    def scope_by_name(self, full_name: str) -> str | None:
+        """The scope of an option that the namespace defines or has an alias for."""
+        return self._by_name.get(full_name)
+
     def scope_of(self, entry: Entry) -> str | None:
         """The scope that the namespace gives an option, or None if the option is not in it."""
         if scope := self._by_name.get(entry.full_name):
@@ -44,6 +48,23 @@ def _origin(entry: Entry) -> _Origin:
     # A re-export may rename an attribute, but cannot change its expression.
     identity = entry.option.expression if is_top_level else entry.qualname
     return entry.path, entry.option.line, identity
+
+
+def with_alias_scopes(entries: list[Entry], namespace: Namespace) -> list[Entry]:
+    """The entries, in which an alias with no scope of its own has that of its option."""
+    options = {entry.full_name: entry.option for entry in entries}
+    return [_with_scope_of_original(entry, options, namespace) for entry in entries]
+
+
+def _with_scope_of_original(entry: Entry, options: dict[str, Option], namespace: Namespace) -> Entry:
+    alias = entry.option
+    if not alias.alias_of or alias.scope_reason != "default":
+        return entry
+    if original := options.get(alias.alias_of):
+        return replace(entry, option=replace(alias, scope=original.scope, scope_reason=original.scope_reason))
+    if scope := namespace.scope_by_name(alias.alias_of):
+        return replace(entry, option=replace(alias, scope=scope, scope_reason="namespace"))
+    return entry
 
 
 def scoped(entry: Entry, namespace: Namespace, read_by: tuple[str, ...]) -> Option:

@@ -15,7 +15,7 @@ _USUAL_TEXTS = {"True": ("1", "true"), "False": ("0", "false")}
 
 def python_line(entry: Entry, shows_value: bool = True) -> str | None:
     """The statement that sets the option, if code can set it."""
-    if entry.setter is None:
+    if entry.setter is None or (entry.repeats and not shows_value):
         return None
     before, after = entry.setter
     value = copied_value(entry) if shows_value else None
@@ -24,9 +24,25 @@ def python_line(entry: Entry, shows_value: bool = True) -> str | None:
 
 def shell_line(entry: Entry, shows_value: bool = True) -> str | None:
     """The flag or the variable that sets the option, if it has one."""
-    value = copied_value(entry) if shows_value else None
-    line = _shell_line_for(entry, value) if value else None
-    return line or _with_placeholder(entry)
+    if entry.companions is None or (entry.companions and not shows_value):
+        return None
+    line = _known_shell_line(entry) if shows_value else None
+    line = line or _with_placeholder(entry)
+    if line is None:
+        return None
+    for companion in entry.companions:
+        text = PLACEHOLDER if companion.text is None else shlex.quote(companion.text)
+        line += f" {shlex.quote(companion.variable)}={text}"
+    return line
+
+
+def _known_shell_line(entry: Entry) -> str | None:
+    if value := copied_value(entry):
+        return _shell_line_for(entry, value)
+    if entry.option.default is None:  # an enum's member or a path has a text, though no literal
+        for variable, text in entry.default_texts.items():
+            return _assignment(variable, shlex.quote(text))
+    return None
 
 
 def copied_value(entry: Entry) -> str | None:
