@@ -93,6 +93,14 @@ def scan():
     compare("dump with readers / import", dump, command(root, "-c", "import torch._dynamo.config"))
 
 
+def readers():
+    modules = ("torch.compiler.config", "torch._dynamo.config", "torch._inductor.config", "torch._functorch.config")
+    files = {f"docs/{name}.rst": f"Page\n====\n\n.. configdoc:: {name}\n" for name in modules}
+    conf = f"{OURS}configdoc_namespace = 'torch.compiler.config'\n"
+    sites = (build(project(conf + more, ".. toctree::\n   :glob:\n\n   *", files)) for more in (COMPONENTS, ""))
+    compare("torch site with readers / without", *sites)
+
+
 def check():
     run = command(project("", ""), "-m", "sphinx_configdoc", "check", "torch._inductor.config")
     print(f"check of 607 options: {statistics.median(run()[0] for _ in range(ROUNDS + 1)):.2f} s")
@@ -149,7 +157,9 @@ def filtering():
             print(f"filter, {title}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
 
 
-CASES = {case.__name__: case for case in (torch, scan, check, thousand, growth, index, unused)} | {"filter": filtering}
+CASES = {case.__name__: case for case in (torch, scan, readers, check, thousand, growth, index, unused)} | {
+    "filter": filtering
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or CASES:

@@ -3,76 +3,91 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Set
+from typing import Any
 
 from ..source.files import absolute_module
 from ..source.locate import Location
-from ..source.syntax import FunctionNode, string_of
+from ..source.syntax import string_of
 
-_Scope = (
-    FunctionNode | ast.Lambda | ast.ClassDef | ast.Module | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_SCOPES = frozenset(
+    {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef}
+    | {ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp}
 )
+#: Nodes, and the other contents of fields, that hold nothing of interest.
+_LEAVES = frozenset({ast.Name, ast.Constant, ast.Load, ast.Store, ast.alias, str, int, bool, type(None)})
+#: Among the names of a scope, this one stands for all the modules of its star imports.
+_STAR = "*"
+#: The nodes of one scope, by their class.
+_Nodes = dict[type, list[Any]]
 
 
-def reads_in(tree: ast.Module, location: Location) -> set[str]:
-    """The dotted name of everything that the file reads through an import."""
+def reads_in(tree: ast.Module, location: Location, options: Set[str]) -> set[str]:
+    """The dotted names that the file reads through an import. Those that end in none of `options` may be left out."""
     found: set[str] = set()
-    pending: list[tuple[_Scope, dict[str, str]]] = [(tree, {})]
+    pending: list[tuple[ast.AST, dict[str, str]]] = [(tree, {})]
     while pending:
         scope, outer = pending.pop()
-        nodes = list(_own_nodes(scope))
+        nodes = _own_nodes(scope)
         names = _bindings(nodes, outer, location)
         # Methods do not see the names of their class.
         passed_on = outer if isinstance(scope, ast.ClassDef) else names
-        for node in nodes:
-            if isinstance(node, _Scope):
-                pending.append((node, passed_on))
-            elif isinstance(node, ast.AugAssign):
-                found.update(_resolved(node.target, names))
-            elif isinstance(node, ast.Call) or isinstance(getattr(node, "ctx", None), ast.Load):
-                found.update(_resolved(node, names))
+        pending += [(inner, passed_on) for kind in _SCOPES & nodes.keys() for inner in nodes[kind]]
+        for node in _candidates(nodes, options):
+            found.update(_resolved(node, names))
     return found
 
 
-def _own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
-    pending = list(ast.iter_child_nodes(scope))
+def _own_nodes(scope: ast.AST) -> _Nodes:
+    """This is the hot loop of the scan, and several times as quick as one with `ast.iter_child_nodes`."""
+    nodes: _Nodes = defaultdict(list)
+    pending = list(vars(scope).values())
     while pending:
         node = pending.pop()
-        yield node
-        if not isinstance(node, _Scope | ast.Name | ast.Constant):
-            pending += ast.iter_child_nodes(node)
+        kind = type(node)
+        if kind is list:
+            pending += node
+            continue
+        nodes[kind].append(node)
+        if kind not in _LEAVES and kind not in _SCOPES:
+            for name in node._fields:
+                pending.append(getattr(node, name))
+    return nodes
 
 
-def _bindings(nodes: list[ast.AST], outer: dict[str, str], location: Location) -> dict[str, str]:
+def _candidates(nodes: _Nodes, options: Set[str]) -> list[ast.expr]:
+    """The expressions that are read, and that may end in the name of an option."""
+    found = [node for node in nodes[ast.Attribute] if node.attr in options]
+    found += nodes[ast.Name]
+    found += [node for node in nodes[ast.Subscript] if type(node.slice) is ast.Constant]
+    found = [node for node in found if type(node.ctx) is ast.Load]
+    found += [node for node in nodes[ast.Call] if not options.isdisjoint(map(string_of, node.args[:2]))]
+    return found + [statement.target for statement in nodes[ast.AugAssign]]
+
+
+def _bindings(nodes: _Nodes, outer: dict[str, str], location: Location) -> dict[str, str]:
     """What each name that is visible in a scope stands for: a dotted name, or nothing if it is a local value."""
+    stores = [node.id for node in nodes[ast.Name] if not isinstance(node.ctx, ast.Load)]
+    stores += [node.arg for node in nodes[ast.arg]]
     imported: dict[str, str] = {}
-    stores: list[str] = []
-    assignments: list[ast.Assign] = []
-    for node in nodes:
-        if isinstance(node, ast.Name):
-            if not isinstance(node.ctx, ast.Load):
-                stores.append(node.id)
-        elif isinstance(node, ast.arg):
-            stores.append(node.arg)
-        elif isinstance(node, ast.Assign):
-            assignments.append(node)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
-            imported.update(_imported(node, location))
+    for node in (*nodes[ast.Import], *nodes[ast.ImportFrom]):
+        imported.update(_imported(node, location))
+    starred = [absolute_module(location, node) for node in nodes[ast.ImportFrom] if node.names[0].name == _STAR]
+    if starred:
+        imported[_STAR] = " ".join(starred)
     names = outer | dict.fromkeys(stores, "") | imported
     stored_once = {name for name, count in Counter(stores).items() if count == 1}
-    _follow_shorthands(reversed(assignments), stored_once - imported.keys(), names)
+    _follow_shorthands(reversed(nodes[ast.Assign]), stored_once - imported.keys(), names)
     return names
 
 
 def _imported(node: ast.Import | ast.ImportFrom, location: Location) -> Iterator[tuple[str, str]]:
-    """Each name that an import binds, and what it stands for. A star import is kept under `*module`."""
+    """Each name that an import binds, and what it stands for."""
     for alias in node.names:
         if isinstance(node, ast.ImportFrom):
             module = absolute_module(location, node)
-            if alias.name == "*":
-                yield f"*{module}", module
-            else:
+            if alias.name != _STAR:
                 yield alias.asname or alias.name, f"{module}.{alias.name}"
         elif alias.asname:
             yield alias.asname, alias.name
@@ -102,9 +117,8 @@ def _resolved(node: ast.AST, names: dict[str, str]) -> Iterator[str]:
     if root:
         yield ".".join([root, *path])
     elif root is None:
-        for name, module in names.items():
-            if name[0] == "*":
-                yield ".".join([module, node.id, *path])
+        for module in names.get(_STAR, "").split():
+            yield ".".join([module, node.id, *path])
 
 
 def _access(node: ast.AST) -> tuple[ast.expr, str] | None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterator
 
 _STRINGS_AND_COMMENTS = re.compile(
     r"#[^\n]*|\"\"\"(?:[^\"\\]++|\\.|\"(?!\"\"))*+\"\"\"|'''(?:[^'\\]++|\\.|'(?!''))*+'''"
@@ -11,6 +13,9 @@ _STRINGS_AND_COMMENTS = re.compile(
 )
 _QUOTED_NAME = re.compile(r"""["']\w+["']""")
 _DEFINITION = re.compile(r"\n( {0,4}|\t)(?:async +)?def ")
+#: What follows a holder in `a.b`, `a["b"]`, `getattr(a, "b")` or `a.get("b")`.
+_ACCESS = r"""(?=[\s)\\]*(?:(?:\.\s*get\(|[\[,])\s*["']|\.\s*)((?<=["'])[\w-]+|\w+))"""
+_ASSIGNED = re.compile(r"(?<![\w.])(\w+) *= *(?=[\w.( ]*$)")
 _IMPORTS = re.compile(r"import\b(?:[ \t]*\([^)]*\)|(?:\\\n|[^\n])*)")
 
 
@@ -20,32 +25,55 @@ class Question:
     def __init__(self, names: frozenset[str], total: frozenset[str]) -> None:
         self.names = names
         self.total = total
-        self._options = {name.rpartition(".")[2] for name in names}
+        self.options = {name.rpartition(".")[2] for name in names}
         self._holders = {name.split(".")[-2] for name in names if "." in name}
 
-    def pattern_for(self, text: str) -> re.Pattern[str] | None:
-        """A pattern that matches wherever the text might read one of the options, or None if it cannot."""
+    def suspects(self, text: str) -> list[int]:
+        """The offsets at which the text might read one of the options, in order."""
         mentions_holder = any(holder in text for holder in self._holders)
         if not mentions_holder and "from . import" not in text:
-            return None
-        after_dot = self._options.intersection(re.findall(r"[.'\"]([\w-]+)", text))
-        patterns = [rf"[.'\"]{re.escape(word)}\b" for word in sorted(after_dot)]
-        patterns += [rf"\b{word}\b" for word in sorted(self._bare_names(text))]
-        if not patterns:
-            return None
-        return re.compile("|".join(patterns))
+            return []
+        offsets = []
+        for holder in self._spellings_of_holders(text):
+            for match in re.finditer(re.escape(holder) + _ACCESS, text):
+                if match[1] in self.options:
+                    offsets.append(match.start())
+        for name in self._bare_names(text):
+            offsets += [match.start() for match in re.finditer(rf"{name}\b(?<![\w.]{name})", text)]
+        return sorted(offsets)
+
+    def _spellings_of_holders(self, text: str) -> set[str]:
+        """The holders' own names, and those that an import or an assignment gives them."""
+        found: set[str] = set()
+        pending = [holder for holder in self._holders if holder in text]
+        while pending:
+            name = pending.pop()
+            if name not in found:
+                found.add(name)
+                pending += _other_names(name, text)
+        return found
 
     def _bare_names(self, text: str) -> set[str]:
         """The names under which the text may have imported the options themselves."""
         imports = " ".join(_IMPORTS.findall(text))
         searched = text if "*" in imports else imports
-        imported = self._options.intersection(re.findall(r"\w+", searched))
+        imported = self.options.intersection(re.findall(r"\w+", searched))
         renamed = {new for old, new in re.findall(r"(\w+)\s+as\s+(\w+)", imports) if old in imported}
         return imported | renamed
 
 
-def excerpt(text: str, wanted: re.Pattern[str]) -> str:
-    """The text without the bodies of functions and methods in which `wanted` does not occur."""
+def _other_names(name: str, text: str) -> Iterator[str]:
+    """`new` for `import name as new` and for `new = package.name`."""
+    for match in re.finditer(rf"{re.escape(name)}(?:\s+as\s+(\w+)|[ \t)]*(?=$|[;#]))", text, re.MULTILINE):
+        if match[1]:
+            yield match[1]
+        else:
+            start = text.rfind("\n", 0, match.start()) + 1
+            yield from _ASSIGNED.findall(text, start, match.start())
+
+
+def excerpt(text: str, suspects: list[int]) -> str:
+    """The text without the bodies of functions and methods that hold none of the suspect offsets."""
     flat = _STRINGS_AND_COMMENTS.sub(_flattened, text)
     pieces = []
     done = 0
@@ -54,10 +82,11 @@ def excerpt(text: str, wanted: re.Pattern[str]) -> str:
         if start < done:  # nested in the previous one
             continue
         end = _end_of(definition, flat)
-        pieces.append(flat[done:start])
-        if wanted.search(flat, start, end):
+        between = flat[done:start]
+        pieces.append(between)
+        if bisect_left(suspects, start) < bisect_left(suspects, end):
             pieces.append(flat[start:end])
-        else:
+        elif between or not done:  # a class or a decorator needs something to follow it
             pieces.append(f"{definition[0]}_(): pass")
         done = end
     pieces.append(flat[done:])
@@ -65,9 +94,9 @@ def excerpt(text: str, wanted: re.Pattern[str]) -> str:
 
 
 def _flattened(match: re.Match[str]) -> str:
-    """Nothing for a comment, and one line for a string, so that each line's indentation is that of code."""
+    """Spaces for a comment, and one line for a string, so that each line's indentation is that of code."""
     if match[0][0] == "#":
-        return ""
+        return " " * len(match[0])
     return match[0].replace("\n", " ")
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import gc
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -105,11 +105,12 @@ class Usage:
         if not stale:
             return
         questions: dict[frozenset[str], Question] = {}
-        for file in progress(stale):
-            known = self.cache[str(file.file)]
-            if known.asked not in questions:
-                questions[known.asked] = Question(wanted - known.asked, wanted | known.asked)
-            self.cache[str(file.file)] = _scan(file, known, questions[known.asked])
+        with _no_garbage_collection():
+            for file in progress(stale):
+                known = self.cache[str(file.file)]
+                if known.asked not in questions:
+                    questions[known.asked] = Question(wanted - known.asked, wanted | known.asked)
+                self.cache[str(file.file)] = _scan(file, known, questions[known.asked])
 
     def _is_stale(self, file: Location, wanted: frozenset[str]) -> bool:
         path = str(file.file)
@@ -117,6 +118,18 @@ class Usage:
         if path not in self.cache or self.cache[path].stamp != now:
             self.cache[path] = Scanned(now)
         return not wanted <= self.cache[path].asked
+
+
+@contextlib.contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Syntax trees are many small objects without cycles, which the collector would only walk again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _scan(file: Location, known: Scanned, question: Question) -> Scanned:
@@ -132,16 +145,16 @@ def _scan(file: Location, known: Scanned, question: Question) -> Scanned:
 def _reads_of(file: Location, question: Question) -> set[str]:
     assert file.file
     text = read_text(file.file)
-    pattern = question.pattern_for(text)
-    if pattern is None:
+    suspects = question.suspects(text)
+    if not suspects:
         return set()
-    tree = _parse_excerpt(text, pattern, file.file)
-    return reads_in(tree, file) & question.names
+    tree = _parse_excerpt(text, suspects, file.file)
+    return reads_in(tree, file, question.options) & question.names
 
 
-def _parse_excerpt(text: str, wanted: re.Pattern[str], path: Path) -> ast.Module:
+def _parse_excerpt(text: str, suspects: list[int], path: Path) -> ast.Module:
     if len(text) >= _EXCERPT_FROM:
         # The excerpt may be at fault, and its line numbers are not the file's.
         with contextlib.suppress(ConfigDocError):
-            return parse(excerpt(text, wanted), path)
+            return parse(excerpt(text, suspects), path)
     return parse(text, path)
