@@ -19,56 +19,19 @@ FACTORY_KEYS = tuple(key for key, fact in ARGUMENT_FACTS.items() if fact.in_rows
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Each field is a setting of conf.py, without `configdoc_`."""
+    """Each field is a setting of conf.py, without `configdoc_`. `extension/conf_values.py` describes them."""
 
-    # --- Reading source ---
-
-    #: Folders to search before ``sys.path``, relative to conf.py. A ``src`` folder inside one is searched too.
     search_paths: Sequence[str] = field(default_factory=list)
-
-    #: How to read descriptions. ``auto`` reads ``#:`` comments and docstrings as reST, as autodoc does, and all
-    #: else as forgiving text.
     markup: Markup = "auto"
-
-    #: Names or globs of options whose value appears in no output.
     hide_values: Sequence[str] = field(default_factory=list)
-
-    #: Calls that declare an option. Each key is a callee's dotted name or a glob. Its value gives the position or
-    #: keyword of each fact: ``{"app.opt": {"name": 0, "default": 1, "description": "help"}}``.
     factories: Mapping[str, Mapping[str, int | str]] = field(default_factory=dict)
-
-    # --- Scopes ---
-
-    #: The module that holds the project's cross-cutting options, often as aliases.
     namespace: str | None = None
-
-    #: Each component's display name, with its packages: ``{"TorchDynamo": ["torch._dynamo"]}``. With two or more,
-    #: their source is scanned to find who reads each option.
     components: Mapping[str, Sequence[str]] = field(default_factory=dict)
-
-    # --- Pages ---
-
-    #: The address of a line of source, with ``{path}`` and ``{line}`` in it. ``linkcode_resolve`` is asked first.
     source_url: str | None = None
-
-    #: Modules whose existing ``autodata`` and ``automodule`` entries get their real descriptions and have their
-    #: typed annotations checked.
     autodoc_modules: Sequence[str] = field(default_factory=list)
-
-    #: What an entry is, unless its directive has ``:object-type:``: ``py:data``, ``confval``, or a type that the
-    #: project registers.
     object_type: str = "py:data"
-
-    #: Hand-written entries to check against the source. Each key is an object type, with the targets that its
-    #: entries describe: ``{"setting": ["shop.defaults"]}``.
     hand_written: Mapping[str, Sequence[str]] = field(default_factory=dict)
-
-    #: Files written by ``configdoc history``, relative to conf.py. Entries then say which version added or changed
-    #: them.
     history: Sequence[str] = field(default_factory=list)
-
-    #: Warn about each option that lacks one of these: ``description``, ``group``, ``scope``, ``entry``. With
-    #: ``declaration``, also warn about each hand-written entry that no target declares.
     require: Sequence[str] = field(default_factory=list)
 
     @classmethod

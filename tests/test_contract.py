@@ -15,7 +15,7 @@ from sphinx_configdoc.extension.directives import DIRECTIVES
 from sphinx_configdoc.problems import Code
 from sphinx_configdoc.reports.dump import read_dump, to_json
 from sphinx_configdoc.reports.schema import schema_text
-from sphinx_configdoc.settings import NAMES
+from sphinx_configdoc.settings import NAMES, Settings
 
 STORED = ROOT / "tests" / "stored"
 
@@ -46,6 +46,12 @@ def test_settings_and_codes():
         "members scope setting shared source target unread",
         Code,
     )
+
+
+def test_sphinx_and_the_command_have_the_same_defaults():
+    options = sphinx_configdoc.load("sphinx_configdoc.extension.conf_values:register", search_paths=[ROOT]).options
+    defaults = {f"configdoc_{name}": repr(getattr(Settings(), name)) for name in NAMES}
+    assert {option.name: option.default for option in options} == defaults
 
 
 def test_directive_options():
