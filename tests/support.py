@@ -20,6 +20,7 @@ from sphinx_configdoc.project import Project
 from sphinx_configdoc.settings import Settings
 
 ROOT = Path(__file__).parent.parent
+_ENTRY = ":is(dl.py.data, .configdoc-entry > dl)"
 
 
 def write_files(root, files):
@@ -114,7 +115,7 @@ class Build:
         return self.soup(page).select_one("[role=main]")
 
     def entry(self, name, page="index"):
-        found = [dl for dl in self.body(page).select("dl.py.data") if text_of(dl.select_one(".sig-name")) == name]
+        found = [dl for dl in self.body(page).select(_ENTRY) if text_of(dl.select_one(".sig-name")) == name]
         assert found, f"no entry for {name}"
         return found[0]
 
@@ -126,7 +127,7 @@ class Build:
         """The headings below the title, with their levels, and the names of the entries."""
         return [
             f"{node.name} {text_of(node)}" if node.name[0] == "h" else text_of(node)
-            for node in self.body(page).select("h2, h3, h4, dl.py.data > dt .sig-name")
+            for node in self.body(page).select(f"h2, h3, h4, {_ENTRY} > dt .sig-name")
         ]
 
     def links(self, page="index"):

@@ -6,7 +6,7 @@ When a new release of one of them breaks the extension, look here first.
 from __future__ import annotations
 
 import pickle
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,8 +16,10 @@ from docutils import nodes
 from docutils.parsers.rst import languages, states
 from docutils.statemachine import StringList
 from docutils.utils import Reporter
+from sphinx import addnodes
 from sphinx.config import Config
 from sphinx.domains import python as python_domain
+from sphinx.domains import std as standard_domain
 from sphinx.environment import BuildEnvironment
 from sphinx.util.nodes import make_id
 
@@ -39,7 +41,10 @@ PYTHON_OBJECTS = DomainTable("py", "objects")
 PYTHON_MODULES = DomainTable("py", "modules")
 #: By type and name. A row is the page and the anchor.
 STANDARD_OBJECTS = DomainTable("std", "objects")
-LABEL_TABLES = (DomainTable("std", "labels"), DomainTable("std", "anonlabels"))
+#: By label. A row is the page, the anchor and the title; in the second, only the page and the anchor.
+TITLED_LABELS = DomainTable("std", "labels")
+ALL_LABELS = DomainTable("std", "anonlabels")
+LABEL_TABLES = (TITLED_LABELS, ALL_LABELS)
 #: By page. A row is a list of index lines.
 INDEX_LINES = DomainTable("index", "entries")
 
@@ -54,9 +59,38 @@ def python_module_row(docname: str, anchor: str) -> object:
     return python_domain.ModuleEntry(docname, anchor, "", "", False)
 
 
+class StandardDirective(NamedTuple):
+    """How the directive of a type in the standard domain makes its objects."""
+
+    id_prefix: str
+    index_template: str
+    parse_node: Callable[[BuildEnvironment, str, addnodes.desc_signature], str] | None = None
+    marks_sections: bool = False
+
+
+def standard_directive(env: BuildEnvironment, name: str) -> StandardDirective | None:
+    """The facts of `confval`, or of a directive made by `add_object_type` or `add_crossref_type`."""
+    directive: Any = env.get_domain("std").directives.get(name)
+    if not isinstance(directive, type):
+        return None
+    if issubclass(directive, standard_domain.Target):
+        return StandardDirective(f"std:{name}", str(directive.indextemplate), marks_sections=True)
+    if issubclass(directive, standard_domain.GenericObject):
+        return StandardDirective(name, str(directive.indextemplate), directive.parse_node)
+    if template := getattr(directive, "index_template", None):  # `confval`, from Sphinx 7.4 on
+        return StandardDirective(name, f"pair: {template}")
+    return None
+
+
 def names_in_conf_file(config: Config) -> Iterable[str]:
     """Every name that conf.py binds, whether or not it is a setting."""
     return getattr(config, "_raw_config", ())
+
+
+def output_format(env: BuildEnvironment) -> str:
+    """The format that the builder writes, such as "html" or "latex"."""
+    builder = getattr(env, "_builder_cls", None) or env.app.builder  # Sphinx 9 deprecates `app`
+    return str(builder.format)
 
 
 def preferred_id(env: BuildEnvironment, prefix: str, name: str) -> str:
@@ -136,6 +170,21 @@ def _collecting_messages(document: nodes.document, path: str) -> Iterator[list[n
     finally:
         document.reporter = host_reporter
         document.current_source, document.current_line = position
+
+
+def note_myst_heading(env: BuildEnvironment, section: nodes.Element, title: str) -> str | None:
+    """Let Markdown links reach a section by its slug, if `myst_heading_anchors` gives a written heading one."""
+    slugs = getattr(section.document, "myst_slugs", None)
+    config: Any = getattr(env, "myst_config", None)
+    if slugs is None or not config.heading_anchors:
+        return None
+    from myst_parser.mdit_to_docutils.base import default_slugify
+
+    slugify = config.heading_slug_func or default_slugify
+    slug = str(slugify(title))
+    slugs.setdefault(slug, (section.line, section["ids"][0], title))
+    env.metadata[env.docname]["myst_slugs"] = slugs
+    return slug
 
 
 def parse_myst(env: BuildEnvironment, text: str, first_line: int, holder: nodes.Element) -> bool:

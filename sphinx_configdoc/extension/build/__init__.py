@@ -51,10 +51,12 @@ def _before_other_extensions(app: Sphinx, doctree: nodes.document) -> None:
 def _after_other_extensions(app: Sphinx, doctree: nodes.document) -> None:
     store = Store.of(app.env)
     if store.is_used_on_page:
+        from .anchors import title_labels
         from .disguise import reveal
         from .source_links import add_source_links
 
         reveal(app, doctree)
+        title_labels(store)
         add_source_links(store, doctree)
 
 

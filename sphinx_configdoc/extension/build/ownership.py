@@ -8,8 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from ...problems import Code, Problem
 from .. import compat
 from .records import Destination, LinkTargets, Records, Shown
+from .reporting import warn
 from .store import Store
 
 
@@ -29,7 +31,11 @@ def install(store: Store) -> set[str]:
     before = records.links
     records.displaced = {}
     records.links = _Contest(store).decide()
-    return records.links.names_changed_since(before)
+    changed = records.links.names_changed_since(before)
+    for _docname, shown in records.entries_by_precedence():
+        if shown.entry.full_name in changed:
+            changed |= {shown.name, shown.entry.shown_name}
+    return changed
 
 
 class _Contest:
@@ -38,13 +44,16 @@ class _Contest:
     def __init__(self, store: Store) -> None:
         self._env = store.env
         self._records = store.records
+        self._has_changes = store.build.has_changes
         self._winners = LinkTargets(aliases=_shown_aliases(store.records))
         self._losers: set[Destination] = set()
 
     def decide(self) -> LinkTargets:
         for docname, shown in self._records.entries_by_precedence():
             if shown.anchor:
-                self._offer_option(shown, Destination(docname, shown.anchor))
+                offer = Destination(docname, shown.anchor)
+                self._offer_option(shown, offer)
+                self._offer_object(shown, offer)
         pages = self._records.pages_in_order()
         for docname, page in pages:
             self._offer_variables(docname, page.variables)
@@ -66,17 +75,39 @@ class _Contest:
         return Destination(*row[:2]) if row else None
 
     def _offer_option(self, shown: Shown, offer: Destination) -> None:
-        """An entry wins over another directive's object of the same name."""
-        name = shown.entry.full_name
-        if name in self._winners.options:
-            self._losers.add(offer)
+        """The first entry of an option is its main one, whatever its type."""
+        entry = shown.entry
+        if entry.full_name in self._winners.options:
             return
-        self._winners.options[name] = offer
-        table, key, row = shown.object_type.registration(shown.entry, offer.docname, offer.anchor)
+        self._winners.options[entry.full_name] = offer
+        self._winners.types[entry.full_name] = shown.object_type
+        if entry.option.key:
+            self._winners.keyed[entry.full_name.removesuffix(entry.option.name) + entry.option.key] = entry.full_name
+        if entry.option.key or not shown.object_type.uses_full_names:
+            self._winners.names[entry.full_name] = shown.object_type.label_of(entry)
+
+    def _offer_object(self, shown: Shown, offer: Destination) -> None:
+        """An entry wins over another directive's object of the same name."""
+        if owner := self._winners.objects.get(shown.key):
+            if owner == shown.entry.full_name:
+                self._losers.add(offer)
+            else:
+                self._report_clash(shown, owner)
+            return
+        self._winners.objects[shown.key] = shown.entry.full_name
+        table, key, row = shown.object_type.registration(shown.name, offer.docname, offer.anchor)
         rival = self._registered(table, key)
         if rival and rival != offer:
             self._losers.add(rival)
         self._put(table, key, row)
+
+    def _report_clash(self, shown: Shown, owner: str) -> None:
+        if self._has_changes:
+            message = (
+                f"{owner} and {shown.entry.full_name} are both called {shown.name!r}, and links lead to the first; "
+                "give one of them a :prefix: or :no-index:"
+            )
+            warn(Problem(Code.DIRECTIVE, message, *shown.where))
 
     def _offer_variables(self, docname: str, anchors: dict[str, str]) -> None:
         """A variable that another directive documents stays that directive's."""

@@ -23,8 +23,10 @@ def add_source_links(store: Store, doctree: nodes.document) -> None:
     if not resolver and not template:
         return
     for block in doctree.findall(EntryBlock):
-        entry = store.page.shown[block["number"]].entry
-        if url := _resolved_url(resolver, entry) or _filled_url(template, entry):
+        shown = store.page.shown[block["number"]]
+        if not shown.entry.option.file:  # a page or a dump declares it
+            continue
+        if url := _resolved_url(resolver, shown.entry) or _filled_url(template, shown.entry):
             block.signature.append(_source_link(url))
 
 

@@ -96,9 +96,13 @@ class Store(Domain):
         target: str,
         node: pending_xref,
         contnode: nodes.Element,
-    ) -> nodes.reference:
-        """Resolve a link made by `render.links.to_destination`."""
-        return make_refnode(builder, fromdocname, node["page"], target, contnode)
+    ) -> nodes.reference | None:
+        """Resolve a link made by `to_destination` or `to_option`."""
+        if typ == "place":
+            return make_refnode(builder, fromdocname, node["page"], target, contnode)
+        from ..render.links import resolve_option
+
+        return resolve_option(self, builder, fromdocname, node, contnode)
 
     def resolve_any_xref(self, *args: Any, **kwargs: Any) -> list[tuple[str, nodes.reference]]:
         """Offer nothing to the `any` role."""

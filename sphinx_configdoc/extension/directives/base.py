@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from docutils import nodes
 from sphinx.util.docutils import SphinxDirective
 
-from ...model import Reading
+from ...model import Entry, Reading
 from ...problems import Code, ConfigDocError, Problem, did_you_mean
 from ...source.locate import split_file_target
 from ...source.pages import split_targets
@@ -19,6 +20,7 @@ from ..build.targets import read_target, report_failure
 from ..nodes import new_holder
 from ..render.phrasing import notice
 from ..words import _
+from .catalogue import Complain
 
 
 def name_list(argument: str | None) -> list[str]:
@@ -72,7 +74,7 @@ class Directive(SphinxDirective):
         return None
 
     def body(self) -> list[nodes.Node]:
-        """The directive's content, in the markup of the page."""
+        """The directive's content, in the markup of the page. The list follows any change to its nodes' parent."""
         holder = new_holder(self.state.document)
         if self.content:
             self.state.nested_parse(self.content, self.content_offset, holder)
@@ -93,14 +95,28 @@ class Directive(SphinxDirective):
             except ConfigDocError as error:
                 self.note_failure(target, error)
             else:
+                reading = replace(reading, entries=tuple(map(self.separated, reading.entries)))
                 found.append(reading)
                 self.store.page.note_options(reading)
         return found
+
+    def separated(self, entry: Entry) -> Entry:
+        """The entry with the key that `:separator:` makes of a nested name."""
+        if "separator" not in self.options or "." not in entry.shown_name:
+            return entry
+        key = entry.shown_name.replace(".", self.options["separator"])
+        return replace(entry, option=replace(entry.option, key=key))
 
     def note_failure(self, target: str, error: ConfigDocError) -> None:
         """Warn that a target could not be read, and remember it for `gaps`."""
         report_failure(self.store, error, self.where)
         self.failed = [*self.failed, target]
+
+    def unless_failed(self, complain: Complain) -> Complain:
+        """A way to warn that keeps quiet if a target is missing, as each of its names would be reported as well."""
+        if self.failed:
+            return lambda code, message: None
+        return complain
 
     def gaps(self) -> list[nodes.Node]:
         """Tell readers too, so that a reference with a hole does not pass for a whole one."""

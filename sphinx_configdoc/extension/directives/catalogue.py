@@ -14,13 +14,25 @@ Complain = Callable[[Code, str], None]
 class Catalogue:
     """The options of a directive's targets, to be found by name or glob."""
 
-    def __init__(self, readings: Sequence[Reading]) -> None:
-        by_full_name = {entry.full_name: entry for reading in readings for entry in reading.entries}
+    def __init__(self, readings: Sequence[Reading], undeclared: Sequence[Entry] = ()) -> None:
+        declared = [entry for reading in readings for entry in reading.entries]
+        by_full_name = {entry.full_name: entry for entry in [*declared, *undeclared]}
         self.entries = list(by_full_name.values())
         self._by_name: dict[str, list[Entry]] = {}
         for entry in self.entries:
             for name in _names_of(entry):
                 self._by_name.setdefault(name, []).append(entry)
+        #: The fields of the models in a list or a dict, such as `peers[].url`.
+        self._item_fields = [entry for entry in self.entries if "[]." in entry.option.name]
+
+    @classmethod
+    def of_entries(cls, entries: Sequence[Entry]) -> Catalogue:
+        """A catalogue of options from any targets."""
+        return cls((), entries)
+
+    def named(self, name: str) -> list[Entry]:
+        """The options that have just this name, key or full name."""
+        return self._by_name.get(name, [])
 
     def find(self, patterns: Sequence[str], complain: Complain, where: str) -> list[Entry]:
         """The matches in the order of the patterns. The name of a nested class stands for all its options."""
@@ -46,9 +58,9 @@ class Catalogue:
         return chosen
 
     def _matching(self, pattern: str) -> list[Entry]:
-        if pattern in self._by_name:
-            return self._by_name[pattern]
-        return [entry for entry in self.entries if entry.matches([pattern, f"{pattern}.*"])]
+        if exact := self.named(pattern):
+            return exact + [entry for entry in self._item_fields if fits(entry, [f"{pattern}[].*"])]
+        return [entry for entry in self.entries if fits(entry, [pattern])]
 
     def _members(self, options: Mapping[str, Any], complain: Complain) -> list[Entry]:
         """What `:members:` and `:exclude-members:` leave, in the order of the source."""
@@ -60,5 +72,11 @@ class Catalogue:
         return [entry for entry in self.entries if entry.full_name in wanted]
 
 
+def fits(entry: Entry, patterns: Sequence[str]) -> bool:
+    """Whether any of the names or globs fits the option, or the class or list that holds it."""
+    globs = [pattern + ending for pattern in patterns for ending in ("", ".*", "[].*")]
+    return entry.matches([*patterns, *(glob.replace("[]", "[[]]") for glob in globs)])
+
+
 def _names_of(entry: Entry) -> set[str]:
-    return {entry.option.name, entry.full_name}
+    return {entry.option.name, entry.shown_name, entry.full_name}

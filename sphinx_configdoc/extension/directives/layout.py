@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from docutils import nodes
-
-from ...model import COMPONENT, CROSS_CUTTING, Entry
+from ...model import COMPONENT, CROSS_CUTTING, Entry, Option
 from ...problems import Code, did_you_mean
 from .catalogue import Catalogue, Complain
+from .passages import Passage
 
 
 @dataclass(eq=False)
@@ -19,8 +18,10 @@ class PageGroup:
     title: str
     members: Sequence[str]
     scope: str | None
-    prose: list[nodes.Node]
+    passage: Passage
     complain: Complain
+    #: The undeclared options that are written inside it.
+    own_options: Sequence[str] = ()
 
 
 @dataclass
@@ -30,7 +31,8 @@ class Group:
     #: None for the options that no group claims.
     title: str | None
     entries: list[Entry] = field(default_factory=list)
-    written: PageGroup | None = None
+    #: The page's directives for it. Two may have one title, say one for each scope.
+    written: list[PageGroup] = field(default_factory=list)
 
 
 def claim(catalogue: Catalogue, groups: Sequence[PageGroup]) -> dict[str, PageGroup]:
@@ -47,10 +49,12 @@ def claim(catalogue: Catalogue, groups: Sequence[PageGroup]) -> dict[str, PageGr
 
 
 def _members_of(group: PageGroup, catalogue: Catalogue) -> list[Entry]:
+    where = f"the group {group.title!r}"
     if group.members:
-        return catalogue.find(group.members, group.complain, f"the group {group.title!r}")
+        return catalogue.find([*group.members, *group.own_options], group.complain, where)
     # It adds prose or a scope to a group of the source.
     members = [entry for entry in catalogue.entries if entry.option.group == group.title]
+    members += catalogue.find(group.own_options, group.complain, where)
     if not members:
         hint = did_you_mean(group.title, {entry.option.group or "" for entry in catalogue.entries})
         group.complain(Code.MEMBERS, f"the group {group.title!r} has no :members: and is not in the source{hint}")
@@ -71,6 +75,35 @@ def with_page_rules(entry: Entry, group: PageGroup | None, is_cross_cutting: boo
     return replace(entry, option=option)
 
 
+def with_scopes_of_originals(entries: Sequence[Entry], as_read: Sequence[Entry]) -> list[Entry]:
+    """The entries, in which each alias that has no scope of its own takes that of its option."""
+    before = {entry.full_name: entry.option for entry in as_read}
+    after = {entry.full_name: entry.option for entry in entries}
+    result = []
+    for entry in entries:
+        original = _original_of(entry, before)
+        if original and _follows(entry.option, before[original]) and after[original].scope_reason != "default":
+            option = replace(entry.option, scope=after[original].scope, scope_reason=after[original].scope_reason)
+            entry = replace(entry, option=option)
+        result.append(entry)
+    return result
+
+
+def _original_of(entry: Entry, options: Mapping[str, Option]) -> str | None:
+    """The last of the options that an alias leads through."""
+    chain = [entry.full_name]
+    while (name := options[chain[-1]].alias_of) and name in options and name not in chain:
+        chain.append(name)
+    return chain[-1] if len(chain) > 1 else None
+
+
+def _follows(alias: Option, original: Option) -> bool:
+    """Whether nobody has declared the alias's scope, other than by declaring the option's."""
+    if alias.scope_reason in ("default", "usage"):
+        return True
+    return (alias.scope, alias.scope_reason) == (original.scope, original.scope_reason)
+
+
 def by_scope(entries: Sequence[Entry], component_of: Callable[[Entry], str]) -> dict[str | None, list[Entry]]:
     """The cross-cutting options under None, then each component's."""
     sections: dict[str | None, list[Entry]] = {None: []}
@@ -83,10 +116,15 @@ def by_scope(entries: Sequence[Entry], component_of: Callable[[Entry], str]) -> 
 def by_group(entries: Sequence[Entry], claims: Mapping[str, PageGroup], written: Sequence[PageGroup]) -> list[Group]:
     """The page's groups come first, as it orders them, then the source's."""
     position = {name: index for index, name in enumerate(claims)}
-    groups: dict[str | None, Group] = {group.title: Group(group.title, written=group) for group in written}
+    groups: dict[str | None, Group] = {group.title: Group(group.title) for group in written}
     for entry in sorted(entries, key=lambda entry: position.get(entry.full_name, len(position))):
         title = entry.option.group
         groups.setdefault(title, Group(title)).entries.append(entry)
+    titles = [group.title for group in written]
+    claimants = {claims.get(entry.full_name) for entry in entries}
+    for page_group in written:
+        if page_group in claimants or titles.count(page_group.title) == 1:
+            groups[page_group.title].written.append(page_group)
     ungrouped = groups.pop(None, None)
     headed = [group for group in groups.values() if group.entries]
     if ungrouped is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from ...model import SCOPES
 from ...problems import Code
 from .base import Directive, name_list, text
 from .layout import PageGroup
+from .passages import Passage
 
 if TYPE_CHECKING:
     from .option import OptionDirective
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
 class ScopeText:
     """What a `configdoc-scope` says."""
 
-    title: str | None = None
-    prose: list[nodes.Node] = field(default_factory=list)
+    title: str | None
+    passage: Passage
 
 
 @dataclass
@@ -33,18 +34,19 @@ class Adjustments:
 
     scopes: dict[str, ScopeText] = field(default_factory=dict)
     groups: list[PageGroup] = field(default_factory=list)
-    options: list[tuple[OptionDirective, list[nodes.Node]]] = field(default_factory=list)
+    options: list[tuple[OptionDirective, Passage]] = field(default_factory=list)
+    #: Those of all the nested directives, each before any that surrounds it.
+    passages: list[Passage] = field(default_factory=list)
     #: The nested directive whose content is being parsed.
-    inside: str | None = None
+    inside: NestedDirective | None = None
 
-    def prose_of_sections(self) -> list[nodes.Node]:
-        """The text of the scopes, then that of the groups."""
-        prose: list[nodes.Node] = []
-        for scope in self.scopes.values():
-            prose += scope.prose
-        for group in self.groups:
-            prose += group.prose
-        return prose
+    def settle(self, placed: Set[Passage] = frozenset()) -> None:
+        """Take the passages that the reference has a place for out of its text. The others stay as they are written."""
+        for passage in self.passages:
+            if passage in placed:
+                passage.move_out()
+            else:
+                passage.stay()
 
 
 _current: ContextVar[Adjustments | None] = ContextVar("configdoc", default=None)
@@ -73,6 +75,8 @@ class NestedDirective(Directive):
     optional_arguments = 1
     #: Whether it may also stand inside another nested directive.
     may_stand_deeper = False
+    #: The nested directive that it stands inside.
+    outer: NestedDirective | None = None
 
     @property
     def argument(self) -> str:
@@ -89,49 +93,60 @@ class NestedDirective(Directive):
         adjustments = _current.get()
         if adjustments is None:
             return self.run_alone()
-        outer = adjustments.inside
-        if outer and not self.may_stand_deeper:
-            self.complain(Code.DIRECTIVE, f"{self.name} belongs directly inside configdoc, not inside {outer}")
-        adjustments.inside = self.name
-        prose = self.body()
-        adjustments.inside = outer
-        return self.adjust(adjustments, prose)
+        self.outer = adjustments.inside
+        if self.outer and not self.may_stand_deeper:
+            self.complain(
+                Code.DIRECTIVE, f"{self.name} belongs directly inside configdoc, not inside {self.outer.name}"
+            )
+        adjustments.inside = self
+        passage = self.passage()
+        adjustments.inside = self.outer
+        adjustments.passages.append(passage)
+        self.adjust(adjustments, passage)
+        return [passage.place]
+
+    def passage(self) -> Passage:
+        """The directive's text and label."""
+        labels = []
+        if name := self.options.get("name"):
+            label = nodes.target(label=name)
+            self.set_source_info(label)
+            labels.append(label)
+        return Passage(self.options.get("title") or self.argument, self.body(), labels)
 
     def run_alone(self) -> list[nodes.Node]:
         """The nodes of the directive where no `configdoc` surrounds it."""
         self.complain(Code.DIRECTIVE, f"{self.name} works only inside a configdoc directive")
-        return self.body()
+        return self.passage().as_written()
 
-    def adjust(self, adjustments: Adjustments, prose: list[nodes.Node]) -> list[nodes.Node]:
-        """Record the directive, and return its prose if that has no other place."""
+    def adjust(self, adjustments: Adjustments, passage: Passage) -> None:
+        """Record what the directive asks for."""
         raise NotImplementedError
 
 
 class ScopeDirective(NestedDirective):
     """`configdoc-scope`: the title and the opening of a scope's section."""
 
-    option_spec = {"title": text}
+    option_spec = {"title": text, "name": text}
 
-    def adjust(self, adjustments: Adjustments, prose: list[nodes.Node]) -> list[nodes.Node]:
+    def adjust(self, adjustments: Adjustments, passage: Passage) -> None:
         """Record the text, unless the scope is unknown or has one."""
         scope = self.choice("the scope", self.argument, SCOPES)
-        if scope is None:
-            return prose
         if scope in adjustments.scopes:
             self.complain(Code.DIRECTIVE, f"this configdoc already has a configdoc-scope {scope}")
-            return prose
-        adjustments.scopes[scope] = ScopeText(self.options.get("title"), prose)
-        return []
+        elif scope:
+            adjustments.scopes[scope] = ScopeText(self.options.get("title"), passage)
 
 
 class GroupDirective(NestedDirective):
     """`configdoc-group`: a heading, and the options under it."""
 
-    option_spec = {"members": name_list, "scope": text}
+    option_spec = {"members": name_list, "scope": text, "name": text}
 
-    def adjust(self, adjustments: Adjustments, prose: list[nodes.Node]) -> list[nodes.Node]:
+    def adjust(self, adjustments: Adjustments, passage: Passage) -> None:
         """Record the group."""
         scope = self.choice(":scope:", self.options.get("scope"), SCOPES)
         members = self.options.get("members", [])
-        adjustments.groups.append(PageGroup(self.argument, members, scope, prose, self.complain))
-        return []
+        inner = [option for option, _passage in adjustments.options if option.outer is self]
+        undeclared = [option.argument for option in inner if option.is_undeclared]
+        adjustments.groups.append(PageGroup(self.argument, members, scope, passage, self.complain, undeclared))

@@ -18,6 +18,7 @@ from ..words import _
 from . import layout
 from .base import Directive
 from .nested import ScopeText
+from .passages import Passage
 from .plan import Plan
 
 
@@ -43,7 +44,7 @@ class Outline:
         result += filter_bar(self._number, entries, has_both_scopes)
         if self._has_scope_headings:
             for component, members in self._sections.items():
-                result.append(self._scope_section(component, members))
+                result += self._scope_section(component, members)
         else:
             result += self._prose_of_scopes()
             result += self._groups(entries, None, _anchor_prefix(self._plan.readings[0]))
@@ -73,7 +74,7 @@ class Outline:
 
     def _introduction(self, reading: Reading) -> list[nodes.Node]:
         """The target's docstring, once on a page."""
-        if reading.target in self._store.page.introduced:
+        if "no-introduction" in self._directive.options or reading.target in self._store.page.introduced:
             return []
         self._store.page.introduced.add(reading.target)
         with in_module(self._store.env, reading.module):
@@ -95,24 +96,26 @@ class Outline:
         prose: list[nodes.Node] = []
         for scope in SCOPES:
             if scope in written and scope in shown:
-                prose += written[scope].prose
+                passage = written[scope].passage
+                prose += [*passage.take_labels(passage.title), *passage.take_prose()]
         return prose
 
-    def _scope_section(self, component: str | None, entries: list[Entry]) -> Headed:
+    def _scope_section(self, component: str | None, entries: list[Entry]) -> list[nodes.Node]:
         """The section of one component, or with None that of the cross-cutting options."""
         scope = COMPONENT if component else CROSS_CUTTING
-        title, content = self._scope_opening(component, self._plan.adjustments.scopes.get(scope, ScopeText()))
+        written = self._plan.adjustments.scopes.get(scope) or ScopeText(None, Passage(scope, [], []))
+        title, content = self._scope_opening(component, written)
         own_readings = [reading for reading in self._plan.readings if self._component_of(reading) == component]
         for reading in own_readings:
             content += self._introduction(reading)
         prefix = _anchor_prefix((own_readings or self._plan.readings)[0])
         content += self._groups(entries, component, prefix)
-        return self._headed(title, f"{prefix}-{scope}", content)
+        return [*written.passage.take_labels(title), self._headed(title, f"{prefix}-{scope}", content)]
 
     def _scope_opening(self, component: str | None, written: ScopeText) -> tuple[str, list[nodes.Node]]:
         """The title and the first text of a scope's section: the writer's, or else the usual ones."""
         title = written.title
-        prose = list(written.prose)
+        prose = list(written.passage.prose)
         components = {self._component_of(reading) for reading in self._plan.readings}
         if component and len(components) > 1:  # one `configdoc-scope` serves them all
             prose = [node.deepcopy() for node in prose]
@@ -128,10 +131,11 @@ class Outline:
         result: list[nodes.Node] = []
         if not self._plan.by_group:
             for group in groups:
-                result += _take_written_prose(group)
+                result += [*_labels_of(group), *_take_written_prose(group)]
             return result + self._blocks(entries)
         follows_heading = False
         for group in groups:
+            result += _labels_of(group)
             content = [*self._group_prose(group), *self._blocks(group.entries)]
             if follows_heading or _needs_heading(group, component):
                 result.append(self._group_section(group, prefix, content))
@@ -159,7 +163,7 @@ class Outline:
         return []
 
     def _blocks(self, entries: Sequence[Entry]) -> list[nodes.Node]:
-        return [self._maker.make(entry, self._plan.style_of(entry)) for entry in entries]
+        return [node for entry in entries for node in self._maker.make(entry, self._plan.style_of(entry))]
 
     def _headed(self, title: str, anchor: str, content: list[nodes.Node]) -> Headed:
         headed = Headed("", *content, title=title, anchor=anchor)
@@ -192,8 +196,8 @@ def _needs_heading(group: layout.Group, component: str | None) -> bool:
 
 def _take_written_prose(group: layout.Group) -> list[nodes.Node]:
     """The page's text for a group. One that spans both scopes says it once."""
-    if group.written is None:
-        return []
-    prose = group.written.prose
-    group.written.prose = []
-    return prose
+    return [node for written in group.written for node in written.passage.take_prose()]
+
+
+def _labels_of(group: layout.Group) -> list[nodes.target]:
+    return [label for written in group.written for label in written.passage.take_labels(written.title)]

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from ...model import SCOPES, Entry, Reading
 from ...problems import Code
+from ..object_types import ObjectType
 from ..render.style import Style
 from . import layout
+from .adjusted import AdjustedOptions
 from .base import Directive, name_list
-from .catalogue import Catalogue, Complain
 from .nested import Adjustments
 from .option import style_from
+from .passages import Passage
 
 _GROUPINGS = ("scope, group", "scope", "group", "none")
 
@@ -36,49 +38,38 @@ class Plan:
         return self.own_styles.get(entry.full_name, self.usual_style)
 
 
-def plan_reference(directive: Directive, readings: list[Reading], adjustments: Adjustments) -> Plan:
+def plan_reference(
+    directive: Directive, readings: list[Reading], adjustments: Adjustments, object_type: ObjectType
+) -> Plan:
     """Match the names that the page gives with the targets' options, and warn of those that match none."""
-    planner = _Planner(directive, Catalogue(readings), adjustments)
-    claims = planner.claims()
-    own_styles = planner.own_styles()
+    adjusted = AdjustedOptions(directive, readings, adjustments)
+    planner = _Planner(directive, adjusted, adjustments)
+    entries = planner.entries()
+    adjustments.settle({*adjusted.placed_among(entries), *planner.placed_sections(entries)})
     grouping = planner.grouping()
     return Plan(
         readings=readings,
         adjustments=adjustments,
-        entries=planner.entries(claims, adjusted=list(own_styles)),
-        claims=claims,
-        usual_style=style_from(directive.options),
-        own_styles=own_styles,
+        entries=entries,
+        claims=planner.claims,
+        usual_style=style_from(directive.options, object_type),
+        own_styles=adjusted.styles(entries, object_type),
         by_scope="scope" in grouping,
         by_group="group" in grouping,
     )
 
 
 class _Planner:
-    def __init__(self, directive: Directive, catalogue: Catalogue, adjustments: Adjustments) -> None:
+    def __init__(self, directive: Directive, adjusted: AdjustedOptions, adjustments: Adjustments) -> None:
         self._directive = directive
         self._options = directive.options
-        self._catalogue = catalogue
+        self._adjusted = adjusted
+        self._catalogue = adjusted.catalogue
         self._adjustments = adjustments
-
-    def claims(self) -> dict[str, layout.PageGroup]:
-        for group in self._adjustments.groups:
-            group.complain = self._unless_failed(group.complain)
-        return layout.claim(self._catalogue, self._adjustments.groups)
-
-    def own_styles(self) -> dict[str, Style]:
-        styles = {}
-        for directive, prose in self._adjustments.options:
-            complain = self._unless_failed(directive.complain)
-            matches = self._catalogue.find([directive.argument], complain, "configdoc-option")
-            for entry in matches:
-                if entry.full_name in styles:
-                    directive.complain(Code.DIRECTIVE, f"{entry.option.name} is adjusted twice; the later one counts")
-                own_prose = prose
-                if entry is not matches[0]:
-                    own_prose = [node.deepcopy() for node in prose]
-                styles[entry.full_name] = directive.style_for(entry, own_prose, self._options)
-        return styles
+        self._only_scope = directive.choice(":only-scope:", self._options.get("only-scope"), SCOPES)
+        for group in adjustments.groups:
+            group.complain = directive.unless_failed(group.complain)
+        self.claims = layout.claim(self._catalogue, adjustments.groups)
 
     def grouping(self) -> list[str]:
         written = self._options.get("group-by")
@@ -86,28 +77,42 @@ class _Planner:
             written = ", ".join(sorted(name_list(written), reverse=True))
         return name_list(self._directive.choice(":group-by:", written, _GROUPINGS) or _GROUPINGS[0])
 
-    def entries(self, claims: dict[str, layout.PageGroup], adjusted: list[str]) -> list[Entry]:
-        selected = self._selected(claims, adjusted)
-        only_scope = self._directive.choice(":only-scope:", self._options.get("only-scope"), SCOPES)
-        chosen = [entry for entry in selected if only_scope in (None, entry.option.scope)]
+    def entries(self) -> list[Entry]:
+        selected = self._selected()
+        chosen = [entry for entry in selected if self._only_scope in (None, entry.option.scope)]
         is_explained = self._options.get("members") and not selected
         if self._catalogue.entries and not chosen and not is_explained:
             self._directive.complain(Code.EMPTY, "the options of this directive leave nothing to show")
         return chosen
 
-    def _selected(self, claims: dict[str, layout.PageGroup], adjusted: list[str]) -> list[Entry]:
-        complain = self._unless_failed(self._directive.complain)
+    def placed_sections(self, entries: list[Entry]) -> list[Passage]:
+        """The passages of the scopes and groups that are shown, or that `:only-scope:` leaves out on purpose."""
+        scopes = {entry.option.scope for entry in entries}
+        shown = layout.by_group(entries, self.claims, self._adjustments.groups)
+        groups = [written for group in shown for written in group.written]
+        if self._only_scope:
+            scopes.update(SCOPES)
+            groups += self.claims.values()
+        placed = [written.passage for scope, written in self._adjustments.scopes.items() if scope in scopes]
+        return placed + [group.passage for group in groups]
+
+    def _selected(self) -> list[Entry]:
+        complain = self._directive.unless_failed(self._directive.complain)
+        ruled = self._with_page_rules()
+        grouped = [name for group in self._adjustments.groups for name in group.members]
+        options = dict(self._options)
+        if options.get("members"):  # a writer who declares an option here wants it shown
+            options["members"] = [*options["members"], *self._adjusted.undeclared]
+        selected = self._catalogue.select(options, complain, named=[*grouped, *self._adjusted.full_names])
+        return [ruled[entry.full_name] for entry in selected]
+
+    def _with_page_rules(self) -> dict[str, Entry]:
+        """Every option with its group and scope. An alias follows its option even if that is not shown."""
+        complain = self._directive.unless_failed(self._directive.complain)
         declared = self._catalogue.find(self._options.get("cross-cutting", ()), complain, ":cross-cutting:")
         cross_cutting = {entry.full_name for entry in declared}
-        grouped = [name for group in self._adjustments.groups for name in group.members]
-        selected = []
-        for entry in self._catalogue.select(self._options, complain, named=grouped + adjusted):
-            group = claims.get(entry.full_name)
-            selected.append(layout.with_page_rules(entry, group, entry.full_name in cross_cutting))
-        return selected
-
-    def _unless_failed(self, complain: Complain) -> Complain:
-        """With a target missing, each of its names would be reported as well."""
-        if self._directive.failed:
-            return lambda code, message: None
-        return complain
+        ruled = [
+            layout.with_page_rules(entry, self.claims.get(entry.full_name), entry.full_name in cross_cutting)
+            for entry in self._catalogue.entries
+        ]
+        return {entry.full_name: entry for entry in layout.with_scopes_of_originals(ruled, self._catalogue.entries)}

@@ -9,6 +9,7 @@ from ...problems import Code
 from ..render.links import in_module
 from . import nested
 from .base import Directive, name_list, text
+from .naming import object_type_of
 from .option import ENTRY_OPTIONS
 from .outline import Outline
 from .plan import plan_reference
@@ -42,12 +43,14 @@ class ReferenceDirective(Directive):
             self.complain(Code.DIRECTIVE, "configdoc cannot stand inside another configdoc; name both targets in one")
         self.choice(":member-order:", self.options.get("member-order"), ("bysource", "alphabetical"))
         readings = self.readings()
-        module = self.current_module or ""
-        if readings and not module:
+        object_type = object_type_of(self)
+        module = self.current_module
+        if readings and not module and object_type.uses_full_names:
             module = readings[0].module
         with in_module(self.env, module), nested.collecting() as adjustments:
             prose = self.body()
         if not readings:
-            return [*self.gaps(), *prose, *adjustments.prose_of_sections()]
-        plan = plan_reference(self, readings, adjustments)
+            adjustments.settle()
+            return [*self.gaps(), *prose]
+        plan = plan_reference(self, readings, adjustments, object_type)
         return Outline(self, plan).render(prose)

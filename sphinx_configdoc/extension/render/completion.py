@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from docutils import nodes
 from sphinx import addnodes
 
+from .. import compat
+from ..build.records import ObjectKey
 from ..build.store import Store
 from ..nodes import EntryBlock, PendingList
-from ..object_types import PYTHON_DATA
+from ..object_types import PYTHON_DATA, ObjectType
 from .facts import add_main_entry_link, add_other_names
 from .lists import expand
 from .mention_links import MentionLinker
@@ -17,13 +19,20 @@ from .mention_links import MentionLinker
 
 def complete_page(store: Store, document: nodes.document) -> None:
     """Fill in each list and each entry of a page that is about to be written."""
+    is_html = compat.output_format(store.env) == "html"
+    types = {PYTHON_DATA, *store.records.links.types.values()}
     for node in list(_unfinished(document)):
         if isinstance(node, PendingList):
-            node.replace_self(expand(store, node))
+            parts = expand(store, node)
+            node.replace_self(parts)
+            if not is_html:
+                _ids_to_targets(parts, (nodes.inline, nodes.container))
         elif isinstance(node.parent, EntryBlock):
             _complete_entry(store, node.parent)
+            if not is_html:
+                _ids_to_targets([node], (nodes.inline,))
         else:
-            _point_to_entry(store, node)
+            _point_to_entry(store, node, types)
 
 
 def _unfinished(element: nodes.Element) -> Iterator[addnodes.desc | PendingList]:
@@ -35,10 +44,20 @@ def _unfinished(element: nodes.Element) -> Iterator[addnodes.desc | PendingList]
             yield from _unfinished(child)
 
 
+def _ids_to_targets(parts: Sequence[nodes.Node], kinds: tuple[type[nodes.Element], ...]) -> None:
+    """Only HTML writes the id of any element. LaTeX and Texinfo write a label for a target."""
+    elements = [element for part in parts for element in part.findall(nodes.Element)]
+    for element in elements:
+        if isinstance(element, kinds) and element["ids"] and not element["names"]:
+            element.insert(0, nodes.target(ids=element["ids"]))
+            element["ids"] = []
+
+
 def _complete_entry(store: Store, block: EntryBlock) -> None:
     links = store.records.links
-    entry = store.records.pages[block["docname"]].shown[block["number"]].entry
-    MentionLinker(store, entry).link_prose(block.description)
+    shown = store.records.pages[block["docname"]].shown[block["number"]]
+    entry = shown.entry
+    MentionLinker(store, shown).link_prose(block.description)
     aliases = {*entry.option.aliases, *links.aliases.get(entry.full_name, ())}
     if aliases:
         add_other_names(block.description, sorted(aliases), entry.module)
@@ -47,8 +66,14 @@ def _complete_entry(store: Store, block: EntryBlock) -> None:
         add_main_entry_link(block.description, main_entry)
 
 
-def _point_to_entry(store: Store, description: addnodes.desc) -> None:
+def _point_to_entry(store: Store, description: addnodes.desc, types: set[ObjectType]) -> None:
     """Another directive's description of an option leads on to the option's entry."""
-    name = PYTHON_DATA.described_name(description)
-    if name and (main_entry := store.records.links.options.get(name)):
-        add_main_entry_link(description, main_entry)
+    links = store.records.links
+    for object_type in types:
+        name = object_type.described_name(description)
+        if name is None:
+            continue
+        full_name = links.objects.get(ObjectKey.of(object_type, name), name)
+        if main_entry := links.options.get(full_name):
+            add_main_entry_link(description, main_entry)
+            return

@@ -14,6 +14,7 @@ from .content import browser_data, entry_content
 from .links import in_module
 from .style import Style
 from .values import after_name, value_of
+from .written import mark_as_written, with_written_description, without_description
 
 
 class EntryMaker:
@@ -26,36 +27,55 @@ class EntryMaker:
         #: Which of the page's references the entries belong to; 0 for one that stands alone.
         self._reference = reference
 
-    def make(self, entry: Entry, style: Style) -> EntryBlock:
-        """The entry's nodes. It gets its id later, once the page is read."""
-        description = self._description(entry, style)
+    def make(self, entry: Entry, style: Style) -> list[nodes.Node]:
+        """The entry's labels, then the entry. It gets its id later, once the page is read."""
+        if style.replaces:
+            entry = without_description(entry)
+        mark_as_written(style.addition)
+        description, name = self._description(entry, style)
         page = self._store.page
         block = EntryBlock("", addnodes.index(entries=[]), description, classes=["configdoc-entry"])
         block.attributes.update(
-            name=entry.option.name,
+            name=style.object_type.label_of(entry),
             full_name=entry.full_name,
             number=len(page.shown),
             docname=self._store.env.docname,
             reference=self._reference,
             **browser_data(entry),
         )
+        where = style.where or self._where
         for node in (block, description, block.signature):
-            node.source, node.line = self._where
-        page.shown.append(Shown(entry, style.object_type, alone=not self._reference))
-        return block
+            node.source, node.line = where
+        shown = Shown(
+            entry=with_written_description(entry, style.addition),
+            object_type=style.object_type,
+            name=name,
+            where=where,
+            alone=not self._reference,
+            undeclared_in=style.undeclared_in,
+        )
+        page.shown.append(shown)
+        return [*style.labels, block]
 
-    def _description(self, entry: Entry, style: Style) -> addnodes.desc:
+    def _description(self, entry: Entry, style: Style) -> tuple[addnodes.desc, str]:
+        """The entry as an object of its type, and that object's name."""
         env = self._store.env
         value = value_of(entry, style)
         owner = entry.qualname.rpartition(".")[0]
         with in_module(env, entry.module, owner):
-            signature = style.object_type.new_signature(env, entry, style.in_contents)
+            signature, name = style.object_type.new_signature(env, entry, style.in_contents)
             signature += after_name(env, entry, style, value)
             content = entry_content(self._document, self._store, entry, style, value)
         description = style.object_type.new_description()
         description.attributes.update(_flags(style))
         description += [signature, content]
-        return description
+        return description, name
+
+
+def written_nodes(block: EntryBlock) -> list[nodes.Node]:
+    """The text that the entry's `configdoc-option` gave it."""
+    content = block.description[-1]
+    return [part for part in content.children if isinstance(part, nodes.Element) and part.get("is_written")]
 
 
 def _flags(style: Style) -> dict[str, bool]:

@@ -7,17 +7,43 @@ from contextlib import contextmanager
 
 from docutils import nodes
 from sphinx import addnodes
+from sphinx.builders import Builder
 from sphinx.environment import BuildEnvironment
+from sphinx.util.nodes import make_refnode
 
 from ..build.records import Destination
 from ..build.store import Store
-from ..object_types import PYTHON_DATA
+from ..object_types import PYTHON_DATA, ObjectType
 
 
-def to_option(full_name: str, label: str | None = None) -> nodes.Element:
-    """A link to an option's main entry."""
-    content = PYTHON_DATA.link_text(label or full_name)
-    return _reference(PYTHON_DATA.domain, PYTHON_DATA.role, full_name, content)
+def to_option(full_name: str, label: str | None = None, *, as_written: bool = False) -> nodes.Element:
+    """A link to an option's main entry. Unless `as_written`, a name that the entry has changed replaces the label."""
+    reference = _reference(Store.name, "option", full_name, PYTHON_DATA.link_text(label or full_name))
+    reference["as_written"] = as_written
+    return reference
+
+
+def resolve_option(
+    store: Store, builder: Builder, fromdocname: str, reference: addnodes.pending_xref, content: nodes.Element
+) -> nodes.reference | None:
+    """Resolve a link made by `to_option`, now that the type and the name of the main entry are known."""
+    links = store.records.links
+    full_name = reference["reftarget"]
+    if full_name not in links.options:
+        # Autodoc may have an entry for it. If not, intersphinx is asked for what the reference now says.
+        reference.attributes.update(refdomain=PYTHON_DATA.domain, reftype=PYTHON_DATA.role)
+        python = store.env.get_domain(PYTHON_DATA.domain)
+        return python.resolve_xref(store.env, fromdocname, builder, PYTHON_DATA.role, full_name, reference, content)
+    name = links.names.get(full_name)
+    if name is not None:
+        label = content.astext() if reference["as_written"] else name
+        content = links.types[full_name].link_text(label)
+    return make_refnode(builder, fromdocname, *links.options[full_name], content, name or full_name)
+
+
+def to_object(object_type: ObjectType, name: str) -> nodes.Element:
+    """A link to an object that any directive may have described."""
+    return _reference(object_type.domain, object_type.role, name, object_type.link_text(name))
 
 
 def to_variable(name: str) -> nodes.Element:
@@ -56,10 +82,10 @@ def without_link(reference: addnodes.pending_xref, content: nodes.Element) -> no
 
 
 @contextmanager
-def in_module(env: BuildEnvironment, module: str, owner: str | None = None) -> Iterator[None]:
+def in_module(env: BuildEnvironment, module: str | None, owner: str | None = None) -> Iterator[None]:
     """Let short references resolve within the module, and leave `currentmodule` as it was."""
     outer = dict(env.ref_context)
-    env.ref_context.update({"py:module": module, "py:class": owner or None})
+    env.ref_context.update({"py:module": module or None, "py:class": owner or None})
     try:
         yield
     finally:

@@ -7,11 +7,11 @@ import re
 from docutils import nodes
 from sphinx import addnodes
 
-from ...model import Entry
 from .. import compat
 from ..build.mentions import IDENTIFIER, is_distinctive
+from ..build.records import ObjectKey, Shown
 from ..build.store import Store
-from .links import to_option, to_variable
+from .links import to_object, to_option, to_variable
 
 _NO_LINKS_INSIDE = (nodes.reference, addnodes.pending_xref, nodes.FixedTextElement, nodes.math, nodes.field_name)
 
@@ -19,9 +19,10 @@ _NO_LINKS_INSIDE = (nodes.reference, addnodes.pending_xref, nodes.FixedTextEleme
 class MentionLinker:
     """Links names as they are seen from one entry."""
 
-    def __init__(self, store: Store, entry: Entry) -> None:
+    def __init__(self, store: Store, shown: Shown) -> None:
         self._store = store
-        self._entry = entry
+        self._entry = shown.entry
+        self._object_type = shown.object_type
 
     def link_prose(self, description: nodes.Element) -> None:
         """Add links to the text that came from source. The writer's own stays as it is."""
@@ -71,19 +72,24 @@ class MentionLinker:
         if full_name == self._entry.full_name:
             return None
         if full_name:
-            return to_option(full_name, word)
+            return to_option(full_name, word, as_written=True)
+        if not self._object_type.uses_full_names and self._object_type.is_registered(self._store.env, word):
+            return to_object(self._object_type, word)
         if ("envvar", word) in compat.STANDARD_OBJECTS.rows(self._store.env):
             return to_variable(word)
         return None
 
     def _option_named(self, word: str) -> str | None:
         """The nearest option of that name, from the entry's own class outwards."""
+        links = self._store.records.links
         owners = self._entry.full_name.split(".")[:-1]
         for size in range(len(owners), -1, -1):
             candidate = ".".join([*owners[:size], word])
-            if candidate in self._store.records.links.options:
+            if candidate in links.options:
                 return candidate
-        return None
+            if candidate in links.keyed:
+                return links.keyed[candidate]
+        return links.objects.get(ObjectKey.of(self._object_type, word))
 
 
 def _stands_alone(match: re.Match[str]) -> bool:

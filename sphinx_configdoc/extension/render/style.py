@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from docutils import nodes
 
+from ..build.reporting import FileLine
 from ..object_types import PYTHON_DATA, ObjectType
 
 
@@ -23,3 +24,16 @@ class Style:
     annotation: str | None = None
     #: The writer's text after the description.
     addition: Sequence[nodes.Node] = field(default_factory=list)
+    #: The writer's text stands in place of the description.
+    replaces: bool = False
+    #: The targets that are to lead to the entry.
+    labels: Sequence[nodes.target] = ()
+    #: The line of the entry's own `configdoc-option`.
+    where: FileLine | None = None
+    #: As in `Shown`.
+    undeclared_in: str | None = None
+
+    @property
+    def shows_value(self) -> bool:
+        """Whether the writer lets the entry tell the option's value."""
+        return not self.no_value and self.annotation != ""
