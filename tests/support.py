@@ -82,31 +82,8 @@ class Site:
         return Build(self, builder, self.root / "_out" / (out or builder), jobs, fresh)
 
 
-class Build:
-    def __init__(self, site, builder, out, jobs, fresh):
-        self.out, self.doctrees = out, out.with_name(f"{out.name}-doctrees")
-        self.read, self.written = [], []
-        status, warnings = io.StringIO(), io.StringIO()
-        nocolor()
-        ModuleAnalyzer.cache.clear()  # autodoc would take the previous site's cfg.py for this one's
-        path, modules = list(sys.path), set(sys.modules)
-        try:
-            with patch_docutils(site.docs), docutils_namespace():
-                app = Sphinx(
-                    site.docs, site.docs, out, self.doctrees, builder, {}, status, warnings, fresh, parallel=jobs
-                )
-                app.connect("env-before-read-docs", lambda app, env, names: self.read.extend(names))
-                app.connect("doctree-resolved", lambda app, doctree, name: self.written.append(name))
-                app.build()
-        finally:
-            sys.path[:] = path
-            for name in set(sys.modules) - modules:  # what autodoc imported from the site
-                if str(site.root) in str(getattr(sys.modules[name], "__dict__", {}).get("__spec__")):
-                    del sys.modules[name]
-        self.status = status.getvalue()
-        lines = warnings.getvalue().replace(f"{site.root}{os.sep}", "").splitlines()
-        # Sphinx's own nodes stay registered from the previous application in this process.
-        self.warnings = [line for line in lines if line.strip() and not re.search("already registered", line)]
+class Output:
+    """Reads the files that a build has written to `self.out`."""
 
     def soup(self, page="index"):
         return BeautifulSoup((self.out / f"{page}.html").read_text(encoding="utf-8"), "html.parser")
@@ -144,3 +121,30 @@ class Build:
 
     def files(self):
         return {str(path.relative_to(self.out)): path.read_bytes() for path in self.out.rglob("*") if path.is_file()}
+
+
+class Build(Output):
+    def __init__(self, site, builder, out, jobs, fresh):
+        self.out, self.doctrees = out, out.with_name(f"{out.name}-doctrees")
+        self.read, self.written = [], []
+        status, warnings = io.StringIO(), io.StringIO()
+        nocolor()
+        ModuleAnalyzer.cache.clear()  # autodoc would take the previous site's cfg.py for this one's
+        path, modules = list(sys.path), set(sys.modules)
+        try:
+            with patch_docutils(site.docs), docutils_namespace():
+                app = Sphinx(
+                    site.docs, site.docs, out, self.doctrees, builder, {}, status, warnings, fresh, parallel=jobs
+                )
+                app.connect("env-before-read-docs", lambda app, env, names: self.read.extend(names))
+                app.connect("doctree-resolved", lambda app, doctree, name: self.written.append(name))
+                app.build()
+        finally:
+            sys.path[:] = path
+            for name in set(sys.modules) - modules:  # what autodoc imported from the site
+                if str(site.root) in str(getattr(sys.modules[name], "__dict__", {}).get("__spec__")):
+                    del sys.modules[name]
+        self.status = status.getvalue()
+        lines = warnings.getvalue().replace(f"{site.root}{os.sep}", "").splitlines()
+        # Sphinx's own nodes stay registered from the previous application in this process.
+        self.warnings = [line for line in lines if line.strip() and not re.search("already registered", line)]
