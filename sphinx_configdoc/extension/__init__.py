@@ -8,19 +8,13 @@ from __future__ import annotations
 
 from sphinx.application import Sphinx
 
-from ..settings import NAMES, PREFIX, Settings
-from . import build, directives, render, words
+from . import build, conf_values, directives, render, words
 from .build import checks
-
-#: Sphinx is to let any of these pass, since the extension checks each setting itself.
-_SETTING_TYPES = (list, tuple, dict, str, type(None))
 
 
 def register(app: Sphinx) -> None:
     """Add the settings, and each part of the extension."""
-    defaults = Settings()
-    for name in NAMES:
-        app.add_config_value(PREFIX + name, getattr(defaults, name), "env", types=_SETTING_TYPES)
+    conf_values.register(app)
     app.connect("config-inited", words.load_catalogs)
     build.register(app)
     checks.register(app)
