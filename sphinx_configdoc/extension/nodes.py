@@ -43,8 +43,16 @@ class Folded(nodes.container):
     """A long value, which HTML shows on request."""
 
 
-class Facts(nodes.paragraph):
-    """The quiet line under a description."""
+class Facts(nodes.container):
+    """The rows under a description."""
+
+
+class FactRow(nodes.paragraph):
+    """One fact. Its first child is the text of its label."""
+
+
+class Listing(nodes.container):
+    """A table or a list that the extension has made. `labels` has the title of each column, by its key."""
 
 
 class PendingList(nodes.General, nodes.Element):

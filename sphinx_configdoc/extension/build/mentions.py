@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
 from docutils import nodes
 from sphinx import addnodes
+from sphinx.util.tags import Tags
 
 from .. import compat
 from ..nodes import EntryBlock, Facts
 from .store import Store
 
 IDENTIFIER = re.compile(r"(?<![\w])[^\W\d]\w*(?:[.-]\w+)*")
+_CODE_TOKEN = re.compile(
+    rf"""(?P<quoted>["'])?(?P<name>{IDENTIFIER.pattern})(?:\(|(?(quoted)|(?P<assigned> ?=(?!=))))?|[()]"""
+)
 _CODE = (nodes.literal, nodes.literal_block, nodes.doctest_block, addnodes.desc_signature)
 _UNSEEN = (nodes.comment, nodes.raw, nodes.system_message, nodes.substitution_definition, addnodes.toctree)
 
@@ -25,6 +31,8 @@ class Passage(NamedTuple):
     anchor: str
     #: The title of the section, or the name of the entry.
     title: str
+    #: The expressions of the `only` directives around the text.
+    conditions: tuple[str, ...] = ()
 
 
 @dataclass
@@ -36,6 +44,14 @@ class Mentions:
     passages: dict[str, list[Passage]] = field(default_factory=dict)
     #: The last part of each name that the page links to or shows an entry for.
     linked: set[str] = field(default_factory=set)
+    #: The expression of each `only` directive, and whether it holds for the current builder.
+    conditions: dict[str, bool] = field(default_factory=dict)
+    #: The conditions of each entry that has any, by its number on the page.
+    entry_conditions: dict[int, tuple[str, ...]] = field(default_factory=dict)
+
+    def hold(self, conditions: Iterable[str]) -> bool:
+        """Whether text under these conditions is in the output."""
+        return all(self.conditions[condition] for condition in conditions)
 
 
 def is_distinctive(word: str) -> bool:
@@ -65,6 +81,14 @@ def prepare_index(store: Store) -> None:
         of_page(store, docname, sought)
 
 
+def judge_conditions(store: Store, tags: Tags) -> None:
+    """Note which `only` directives this build keeps. The records may come from a build with another builder."""
+    for mentions in store.records.mentions.values():
+        for condition in mentions.conditions:
+            with suppress(Exception):  # Sphinx warns of a faulty one, and keeps its text
+                mentions.conditions[condition] = tags.eval_condition(condition)
+
+
 def refers_to(store: Store, docname: str, names: set[str]) -> bool:
     """Whether the page may link to one of the names."""
     endings = {_last_part(name) for name in names}
@@ -76,6 +100,7 @@ class _Surroundings(NamedTuple):
     passage: Passage | None
     is_code: bool = False
     in_entry: bool = False
+    conditions: tuple[str, ...] = ()
 
 
 class _Gatherer:
@@ -92,6 +117,7 @@ class _Gatherer:
                 self._note_text(node.astext(), around)
             elif isinstance(node, nodes.Element) and not isinstance(node, _UNSEEN):
                 self._note_link(node)
+                self._note_conditions(node, around)
                 inside = _inside(node, around)
                 pending += [(child, inside) for child in reversed(_with_lines_joined(node))]
         return self._found
@@ -100,7 +126,14 @@ class _Gatherer:
         if isinstance(element, addnodes.pending_xref):
             self._found.linked.add(_last_part(element["reftarget"]))
         elif isinstance(element, addnodes.desc_signature):
-            self._found.linked.add(_last_part(element.get("fullname", "")))
+            written = "".join(name.astext() for name in element.findall(addnodes.desc_name))
+            self._found.linked.add(_last_part(element.get("fullname") or written))
+
+    def _note_conditions(self, element: nodes.Element, around: _Surroundings) -> None:
+        if isinstance(element, addnodes.only):
+            self._found.conditions[element["expr"]] = True
+        elif isinstance(element, EntryBlock) and around.conditions:
+            self._found.entry_conditions[element["number"]] = around.conditions
 
     def _note_text(self, text: str, around: _Surroundings) -> None:
         words = _identifiers(text, around.is_code)
@@ -109,16 +142,19 @@ class _Gatherer:
         if around.passage is None:
             return
         words += [phrase for phrase, pattern in self._patterns.items() if pattern.search(text)]
+        passage = around.passage._replace(conditions=around.conditions)
         for word in words:
             passages = self._found.passages.setdefault(word, [])
-            if around.passage not in passages:
-                passages.append(around.passage)
+            if passage not in passages:
+                passages.append(passage)
 
 
 def _inside(element: nodes.Element, around: _Surroundings) -> _Surroundings:
     """The surroundings of the element's children."""
-    passage, is_code, in_entry = around
-    if isinstance(element, nodes.section) and element["ids"]:
+    passage, is_code, in_entry, conditions = around
+    if isinstance(element, addnodes.only):
+        conditions += (element["expr"],)
+    elif isinstance(element, nodes.section) and element["ids"]:
         passage = Passage(element["ids"][0], element[0].astext())
     elif isinstance(element, EntryBlock):
         in_entry = True
@@ -126,7 +162,7 @@ def _inside(element: nodes.Element, around: _Surroundings) -> _Surroundings:
             passage = Passage(element["anchor"], element["name"])
     elif _is_generated(element, in_entry):
         passage = None
-    return _Surroundings(passage, is_code or isinstance(element, _CODE), in_entry)
+    return _Surroundings(passage, is_code or isinstance(element, _CODE), in_entry, conditions)
 
 
 def _is_generated(element: nodes.Element, in_entry: bool) -> bool:
@@ -136,10 +172,26 @@ def _is_generated(element: nodes.Element, in_entry: bool) -> bool:
 
 
 def _identifiers(text: str, is_code: bool) -> list[str]:
-    words = IDENTIFIER.findall(text)
     if is_code:
-        return words
-    return [word for word in words if is_distinctive(word) or word.isupper() or "-" in word]
+        return _code_words(text)
+    return [word for word in IDENTIFIER.findall(text) if is_distinctive(word) or word.isupper() or "-" in word]
+
+
+def _code_words(code: str) -> list[str]:
+    """The identifiers of some code. A keyword argument comes with what is called, as `Server(port`."""
+    words: list[str] = []
+    callees: list[str] = []
+    for token in _CODE_TOKEN.finditer(code):
+        name = token["name"] or ""
+        if token["assigned"] and callees and callees[-1] and not name.isupper():
+            words.append(f"{callees[-1]}({name}")
+        elif name:
+            words.append(name)
+        if token[0].endswith("("):
+            callees.append(name)
+        elif token[0] == ")" and callees:
+            callees.pop()
+    return words
 
 
 def _phrase_pattern(phrase: str) -> re.Pattern[str]:

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from docutils import nodes
 
-from ...model import Config, Inputs, Reading
+from ...model import Config, Entry, Inputs, Reading
 from ...problems import Code, ConfigDocError
 from ...reports import changes
 from ...reports.dump import read_dump
+from ...reports.phrases import join, with_code
 from ...source.files import stamp
+from ..nodes import Listing
 from ..render.links import to_option
 from ..render.phrasing import notice, phrase_nodes
 from ..words import _
@@ -41,8 +43,21 @@ class ChangesDirective(Directive):
         if not readings:
             return self.gaps()
         reading = readings[0]
-        found = changes.compare(old, _comparable(reading, old), _)
-        return _sections(found, reading.target.replace(":", "."))
+        new = _comparable(reading, old)
+        if old.target != new.target:
+            mismatch = f"{since} is a dump of {old.target}, not of {new.target}"
+            self.complain_of_option("since", Code.DUMP, f'{mismatch}; if that was renamed, change the file\'s "target"')
+            if not _are_alike(old, new):
+                return [notice(_("The changes could not be listed."))]
+        sections = _sections(changes.compare(old, new, _), reading)
+        return [Listing("", *sections, classes=["configdoc-changes", "configdoc-listing"])]
+
+
+def _are_alike(old: Config, new: Config) -> bool:
+    """Whether most of the old options are still there, as they would be after a target is renamed."""
+    names = {option.name for option in new.options}
+    kept = [option for option in old.options if option.name in names]
+    return 2 * len(kept) > len(old.options)
 
 
 def _comparable(reading: Reading, old: Config) -> Config:
@@ -52,20 +67,22 @@ def _comparable(reading: Reading, old: Config) -> Config:
     return reading.config(has_private)
 
 
-def _sections(found: Sequence[changes.Change], owner: str) -> list[nodes.Node]:
+def _sections(found: Sequence[changes.Change], reading: Reading) -> list[nodes.Node]:
+    entries = {entry.option.name: entry for entry in reading.entries}
+    owner = reading.target.replace(":", ".")
     result: list[nodes.Node] = []
     for title, members in changes.sections(found, _):
-        items = [_item(change, owner) for change in members]
+        items = [_item(change, entries.get(change.name), owner) for change in members]
         result.append(nodes.rubric(title, title))
         result.append(nodes.bullet_list("", *items, bullet="-", support_smartquotes=False))
     return result or [nodes.paragraph("", _("No configuration changes."), translatable=False)]
 
 
-def _item(change: changes.Change, owner: str) -> nodes.list_item:
-    name: nodes.Element
-    if change.kind == "removed":
-        name = nodes.literal("", change.name)
-    else:
-        name = to_option(f"{owner}.{change.name}", change.name)
-    what = phrase_nodes(change.what, owner)
+def _item(change: changes.Change, entry: Entry | None, owner: str) -> nodes.list_item:
+    name: nodes.Element = nodes.literal("", change.name)
+    if entry and change.kind != "removed":
+        name = to_option(entry.full_name, entry.shown_name)
+    # A part may be the source's own text, such as the message of a deprecation.
+    parts = [with_code(part) if isinstance(part, str) else part for part in change.what]
+    what = phrase_nodes(join(parts, ""), owner)
     return nodes.list_item("", nodes.paragraph("", "", name, nodes.Text(": "), *what, translatable=False))

@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
+from typing import Any
 
 from docutils import nodes
 
-from ...model import SCOPES
+from ...model import SCOPES, Entry
+from ...problems import Code, Problem
+from ..build.reporting import FileLine, warn
+from ..build.store import Store
 from ..nodes import PendingList
 from ..render.lists import KeywordsRequest, SummaryRequest, VariablesRequest
+from ..render.summary import COLUMN_KEYS
+from ..render.tables import READERS
 from .base import Directive, name_list, text
 from .catalogue import Catalogue
 
@@ -18,23 +25,45 @@ def _phrase_list(argument: str | None) -> list[str]:
     return [" ".join(phrase.split()) for phrase in phrases if phrase.strip()]
 
 
+@dataclass(frozen=True)
+class _Choice:
+    """Applies `:members:` and `:exclude-members:`, once the options that pages add are known too."""
+
+    targets: list[str]
+    declared: list[Entry]
+    options: dict[str, Any]
+    where: FileLine
+
+    def __call__(self, store: Store) -> list[Entry]:
+        catalogue = Catalogue.of_entries([*self.declared, *store.records.undeclared_in(self.targets)])
+        if not catalogue.entries:
+            return []
+        return catalogue.select(self.options, lambda code, message: warn(Problem(code, message, *self.where)))
+
+
 class SummaryDirective(Directive):
     """`configdoc-summary`: a table with a row for each option."""
 
     optional_arguments = 1
-    option_spec = {"members": name_list, "exclude-members": name_list, "only-scope": text}
+    option_spec = {"members": name_list, "exclude-members": name_list, "only-scope": text, "columns": name_list}
 
     def run(self) -> list[nodes.Node]:
-        """Choose the options, and leave a place for their table."""
-        catalogue = Catalogue(self.readings())
-        entries = []
-        if catalogue.entries:
-            entries = catalogue.select(self.options, self.complain)
+        """Read the targets, and leave a place for the table of their options."""
+        readings = self.readings()
         only_scope = self.choice(":only-scope:", self.options.get("only-scope"), SCOPES)
+        columns = self._columns()
         self.store.page.has_list = True
-        if not entries:
+        if not readings:
             return self.gaps()
-        return [*self.gaps(), PendingList(request=SummaryRequest(entries, only_scope))]
+        entries = [entry for reading in readings for entry in reading.entries]
+        choice = _Choice([reading.target for reading in readings], entries, self.options, self.where)
+        return [*self.gaps(), PendingList(request=SummaryRequest(choice, only_scope, columns))]
+
+    def _columns(self) -> list[str]:
+        asked_for = dict.fromkeys(self.options.get("columns", ()))
+        if READERS in asked_for and not self.store.project.usage.is_active:
+            self.complain(Code.DIRECTIVE, f"the column {READERS!r} needs two or more configdoc_components")
+        return [key for key in asked_for if self.choice("a column", key, COLUMN_KEYS)]
 
 
 class VariablesDirective(Directive):

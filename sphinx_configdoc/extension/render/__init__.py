@@ -12,7 +12,7 @@ from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from ..build.store import Store
-from . import html
+from . import assets, html, search_index
 
 #: After intersphinx and all others have tried to resolve a reference.
 _LAST = 900
@@ -24,8 +24,10 @@ def register(app: Sphinx) -> None:
     app.add_transform(_ForgiveDanglingNames)
     app.add_post_transform(_CompletePage)
     app.connect("missing-reference", _show_as_code, priority=_LAST)
-    app.connect("env-updated", html.copy_assets)
-    app.connect("html-page-context", html.link_assets)
+    app.connect("env-updated", _judge_conditions)
+    app.connect("env-updated", assets.copy_assets)
+    app.connect("html-page-context", assets.link_assets)
+    app.connect("build-finished", search_index.drop_unused_terms)
 
 
 class _ForgiveDanglingNames(SphinxTransform):
@@ -48,6 +50,14 @@ class _CompletePage(SphinxPostTransform):
             from .completion import complete_page
 
             complete_page(store, self.document)
+
+
+def _judge_conditions(app: Sphinx, env: BuildEnvironment) -> None:
+    store = Store.of(env)
+    if store.records.mentions:
+        from ..build.mentions import judge_conditions
+
+        judge_conditions(store, app.tags)
 
 
 def _show_as_code(

@@ -7,20 +7,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from docutils import nodes
+from pygments.lexers import find_lexer_class_by_name
+from pygments.util import ClassNotFound
 
 from ...model import Text
 from ...problems import Code, Problem
-from ...reports import forgiving
+from ...reports import forgiving, rst_shapes
 from ...reports.inline import Span, spans
-from .. import compat
 from ..build.reporting import line_of_setting
 from ..build.store import Store
-from ..nodes import new_holder
 from .links import soften
-from .rst import flatten_sections, parse_rst
+from .myst import parse_myst
+from .rst import parse_rst
+from .simple_rst import simple_paragraph
 
-#: Text that reST would read as one plain paragraph, which spares most descriptions the parser.
-_PLAIN_RST = re.compile(r"(?:[^\W\d_]\w*[ ,'-](?:[^\W_]|_(?=[^\W_])|[ ,.;!?'\"()/%=+-])*(?:\n|$))+")
 #: Without a version, Sphinx would take the first word of the explanation for one.
 _UNVERSIONED = re.compile(r"^( *)\.\. deprecated::[ \t]*$", re.MULTILINE)
 _SIMPLE_FORMULA = re.compile(r"[\w\s+\-*/^=(),.<>]+")
@@ -72,14 +72,43 @@ def _as_markup(document: nodes.document, store: Store, text: Text) -> list[nodes
         return _as_myst(document, store, text)
     if markup == "rst" or (markup == "auto" and text.is_doc):
         return _as_rst(document, store, text)
+    if markup == "auto" and rst_shapes.is_plainly_rst(text.text):
+        return _as_guessed_rst(document, text)
     return None
 
 
-def _as_rst(document: nodes.document, store: Store, text: Text) -> list[nodes.Node] | None:
-    if _PLAIN_RST.fullmatch(text.text):
-        return [nodes.paragraph(text.text, text.text)]
+def _parsed(document: nodes.document, text: Text) -> tuple[list[nodes.Node], list[nodes.system_message]]:
     mended = _UNVERSIONED.sub(r"\1.. container::\n", text.text)
-    children, messages = parse_rst(document, replace(text, text=mended))
+    return parse_rst(document, replace(text, text=rst_shapes.set_apart(mended)))
+
+
+def _as_guessed_rst(document: nodes.document, text: Text) -> list[nodes.Node] | None:
+    """Nobody has promised that this is valid reST, so nothing in it may warn."""
+    children, messages = _parsed(document, text)
+    if messages:
+        return None
+    for child in children:
+        for title in list(child.findall(nodes.title_reference)):  # single backticks are meant as code
+            title.parent.replace(title, nodes.literal(title.rawsource, title.astext()))
+        for example in child.findall(nodes.literal_block):
+            example["force"] = True
+            if "language" in example and not _can_highlight(example["language"]):
+                example["language"] = "none"
+    return children
+
+
+def _can_highlight(language: str) -> bool:
+    try:
+        find_lexer_class_by_name(language)
+    except ClassNotFound:
+        return False
+    return True
+
+
+def _as_rst(document: nodes.document, store: Store, text: Text) -> list[nodes.Node] | None:
+    if paragraph := simple_paragraph(text.text):
+        return [paragraph]
+    children, messages = _parsed(document, text)
     if messages:
         store.page.problems.append(_markup_problem(messages[0], text))
         return None
@@ -103,9 +132,9 @@ def _capitalize_names(fields: nodes.field_list) -> None:
 
 
 def _as_myst(document: nodes.document, store: Store, text: Text) -> list[nodes.Node] | None:
-    holder = new_holder(document)
-    if compat.parse_myst(store.env, text.text, text.line, holder):
-        return flatten_sections(holder)
+    children = parse_myst(document, store.env, text)
+    if children is not None:
+        return children
     where = line_of_setting(store, "configdoc_markup")
     store.page.problems.append(Problem(Code.SETTING, 'configdoc_markup = "myst" needs myst-parser', *where))
     return None
@@ -123,10 +152,29 @@ def _block(document: nodes.document, block: forgiving.Block, origin: Text) -> no
         if block.start is None:
             return nodes.bullet_list("", *items, bullet="-")
         return nodes.enumerated_list("", *items, enumtype="arabic", prefix="", suffix=".", start=block.start)
+    if isinstance(block, forgiving.Notice) and (notice := _notice(document, block, origin)):
+        return notice
     if len(block.lines) == 1:
         return nodes.paragraph(block.lines[0], "", *inline(document, block.lines[0], origin))
     lines = [nodes.line(line, "", *inline(document, line, origin)) for line in block.lines]
     return nodes.line_block("", *lines)
+
+
+def _notice(document: nodes.document, block: forgiving.Notice, origin: Text) -> nodes.Node | None:
+    """The node that the directive itself makes, filled with plain text."""
+    if not block.version and block.directive not in rst_shapes.ADMONITIONS:
+        return None
+    directive = f".. {block.directive}:: {block.version}"
+    if block.said:
+        directive += "\n\n   placeholder"
+    children, messages = parse_rst(document, replace(origin, text=directive))
+    if messages:
+        return None
+    if block.said:
+        paragraph = next(children[0].findall(nodes.paragraph))
+        paragraph[-1:] = inline(document, " ".join(block.said), origin)
+        paragraph.rawsource = " ".join(block.said)
+    return children[0]
 
 
 def _role(document: nodes.document, span: Span, origin: Text) -> list[nodes.Node]:

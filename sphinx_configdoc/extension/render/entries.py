@@ -41,7 +41,7 @@ class EntryMaker:
             number=len(page.shown),
             docname=self._store.env.docname,
             reference=self._reference,
-            **browser_data(entry),
+            **browser_data(entry, style.shows_value),
         )
         where = style.where or self._where
         for node in (block, description, block.signature):

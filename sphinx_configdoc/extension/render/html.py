@@ -1,52 +1,99 @@
-"""The HTML of the extension's nodes, and its style sheet and script."""
+"""The HTML of the extension's nodes."""
 
 from __future__ import annotations
 
 import json
+import re
 from html import escape
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from docutils import nodes
 from sphinx.application import Sphinx
-from sphinx.environment import BuildEnvironment
 
 from ...model import COMPONENT, CROSS_CUTTING
-from ..build.store import Store
-from ..nodes import EntryBlock, Facts, FilterBar, Folded
+from ..nodes import EntryBlock, FactRow, Facts, FilterBar, Folded, Listing
 from ..words import _
+from .assets import is_interactive
 
 if TYPE_CHECKING:
-    from sphinx.builders import Builder
     from sphinx.writers.html5 import HTML5Translator
 
-_STATIC = Path(__file__).with_name("static")
-_STYLES = "configdoc.css"
-_SCRIPT = "configdoc.js"
 #: The attributes of an entry that the script reads.
-_ENTRY_DATA = ("reference", "scope", "deprecated", "python", "shell")
+_ENTRY_DATA = ("reference", "scope", "deprecated", "python", "shell", "declared")
+#: A word of code, as Sphinx writes it, that may be too long for a narrow column.
+_LONG_WORD = re.compile(r'<span class="pre">[^<]{13,}</span>')
+_JOINT = re.compile(r"(?<=[^\W_][_./])(?=[^\W\d_])|(?<=[^\W_]_)(?=\d)")
 
 
 def add_nodes(app: Sphinx) -> None:
     """Tell Sphinx how to write the nodes."""
-    app.add_node(Facts)
-    app.add_node(EntryBlock, html=(_open_entry, _close_division))
+    app.add_node(Facts, html=(_open_facts, _close_division))
+    app.add_node(FactRow, html=(_write_row, None))
+    app.add_node(EntryBlock, html=(_open_entry, _close_with_breaks))
+    app.add_node(Listing, html=(_open_listing, _close_with_breaks))
     app.add_node(FilterBar, html=(_open_filter, _close_division))
     app.add_node(Folded, html=(_open_folded, _close_folded))
 
 
-def _is_interactive(builder: Builder) -> bool:
-    return not getattr(builder, "embedded", False)  # e-books and help viewers run no script
-
-
 def _open_entry(self: HTML5Translator, node: EntryBlock) -> None:
     tag = self.starttag(node, "div", "").removesuffix(">")
-    if _is_interactive(self.builder):
+    if is_interactive(self.builder):
         # Quoted here, because docutils would fold the white space in a line that is meant for copying.
         for key in _ENTRY_DATA:
-            if node[key]:
+            if node.get(key):
                 tag += f' data-{key}="{escape(str(node[key]))}"'
     self.body.append(f"{tag}>\n")
+    for anchor in _take_variable_anchors(node):
+        self.body.append(f'<span id="{escape(anchor)}"></span>')
+    node["html_start"] = len(self.body)
+
+
+def _take_variable_anchors(block: EntryBlock) -> list[str]:
+    """They move to the top of the entry, so that a link to a variable shows its option's name."""
+    anchors: list[str] = []
+    for part in block.description.children[-1].children:
+        if isinstance(part, Facts):
+            for mention in part.findall(nodes.inline):
+                anchors += mention["ids"]
+                mention["ids"] = []
+    return anchors
+
+
+def _open_listing(self: HTML5Translator, node: Listing) -> None:
+    """On a phone a table has no head, so the style sheet labels each cell."""
+    labels = {key: json.dumps(title, ensure_ascii=False) for key, title in node.get("labels", {}).items()}
+    style = "; ".join(f"--configdoc-{key}: {label}" for key, label in labels.items())
+    attributes = {"style": style} if style else {}
+    self.body.append(self.starttag(node, "div", CLASS="docutils container", **attributes))  # type: ignore[arg-type]
+    node["html_start"] = len(self.body)
+
+
+def _close_with_breaks(self: HTML5Translator, node: nodes.Element) -> None:
+    """Let long names break after `_`, `.` and `/`. Unlike a zero-width space, `<wbr>` is not copied."""
+    for position in range(node["html_start"], len(self.body)):
+        if _LONG_WORD.fullmatch(self.body[position]):
+            self.body[position] = _JOINT.sub("<wbr/>", self.body[position])
+    self.body.append("</div>\n")
+
+
+def _open_facts(self: HTML5Translator, node: Facts) -> None:
+    self.body.append(self.starttag(node, "div"))
+
+
+def _write_row(self: HTML5Translator, node: FactRow) -> None:
+    opening, *value = node.children
+    self.body.append("<p>")
+    if label := escape(opening.astext().rstrip()):
+        if label.endswith(":"):
+            label = f'{label[:-1]}<span class="configdoc-colon">:</span>'
+        self.body.append(f'<span class="configdoc-label">{label}</span> ')
+    if value:
+        self.body.append("<span>")
+        for part in value:
+            part.walkabout(self)
+        self.body.append("</span>")
+    self.body.append("</p>\n")
+    raise nodes.SkipNode
 
 
 def _close_division(self: HTML5Translator, node: nodes.Element) -> None:
@@ -55,13 +102,13 @@ def _close_division(self: HTML5Translator, node: nodes.Element) -> None:
 
 def _open_filter(self: HTML5Translator, node: FilterBar) -> None:
     self.body.append(self.starttag(node, "div", CLASS="configdoc-filter-place"))
-    if not _is_interactive(self.builder):
+    if not is_interactive(self.builder):
         return
     number = node["reference"]
     label = escape(_("Filter options"))
     if number > 1:
         label += f" ({number})"
-    hint = escape(_("Filter by name, variable or description"))
+    hint = escape(_("Filter by name, variable, value or text"))
     status = escape(_("{shown} of {total} options"))
     self.body.append(
         f'<div class="configdoc-filter" role="search" aria-label="{label}" data-reference="{number}"'
@@ -94,33 +141,3 @@ def _open_folded(self: HTML5Translator, node: Folded) -> None:
 
 def _close_folded(self: HTML5Translator, node: Folded) -> None:
     self.body.append("</details>\n")
-
-
-def copy_assets(app: Sphinx, env: BuildEnvironment) -> None:
-    """Copied by hand: a folder in `html_static_path` would put this machine's path into `.buildinfo`."""
-    if app.builder.format != "html" or not Store.of(env).records.pages:
-        return
-    names = [_STYLES]
-    if _is_interactive(app.builder):
-        names.append(_SCRIPT)
-    folder = Path(app.outdir, "_static")
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in names:
-        (folder / name).write_bytes((_STATIC / name).read_bytes())
-
-
-def link_assets(app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: nodes.Node | None) -> None:
-    """Load the style sheet and the script on those pages that need them."""
-    if doctree is None:
-        return
-    body = context.get("body", "")
-    if 'class="configdoc-' in body:
-        app.add_css_file(_STYLES)
-    if 'class="configdoc-entry' in body and _is_interactive(app.builder):
-        words = {
-            "python": _("Copy the Python line that sets {name}"),
-            "shell": _("Copy the shell line that sets {name}"),
-            "copied": _("Copied: {line}"),
-            "failed": _("Copy this line:"),
-        }
-        app.add_js_file(_SCRIPT, loading_method="defer", **{"data-words": json.dumps(words)})  # type: ignore[arg-type]

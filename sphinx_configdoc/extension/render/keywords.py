@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -62,11 +62,13 @@ def _collect(store: Store, added: Sequence[str]) -> Mapping[str, _Keyword]:
     declared = dict(keywords)
     meanings: dict[str, str | None] = {}
     for docname in sorted(store.env.all_docs):
-        for word, passages in mentions.of_page(store, docname).passages.items():
+        on_page = mentions.of_page(store, docname)
+        for word, passages in on_page.passages.items():
             if word not in meanings:
                 meanings[word] = _meant_by(word, declared)
-            if name := meanings[word]:
-                for anchor, title in passages:
+            name = meanings[word]
+            for anchor, title, conditions in passages:
+                if name and on_page.hold(conditions):
                     keywords[name].mentioned_in[Destination(docname, anchor)] = title
     return keywords
 
@@ -74,8 +76,10 @@ def _collect(store: Store, added: Sequence[str]) -> Mapping[str, _Keyword]:
 def _declared(store: Store) -> defaultdict[str, _Keyword]:
     keywords: defaultdict[str, _Keyword] = defaultdict(_Keyword)
     for docname, page in store.records.pages_in_order():
-        for shown in page.shown:
-            _declare_entry(store, keywords, docname, shown)
+        on_page = mentions.of_page(store, docname)
+        for number, shown in enumerate(page.shown):
+            if on_page.hold(on_page.entry_conditions.get(number, ())):
+                _declare_entry(store, keywords, docname, shown)
     for kind, name in compat.STANDARD_OBJECTS.rows(store.env):
         if kind == "envvar":
             keywords[name].is_variable = True
@@ -84,7 +88,7 @@ def _declared(store: Store) -> defaultdict[str, _Keyword]:
 
 def _declare_entry(store: Store, keywords: defaultdict[str, _Keyword], docname: str, shown: Shown) -> None:
     option = shown.entry.option
-    keywords[option.name].add_option(shown.entry.full_name)
+    keywords[shown.entry.shown_name].add_option(shown.entry.full_name)
     for alias in option.aliases:
         if alias not in store.records.links.options:
             keywords[alias.rpartition(".")[2]].add_option(shown.entry.full_name)
@@ -92,13 +96,15 @@ def _declare_entry(store: Store, keywords: defaultdict[str, _Keyword], docname: 
         keywords[variable.name].is_variable = True
     if shown.anchor:
         for tag in option.tags:
-            keywords[tag].mentioned_in[Destination(docname, shown.anchor)] = option.name
+            keywords[tag].mentioned_in[Destination(docname, shown.anchor)] = shown.entry.shown_name
 
 
 def _meant_by(word: str, keywords: Mapping[str, _Keyword]) -> str | None:
     """The keyword that a word stands for: `config.verbose` may mean `verbose`, but `self.verbose` does not."""
     if word in keywords:
         return word
+    if "(" in word:
+        return _meant_by_argument(word, keywords)
     parts = word.split(".")
     for start in range(1, len(parts)):
         ending = ".".join(parts[start:])
@@ -110,6 +116,15 @@ def _meant_by(word: str, keywords: Mapping[str, _Keyword]) -> str | None:
         if _CONSTANT.fullmatch(part):
             return part
     return None
+
+
+def _meant_by_argument(word: str, keywords: Mapping[str, _Keyword]) -> str | None:
+    """A keyword argument is an option only in a call of its owner: `Server(port=1)`, `config.patch(verbose=True)`."""
+    callee, _bracket, name = word.partition("(")
+    if name not in keywords:
+        return None
+    owners = {full_name.removesuffix(f".{name}").rpartition(".")[2] for full_name in keywords[name].options}
+    return None if owners.isdisjoint(callee.split(".")) else name
 
 
 def _is_excluded(name: str, patterns: Sequence[str]) -> bool:
@@ -144,12 +159,18 @@ def _head(name: str, keyword: _Keyword) -> nodes.Node:
 
 def _links_to_mentions(store: Store, keyword: _Keyword) -> list[nodes.Node]:
     own_entries = {store.records.links.options.get(full_name) for full_name in keyword.options}
+    places = [(place, title) for place, title in keyword.mentioned_in.items() if place not in own_entries]
+    uses_of_title = Counter((place.docname, title) for place, title in places)
     links: list[nodes.Node] = []
-    for destination, title in keyword.mentioned_in.items():
-        if destination in own_entries:
-            continue
-        label = store.env.titles[destination.docname].astext()
-        if title not in ("", label):
-            label = f"{label} › {title}"
-        links.append(to_destination(destination, nodes.inline(label, label)))
+    for place, title in places:
+        # Two options of one name are told apart by their ids, which are their full names.
+        is_ambiguous = uses_of_title[place.docname, title] > 1 and place.anchor.endswith(f".{title}")
+        links.append(_link_to_place(store, place, place.anchor if is_ambiguous else title))
     return links
+
+
+def _link_to_place(store: Store, place: Destination, title: str) -> nodes.Node:
+    label = store.env.titles[place.docname].astext()
+    if title not in ("", label):
+        label = f"{label} › {title}"
+    return to_destination(place, nodes.inline(label, label))

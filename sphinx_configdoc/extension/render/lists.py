@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -9,11 +10,12 @@ from docutils import nodes
 
 from ...model import Entry
 from ..build.store import Store
-from ..nodes import PendingList
+from ..nodes import Listing, PendingList
 from ..words import _
 from .keywords import keyword_index
 from .phrasing import notice
-from .tables import summary_table, variable_table
+from .summary import summary_table
+from .variables import variable_table
 
 
 class ListRequest(Protocol):
@@ -33,19 +35,22 @@ def expand(store: Store, pending: PendingList) -> list[nodes.Node]:
 class SummaryRequest:
     """A table of options."""
 
-    entries: list[Entry] = field(repr=False)
+    #: Asked late, since any page may add an option to a target.
+    choose: Callable[[Store], list[Entry]] = field(repr=False)
     only_scope: str | None
+    #: Empty for the usual ones.
+    columns: list[str]
 
     def render(self, store: Store) -> nodes.Node:
         """The options as their main entries show them, so that a scope which a page declares holds here too."""
-        main_entries = _main_entries(store)
-        entries = [main_entries.get(entry.full_name, entry) for entry in self.entries]
+        main_entries = store.records.main_entries()
+        entries = [main_entries.get(entry.full_name, entry) for entry in self.choose(store)]
         entries = [entry for entry in entries if self.only_scope in (None, entry.option.scope)]
         if not entries:
             return notice(_("There are no options to show."))
         usage = store.project.usage
         components = list(usage.components) if usage.is_active else []
-        return summary_table(entries, components)
+        return summary_table(entries, components, self.columns)
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ class VariablesRequest:
         """The variables that feed the options."""
         entries = self.entries
         if entries is None:
-            entries = list(_main_entries(store).values())
+            entries = list(store.records.main_entries().values())
         return variable_table(entries, self.anchors) or notice(_("There are no environment variables."))
 
 
@@ -78,13 +83,4 @@ class KeywordsRequest:
         index = keyword_index(store, self.added, self.excluded, self.anchor_prefix)
         if not index:
             return notice(_("There are no keywords."))
-        return nodes.container("", *index, classes=["configdoc-index"])
-
-
-def _main_entries(store: Store) -> dict[str, Entry]:
-    """Each option as its main entry shows it, in the order of each one's last entry."""
-    entries: dict[str, Entry] = {}
-    for _docname, shown in store.records.entries_by_precedence():
-        name = shown.entry.full_name
-        entries[name] = entries.pop(name, shown.entry)
-    return entries
+        return Listing("", *index, classes=["configdoc-index", "configdoc-listing"])

@@ -65,10 +65,9 @@ def value_block(value: str) -> nodes.Node:
     return Folded("", _code(value), label=_("Show the value"), classes=["configdoc-folded"])
 
 
-def default_block(default: str) -> nodes.Node:
-    """A default that is too long for the facts, folded."""
-    caption = nodes.paragraph("", _("Default:"), translatable=False, classes=["configdoc-caption"])
-    return Folded("", caption, _code(default), label=_("Show the default"), classes=["configdoc-folded"])
+def default_block(default: str) -> nodes.Element:
+    """A default that is too long for its row, folded."""
+    return Folded("", _code(default), label=_("Show the default"), classes=["configdoc-folded"])
 
 
 def _code(value: str) -> nodes.literal_block:

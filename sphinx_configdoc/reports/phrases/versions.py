@@ -7,14 +7,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...model import Entry, Event
+from ...source.deprecations import whole_sentence
 from ...source.files import one_line
 from .parts import InlineCode, Phrase, Translate, fill
 
 _DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(version-?added|version-?changed|(?:version-)?deprecated)(?:::|\}) +(\S+)")
 _LONGEST_SHOWN_VALUE = 100
-#: Libraries put such messages after "... is deprecated".
-_GOES_ON = re.compile(r"(?:and|but|because|since|as of|in favou?r of|in (?:version )?v?\d)")
-_LACKS_SUBJECT = re.compile(r"(?:does|has|is|was|will|no longer \w+s)\b")
+_NAMES_VERSION = re.compile(r"(?i)(?:deprecated )?(?:since|as of|in) (?:version )?v?\d")
+#: What reads on from the word "Deprecated", whether or not the message has that word itself.
+_READS_ON = re.compile(r"(?:(?i:deprecated) (?=[a-z(])|(?=(?:because|since|as of|in favou?r of) ))(?P<rest>.+)")
 
 
 class StatedVersion(NamedTuple):
@@ -46,18 +47,13 @@ def deprecation(entry: Entry, message: str, _: Translate) -> tuple[str, str]:
     """The opening of a deprecation notice, and the rest. Together they are whole sentences."""
     opening = _("Deprecated")
     versions = [event.version for event in entry.history if event.kind == "deprecated"]
-    names_version = re.match(r"(?i)(?:since|as of|in) (?:version )?v?\d", message)
-    if versions and not names_version:
+    if versions and not _NAMES_VERSION.match(message):
         opening = _("Deprecated since {version}").format(version=versions[-1])
-    message = " ".join(message.split())
+    message = whole_sentence(" ".join(message.split()))
     if not message:
         return f"{opening}.", ""
-    if re.search(r"[\w`]$", message) and "://" not in message.rpartition(" ")[2]:
-        message += "."
-    if re.match(rf"{_GOES_ON.pattern}(?![a-z])", message):
-        return f"{opening} ", message
-    if _LACKS_SUBJECT.match(message):
-        message = f"it {message}"
+    if reads_on := _READS_ON.match(message):
+        return f"{opening} ", reads_on["rest"]
     return f"{opening}: ", message
 
 

@@ -1,8 +1,8 @@
-// The filter and the copy buttons. Without this script the page is whole, and shows neither.
+// The filter. Without it the page is whole, and shows no bar.
 (() => {
   "use strict";
-  const words = JSON.parse(document.currentScript.dataset.words);
   const SCOPES = ["cross-cutting", "component"];
+  const SCOPE_SECTION = /-(?:cross-cutting|component)(?:-\d+)?$/;
   const LONG_LIST = 100;
   const fill = (template, values) => template.replace(/\{(\w+)\}/g, (_, key) => values[key]);
 
@@ -13,17 +13,27 @@
       this.input = bar.querySelector("input[type=search]");
       this.boxes = [...bar.querySelectorAll("input[type=checkbox]")];
       this.status = bar.querySelector("[role=status]");
-      this.entries = entries.map((element) => ({ element, text: searchText(element), sections: sectionsOf(element) }));
+      this.entries = entries.map((element) => ({ element, ...searchText(element), sections: sectionsOf(element) }));
       this.sections = new Set(this.entries.flatMap((entry) => entry.sections));
       bar.addEventListener("input", () => this.update());
-      if (entries.length > LONG_LIST) {
-        const defer = () => entries.forEach((element) => element.classList.add("configdoc-deferred"));
-        bar.addEventListener("focusin", defer, { once: true });
-      }
+      if (entries.length > LONG_LIST) this.deferWhileTyping();
       // Themes bind keys of their own, such as "/" and the arrows.
       bar.addEventListener("keydown", (event) => event.stopPropagation());
       bar.hidden = false;
       this.readAddress();
+    }
+
+    // A deferred entry has a guessed height, which would make a jump down the page miss its target.
+    deferWhileTyping() {
+      let isDeferred = false;
+      const defer = (wanted) => {
+        if (wanted === isDeferred) return;
+        isDeferred = wanted;
+        for (const { element } of this.entries) element.classList.toggle("configdoc-deferred", wanted);
+      };
+      this.input.addEventListener("input", () => defer(true));
+      this.input.addEventListener("blur", () => defer(false));
+      for (const name of ["scroll", "popstate"]) addEventListener(name, () => defer(false));
     }
 
     box(name) {
@@ -52,14 +62,14 @@
     }
 
     apply() {
-      const terms = this.input.value.toLowerCase().split(/\s+/).filter(Boolean);
+      const terms = termsOf(this.input.value);
       const scopesOff = SCOPES.filter((scope) => this.box(scope)?.checked === false);
       const hidesDeprecated = this.box("hide-deprecated")?.checked;
       const occupied = new Set();
       let shown = 0;
-      for (const { element, text, sections } of this.entries) {
+      for (const { element, plain, dotted, sections } of this.entries) {
         const matches =
-          terms.every((term) => (term.includes(".") ? text.dotted : text.plain).includes(term)) &&
+          terms.every((term) => (term.includes(".") ? dotted : plain).includes(term)) &&
           !scopesOff.includes(element.dataset.scope) &&
           !(hidesDeprecated && element.dataset.deprecated);
         if (element.hidden === matches) element.hidden = !matches;
@@ -82,15 +92,36 @@
       this.input.value = "";
       for (const box of this.boxes) box.checked = box.defaultChecked;
       this.update();
-      target.scrollIntoView();
+      target.scrollIntoView({ behavior: "instant" });
     }
+  }
+
+  // One spelling for "max-autotune" and "max_autotune", and for both kinds of quotes.
+  function normalized(text) {
+    return text.toLowerCase().replace(/(?<=\w)-(?=\w)/g, "_").replace(/["‘’“”]/g, "'").replace(/\s+/g, " ");
+  }
+
+  // Of a pasted line such as `export NAME=1` or `--name=1`, only the name can be found.
+  function termsOf(query) {
+    const name = /^\s*(?:(?:export|env|set) +)?([^\s=]+)\s*=/.exec(query)?.[1] ?? query;
+    const terms = normalized(name).split(" ");
+    return terms.map((term) => term.replace(/^(?:--|\$\{?)(\w+)\}?$/, "$1")).filter(Boolean);
   }
 
   // The module's name is in every signature, so it counts only for a term with a dot in it.
   function searchText(entry) {
-    const name = entry.querySelector(".sig-name").textContent;
-    const plain = `${name} ${entry.querySelector("dd").textContent}`.replace(/\s+/g, " ").toLowerCase();
-    return { plain, dotted: (entry.querySelector(".sig-prename")?.textContent.toLowerCase() ?? "") + plain };
+    const [signature, body] = entry.querySelector("dl").children;
+    const parts = [...signature.childNodes].filter((part) => !part.matches?.("a"));
+    const unprefixed = parts.filter((part) => !part.matches?.(".sig-prename"));
+    const textOf = (nodes) => nodes.map((node) => node?.textContent ?? "").join("");
+    const groups = sectionsOf(entry).filter((section) => !SCOPE_SECTION.test(section.id));
+    const titles = groups.map((section) => section.querySelector("h1, h2, h3, h4, h5, h6, .rubric"));
+    const rest = `${textOf([body])} ${textOf(titles)} ${entry.dataset.declared ?? ""}`;
+    const setter = entry.dataset.python?.split("=")[0] ?? "";
+    return {
+      plain: normalized(`${textOf(unprefixed)} ${rest}`),
+      dotted: normalized(`${textOf(parts)} ${rest} ${setter}`),
+    };
   }
 
   function sectionsOf(element) {
@@ -112,55 +143,19 @@
     for (const element of document.querySelectorAll(".configdoc-filter, .configdoc-entry")) {
       const open = groups.at(-1);
       if (element.matches(".configdoc-filter")) groups.push({ bar: element, entries: [] });
-      else if (open?.bar.dataset.reference === element.dataset.reference && open.entries.length < open.bar.dataset.size) {
-        open.entries.push(element);
-      }
+      else if (open && belongsTo(open, element)) open.entries.push(element);
     }
     const filters = groups.map(({ bar, entries }, position) => new Filter(bar, entries, position));
-    const reveal = (hash) => filters.forEach((filter) => filter.reveal(targetOf(hash)));
-    addEventListener("hashchange", () => reveal(location.hash));
+    // Only once a link has been followed, so that the place it was followed from keeps its filter.
+    const reveal = () => filters.forEach((filter) => filter.reveal(targetOf(location.hash)));
+    addEventListener("hashchange", reveal);
     addEventListener("popstate", () => filters.forEach((filter) => filter.readAddress()));
-    document.addEventListener("click", (event) => {
-      const link = event.target.closest("a[href]");
-      if (link?.hash && link.pathname === location.pathname) reveal(link.hash);
-    });
-    reveal(location.hash);
+    reveal();
   }
 
-  function setUpCopying() {
-    const announcer = Object.assign(document.createElement("span"), { className: "configdoc-announcer" });
-    announcer.setAttribute("aria-live", "polite");
-    document.body.append(announcer);
-
-    async function copy(button, line) {
-      try {
-        await navigator.clipboard.writeText(line);
-      } catch {
-        prompt(words.failed, line); // plain http, or a refusal
-        return;
-      }
-      announcer.textContent = fill(words.copied, { line });
-      button.classList.add("configdoc-copied");
-      setTimeout(() => button.classList.remove("configdoc-copied"), 1500);
-    }
-
-    for (const entry of document.querySelectorAll(".configdoc-entry")) {
-      const name = entry.querySelector(".sig-name").textContent;
-      const kinds = ["python", "shell"].filter((kind) => entry.dataset[kind]);
-      kinds.forEach((kind, index) => {
-        const line = entry.dataset[kind];
-        const label = fill(words[kind], { name });
-        const button = Object.assign(document.createElement("button"), { type: "button", title: `${label}\n${line}` });
-        button.className = "configdoc-copy";
-        button.dataset.label = kind === "python" ? "py" : "sh";
-        button.setAttribute("aria-label", label);
-        button.style.setProperty("--configdoc-place", index);
-        button.addEventListener("click", () => copy(button, line));
-        entry.querySelector("dd").append(button);
-      });
-    }
+  function belongsTo({ bar, entries }, entry) {
+    return bar.dataset.reference === entry.dataset.reference && entries.length < bar.dataset.size;
   }
 
   setUpFilters();
-  setUpCopying();
 })();
