@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ..model import Entry, Reading
@@ -28,7 +28,10 @@ class Verification:
 
 def verify(reading: Reading, settings: Settings, python: str, private: bool) -> Verification:
     """Import the target with `python`, and test its claims. Raises `ConfigDocError` if it cannot be imported."""
-    claims = [claim for entry in reading.listed(private) for claim in claims_of(entry)]
+    entries = reading.listed(private)
+    if reading.path.endswith(".json"):  # a dump does not say how code reaches an option
+        entries = [replace(entry, kind="field") for entry in entries]
+    claims = [claim for entry in entries for claim in claims_of(entry)]
     teller = Teller(reading, settings)
     runs = _Runs(Runner(reading, settings.search_paths, python), claims)
     if failure := runs.failure():

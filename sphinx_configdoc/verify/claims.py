@@ -98,6 +98,8 @@ class Parses(Claim):
     kind: str
     #: What parsing makes of the first trial's text.
     parsed: str
+    #: Some texts cannot be parsed. If all can, code that only looks for certain items may ignore every trial's.
+    is_strict: bool
 
     def judge(self, look: Look) -> Verdict | Mismatch:
         fitting, unfitting = self.trials[0], self.trials[-1]
@@ -108,7 +110,7 @@ class Parses(Claim):
             return Verdict.UNCHECKED
         is_unparsed = sight.shows(repr(fitting.variables[0][1]))
         is_ignored = all(look(trial) == sight for trial in self.trials) and look(Trial()).shows(sight.literals[0])
-        if is_unparsed or is_ignored:
+        if is_unparsed or (is_ignored and self.is_strict):
             return Mismatch(f"is said to read {fitting} as {self.kind}", sight.literals[0])
         return Verdict.HOLDS if _is_refused(unfitting, look) else Verdict.UNCHECKED
 

@@ -65,7 +65,8 @@ def _other_texts(entry: Entry, variable: EnvVar) -> Iterator[Claim]:
         yield Refuses(entry, variable.name, _trials(variable, [_ODD_TEXT]))
     elif variable.other_text in _PARSED:
         kind, parsed, texts = _PARSED[variable.other_text]
-        yield Parses(entry, variable.name, _trials(variable, [*texts, _ODD_TEXT]), kind, parsed)
+        trials = _trials(variable, [*texts, _ODD_TEXT])
+        yield Parses(entry, variable.name, trials, kind, parsed, is_strict=variable.other_text != "list")
 
 
 def _precedence(entry: Entry, variable: EnvVar) -> Iterator[Claim]:

@@ -55,15 +55,13 @@ class Runner:
         trials = [trial for trial in plan if trial != Trial()]
         usual_trial = _as_json(Trial(), plan.get(Trial(), ()))
         answers = self._answers(usual_trial, [_as_json(trial, plan[trial]) for trial in trials])
-        usual = _result(answers["run"])
-        early = _result(answers.get("early", answers["run"]))
-        changed_later = {name for name in usual.seen if usual.sight_of(name) != early.sight_of(name)}
+        results = {Trial(): _result(answers["run"])}
+        changed_later = _changed_later(answers)
         touched_later = set(answers["run"].get("touched_later", ()))
-        results = {Trial(): usual}
         for number, trial in enumerate(trials):
-            if str(number) not in answers or not touched_later.isdisjoint(dict(trial.variables)):
-                continue
-            if changed_later.isdisjoint(entry.option.name for entry in plan[trial]):
+            names = [entry.option.name for entry in plan[trial]]
+            ended_too_early = changed_later.intersection(names) or touched_later.intersection(dict(trial.variables))
+            if str(number) in answers and not ended_too_early:
                 results[trial] = _result(answers[str(number)])
         return results
 
@@ -109,7 +107,7 @@ def _import_paths(reading: Reading, search_paths: Sequence[str]) -> tuple[list[s
     depth = reading.module.count(".")
     if file.name == "__init__.py":
         depth += 1
-    roots = file.parents[depth : depth + 1]
+    roots = file.parents[depth : depth + 1] if file.suffix == ".py" else ()
     # A folder of installed packages would hide those of another Python.
     beside = [root for root in roots if root not in first and not _is_installed(root)]
     return list(map(str, [*beside, *first])), list(map(str, roots))
@@ -128,6 +126,13 @@ def _result(answer: dict[str, Any]) -> Result:
     if "failure" in answer:
         return Result(failure=Failure(**answer["failure"]))
     return Result({name: Sight(**sight) for name, sight in answer["seen"].items()})
+
+
+def _changed_later(answers: dict[str, Any]) -> set[str]:
+    """The options that other code changed after the target's module had run."""
+    final = _result(answers["run"])
+    early = _result(answers.get("early", answers["run"]))
+    return {name for name in final.seen if final.sight_of(name) != early.sight_of(name)}
 
 
 def _wait(process: subprocess.Popen[bytes], folder: Path) -> int | None:

@@ -201,3 +201,9 @@ def test_another_python_needs_no_package(tmp_path):
     )
     done = run_command("verify", "b", "--python", "env/bin/python", **options)
     assert (done.returncode, "No module named 'pytest'" in done.stderr) == (2, True)
+
+
+def test_a_dump_is_held_against_the_target_that_it_names(verified, tmp_path):
+    dump = '{"format": 1, "target": "cfg", "options": [{"name": "x", "default": "2"}]}'
+    (mismatch,) = verified("x = 1", target=str(tmp_path / "old.json"), files={"old.json": dump}).mismatches
+    assert mismatch.message == "x is said to default to 2, but a run gives 1"

@@ -120,6 +120,10 @@ def _sight(value: Any, wants_default: bool) -> dict[str, Any]:
         return _spelled([*defaults, value], is_sure=all(map(is_plain, defaults or [value])))
     if literal_of(value) is not None:
         return _spelled([value], is_plain(value))
+    return _sight_of_object(value, wants_default)
+
+
+def _sight_of_object(value: Any, wants_default: bool) -> dict[str, Any]:
     if method := _accessor(value):
         got = method()
         return _spelled([got], is_plain(got))
