@@ -5,10 +5,11 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..reports import changes
+from ..reports import baseline, changes
 from ..reports.dump import read_dump
 from .flags import Commands
 from .outcome import FINDINGS, FINE, Outcome
+from .streams import warn
 
 _FORMATS = {"text": changes.as_lines, "markdown": changes.as_markdown, "json": changes.as_json}
 
@@ -19,12 +20,21 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument("old", type=Path, metavar="OLD")
     parser.add_argument("new", type=Path, metavar="NEW")
     parser.add_argument("--format", choices=tuple(_FORMATS), default="text")
+    parser.add_argument("--baseline", type=Path, metavar="FILE", help="do not fail for the changes that this lists")
+    parser.add_argument("--write-baseline", type=Path, metavar="FILE", help="accept all present changes")
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    """List the changes. The command fails if one of them is breaking."""
-    found = changes.compare(read_dump(arguments.old), read_dump(arguments.new))
+    """List the changes. The command fails if one of them is breaking, and not accepted."""
+    old, new = read_dump(arguments.old), read_dump(arguments.new)
+    if old.target and new.target and old.target != new.target:
+        warn(f"configdoc: warning: the dumps are of different targets, {old.target} and {new.target}\n")
+    found = changes.compare(old, new)
+    if arguments.write_baseline:
+        found = baseline.accept_changes(arguments.write_baseline, found)
+    elif arguments.baseline:
+        found = baseline.with_accepted(arguments.baseline, found)
     write = _FORMATS[arguments.format]
-    is_breaking = any(change.breaking for change in found)
+    is_breaking = any(change.breaking and not change.accepted for change in found)
     return Outcome(write(found), FINDINGS if is_breaking else FINE)

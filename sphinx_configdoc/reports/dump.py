@@ -3,49 +3,58 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from ..decoding import from_json
-from ..model import Config, Option
+from ..model import Config, EnvVar, Option
 from ..problems import Code, refuse
+from ..stored import DUMP_FORMAT, read_stored
 
-FORMAT = 1
+FORMAT = DUMP_FORMAT
+
+
+@dataclass(frozen=True)
+class Lacking:
+    """The keys that a stored option does not have. They read as empty, but they state nothing."""
+
+    keys: frozenset[str] = frozenset()
+    of_variables: Mapping[str, frozenset[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Dump(Config):
+    """A stored dump, which an older release or a person may have written."""
+
+    #: By the option's name.
+    lacking: Mapping[str, Lacking] = field(hash=False)
 
 
 def to_json(config: Config) -> str:
     """The text of a dump."""
-    return json.dumps({"format": FORMAT, **asdict(config)}, indent=2, ensure_ascii=False) + "\n"
+    options = [asdict(option) for option in config.options]
+    return (
+        json.dumps({"format": FORMAT, "target": config.target, "options": options}, indent=2, ensure_ascii=False) + "\n"
+    )
 
 
-def read_stored(path: Path, kind: str, key: str, newest: int) -> dict[str, Any]:
-    """A JSON file of ours, checked for its kind and its format."""
-    try:
-        data = json.loads(path.read_bytes())
-    except OSError as error:
-        raise refuse(Code.DUMP, f"cannot read the {kind}: {error.strerror}", path) from None
-    except (ValueError, RecursionError) as error:
-        message = f"not a {kind}: it is truncated or is not JSON ({getattr(error, 'msg', error)})"
-        raise refuse(Code.DUMP, message, path, getattr(error, "lineno", 1)) from None
-    _check_format(data, path, kind, newest)
-    if not isinstance(data.get(key), list):
-        raise refuse(Code.DUMP, f"not a {kind}: it has no list of {key}", path)
-    return dict(data)
-
-
-def _check_format(data: Any, path: Path, kind: str, newest: int) -> None:
-    if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
-        raise refuse(Code.DUMP, f"not a {kind}: it has no format number", path)
-    if data["format"] > newest:
-        raise refuse(Code.DUMP, f"the {kind} has format {data['format']}, which needs a newer sphinx-configdoc", path)
-
-
-def read_dump(path: Path) -> Config:
+def read_dump(path: Path) -> Dump:
     """A stored dump of any release."""
     data = read_stored(path, "dump", "options", FORMAT)
     try:
         options = tuple(from_json(item, Option, f"options[{index}]") for index, item in enumerate(data["options"]))
-        return Config(from_json(data.get("target"), str, "target"), options)
+        target = from_json(data.get("target", ""), str, "target")
     except TypeError as error:
         raise refuse(Code.DUMP, f"not a dump: {error}", path) from None
+    return Dump(target, options, {stored["name"]: _lacking(stored) for stored in data["options"]})
+
+
+def _lacking(option: dict[str, Any]) -> Lacking:
+    of_variables = {variable["name"]: _keys_missing(variable, EnvVar) for variable in option.get("env", ())}
+    return Lacking(_keys_missing(option, Option), of_variables)
+
+
+def _keys_missing(stored: dict[str, Any], cls: Any) -> frozenset[str]:
+    return frozenset(item.name for item in fields(cls)).difference(stored)

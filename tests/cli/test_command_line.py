@@ -99,7 +99,7 @@ double = base * 2
         [
             "a/config.py:4: description bare has no description",
             "a/config.py:6: default limit is described with the default 64, but it is 8",
-            "a/config.py:8: alias the alias old points at a.config.gone, which is no option; did you mean 'a.config.old'?",
+            "a/config.py:8: alias the alias old points at a.config.gone, which is no option",
             "a/config.py:10: shared shared belongs to A, but is read by B",
             "a/config.py:12: unread idle is read by no component",
         ],

@@ -30,6 +30,8 @@ def as_lines(changes: Sequence[Change]) -> str:
     lines = []
     for change in changes:
         label = f"{change.kind}, breaking" if change.breaking else change.kind
+        if change.accepted:
+            label += ", accepted"
         lines.append(f"{change.name}: {as_text(change.what)} [{label}]\n")
     return "".join(lines)
 
@@ -55,6 +57,7 @@ def as_json(changes: Sequence[Change]) -> str:
             "old": change.old,
             "new": change.new,
             "message": as_text(change.what),
+            "accepted": change.accepted,
         }
         for change in changes
     ]
