@@ -5,3 +5,10 @@
   language: python
   types: [python]
   pass_filenames: false
+- id: configdoc-dump
+  name: configdoc dump
+  description: Keep the table of options in a README up to date.
+  entry: configdoc dump --format table
+  language: python
+  always_run: true
+  pass_filenames: false

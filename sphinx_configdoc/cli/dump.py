@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import argparse
+import difflib
 from collections.abc import Callable
+from pathlib import Path
 
 from ..model import Reading
-from ..problems import Code, Problem
+from ..problems import Code, Problem, refuse
 from ..project import Project
+from ..reports import marked
 from ..reports.dotenv import to_dotenv
 from ..reports.dump import to_json
 from ..reports.markdown import to_markdown
+from ..reports.saving import save
+from ..reports.table import to_table
 from .finding_flags import documented_targets
 from .flags import Commands, add_reading_flags, project_from
-from .outcome import Outcome, problem_lines
+from .outcome import FINDINGS, Outcome, problem_lines
 from .streams import warn
 
 
@@ -21,7 +26,13 @@ def _to_json(reading: Reading, private: bool) -> str:
     return to_json(reading.config(private))
 
 
-_FORMATS: dict[str, Callable[[Reading, bool], str]] = {"json": _to_json, "markdown": to_markdown, "env": to_dotenv}
+_FORMATS: dict[str, Callable[[Reading, bool], str]] = {
+    "json": _to_json,
+    "markdown": to_markdown,
+    "table": to_table,
+    "env": to_dotenv,
+}
+_MARKDOWN_FORMATS = ("markdown", "table")
 
 
 def add_parser(commands: Commands) -> None:
@@ -30,11 +41,15 @@ def add_parser(commands: Commands) -> None:
     add_reading_flags(parser)
     parser.add_argument("target", metavar="TARGET", help="a module, a .py file, or module:Object")
     parser.add_argument("--format", choices=tuple(_FORMATS), default="json")
+    parser.add_argument("--into", type=Path, metavar="FILE", help="write there; Markdown goes between its markers")
+    parser.add_argument("--check", action="store_true", help="write nothing, and fail if --into would change the file")
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
     """Give the options in the chosen format. Problems go to standard error, and do not fail the command."""
+    if arguments.check and not arguments.into:
+        raise refuse(Code.SETTING, "--check needs --into, to name the file that it checks")
     project = project_from(arguments)
     reading = project.read(arguments.target)
     problems = [*reading.problems, *_unmatched_hide_values(project, arguments)]
@@ -42,7 +57,30 @@ def run(arguments: argparse.Namespace) -> Outcome:
         problems.append(Problem(Code.EMPTY, f"{reading.target} has only private options", reading.path))
     warn(problem_lines(problems))
     write = _FORMATS[arguments.format]
-    return Outcome(write(reading, arguments.private_members))
+    text = write(reading, arguments.private_members)
+    return _into_file(arguments, reading, text) if arguments.into else Outcome(text)
+
+
+def _into_file(arguments: argparse.Namespace, reading: Reading, text: str) -> Outcome:
+    path: Path = arguments.into
+    old = marked.read_text(path)
+    if arguments.format not in _MARKDOWN_FORMATS:
+        new = marked.in_place_of(old or "", text, path)
+    elif old is None:
+        raise refuse(Code.DUMP, "there is no such file; it has to exist, with markers for the text", path)
+    else:
+        new = marked.between_markers(old, text, [arguments.target, reading.target], path)
+    if new == old:
+        return Outcome()
+    if arguments.check:
+        return Outcome(_difference(old or "", new, path), FINDINGS)
+    save(path, new, "file")
+    return Outcome()
+
+
+def _difference(old: str, new: str, path: Path) -> str:
+    lines = difflib.unified_diff(marked.lines_of(old), marked.lines_of(new), str(path), f"{path}, brought up to date")
+    return "".join(line.rstrip("\r\n") + "\n" for line in lines)
 
 
 def _unmatched_hide_values(project: Project, arguments: argparse.Namespace) -> list[Problem]:

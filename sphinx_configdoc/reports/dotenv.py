@@ -5,9 +5,15 @@ from __future__ import annotations
 import re
 import textwrap
 
-from ..model import EnvVar, Option, Reading, Use, uses_by_variable, without_aliases
+from ..model import Entry, EnvVar, Reading, Use, uses_by_variable, without_aliases
 from .forgiving import first_sentence
-from .phrases import Phrases, as_text, is_shell_name
+from .phrases import Phrases, as_text, is_shell_name, join_code
+from .phrases.copied_lines import PLACEHOLDER, copied_value, text_for
+
+_OPENING = (
+    "Environment variables of {target}. Uncomment a line to set one. Where it has no value, or {placeholder}, put in "
+    "your own. Docker's --env-file keeps quotes as part of the value, so take them off for it."
+)
 
 
 def _quoted(text: str) -> str | None:
@@ -29,8 +35,9 @@ def _comment(text: str) -> list[str]:
     return [f"## {line}" for line in lines]
 
 
-def _explanation(option: Option, variable: EnvVar) -> list[str]:
-    summary = f"{option.name}: {first_sentence(option.description)}".rstrip(": ")
+def _explanation(entry: Entry, variable: EnvVar) -> list[str]:
+    option = entry.option
+    summary = f"{entry.shown_name}: {first_sentence(option.description)}".rstrip(": ")
     notes = []
     if effect := as_text(Phrases().effect(option, variable)):
         notes.append(effect)
@@ -40,25 +47,66 @@ def _explanation(option: Option, variable: EnvVar) -> list[str]:
         notes.append("deprecated")
     if option.default:
         notes.append(f"default: {option.default}")
-    return _comment(summary) + _comment("; ".join(notes))
+    return _comment(summary) + _comment("; ".join(notes)) + _allowed_values(entry)
+
+
+def _allowed_values(entry: Entry) -> list[str]:
+    option = entry.option
+    lines = []
+    if option.choices and not any(option.choice_descriptions):  # the rows leave out those that a type shows
+        lines += _comment(f"One of {as_text(join_code(map(repr, option.choices)))}")
+    for row in Phrases().rows(entry):
+        is_described = row.kind == "choices" and row.items
+        if is_described or row.kind in ("limits", "examples", "history"):
+            lines += _comment(as_text(row.as_phrase()))
+    return lines
+
+
+def _companions(uses: list[Use]) -> list[str]:
+    """Setting one field of a nested model rebuilds the model, without the values that its parent gave the others."""
+    lines = []
+    for entry, _ in uses:
+        if entry.companions is None:
+            lines += _comment(f"Setting this also resets {', '.join(entry.set_with)}.")
+        elif entry.companions:
+            names = ", ".join(companion.variable for companion in entry.companions)
+            lines += _comment(f"Uncomment {names} with this one, or what they set is reset.")
+    return lines
+
+
+def _text(entry: Entry, variable: EnvVar) -> str | None:
+    """A text that gives the default, else one that gives an example or a choice."""
+    if variable.name in entry.default_texts:
+        return entry.default_texts[variable.name]
+    has_default = entry.option.default not in (None, "None")
+    value = entry.option.default if has_default else copied_value(entry)
+    return text_for(entry, variable, value) if value else None
+
+
+def _takes_any_text(entry: Entry, variable: EnvVar) -> bool:
+    return variable.other_text == "text" and not entry.option.choices and not entry.option.constraints
 
 
 def _assignment(name: str, uses: list[Use]) -> list[str]:
-    """The variable, with a text only if one gives the default of every option that it sets."""
+    """The variable, with a text only if that suits every option that it sets."""
     if not is_shell_name(name):
         return _comment(f"A shell cannot assign {name!r}.")
-    texts = {entry.default_texts.get(name, "") for entry, _ in uses}
-    if len(texts) == 1 and (quoted := _quoted(texts.pop())):
+    first, *others = {_text(entry, variable) for entry, variable in uses}
+    if first is not None and not others and (quoted := _quoted(first)) is not None:
         return [f"# {name}={quoted}"]
-    return [f"# {name}="]
+    if all(_takes_any_text(entry, variable) for entry, variable in uses):
+        return [f"# {name}="]
+    return [f"# {name}={_quoted(PLACEHOLDER)}"]
 
 
 def to_dotenv(reading: Reading, private: bool) -> str:
     """Every assignment is commented out: setting a variable, even to nothing, is not the same as leaving it unset."""
-    lines = _comment(f"Environment variables of {reading.target}. Uncomment a line to set one.")
+    lines = _comment(_OPENING.format(target=reading.target, placeholder=PLACEHOLDER))
     for name, uses in uses_by_variable(reading.listed(private)).items():
+        own_uses = without_aliases(uses)
         lines.append("")
-        for entry, variable in without_aliases(uses):
-            lines += _explanation(entry.option, variable)
-        lines += _assignment(name, uses)
+        for entry, variable in own_uses:
+            lines += _explanation(entry, variable)
+        lines += _companions(own_uses)
+        lines += _assignment(name, own_uses)
     return "\n".join(lines) + "\n"

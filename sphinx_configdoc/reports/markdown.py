@@ -6,10 +6,10 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from ..model import CROSS_CUTTING, Entry, Option, Reading
+from ..model import CROSS_CUTTING, Entry, Reading
 from ..source.files import one_line
 from . import forgiving, inline
-from .phrases import InlineCode, Phrase, Phrases, fill, join, join_code, shown_value
+from .phrases import ROW_ORDER, InlineCode, Phrase, Phrases, Row, join_code, shown_value, with_code
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "~": "&#126;", "$": "&#36;", "|": "&#124;"}
 _LONGEST_JOINED_VALUE = 100
@@ -50,7 +50,21 @@ def code_block(text: str, language: str = "") -> str:
 
 def phrase(parts: Phrase) -> str:
     """A phrase as inline Markdown."""
-    return "".join(code(part.text) if isinstance(part, InlineCode) else escape(part) for part in parts)
+    text = "".join(code(part.text) if isinstance(part, InlineCode) else escape(part) for part in parts)
+    return " ".join(text.splitlines())
+
+
+def prose_line(line: str) -> str:
+    """One line of a description as inline Markdown."""
+    return "".join(map(_span, inline.spans(line)))
+
+
+def deprecation(entry: Entry) -> str | None:
+    """The notice that an option is deprecated, if it is."""
+    if entry.option.deprecated is None:
+        return None
+    opening, rest = Phrases().deprecation(entry, entry.option.deprecated)
+    return f"**{escape(opening.strip())}** {phrase(with_code(rest.strip()))}".rstrip()
 
 
 def to_markdown(reading: Reading, private: bool) -> str:
@@ -87,21 +101,22 @@ def _heading(title: str, level: int) -> str:
 
 def _entry(entry: Entry, level: int) -> Iterator[str]:
     option = entry.option
-    yield _heading(code(option.name), level)
+    yield _heading(code(entry.shown_name), level)
     value = shown_value(entry)
     if value or option.type:
-        yield code_block(_signature(option, value), "python")
-    if option.deprecated is not None:
-        yield f"**Deprecated.** {escape(option.deprecated)}".rstrip()
+        yield code_block(_signature(entry, value), "python")
+    if notice := deprecation(entry):
+        yield notice
     yield from _prose(option.description)
-    if facts := _facts(entry):
-        yield phrase(join(facts, " · "))
+    if rows := _rows(entry):
+        # Another marker than the description's, so that a list at its end does not run on into this one.
+        yield "\n".join(map(_row, rows))
 
 
-def _signature(option: Option, value: str | None) -> str:
-    signature = option.name
-    if option.type:
-        signature += f": {option.type}"
+def _signature(entry: Entry, value: str | None) -> str:
+    signature = entry.shown_name
+    if entry.option.type:
+        signature += f": {entry.option.type}"
     if value:
         joined = one_line(value)
         shown = joined if len(joined) <= _LONGEST_JOINED_VALUE else value
@@ -109,15 +124,20 @@ def _signature(option: Option, value: str | None) -> str:
     return signature
 
 
-def _facts(entry: Entry) -> list[Phrase]:
+def _rows(entry: Entry) -> list[Row]:
     option = entry.option
-    phrases = Phrases()
-    facts = phrases.facts(entry)
+    rows = Phrases().rows(entry)
     if option.aliases:
-        facts.append(phrases.other_names(option.aliases))
+        rows.append(Phrases().names_row(option.aliases))
     if option.tags:
-        facts.append(fill("Tags: {tags}", tags=join_code(option.tags)))
-    return facts
+        rows.append(Row("tags", "Tags:", join_code(option.tags)))
+    return sorted(rows, key=lambda row: ROW_ORDER.index(row.kind))
+
+
+def _row(row: Row) -> str:
+    lines = [f"* {row.label} {phrase(row.value)}".rstrip()]
+    lines += [f"    * {_line_start(phrase(item))}" for item in row.items]
+    return "\n".join(lines)
 
 
 def _prose(text: str) -> Iterator[str]:
@@ -143,7 +163,7 @@ def _list_item(marker: str, blocks: Sequence[forgiving.Block]) -> str:
 
 
 def _line(line: str) -> str:
-    return _line_start("".join(map(_span, inline.spans(line))))
+    return _line_start(prose_line(line))
 
 
 def _span(span: inline.Span) -> str:

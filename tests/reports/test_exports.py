@@ -1,11 +1,13 @@
 """Text from the source stays text in Markdown and in `.env`."""
 
 import io
+import json
 import re
 import subprocess
 import tempfile
 from pathlib import Path
 
+import pytest
 from bs4 import BeautifulSoup
 from dotenv import dotenv_values
 from hypothesis import given
@@ -16,6 +18,7 @@ from support import reading_of, write_files
 from sphinx_configdoc.reports.dotenv import to_dotenv
 from sphinx_configdoc.reports.markdown import to_markdown
 from sphinx_configdoc.reports.phrases import shell_line
+from sphinx_configdoc.reports.table import to_table
 
 SOURCE = """
 import os
@@ -111,3 +114,46 @@ def test_a_shell_and_dotenv_read_the_same_value(name, value, comment):
     assert dotenv_values(stream=io.StringIO(uncommented)) == {"V": in_shell(uncommented)}
     assert in_shell(uncommented) in (value, "")
     assert in_shell(shell_line(reading.entries[0])) == value
+
+
+@given(texts, texts, texts)
+def test_markup_stays_text_in_a_table(name, value, comment):
+    html = (
+        MarkdownIt("commonmark")
+        .enable(["table", "strikethrough"])
+        .render(to_table(reading_with(name, value, comment), True))
+    )
+    soup = BeautifulSoup(html, "html.parser")
+    assert {tag.name for tag in soup.find_all()} <= {"table", "thead", "tbody", "tr", "th", "td", "code"}
+    (row,) = soup.select("tbody tr")
+    assert [cell.text for cell in row.select("td")][1:4] == ["V", "str", repr(value)]
+
+
+def test_table(tmp_path):
+    write_files(tmp_path, {"cfg.py": SOURCE + "home = os.environ['HOME']\ncores = os.cpu_count()\n"})
+    assert to_table(reading_of(tmp_path), private=False).splitlines() == [
+        "| Option | Variable | Type | Default | Description |",
+        "| --- | --- | --- | --- | --- |",
+        "| `verbose` | `SHOP_VERBOSE` | `bool` | `False` | Log \\*every\\* lookup. Slow. |",
+        "| `name` | `SHOP_NAME` | `str` | `'a b'` |  |",
+        "| `key` | `SHOP_KEY` | `str` | hidden |  |",
+        "| `home` | `HOME` |  | Required |  |",
+        "| `cores` |  |  | `os.cpu_count()` |  |",
+    ]
+
+
+@pytest.mark.parametrize("export", [to_markdown, to_table, to_dotenv])
+def test_exports_carry_what_is_allowed(tmp_path, export):
+    option = {"name": "x", "key": "LEVEL", "env": [{"name": "V"}], "constraints": {"minimum": 1, "maximum": 9}}
+    option |= {"examples": ["7"], "choices": [1, 9], "choice_descriptions": ["Quick.", "Small."]}
+    write_files(tmp_path, {"dump.json": json.dumps({"format": 1, "target": "cfg", "options": [option]})})
+    text = export(reading_of(tmp_path, str(tmp_path / "dump.json")), False).replace("`", "")
+    assert [words for words in ("LEVEL", "From 1 to 9", "Example: 7", "9: Small.") if words not in text] == []
+
+
+def test_dotenv_has_no_blank_that_would_raise(tmp_path):
+    source = "import os\nfrom typing import Literal\nn = int(os.getenv('N', os.cpu_count()))\n"
+    write_files(tmp_path, {"cfg.py": source + "m: Literal['a', 'b'] = os.getenv('M', 'a')\n"})
+    text = to_dotenv(reading_of(tmp_path), private=False)
+    assert "# N='<value>'\n" in text
+    assert "## One of 'a', 'b'\n# M=a\n" in text
