@@ -10,13 +10,13 @@ from ...evaluate import (
     Apply,
     Bound,
     Call,
-    Choice,
     External,
     Failure,
     Made,
     Unknown,
     Value,
     by_table,
+    call_value,
     is_unset,
     missing_variable,
     unknown_call,
@@ -25,7 +25,7 @@ from ...evaluate import (
 from ...options import Fact
 from ...source.syntax import last_part
 from . import facts
-from .arguments import Position, sort_arguments
+from .arguments import Arguments, Position, sort_arguments
 from .declarations import Declaration, Factory
 from .library import NOT_MINE, Library, first_match
 
@@ -59,16 +59,26 @@ def converted(text: Value, type_name: str | None, booleans: Booleans) -> Value:
     return Unknown((text,))
 
 
+def builtin_name(cast: Value) -> str | None:
+    """The name of the builtin type that the value is, if that type has literals."""
+    if not isinstance(cast, External):
+        return None
+    name = cast.name.removeprefix("builtins.")
+    return name if name in _LITERAL_TYPES else None
+
+
 @dataclass
 class Request:
     """What one call asks for."""
 
+    call: Call
     variable: str
     #: The method that was called, such as `int`.
     method: str
+    #: None if the text is left as it is.
     cast: Value
     default: Value
-    #: The keywords with which the reading object was made.
+    #: The settings of the reading object.
     settings: Mapping[str, Value]
 
 
@@ -76,68 +86,87 @@ class VariableReader(Library):
     """A library whose calls return a variable's value. Its `machinery` names the objects that have those calls."""
 
     #: The reading calls, with the positions of the name, the default and the cast. The first match counts.
+    #: Any other call into the library's packages changes nothing.
     readers: Mapping[str, Mapping[Fact, Position]] = {}
     booleans: Booleans
-    #: The methods that take a cast. Any other is named after the type that it gives.
-    casting_methods: tuple[str, ...] = ("__call__",)
-    #: The methods that read no variable.
-    setup_methods: tuple[str, ...] = ()
+
+    def settings_of(self, call: Call) -> dict[str, Value]:
+        """The settings that a reading object starts with. An assignment to one of its attributes adds to them."""
+        return call.keywords
 
     def prepare(self, request: Request) -> bool:
         """Apply the settings of the reading object, or return False if they are unknown."""
         return True
 
-    def type_name(self, request: Request) -> str | None:
-        """The name of the type that the text is converted to; None if it is left as it is."""
-        if request.method not in self.casting_methods:
-            return request.method
+    def when_set(self, request: Request, text: Value) -> Value:
+        """What the call returns for the variable's text."""
         if request.cast is None:
-            return None
-        return last_part(request.cast.name) if isinstance(request.cast, External) else "?"
+            return Apply(str, (text,))
+        if builtin_name(request.cast) == "bool":
+            return self.booleans.read(text)
+        return call_value(request.call.frame, request.cast, text)
 
-    def when_unset(self, default: Value, type_name: str) -> Value:
-        """What the call returns for a variable that is not set."""
-        machine = self.context.machine
-        usual = machine.settle(default)
-        # Whether a text is parsed like the variable's differs between libraries and their versions.
-        if usual is None or type_name == "str" or (type_name in _LITERAL_TYPES and not isinstance(usual, str)):
-            return default
-        return machine.unknown(default)
+    def when_unset(self, request: Request) -> Value:
+        """What a call that has a default returns while the variable is not set."""
+        return request.default
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        if name.partition(".")[0] not in self.packages or not self._is_unread(call):
+            return NOT_MINE
         if first_match(name, self.machinery):
-            return Made((), name, tuple(call.values), call.keywords)
+            return self._new_reader(call, name)
         pattern = first_match(name, tuple(self.readers))
         if pattern is None:
-            return NOT_MINE
-        if last_part(name) in self.setup_methods:
-            return None
-        request = self._request(call, last_part(name), self.readers[pattern])
+            return unknown_call(call, name, may_change=False)
+        arguments = sort_arguments(call, self.readers[pattern])
+        request = self._request(call, last_part(name), arguments)
         if request is None or not self.prepare(request):
             self.context.ledger.record_read(Declaration(call, Factory()))
             return unknown_call(call, may_change=False)
-        return self._read(call, request)
+        value = self.read(request)
+        limits = {fact: arguments.facts[fact] for fact in (facts.CHOICES, facts.VALIDATOR) if fact in arguments.facts}
+        self.context.ledger.record_read(Declaration(call, Factory(type=builtin_name(request.cast)), Arguments(limits)))
+        return value
 
-    def _request(self, call: Call, method: str, positions: Mapping[Fact, Position]) -> Request | None:
+    def read(self, request: Request) -> Value:
+        """What the call returns in each environment."""
         machine = self.context.machine
-        given = {fact: argument.value for fact, argument in sort_arguments(call, positions).facts.items()}
-        variable = machine.settle(given.get(facts.NAME))
-        if not isinstance(variable, str):
-            return None
-        cast = machine.state.resolved(given.get(facts.TYPE))
-        default = machine.state.resolved(given.get(facts.DEFAULT, UNBOUND))
-        source = call.callee.receiver if isinstance(call.callee, Bound) else call.callee
-        return Request(variable, method, cast, default, source.kwargs if isinstance(source, Made) else {})
+        text = variable_text(request.call.frame, request.variable)
 
-    def _read(self, call: Call, request: Request) -> Value:
-        type_name = self.type_name(request)
-        fallback = request.default
-        if fallback is UNBOUND:
-            fallback = missing_variable(request.variable)
-        elif type_name:
-            fallback = self.when_unset(fallback, type_name)
-        factory = Factory(type=type_name if type_name in _LITERAL_TYPES else None)
-        self.context.ledger.record_read(Declaration(call, factory))
-        text = variable_text(call.frame, request.variable)
-        value = Choice(is_unset(text), fallback, converted(text, type_name or "str", self.booleans))
-        return self.context.machine.risky(value)
+        def unset() -> Value:
+            return missing_variable(request.variable) if request.default is UNBOUND else self.when_unset(request)
+
+        return machine.risky(machine.branch(is_unset(text), unset, lambda: self.when_set(request, text)))
+
+    def default_variable(self, method: str) -> str | None:
+        """The variable that a method reads if it is given none."""
+        return None
+
+    def add_prefix(self, request: Request, setting: str) -> bool:
+        """Put the prefix that this setting holds before the variable, or return False if it is unknown."""
+        prefix = self.context.machine.state.resolved(request.settings.get(setting)) or ""
+        if not isinstance(prefix, str):
+            return False
+        request.variable = prefix + request.variable
+        return True
+
+    def _is_unread(self, call: Call) -> bool:
+        """False for a module of the project's own that merely has the library's name."""
+        callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
+        return isinstance(callee, External | Made)
+
+    def _new_reader(self, call: Call, name: str) -> Value:
+        if not call.complete:
+            return unknown_call(call, may_change=False)
+        return Made((), name, tuple(call.values), self.settings_of(call))
+
+    def _request(self, call: Call, method: str, arguments: Arguments) -> Request | None:
+        machine = self.context.machine
+        given = {fact: machine.state.resolved(argument.value) for fact, argument in arguments.facts.items()}
+        variable = machine.settle(given.get(facts.NAME, self.default_variable(method)))
+        source = call.callee.receiver if isinstance(call.callee, Bound) else call.callee
+        # An instance of a subclass has settings that are not followed.
+        if not isinstance(variable, str) or not call.complete or not isinstance(source, Made | External):
+            return None
+        settings = source.kwargs if isinstance(source, Made) else {}
+        return Request(call, variable, method, given.get(facts.TYPE), given.get(facts.DEFAULT, UNBOUND), settings)

@@ -6,6 +6,10 @@ import sys
 from unittest import mock
 
 import pytest
+from support import write_files
+
+from sphinx_configdoc.project import Project
+from sphinx_configdoc.settings import Settings
 
 pytest.register_assert_rewrite("option_checks")
 
@@ -23,3 +27,14 @@ def run(tmp_path, monkeypatch):
         return module
 
     return run
+
+
+@pytest.fixture
+def reading(tmp_path):
+    """Write cfg.py and any other files, and return all that is read of the target: entries and problems."""
+
+    def reading(source, target="cfg", files=None):
+        write_files(tmp_path, {"cfg.py": source, **(files or {})})
+        return Project(Settings(search_paths=(str(tmp_path),))).read(target)
+
+    return reading

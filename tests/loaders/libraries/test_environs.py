@@ -1,6 +1,8 @@
 """Variables, beside what environs reads."""
 
-from option_checks import assert_reads_variables
+from itertools import product
+
+from option_checks import assert_calls_agree, assert_reads_variables
 
 
 def test_defaults_types_and_variables(read, run):
@@ -14,3 +16,32 @@ def test_defaults_types_and_variables(read, run):
             C = env.int('C', default=3)
     """
     assert_reads_variables(read(source), run)
+
+
+def test_every_method_with_every_default(reading):
+    methods = ["", ".str", ".bool", ".int", ".float", ".list", ".json", ".path", ".log_level"]
+    given = ["", *(f", {value}" for value in ("...", None, "'7'", 7, True, ["a"]))]
+    calls = [f"env{method}('V'{default})" for method, default in product(methods, given)]
+    calls += ["env.bool('V', False, truthy={'ja'})", "shop.int('V', 1)", "files('V', 'x')"]
+    setup = "from environs import Env, FileAwareEnv\nenv, shop, files = Env(), Env(prefix='SHOP_'), FileAwareEnv()"
+    assert assert_calls_agree(reading, setup, calls) >= 45
+
+
+def test_a_prefix_belongs_to_one_reader_and_one_block(read, run):
+    source = """
+        from environs import Env, env
+        ours, theirs = Env(prefix="A_"), Env()
+        with ours.prefixed("B_"), env.prefixed("C_"):
+            ONE = ours("V", "")
+            TWO = theirs("V", "")
+            THREE = env("V", "")
+        FOUR = ours("V", "")
+    """
+    variables = {name: option.env[0].name for name, option in read(source).items()}
+    assert variables == {"ONE": "A_B_V", "TWO": "V", "THREE": "C_V", "FOUR": "A_V"}
+    assert all(getattr(run(**{variable: "x"}), name) == "x" for name, variable in variables.items())
+
+
+def test_an_unknown_prefix_gives_no_variable(read):
+    source = "import sys, environs\nenv = environs.Env()\nwith env.prefixed(sys.platform):\n    A = env('A', 'x')"
+    assert read(source)["A"].env == ()

@@ -1,11 +1,14 @@
 """Options, beside what oslo.config registers."""
 
 import os
+from functools import partial
 from unittest import mock
 
 import pytest
-from option_checks import REQUIRED, defaults, summary
+from option_checks import FAILS, REQUIRED, assert_variable_holds, by_name, defaults, pasted, summary, warnings_of
 from oslo_config import cfg
+
+from sphinx_configdoc.reports.phrases.copied_lines import PLACEHOLDER, copied_value, python_line
 
 SOURCE = """
     from oslo_config import cfg
@@ -83,3 +86,119 @@ def test_variables_need_a_known_section(read):
         ["OS_DATABASE__PASSWORD"],
         [],
     ]
+
+
+DEFAULTS = {
+    "StrOpt({name}": [None, "a", 5, "$o1/x", "$$5"],
+    "StrOpt({name}, ['a', 'b']": ["b"],
+    "BoolOpt({name}": [None, True, "off"],
+    "IntOpt({name}": [3, "4", ""],
+    "FloatOpt({name}": [1, "0.5"],
+    "PortOpt({name}": [80],
+    "ListOpt({name}": [[], "a, b", (1, 2)],
+    "ListOpt({name}, item_type=types.Integer()": [["1", 2]],
+    "DictOpt({name}": [{"a": "b"}, "a:b"],
+    "MultiStrOpt({name}": [["a"], ("a", "b")],
+    "MultiOpt({name}, types.Integer()": [None],
+    "Opt({name}": [7],
+    "Opt({name}, type=types.Float(max=9)": [7],
+    "URIOpt({name}": ["http://shop"],
+}
+
+
+def service(module, **environment):
+    conf = cfg.ConfigOpts()
+    module.register_opts(conf)
+    with mock.patch.dict(os.environ, environment, clear=True):
+        conf([], default_config_files=[], default_config_dirs=[])
+    return conf
+
+
+def outcome(module, name, **environment):
+    conf = service(module)
+    with mock.patch.dict(os.environ, environment, clear=True):
+        try:
+            return repr(conf.db[name])
+        except ValueError:
+            return FAILS
+
+
+def test_each_kind_of_option_with_each_kind_of_default(reading, run):
+    starts = [(start, default) for start, given in DEFAULTS.items() for default in given]
+    calls = [
+        f"cfg.{start.format(name=repr(f'o{n}'))}, default={default!r})" for n, (start, default) in enumerate(starts)
+    ]
+    source = f"from oslo_config import cfg, types\nopts = [{', '.join(calls)}]\n"
+    entries = by_name(reading(source + "def register_opts(conf):\n    conf.register_opts(opts, group='db')"))
+    module = run()
+    assert [name for name, entry in entries.items() if entry.option.default is None] == ["o3", "o4", "o20"]
+    for name, entry in entries.items():
+        assert entry.option.group == "db"
+        assert entry.option.default in (None, outcome(module, name))
+        assert_variable_holds(entry.option.env[0], partial(outcome, module, name))
+        if line := pasted(entry):
+            assert outcome(module, name, **dict([line[0][1].split("=", 1)])) == line[1]
+        if PLACEHOLDER not in python_line(entry):
+            conf = service(module)
+            exec(python_line(entry), {"CONF": conf})
+            assert repr(conf.db[name]) == copied_value(entry)
+
+
+@pytest.mark.parametrize("target", ["cfg", "cfg:register_opts"])
+def test_one_list_in_two_groups_and_later_defaults(read, run, target):
+    source = """
+        from oslo_config import cfg
+        opts = [cfg.IntOpt("pool-size", default=1), cfg.StrOpt("host", default="a", short="H")]
+        cfg.set_defaults(opts, host="b")
+        replica = cfg.OptGroup("replica", title="The replica")
+        def register_opts(conf):
+            conf.register_opts(opts, "db")
+            conf.register_cli_opts(opts, group=replica)
+            conf.set_default("pool_size", "7", group="replica")
+    """
+    options = read(source, target)
+    conf = service(run())
+    assert summary(options, "key", "group", "default", "flags") == {
+        "pool-size": ("pool_size", "db", repr(conf.db.pool_size), ()),
+        "replica.pool-size": ("replica.pool_size", "replica", repr(conf.replica.pool_size), ("--replica-pool-size",)),
+        "host": (None, "db", repr(conf.db.host), ()),
+        "replica.host": (None, "replica", repr(conf.replica.host), ("--replica-host", "-H")),
+    }
+    conf(["--replica-pool-size=3"], default_config_files=[], default_config_dirs=[])
+    assert conf.replica.pool_size == 3
+
+
+def test_bounds_and_described_choices(read, run):
+    source = """
+        import copy
+        from oslo_config import cfg, types
+        opts = [
+            cfg.IntOpt("workers", 1, max=9),
+            cfg.PortOpt("port", min=1024),
+            cfg.Opt("share", type=types.Float(0.5)),
+            cfg.StrOpt("label", regex="^[a-z]+$", max_length=8),
+            cfg.StrOpt("speed", choices=[("slow", "With care."), ("fast", "Without.")]),
+        ]
+        def list_opts():
+            return [("db", copy.deepcopy(opts))]
+    """
+    options = read(source)
+    workers, port, share, label, speed = (option.type for option in run().opts)
+    assert {option.group for option in options.values()} == {"db"}
+    assert [option.constraints for option in options.values()] == [
+        {"minimum": workers.min, "maximum": workers.max},
+        {"minimum": port.min, "maximum": port.max},
+        {"minimum": share.min},
+        {"pattern": label.regex.pattern, "max_length": label.max_length},
+        {},
+    ]
+    assert dict(zip(options["speed"].choices, options["speed"].choice_descriptions, strict=True)) == speed.choices
+
+
+def test_options_that_cannot_be_read_are_reported(reading):
+    source = "import plugins\nfrom oslo_config import cfg\ncfg.CONF.register_opts([cfg.IntOpt('a'), plugins.option])"
+    assert warnings_of(reading(source)) == [(3, "incomplete")]
+
+
+def test_a_function_that_is_only_named_like_oslos(read):
+    assert read("def register_cli_opts(size):\n    return size + 1\nSIZE = register_cli_opts(1)")["SIZE"].default == "2"

@@ -34,4 +34,4 @@ def test_an_alias_has_the_default_of_its_option(read):
 
 def test_a_deprecated_option(read):
     source = "old: bool = Config(default=False, deprecated=True, deprecation_message='does nothing')"
-    assert read(HEAD + source + TAIL)["old"].deprecated == "does nothing"
+    assert read(HEAD + source + TAIL)["old"].deprecated == "It does nothing."

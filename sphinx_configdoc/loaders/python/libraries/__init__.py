@@ -13,12 +13,12 @@ from .msgspec import Msgspec
 from .oslo import Oslo
 from .pydantic import Pydantic
 from .sphinx import Sphinx
+from .starlette import Starlette
 from .torch import Torch
 from .traitlets import Traitlets
 from .typing import Typing
 
 LIBRARIES: list[type[Library]] = [
-    Gettext,
     Torch,
     Traitlets,
     Pydantic,
@@ -32,5 +32,8 @@ LIBRARIES: list[type[Library]] = [
     Environs,
     DjangoEnviron,
     Decouple,
+    Starlette,
     Dotenv,
+    # Last, as it mends the descriptions of options that the others have listed.
+    Gettext,
 ]

@@ -2,61 +2,254 @@
 
 from __future__ import annotations
 
+import csv
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from ....evaluate import Argument, Call, Value
+from ....evaluate import (
+    UNBOUND,
+    Argument,
+    Bound,
+    Call,
+    Class,
+    Function,
+    GaveUpError,
+    Instance,
+    Made,
+    Member,
+    Unknown,
+    Value,
+    call_value,
+)
+from ....model import Entry
 from ....options import Fact
-from ....source.syntax import last_part
+from ....source.syntax import dotted, last_part
 from .. import facts
-from ..declarations import Factory, in_order
+from ..arguments import argument_at
+from ..context import Context
+from ..declarations import Declaration, Factory, in_order
+from ..drafts import Draft
 from ..facts import CHOICES, DEFAULT, DESCRIPTION, NAME
 from ..library import NOT_MINE, Library, first_match
+from .entries import spelled_as, with_bounds, with_facts, with_member_names, with_type, with_valued_flag
+from .later import LaterDefaults
 
-_TYPES = {
-    "string": "str",
-    "boolean": "bool",
-    "bool": "bool",
-    "integer": "int",
-    "float": "float",
-    "list": "list",
-    "spaceseplist": "list",
-    "multi_string": "list",
-    "multi_integer": "list",
-    "multi_float": "list",
-}
 #: It registers the flag object in its first argument, and returns something that stands for it.
 _REGISTRAR = ("absl.flags*.DEFINE_flag",)
+_REQUIRING = ("absl.flags*.mark_flag_as_required", "absl.flags*.mark_flags_as_required")
+_SETTING_DEFAULT = ("absl.flags*.set_default",)
+_PARSER = Fact("parser", ())
+_LOWER_BOUND = Fact("lower_bound", ())
+_UPPER_BOUND = Fact("upper_bound", ())
+_SCALARS: dict[str | None, type] = {"str": str, "int": int, "float": float}
+_PARSER_KINDS = {"ArgumentParser": "str", "BooleanParser": "bool", "IntegerParser": "int", "FloatParser": "float"}
+_SWITCH_TEXTS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False}
 
 
-def _flag(type_name: str | None, *carried: Fact | None) -> Factory:
-    return Factory(in_order(*carried), type_name, setter="FLAGS[{name!r}].value = {value}", flag="--{name}={value}")
+@dataclass(frozen=True)
+class _Flag(Factory):
+    """A flag, whose default is parsed as a text on the command line would be."""
+
+    #: What one text is parsed as: a builtin type, "words", "member", or None for a parser that the call gives.
+    kind: str | None = None
+    is_repeated: bool = False
+
+    def value(self, declaration: Declaration, default: Value) -> Value:
+        machine = declaration.call.frame.machine
+        if default is UNBOUND or default is None:
+            return default
+        if self.kind == "member":
+            return Unknown((default,)) if self.is_repeated else _member(declaration, default)
+        if kind := self.kind or _kind_of_parser(declaration):
+            return machine.apply(_parsed, default, kind, self.is_repeated)
+        parser = declaration.value_of(_PARSER)
+        parse = parser.of.find("parse") if isinstance(parser, Instance) else None
+        if isinstance(parse, Function) and not self.is_repeated:
+            return call_value(declaration.call.frame, Bound(parser, parse), default)
+        return Unknown((default,))
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        kind = self.kind or _kind_of_parser(declaration)
+        name = declaration.name
+        entry = with_facts(entry, flags=_spellings(declaration, is_switch=kind == "bool"))
+        entry = replace(entry, setter=self._setter(declaration))
+        if kind == "member":
+            entry = _with_members(declaration, entry)
+        if self.is_repeated or kind in ("list", "words"):
+            entry = with_valued_flag(entry, f"--{name}=", lambda items: self._joined(kind, items))
+            return with_type(entry, "list")
+        if kind == "bool":
+            entry = replace(entry, flag_texts={"True": f"--{name}", "False": f"--no{name}"})
+            return with_type(entry, kind)
+        bounds = {"minimum": declaration.value_of(_LOWER_BOUND), "maximum": declaration.value_of(_UPPER_BOUND)}
+        spell = spelled_as(_SCALARS.get(kind, str)) if kind else spelled_as()
+        entry = with_valued_flag(with_bounds(entry, bounds), f"--{name}=", spell)
+        return with_type(entry, kind if kind in _SCALARS else None)
+
+    def _setter(self, declaration: Declaration) -> tuple[str, str] | None:
+        own = declaration.arguments.others.get("flag_values")
+        registry = dotted(own.node) if own and own.node else None
+        flag = f"{registry or 'FLAGS'}[{declaration.name!r}]"
+        if self.kind != "member":
+            return f"{flag}.value = ", ""
+        return None if self.is_repeated else (f"{flag}.parse(", ")")
+
+    def _joined(self, kind: str | None, items: Value) -> str | None:
+        """The one text that gives the list, where there is one."""
+        if not isinstance(items, list) or kind is None:
+            return None
+        text = (" " if kind == "words" else ",").join(map(str, items))
+        try:
+            return text if _parsed(text, kind, self.is_repeated) == items else None
+        except (ValueError, csv.Error, GaveUpError):
+            return None
+
+
+class _Alias(Factory):
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        original = declaration.text_of(facts.ALIAS_OF)
+        owner = entry.full_name.removesuffix(entry.option.name)
+        return with_facts(entry, alias_of=original and owner + original, flags=(f"--{declaration.name}",))
+
+
+def _flag(kind: str | None, *carried: Fact | None, is_repeated: bool = False) -> _Flag:
+    positions = in_order(*carried)
+    for fact in (_PARSER, _LOWER_BOUND, _UPPER_BOUND):
+        if isinstance(position := positions.get(fact), int):
+            positions[fact] = position, fact.key
+    return _Flag(positions, kind=kind, is_repeated=is_repeated)
+
+
+_USUAL = (NAME, DEFAULT, DESCRIPTION)
+_NUMERIC = (*_USUAL, _LOWER_BOUND, _UPPER_BOUND)
+_CHOSEN = (NAME, DEFAULT, CHOICES, DESCRIPTION)
+_FACTORIES = {
+    "DEFINE_string": _flag("str", *_USUAL),
+    "DEFINE_bool*": _flag("bool", *_USUAL),
+    "DEFINE_integer": _flag("int", *_NUMERIC),
+    "DEFINE_float": _flag("float", *_NUMERIC),
+    "DEFINE_list": _flag("list", *_USUAL),
+    "DEFINE_spaceseplist": _flag("words", *_USUAL),
+    "DEFINE_enum": _flag("str", *_CHOSEN),
+    "DEFINE_enum_class": _flag("member", *_CHOSEN),
+    "DEFINE_multi_string": _flag("str", *_USUAL, is_repeated=True),
+    "DEFINE_multi_integer": _flag("int", *_USUAL, is_repeated=True),
+    "DEFINE_multi_float": _flag("float", *_USUAL, is_repeated=True),
+    "DEFINE_multi_enum": _flag("str", *_CHOSEN, is_repeated=True),
+    "DEFINE_multi_enum_class": _flag("member", *_CHOSEN, is_repeated=True),
+    "DEFINE": _flag(None, _PARSER, *_USUAL),
+    "DEFINE_multi": _flag(None, _PARSER, None, *_USUAL, is_repeated=True),
+    "DEFINE_alias": _Alias({NAME: 0, facts.ALIAS_OF: (1, "original_name")}, fallback=Unknown()),
+    "Flag": _flag(None, _PARSER, None, *_USUAL),
+    "BooleanFlag": _flag("bool", *_USUAL),
+    "EnumFlag": _flag("str", *_USUAL, CHOICES),
+    "EnumClassFlag": _flag("member", *_USUAL, CHOICES),
+}
 
 
 class Absl(Library):
-    """The `DEFINE_` functions, and the calls that mark a flag as required."""
+    """The `DEFINE_` functions, and the calls that require a flag or give it another default."""
 
-    known = _REGISTRAR
-    factories = {
-        **{f"absl.flags*.DEFINE_{name}": _flag(kind, NAME, DEFAULT, DESCRIPTION) for name, kind in _TYPES.items()},
-        "absl.flags*.DEFINE_enum": _flag("str", NAME, DEFAULT, CHOICES, DESCRIPTION),
-        "absl.flags*.DEFINE_enum_class": _flag(None, NAME, DEFAULT, CHOICES, DESCRIPTION),
-        "absl.flags*.DEFINE_multi_enum*": _flag("list", NAME, DEFAULT, None, DESCRIPTION),
-        "absl.flags*.DEFINE": _flag(None, None, NAME, DEFAULT, DESCRIPTION),
-        "absl.flags*.DEFINE_multi": _flag(None, None, None, NAME, DEFAULT, DESCRIPTION),
-        "absl.flags*.Flag": _flag(None, None, None, NAME, DEFAULT, DESCRIPTION),
-    }
+    packages = ("absl",)
+    known = ("absl.flags", "absl.flags.*")
+    factories = {f"absl.flags*.{name}": factory for name, factory in _FACTORIES.items()}
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._later = LaterDefaults()
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
-        if not call.args:
-            return NOT_MINE
+        subject = next(iter([*call.values, *call.keywords.values()]), None)
         if first_match(name, _REGISTRAR):
-            return call.values[0]
-        if last_part(call.written).endswith("_as_required"):
-            return self._require(call.values[0])
+            if required := argument_at(call, (3, "required")):
+                self._require(subject, required)
+            return subject
+        if first_match(name, _REQUIRING):
+            self._require(subject, Argument(True))
+            return None
+        if first_match(name, _SETTING_DEFAULT) and (default := argument_at(call, (1, "value"))):
+            for declaration in self._flags(subject):
+                self._later.give(self.context.machine, declaration.name, default)
+            return None
         return NOT_MINE
 
-    def _require(self, names: Value) -> Value:
-        declarations = self.context.ledger.named(names)
-        for declaration in declarations:
-            declaration.facts[facts.REQUIRED] = Argument(True)
-        return None if declarations else NOT_MINE
+    def after_listing(self, drafts: list[Draft]) -> list[Draft]:
+        for draft in drafts:
+            if draft.declaration and isinstance(draft.declaration.factory, _Flag):
+                self._later.apply(draft.declaration.name, draft.declaration)
+        return drafts
+
+    def _require(self, subject: Value, required: Argument) -> None:
+        for declaration in self._flags(subject):
+            declaration.facts[facts.REQUIRED] = required
+
+    def _flags(self, subject: Value) -> list[Declaration]:
+        """The flags that a name, a flag's holder, or several of those stand for."""
+        ledger = self.context.ledger
+        subject = self.context.machine.state.resolved(subject)
+        if isinstance(subject, list | tuple):
+            return [declaration for item in subject for declaration in self._flags(item)]
+        held = ledger.declaration_of(subject)
+        return [held] if held else ledger.named(subject)
+
+
+def _spellings(declaration: Declaration, is_switch: bool) -> tuple[str, ...]:
+    if declaration.name is None:
+        return ()
+    spellings = [f"--{declaration.name}"]
+    if is_switch:
+        spellings.append(f"--no{declaration.name}")
+    if isinstance(short := declaration.keyword("short_name"), str):
+        spellings.append(f"-{short}")
+    return tuple(spellings)
+
+
+def _kind_of_parser(declaration: Declaration) -> str | None:
+    given = declaration.facts.get(_PARSER)
+    if given and isinstance(given.value, Made) and given.value.maker.startswith("absl."):
+        return _PARSER_KINDS.get(last_part(given.value.maker))
+    return None
+
+
+def _members(declaration: Declaration) -> dict[str, Member]:
+    enum = declaration.value_of(CHOICES)
+    names = enum.scope.names if isinstance(enum, Class) else {}
+    return {name: member for name, member in names.items() if isinstance(member, Member)}
+
+
+def _with_members(declaration: Declaration, entry: Entry) -> Entry:
+    return with_member_names(entry, declaration.value_of(CHOICES), declaration.keyword("case_sensitive") is True)
+
+
+def _member(declaration: Declaration, default: Value) -> Value:
+    if isinstance(default, Member):
+        return default
+    named = [member for name, member in _members(declaration).items() if name.lower() == str(default).lower()]
+    return named[0] if len(named) == 1 else Unknown((default,))
+
+
+def _parsed(given: Value, kind: str, is_repeated: bool = False) -> Value:
+    if given is None:
+        return None
+    if is_repeated:
+        items = given if isinstance(given, list | tuple | range) else [given]
+        return [_parsed(item, kind) for item in items]
+    if kind in ("list", "words"):
+        return _as_list(given, kind)
+    if kind == "bool":
+        return _SWITCH_TEXTS[given.lower()] if isinstance(given, str) else bool(given)
+    if kind == "int" and isinstance(given, str):
+        return int(given, 0 if given.startswith(("0o", "0x")) else 10)
+    return float(given) if kind == "float" else given
+
+
+def _as_list(given: Value, kind: str) -> list[Value]:
+    if isinstance(given, list):
+        return given
+    if not given:
+        return []
+    if kind == "list":
+        return [item.strip() for item in next(csv.reader([given], strict=True))]
+    if "," in given:  # whether a comma separates depends on another argument
+        raise GaveUpError
+    return list(given.split())

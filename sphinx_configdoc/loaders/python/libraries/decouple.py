@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from ....evaluate import Apply, Value
+import operator
+import shlex
+
+from ....evaluate import Apply, Choice, Made, Unknown, Value, call_value
 from .. import facts
 from ..declarations import in_order
-from ..readers import Booleans, VariableReader, converted
+from ..readers import Booleans, Request, VariableReader, builtin_name
 
 _POSITIONS = in_order(facts.NAME, facts.DEFAULT, facts.TYPE)
 
@@ -17,8 +20,28 @@ class Decouple(VariableReader):
     machinery = ("decouple.*Config",)
     readers = dict.fromkeys(("decouple.config", "decouple.*Config.__call__", "decouple.*Config.get"), _POSITIONS)
     booleans = Booleans("1 true yes on t y", "0 false no off f n")
-    casting_methods = ("__call__", "config", "get")
 
-    def when_unset(self, default: Value, type_name: str) -> Value:
-        text = Apply(str, (default,)) if type_name == "bool" else self.context.machine.state.freeze(default)
-        return converted(text, type_name, self.booleans)
+    def when_set(self, request: Request, text: Value) -> Value:
+        if builtin_name(request.cast) == "bool":
+            return Choice(Apply(operator.not_, (text,)), False, self.booleans.read(text))
+        if isinstance(request.cast, Made) and request.cast.maker == "decouple.Csv":
+            is_plain = not request.cast.args and not request.cast.kwargs
+            return Apply(_comma_separated, (text,)) if is_plain else Unknown((text,))
+        return super().when_set(request, text)
+
+    def when_unset(self, request: Request) -> Value:
+        if request.cast is None:
+            return request.default
+        default = self.context.machine.state.freeze(request.default)
+        if builtin_name(request.cast) == "bool":
+            return self.when_set(request, Apply(str, (default,)))
+        if isinstance(request.cast, Made):
+            return self.when_set(request, default)
+        return call_value(request.call.frame, request.cast, request.default)
+
+
+def _comma_separated(text: str | None) -> list[str]:
+    lexer = shlex.shlex("" if text is None else text, posix=True)
+    lexer.whitespace = ","
+    lexer.whitespace_split = True
+    return [part.strip() for part in lexer]
