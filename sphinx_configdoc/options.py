@@ -57,7 +57,7 @@ class Option:
     name: str = _fact(parameters="name key option option_name flag_name setting setting_name")
     type: str | None = _fact(None, parameters="type type_ value_type typ cast types")
     expression: str | None = None
-    default: str | None = _fact(None, parameters="default defval default_value default_val dflt")
+    default: str | None = _fact(None, parameters="default defval default_value defaultvalue default_val dflt")
     required: bool = _fact(False, parameters="required")
     hidden: bool = _fact(False, parameters="hidden secret sensitive is_secret is_sensitive")
     description: str = _fact(

@@ -2,11 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from ...evaluate import Argument, Bound, Call, Class, Function, Instance, Stream, Value, bind_arguments, parameters_of
+from ...evaluate import (
+    Argument,
+    Bound,
+    Call,
+    Class,
+    Function,
+    Instance,
+    Machine,
+    Stream,
+    Value,
+    bind_arguments,
+    parameters_of,
+)
 from ...options import Fact
 from . import facts
 
@@ -15,6 +29,7 @@ if TYPE_CHECKING:
 
 #: Where a call takes an argument: a position, a keyword, or either.
 Position = int | str | tuple[int, str]
+_FLAG = re.compile(r"--?[^\W\d][\w./-]*|-[\d?]")
 _IN_METADATA = (facts.DESCRIPTION, facts.CHOICES, facts.DEPRECATED, facts.HIDDEN, facts.ENV)
 
 
@@ -25,10 +40,24 @@ class Arguments:
     facts: dict[Fact, Argument] = field(default_factory=dict)
     #: Those that carry no fact, by keyword. Only the call's own library knows what they mean.
     others: dict[str, Argument] = field(default_factory=dict)
+    #: Each list, dict and set among them by its id, with a copy from before the call.
+    snapshots: dict[int, tuple[Value, Value]] = field(default_factory=dict)
 
     def updated(self, later: Arguments) -> Arguments:
         """A copy in which the later arguments win."""
-        return Arguments(self.facts | later.facts, self.others | later.others)
+        return Arguments(self.facts | later.facts, self.others | later.others, self.snapshots | later.snapshots)
+
+    def as_given(self, argument: Argument) -> Value:
+        """The argument's value as it was when the call was made."""
+        snapshot = self.snapshots.get(id(argument.value))
+        return snapshot[1] if snapshot else argument.value
+
+    def take_snapshots(self, machine: Machine) -> None:
+        """Remember the containers as they are now."""
+        for argument in (*self.facts.values(), *self.others.values()):
+            value = argument.value
+            if isinstance(value, list | dict | set):
+                self.snapshots[id(value)] = value, machine.attempt(machine.state.freeze, value)
 
     def add_metadata(self, keyword: str) -> None:
         """Take the facts that are still open from the dict under this keyword."""
@@ -94,8 +123,21 @@ def sort_arguments(call: Call, positions: Mapping[Fact, Position], signature: Si
     for fact, position in positions.items():
         if found := argument_at(call, position, signature):
             arguments.facts[fact] = _listed(found)
+    if isinstance(first := positions.get(facts.FLAGS), int) and (spellings := spellings_from(call, first)):
+        arguments.facts[facts.FLAGS] = Argument(spellings)
     arguments.add_metadata("metadata")
+    arguments.take_snapshots(call.frame.machine)
     return arguments
+
+
+def spellings_from(call: Call, position: int) -> tuple[str, ...]:
+    """The flags that stand in a row from a position on, as in `option("-j", "--jobs")`."""
+    return tuple(takewhile(is_flag, call.values[position:]))
+
+
+def is_flag(value: Value) -> bool:
+    """Whether the value is spelled like a flag of a command line."""
+    return isinstance(value, str) and bool(_FLAG.fullmatch(value))
 
 
 def argument_at(call: Call, position: Position, signature: Signature | None = None) -> Argument | None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ...evaluate import UNBOUND, Argument, Call, Instance, Unknown, Value
+from ...evaluate import UNBOUND, Argument, Call, Class, Instance, Unknown, Value
 from ...model import Entry
 from ...options import ARGUMENT_FACTS, Fact
 from . import facts
-from .arguments import Arguments, Position, Signature, sort_arguments
+from .arguments import Arguments, Position, Signature, is_flag, sort_arguments
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,14 @@ class Factory:
     among_plain: bool = False
     #: A callable default is called, with arguments that only the library has.
     calls_default: bool = False
+    #: A row of `configdoc_factories`. Its callee is the project's own code, which runs like any other.
+    from_user: bool = False
 
     @classmethod
     def from_row(cls, row: Mapping[str, int | str]) -> Factory:
         """A row of `configdoc_factories`."""
         positions = {ARGUMENT_FACTS[key]: position for key, position in row.items()}
-        return cls(positions, fallback=Unknown(), among_plain=facts.ALIAS_OF in positions)
+        return cls(positions, fallback=Unknown(), among_plain=facts.ALIAS_OF in positions, from_user=True)
 
     def read(self, call: Call, signature: Signature | None) -> Arguments:
         """The call's arguments, by the fact that each carries."""
@@ -65,12 +67,16 @@ class Declaration:
     inner_default: Value = UNBOUND
     #: What the call returned, if that is an object of the project's.
     instance: Instance | None = None
+    #: The class that holds that object as an attribute.
+    owner: Class | None = None
     #: The call returns the option's value, so it stays whole as the expression.
     returns_value: bool = False
     #: Recognised by its parameter names rather than by a row.
     guessed: bool = False
     #: The callee takes a description, which a mere look-up of a value would not.
     describable: bool = True
+    #: Nothing but a name and a default speak for the guess, and a cache or a column has those too.
+    weak: bool = False
     #: The checks that the code had passed when it made the call.
     guards: tuple[Value, ...] = ()
     prefix: str = ""
@@ -87,7 +93,21 @@ class Declaration:
     def name(self) -> str | None:
         """The option's name as the call gives it."""
         name = self.text_of(facts.NAME)
-        return self.prefix + name.lstrip("-") if name else None
+        if name and not name.startswith("-"):
+            return self.prefix + name
+        return self.long_flag or name
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """The option's spellings on the command line."""
+        texts = self.texts_of(facts.FLAGS) or self.texts_of(facts.NAME)
+        return tuple(filter(is_flag, texts))
+
+    @property
+    def long_flag(self) -> str | None:
+        """The first flag with two dashes, else the first."""
+        long = [flag for flag in self.flags if flag.startswith("--")]
+        return next(iter(long or self.flags), None)
 
     def value_of(self, fact: Fact) -> Value:
         """A fact's value with no variable set, or `UNBOUND`."""
@@ -109,4 +129,4 @@ class Declaration:
         return self._settled(self.arguments.others.get(name))
 
     def _settled(self, argument: Argument | None) -> Value:
-        return self.call.frame.machine.settle(argument.value) if argument else UNBOUND
+        return self.call.frame.machine.settle(self.arguments.as_given(argument)) if argument else UNBOUND

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from ...evaluate import UNBOUND, Frame, Value
@@ -42,7 +43,7 @@ class Draft:
     settled_elsewhere: bool = False
     #: The expression is only one of several that may apply.
     conditional: bool = False
-    #: It looks like a second name for a function, so it is an option only if a comment describes it.
+    #: It looks like a helper or a second name for a function, so it is an option only if a comment describes it.
     doubtful: bool = False
     #: From the default, the value in every environment; for a field that its class reads from variables.
     with_variables: Callable[[Value], Value] | None = None
@@ -50,9 +51,16 @@ class Draft:
     secret: bool = False
     #: The line that sets it, with `{value}` for the value.
     setter: str | None = None
+    #: It is an option object that takes a value by assignment to the instance that holds it.
+    assignable: bool = False
     read_as: list[str] = field(default_factory=list)
     #: Each gets the finished entry in turn, to add what only a library or a shape knows.
     amendments: list[Callable[[Entry], Entry]] = field(default_factory=list)
+
+
+def not_computed(entry: Entry) -> Entry:
+    """An amendment for a default that the source does not state, which is not the same as computed."""
+    return replace(entry, computed=False)
 
 
 def spot_of(frame: Frame, name: str, first: ast.AST, last: ast.expr, floor: int = 0) -> Spot:
@@ -65,6 +73,18 @@ def spot_of(frame: Frame, name: str, first: ast.AST, last: ast.expr, floor: int 
     return Spot(
         frame.source, name, start, end, last, floor=floor, owns_above=starts_line, owns_beside=starts_line and ends_line
     )
+
+
+def is_statement(frame: Frame, node: ast.AST | None) -> bool:
+    """Whether a call is a statement of its own, so that its result is not used."""
+    if node is None or text_before(frame, node).strip():
+        return False
+    return node in _bare_expressions(frame.source.tree)
+
+
+@lru_cache(maxsize=4)
+def _bare_expressions(tree: ast.Module) -> frozenset[ast.AST]:
+    return frozenset(node.value for node in ast.walk(tree) if isinstance(node, ast.Expr))
 
 
 def text_before(frame: Frame, node: ast.AST) -> bytes:

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ...evaluate import Call, Unknown, Value, leaves
+from ...evaluate import Argument, Call, Class, Failure, Instance, Unknown, Value, leaves
+from . import facts
+from .choices import declared_choices
 from .declarations import Declaration
 
 
@@ -19,6 +21,15 @@ class Ledger:
         self.declared: list[Declaration] = []
         #: What stands before the names that are declared now, as within `with prefix("display"):`.
         self.prefix = ""
+        #: How many declarations have been made anywhere.
+        self.count = 0
+        #: How often a library has taken a declaration for itself.
+        self.claims = 0
+        #: The call that made each object of the project's.
+        self.makers: dict[Instance, Call] = {}
+        #: Calls that seem to declare an option in a way that is not understood, by their callee.
+        self.suspects: dict[str, list[Call]] = {}
+        self._families: dict[Class, list[Instance]] = {}
         #: Each result is kept alive, so that its id stays its own.
         self._by_result: dict[int, tuple[Value, Declaration]] = {}
         self._by_node: dict[ast.AST, Declaration] = {}
@@ -33,15 +44,38 @@ class Ledger:
 
     def record_again(self, declaration: Declaration, result: Value) -> Value:
         """Note a declaration that an inner call made, under the outer call's result."""
-        self._by_result[id(result)] = result, declaration
+        self.count += 1
+        _fix_choices(declaration)
+        self.attach(declaration, result)
         self.hand_up(declaration, declaration.call)
         return result
+
+    def attach(self, declaration: Declaration, result: Value) -> None:
+        """Let a result stand for the declaration. None is shared by all, so the call's node stands in for it."""
+        if result is not None:
+            self._by_result[id(result)] = result, declaration
+        elif declaration.call.node:
+            self._by_node[declaration.call.node] = declaration
+
+    def note_object(self, instance: Instance, call: Call) -> None:
+        """Remember the call that made an object. An outer call that hands it on takes an inner one's place."""
+        if instance not in self.makers:
+            self._families.setdefault(_root_of(instance.of), []).append(instance)
+        self.makers[instance] = call
+
+    def family_of(self, instance: Instance) -> list[Instance]:
+        """The objects whose classes have the same topmost ancestor as this one's."""
+        return self._families.get(_root_of(instance.of), [])
 
     def record_read(self, declaration: Declaration) -> None:
         """Note a call that returns an option's value, and no object that stands for the option."""
         declaration.returns_value = True
         if declaration.call.node:
             self._by_node[declaration.call.node] = declaration
+
+    def claim(self) -> None:
+        """Note that a library lists on its own what is declared now, so the calls around it declare nothing."""
+        self.claims += 1
 
     def hand_up(self, declaration: Declaration, call: Call) -> None:
         """Give a declaration to the call that runs around `call`, or else to the target."""
@@ -66,7 +100,7 @@ class Ledger:
 
     def declaration_of(self, value: Value, node: ast.AST | None = None) -> Declaration | None:
         """The declaration that a value stands for, or else the one that the call at `node` read it by."""
-        cases = leaves(value)
+        cases = [case for case in leaves(value) if not isinstance(case, Failure)]
         found = [self._by_result[id(case)][1] for case in cases if self.is_result(case)]
         if not found:
             return self._by_node.get(node) if node else None
@@ -81,3 +115,15 @@ class Ledger:
         if not wanted:
             return []
         return [declaration for declaration in self.declared if declaration.name in wanted]
+
+
+def _root_of(cls: Class) -> Class:
+    return cls.readable_lineage[-1]
+
+
+def _fix_choices(declaration: Declaration) -> None:
+    """Read `validator=one_of(names)` now, as `names` may mean something else later."""
+    checks = [declaration.facts.get(fact) for fact in (facts.VALIDATOR, facts.TYPE)]
+    is_call = any(check and isinstance(check.node, ast.Call) for check in checks)
+    if is_call and facts.CHOICES not in declaration.facts and (choices := declared_choices(declaration)):
+        declaration.facts[facts.CHOICES] = Argument(tuple(choices))

@@ -14,7 +14,13 @@ from .annotations import Annotation
 from .declarations import Declaration
 from .drafts import Draft
 
-_TYPE_LINE = re.compile(r": (\w[^\n`]{0,60})\n")
+_TYPE_LINE = re.compile(r": (\S[^\n`]{0,60})\n")
+_SPELLED_TYPES = {
+    **{name: name for name in ("bool", "int", "float", "str", "list", "tuple", "dict", "set")},
+    "boolean": "bool",
+    "integer": "int",
+    "string": "str",
+}
 
 
 def description(draft: Draft, annotation: Annotation) -> tuple[Text, str | None]:
@@ -25,7 +31,8 @@ def description(draft: Draft, annotation: Annotation) -> tuple[Text, str | None]
         return Text(), None
     type_name = None
     if opening := _TYPE_LINE.match(text):
-        type_name = opening[1].strip()
+        if opening[1][0].isalpha():  # others list the values
+            type_name = opening[1].strip(" .")
         text = text[opening.end() :]
     return Text(prose.tidy(text.split("\n")), False, str(draft.spot.source.path), draft.spot.first), type_name
 
@@ -42,6 +49,8 @@ def type_of(declaration: Declaration) -> str | None:
     if declaration.factory.type:
         return declaration.factory.type
     given = declaration.value_of(facts.TYPE)
+    if declaration.guessed and isinstance(given, str):
+        return _SPELLED_TYPES.get(given)
     kinds = given if isinstance(given, list | tuple) else [given]
     if kinds and all(map(_is_type, kinds)):
         return " | ".join(last_part(kind.name) for kind in kinds)
@@ -50,7 +59,7 @@ def type_of(declaration: Declaration) -> str | None:
 
 def flags(declaration: Declaration) -> tuple[str, ...]:
     """The option's spellings on the command line."""
-    return tuple(text for text in declaration.texts_of(facts.FLAGS) if text.startswith("-"))
+    return declaration.flags
 
 
 def examples(declaration: Declaration) -> tuple[str, ...]:
@@ -72,6 +81,8 @@ def deprecation(declaration: Declaration) -> str | None:
     flag = declaration.value_of(facts.DEPRECATED)
     if flag is UNBOUND:
         return None
+    if declaration.guessed and _names_something_else(flag):
+        return None
     if isinstance(flag, str) and flag:
         return prose.printable(flag)
     given = declaration.facts[facts.DEPRECATED].value
@@ -81,6 +92,11 @@ def deprecation(declaration: Declaration) -> str | None:
         return None
     message = declaration.text_of(facts.DEPRECATION_MESSAGE) or ""
     return prose.printable(" ".join(message.split()))
+
+
+def _names_something_else(flag: Value) -> bool:
+    """`deprecated=["old_name"]` may well list former names of an option that is in good standing."""
+    return isinstance(flag, list | tuple | set | dict) or (isinstance(flag, str) and flag.isidentifier())
 
 
 def _first_text(values: tuple[Value, ...]) -> str:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from ...evaluate import (
     UNBOUND,
     Argument,
+    Class,
     Frame,
     Function,
+    Import,
     Instance,
     Thing,
     Unknown,
@@ -16,6 +19,7 @@ from ...evaluate import (
     call_value,
     get_attribute,
     is_sentinel,
+    literal,
     variables_in,
 )
 from ...source.syntax import dotted
@@ -24,8 +28,11 @@ from .declarations import Declaration
 from .drafts import Draft
 
 #: How an option object hands out its value.
-_GETTERS = ("get", "get_value", "value", "read", "__call__", "_value", "default", "_default")
+_GETTERS = ("get", "get_value", "value", "read", "__call__", "__get__", "_value", "default", "_default")
+_HOLDS_DEFAULT = (*facts.DEFAULT.parameters, "_default", "_default_value")
 _PARSED_FROM_TEXT = ("bool", "int", "float", "list")
+_NAMES_THE_ENVIRONMENT = re.compile(r"(?:^|_)env(?:$|_|var|iron)|Env(?:$|[A-Z_]|iron)")
+_CAPITALS = re.compile(r"[A-Z][A-Z0-9_]+")
 
 
 def value_of(draft: Draft) -> Value:
@@ -33,13 +40,19 @@ def value_of(draft: Draft) -> Value:
     declaration = draft.declaration
     if declaration is None or declaration.returns_value or draft.settled_elsewhere:
         return draft.value
-    default = _declared_default(declaration)
+    default = declared_default(declaration)
     got = from_getter(declaration)
     if got is not UNBOUND:
-        if default is UNBOUND or not isinstance(draft.frame.machine.settle(got), Unknown):
+        if default is UNBOUND or _is_settled(draft.frame, got) or not _is_settled(draft.frame, default):
             return got
         declaration.variables = variables_in(got)
+    elif variable := _variable_by_class_name(declaration):
+        declaration.variables = [variable]
     return declaration.factory.value(declaration, default)
+
+
+def _is_settled(frame: Frame, value: Value) -> bool:
+    return not isinstance(frame.machine.settle(value), Unknown)
 
 
 def from_getter(declaration: Declaration) -> Value:
@@ -50,27 +63,61 @@ def from_getter(declaration: Declaration) -> Value:
     for name in _GETTERS:
         if name in instance.scope.names or instance.of.find(name) is not UNBOUND:
             with frame.machine.state.trial():
-                value = frame.machine.attempt(_ask, frame, instance, name)
+                value = frame.machine.attempt(_ask, frame, instance, name, declaration.owner)
             if variables_in(value):
                 return value
     return UNBOUND
 
 
-def _ask(frame: Frame, instance: Instance, name: str) -> Value:
+def _ask(frame: Frame, instance: Instance, name: str, owner: Class | None) -> Value:
     found = get_attribute(frame, instance, name)
     method = instance.of.find(name)
-    if isinstance(method, Function) and method.binding != "property":
+    if name == "__get__":
+        found = call_value(frame, found, Instance(owner) if owner else Unknown(), owner or Unknown())
+    elif isinstance(method, Function) and method.binding != "property":
         found = call_value(frame, found)
     return frame.machine.state.freeze(found)
 
 
-def _declared_default(declaration: Declaration) -> Value:
+def first_capitals(declaration: Declaration) -> str | None:
+    """The call's first argument, if it is spelled like a variable and is not the default."""
+    first = next(iter(declaration.call.args), None)
+    if first is None or first is declaration.facts.get(facts.DEFAULT) or not isinstance(first.value, str):
+        return None
+    return first.value if _CAPITALS.fullmatch(first.value) else None
+
+
+def _variable_by_class_name(declaration: Declaration) -> str | None:
+    """`env_flag("OVEN_FAN")` names its variable, even where compiled code reads it."""
+    if declaration.instance is None or not declaration.guessed or facts.ENV in declaration.facts:
+        return None
+    names = [ancestor.node.name for ancestor in declaration.instance.of.readable_lineage]
+    return first_capitals(declaration) if any(map(_NAMES_THE_ENVIRONMENT.search, names)) else None
+
+
+def is_marker(value: Value) -> bool:
+    """Whether the value may only stand for "not given"."""
+    return isinstance(value, Thing | Import) or is_sentinel(value) or value is ...
+
+
+def stored_default(instance: Instance) -> Value:
+    """What an object keeps as its default, or `UNBOUND`."""
+    names = instance.scope.names
+    return next((names[name] for name in _HOLDS_DEFAULT if names.get(name, UNBOUND) is not UNBOUND), UNBOUND)
+
+
+def declared_default(declaration: Declaration) -> Value:
+    """The default, before any variable; `UNBOUND` if the option is required."""
     given = _given_default(declaration)
     is_required = declaration.value_of(facts.REQUIRED) is True
+    if declaration.guessed and declaration.inner_default is UNBOUND:
+        given = _as_stored(declaration, given)
     if given is UNBOUND:
-        return UNBOUND if is_required else _fallback(declaration)
-    if given is ... or (given is None and is_required):
+        return UNBOUND if is_required else declaration.factory.fallback
+    if is_required and (given is None or is_marker(given)):
         return UNBOUND
+    if given is ...:
+        return Unknown() if declaration.guessed else UNBOUND
     return _as_the_library_takes_it(declaration, given)
 
 
@@ -79,19 +126,34 @@ def _given_default(declaration: Declaration) -> Value:
     if declaration.inner_default is not UNBOUND:
         return declaration.inner_default
     if default := declaration.facts.get(facts.DEFAULT):
-        return frame.machine.state.resolved(default.value)
+        return _unless_changed(frame, declaration.arguments.as_given(default), default.value)
     factory = declaration.facts.get(facts.DEFAULT_FACTORY)
     if factory and factory.value is not None:
         return frame.machine.attempt(call_value, frame, factory.value)
     return UNBOUND
 
 
-def _fallback(declaration: Declaration) -> Value:
-    value = declaration.factory.fallback
-    stands_for_nothing = isinstance(value, Thing) or is_sentinel(value) or value is ...
-    if declaration.guessed and stands_for_nothing:
-        return UNBOUND
-    return value
+def _unless_changed(frame: Frame, before: Value, now: Value) -> Value:
+    """A container that was changed after the call is unknown, as the callee may have kept it or a copy."""
+    if before is now:
+        return frame.machine.state.resolved(now)
+    text = literal(frame.machine.settle(now))
+    if text is None or text == literal(frame.machine.settle(before)):
+        return before
+    return Unknown()
+
+
+def _as_stored(declaration: Declaration, given: Value) -> Value:
+    """The default as the object's constructor left it, where that was followed."""
+    if declaration.instance is None or facts.DEFAULT_FACTORY in declaration.facts:
+        return given
+    frame = declaration.call.frame
+    stored = frame.machine.state.freeze(stored_default(declaration.instance))
+    if is_marker(stored):
+        return given
+    if isinstance(stored, Unknown) and given is not UNBOUND:
+        return given
+    return stored
 
 
 def _as_the_library_takes_it(declaration: Declaration, value: Value) -> Value:

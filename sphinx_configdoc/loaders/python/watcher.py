@@ -20,10 +20,12 @@ from ...evaluate import (
     Unknown,
     Value,
 )
-from . import facts
+from . import facts, values
 from .arguments import signature_of
 from .context import Context
 from .declarations import Declaration, Factory
+from .guessed.following import follow
+from .homemade import Homemade
 from .library import NOT_MINE, first_match
 
 
@@ -33,7 +35,7 @@ class Watcher(Observer):
     def __init__(self, context: Context) -> None:
         self._context = context
         self._libraries = context.libraries
-        self._own_rows = {name: Factory.from_row(row) for name, row in context.settings.factories.items()}
+        self._own_rows = {name: Homemade.from_row(row) for name, row in context.settings.factories.items()}
         self._own_names = tuple(self._own_rows)
         self._rows = {name: row for library in self._libraries for name, row in library.factories.items()}
         self._row_names = tuple(self._rows)
@@ -54,6 +56,8 @@ class Watcher(Observer):
         name = _callee_name(call)
         if factory := self._row_for(call, name):
             declaration = Declaration(call, factory, factory.read(call, signature_of(self._context, call)))
+            if factory.from_user:
+                return follow(self._context, call, proceed, declaration)
             return self._context.ledger.record(declaration, Unknown())
         for library in self._libraries:
             result = library.call(call, name, proceed)
@@ -97,7 +101,8 @@ class Watcher(Observer):
         if signature is None or position is None:
             return row
         parameter = signature.parameter_at(position) if isinstance(position, int) else str(position)
-        return replace(row, fallback=signature.defaults.get(parameter or "", row.fallback))
+        fallback = signature.defaults.get(parameter or "", UNBOUND)
+        return row if values.is_marker(fallback) else replace(row, fallback=fallback)
 
 
 def _callee_name(call: Call) -> str:

@@ -7,14 +7,30 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from ....evaluate import UNBOUND, Argument, Call, Class, External, Function, Value, evaluate, written_name
+from ....evaluate import (
+    UNBOUND,
+    Argument,
+    Call,
+    Class,
+    External,
+    Function,
+    Unknown,
+    Value,
+    evaluate,
+    from_variable,
+    written_name,
+)
 from ....source.syntax import last_part
 from .. import facts
+from ..drafts import Draft
 from ..library import Library
 from ..shapes.classes import ClassReader
 from .following import follow
+from .suspects import warn_of_suspects
 
 _NAMES_A_PREFIX = re.compile("prefix|namespace|section", re.IGNORECASE)
+_DEPRECATES = re.compile(r"(?i)_*(?:deprecate(?!d)|mark_?(?:as_?)?deprecated)")
+_READS_VARIABLE = re.compile(r"getenv(?:_[a-z]+)?")
 _PARSERS = ("argparse.", "optparse.")
 
 
@@ -23,12 +39,21 @@ class Guessed(Library):
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         verb = last_part(call.written) or last_part(name)
-        if "deprecat" in verb.lower() and self._deprecate(call):
-            return None
-        is_standard = isinstance(call.callee, External) and self.context.machine.modules.sources.is_standard(name)
-        if is_standard and not name.startswith(_PARSERS):
-            return proceed()
+        if _DEPRECATES.match(verb) and self._deprecate(call):
+            with self.context.ledger.collecting():  # it declares nothing anew
+                return proceed()
+        if isinstance(call.callee, External):
+            if self.context.machine.modules.sources.is_standard(name) and not name.startswith(_PARSERS):
+                return proceed()
+            if self._is_compiled_reader(call, name):
+                return _read_by_compiled(call, verb)
         return follow(self.context, call, proceed)
+
+    def _is_compiled_reader(self, call: Call, name: str) -> bool:
+        """`getenv("NAME", default)` or `getenv_bool(...)`, from a compiled part of the target's own package."""
+        if name.partition(".")[0] != self.context.package or not _READS_VARIABLE.fullmatch(last_part(name)):
+            return False
+        return len(call.args) in (1, 2) and not call.kwargs and isinstance(call.values[0], str)
 
     def _deprecate(self, call: Call) -> bool:
         """`deprecate_option("name", msg="...")`, after that option was declared."""
@@ -50,10 +75,17 @@ class Guessed(Library):
         ledger = self.context.ledger
         outer = ledger.prefix
         ledger.prefix += prefix if prefix.endswith((".", "_", "-")) else f"{prefix}."
+        state = self.context.machine.state
+        count = ledger.count
         try:
-            return body()
+            with state.trial() as journal:
+                outcome = body()
         finally:
             ledger.prefix = outer
+        if ledger.count == count:
+            return None  # an ordinary manager, which has to run
+        state.redo(journal)
+        return outcome
 
     def decorated(self, function: Function, decorator: ast.Call) -> None:
         """`@option("name")` on a function that computes the default, if other options come from the same factory."""
@@ -64,11 +96,22 @@ class Guessed(Library):
         declaration = ledger.declaration_of(evaluate(function.frame, decorator))
         if declaration is None:
             return
-        if docstring := ast.get_docstring(function.node):
-            declaration.facts.setdefault(facts.DESCRIPTION, Argument(docstring))
+        if not declaration.text_of(facts.DESCRIPTION):
+            declaration.facts[facts.DESCRIPTION] = Argument(ast.get_docstring(function.node))
         declaration.facts.pop(facts.DEFAULT, None)
         declaration.facts[facts.DEFAULT_FACTORY] = Argument(replace(function, wrapped=False))
         declaration.inner_default = UNBOUND
 
     def reader_of(self, cls: Class) -> ClassReader:
         return ClassReader(self.context, cls)
+
+    def after_listing(self, drafts: list[Draft]) -> list[Draft]:
+        warn_of_suspects(self.context, drafts)
+        return drafts
+
+
+def _read_by_compiled(call: Call, verb: str) -> Value:
+    """The default if the variable is unset. What becomes of its text is not known."""
+    name, *rest = call.values
+    unset: Value = None if verb == "getenv" else Unknown()
+    return from_variable(name, lambda text: Unknown((text,)), rest[0] if rest else unset)

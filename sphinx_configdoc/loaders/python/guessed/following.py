@@ -6,50 +6,104 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from ....evaluate import SCALARS, UNBOUND, Argument, Call, Failure, GaveUpError, Instance, Thing, Unknown, Value, leaves
+from ....evaluate import (
+    SCALARS,
+    UNBOUND,
+    Argument,
+    Call,
+    Failure,
+    GaveUpError,
+    Instance,
+    Scope,
+    Thing,
+    Unknown,
+    Value,
+    leaves,
+    unknown_call,
+)
 from .. import facts
 from ..arguments import Arguments
 from ..context import Context
 from ..declarations import Declaration
-from ..drafts import text_before
+from ..drafts import is_statement
 from .parameters import guess_declaration
+from .suspects import note_if_suspect
 
 
-def follow(context: Context, call: Call, proceed: Callable[[], Value]) -> Value:
-    """The call's result, or a value that stands for the option which it declares."""
-    own = guess_declaration(context, call) if call.args or call.kwargs else None
+def follow(context: Context, call: Call, proceed: Callable[[], Value], row: Declaration | None = None) -> Value:
+    """Make the call, note the option that it declares, and give its true result. `row` is what a user says of it."""
+    own = row or guess_declaration(context, call)
+    began = Scope().born
+    claims = context.ledger.claims
     with context.ledger.collecting() as inner:
         try:
             result = proceed()
         except GaveUpError:
             if own is None:
                 raise
-            result = Unknown()
+            result = unknown_call(call)
+    made = _new_object(result, began)
+    if made:
+        context.ledger.note_object(made, call)
+    if row:
+        _record(context.ledger.record, row, result, made)
+    elif claims != context.ledger.claims:
+        _hand_up(context, call, inner)
+    else:
+        _weigh(context, call, own, inner, result, made)
+    return result
+
+
+def _weigh(
+    context: Context,
+    call: Call,
+    own: Declaration | None,
+    inner: list[Declaration],
+    result: Value,
+    made: Instance | None,
+) -> None:
     if _wraps_one(call, own, inner):
-        return _note(context, _wrapped(call, own, inner[0]), result, wraps=True)
+        _note(context, _wrapped(call, own, inner[0]), result, made, wraps=True)
+    elif inner:
+        _hand_up(context, call, inner)
+    elif own:
+        _note(context, own, result, made, wraps=False)
+    else:
+        note_if_suspect(context, call)
+
+
+def _hand_up(context: Context, call: Call, inner: list[Declaration]) -> None:
     for declaration in inner:
         context.ledger.hand_up(declaration, call)
-    if inner or own is None:
-        return result
-    return _note(context, own, result, wraps=False)
 
 
-def _note(context: Context, declaration: Declaration, result: Value, wraps: bool) -> Value:
+def _outcomes(result: Value) -> list[Value]:
+    return [leaf for leaf in leaves(result) if not isinstance(leaf, Failure)]
+
+
+def _new_object(result: Value, began: int) -> Instance | None:
+    """The object that the call made. One that was there before, such as a registry, stands for no option."""
+    return next((leaf for leaf in leaves(result) if isinstance(leaf, Instance) and leaf.scope.born > began), None)
+
+
+def _note(context: Context, declaration: Declaration, result: Value, made: Instance | None, wraps: bool) -> None:
     ledger = context.ledger
-    outcomes = [leaf for leaf in leaves(result) if not isinstance(leaf, Failure)]
+    outcomes = _outcomes(result)
     is_bare = not declaration.describable and not wraps
     if _returns_value(context, declaration, outcomes, is_bare):
         ledger.record_read(declaration)
-        return result
-    if outcomes == [None] and is_bare and not _is_statement(declaration.call):
-        return result
-    declaration.instance = _first_instance(outcomes)
-    record = ledger.record_again if wraps else ledger.record
-    return record(declaration, declaration.instance or Unknown())
+    elif outcomes != [None] or not is_bare or is_statement(declaration.call.frame, declaration.call.node):
+        _record(ledger.record_again if wraps else ledger.record, declaration, result, made)
 
 
-def _first_instance(outcomes: list[Value]) -> Instance | None:
-    return next((leaf for leaf in outcomes if isinstance(leaf, Instance)), None)
+def _record(
+    record: Callable[[Declaration, Value], Value], declaration: Declaration, result: Value, made: Instance | None
+) -> None:
+    """Record it under a part of the result that is the call's own, or else under the call's node."""
+    declaration.instance = made
+    passed = [id(argument.value) for argument in _given(declaration.call)]
+    opaque = (leaf for leaf in _outcomes(result) if isinstance(leaf, Unknown) and id(leaf) not in passed)
+    record(declaration, made or next(opaque, None))
 
 
 def _returns_value(context: Context, declaration: Declaration, outcomes: list[Value], is_bare: bool) -> bool:
@@ -58,13 +112,10 @@ def _returns_value(context: Context, declaration: Declaration, outcomes: list[Va
         return False
     if outcomes == [None]:
         return bool(declaration.call.frame.function) and not declaration.name
+    if not is_bare and is_statement(declaration.call.frame, declaration.call.node):
+        return False
     is_opaque = all(leaf is None or isinstance(leaf, Unknown | Thing) for leaf in outcomes)
     return is_bare or not is_opaque
-
-
-def _is_statement(call: Call) -> bool:
-    """Whether nothing but the call stands at the start of its line, so that its result is not used."""
-    return call.node is not None and not text_before(call.frame, call.node).strip()
 
 
 def _given(call: Call) -> list[Argument]:
@@ -94,14 +145,16 @@ def _wrapped(call: Call, own: Declaration | None, inner: Declaration) -> Declara
     passed = Arguments(
         {fact: _as_written(call, argument) for fact, argument in inner.facts.items()},
         {keyword: _as_written(call, argument) for keyword, argument in inner.arguments.others.items()},
+        inner.arguments.snapshots,
     )
     arguments = passed.updated(own.arguments) if own else passed
     if facts.NAME in passed.facts:
         arguments.facts[facts.NAME] = passed.facts[facts.NAME]
     default = inner.inner_default
     if default is UNBOUND and facts.DEFAULT in inner.facts:
-        default = inner.facts[facts.DEFAULT].value
-    return replace(inner, call=call, arguments=arguments, inner_default=default)
+        default = inner.arguments.as_given(inner.facts[facts.DEFAULT])
+    weak = inner.weak and (own is None or own.weak)
+    return replace(inner, call=call, arguments=arguments, inner_default=default, weak=weak)
 
 
 def _as_written(call: Call, received: Argument) -> Argument:

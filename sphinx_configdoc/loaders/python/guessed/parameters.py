@@ -2,35 +2,63 @@
 
 from __future__ import annotations
 
-from ....evaluate import UNBOUND, Call, Class, Value
+from ....evaluate import UNBOUND, Call, Instance, Unknown, Value, leaves
 from ....options import Fact
 from ....source.syntax import last_part
-from .. import facts
-from ..arguments import Position, Signature, signature_of
+from .. import facts, values
+from ..arguments import Position, Signature, signature_of, spellings_from
 from ..context import Context
-from ..declarations import Declaration, Factory
+from ..declarations import Declaration
+from ..homemade import Homemade
+from ..option_objects import from_object, is_option_class
 
 _REGISTERING_VERBS = ("addargument", "addoption", "addini", "addsetting", "registeroption", "define", "defineoption")
-_OPTION_CLASS_ENDINGS = ("Option", "Setting", "Flag", "Opt")
+_TELLING = (facts.DESCRIPTION, facts.ENV, facts.CHOICES)
 #: Beside a description, a parameter with one of these names holds the default.
 _HOLDS_VALUE = ("value", "initial")
 
 
 def guess_declaration(context: Context, call: Call) -> Declaration | None:
     """The declaration that the call seems to make."""
+    if not call.args and not call.kwargs:
+        return None
     signature = signature_of(context, call)
     parameters = [*signature.parameters, *call.kwargs] if signature else list(call.kwargs)
     carried = {facts.BY_PARAMETER[name] for name in parameters if name in facts.BY_PARAMETER}
-    positions: dict[Fact, Position] = {}
-    if holder := _value_parameter(parameters, carried):
-        positions[facts.DEFAULT] = holder
-    elif not _looks_declaring(call, signature, carried):
+    holder = _value_parameter(parameters, carried)
+    wrapper = _wrapper_among(context, call, carried)
+    if not holder and not wrapper and not _looks_declaring(call, signature, carried):
         return None
-    if facts.NAME not in carried and _starts_with_name(call, signature):
-        positions[facts.NAME] = _longest_spelling(call)
-    factory = Factory(positions, fallback=_fallback(call, signature, holder))
-    arguments = factory.read(call, signature)
-    return Declaration(call, factory, arguments, guessed=True, describable=facts.DESCRIPTION in carried)
+    factory = Homemade(_positions(call, signature, carried, holder), fallback=_fallback(signature, holder))
+    declaration = Declaration(call, factory, factory.read(call, signature), guessed=True)
+    declaration.describable = facts.DESCRIPTION in carried
+    declaration.weak = carried.isdisjoint(_TELLING) and not is_option_class(call.callee)
+    if wrapper:
+        declaration.arguments = wrapper.arguments.updated(declaration.arguments)
+        declaration.inner_default = values.declared_default(wrapper)
+    return declaration
+
+
+def _positions(call: Call, signature: Signature | None, carried: set[Fact], holder: str | None) -> dict[Fact, Position]:
+    positions: dict[Fact, Position] = {}
+    if holder:
+        positions[facts.DEFAULT] = holder
+    if spellings_from(call, 0) and facts.FLAGS not in carried:
+        positions[facts.FLAGS] = 0
+    elif facts.NAME not in carried and _starts_with_name(call, signature):
+        positions[facts.NAME] = 0
+    return positions
+
+
+def _wrapper_among(context: Context, call: Call, carried: set[Fact]) -> Declaration | None:
+    """In `add("heat", "Degrees.", Whole(180))`, an object among the arguments holds the default."""
+    if facts.DEFAULT in carried or not {facts.NAME, facts.DESCRIPTION} <= carried:
+        return None
+    for value in (*call.values, *call.keywords.values()):
+        for case in leaves(value):
+            if isinstance(case, Instance) and values.stored_default(case) is not UNBOUND:
+                return context.ledger.declaration_of(value) or from_object(context, case)
+    return None
 
 
 def _value_parameter(parameters: list[str], carried: set[Fact]) -> str | None:
@@ -46,25 +74,16 @@ def _looks_declaring(call: Call, signature: Signature | None, carried: set[Fact]
         return True
     if signature and not carried.isdisjoint((facts.NAME, facts.ENV, facts.CHOICES)):
         return True
-    return _is_option_class(call.callee)
+    return is_option_class(call.callee)
 
 
-def _fallback(call: Call, signature: Signature | None, holder: str | None) -> Value:
-    """The callee's own default for the default."""
+def _fallback(signature: Signature | None, holder: str | None) -> Value:
+    """The callee's own default for the default. A marker there does not show that a value is required."""
     if signature is None:
-        return call.frame.machine.unknown()
-    for parameter in signature.parameters:
-        if facts.BY_PARAMETER.get(parameter) is facts.DEFAULT:
-            return signature.defaults.get(parameter, UNBOUND)
-    if holder and holder in signature.defaults:
-        return signature.defaults[holder]
-    return call.frame.machine.unknown()
-
-
-def _is_option_class(callee: Value) -> bool:
-    if not isinstance(callee, Class):
-        return False
-    return any(ancestor.node.name.endswith(_OPTION_CLASS_ENDINGS) for ancestor in callee.readable_lineage)
+        return Unknown()
+    named = (name for name in signature.parameters if facts.BY_PARAMETER.get(name) is facts.DEFAULT)
+    value = signature.defaults.get(next(named, holder or ""), UNBOUND)
+    return Unknown() if values.is_marker(value) else value
 
 
 def _is_registrar(call: Call) -> bool:
@@ -76,10 +95,3 @@ def _starts_with_name(call: Call, signature: Signature | None) -> bool:
     if not call.args or not isinstance(call.values[0], str):
         return False
     return signature is None or _is_registrar(call)
-
-
-def _longest_spelling(call: Call) -> int:
-    for position, value in enumerate(call.values):
-        if isinstance(value, str) and value.startswith("--"):
-            return position
-    return 0

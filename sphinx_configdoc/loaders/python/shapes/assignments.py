@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Mapping
+from typing import Literal
 
 from ....evaluate import (
     UNBOUND,
@@ -11,6 +13,7 @@ from ....evaluate import (
     Class,
     Environ,
     External,
+    Frame,
     Function,
     Generic,
     Import,
@@ -21,11 +24,13 @@ from ....evaluate import (
     Value,
     leaves,
 )
+from ....source.comments import Spot
 from ....source.syntax import dotted, last_part
 from ..context import Context
 from ..drafts import Draft
 from ..library import first_match
-from .bindings import Binding
+from ..option_objects import declaration_for
+from .bindings import Binding, Site
 
 _MACHINERY = (
     *("typing*.TypeVar", "typing*.NewType", "typing*.ParamSpec", "typing*.TypeVarTuple", "typing*.TypeAliasType"),
@@ -41,15 +46,58 @@ def draft_for(context: Context, name: str, binding: Binding, value: Value) -> Dr
         return None
     site = binding.chosen
     draft = Draft(name, site.spot, site.frame, value, other_spots=binding.other_spots, annotation=binding.annotation)
-    if site.value:
+    if site.value and not _never_applies(site):
         draft.expression = site.frame.source.segment(site.value)
-    draft.declaration = context.ledger.declaration_of(context.machine.state.resolved(value), site.value)
-    draft.conditional = not site.always
+    draft.declaration = declaration_for(context, value, site.value)
+    later = binding.sites[binding.sites.index(site) + 1 :]
+    draft.conditional = not site.always or any(other.by_default for other in later)
     is_renaming = isinstance(value, Function | Bound | Partial) and not isinstance(site.value, ast.Lambda)
     draft.doubtful = is_renaming and name.islower() and not binding.annotation
     if value is UNBOUND and site.assigns:  # assigned only in a branch that is not taken
         draft.value = context.machine.unknown()
+    _drop_wrapper_type(draft)
     return context.counted(draft)
+
+
+def computed_drafts(
+    context: Context, frame: Frame, values: Mapping[str, Value], line: int, kind: Literal["attribute", "named"]
+) -> list[Draft]:
+    """The drafts of names that no statement spells out, as the run has set them."""
+    drafts = []
+    for name, value in values.items():
+        spot = Spot(frame.source, name, line, line, owns_above=False, owns_beside=False)
+        binding = Binding([Site(frame, spot, None, always=True)])
+        is_definition = isinstance(value, Function | Class | Import | External)
+        if value is UNBOUND or is_definition or name.startswith("_"):
+            continue
+        if draft := draft_for(context, name, binding, value):
+            draft.kind = kind
+            drafts.append(draft)
+    return drafts
+
+
+def _never_applies(site: Site) -> bool:
+    return not site.always and not site.tried and site.by_default is False and site.frame.module.whole
+
+
+def _drop_wrapper_type(draft: Draft) -> None:
+    """In `port: Setting[int] = Setting(80)`, the annotation is the object's. Only its argument is the value's."""
+    instance = draft.declaration.instance if draft.declaration else None
+    if instance is None or draft.annotation is None:
+        return
+    frame, node = draft.annotation
+    outer = node.value if isinstance(node, ast.Subscript) else node
+    if last_part(dotted(outer)) not in [ancestor.node.name for ancestor in instance.of.readable_lineage]:
+        return
+    draft.annotation = None
+    if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Tuple) and _gives_its_parameter(instance.of):
+        draft.annotation = frame, node.slice
+
+
+def _gives_its_parameter(cls: Class) -> bool:
+    """Whether each of its generic bases has one plain type variable, unlike `Base[list[T]]`."""
+    generic = [base for base in cls.node.bases if isinstance(base, ast.Subscript)]
+    return all(isinstance(base.slice, ast.Name) for base in generic)
 
 
 def _may_be_option(context: Context, name: str, binding: Binding, value: Value) -> bool:

@@ -8,7 +8,16 @@ from dataclasses import dataclass, field, replace
 
 from ....evaluate import Frame
 from ....source.comments import Spot
-from ....source.syntax import FunctionNode, blocks_of, docstring_node, flatten, names_bound, names_in, targets_of
+from ....source.syntax import (
+    FunctionNode,
+    blocks_of,
+    docstring_node,
+    flatten,
+    names_bound,
+    names_in,
+    string_of,
+    targets_of,
+)
 
 
 @dataclass
@@ -21,6 +30,17 @@ class Site:
     always: bool
     #: False for a bare annotation.
     assigns: bool = True
+    #: Whether it runs when no variable is set; None if that is open.
+    by_default: bool | None = None
+    #: It stands directly in a `try` that always runs.
+    tried: bool = False
+
+    @property
+    def reads_its_variable(self) -> bool:
+        """Whether it always starts to run, and is a call such as `HOSTS = env("HOSTS")`."""
+        if not isinstance(self.value, ast.Call) or not (self.always or self.tried):
+            return False
+        return self.spot.name in map(string_of, self.value.args)
 
 
 @dataclass
@@ -36,9 +56,15 @@ class Binding:
 
     @property
     def chosen(self) -> Site:
-        """The last unconditional assignment, else the first."""
+        """The last assignment that runs when no variable is set, else the first that may."""
         assigning = [site for site in self.sites if site.assigns] or self.sites
-        return next((site for site in reversed(assigning) if site.always), assigning[0])
+        certain = [site for site in assigning if site.always or site.tried]
+        if certain and certain[-1].reads_its_variable:
+            return certain[-1]  # it says more than a fallback, which the default shows anyway
+        running = [site for site in assigning if site.always or site.by_default]
+        if running:
+            return running[-1]
+        return next((site for site in assigning if site.by_default is None), assigning[0])
 
     @property
     def other_spots(self) -> list[Spot]:
@@ -67,6 +93,7 @@ class Bindings:
         self.found: dict[str, Binding] = {}
         #: Names that an optional import binds, whose fallback is no option.
         self._optional: set[str] = set()
+        self._tried: set[ast.stmt] = set()
 
     def star_import(self, node: ast.ImportFrom) -> dict[str, Binding]:
         """The bindings that `from module import *` brings."""
@@ -93,6 +120,8 @@ class Bindings:
         if always and isinstance(statement, ast.Delete | FunctionNode):
             for name in names_bound(statement):
                 self.found.pop(name, None)
+        if always and isinstance(statement, ast.Try):
+            self._tried.update(statement.body)
         for block, is_certain in blocks_of(statement):
             self.read(block, always and is_certain)
         if isinstance(statement, ast.If | ast.Try):
@@ -116,7 +145,10 @@ class Bindings:
 
     def _layer(self, statement: ast.ImportFrom, always: bool) -> None:
         for name, binding in self.star_import(statement).items():
-            sites = [replace(site, always=site.always and always) for site in binding.sites]
+            sites = [
+                replace(site, always=site.always and always, by_default=None, tried=site.tried and always)
+                for site in binding.sites
+            ]
             layer = replace(binding, sites=sites)
             self.found[name] = self.found[name].extended(layer) if name in self.found else layer
 
@@ -130,7 +162,9 @@ class Bindings:
             if binding.definition:
                 binding = self.found[name] = Binding()
             spot = self._spot(name, statement, before, after)
-            binding.sites.append(Site(self.frame, spot, value, always, statement.value is not None))
+            by_default = self.frame.machine.conditions.runs_by_default(statement)
+            assigns = statement.value is not None
+            binding.sites.append(Site(self.frame, spot, value, always, assigns, by_default, statement in self._tried))
             if isinstance(statement, ast.AnnAssign):
                 binding.annotation = self.frame, statement.annotation
 

@@ -6,14 +6,16 @@ import ast
 from dataclasses import replace
 
 from .... import limits
-from ....evaluate import UNBOUND, Call, Class, External, Function, Instance, Value
+from ....evaluate import UNBOUND, Call, Class, External, Function, Instance, Unknown, Value
+from ....source.syntax import dotted, last_part
 from ..context import Context
-from ..drafts import Draft
+from ..drafts import Draft, not_computed
 from .assignments import draft_for
 from .bindings import Binding, Bindings
+from .constructors import set_on_instances
 from .docstrings import documented_fields
+from .groups import Group, classes_in, group_drafts, group_in, has_option_objects
 from .nested import Nesting, nested_drafts
-from .objects import set_on_instances
 
 #: Each option's defining class and binding.
 Members = dict[str, tuple[Class, Binding]]
@@ -45,7 +47,7 @@ class ClassReader:
         cls = self.cls
         if cls.is_enum:
             return False
-        if self.is_managed:
+        if self.is_managed or has_option_objects(self.context, cls):
             return True
         others = [base for base in cls.external_bases if base not in _NEUTRAL_BASES]
         if any(map(self.context.machine.modules.sources.is_standard, others)):
@@ -60,7 +62,7 @@ class ClassReader:
         for ancestor in reversed(self.cls.readable_lineage):
             found = own_bindings(ancestor)
             for name, binding in found.items():
-                if binding.sites:
+                if binding.sites and not _is_second_name(ancestor, name):
                     override(members, name, ancestor, binding)
             for name, value in ancestor.scope.names.items():
                 if name not in found and isinstance(value, Function):
@@ -88,26 +90,66 @@ class ClassReader:
         _warn_of_unread_bases(self.context, cls)
         nesting = replace(nesting, enclosing=(*nesting.enclosing, cls))
         documented = documented_fields(cls)
+        members = self.members()
+        groups = self._groups(members)
+        grouped = classes_in(groups.values())
         drafts: list[Draft] = []
-        for name, (owner, binding) in self.members().items():
+        for name, (owner, binding) in members.items():
             value = self.value_of(owner, name)
             if binding.definition:
-                if isinstance(value, Class):
+                if isinstance(value, Class) and value not in grouped and name != "Meta":
                     drafts += nested_drafts(self.context, value, name, binding.chosen.spot, nesting)
             elif draft := self._draft(name, binding, value):
                 draft.name = nesting.prefix + name
                 draft.documented = documented.get(name)
                 draft.group = nesting.prefix.rstrip(".") or None
-                drafts += self.refine(owner, name, draft, nesting)
+                drafts += self._expanded(owner, name, draft, groups.get(name), nesting)
         return drafts
+
+    def _groups(self, members: Members) -> dict[str, Group | None]:
+        if self.is_managed:
+            return {}
+        return {
+            name: group_in(self.context, binding, self.value_of(owner, name))
+            for name, (owner, binding) in members.items()
+        }
+
+    def _expanded(self, owner: Class, name: str, draft: Draft, group: Group | None, nesting: Nesting) -> list[Draft]:
+        if draft.declaration:
+            draft.declaration.owner = self.cls
+        refined = self.refine(owner, name, draft, nesting)
+        return group_drafts(self.context, group, draft, nesting) if group else refined
 
     def _draft(self, name: str, binding: Binding, value: Value) -> Draft | None:
         if value is not UNBOUND:
             return draft_for(self.context, name, binding, value)
         if not self.is_model and name in set_on_instances(self.cls):
             return None  # the annotation of an attribute that each instance sets for itself
+        if not self.is_managed and _may_fill_in(self.cls, name):
+            value = Unknown()
         last_only = replace(binding, sites=binding.sites[-1:], around=binding.other_spots)
-        return draft_for(self.context, name, last_only, UNBOUND)
+        draft = draft_for(self.context, name, last_only, value)
+        if draft and value is not UNBOUND:
+            draft.amendments.append(not_computed)
+        return draft
+
+
+def _is_second_name(cls: Class, name: str) -> bool:
+    """`keys = __iter__` names a method again."""
+    value = cls.scope.names.get(name)
+    return isinstance(value, Function) and value.node in cls.node.body and not name.isupper()
+
+
+def _may_fill_in(cls: Class, name: str) -> bool:
+    """Whether code may give a value to an attribute that is only annotated, so that users need not."""
+    for ancestor in cls.readable_lineage:
+        if "__getattr__" in ancestor.scope.names or "metaclass" in ancestor.keywords:
+            return True
+        for node in ast.walk(ancestor.node):
+            is_stored = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) and node.attr == name
+            if is_stored or last_part(dotted(node)) in ("setattr", "__dict__"):
+                return True
+    return False
 
 
 def own_bindings(cls: Class) -> dict[str, Binding]:

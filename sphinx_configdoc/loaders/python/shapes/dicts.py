@@ -6,8 +6,6 @@ import ast
 import re
 
 from ....evaluate import (
-    Argument,
-    Call,
     Class,
     Frame,
     Function,
@@ -22,18 +20,15 @@ from ....evaluate import (
 )
 from ....problems import Code, refuse
 from ....source.comments import Spot
-from ....source.syntax import dotted, flatten, last_part, names_bound, string_of
-from .. import facts
-from ..arguments import Arguments
+from ....source.syntax import dotted, flatten, last_part, names_bound, targets_of
 from ..context import Context
-from ..declarations import Declaration, Factory
 from ..drafts import Draft, spot_of
 from .items import Item, ItemFinder
+from .lists import list_drafts
+from .trees import declaration_at, holds_option_objects, is_branch
 
 _NAMES_A_MAPPING = re.compile(r"(?i)(?<!default)dict$|mapping(?:proxytype)?$")
 _NAMES_A_FROZEN_MAPPING = re.compile("(?i)immutable|frozen|proxy")
-#: A dict with a default and one of these describes an option.
-_DESCRIBING = (facts.DESCRIPTION, facts.TYPE, facts.ENV, facts.CHOICES)
 
 
 def is_mapping_name(name: str | None) -> bool:
@@ -49,14 +44,28 @@ def named_dict_drafts(context: Context, module: Module, owner: Class | None, val
     body = owner.node.body if owner else frame.source.tree.body
     items = ItemFinder(frame, body).of_name(name)
     value = _unwrapped(frame, body, name, value)
+    statements = [statement for statement in flatten(body) if name in names_bound(statement)]
+    if isinstance(value, list | tuple) and statements and (drafts := list_drafts(context, frame, value, statements[0])):
+        return drafts
     if not _is_dict(context, value, items):
         message = f"{inner} in {module.name} cannot be read as a class, dict or function; is it one option?"
         raise refuse(Code.TARGET, message)
-    line = next((statement.lineno for statement in flatten(body) if name in names_bound(statement)), 1)
-    return dict_drafts(context, frame, value, items, line, f"{module.name}.{inner}")
+    line = statements[0].lineno if statements else 1
+    drafts = dict_drafts(context, frame, value, items, line, f"{module.name}.{inner}")
+    if any(_is_frozen(statement) for statement in statements):
+        for draft in drafts:
+            draft.setter = None
+    return drafts
 
 
-def dict_drafts(context: Context, frame: Frame, value: Value, items: list[Item], line: int, path: str) -> list[Draft]:
+def _is_frozen(statement: ast.stmt) -> bool:
+    value = getattr(statement, "value", None)
+    return isinstance(value, ast.Call) and bool(_NAMES_A_FROZEN_MAPPING.search(dotted(value.func) or ""))
+
+
+def dict_drafts(
+    context: Context, frame: Frame, value: Value, items: list[Item], line: int, path: str, prefix: str = ""
+) -> list[Draft]:
     """One draft for each key. `path` is the dict's dotted name, if it has one."""
     machine = context.machine
     written: dict[str, list[Item]] = {}
@@ -65,15 +74,48 @@ def dict_drafts(context: Context, frame: Frame, value: Value, items: list[Item],
             written.setdefault(item.key, []).append(item)
     settled = value if machine.state.is_concrete(value) else machine.settle(value)
     is_known = isinstance(settled, dict)
-    if not is_known:
-        message = "the keys of this dict cannot all be known without running the code"
+    declared = {} if is_known else _declared_elements(context, frame, value, written)
+    if not is_known and (not declared or _may_be_extended(frame, path)):
+        message = "the keys of this dict cannot all be known without running the code; a dump file can list them"
         context.incomplete(frame, ast.Pass(lineno=line), message)
-    keys = [key for key in settled if isinstance(key, str)] if is_known else list(written)
+    keys = [key for key in settled if isinstance(key, str)] if is_known else list(written | declared)
     drafts = []
     for key in keys:
         draft = _placed(frame, key, written.get(key, []), line, is_known)
-        _fill(context, frame, draft, machine.attempt(get_item, frame, value, key), path)
-        drafts.append(context.counted(draft))
+        element = declared[key] if key in declared else machine.attempt(get_item, frame, value, key)
+        _fill(context, frame, draft, element, path)
+        draft.name = prefix + key
+        draft.group = prefix.rstrip(".") or None
+        drafts += _branch_drafts(context, draft) if is_branch(context, draft) else [context.counted(draft)]
+    return drafts
+
+
+def _declared_elements(
+    context: Context, frame: Frame, value: Value, written: dict[str, list[Item]]
+) -> dict[str, Value]:
+    """The option objects of a dict that was handed to code which is not followed. They still declare what they did."""
+    if not isinstance(value, dict):
+        return {}
+    once = {key: element for key, element in value.items() if isinstance(key, str) and len(written.get(key, ())) < 2}
+    return {key: element for key, element in once.items() if holds_option_objects(context, frame, element)}
+
+
+def _may_be_extended(frame: Frame, path: str) -> bool:
+    """Whether a statement stores into the dict, or hands it to a call whose result is not wanted."""
+    for statement in flatten(frame.source.tree.body) if path else ():
+        changing = [statement.value] if isinstance(statement, ast.Expr) else targets_of(statement)
+        parts = [part for node in changing if not isinstance(node, ast.Name) for part in ast.walk(node)]
+        if any(last_part(dotted(part)) == last_part(path) for part in parts):
+            return True
+    return False
+
+
+def _branch_drafts(context: Context, branch: Draft) -> list[Draft]:
+    frame, node = branch.frame, branch.spot.value
+    items = list(ItemFinder(frame, frame.source.tree.body).of_expression(node)) if node else []
+    drafts = dict_drafts(context, frame, branch.value, items, branch.spot.first, "", f"{branch.name}.")
+    for draft in drafts:
+        draft.containers.append(branch.spot)
     return drafts
 
 
@@ -93,7 +135,7 @@ def _placed(frame: Frame, key: str, items: list[Item], line: int, last_counts: b
 def _fill(context: Context, frame: Frame, draft: Draft, value: Value, path: str) -> None:
     node = draft.spot.value
     draft.value = value
-    draft.declaration = context.ledger.declaration_of(value, node) or _as_declaration(draft.frame, value, node)
+    draft.declaration = declaration_at(context, draft.frame, value, node)
     if _is_reader(value, node):
         draft.value = context.machine.attempt(call_value, frame, value)
         if isinstance(node, ast.Lambda):
@@ -107,20 +149,6 @@ def _fill(context: Context, frame: Frame, draft: Draft, value: Value, path: str)
 def _is_reader(value: Value, node: ast.expr | None) -> bool:
     """`"PORT": lambda: os.getenv("PORT")` stands for what the function returns."""
     return isinstance(value, Function) and not parameters_of(value) and isinstance(node, ast.Lambda | ast.Call)
-
-
-def _as_declaration(frame: Frame, value: Value, node: ast.expr | None) -> Declaration | None:
-    """`{"default": 3, "help": "..."}` describes an option."""
-    if not isinstance(value, dict):
-        return None
-    keys = {facts.BY_PARAMETER[key]: key for key in value if key in facts.BY_PARAMETER}
-    if facts.DEFAULT not in keys or keys.keys().isdisjoint(_DESCRIBING):
-        return None
-    nodes = {}
-    if isinstance(node, ast.Dict):
-        nodes = dict(zip(map(string_of, node.keys), node.values, strict=True))
-    arguments = Arguments({fact: Argument(value[key], nodes.get(key), frame) for fact, key in keys.items()})
-    return Declaration(Call(frame, None, None, []), Factory(), arguments)
 
 
 def _unwrapped(frame: Frame, body: list[ast.stmt], name: str, value: Value) -> Value:

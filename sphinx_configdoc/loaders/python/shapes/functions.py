@@ -20,8 +20,9 @@ from ....evaluate import (
     run_body,
 )
 from ....problems import Code, refuse
-from ....source.syntax import FunctionNode, flatten
+from ....source.syntax import FunctionNode, docstring_node, flatten
 from ..context import Context
+from ..declarations import Declaration
 from ..drafts import Draft
 from .assignments import draft_for
 from .bindings import Bindings
@@ -36,21 +37,43 @@ def function_drafts(context: Context, function: Function, owner: Class | None) -
     node = function.node
     assert not isinstance(node, ast.Lambda)
     frame = _frame_for(context, function, owner)
-    before = len(context.ledger.declared)
-    returned = _run(frame, node)
-    registered = context.ledger.declared[before:]
+    claims = context.ledger.claims
+    returned, registered = _run(context, frame, node)
     drafts = stored_drafts(context, frame, node)
     if not drafts and not any(declaration.name for declaration in registered):
         if items := _returned_items(frame, node):
             return dict_drafts(context, frame, returned, items, node.lineno, "")
-        drafts = _locals(context, frame, node)
+        if claims == context.ledger.claims and _lists_defaults(function, node):
+            drafts = _locals(context, frame, node)
     return with_registered(context, drafts, registered, node.lineno)
 
 
-def _run(frame: Frame, node: FunctionNode) -> Value:
+def assigned_drafts(context: Context, initialiser: Function, cls: Class) -> list[Draft]:
+    """What a constructor assigns or registers."""
+    node = initialiser.node
+    assert not isinstance(node, ast.Lambda)
+    frame = _frame_for(context, initialiser, cls)
+    _, registered = _run(context, frame, node)
+    return with_registered(context, stored_drafts(context, frame, node), registered, node.lineno)
+
+
+def _lists_defaults(function: Function, node: FunctionNode) -> bool:
+    """Whether its local names are what it is for. A function that works on arguments has only working names."""
+    named = [parameter.arg for parameter in parameters_of(function)]
+    if set(named) <= {"self", "cls", "environ", *function.defaults}:
+        return True
+    if any(isinstance(part, ast.Name) and part.id == "locals" for part in ast.walk(node)):
+        return True
+    statements = [statement for statement in flatten(node.body) if not docstring_node(statement)]
+    return all(isinstance(statement, ast.Assign | ast.AnnAssign | ast.If) for statement in statements)
+
+
+def _run(context: Context, frame: Frame, node: FunctionNode) -> tuple[Value, list[Declaration]]:
+    """What the function returns, and what it registers."""
+    before = len(context.ledger.declared)
     try:
         with frame.machine.allowance():
-            return run_body(frame)
+            return run_body(frame), context.ledger.declared[before:]
     except (GaveUpError, RecursionError):
         raise refuse(Code.SOURCE, "this function is too costly to follow", frame.source.path, node.lineno) from None
 

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from ....evaluate import UNBOUND, Class, Instance, Module, Value
+import ast
+from collections import Counter
+
+from ....evaluate import UNBOUND, Class, Instance, Module, Unknown, Value
+from ....source.syntax import flatten, last_part, names_bound
 from ..context import Context
-from ..drafts import Draft
-from .assignments import draft_for
+from ..drafts import Draft, not_computed
+from .assignments import computed_drafts, draft_for
 from .bindings import Binding
+from .conventions import mark_scratch_names, with_functions, without_records
+from .groups import Group, classes_in, group_drafts, group_in
 from .layers import ModuleBindings
-from .nested import nested_drafts
+from .nested import Nesting, nested_drafts
 from .registrations import with_registered
 
 
@@ -18,29 +24,78 @@ def module_drafts(context: Context, module: Module) -> list[Draft]:
     for library in context.libraries:
         library.after_run(module)
     registered = list(context.ledger.declared)
-    is_namespace = module.name == context.settings.namespace
-    drafts: list[Draft] = []
-    instances: dict[str, str] = {}
-    for name, binding in ModuleBindings(context, module).options(is_namespace).items():
-        value = module.scope.names.get(name, UNBOUND)
-        for draft in _drafts_of(context, name, binding, value):
-            if not binding.definition and _only_stands_for_its_class(context, module, draft):
-                instances[value.of.node.name] = name
-            else:
-                drafts.append(draft)
+    bindings = ModuleBindings(context, module).options(module.name == context.settings.namespace)
+    drafts, instances = _bound_drafts(context, module, bindings)
+    drafts = without_records(context, module, drafts, set(instances))
+    mark_scratch_names(drafts, bindings)
+    drafts = with_functions(context, module, drafts + _unwritten_drafts(context, module, bindings))
+    sharing = Counter((draft.spot.source, draft.spot.first, draft.spot.name) for draft in drafts)
     for draft in drafts:
         draft.read_as = _names_read_as(module, draft, instances)
-        if draft.kind == "attribute":
+        is_inherited = sharing[draft.spot.source, draft.spot.first, draft.spot.name] > 1
+        if is_inherited and _is_in_defining_class(module, draft):
+            draft.setter = None  # it would change the option of each subclass too
+        elif draft.kind == "attribute" or draft.assignable:
             draft.setter = _setter(module, draft)
     return with_registered(context, drafts, registered)
 
 
-def _drafts_of(context: Context, name: str, binding: Binding, value: Value) -> list[Draft]:
-    if binding.definition:
-        cls = context.machine.state.resolved(value)
-        return nested_drafts(context, cls, name, binding.chosen.spot) if isinstance(cls, Class) else []
+def _bound_drafts(context: Context, module: Module, bindings: dict[str, Binding]) -> tuple[list[Draft], dict[str, str]]:
+    """The drafts of the names that the module binds, and the name of the instance of each model that has one."""
+    values = {name: module.scope.names.get(name, UNBOUND) for name in bindings}
+    groups = {name: group_in(context, bindings[name], value) for name, value in values.items() if name[0] != "_"}
+    grouped = classes_in(groups.values())
+    drafts: list[Draft] = []
+    instances: dict[str, str] = {}
+    for name, binding in bindings.items():
+        value = values[name]
+        if binding.definition:
+            cls = context.machine.state.resolved(value)
+            if isinstance(cls, Class) and cls not in grouped:
+                drafts += nested_drafts(context, cls, name, binding.chosen.spot)
+            continue
+        for draft in _assigned_drafts(context, name, binding, value, groups.get(name)):
+            if _only_stands_for_its_class(context, module, draft):
+                instances[draft.value.of.node.name] = name
+            else:
+                drafts.append(draft)
+    return drafts, instances
+
+
+def _assigned_drafts(context: Context, name: str, binding: Binding, value: Value, group: Group | None) -> list[Draft]:
     draft = draft_for(context, name, binding, value)
-    return [draft] if draft else []
+    if draft is None:
+        return []
+    if draft.value is UNBOUND and _may_fill_in(draft):
+        draft.value = Unknown()
+        draft.amendments.append(not_computed)
+    return group_drafts(context, group, draft, Nesting()) if group else [draft]
+
+
+def _may_fill_in(draft: Draft) -> bool:
+    """Whether code may give a value to a name that is only annotated, so that users need not."""
+    if "__getattr__" in draft.frame.scope.names:
+        return True
+    nodes = ast.walk(draft.frame.source.tree)
+    return any(isinstance(node, ast.Global) and draft.name in node.names for node in nodes)
+
+
+def _unwritten_drafts(context: Context, module: Module, bindings: dict[str, Binding]) -> list[Draft]:
+    """The names that `globals().update(...)` or a function's `global` has set."""
+    frame = context.machine.modules.frame(module)
+    known = {name: value for name, value in module.scope.names.items() if name not in bindings and name.isupper()}
+    if not known:
+        return []
+    written = {name for statement in flatten(frame.source.tree.body) for name in names_bound(statement)}
+    if "*" in written:
+        return []
+    unwritten = {name: value for name, value in known.items() if name not in written}
+    return computed_drafts(context, frame, unwritten, 1, "attribute")
+
+
+def _is_in_defining_class(module: Module, draft: Draft) -> bool:
+    holder = module.scope.names.get(draft.name.partition(".")[0])
+    return isinstance(holder, Class) and last_part(draft.name) in holder.scope.names and draft.kind == "attribute"
 
 
 def _only_stands_for_its_class(context: Context, module: Module, draft: Draft) -> bool:

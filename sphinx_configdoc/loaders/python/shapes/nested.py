@@ -10,8 +10,9 @@ from ....source.comments import Spot
 from .. import facts
 from ..arguments import Arguments
 from ..context import Context
-from ..declarations import Declaration, Factory
+from ..declarations import Declaration
 from ..drafts import Draft
+from ..homemade import Homemade
 from .bindings import Bindings
 from .docstrings import introduction
 
@@ -54,17 +55,23 @@ def _as_one_option(context: Context, cls: Class, spot: Spot) -> Draft | None:
     carried = {facts.BY_PARAMETER.get(name) for name in cls.scope.names}
     if not cls.bases or not {facts.NAME, facts.DESCRIPTION} <= carried:
         return None
-    if context.reader_of(cls).is_model or cls.find("default") is UNBOUND:
+    if context.reader_of(cls).is_model or all(cls.find(name) is UNBOUND for name in facts.DEFAULT.parameters):
         return None
-    declaration = Declaration(Call(cls.frame, None, cls, []), Factory(), _attributes_as_arguments(cls))
+    declaration = Declaration(Call(cls.frame, None, cls, []), Homemade(), _attributes_as_arguments(cls))
     if not declaration.name:
         return None
     return context.counted(Draft(declaration.name, spot, cls.frame, declaration=declaration, kind="named"))
 
 
 def _attributes_as_arguments(cls: Class) -> Arguments:
-    arguments = Arguments({facts.DEFAULT: Argument(cls.find("default"))})
-    for name, binding in Bindings(cls.frame).read(cls.node.body).items():
-        if name in facts.BY_PARAMETER and binding.sites:
-            arguments.facts[facts.BY_PARAMETER[name]] = Argument(cls.find(name), binding.chosen.value, cls.frame)
+    arguments = Arguments()
+    for ancestor in reversed(cls.readable_lineage):
+        for name, binding in Bindings(ancestor.frame).read(ancestor.node.body).items():
+            if not binding.sites or cls.find(name) is UNBOUND:
+                continue
+            argument = Argument(cls.find(name), binding.chosen.value, ancestor.frame)
+            if name in facts.BY_PARAMETER:
+                arguments.facts[facts.BY_PARAMETER[name]] = argument
+            else:
+                arguments.others[name] = argument
     return arguments

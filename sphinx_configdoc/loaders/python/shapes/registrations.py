@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import ast
+import heapq
+from collections.abc import Iterable
 
-from ....evaluate import Choice, Unknown, variables_in
+from ....evaluate import Argument, Choice, Unknown, literal, variables_in
 from .. import facts, values
 from ..context import Context
 from ..declarations import Declaration
 from ..drafts import Draft, spot_of, text_after
-
-#: A lone call that merely looks like a declaration does not turn this many assignments into helpers.
-_PLAIN_PER_GUESS = 8
+from ..option_objects import is_credible
+from .omissions import warn_of_held_options
 
 
 def with_registered(
@@ -21,10 +22,15 @@ def with_registered(
     declared = _declared_drafts(context, drafts, registered, floor)
     objects = list(filter(_displaces_plain, declared))
     plain = [draft for draft in drafts if not _displaces_plain(draft)]
-    if _are_helpers(plain, objects):
-        return _merged([*objects, *filter(_is_never_a_helper, plain)])
-    unassigned = [draft for draft in objects if draft not in drafts]
-    return _merged([*drafts, *unassigned])
+    if not objects:
+        result = drafts
+    elif all(draft.declaration and draft.declaration.guessed for draft in objects):
+        kept = _beside_guesses(plain, objects)
+        result = list(heapq.merge(objects, kept, key=lambda draft: draft.spot.first))
+    else:
+        result = [*objects, *filter(_is_never_a_helper, plain)]
+    warn_of_held_options(context, result, plain)
+    return _merged(result)
 
 
 def _declared_drafts(context: Context, drafts: list[Draft], registered: list[Declaration], floor: int) -> list[Draft]:
@@ -46,20 +52,33 @@ def _displaces_plain(draft: Draft) -> bool:
     return not declaration.returns_value and not declaration.factory.among_plain
 
 
-def _are_helpers(plain: list[Draft], objects: list[Draft]) -> bool:
-    """Whether the plain assignments only serve the option objects."""
-    if not objects:
-        return False
-    if not all(draft.declaration and draft.declaration.guessed for draft in objects):
-        return True
-    mentioned = _names_mentioned(objects)
-    unused = [draft for draft in plain if draft.name not in mentioned]
-    return len(unused) <= _PLAIN_PER_GUESS * len(objects)
+def _beside_guesses(plain: list[Draft], objects: list[Draft]) -> list[Draft]:
+    """A guess removes no described option. What seems only to serve the option objects is listed only if described."""
+    declarations = [draft.declaration for draft in objects if draft.declaration]
+    mentioned = _names_loaded(declaration.call.node for declaration in declarations)
+    help_texts = _names_loaded(given.node for given in _descriptions(declarations))
+    used = _names_loaded({draft.spot.source.tree for draft in plain})
+    is_outnumbered = len([draft for draft in plain if draft.name not in mentioned]) <= len(objects)
+    for draft in plain:
+        is_working_part = draft.name in used or not _is_data(draft)
+        if not _is_never_a_helper(draft) and (draft.name in mentioned or (is_outnumbered and is_working_part)):
+            draft.doubtful = True
+    return [draft for draft in plain if draft.name not in help_texts]
 
 
-def _names_mentioned(objects: list[Draft]) -> set[str]:
-    calls = [draft.declaration.call.node for draft in objects if draft.declaration]
-    return {node.id for call in calls if call for node in ast.walk(call) if isinstance(node, ast.Name)}
+def _descriptions(declarations: list[Declaration]) -> list[Argument]:
+    """The descriptions that are given by a name, alone or as in `TEXT.format(...)`."""
+    given = [declaration.facts.get(facts.DESCRIPTION) for declaration in declarations]
+    return [argument for argument in given if argument and isinstance(argument.node, ast.Name | ast.Call)]
+
+
+def _is_data(draft: Draft) -> bool:
+    return literal(draft.frame.machine.settle(draft.value)) is not None
+
+
+def _names_loaded(roots: Iterable[ast.AST | None]) -> set[str]:
+    nodes = (node for root in roots if root for node in ast.walk(root))
+    return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
 
 
 def _is_never_a_helper(draft: Draft) -> bool:
@@ -77,7 +96,8 @@ def _named(draft: Draft, declaration: Declaration) -> Draft:
     draft.setter = None
     name = declaration.name
     variables = variables_in(draft.frame.machine.state.freeze(values.from_getter(declaration)))
-    if name and name not in variables and "." not in draft.name:
+    is_flag_only = facts.NAME not in declaration.facts
+    if name and not is_flag_only and name not in variables and "." not in draft.name:
         draft.name = name
         draft.kind = "named"
     return draft
@@ -85,11 +105,12 @@ def _named(draft: Draft, declaration: Declaration) -> Draft:
 
 def _unassigned(context: Context, declaration: Declaration, floor: int) -> Draft | None:
     call, name = declaration.call, declaration.name
-    if facts.NAME not in declaration.facts or call.node is None:
+    is_named = facts.NAME in declaration.facts or declaration.flags
+    if not is_named or call.node is None or not is_credible(context, declaration):
         return None
     if name is None:
         if not call.frame.is_class:
-            message = "the name of this option cannot be known without running the code"
+            message = "the name of this option cannot be known without running the code; a dump file can list it"
             context.incomplete(call.frame, call.node, message)
         return None
     if declaration.instance and text_after(call.frame, call.node).startswith(b"."):

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from ....evaluate import UNBOUND, Frame, Unknown, Value, evaluate, parameters_of
 from ....source.comments import Spot
-from ....source.syntax import FunctionNode, default_nodes, docstring_node, dotted, flatten, string_of
+from ....source.syntax import FunctionNode, default_nodes, docstring_node, dotted, string_of
 from ..context import Context
 from ..drafts import Draft
-from .assignments import draft_for
+from .assignments import computed_drafts, draft_for
 from .bindings import Binding, Site
+from .steps import Step, receiver_of, steps_of
 
 
 @dataclass(frozen=True)
@@ -28,23 +29,39 @@ def stored_drafts(context: Context, frame: Frame, function: FunctionNode) -> lis
     bindings: dict[str, Binding] = {}
     values: dict[str, Value] = {}
     keys: set[str] = set()
-    ordered = list(flatten(function.body))
-    for statement, following in zip(ordered, [*ordered[1:], None], strict=True):
-        stored = _stored_by(frame, statement)
+    for step in steps_of(frame, function):
+        stored = _stored_by(frame, step)
         if stored is None:
             continue
-        lines = statement.lineno, statement.end_lineno or 0
-        spot = Spot(frame.source, stored.name, *lines, stored.node, docstring_node(following), function.lineno)
         binding = bindings.setdefault(stored.name, Binding())
-        binding.sites.append(Site(frame, spot, stored.node, statement in function.body))
-        if isinstance(statement, ast.AnnAssign):
-            binding.annotation = frame, statement.annotation
+        binding.sites.append(_site(step, stored))
+        if isinstance(step.statement, ast.AnnAssign):
+            binding.annotation = step.frame, step.statement.annotation
         values[stored.name] = stored.value
         if stored.is_key:
             keys.add(stored.name)
     drafts = _drafts(context, frame, bindings, values)
     # Beside the keys of a config mapping, attributes are only the object's own state.
-    return [draft for draft in drafts if draft.name in keys] or drafts
+    if keys:
+        return [draft for draft in drafts if draft.name in keys]
+    return drafts + _set_by_computed_names(context, frame, function, set(bindings))
+
+
+def _site(step: Step, stored: _Stored) -> Site:
+    statement, frame = step.statement, step.frame
+    lines = statement.lineno, statement.end_lineno or 0
+    spot = Spot(frame.source, stored.name, *lines, stored.node, docstring_node(step.following), step.floor)
+    by_default = frame.machine.conditions.runs_by_default(statement) or None
+    return Site(frame, spot, stored.node, step.always, by_default=by_default)
+
+
+def _set_by_computed_names(context: Context, frame: Frame, function: FunctionNode, written: set[str]) -> list[Draft]:
+    """What `setattr(self, key, value)` has set, over a table that is known."""
+    instance = receiver_of(frame)
+    if instance is None:
+        return []
+    unwritten = {name: value for name, value in instance.scope.names.items() if name not in written}
+    return computed_drafts(context, frame, unwritten, function.lineno, "named")
 
 
 def _drafts(context: Context, frame: Frame, bindings: dict[str, Binding], values: dict[str, Value]) -> list[Draft]:
@@ -57,31 +74,37 @@ def _drafts(context: Context, frame: Frame, bindings: dict[str, Binding], values
     return drafts
 
 
-def _stored_by(frame: Frame, statement: ast.stmt) -> _Stored | None:
-    match statement:
+def _stored_by(frame: Frame, step: Step) -> _Stored | None:
+    match step.statement:
         case ast.Assign(targets=[target], value=node) | ast.AnnAssign(target=target, value=ast.expr() as node):
-            return _assigned(frame, target, node)
+            return _assigned(frame, step, target, node)
         case ast.Expr(value=ast.Call(func=ast.Attribute(attr="setdefault"), args=[key, node])):
-            return _defaulted(frame, key, node)
+            return _defaulted(step, key, node)
     return None
 
 
-def _assigned(frame: Frame, target: ast.expr, node: ast.expr) -> _Stored | None:
+def _assigned(frame: Frame, step: Step, target: ast.expr, node: ast.expr) -> _Stored | None:
     assert frame.stores
     name = _name_of(target)
     if not name:
         return None
     written = ast.unparse(target)
     is_key = isinstance(target, ast.Subscript) and "conf" in written.lower()
-    return _Stored(name, node, frame.stores.names.get(written, Unknown()), is_key)
+    value = frame.stores.names.get(written, Unknown())
+    instance = receiver_of(frame)
+    if instance and written == f"{step.receiver}.{name}":
+        value = instance.scope.names.get(name, value)
+    elif step.frame is not frame:
+        return _Stored(name, node, Unknown(), is_key) if is_key else None
+    return _Stored(name, node, value, is_key)
 
 
-def _defaulted(frame: Frame, key: ast.expr, node: ast.expr) -> _Stored | None:
+def _defaulted(step: Step, key: ast.expr, node: ast.expr) -> _Stored | None:
     name = string_of(key)
     if not name:
         return None
-    uses_local = any(isinstance(part, ast.Name) and part.id in frame.scope.names for part in ast.walk(node))
-    value = Unknown() if uses_local else frame.machine.attempt(evaluate, frame, node)
+    uses_local = any(isinstance(part, ast.Name) and part.id in step.local_names for part in ast.walk(node))
+    value = Unknown() if uses_local else step.frame.machine.attempt(evaluate, step.frame, node)
     return _Stored(name, node, value, is_key=True)
 
 
@@ -98,7 +121,7 @@ def _take_from_parameter(frame: Frame, draft: Draft) -> None:
     function = frame.function
     assert function
     parameter = next((item for item in parameters_of(function) if item.arg == draft.expression), None)
-    if parameter is None or draft.other_spots:
+    if parameter is None or draft.other_spots or draft.frame is not frame:
         return
     if default := default_nodes(function.node).get(parameter.arg):
         draft.expression = frame.source.segment(default)

@@ -1,0 +1,63 @@
+"""Calls that seem to declare options, but whose arguments are not understood."""
+
+from __future__ import annotations
+
+import re
+
+from ....evaluate import Call, External
+from ....source.syntax import dotted, last_part
+from .. import facts
+from ..arguments import is_flag
+from ..context import Context
+from ..drafts import Draft, is_statement, text_before
+
+_NAMES_OPTIONS = re.compile(r"(?i)option|opts?\b|flag|setting|conf|knob|param|argument|\bdefine|pref")
+_DECLARES = re.compile(r"(?i)_*(?:add|register|define|declare|create|new|make|opt|flag|setting|knob|param|argument)")
+_MAKES_A_GROUP = re.compile(r"(?i)section|group|parser|command|alias|callback|handler|hook|listener|line|file|path")
+_OPTION_NAME = re.compile(r"[^\W\d][\w.-]*")
+
+
+def note_if_suspect(context: Context, call: Call) -> None:
+    """Remember a call such as `knobs.add("port", 80)`, whose result is not used."""
+    frame = call.frame
+    if call.node is None or not call.args or not (frame.module.whole or frame.stores):
+        return
+    if frame.function and not frame.stores:
+        return  # the workings of some helper
+    if not _sounds_declaring(call):
+        return
+    if text_before(frame, call.node).strip() == b"@" or is_statement(frame, call.node):
+        context.ledger.suspects.setdefault(call.written, []).append(call)
+
+
+def _sounds_declaring(call: Call) -> bool:
+    name = call.values[0]
+    if is_flag(name) and _is_described(call):
+        return True
+    if not isinstance(name, str) or not _OPTION_NAME.fullmatch(name.lstrip("-")):
+        return False
+    callee = (dotted(call.node.func) if call.node else None) or ""
+    verb = last_part(callee)
+    if _MAKES_A_GROUP.search(verb):
+        return False
+    has_more = len(call.args) + len(call.kwargs) > 1 or is_flag(name)
+    return has_more and bool(_DECLARES.match(verb) and _NAMES_OPTIONS.search(callee))
+
+
+def _is_described(call: Call) -> bool:
+    return any(name in call.kwargs for name in facts.DESCRIPTION.parameters)
+
+
+def warn_of_suspects(context: Context, drafts: list[Draft]) -> None:
+    """Say of each such callee that its options are missing, and how to have them read."""
+    listed = {draft.name for draft in drafts}
+    for written, calls in context.ledger.suspects.items():
+        missing = [call for call in calls if call.values[0] not in listed]
+        if not missing:
+            continue
+        first = missing[0]
+        remedy = "give it a row in configdoc_factories"
+        if isinstance(first.callee, External):
+            remedy = f"install {first.callee.name.partition('.')[0]}, or {remedy}"
+        message = f"{written} seems to declare options, such as {first.values[0]!r}, that are not listed; {remedy}"
+        context.incomplete(first.frame, first.node, message)

@@ -1,0 +1,56 @@
+"""A project's own kind of declaration, whether it is guessed or a row of `configdoc_factories`."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from ...evaluate import UNBOUND, literal
+from ...model import Entry
+from .declarations import Declaration, Factory
+
+_DATA_TYPES = ("bool", "int", "float", "str", "list", "tuple", "dict", "set")
+
+
+class Homemade(Factory):
+    """No library says what its arguments mean, so each claim needs evidence of its own."""
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        if declaration.guessed:
+            entry = _without_refuted_type(entry)
+        return _with_command_line(declaration, entry)
+
+
+def _without_refuted_type(entry: Entry) -> Entry:
+    """A `type` that the default does not have is a converter, or only the factory's own default for it."""
+    option = entry.option
+    actual = _type_of_literal(option.default)
+    if option.type not in _DATA_TYPES or actual in (None, option.type) or _are_akin(option.type, actual):
+        return entry
+    return replace(entry, option=replace(option, type=None), type_declared=False)
+
+
+def _type_of_literal(text: str | None) -> str | None:
+    try:
+        value = ast.literal_eval(text or "None")
+    except (ValueError, SyntaxError):
+        return None
+    return None if value is None else type(value).__name__
+
+
+def _are_akin(declared: str | None, actual: str | None) -> bool:
+    return (declared, actual) == ("float", "int") or {declared, actual} <= {"list", "tuple", "set"}
+
+
+def _with_command_line(declaration: Declaration, entry: Entry) -> Entry:
+    """Argparse's words say what a flag does. Without them, a switch may or may not take a value."""
+    flag = declaration.long_flag
+    action = declaration.keyword("action")
+    if flag is None or declaration.keyword("nargs") not in (UNBOUND, None):
+        return entry
+    if action in (UNBOUND, None, "store"):
+        takes_value = entry.option.type in ("int", "float", "str")
+        return replace(entry, flag=f"{flag}=" if flag.startswith("--") else f"{flag} ") if takes_value else entry
+    constants = {"store_true": True, "store_false": False, "store_const": declaration.keyword("const")}
+    text = literal(constants[action]) if isinstance(action, str) and action in constants else None
+    return replace(entry, flag_texts={text: flag}) if text else entry

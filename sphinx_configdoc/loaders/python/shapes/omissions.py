@@ -1,0 +1,64 @@
+"""Warn of options that the target has, but that are not in its list."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from ....evaluate import Class, Function, Value
+from ....source.syntax import dotted, flatten, last_part, targets_of
+from ..context import Context
+from ..declarations import Declaration
+from ..drafts import Draft
+from .trees import declarations_within
+
+
+def warn_of_held_options(context: Context, drafts: list[Draft], candidates: list[Draft]) -> None:
+    """Name each of the candidates that is a whole table of options."""
+    listed = {draft.declaration.arguments for draft in drafts if draft.declaration}
+    for draft in candidates:
+        held: list[Declaration] = [] if draft.declaration else list(declarations_within(context, draft))
+        missing = [declaration for declaration in held if declaration.arguments not in listed]
+        if len(missing) > 1 and not draft.name.startswith("_"):
+            target = f"{context.target.name}{'.' if context.target.inner else ':'}{draft.name}"
+            message = f"{draft.name} holds {len(missing)} options that are not listed; document {target} for those"
+            context.incomplete(draft.frame, ast.Pass(lineno=draft.spot.first), message)
+
+
+def warn_of_additions(context: Context, cls: Class, drafts: list[Draft]) -> None:
+    """Name each statement after the class that may give it attributes."""
+    listed = {draft.name.partition(".")[0] for draft in drafts}
+    for statement in flatten(cls.frame.source.tree.body):
+        added = [name for name in _attributes_set(statement, cls) if name not in listed and not name.startswith("_")]
+        if added or _calls_to_extend(statement, cls):
+            message = (
+                f"this statement adds to {cls.node.name}, and what it adds is not listed; "
+                "document that as a target of its own, or with configdoc-option and :undeclared:"
+            )
+            context.incomplete(cls.frame, statement, message)
+
+
+def _attributes_set(statement: ast.stmt, cls: Class) -> Iterator[str]:
+    for target in targets_of(statement):
+        if isinstance(target, ast.Attribute) and dotted(target.value) == cls.node.name:
+            yield target.attr
+
+
+def _calls_to_extend(statement: ast.stmt, cls: Class) -> bool:
+    """`setattr(Main, ...)`, or `Main.include(...)` with a method that does so."""
+    if not isinstance(statement, ast.Expr) or not isinstance(call := statement.value, ast.Call):
+        return False
+    callee = dotted(call.func) or ""
+    if callee == "setattr":
+        return bool(call.args) and dotted(call.args[0]) == cls.node.name
+    return callee.rpartition(".")[0] == cls.node.name and bool(call.args) and _stores(cls.find(last_part(callee)))
+
+
+def _stores(method: Value) -> bool:
+    if not isinstance(method, Function):
+        return False
+    for node in ast.walk(method.node):
+        is_store = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+        if is_store or last_part(dotted(node)) in ("setattr", "append", "update"):
+            return True
+    return False

@@ -1,0 +1,140 @@
+"""The properties of a class that are options."""
+
+from __future__ import annotations
+
+import ast
+from typing import TypeGuard
+
+from ....evaluate import (
+    Bound,
+    Class,
+    Failure,
+    Function,
+    Instance,
+    Unknown,
+    Value,
+    call_value,
+    evaluate,
+    leaves,
+    parameters_of,
+    variables_in,
+)
+from ....source.comments import Spot
+from ....source.syntax import FunctionNode, docstring_node, dotted, last_part, names_bound
+from ..context import Context
+from ..drafts import Draft
+
+_GETTERS = ("property", "cached_property")
+
+
+def property_drafts(context: Context, cls: Class, attributes: list[Draft]) -> list[Draft]:
+    """Those that can be set, are named like settings, stand over a private default or read a variable of their own."""
+    getters, settable = _properties(cls)
+    if not getters:
+        return []
+    machine = context.machine
+    instance = machine.attempt(_instance_of, context, cls)
+    private = {draft.name: draft for draft in attributes if draft.name.startswith("_")}
+    drafts = []
+    for name, (owner, node) in getters.items():
+        default = private.get(f"_{name}") if _mentions(node, f"_{name}") else None
+        is_wanted = name in settable or name.isupper() or _is_default(default)
+        if is_wanted or _may_read_variables(node):
+            draft = _draft(context, instance, owner, node, default)
+            if is_wanted or variables_in(draft.value):
+                drafts.append(context.counted(draft))
+    return drafts
+
+
+def _properties(cls: Class) -> tuple[dict[str, tuple[Class, FunctionNode]], set[str]]:
+    getters: dict[str, tuple[Class, FunctionNode]] = {}
+    settable = set()
+    for ancestor in reversed(cls.readable_lineage):
+        for node in ancestor.node.body:
+            decorators = list(map(dotted, getattr(node, "decorator_list", ())))
+            if isinstance(node, FunctionNode) and any(last_part(name) in _GETTERS for name in decorators):
+                getters[node.name] = ancestor, node
+            elif isinstance(node, FunctionNode) and f"{node.name}.setter" in decorators:
+                settable.add(node.name)
+            elif isinstance(node, ast.Assign):  # a subclass puts a value in its place
+                getters = {name: getter for name, getter in getters.items() if name not in names_bound(node)}
+    return getters, settable
+
+
+def _is_default(private: Draft | None) -> bool:
+    """A private None is more often an empty cache."""
+    return private is not None and private.value is not None and private.expression is not None
+
+
+def _mentions(node: FunctionNode, attribute: str) -> bool:
+    return any(isinstance(part, ast.Attribute) and part.attr == attribute for part in ast.walk(node))
+
+
+def _may_read_variables(node: FunctionNode) -> bool:
+    """A getter that only passes other attributes on is derived from options, and is none itself."""
+    for part in ast.walk(node):
+        arguments = part.args if isinstance(part, ast.Call) else [getattr(part, "slice", None)]
+        if any(isinstance(argument, ast.Constant) and isinstance(argument.value, str) for argument in arguments):
+            return True
+    return False
+
+
+def _draft(context: Context, instance: Value, owner: Class, node: FunctionNode, default: Draft | None) -> Draft:
+    machine = context.machine
+    first = node.decorator_list[0].lineno
+    docstring = docstring_node(node.body[0])
+    spot = Spot(owner.frame.source, node.name, first, node.lineno, docstring=docstring, floor=owner.node.lineno)
+    getter = Function(f"{owner.name}.{node.name}", node, owner.frame, {}, owner=owner)
+    draft = Draft(node.name, spot, owner.frame, Unknown(), kind="field")
+    if isinstance(instance, Instance):
+        with machine.state.trial():
+            draft.value = machine.attempt(_ask, instance, getter)
+    if default:
+        draft.other_spots = [default.spot]
+    if node.returns:
+        draft.annotation = owner.frame, node.returns
+    return draft
+
+
+def _ask(instance: Instance, getter: Function) -> Value:
+    frame = instance.of.frame
+    return frame.machine.state.freeze(call_value(frame, Bound(instance, getter)))
+
+
+def _instance_of(context: Context, cls: Class) -> Value:
+    """A new instance, or the module's only one if that takes arguments."""
+    initialiser = cls.find("__init__")
+    if isinstance(initialiser, Function) and len(parameters_of(initialiser)) > len(initialiser.defaults) + 1:
+        made = list(module_instances(context, cls).values())
+        return made[0] if len(made) == 1 else _made_in_a_function(context, cls)
+    return _only_instance(call_value(cls.frame, cls))
+
+
+def _made_in_a_function(context: Context, cls: Class) -> Value:
+    """The module's one call of the class, if it needs no local name."""
+    calls = [node for node in ast.walk(cls.frame.source.tree) if _is_call_of(node, cls)]
+    if len(calls) != 1 or not all(isinstance(argument, ast.Constant) for argument in calls[0].args):
+        return Unknown()
+    if calls[0].keywords:
+        return Unknown()
+    return _only_instance(evaluate(context.machine.modules.frame(cls.frame.module), calls[0]))
+
+
+def _only_instance(value: Value) -> Value:
+    cases = [case for case in leaves(value) if not isinstance(case, Failure)]
+    return cases[0] if len(cases) == 1 else Unknown()
+
+
+def _is_call_of(node: ast.AST | None, cls: Class) -> TypeGuard[ast.Call]:
+    return isinstance(node, ast.Call) and dotted(node.func) == cls.node.name
+
+
+def module_instances(context: Context, cls: Class) -> dict[str, Instance]:
+    """Run `settings = Settings()`, through which other code reads the options."""
+    module = cls.frame.module
+    for statement in cls.frame.source.tree.body:
+        if _is_call_of(getattr(statement, "value", None), cls):
+            for name in names_bound(statement):
+                context.machine.modules.lookup(module, name)
+    names = module.scope.names
+    return {name: value for name, value in names.items() if isinstance(value, Instance) and value.of is cls}
