@@ -10,9 +10,10 @@ import pytest
 from support import Output
 
 RELEASES = {"scrapy": "scrapy-2.13.0", "flask": "flask-3.1.0"}
-#: Added to each project's conf.py. Without intersphinx's inventories, a build needs no network.
+#: Added to each project's conf.py. Without intersphinx's inventories, a build needs no network. Without the pages
+#: of source code, it takes half the time.
 CONF = """
-extensions.append("sphinx_configdoc")
+extensions = [name for name in extensions if name != "sphinx.ext.viewcode"] + ["sphinx_configdoc"]
 configdoc_search_paths = [".."]
 intersphinx_mapping = {}
 show_warning_types = True

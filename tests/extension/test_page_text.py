@@ -67,6 +67,14 @@ def test_text_is_kept_whatever_is_wrong(site, body, words):
     assert text_of(build.body()).count("Kept.") == 1
 
 
+def test_headings_in_an_options_text_stay_inside_its_entry(site):
+    text = "One.\n\n   Details\n   ~~~~~~~\n\n   Two.\n\n   More\n   ====\n\n   Three."
+    build = site.page(f".. configdoc-option:: cfg.age\n\n   {text}\n\nSee `Details`_.\n\nNext\n----\n\nEnd.", SOURCE)
+    assert (build.warnings, build.outline(), build.links()) == ([], ["age", "h2 Next"], {"Details": "#details"})
+    assert text_of(build.entry("age").dd) == "One. Details Two. More Three."
+    assert text_of(build.entry("age").select_one("#details")) == "Details"
+
+
 def test_two_groups_of_one_title_keep_their_own_texts(site):
     group = "   .. configdoc-group:: Tuning\n      :members: {0}\n      :scope: {1}\n\n      About {0}.\n\n"
     body = ".. configdoc:: cfg\n\n" + group.format("size", "cross-cutting") + group.format("age", "component")

@@ -9,9 +9,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from docutils import nodes
+from docutils.parsers.rst.states import RSTState
+from sphinx.util.nodes import nested_parse_with_titles
 
 from ...model import SCOPES
 from ...problems import Code
+from ..nodes import new_holder
+from ..render.rst import flatten_sections
 from .base import Directive, name_list, text
 from .layout import PageGroup
 from .passages import Passage
@@ -112,7 +116,16 @@ class NestedDirective(Directive):
             label = nodes.target(label=name)
             self.set_source_info(label)
             labels.append(label)
-        return Passage(self.options.get("title") or self.argument, self.body(), labels)
+        return Passage(self.options.get("title") or self.argument, self._text(), labels)
+
+    def _text(self) -> list[nodes.Node]:
+        """The content with its headings as rubrics, which MyST makes of them by itself."""
+        if not self.content or not isinstance(self.state, RSTState):
+            return self.body()
+        holder = new_holder(self.state.document)
+        nested_parse_with_titles(self.state, self.content, holder, self.content_offset)
+        holder[:] = flatten_sections(holder)
+        return holder.children
 
     def run_alone(self) -> list[nodes.Node]:
         """The nodes of the directive where no `configdoc` surrounds it."""
