@@ -1,82 +1,84 @@
-"""`configdoc check`: report what is wrong with targets' options."""
+"""`configdoc check`: report what is wrong with targets' options, and with what pages say of them."""
 
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from ..problems import Code, Problem, did_you_mean, refuse
+from ..problems import Code, Problem
 from ..project import Project
-from ..reports import baseline, findings
+from ..reports import findings
 from ..settings import Settings
-from ..source.pages import targets_in
-from .flags import Commands, add_reading_flags, project_from
-from .outcome import FINDINGS, FINE, Outcome, problem_lines
+from ..source.pages import line_in_conf
+from .finding_flags import add_finding_flags, chosen_codes, chosen_targets, reported
+from .flags import Commands, conf_from, project_from
+from .outcome import Outcome
+from .pages import Pages, read_pages
 
 
 def add_parser(commands: Commands) -> None:
     """Add the command and its flags."""
     parser = commands.add_parser("check", help="report what is wrong with targets' options")
-    add_reading_flags(parser)
-    parser.add_argument("targets", nargs="*", metavar="TARGET", help="by default, those that the pages under -c name")
-    parser.add_argument("--select", type=_codes, action="extend", metavar="CODES", help="report only these")
-    parser.add_argument("--ignore", type=_codes, action="extend", default=[], metavar="CODES", help="leave these out")
-    parser.add_argument("--baseline", type=Path, metavar="FILE", help="report only what this file does not list")
-    parser.add_argument("--write-baseline", type=Path, metavar="FILE", help="accept all present findings")
+    add_finding_flags(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
     """List the findings, or store them as a baseline. The command fails if it lists any."""
-    project = project_from(arguments)
-    targets = arguments.targets or _documented_targets(arguments.conf, project.settings)
-    selected = arguments.select or _usual_codes(project.settings)
-    codes = set(selected) - set(arguments.ignore)
-    problems = _problems(project, targets, codes, arguments.private_members)
-    if arguments.write_baseline:
-        baseline.write_baseline(arguments.write_baseline, problems)
-        return Outcome()
-    if arguments.baseline:
-        problems = baseline.beyond_baseline(arguments.baseline, problems)
-    return Outcome(problem_lines(problems), FINDINGS if problems else FINE)
-
-
-def _codes(text: str) -> list[str]:
-    """The codes in the value of `--select` or `--ignore`."""
-    codes = [code.strip().removeprefix("configdoc.") for code in text.split(",") if code.strip()]
-    known = [code.value for code in findings.CHECKED]
-    for code in codes:
-        if code not in known:
-            hint = did_you_mean(code, known) or f"; the codes are {', '.join(known)}"
-            raise argparse.ArgumentTypeError(f"there is no code {code!r}{hint}")
-    return codes
+    conf = conf_from(arguments)
+    project = project_from(arguments, conf)
+    pages = read_pages(arguments.conf, conf, project)
+    targets = chosen_targets(arguments, pages.targets)
+    problems = _in_source(project, targets, pages, arguments.private_members)
+    problems += _in_pages(project, arguments.targets, pages)
+    if arguments.conf:
+        problems += _in_conf(project, arguments, [*targets, *pages.targets_read])
+    codes = chosen_codes(arguments, _usual_codes(project.settings))
+    return reported(arguments, _in_order(problem for problem in problems if problem.code in codes))
 
 
 def _usual_codes(settings: Settings) -> list[Code]:
     return [code for code in findings.CHECKED if code not in findings.ON_REQUEST or code in settings.require]
 
 
-def _documented_targets(folder: Path | None, settings: Settings) -> list[str]:
-    targets = []
-    if folder:
-        pages = sorted(path for path in folder.rglob("*") if path.suffix in (".md", ".rst") and path.is_file())
-        targets += targets_in(pages, folder)
-    targets += settings.autodoc_modules
-    if not targets:
-        raise refuse(Code.TARGET, "nothing to check: name a target, or give -c a folder whose pages name one")
-    return targets
-
-
-def _problems(project: Project, targets: Sequence[str], codes: set[str], private: bool) -> list[Problem]:
-    """The findings by file and line. One that several targets share is given once."""
+def _in_source(project: Project, targets: Sequence[str], pages: Pages, private: bool) -> list[Problem]:
     project.usage.readers(project.names_to_scan(targets))  # one scan serves all the targets
-    found: dict[tuple[object, ...], Problem] = {}
+    found = []
     for target in targets:
         reading = project.read(target)
         for problem in findings.findings(project, reading, private):
-            if problem.code in codes:
-                key = problem.path or "", problem.line, problem.code, problem.message
-                found.setdefault(key, replace(problem, subject=problem.subject or reading.target))
+            if problem.code != Code.DESCRIPTION or problem.subject not in pages.described:
+                found.append(replace(problem, subject=problem.subject or reading.target))
+    return found
+
+
+def _in_pages(project: Project, given: Sequence[str], pages: Pages) -> list[Problem]:
+    """Where targets are given, only what the pages say of those."""
+    if not given:
+        return pages.problems
+    names = {entry.full_name for target in given for entry in project.read(target).entries}
+    is_hand_written = any(target in listed for listed in project.settings.hand_written.values() for target in given)
+    return [
+        problem
+        for problem in pages.problems
+        if problem.subject in names or (problem.code == Code.DECLARATION and is_hand_written)
+    ]
+
+
+def _in_conf(project: Project, arguments: argparse.Namespace, targets: list[str]) -> list[Problem]:
+    conf_file = arguments.conf.absolute() / "conf.py"
+    if project.settings.namespace:
+        targets = [*targets, project.settings.namespace]
+    return [
+        replace(problem, path=str(conf_file), line=line_in_conf(conf_file, problem.subject))
+        for problem in project.unmatched_hide_values(targets)
+    ]
+
+
+def _in_order(problems: Iterable[Problem]) -> list[Problem]:
+    """The findings by file and line. One that several targets share is given once."""
+    found: dict[tuple[object, ...], Problem] = {}
+    for problem in problems:
+        found.setdefault((problem.path or "", problem.line, problem.code, problem.message), problem)
     return [found[key] for key in sorted(found)]

@@ -16,9 +16,9 @@ from ..reports.dump import to_json
 from ..reports.markdown import to_markdown
 from ..reports.saving import save
 from ..reports.table import to_table
-from .finding_flags import documented_targets
 from .flags import Commands, add_reading_flags, project_from
 from .outcome import FINDINGS, Outcome, problem_lines
+from .pages import documented_targets
 from .streams import warn
 
 

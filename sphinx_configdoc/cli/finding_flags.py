@@ -8,8 +8,6 @@ from pathlib import Path
 
 from ..problems import Code, Problem, did_you_mean, refuse
 from ..reports import baseline, findings
-from ..settings import Settings
-from ..source.pages import targets_in
 from .flags import add_reading_flags
 from .outcome import FINDINGS, FINE, Outcome, problem_lines
 
@@ -24,21 +22,12 @@ def add_finding_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--write-baseline", type=Path, metavar="FILE", help="accept all present findings")
 
 
-def chosen_targets(arguments: argparse.Namespace, settings: Settings) -> list[str]:
+def chosen_targets(arguments: argparse.Namespace, documented: list[str]) -> list[str]:
     """The targets that were given, else those that the pages and the settings name."""
-    targets = arguments.targets or documented_targets(arguments.conf, settings)
+    targets = arguments.targets or documented
     if not targets:
         raise refuse(Code.TARGET, "nothing to check: name a target, or give -c a folder whose pages name one")
     return targets
-
-
-def documented_targets(folder: Path | None, settings: Settings) -> list[str]:
-    """The targets that the pages in the folder and the settings name."""
-    targets = []
-    if folder:
-        pages = sorted(path for path in folder.rglob("*") if path.suffix in (".md", ".rst") and path.is_file())
-        targets += targets_in(pages, folder)
-    return [*targets, *settings.autodoc_modules]
 
 
 def chosen_codes(arguments: argparse.Namespace, usual: Sequence[str]) -> set[str]:

@@ -10,8 +10,9 @@ from pathlib import Path
 from ..problems import Code, Problem
 from ..verify import verify
 from .finding_flags import add_finding_flags, chosen_codes, chosen_targets, reported
-from .flags import Commands, project_from
+from .flags import Commands, conf_from, project_from
 from .outcome import Outcome, problem_lines
+from .pages import read_pages
 from .streams import warn
 
 
@@ -25,8 +26,10 @@ def add_parser(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> Outcome:
     """List the mismatches, and then count the claims. The command fails if it lists any."""
-    project = project_from(arguments)
-    readings = {reading.target: reading for reading in map(project.read, chosen_targets(arguments, project.settings))}
+    conf = conf_from(arguments)
+    project = project_from(arguments, conf)
+    targets = chosen_targets(arguments, read_pages(arguments.conf, conf, project).targets)
+    readings = {reading.target: reading for reading in map(project.read, targets)}
     mismatches: list[Problem] = []
     checked = unchecked = 0
     for reading in readings.values():

@@ -26,9 +26,12 @@ CHECKED = (
     Code.SOURCE,
     Code.TARGET,
     Code.SETTING,
+    Code.DUMP,
+    Code.STALE,
+    Code.DECLARATION,
 )
-#: Many good modules have no groups and declare no scopes, so these are findings only on request.
-ON_REQUEST = (Code.GROUP, Code.SCOPE)
+#: Many good projects have no groups, declare no scopes or read undeclared options, so these count only on request.
+ON_REQUEST = (Code.GROUP, Code.SCOPE, Code.DECLARATION)
 
 _VALUE = r"""-?\d[\d_]*(?:\.\d+)?(?:e-?\d+)?|(?i:true|false)|None|"[^"\n]*"|'[^'\n]*'"""
 _STATED = re.compile(

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from .locate import split_file_target
 
 _DIRECTIVE = re.compile(
     r"^\s*(?:\.\. +configdoc(?:-summary)?::|(?:`{3,}|:{3,}|~{3,})\{configdoc(?:-summary)?\})(.*)", re.MULTILINE
 )
+_FILE_ENDING = re.compile(r"\.(?:py|json)\b")
 
 
 def text_of(path: str | Path) -> str:
@@ -20,29 +22,63 @@ def text_of(path: str | Path) -> str:
     return Path(path).read_text(encoding="utf-8-sig", errors="replace")
 
 
+def line_in_conf(conf_file: Path, setting: str) -> int:
+    """The line of conf.py that sets a name, or else its first."""
+    for number, written in enumerate(text_of(conf_file).split("\n"), 1):
+        if written.startswith(setting):
+            return number
+    return 1
+
+
+def page_suffixes(conf: Mapping[str, Any]) -> dict[str, str]:
+    """The endings of pages' files by conf.py's `source_suffix`, each with "markdown" or "restructuredtext"."""
+    given = conf.get("source_suffix") or ".rst"
+    if isinstance(given, str):
+        given = [given]
+    suffixes = {".md": "markdown"}
+    for suffix in given:
+        kind = given[suffix] if isinstance(given, Mapping) else None
+        if kind in (None, "markdown", "restructuredtext"):
+            suffixes[suffix] = kind or suffixes.get(suffix, "restructuredtext")
+    return suffixes
+
+
+def pages_in(folder: Path, conf: Mapping[str, Any]) -> list[Path]:
+    """The files in a folder that may be pages, or be included in one."""
+    suffixes = (".rst", *page_suffixes(conf))
+    paths = (path for path in folder.rglob("*") if path.name.endswith(suffixes) and path.is_file())
+    return sorted(path for path in paths if "_sources" not in path.relative_to(folder).parts)  # a build's copies
+
+
 def targets_in(pages: Iterable[Path], root: Path) -> list[str]:
     """The targets that the pages name, each once. `root` is what a leading slash in a path means."""
     found = []
     for page in pages:
         for arguments in _DIRECTIVE.findall(text_of(page)):
-            found += [_anchored(target, page, root) for target in split_targets(arguments)]
+            found += [anchored(target, page.parent, root) for target in split_targets(arguments)]
     return list(dict.fromkeys(found))
 
 
-def _anchored(target: str, page: Path, root: Path) -> str:
-    """A `.py` target as a path that holds outside its page."""
+def hand_written_targets(hand_written: Mapping[str, Sequence[str]], conf_folder: Path) -> list[str]:
+    """The targets in `configdoc_hand_written`, each once."""
+    found = [anchored(target, conf_folder, conf_folder) for targets in hand_written.values() for target in targets]
+    return list(dict.fromkeys(found))
+
+
+def anchored(target: str, folder: Path, root: Path) -> str:
+    """A file target as a path that holds outside the folder in which it is named."""
     if split_file_target(target) is None:
         return target
     if target.startswith("/"):
         return str(root / target[1:])
-    return str(page.parent / target)
+    return str(folder / target)
 
 
 def split_targets(arguments: str) -> list[str]:
     """Targets are separated by spaces or commas. A path with a space in it stands in quotes, or alone."""
     text = arguments.strip()
     words = [quoted or bare for quoted, bare in re.findall(r'"([^"]+)"|([^\s,]+)', text)]
-    if '"' in text or text.count(".py") != 1:
+    if '"' in text or len(_FILE_ENDING.findall(text)) != 1:
         return words
-    is_one_path = ".py" in words[-1] and "/" in "".join(words[:-1])
+    is_one_path = _FILE_ENDING.search(words[-1]) and "/" in "".join(words[:-1])
     return [text] if is_one_path else words

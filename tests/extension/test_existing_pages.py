@@ -1,7 +1,7 @@
 """Pages written for autodoc, and `configdoc_require`."""
 
 import pytest
-from support import text_of
+from support import run_command, text_of
 
 SOURCE = """
 import os
@@ -85,3 +85,60 @@ def test_requirements(site):
         "cfg.py:4: WARNING: b has no declared scope",
         "cfg.py:7: WARNING: c has no entry on any page",
     ]
+
+
+SECRETS = """
+import dataclasses, os
+#: The key.
+KEY: str = os.environ.get("SHOP_KEY", "hunter2-marker")
+#: Made from it.
+URL = f"db://{KEY.upper()[::-1]}"
+#: Plain.
+PLAIN = "shown"
+#: Nested.
+DB = {"password": "dict-marker"}
+
+def connect(key=KEY, port=5432):
+    "Connect."
+
+@dataclasses.dataclass
+class Login:
+    user: str = "guest"
+    pin: str = "field-marker"
+"""
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        ".. automodule:: cfg\n   :members:\n   :undoc-members:",
+        ".. autodata:: cfg.KEY\n.. autodata:: cfg.URL\n.. autodata:: cfg.PLAIN\n.. autoattribute:: cfg.Login.pin\n.. autodata:: cfg.DB",
+        ".. autodata:: cfg.KEY\n   :annotation: = 'hunter2-marker'\n.. autodata:: cfg.URL\n   :annotation: : str = 'REKRAM'\n"
+        ".. autodata:: cfg.PLAIN\n.. autoclass:: cfg.Login\n.. autodata:: cfg.DB",
+    ],
+)
+def test_no_hidden_value_reaches_an_autodoc_entry(site, page):
+    build = configure(site, autodoc_modules=["cfg"], hide_values=["KEY", "pin", "password"]).page(page, SECRETS)
+    text = text_of(build.body()).lower()
+    assert (build.warnings, "marker" in text, "rekram" in text, "'shown'" in text) == ([], False, False, True)
+    assert b"marker" not in build.files()["searchindex.js"]
+
+
+@pytest.mark.parametrize("jobs", [0, 2])
+def test_a_name_that_hides_nothing_warns(site, jobs):
+    pages = {f"docs/p{n}.rst": f"P\n=\n\n.. configdoc:: m{n}\n" for n in range(7)}
+    site.write(pages | {f"m{n}.py": f"# Text.\nKEY_{n} = 1" for n in range(7)})
+    site.configure(hide_values=["KEY_3", "KEY_33", "*_NONE"])
+    message = "configdoc_hide_values has 'KEY_33', which matches no option; did you mean 'KEY_3'?"
+    expected = [f"docs/conf.py:6: WARNING: {message}"]
+    assert [warning.split(" [")[0] for warning in site.build(jobs=jobs).warnings] == expected
+    assert [warning.split(" [")[0] for warning in site.write({"m1.py": "a = 1"}).build(jobs=jobs).warnings] == expected
+    assert run_command("check", "-c", "docs", "m2", cwd=site.root).stdout == f"docs/conf.py:6: setting {message}\n"
+    assert site.write({"m1.py": "KEY_33 = 1"}).build(jobs=jobs).warnings == []
+
+
+def test_a_module_that_appears_beside_a_file_target_rebuilds_its_page(site):
+    source = "PORT = 80\ntry:\n    from local_settings import *\nexcept ImportError:\n    pass\n"
+    build = site.write({"app/settings.py": source}).page(".. configdoc:: ../app/settings.py")
+    assert "80" in text_of(build.entry("PORT"))
+    assert "99" in text_of(site.write({"app/local_settings.py": "PORT = 99"}).build().entry("PORT"))

@@ -94,6 +94,13 @@ class Page:
     has_list: bool = False
     #: Words that a `configdoc-index` on this page looks for; None if there is none.
     keywords: set[str] | None = None
+    #: The targets that it has read, and the entries of `configdoc_hide_values` that matched in them.
+    targets: set[str] = field(default_factory=set)
+    hidden_by: set[str] = field(default_factory=set)
+    #: The options that have a hand-written entry here, by full name, and whether that describes them.
+    hand_written: dict[str, bool] = field(default_factory=dict)
+    #: A finding for each hand-written entry that no target declares.
+    undeclared: list[Problem] = field(default_factory=list)
 
     def note_options(self, reading: Reading) -> None:
         """Remember a target's options, whether or not the page shows them."""

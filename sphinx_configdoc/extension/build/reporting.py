@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from sphinx.util import logging
 
 from ...problems import Problem
 from ...settings import PREFIX
-from ...source.pages import text_of
+from ...source.pages import line_in_conf, text_of
 from .store import Store
 
 logger = logging.getLogger(__name__)
@@ -38,10 +39,7 @@ def placed_at(problem: Problem, where: FileLine) -> Problem:
 def line_of_setting(store: Store, setting: str) -> FileLine:
     """The line of conf.py that sets a name, or else its first."""
     conf_file = store.build.conf_folder / "conf.py"
-    for number, written in enumerate(text_of(conf_file).split("\n"), 1):
-        if written.startswith(setting):
-            return FileLine(str(conf_file), number)
-    return FileLine(str(conf_file), 1)
+    return FileLine(str(conf_file), line_in_conf(conf_file, setting))
 
 
 def placed_in_conf(store: Store, problem: Problem) -> Problem:
@@ -51,10 +49,10 @@ def placed_in_conf(store: Store, problem: Problem) -> Problem:
 
 
 def line_of_option(directive: FileLine, option: str) -> FileLine:
-    """The line of one of a directive's options. The parsers keep only the directive's."""
+    """The line of one of a directive's options, or of any of `a|b`. The parsers keep only the directive's."""
     lines = text_of(directive.path).split("\n")
     below = lines[directive.line : directive.line + _OPTION_LINES]
     for number, written in enumerate(below, directive.line + 1):
-        if written.strip().lstrip(":").startswith(f"{option}:"):
+        if re.match(rf"\s*:?({option}):", written):
             return FileLine(directive.path, number)
     return directive

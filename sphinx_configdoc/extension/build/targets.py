@@ -19,6 +19,8 @@ def read_target(
         page.inputs |= error.inputs
         raise
     page.inputs |= reading.inputs
+    page.targets.add(target)
+    page.hidden_by |= reading.hidden_by
     _note_readers(store, reading)
     page.problems += [_placed(store, problem, where) for problem in reading.problems]
     return reading

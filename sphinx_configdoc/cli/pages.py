@@ -1,0 +1,65 @@
+"""What the pages under `-c` name and say."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..problems import Code, Problem
+from ..project import Project
+from ..settings import Settings
+from ..source.pages import hand_written_targets, pages_in, targets_in, text_of
+
+#: All other problems that a page records are the source's, and are found without it.
+_OF_PAGES = (Code.STALE, Code.DECLARATION, Code.TARGET)
+
+
+@dataclass(frozen=True)
+class Pages:
+    """The result of reading the pages without building them."""
+
+    #: The targets whose options the pages document.
+    targets: list[str] = field(default_factory=list)
+    #: Those, and any other that a page takes something from.
+    targets_read: list[str] = field(default_factory=list)
+    #: The full names of the options that have a description in a page.
+    described: set[str] = field(default_factory=set)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def documented_targets(folder: Path | None, settings: Settings, conf: Mapping[str, Any] | None = None) -> list[str]:
+    """The targets that the settings and the directives in the folder name outright."""
+    if folder is None:
+        return []
+    named = targets_in(pages_in(folder, conf or {}), folder)
+    hand_written = hand_written_targets(settings.hand_written, folder.absolute())
+    return list(dict.fromkeys([*named, *settings.autodoc_modules, *hand_written]))
+
+
+def read_pages(folder: Path | None, conf: Mapping[str, Any], project: Project) -> Pages:
+    """Parse the pages only if a writer describes options in them: Sphinx takes longer to start than a check."""
+    if folder is None:
+        return Pages()
+    named = documented_targets(folder, project.settings, conf)
+    texts = (text_of(page) for page in pages_in(folder, conf))
+    has_text = any("configdoc-option" in text or "configdoc-default" in text for text in texts)
+    if not has_text and not project.settings.hand_written:
+        return Pages(named, named)
+    from ..extension.build.checks.requirements import described_by_pages
+    from ..extension.build.checks.survey import survey
+
+    project.usage.readers(project.names_to_scan(named))
+    records = survey(folder.absolute(), conf, project)
+    pages = [page for _docname, page in records.pages_in_order()]
+    read = sorted({target for page in pages for target in page.targets})
+    known = {name for page in pages for name in page.known}
+    documented = [target for target in read if any(entry.full_name in known for entry in project.read(target).entries)]
+    problems = [problem for page in pages for problem in (*page.problems, *page.undeclared)]
+    return Pages(
+        targets=list(dict.fromkeys([*named, *documented])),
+        targets_read=[*named, *read],
+        described=described_by_pages(records),
+        problems=[problem for problem in problems if problem.code in _OF_PAGES],
+    )

@@ -1,0 +1,200 @@
+"""Find where a writer's nodes state a default."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from docutils import nodes
+from docutils.utils import get_source_line
+from sphinx import addnodes
+from sphinx.locale import _ as sphinx_words
+
+from ....reports.stale import Span
+from ..reporting import FileLine, line_of_option
+
+_LABEL = re.compile(r"\s*Default(?: [vV]alue)?\s*::?\s*")
+_OTHER_LABEL = re.compile(r"\s*[A-Z][\w ]{0,20}:(\s|$)")
+_UNKNOWN_ROLE = re.compile(r":[\w:.+-]+:`(.*)`", re.DOTALL)
+_CODE = (nodes.literal, nodes.title_reference, addnodes.literal_emphasis, addnodes.literal_strong)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """What follows a label that says "Default"."""
+
+    spans: list[Span]
+    where: FileLine
+    #: A field or a directive's option is surely about its entry. One of several lines may be about a part of it.
+    is_field: bool = False
+
+
+def place_of(node: nodes.Node) -> FileLine:
+    """The line at which a node begins."""
+    source, line = get_source_line(node)
+    return FileLine(str(source), line or 1)
+
+
+def in_signature(signature: addnodes.desc_signature) -> list[Statement]:
+    """The `:value:` of a Python object, unless autodoc has taken it from the running code."""
+    directive = place_of(signature)
+    if "docstring of " in directive.path:
+        return []
+    found = []
+    for part in signature.findall(addnodes.desc_annotation):
+        before, equals, value = part.astext().partition("=")
+        if equals and not before.strip():
+            where = line_of_option(directive, "value|annotation")
+            found.append(Statement([Span("code", value.strip())], where, is_field=True))
+    return found
+
+
+def in_text(blocks: Sequence[nodes.Node], entry: FileLine) -> Iterator[Statement]:
+    """The statements at the top level of an entry's text. Those that stand deeper are about something else."""
+    for index, block in enumerate(blocks):
+        following = blocks[index + 1 : index + 2]
+        match block:
+            case nodes.rubric():
+                return
+            case nodes.paragraph():
+                yield from _in_paragraph(block, following)
+            case nodes.field_list() | nodes.definition_list():
+                yield from _in_fields(block, entry)
+            case nodes.bullet_list() if index == 0 or not _introduces(blocks[index - 1]):
+                yield from _in_bullets(block)
+            case nodes.line_block():
+                for line in block.findall(nodes.line):
+                    yield from _in_paragraph(line, [])
+            case nodes.block_quote() if index == 0:
+                yield from in_text(block.children, entry)
+
+
+def _introduces(block: nodes.Node) -> bool:
+    return block.astext().rstrip().endswith(":")
+
+
+def _in_bullets(bullets: nodes.bullet_list) -> Iterator[Statement]:
+    """Only an item that opens with the label: any other is about the thing that it names first."""
+    for item in bullets.children:
+        if item.children and isinstance(item.children[0], nodes.paragraph) and _LABEL.match(item.astext()):
+            yield from _in_paragraph(item.children[0], item.children[1:2])
+
+
+def _in_fields(fields: nodes.Element, entry: FileLine) -> Iterator[Statement]:
+    labels = ("default", "default value", str(sphinx_words("Default")).lower())
+    for field in fields.children:
+        if not field.children or field.children[0].astext().strip(": ").lower() not in labels:
+            continue
+        body = field.children[-1].children
+        if body and isinstance(body[0], nodes.paragraph):
+            body = body[0].children
+        where = place_of(field) if field.line else line_of_option(entry, "default")
+        yield Statement(_joined(_spans(body)), where, is_field=True)
+
+
+def _in_paragraph(paragraph: nodes.Element, following: Sequence[nodes.Node]) -> Iterator[Statement]:
+    if "Default" not in paragraph.astext():
+        return
+    lines = _lines(_spans(paragraph.children))
+    path, first_line = place_of(paragraph)
+    for index, line in enumerate(lines):
+        label = _label_of(line, _LABEL)
+        if label is None:
+            continue
+        spans = [replace(line[0], text=line[0].text[label.end() :]), *line[1:]]
+        for later in lines[index + 1 :]:
+            if _label_of(later, _OTHER_LABEL):
+                break
+            spans += [Span("text", " "), *later]
+        value = _joined(spans)
+        if not value and line is lines[-1]:
+            value = _code_block(following)
+        yield Statement(value, FileLine(path, first_line + index))
+
+
+def _label_of(line: list[Span], label: re.Pattern[str]) -> re.Match[str] | None:
+    if not line or line[0].kind != "text":
+        return None
+    return label.match(line[0].text)
+
+
+def _code_block(following: Sequence[nodes.Node]) -> list[Span]:
+    """The code of a block, with or without a caption."""
+    for node in following:
+        if isinstance(node, nodes.literal_block) or (isinstance(node, nodes.container) and node.get("literal_block")):
+            return [Span("block", code.astext()) for code in node.findall(nodes.literal_block)]
+    return []
+
+
+def _spans(inlines: Iterable[nodes.Node]) -> Iterator[Span]:
+    for node in inlines:
+        text = node.astext()
+        if isinstance(node, nodes.Text):
+            yield Span("text", text)
+        elif isinstance(node, nodes.literal_block):
+            yield Span("block", text)
+        elif isinstance(node, nodes.raw):
+            continue
+        elif isinstance(node, nodes.problematic):
+            yield Span("link", _UNKNOWN_ROLE.sub(r"\1", text))
+        elif isinstance(node, addnodes.pending_xref):
+            yield Span("link", _link_text(node))
+        elif isinstance(node, _CODE):
+            yield Span("code", _code_text(node))
+        else:
+            yield from _spans(node.children)
+
+
+def _link_text(link: addnodes.pending_xref) -> str:
+    """The whole dotted name, where a tilde has shortened it."""
+    text = link.astext()
+    target: str = link.get("reftarget") or ""
+    return target if target.endswith(f".{text}") else text
+
+
+def _code_text(code: nodes.Element) -> str:
+    """Emphasis within code marks a placeholder."""
+    parts = []
+    for child in code.children:
+        is_placeholder = isinstance(child, nodes.emphasis)
+        parts.append(f"<{child.astext()}>" if is_placeholder else child.astext())
+    return "".join(parts).replace("\n", " ")
+
+
+def _lines(spans: Iterable[Span]) -> list[list[Span]]:
+    lines: list[list[Span]] = [[]]
+    for span in spans:
+        if span.kind != "text":
+            lines[-1].append(span)
+            continue
+        first, *later = span.text.split("\n")
+        lines[-1].append(Span("text", first))
+        lines += [[Span("text", text)] for text in later]
+    return [_joined(line) for line in lines]
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    """The spans without leading space, and with neighbours of a kind as one: quotes may stand around a link."""
+    joined: list[Span] = []
+    for span in spans:
+        if not joined and span.kind == "text":
+            span = Span("text", span.text.lstrip())
+        if not span.text:
+            continue
+        if joined and (joined[-1].kind == "text") == (span.kind == "text"):
+            joined[-1] = Span(joined[-1].kind, joined[-1].text + span.text)
+        else:
+            joined.append(span)
+    return joined
+
+
+def has_prose(blocks: Iterable[nodes.Node]) -> bool:
+    """Whether an entry says more than its labelled facts."""
+    for block in blocks:
+        if isinstance(block, nodes.field_list | nodes.Special | nodes.literal_block | addnodes.versionmodified):
+            continue
+        lines = block.astext().splitlines()
+        if any(line.strip() and not re.match(r"(Default|Type)\b[\w ]{0,8}:", line) for line in lines):
+            return True
+    return False

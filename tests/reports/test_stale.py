@@ -1,0 +1,63 @@
+"""Whether a stated default contradicts the true one. Backticks mark code, and a tilde a link."""
+
+import pytest
+
+from sphinx_configdoc.model import Entry, Option
+from sphinx_configdoc.reports.stale import Span, stale_default
+
+
+def verdict(statement, default):
+    spans = []
+    for index, text in enumerate(statement.split("`")):
+        if index % 2:
+            spans.append(Span("link", text[1:]) if text.startswith("~") else Span("code", text))
+        elif text:
+            spans.append(Span("text", text))
+    option = Option(name="X", default=default, file="cfg.py")
+    return stale_default(Entry(option=option, module="cfg", qualname="X", path=""), spans)
+
+
+@pytest.mark.parametrize(
+    ("statement", "default"),
+    [
+        ("`0x10`", "16"), ("`1_000`", "1000"), ("1,000", "1000"), ("`1024 * 1024`", "1048576"), ("`2**10`", "1024"),
+        ("`644`", "420"), ("`60`", "60.0"), ("1e-05.", "1e-05"), ("`True`", "1"), ("`false`", "False"),
+        ("`null`", "None"), ("`3`", "'3'"), ("`1.10`", "'1.10'"), ('`"false"`', "False"), ("`utf8`", "'utf_8'"),
+        ("`{'a'}`", "('a',)"), ("`['a', 'b']`", "{'b', 'a'}"), ("`'a'`", "['a']"), ("`'a, b'`", "['a', 'b']"),
+        ('`{"b": true, "1": 2}`', "{1: 2, 'b': True}"), ("`{}`", "set()"), ("`dict()`", "{}"), ("`'a'`", "b'a'"),
+        ("5 minutes", "300"), ("`2` seconds", "2000"), ("`32` MiB", "33554432"), ("`timedelta(hours=1)`", "3600"),
+        ("`3600`", "datetime.timedelta(hours=1)"), ("`'var'`", "Path('var')"), ("'n'", "'\\n'"),
+        ("`True` (fallback: `False`)", "False"), ("`1` (or 2 on Windows)", "2"), ("`1` if it rains", "2"),
+        ("`1` or `2`", "3"), ("Disabled.", "True"), ("No limit", "5"), ("None of them", "[]"), ("2 per core", "4"),
+        ("`'<name>.log'`", "'shop.log'"), ("`['a', ...]`", "['a', 'b']"), ("`'~/.cache'`", "'/root/.cache'"),
+        ("`'25M'`", "26214400"), ("`'INFO'`", "20"), ("`logging.INFO`", "20"), ("`OTHER_OPTION`", "'a'"),
+        ("`other_option`", "'a'"), ("`~other`", "'a'"), ("`~shop.mail.Smtp`", "'shop.mail.smtp.Smtp'"),
+        ("`os.path.sep`", "'/'"), ("`templates` folder of the package", "'/x'"), ("", "1"), ("(see below)", "1"),
+        ("`5`", None), ("`5`", "Color.RED"), ("`9**9**9`", "1"), ("`1/0`", "1"), ("`10**300 * 10**300 // 0`", "1"),
+    ],
+)  # fmt: skip
+def test_no_alarm(statement, default):
+    assert verdict(statement, default) is None
+
+
+@pytest.mark.parametrize(
+    ("statement", "default"),
+    [
+        ("`False`", "None"), ("`False`", "[]"), ("`[]`", "['a']"), ("`''`", "None"), ("True.", "False"),
+        ("`5` (five)", "6"), ("`5`. More text.", "6"), ("`None`, which means never", "6"), ("-1", "1"),
+        ("30 seconds.", "45"), ("`2` MB", "5000"), ("`json`", "'pickle'"), ('"a"', "'b'"), ("`~None`", "1"),
+        ("`'shop.Item'`", "'shop.item.Item'"), ("`~shop.mail.Smtp`", "'shop.mail.Console'"), ("`1024 * 2`", "1024"),
+        ("`['b', 'a']`", "['a', 'b']"), ("`timedelta(days=30)`", "timedelta(days=31)"), ("`X = 5`", "6"),
+    ],
+)  # fmt: skip
+def test_an_alarm(statement, default):
+    assert verdict(statement, default).startswith("X is documented with the default ")
+
+
+def test_of_a_large_value_only_the_difference_is_told():
+    same = {f"middleware.number.{number}": number for number in range(9)}
+    assert verdict(f"`{same | {'a': 1, 'c': 3}}`", repr(same | {"a": 2, "b": 2})) == (
+        "X is documented with a default that has 'a': 1 where the source has 2, and lacks 'b': 2, "
+        "and has 'c': 3, which the source lacks (cfg.py:1)"
+    )
+    assert verdict(f"`{[*same]}`", repr([*same, "z"])) == "X is documented with a default that lacks 'z' (cfg.py:1)"
