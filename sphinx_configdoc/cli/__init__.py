@@ -9,11 +9,11 @@ from typing import NoReturn
 
 from .. import __version__
 from ..problems import ConfigDocError
-from . import check, diff, dump, streams, verify
+from . import check, diff, dump, history, streams, verify
 from .outcome import COULD_NOT_RUN, INTERRUPTED, Outcome
 
 #: In the order of `--help`.
-_COMMANDS = (dump, check, verify, diff)
+_COMMANDS = (dump, check, verify, diff, history)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,0 +1,1 @@
+"""Past releases of a project, as `configdoc history` finds and reads them."""

@@ -1,0 +1,74 @@
+"""What past releases did to a target's options: the stored file, how it is worked out, and its use in entries."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..model import Entry, Event, Inputs, Reading
+from ..problems import Code, ConfigDocError, Problem
+from ..source.files import stamp
+from .file import History, read_history
+
+_ARRIVALS = ("added", "added_after")
+
+
+def with_history(reading: Reading, files: Sequence[str]) -> Reading:
+    """The reading, with the events from that one of the files which is about its target."""
+    if not files:
+        return reading
+    inputs = reading.inputs | Inputs(files={file: stamp(file) for file in files})
+    history, problems = _history_of(reading.target, files)
+    entries = reading.entries
+    if history:
+        events = history.events_by_option()
+        known = set(history.names)
+        entries = tuple(_dated(entry, events.get(entry.option.name, []), history, known) for entry in entries)
+    return replace(reading, entries=entries, inputs=inputs, problems=(*reading.problems, *problems))
+
+
+def _history_of(target: str, files: Sequence[str]) -> tuple[History | None, list[Problem]]:
+    found = None
+    problems = []
+    for file in dict.fromkeys(files):
+        try:
+            history = read_history(Path(file))
+        except ConfigDocError as error:
+            problems.append(error.problem)
+            continue
+        if history.target == target and found:
+            problems.append(Problem(Code.DUMP, f"an earlier file has the history of {target}; this is ignored", file))
+        elif history.target == target:
+            found = history
+    return found, problems
+
+
+def _dated(entry: Entry, recorded: list[Event], history: History, known: set[str]) -> Entry:
+    option = entry.option
+    events = [event for event in recorded if _still_holds(event, entry)]
+    if not option.added and _is_newer(entry, history, known):
+        events = [Event("added_after", history.releases[-1])]
+    if not events:
+        return entry
+    if option.hidden or entry.from_hidden:
+        events = [_without_value(event) for event in events]
+    added = option.added or next((event.version for event in events if event.kind == "added"), None)
+    return replace(entry, option=replace(option, added=added), history=tuple(events))
+
+
+def _still_holds(event: Event, entry: Entry) -> bool:
+    """What today's source says comes first."""
+    if event.kind in _ARRIVALS:
+        return not entry.option.added
+    return event.kind != "deprecated" or entry.option.deprecated is not None
+
+
+def _is_newer(entry: Entry, history: History, known: set[str]) -> bool:
+    if history.releases[-1] in history.incomplete:
+        return False
+    return entry.option.name not in known and entry.shown_name not in known
+
+
+def _without_value(event: Event) -> Event:
+    return replace(event, before=None) if event.kind == "changed" else event

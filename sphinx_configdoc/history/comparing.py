@@ -1,0 +1,112 @@
+"""Work out the changes from one release to the next. Each rests on both releases, so none is a guess."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from ..model import Entry
+from .file import Change, History
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A target as one release has it."""
+
+    version: str
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+    #: Whether an option that is not among the entries is surely not in the release.
+    is_complete: bool = True
+    #: Names that the source binds although they are not seen to be options.
+    doubtful: Set[str] = frozenset()
+
+    def lacks(self, name: str) -> bool:
+        """Whether the release surely has no option of that name."""
+        parts = name.split(".")
+        holders = {".".join(parts[:size]) for size in range(1, len(parts) + 1)}
+        has_holder = any(holder in self.entries for holder in holders)
+        return self.is_complete and not has_holder and name not in self.doubtful
+
+
+def history_of(target: str, snapshots: Sequence[Snapshot], secret: Set[str]) -> History:
+    """The history from the releases, oldest first. It holds no value of the options named in `secret`."""
+    timelines: dict[str, list[Change]] = {}
+    for old, new in pairwise(snapshots):
+        kept = {name: timeline for name, timeline in timelines.items() if not new.lacks(name)}
+        for name, entry in new.entries.items():
+            kept[name] = _timeline(old, new, entry, timelines)
+        timelines = kept
+    changes = [change for name in sorted(timelines) for change in timelines[name]]
+    last = snapshots[-1].entries
+    return History(
+        target=target,
+        releases=tuple(snapshot.version for snapshot in snapshots),
+        names=tuple(sorted({*last, *(entry.shown_name for entry in last.values())})),
+        changes=tuple(change for change in changes if change.kind != "changed" or change.option not in secret),
+        incomplete=tuple(snapshot.version for snapshot in snapshots if not snapshot.is_complete),
+    )
+
+
+def _timeline(old: Snapshot, new: Snapshot, entry: Entry, timelines: Mapping[str, list[Change]]) -> list[Change]:
+    """All that is known of an option up to the new release."""
+    name = entry.option.name
+    before = old.entries.get(name)
+    if before is None and old.lacks(name):
+        before = _predecessor(old, new, entry)
+        if before is None:
+            return [Change(name, "added", new.version)]
+    earlier = timelines.get(before.option.name if before else name, [])
+    timeline = [replace(change, option=name) for change in earlier]
+    if before is None or entry.option.deprecated is None:
+        # A date holds only for a deprecation that has lasted since.
+        timeline = [change for change in timeline if change.kind != "deprecated"]
+    if before:
+        timeline += _changes(before, entry, new.version)
+    return timeline
+
+
+def _changes(before: Entry, after: Entry, version: str) -> Iterator[Change]:
+    old, new = before.option, after.option
+    if before.shown_name != after.shown_name:
+        yield Change(new.name, "renamed", version, before.shown_name)
+    if old.default and new.default and _differ(old.default, new.default):
+        yield Change(new.name, "changed", version, old.default)
+    if old.deprecated is None and new.deprecated is not None:
+        yield Change(new.name, "deprecated", version)
+
+
+def _differ(old: str, new: str) -> bool:
+    """A dict in another order is no news, nor is `60.0` for `60`."""
+    if old == new:
+        return False
+    try:
+        return bool(ast.literal_eval(old) != ast.literal_eval(new))
+    except (ValueError, TypeError, SyntaxError, RecursionError):
+        return True
+
+
+def _predecessor(old: Snapshot, new: Snapshot, entry: Entry) -> Entry | None:
+    """The one option of the old release that goes on under the entry's name."""
+    became_alias = [
+        before
+        for name, before in old.entries.items()
+        if not before.option.alias_of and name in new.entries and new.entries[name].option.alias_of == entry.full_name
+    ]
+    gone = [before for name, before in old.entries.items() if new.lacks(name) and _is_same(before, entry)]
+    candidates = became_alias or gone
+    if len(candidates) != 1:
+        return None
+    heirs = [after for name, after in new.entries.items() if name not in old.entries and _is_same(candidates[0], after)]
+    return candidates[0] if became_alias or len(heirs) == 1 else None
+
+
+def _is_same(before: Entry, after: Entry) -> bool:
+    """Users write the same name for both, or both have one default and one description or variable."""
+    old, new = before.option, after.option
+    if before.shown_name == after.shown_name:
+        return True
+    has_same_text = bool(old.description) and old.description == new.description
+    has_same_variable = bool(old.env) and [item.name for item in old.env] == [item.name for item in new.env]
+    return old.default == new.default and (has_same_text or has_same_variable)
