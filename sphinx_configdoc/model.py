@@ -182,6 +182,8 @@ class Reading:
     inputs: Inputs = Inputs()
     #: The entries of `configdoc_hide_values` that matched something in or behind this target.
     hidden_by: frozenset[str] = frozenset()
+    #: Where all its options are private: better targets, as the end of a message.
+    hint: str = ""
 
     @property
     def names_read_as(self) -> set[str]:

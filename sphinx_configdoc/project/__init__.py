@@ -18,6 +18,7 @@ from ..settings import Settings
 from ..source.sources import SourceCache, Sources
 from . import hiding
 from .aliases import Aliases
+from .loading import read_target, where_else
 
 
 class Project:
@@ -35,17 +36,27 @@ class Project:
         key = target, module, namespace
         if key not in self._complete:
             reading, shared = self._linked(target, module, namespace)
-            readers = self.usage.readers(reading.names_read_as)
-            entries = []
-            for entry in reading.entries:
-                read_by = sorted({component for name in entry.read_as for component in readers.get(name, ())})
-                option = scoped(entry, shared, tuple(read_by))
-                entries.append(entry if option is entry.option else replace(entry, option=option))
-            entries = with_alias_scopes(entries, shared)
-            self._complete[key] = replace(
-                reading, entries=tuple(entries), problems=(*reading.problems, *self.usage.problems)
-            )
+            if not reading.listed():
+                reading = self._with_hint(reading, target, module)
+            self._complete[key] = self._with_scopes(reading, shared)
         return self._complete[key]
+
+    def _with_scopes(self, reading: Reading, namespace: Namespace) -> Reading:
+        readers = self.usage.readers(reading.names_read_as)
+        entries = []
+        for entry in reading.entries:
+            read_by = sorted({component for name in entry.read_as for component in readers.get(name, ())})
+            option = scoped(entry, namespace, tuple(read_by))
+            entries.append(entry if option is entry.option else replace(entry, option=option))
+        entries = with_alias_scopes(entries, namespace)
+        return replace(reading, entries=tuple(entries), problems=(*reading.problems, *self.usage.problems))
+
+    def _with_hint(self, reading: Reading, target: str, module: str | None) -> Reading:
+        hint = where_else(Sources(self.source_cache), target, module, self.settings)
+        if reading.entries:  # private ones, which the caller may want
+            return replace(reading, hint=hint)
+        problem = Problem(Code.EMPTY, f"{reading.target} has no options{hint}", reading.path)
+        return replace(reading, problems=(*reading.problems, problem))
 
     def forget_sources(self) -> None:
         """Free the syntax trees, which would otherwise stay in memory while pages are written."""
@@ -90,7 +101,7 @@ class Project:
             sources = Sources(self.source_cache)
             settings = replace(self.settings, namespace=target if is_namespace else None)
             try:
-                self._alone[key] = replace(_read(sources, target, module, settings), inputs=sources.inputs)
+                self._alone[key] = replace(read_target(sources, target, module, settings), inputs=sources.inputs)
             except ConfigDocError as error:
                 self._alone[key] = failure = TargetError(error.problem)
                 failure.inputs = sources.inputs
@@ -123,33 +134,3 @@ class Project:
         except TargetError as error:
             return None, error.inputs
         return reading, reading.inputs
-
-
-def _load(sources: Sources, text: str, module: str | None, settings: Settings) -> Loaded:
-    if _is_dump(sources, text):
-        return load_dump(sources, Path(text).absolute(), module)
-    target = find_target(sources, text, module)
-    try:
-        return load_python(sources, target, settings)
-    except RecursionError:
-        raise refuse(Code.SOURCE, "the file is nested too deeply to read", target.location.file) from None
-
-
-def _is_dump(sources: Sources, text: str) -> bool:
-    if not text.endswith(".json"):
-        return False
-    return sources.exists(Path(text).absolute()) or not sources.find(text)  # a module may be called "json"
-
-
-def _read(sources: Sources, text: str, module: str | None, settings: Settings) -> Reading:
-    loaded = _load(sources, text, module, settings)
-    reading = hiding.withheld(assemble(loaded), settings.hide_values, loaded.secrets)
-    if reading.entries:
-        return reading
-    hint = (
-        ""
-        if ":" in loaded.target or loaded.path.endswith(".json")
-        else "; for options inside a class, dict or function, use module:Object"
-    )
-    problem = Problem(Code.EMPTY, f"{reading.target} has no options{hint}", reading.path)
-    return replace(reading, problems=(*reading.problems, problem))

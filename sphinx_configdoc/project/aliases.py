@@ -33,6 +33,8 @@ class Aliases:
         entries = []
         for entry in reading.entries:
             named = _with_aliases(entry, sorted(other_names.get(entry.full_name, ())))
+            if any(self._entries[name].option.hidden for name in other_names.get(entry.full_name, ())):
+                named = hide(named)
             entries.append(self._completed(named, problems))
         return replace(reading, entries=tuple(entries), problems=tuple(problems), inputs=reading.inputs | self._inputs)
 

@@ -73,7 +73,8 @@ class _Censor:
 
     def entry(self, entry: Entry) -> Entry:
         conditions = [branch.condition for branch in entry.branches]
-        if self._tells([entry.option.expression, *entry.value_texts]):
+        expression = entry.option.expression or ""
+        if self._tells([expression, *entry.value_texts]) or self._in_prose.search(expression):
             entry = hide(entry)
         elif self._spells(conditions):
             entry = replace(entry, branches=())

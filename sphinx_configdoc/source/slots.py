@@ -55,14 +55,15 @@ def _of_function(function: FunctionNode, prefix: str) -> Iterator[Slot]:
 def _assigned_names(statement: ast.stmt) -> Iterator[str]:
     for target in targets_of(statement):
         if isinstance(target, ast.Attribute | ast.Subscript):
-            yield _path_of(target).removeprefix("self.")
+            yield path_of(target).removeprefix("self.")
         else:
             yield from names_in(target)
 
 
-def _path_of(node: ast.expr) -> str:
+def path_of(node: ast.expr) -> str:
+    """`a.b.c` for `a.b["c"]`; empty for what is no chain of names and keys."""
     if isinstance(node, ast.Subscript):
-        return f"{_path_of(node.value)}.{string_of(node.slice) or ''}"
+        return f"{path_of(node.value)}.{string_of(node.slice) or ''}"
     return dotted(node) or ""
 
 

@@ -47,6 +47,7 @@ HIDDEN = [
     ('@dataclass\nclass C:\n    key: str = ""  #: :meta hide-value:\nc = C(key="hunter2x")', "c.key"),
     ('class Box:\n    def __init__(self, v):\n        self.v = v\nAPI_TOKEN = Box("hunter2x")', "API_TOKEN.v"),
     ('def key():\n    """:meta hide-value:"""\n    return "hunter2x"', "key()"),
+    ('D = {"a": "hunter2x"}\nAPI_TOKEN = D["a"]', 'D["a"]'),
     ('PAIR = [1, SecretStr("hunter2x")]', "PAIR[1].get_secret_value()"),
     ('RAW = "hunter2x"\nKEY = SecretStr(RAW)', "RAW"),
     ('KEY = Secret("hunter2x")', "str(KEY)"),
@@ -125,6 +126,27 @@ def test_in_objects_as_targets(tmp_path, target):
     assert "unter2" not in published(reading)
     options = {option.name: option for option in reading.config().options}
     assert (options["shown"].default, options["b"].default) == ("'fine'", None)
+
+
+@pytest.mark.parametrize(
+    ("field", "default", "names"),
+    [
+        ("pw: SecretStr", 'Db(pw="hunter2x")', []),
+        ("pw: SecretStr", '{"pw": "hunter2x"}', []),
+        ("pw: str", 'Db(pw="hunter2x")', ["db.pw", "peers[].pw"]),
+        ('pw: str = "hunter2y"', 'Db(pw="hunter2x")', ["db", "peers"]),
+    ],
+)
+def test_in_the_default_of_a_field_that_holds_a_model(tmp_path, field, default, names):
+    models = f"class Db(BaseModel):\n    {field}\n    host: str = 'h'\n"
+    models += f"class App(BaseModel):\n    db: Db = {default}\n    peers: list[Db] = [{default}]\n"
+    write_files(tmp_path, {"cfg.py": f"from pydantic import BaseModel, SecretStr\n{models}"})
+    assert "unter2" not in published(reading_of(tmp_path, "cfg:App", hide_values=names))
+
+
+def test_hiding_an_alias_hides_its_option(read):
+    source = "from torch.utils._config_module import Config\nkey = 'hunter2'\nold = Config(alias='cfg.key')"
+    assert [(o.hidden, o.default) for o in read(source, hide_values=["old"]).values()] == [(True, None)] * 2
 
 
 def test_all_else_stays_as_it_is(read):

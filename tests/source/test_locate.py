@@ -1,7 +1,7 @@
 """Finding modules, and what is suggested when that fails."""
 
 import pytest
-from support import write_files
+from support import reading_of, write_files
 
 import sphinx_configdoc
 from sphinx_configdoc.problems import did_you_mean
@@ -45,3 +45,10 @@ def test_an_absurd_name_is_refused(read, target):
 def test_only_near_names_are_suggested(word, suggestion):
     expected = f"; did you mean {suggestion!r}?" if suggestion else ""
     assert did_you_mean(word, ["EDITOR", "DOWNLOAD_DELAY", "AWS_SECRET_KEY"]) == expected
+
+
+def test_an_empty_target_names_the_objects_that_have_options(tmp_path):
+    write_files(tmp_path, {"cfg.py": "def setup(app):\n    app.add_config_value('size', 1, 'env')\n"})
+    assert [problem.message for problem in reading_of(tmp_path).problems] == [
+        "cfg has no options; did you mean cfg:setup?"
+    ]

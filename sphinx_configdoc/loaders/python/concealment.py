@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from ...model import Entry
 from ...problems import Problem
 from ...records import Record
 from ...source.files import SourceFile
 from ...source.hide_marks import find_marks
 from ...source.labels import HIDE_VALUE
-from ...source.slots import Slot, slots_in
+from ...source.slots import Slot, path_of, slots_in
 from ...source.syntax import dotted, last_part, string_of
 from ...source.telling import telling_texts
 from . import facts
@@ -63,7 +65,8 @@ class Concealment:
             self._marked_statements.update(node for statement in marks.statements for node in ast.walk(statement))
             self._marked_paths.update(slot.path for slot in marks.slots)
             self.nodes.update(slot.value for slot in marks.slots)
-            self.nodes.update(slot.value for slot in slots if self._is_named(source, slot) or self._is_secret(slot))
+            self._marked_paths.update(slot.path for slot in slots if self._is_secret(slot))
+            self.nodes.update(slot.value for slot in slots if self._is_named(source, slot))
             self.nodes.update(self._wrapped_secrets(source))
         # A later assignment, a settings layer or a keyword of the constructor gives the same name another value.
         self.nodes.update(slot.value for slot in self._all_slots if slot.path in self._marked_paths)
@@ -74,7 +77,7 @@ class Concealment:
         names = [slot.path, f"{source.location.name}.{slot.path}"]
         if not isinstance(slot.start, ast.keyword) or slot.name not in facts.BY_PARAMETER:
             names.append(slot.name)
-        matching = [pattern for pattern in self._patterns if any(fnmatchcase(name, pattern) for name in names)]
+        matching = [pattern for pattern in self._patterns if any(_fits(name, pattern) for name in names)]
         self.matched.update(matching)
         return bool(matching) and not _describes(slot)
 
@@ -95,11 +98,29 @@ class Concealment:
         inside_marks = {part for node in self.nodes for part in ast.walk(node)} | self._marked_statements
         for draft, record in found:
             entry = record.entry
-            self.matched.update(pattern for pattern in self._patterns if entry.matches([pattern]))
             is_inside = not inside_marks.isdisjoint(_written_values(draft))
-            if record.is_marked or entry.matches(self._patterns) or is_inside:
+            if self._is_asked_for(entry) or record.is_marked or is_inside:
                 self.hidden.add(entry.full_name)
                 self.nodes.update(_written_values(draft))
+                self.nodes.update(self._given_by_parents(draft))
+
+    def _is_asked_for(self, entry: Entry) -> bool:
+        """Whether `configdoc_hide_values` names the option, or the class or field that holds it."""
+        names = {entry.option.name, entry.shown_name, entry.full_name}
+        for separator in re.finditer(r"\.|\[", entry.option.name):
+            holder = entry.option.name[: separator.start()]
+            names |= {holder, entry.full_name.removesuffix(entry.option.name) + holder}
+        matching = [pattern for pattern in self._patterns if any(_fits(name, pattern) for name in names)]
+        self.matched.update(matching)
+        return bool(matching)
+
+    def _given_by_parents(self, draft: Draft) -> Iterator[ast.expr]:
+        """For the field `db.password`, its keyword or key in the default of `db`."""
+        name = last_part(draft.name)
+        defaults = {part for spot in draft.containers if spot.value for part in ast.walk(spot.value)}
+        for slot in self._all_slots if defaults else ():
+            if slot.name == name and slot.value in defaults:
+                yield slot.value
 
     def _spare_declarations(self, drafts: Iterable[Draft]) -> None:
         """Of a declaring call only the default is hidden. Its name, help and variables stay public."""
@@ -115,20 +136,21 @@ class Concealment:
         pending = list(self.nodes)
         while pending:
             node = pending.pop()
-            origins = {node.body} if isinstance(node, ast.Lambda) else self._assigned_to(dotted(node))
+            origins = {node.body} if isinstance(node, ast.Lambda) else self._assigned_to(path_of(node))
             pending += origins - self.nodes
             self.nodes |= origins
 
-    def _assigned_to(self, name: str | None) -> set[ast.expr]:
-        if name is None:
+    def _assigned_to(self, path: str) -> set[ast.expr]:
+        """The values of a name. It may start with the name of their module, so its end is enough."""
+        if not path:
             return set()
-        return {slot.value for slot in self._all_slots if slot.path in (name, last_part(name))}
+        return {slot.value for slot in self._all_slots if f".{path}".endswith(f".{slot.path}")}
 
     def _find_holders(self, found: Sequence[tuple[Draft, Record]]) -> None:
         secrets = self.secrets(found)
         for slot in self._all_slots:
             text = string_of(slot.value)
-            if text and isinstance(slot.start, ast.stmt) and any(secret in text for secret in secrets):
+            if text and not isinstance(slot.start, ast.keyword) and any(secret in text for secret in secrets):
                 self.nodes.add(slot.value)
         for draft, record in found:
             written = _default_arguments(draft) if draft.declaration else []
@@ -143,6 +165,10 @@ class Concealment:
         texts = telling_texts([*self.nodes, *(text for entry in entries for text in entry.value_texts)])
         helps = [entry.prose.text.split() for entry in entries]
         return {text for text in texts if text.split() not in helps}
+
+
+def _fits(name: str, pattern: str) -> bool:
+    return name == pattern or fnmatchcase(name, pattern)
 
 
 def _describes(slot: Slot) -> bool:

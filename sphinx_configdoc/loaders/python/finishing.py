@@ -15,6 +15,7 @@ from .choices import declared_choices
 from .context import Context
 from .declarations import Declaration, Factory
 from .drafts import Draft
+from .meanings import with_declared_meanings
 from .remarks import read_remarks
 
 _SCALAR_TYPES = ("str", "int", "float", "bool")
@@ -44,6 +45,7 @@ def _entry(context: Context, draft: Draft) -> Entry:
         entry = _with_declaration(draft.declaration, entry)
     entry = _with_prose_and_type(draft, annotation, entry)
     if draft.declaration:
+        entry = with_declared_meanings(draft.declaration, entry)
         entry = draft.declaration.factory.amend(draft.declaration, entry)
     for amend in draft.amendments:
         entry = amend(entry)

@@ -1,0 +1,54 @@
+"""Read one target by itself, with the loader that fits it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..assemble import assemble
+from ..loaders import Target, better_targets, find_target, load_dump, load_python
+from ..model import Reading
+from ..problems import Code, ConfigDocError, refuse
+from ..records import Loaded
+from ..settings import Settings
+from ..source.sources import Sources
+from .hiding import withheld
+
+
+def read_target(sources: Sources, text: str, module: str | None, settings: Settings) -> Reading:
+    """The target's entries, without hidden values."""
+    if _is_dump(sources, text):
+        loaded = load_dump(sources, Path(text).absolute(), module)
+    else:
+        loaded = _load_source(sources, find_target(sources, text, module), settings)
+    return withheld(assemble(loaded), settings.hide_values, loaded.secrets)
+
+
+def where_else(sources: Sources, text: str, module: str | None, settings: Settings) -> str:
+    """For a target that has no public option, a hint to append to the message: the objects beside it that have."""
+    if _is_dump(sources, text):
+        return ""
+    target = find_target(sources, text, module)
+
+    def count_options(inner: str) -> int:
+        try:
+            return len(assemble(_load_source(sources, replace(target, inner=inner), settings)).listed())
+        except ConfigDocError:
+            return 0
+
+    if better := better_targets(sources.open(target.location).tree, target.location.name, count_options):
+        return f"; did you mean {' or '.join(better)}?"
+    return "" if target.inner else "; for options inside a class, dict or function, use module:Object"
+
+
+def _is_dump(sources: Sources, text: str) -> bool:
+    if not text.endswith(".json"):
+        return False
+    return sources.exists(Path(text).absolute()) or not sources.find(text)  # a module may be called "json"
+
+
+def _load_source(sources: Sources, target: Target, settings: Settings) -> Loaded:
+    try:
+        return load_python(sources, target, settings)
+    except RecursionError:
+        raise refuse(Code.SOURCE, "the file is nested too deeply to read", target.location.file) from None
