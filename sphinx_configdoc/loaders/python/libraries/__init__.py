@@ -3,8 +3,13 @@
 from ..library import Library
 from .absl import Absl
 from .attrs import Attrs
+from .command_lines.argparse import Argparse
+from .command_lines.optparse import Optparse
+from .command_lines.pytest import Pytest
 from .dataclasses import Dataclasses
 from .decouple import Decouple
+from .django.appconf import AppConf
+from .django.settings import DjangoSettings
 from .django_environ import DjangoEnviron
 from .dotenv import Dotenv
 from .environs import Environs
@@ -34,6 +39,11 @@ LIBRARIES: list[type[Library]] = [
     Decouple,
     Starlette,
     Dotenv,
+    DjangoSettings,
+    AppConf,
+    Pytest,
+    Argparse,
+    Optparse,
     # Last, as it mends the descriptions of options that the others have listed.
     Gettext,
 ]

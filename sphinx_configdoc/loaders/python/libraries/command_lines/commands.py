@@ -1,0 +1,143 @@
+"""Commands with their switches and subcommands, and how they join a target's drafts."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from .....evaluate import Bound, Call, Function, Instance, Unknown, Value, evaluate, leaves, summarise
+from .....model import Text
+from .....source.syntax import dotted
+from ...context import Context
+from ...drafts import Draft
+from ...library import Library
+from ..entries import with_facts
+from .switches import Meaning, Sites, Switch, draft_of
+
+
+@dataclass(eq=False)
+class Command:
+    """A parser or a command."""
+
+    name: str = ""
+    #: The keywords that it was made with.
+    settings: dict[str, Value] = field(default_factory=dict)
+    switches: list[Switch] = field(default_factory=list)
+    subcommands: list[Command] = field(default_factory=list)
+    parent: Command | None = None
+    #: It only lends its switches to other commands.
+    is_lent: bool = False
+
+    def adopt(self, subcommand: Command) -> None:
+        """Add a subcommand, unless that would make a circle."""
+        if subcommand not in self.lineage() and subcommand not in self.subcommands:
+            subcommand.parent = subcommand.parent or self
+            self.subcommands.append(subcommand)
+
+    def lineage(self) -> list[Command]:
+        """The commands above it, outermost first, and then itself."""
+        return [*self.parent.lineage(), self] if self.parent else [self]
+
+    def walk(self, above: tuple[Command, ...] = ()) -> Iterator[tuple[Command, ...]]:
+        """The way to it, and to each command under it."""
+        yield (*above, self)
+        for subcommand in self.subcommands:
+            if subcommand not in above:
+                yield from subcommand.walk((*above, self))
+
+
+class CommandLine(Library):
+    """A library that lists the switches of its commands, and nothing of the code that builds them."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.sites = Sites()
+        self.commands: list[Command] = []
+        #: The command that each of the interpreter's objects stands for, or is a part of.
+        self.command_by_object: dict[Value, Command] = {}
+        #: The command that is the target itself.
+        self.chosen: Command | None = None
+        self._is_function = False
+
+    def meaning_of(self, switch: Switch, command: Command) -> Meaning | None:
+        """What the switch does; None if it is kept from users."""
+        raise NotImplementedError
+
+    def command_of(self, value: Value) -> Command | None:
+        """The command that a value stands for."""
+        cases = leaves(self.context.machine.state.resolved(value))
+        known = (self.command_by_object.get(case) for case in cases if isinstance(case, Unknown | Instance))
+        return next(filter(None, known), None)
+
+    def add(self, command: Command, switch: Switch) -> None:
+        """Give a command a switch."""
+        self.context.ledger.claim()
+        if switch.site.node:
+            command.switches.append(switch)
+
+    def drafts_of(self, target: Value) -> list[Draft] | None:
+        self._is_function = isinstance(target, Function)
+        self.chosen = self.command_of(target)
+        if self.chosen is None:
+            return None
+        modules = self.context.machine.modules
+        modules.run_whole(modules.load(self.context.target.location))
+        return []
+
+    def after_listing(self, drafts: list[Draft]) -> list[Draft]:
+        roots = [command for command in self.commands if not command.parent and not command.is_lent]
+        own = self._drafts([self.chosen] if self.chosen else roots)
+        if not own:
+            return drafts
+        written = [draft.declaration.call.node for draft in own if draft.declaration]
+        mentioned = {dotted(node) for call in written if call for node in ast.walk(call) if isinstance(node, ast.Name)}
+        return [*(draft for draft in drafts if not self._is_helper(draft, mentioned)), *own]
+
+    def _is_helper(self, draft: Draft, mentioned: set[str | None]) -> bool:
+        declaration = draft.declaration
+        if declaration and not declaration.returns_value and not (declaration.guessed and self._is_function):
+            return False
+        return self._is_function or draft.name in mentioned or self.command_of(draft.value) is not None
+
+    def _drafts(self, roots: list[Command]) -> list[Draft]:
+        by_place: dict[tuple[str, str], tuple[Switch, Meaning]] = {}
+        for root in roots:
+            for way in root.walk():
+                title = " ".join(command.name for command in way[1:])
+                self._describe(title, way[-1])
+                for switch in way[-1].switches:
+                    if meaning := self.meaning_of(switch, way[-1]):
+                        by_place[title, switch.name] = switch, _merged(by_place.get((title, switch.name)), meaning)
+        drafts: dict[str, Draft] = {}
+        for (title, name), (switch, meaning) in by_place.items():
+            draft = self.context.counted(draft_of(switch, meaning))
+            draft.group = ": ".join(filter(None, (title, switch.group))) or None
+            if name in drafts:
+                draft.name = ".".join((*title.split(), name))
+                draft.amendments.append(partial(with_facts, key=name))
+            drafts[draft.name] = draft
+        return list(drafts.values())
+
+    def _describe(self, title: str, command: Command) -> None:
+        text = self.context.machine.settle(command.settings.get("help") or command.settings.get("description"))
+        if title and isinstance(text, str):
+            self.context.group_prose[title] = Text(" ".join(text.strip().partition("\n\n")[0].split()))
+
+
+def _merged(earlier: tuple[Switch, Meaning] | None, later: Meaning) -> Meaning:
+    """Two branches may declare the same flag, and which of them runs is open."""
+    if earlier is None or summarise(earlier[1].value) == summarise(later.value):
+        return later
+    return replace(later, value=Unknown())
+
+
+def receiver_of(call: Call) -> Value:
+    """The object whose method is called; None for any other call."""
+    if isinstance(call.callee, Bound):
+        return call.callee.receiver
+    callee = call.node.func if call.node else None
+    if isinstance(call.callee, Unknown) and isinstance(callee, ast.Attribute) and dotted(callee.value):
+        return call.frame.machine.state.resolved(evaluate(call.frame, callee.value))
+    return None

@@ -1,0 +1,1 @@
+"""The ways in which a Django app declares its settings."""

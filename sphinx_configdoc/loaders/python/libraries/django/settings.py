@@ -1,0 +1,206 @@
+"""`getattr(settings, "NAME", default)`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from .....evaluate import (
+    UNBOUND,
+    Apply,
+    Call,
+    Choice,
+    External,
+    Frame,
+    Function,
+    Thing,
+    Unknown,
+    Value,
+    evaluate,
+    summarise,
+    terms_in,
+    written_name,
+)
+from .....source.syntax import targets_of
+from ...context import Context
+from ...drafts import Draft, spot_of
+from ...library import NOT_MINE, Library
+from ..entries import with_facts
+from .own_settings import OWN_SETTINGS
+
+_SETTINGS = "django.conf.settings"
+_REFLECTING = ("builtins.getattr", "builtins.hasattr", "builtins.setattr")
+_Store = ast.Assign | ast.AnnAssign
+
+
+@dataclass
+class _Read:
+    """A place that asks for a setting."""
+
+    call: Call
+    #: `UNBOUND` if the call only asks whether the setting is there.
+    default: Value
+
+
+class DjangoSettings(Library):
+    """The user's settings module is like the environment: a default is what holds while it sets nothing."""
+
+    known = (_SETTINGS, f"{_SETTINGS}.*")
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._reads: dict[str, list[_Read]] = {}
+        #: The settings that the code has set by `setattr`.
+        self._assigned: set[str] = set()
+        self._stores: dict[ast.AST, dict[str, _Store]] = {}
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        if name not in _REFLECTING or len(call.args) < 2:
+            return NOT_MINE
+        machine = self.context.machine
+        owner, key, *rest = map(machine.state.resolved, call.values)
+        if owner != External(_SETTINGS):
+            return NOT_MINE
+        if not isinstance(key, str):
+            return machine.unknown(*rest)
+        self.context.ledger.claim()
+        if name == "builtins.setattr":
+            self._assign(call, key, rest)
+            return None
+        if key in OWN_SETTINGS or self._is_assigned(call, key):
+            return machine.unknown(*rest)
+        is_left_out = Apply(_is_left_out, (key,))
+        if name == "builtins.hasattr":
+            self._reads.setdefault(key, []).append(_Read(call, UNBOUND))
+            return Choice(is_left_out, False, True)
+        if not rest:
+            return machine.unknown()
+        self._reads.setdefault(key, []).append(_Read(call, machine.state.freeze(rest[0])))
+        # A choice between objects would keep `callable` and the like from being decided.
+        return rest[0] if isinstance(rest[0], Function) else Choice(is_left_out, rest[0], Unknown())
+
+    def after_listing(self, drafts: list[Draft]) -> list[Draft]:
+        if not self._reads:
+            return drafts
+        read_by = {draft: self._keys_in(draft) for draft in drafts}
+        taken: set[str] = set()
+        for fits in (self._is_named_after, self._only_passes_on):
+            for draft in list(read_by):
+                key = next((key for key in read_by[draft] if key not in taken and fits(draft, key)), None)
+                if key:
+                    taken.add(key)
+                    set_in_settings(draft, key)
+                    del read_by[draft]
+        result = list(drafts)
+        for key in self._reads:
+            if key not in taken and (own := self._own_draft(key)):
+                _insert_by_line(result, own)
+        return result
+
+    def _assign(self, call: Call, key: str, given: list[Value]) -> None:
+        reads = self._reads.get(key, [])
+        if given and reads and reads[-1].default is UNBOUND:
+            reads[-1].default = self.context.machine.state.freeze(given[0])
+        self._assigned.add(key)
+
+    def _is_assigned(self, call: Call, key: str) -> bool:
+        """Whether the code itself may have set the setting by now."""
+        store = self._store_of(call.frame, key)
+        if store is None or call.node is None:
+            return key in self._assigned
+        return key in self._assigned or (store.end_lineno or 0) < call.node.lineno
+
+    def _store_of(self, frame: Frame, key: str) -> _Store | None:
+        """The first `settings.KEY = ...` of the frame's file."""
+        tree = frame.source.tree
+        if tree not in self._stores:
+            found = self._stores[tree] = {}
+            statements = [node for node in ast.walk(tree) if isinstance(node, _Store)]
+            for statement in sorted(statements, key=lambda node: node.lineno):
+                for target in targets_of(statement):
+                    if isinstance(target, ast.Attribute) and written_name(frame, target.value)[0] == _SETTINGS:
+                        found.setdefault(target.attr, statement)
+        return self._stores[tree].get(key)
+
+    def _keys_in(self, draft: Draft) -> list[str]:
+        machine = self.context.machine
+        value = machine.attempt(machine.state.freeze, draft.value)
+        if isinstance(value, Function):
+            return [key for key, reads in self._reads.items() if any(read.default is value for read in reads)]
+        tests = (term for term in terms_in(value) if isinstance(term, Apply) and term.function is _is_left_out)
+        return list(dict.fromkeys(test.args[0] for test in tests))
+
+    def _is_named_after(self, draft: Draft, key: str) -> bool:
+        name = draft.name.rpartition(".")[2].upper()
+        is_named = key == name or key.endswith(f"_{name}")
+        # After `getattr(settings, "NAME", None)`, the code works the default out.
+        is_open = any(read.default is None or read.default is UNBOUND for read in self._reads[key])
+        return is_named and (is_open or self._has_its_default(draft, key))
+
+    def _only_passes_on(self, draft: Draft, key: str) -> bool:
+        first = self._keys_in(draft)[0]
+        is_public = not draft.name.startswith("_")
+        return is_public and key == first and self._has_its_default(draft, key, must_be_known=True)
+
+    def _has_its_default(self, draft: Draft, key: str, must_be_known: bool = False) -> bool:
+        machine = self.context.machine
+        value = machine.attempt(machine.state.freeze, draft.value)
+        own = summarise(value).default
+        for read in self._reads[key]:
+            is_direct = isinstance(value, Choice) and value.then is read.default
+            if is_direct or (isinstance(value, Thing) and value is read.default):
+                return True
+            if own == summarise(read.default).default and (own or not must_be_known):
+                return True
+        return False
+
+    def _own_draft(self, key: str) -> Draft | None:
+        """The draft of a setting that the target asks for, but keeps under no name of its own."""
+        own_reads = [read for read in self._reads[key] if self._is_the_targets(read.call)]
+        read = next((read for read in own_reads if read.default is not UNBOUND), next(iter(own_reads), None))
+        if read is None or read.call.node is None:
+            return None
+        frame, node = read.call.frame, read.call.node
+        draft = Draft(key, spot_of(frame, key, node, node), frame, read.default, kind="named")
+        store = self._store_of(frame, key)
+        if store and store.value:
+            draft.spot = spot_of(frame, key, store, store.value)
+        if read.default is not UNBOUND:
+            draft.expression = read.call.args[2].text if len(read.call.args) > 2 else None
+        elif store and store.value:
+            draft.value = self.context.machine.attempt(evaluate, frame, store.value)
+            draft.expression = frame.source.segment(store.value)
+        else:
+            return None
+        if draft.expression and draft.expression.isidentifier() and draft.expression.islower():
+            draft.expression = None
+        set_in_settings(draft, key)
+        return self.context.counted(draft)
+
+    def _is_the_targets(self, call: Call) -> bool:
+        frame = call.frame
+        is_in_target = frame.module.name == self.context.target.location.name
+        return is_in_target and (frame.module.whole or frame.function is not None)
+
+
+def set_in_settings(draft: Draft, key: str) -> None:
+    """Say that users set the option under this name in their settings module."""
+    draft.setter = f"{key} = {{value}}"
+    if key != draft.name:
+        draft.amendments.append(partial(with_facts, key=key))
+
+
+def _is_left_out(key: str) -> bool:
+    """Marks a value as the fallback of a setting."""
+    return True
+
+
+def _insert_by_line(drafts: list[Draft], new: Draft) -> None:
+    later = (
+        position
+        for position, draft in enumerate(drafts)
+        if draft.spot.source is new.spot.source and draft.spot.first > new.spot.first
+    )
+    drafts.insert(next(later, len(drafts)), new)

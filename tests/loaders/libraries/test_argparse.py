@@ -1,0 +1,162 @@
+"""Options, beside what argparse and optparse parse."""
+
+from itertools import product
+
+import pytest
+from option_checks import by_name, pasted, summary, warnings_of
+
+KINDS = [
+    *(f"type={kind}" for kind in ("None", "int", "float", "doubled")),
+    *(f"action={action!r}" for action in ("store_true", "store_false", "count", "append", "extend")),
+    "action='store_const', const=9",
+    "action=argparse.BooleanOptionalAction",
+    "nargs='?'",
+    "nargs='+', type=int",
+    "choices=['4', '5']",
+]
+GIVEN = ["", ", default=None", ", default='4'", ", default=0", ", default=True", ", default=['a']"]
+
+
+def test_each_action_with_each_default(reading, run):
+    lines = [f"parser.add_argument('--o{n}', {kind}{given})" for n, (kind, given) in enumerate(product(KINDS, GIVEN))]
+    setup = "import argparse\ndef doubled(text):\n    return text * 2\nparser = argparse.ArgumentParser()\n"
+    entries = by_name(reading(setup + "\n".join(lines)))
+    parser = run().parser
+    real = vars(parser.parse_args([]))
+    assert {name: entry.option.default for name, entry in entries.items()} == {
+        f"--{name}": repr(value) for name, value in real.items()
+    }
+    assert [entry.option.flags for entry in entries.values()] == [tuple(a.option_strings) for a in parser._actions[1:]]
+    copied = {name: line for name, entry in entries.items() if (line := pasted(entry))}
+    assert len(copied) > 15
+    for name, (words, value) in copied.items():
+        assert repr(getattr(parser.parse_args(words), name[2:])) == value
+
+
+def test_later_defaults_parents_and_subcommands(read, run):
+    source = """
+        import argparse
+        def build():
+            common = argparse.ArgumentParser(add_help=False)
+            common.add_argument("-q", action="store_true")
+            parser = argparse.ArgumentParser(prog="shop", argument_default=1)
+            parser.set_defaults(early=2, kept=0)
+            parser.add_argument("--general")
+            parser.add_argument("--early", help="For %(prog)s, 100%% (%(default)03d).")
+            parser.add_argument("--kept", default=3)
+            parser.add_argument("--late", default=3, dest="tardy")
+            parser.add_argument("--secret", help=argparse.SUPPRESS)
+            parser.set_defaults(tardy=4)
+            commands = parser.add_subparsers()
+            for name in ("buy", "sell"):
+                command = commands.add_parser(name, parents=[common])
+                command.add_argument("item", help="What.")
+            either = command.add_argument_group("Price").add_mutually_exclusive_group()
+            either.add_argument("--at", type=int, choices=range(1, 10))
+            return parser
+    """
+    options = read(source, "cfg:build")
+    parser = run().build()
+    real = parser.parse_args(["sell", "hat"])
+    assert summary(options, "default", "group", "key") == {
+        "--general": (repr(real.general), None, None),
+        "--early": (repr(real.early), None, None),
+        "--kept": (repr(real.kept), None, None),
+        "--late": (repr(real.tardy), None, None),
+        "-q": (repr(real.q), "buy", None),
+        "sell.-q": (repr(real.q), "sell", "-q"),
+        "--at": (repr(real.at), "sell: Price", None),
+    }
+    assert options["--early"].description == "For shop, 100% (002)."
+    assert options["--early"].description in parser.format_help()
+    assert options["--at"].constraints == {"minimum": 1, "maximum": 9}
+
+
+@pytest.mark.parametrize("target", ["cfg", "cfg:Parser", "cfg:parser"])
+def test_a_subclass_and_a_helper(read, run, target):
+    source = """
+        import argparse, os
+        SIZE = 8
+        class Parser(argparse.ArgumentParser):
+            def __init__(self):
+                super().__init__(prog="shop")
+                self.number("--size", SIZE, "How big.")
+                self.add_argument("--port", type=int, default=os.environ.get("PORT", "80"))
+            def number(self, flag, default, help):
+                self.add_argument(flag, type=int, default=default, help=help)
+        parser = Parser()
+    """
+    options = read(source, target)
+    real = run().parser.parse_args([])
+    assert summary(options, "default", "line", "expression") == {
+        "--size": (repr(real.size), 6, "SIZE"),
+        "--port": (repr(real.port), 7, 'os.environ.get("PORT", "80")'),
+    }
+    assert [(variable.name, variable.other_text) for variable in options["--port"].env] == [("PORT", "integer")]
+
+
+def test_what_is_open_is_not_stated(read):
+    source = """
+        import sys
+        def add_options(parser):
+            parser.add_argument("--on", dest="light", action="store_true")
+            parser.add_argument("--off", dest="light", action="store_false")
+            parser.add_argument("--name", required=True)
+            parser.add_argument("--shell", default="sh", help="By default %(default)s.")
+            if sys.platform == "win32":
+                parser.set_defaults(shell="cmd")
+                parser.add_argument("--pager", default="more")
+            else:
+                parser.add_argument("--pager", default="less")
+    """
+    options = read(source, "cfg:add_options")
+    assert [name for name, option in options.items() if option.default] == ["--on"]
+    assert options["--name"].required
+    assert options["--shell"].description == "By default …."
+
+
+def test_options_that_cannot_be_read_are_reported(reading):
+    source = """
+        import argparse, plugins
+        parser = argparse.ArgumentParser(parents=[plugins.parser])
+        parser.add_argument("--a")
+        parser.add_argument(plugins.FLAG)
+        plugins.extend(parser)
+    """
+    assert warnings_of(reading(source)) == [(2, "incomplete"), (4, "incomplete"), (5, "incomplete")]
+
+
+def test_a_command_of_djangos(read):
+    source = """
+        from django.core.management.base import BaseCommand
+        class Command(BaseCommand):
+            def add_arguments(self, parser):
+                parser.add_argument("--days", default=7)
+            def handle(self, **options):
+                pass
+    """
+    assert summary(read(source, "cfg:Command"), "default") == {"--days": ("7",)}
+
+
+def test_optparse(reading, run):
+    source = """
+        import optparse
+        parser = optparse.OptionParser()
+        parser.add_option("-n", type="int", default="3", help="Copies [%default].")
+        parser.add_option("--loud", action="store_true")
+        group = optparse.OptionGroup(parser, "Paper")
+        group.add_option("--wide", dest="wide", action="store_true", default=True)
+        group.add_option("--narrow", dest="wide", action="store_false", default=False)
+        group.add_option("--tray", help=optparse.SUPPRESS_HELP)
+        parser.add_option_group(group)
+    """
+    entries = by_name(reading(source))
+    parser = run().parser
+    assert list(entries) == ["-n", "--loud", "--wide", "--narrow"]
+    assert entries["-n"].option.description in parser.format_help()
+    assert entries["--wide"].option.group == "Paper"
+    for name, entry in entries.items():
+        destination = parser.get_option(name).dest
+        assert entry.option.default == repr(getattr(parser.parse_args([])[0], destination))
+        words, value = pasted(entry)
+        assert repr(getattr(parser.parse_args(words)[0], destination)) == value
