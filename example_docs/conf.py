@@ -1,7 +1,7 @@
 project = "Kiln"
 extensions = ["myst_parser", "sphinx_configdoc"]
 myst_enable_extensions = ["colon_fence"]
-exclude_patterns = ["_build", "published", "src", "torch"]
+exclude_patterns = ["_build", "published", "releases", "src", "torch"]
 html_theme = "furo"
 html_title = "Kiln settings"
 

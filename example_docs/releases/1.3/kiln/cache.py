@@ -1,0 +1,10 @@
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Cache(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="KILN_CACHE_")
+
+    size: int = 256
+    eviction: str = "unused"
+    mirrors: list[str] = []
+    compress: bool = True

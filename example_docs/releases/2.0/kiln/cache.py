@@ -1,0 +1,11 @@
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Cache(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="KILN_CACHE_")
+
+    size: int = 512
+    eviction: str = "unused"
+    mirrors: list[str] = []
+    compress: bool = Field(True, deprecated="Pages are always compressed.")
