@@ -1,13 +1,10 @@
 """The filter, the links and the copy buttons, in a real Chromium and four themes."""
 
-import functools
-import http.server
-import shutil
-import threading
+import json
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import Site
 
 THEMES = ["alabaster", "furo", "pydata_sphinx_theme", "sphinx_rtd_theme"]
@@ -21,68 +18,43 @@ verbose = os.getenv("SHOP_VERBOSE") == "1"  # configdoc: scope=cross-cutting
 # The most prices to keep.
 cache_size = 10
 most_kept = Config(alias="cfg.cache_size", deprecated=True)
-# --- Text ---
+# --- Text for TheShopWindowAndEveryOtherPlaceThatShowsIt ---
 greeting = os.getenv("SHOP_GREETING_WITH_A_VERY_LONG_NAME_THAT_CANNOT_BE_BROKEN_ANYWHERE", "it's  $HOME <b>")
 # See https://example.org/a/very/long/address/that/goes/on/and/on/without/any/space/in/it/at/all
 words = [
 """
     + '    "a word or two",\n' * 20
-    + "]\n# --- Rest ---\n"
-    + "".join(f"filler{n} = {n}\n" for n in range(12))
+    + "]\n# --- Rest ---\nassume_static_by_default_for_every_shape = 'x86'\n"
+    + "".join(f"filler{n} = {n}\n" for n in range(1, 12))
 )
+DUMP = {
+    "format": 1,
+    "target": "tool",
+    "options": [
+        {"name": "jobs", "default": "4", "flags": ["-j", "--parallel-runs"], "constraints": {"minimum": 1}},
+        {"name": "inner_name", "key": "outer", "choices": ["a", "b"], "choice_descriptions": ["First.", "Second."]},
+        *({"name": f"spare{number}"} for number in range(13)),
+    ],
+}
 PAGES = {
-    "docs/index.rst": "Shop\n====\n\n.. configdoc:: cfg\n\n.. toctree::\n\n   lists\n",
+    "docs/tool.rst": "Tool\n====\n\n.. configdoc:: ../tool.json\n   :object-type: envvar\n",
+    "docs/index.rst": "Shop\n====\n\n.. configdoc:: cfg\n\n.. toctree::\n\n   lists\n   tool\n",
     "docs/lists.rst": "Lists\n=====\n\n.. configdoc-summary:: cfg\n\n.. configdoc-envvars::\n\n.. configdoc-index::\n",
 }
 OURS = ".configdoc-filter, .configdoc-entry, .configdoc-table, .configdoc-index"
 
 
-class QuietHandler(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture(scope="module")
-def address(tmp_path_factory):
+def folder(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("site")).write(
-        {"cfg.py": SOURCE, "a.py": "import cfg\ncfg.verbose", "b.py": "", **PAGES}
+        {"cfg.py": SOURCE, "a.py": "import cfg\ncfg.verbose", "b.py": "", "tool.json": json.dumps(DUMP), **PAGES}
     )
     for theme in THEMES:
         site.configure(
             more=f"html_theme = {theme!r}", components={"A": ["a"], "B": ["b"]}, source_url="https://example.org/{path}"
         )
         assert site.build(out=theme).warnings == []
-    handler = functools.partial(QuietHandler, directory=site.root / "_out")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        found = shutil.which("chromium") or shutil.which("chromium-browser")
-        assert found, "these tests need Chromium on PATH"
-        yield playwright.chromium.launch(executable_path=found)
-
-
-@pytest.fixture
-def visit(browser, address):
-    contexts, errors = [], []
-
-    def visit(path="furo/index.html", **options):
-        contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options))
-        page = contexts[-1].new_page()
-        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(f"{address}/{path}")
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert errors == []
+    return site.root / "_out"
 
 
 def shown(page):
@@ -93,27 +65,44 @@ def search_box(page):
     return page.get_by_role("searchbox", name="Filter options")
 
 
-@pytest.mark.parametrize(
-    ("query", "names"),
-    [
-        ("filler11", ["filler11"]),
-        ("shop_verbose", ["verbose"]),
-        ("most_kept", ["cache_size", "most_kept"]),
-        ("keep PRICES", ["cache_size", "most_kept"]),
-        ("cfg.words", ["words"]),
-        ("cfg", []),
-        ("(<", []),
-    ],
-)
-def test_typing_narrows_the_entries(visit, query, names):
-    page = visit()
-    search_box(page).press_sequentially(query)
-    assert shown(page) == names
-    expect(page.locator(".configdoc-filter [role=status]")).to_have_text(f"{len(names)} of 17 options")
+QUERIES = [
+    ("filler11", ["filler11"]),
+    ("shop_verbose", ["verbose"]),
+    ("most_kept", ["cache_size", "most_kept"]),
+    ("keep PRICES", ["cache_size", "most_kept"]),
+    ("cfg.words", ["words"]),
+    ("cfg", []),
+    ("(<", []),
+    ("cache-size", ["verbose", "cache_size", "most_kept"]),
+    ("export SHOP_VERBOSE=1", ["verbose"]),
+    ("$SHOP_VERBOSE", ["verbose"]),
+    ("cfg.filler7 = 8", ["filler7"]),
+    ('"x86"', ["assume_static_by_default_for_every_shape"]),
+    ("ShopWindow", ["greeting", "words"]),
+    ("specific", []),
+    ("source", []),
+]
+
+
+def test_typing_narrows_the_entries(visit):
+    page = visit("furo/index.html")
+    for query, names in QUERIES:
+        search_box(page).fill(query)
+        assert (query, shown(page)) == (query, names)
+        expect(page.locator(".configdoc-filter [role=status]")).to_have_text(f"{len(names)} of 17 options")
+
+
+def test_the_filter_finds_flags_and_keys_of_any_object_type(visit):
+    page = visit("furo/tool.html")
+    for query, name in (("-j", "jobs"), ("--parallel-runs=2", "jobs"), ("outer", "outer"), ("inner_name", "outer")):
+        search_box(page).clear()
+        search_box(page).press_sequentially(query)
+        assert (query, shown(page)) == (query, [name])
+    assert page.locator(".configdoc-copy").count() == page.locator("[data-python], [data-shell]").count()
 
 
 def test_toggles_hide_empty_groups_and_live_in_the_address(visit):
-    page = visit()
+    page = visit("furo/index.html")
     search_box(page).fill("cache_size")
     page.get_by_label("Hide deprecated").check()
     page.get_by_label("Cross-cutting", exact=True).uncheck()
@@ -137,7 +126,7 @@ def test_a_link_reveals_a_hidden_entry(visit):
 
 
 def test_copying_by_keyboard(visit):
-    page = visit()
+    page = visit("furo/index.html")
     for kind, line in (
         ("Python", 'cfg.greeting = "it\'s  $HOME <b>"'),
         (
@@ -146,7 +135,10 @@ def test_copying_by_keyboard(visit):
         ),
     ):
         page.get_by_role("button", name=f"Copy the {kind} line that sets greeting").press("Enter")
-        expect(page.locator(".configdoc-announcer")).to_contain_text(line.split("=")[0])
+        message = page.locator(".configdoc-announcer")
+        expect(message).to_have_text(f"Copied: {line}")
+        expect(message).to_be_in_viewport(ratio=1)
+        assert message.bounding_box()["height"] > 20
         assert page.evaluate("navigator.clipboard.readText()") == line
 
 
@@ -162,17 +154,66 @@ def test_without_the_script_the_page_is_whole_and_entries_are_as_tall(visit, the
     assert heights[0] == heights[1]
 
 
-@pytest.mark.parametrize("name", ["index", "lists"])
-@pytest.mark.parametrize("theme", THEMES)
-def test_a_phone_does_not_scroll_sideways(visit, theme, name):
-    page = visit(f"{theme}/{name}.html", viewport={"width": 375, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert page.locator(OURS).evaluate_all("all => all.filter(e => e.scrollWidth > e.clientWidth + 8).length") == 0
+#: The lines of an element's text, as the browser has broken them.
+LINES = """element => {
+    const lines = new Map();
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+        [...walker.currentNode.data].forEach((character, index) => {
+            const range = new Range();
+            range.setStart(walker.currentNode, index);
+            range.setEnd(walker.currentNode, index + 1);
+            const top = Math.round([...range.getClientRects()].at(-1).top);
+            lines.set(top, (lines.get(top) ?? "") + character);
+        });
+    }
+    return [...lines.values()];
+}"""
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.parametrize("name", ["index", "lists"])
+def assert_fits_and_breaks_at_joints(page, name):
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth + 8).map(e => e.textContent)"
+    assert page.locator(f"{OURS}, .configdoc-section > :is(h2, h3)").evaluate_all(too_wide) == []
+    *lines, _last = name.evaluate(LINES)
+    assert lines
+    assert all(line.endswith("_") for line in lines), lines
+    name.select_text()
+    assert page.evaluate("getSelection().toString()").strip() == "assume_static_by_default_for_every_shape"
+
+
 @pytest.mark.parametrize("theme", THEMES)
+def test_entries_on_a_phone(visit, theme):
+    page = visit(f"{theme}/index.html", viewport={"width": 360, "height": 700}, has_touch=True)
+    assert_fits_and_breaks_at_joints(page, page.locator(".sig-name", has_text="assume"))
+    boxes = page.locator(".configdoc-copy").evaluate_all("all => all.map(e => [e.offsetWidth, e.offsetHeight])")
+    assert min(map(min, boxes)) >= 44
+    lefts = page.locator(".configdoc-label + span").evaluate_all("all => all.map(e => e.getBoundingClientRect().left)")
+    assert len(lefts) > 3
+    assert len(set(lefts)) == 1
+    page.get_by_role("button", name="Copy the shell line that sets verbose").tap()
+    expect(page.get_by_text("Copied: export SHOP_VERBOSE=1")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_lists_on_a_wide_screen_and_on_a_phone(visit, theme):
+    page = visit(f"{theme}/lists.html")
+    assert_fits_and_breaks_at_joints(page, page.locator(".configdoc-summary code", has_text="assume"))
+    expect(page.get_by_text("marks each component")).to_be_visible()
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    labels = (
+        page.locator("tbody tr")
+        .first.locator("td")
+        .evaluate_all("all => all.map(cell => getComputedStyle(cell, '::before').content)")
+    )
+    assert labels[1:4] == ['"Default"', '"Variable"', '"Description"']
+
+
+@pytest.mark.parametrize("name", ["index", "lists"])
+@pytest.mark.parametrize(
+    ("theme", "scheme"), [*((theme, "light") for theme in THEMES), ("furo", "dark"), ("pydata_sphinx_theme", "dark")]
+)
 def test_axe_finds_nothing_in_our_markup(visit, theme, name, scheme):
     page = visit(f"{theme}/{name}.html", color_scheme=scheme)
     # The colours of signatures, links, code and notes are the theme's own choice.

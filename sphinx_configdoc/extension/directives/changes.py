@@ -44,7 +44,7 @@ class ChangesDirective(Directive):
             return self.gaps()
         reading = readings[0]
         new = _comparable(reading, old)
-        if old.target != new.target:
+        if old.target and old.target != new.target:
             mismatch = f"{since} is a dump of {old.target}, not of {new.target}"
             self.complain_of_option("since", Code.DUMP, f'{mismatch}; if that was renamed, change the file\'s "target"')
             if not _are_alike(old, new):

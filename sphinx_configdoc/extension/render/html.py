@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _ENTRY_DATA = ("reference", "scope", "deprecated", "python", "shell", "declared")
 #: A word of code, as Sphinx writes it, that may be too long for a narrow column.
 _LONG_WORD = re.compile(r'<span class="pre">[^<]{13,}</span>')
-_JOINT = re.compile(r"(?<=[^\W_][_./])(?=[^\W\d_])|(?<=[^\W_]_)(?=\d)")
+_JOINT = re.compile(r"(?<=[^\W_]_)(?=[^\W_])|(?<=[\w)\]][./])(?=[^\W\d])|(?<=\w\()(?!\))")
 
 
 def add_nodes(app: Sphinx) -> None:

@@ -31,7 +31,7 @@ def summary_table(entries: Sequence[Entry], components: Sequence[str], keys: Seq
     rows = [[cells.of(entry, column) for column in columns] for entry in entries]
     summary = tables.table("summary", columns, rows)
     if any(column.key == READERS for column in columns):
-        legend = _("{mark} marks each component that reads the option.").format(mark=_MARK)
+        legend = _("A dot ({mark}) marks each component that reads the option.").format(mark=_MARK)
         summary.insert(0, nodes.paragraph("", legend, classes=["configdoc-legend"], translatable=False))
     return summary
 
