@@ -186,3 +186,64 @@ def test_beside_other_extensions(site):
     assert build.links("a") == {"int": "https://example.org/int.html"}
     assert not (site.root / "ran").exists()
     assert not [name for _, name in build.inventory() if "sizes" in name]
+
+
+def test_columns_and_defaults_of_the_summary(site):
+    address = "https://example.org/" + "a" * 50 + "/{}/" + "z" * 50
+    source = f"mode: int = 0o644\none = {address.format(1)!r}\ntwo = {address.format(2)!r}\nmany = {[1234] * 40}\n"
+    build = site.page(".. configdoc-summary:: cfg\n   :columns: default, name, type, descripton", source)
+    (warning,) = build.warnings
+    assert "did you mean 'description'" in warning
+    titles, mode, one, two, many = rows(build)
+    assert (titles, mode) == (["Default", "Option", "Type"], ["0o644", "mode", "int"])
+    assert (one[0], two[0]) == (repr(address.format(1)), repr(address.format(2)))
+    assert "…" in many[0]
+
+
+def test_options_of_one_name_are_told_apart(site):
+    source = "import os\nclass A:\n    verbose = os.getenv('V')\nclass B:\n    verbose = os.getenv('V') == '1'\n"
+    build = site.page(".. configdoc-envvars:: cfg:A cfg:B", source)
+    (_, effect, options) = rows(build)[1]
+    assert options == "cfg.A.verbose, cfg.B.verbose"
+    assert effect.startswith("cfg.A.verbose: text, used as it is. cfg.B.verbose: 1 turns it on")
+
+
+def test_the_keyword_index_counts_what_readers_see(site):
+    guide = """
+        Guide
+        =====
+
+        Print
+        -----
+
+        .. only:: text
+
+           Set ``verbose`` or PAPER_SIZE.
+
+        Other calls
+        -----------
+
+        ``run(["ls"], verbose=True, max_items=len(x))``
+
+        Own calls
+        ---------
+
+        ``cfg.patch(verbose=True)``
+    """
+    site.write({"cfg.py": SOURCE, "docs/guide.rst": guide, "docs/ref.rst": "Ref\n===\n\n.. configdoc:: cfg\n"})
+    build = site.page(".. configdoc-index::\n\n.. toctree::\n   :hidden:\n\n   guide\n   ref")
+    assert [link for link in build.links().values() if link.startswith("guide")] == ["guide.html#own-calls"]
+    assert "PAPER_SIZE" not in text_of(build.body())
+    assert "PAPER_SIZE" in (site.build("text").out / "index.txt").read_text(encoding="utf-8")
+
+
+def test_changes_show_code_and_refuse_another_target(site):
+    site.write({"cfg.py": "a = 1\n", "other.py": "b = 1\n"})
+    site.write({f"docs/{name}.json": run_command("dump", name, cwd=site.root).stdout for name in ("cfg", "other")})
+    page = ".. configdoc-changes:: cfg\n   :since: cfg.json\n\n.. configdoc-changes:: cfg\n   :since: other.json"
+    build = site.page(page, "a = 1  # Deprecated: use `c`.\n")
+    (warning,) = build.warnings
+    assert "other.json is a dump of other, not of cfg" in warning
+    (item,) = build.body().select("li")
+    assert [text_of(code) for code in item.select("code")] == ["a", "c"]
+    assert "could not be listed" in text_of(build.body())

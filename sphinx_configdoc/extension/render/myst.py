@@ -65,10 +65,8 @@ def _to_anything(link: nodes.Element, target: str) -> nodes.Element:
 
 
 def _leads_to_no_file(env: BuildEnvironment, node: nodes.Element) -> bool:
-    if isinstance(node, nodes.reference):
-        return str(node.get("refuri")).startswith("project:")
     if not isinstance(node, nodes.image | addnodes.download_reference):
-        return False
+        return str(node.get("refuri")).startswith("project:")
     address = node.get("uri") or node.get("reftarget", "")
     is_local = "://" not in address and not address.startswith("data:") and not address.endswith(".*")
     return is_local and not Path(env.relfn2path(address)[1]).is_file()

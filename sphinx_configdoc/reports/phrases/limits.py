@@ -83,4 +83,4 @@ def _length_template(option: Option, is_one: bool, _: Translate) -> str:
         return _("{amount} item") if is_one else _("{amount} items")
     if type_name in ("str", "secretstr") or isinstance(default, str):
         return _("{amount} character") if is_one else _("{amount} characters")
-    return _("a length of {amount}")
+    return _("length: {amount}")
