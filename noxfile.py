@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import nox
@@ -12,6 +13,16 @@ nox.options.sessions = ["lint", "tests"]
 
 TORCH = "torch==2.13.0"
 OLDEST = ("sphinx==7.2.6", "myst-parser==3.0.1")
+#: For the folders that the usual run leaves out.
+PYTEST_ALONE = ("pytest", "-q", "-o", "addopts=--import-mode=importlib")
+ADOPTERS = ("scrapy==2.13.0", "flask==3.1.0")
+#: What the conf.py files of those two need.
+THEIR_EXTENSIONS = (
+    *("sphinx==8.1.3", "sphinx-hoverxref==1.4.2", "sphinx-notfound-page==1.0.4", "sphinx-rtd-theme==3.0.2"),
+    *("sphinx-rtd-dark-mode==1.3.0", "pallets-sphinx-themes==2.3.0", "sphinxcontrib-log-cabinet==1.0.1"),
+    "sphinx-tabs==3.4.7",
+)
+EARLIER_SCRAPY = ("2.6.3", "2.8.0", "2.10.1", "2.11.2", "2.12.0")
 THEMES = ("furo", "pydata-sphinx-theme", "sphinx-rtd-theme")
 
 
@@ -33,7 +44,7 @@ def build(session, source, name, **environment):
 @nox.session
 def lint(session):
     """Run ruff on all code, then mypy and the layer contracts on the source."""
-    session.install("-e", ".[myst]", "ruff", "mypy", "types-docutils", "import-linter")
+    session.install("-e", ".[myst]", "ruff", "mypy", "types-docutils", "types-Pygments", "import-linter")
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
     session.run("mypy")
@@ -65,7 +76,23 @@ def newest(session):
 def browser(session):
     """Drive the filter, links and copy buttons in the Chromium on PATH."""
     session.install("-e", ".[test]", "playwright", "axe-playwright-python", *THEMES)
-    session.run("pytest", "-q", "-o", "addopts=--import-mode=importlib", "tests/browser", *session.posargs)
+    session.run(*PYTEST_ALONE, "tests/browser", *session.posargs)
+
+
+@nox.session
+def adoption(session):
+    """Check and generate the settings pages of Scrapy and Flask, in their own docs."""
+    session.install("-e", ".", "pytest", "hypothesis", "beautifulsoup4", *ADOPTERS, *THEIR_EXTENSIONS)
+    sources = Path(session.virtualenv.location, "sources").resolve()
+    for release in ADOPTERS:
+        name, _, version = release.partition("==")
+        session.run("pip", "download", "-q", "--no-deps", "--no-binary", name, "-d", str(sources), release)
+        with tarfile.open(sources / f"{name}-{version}.tar.gz") as archive:
+            archive.extractall(sources, filter="data")
+    for version in EARLIER_SCRAPY:
+        folder = str(sources / f"scrapy-{version}")
+        session.install("--no-deps", "--no-compile", "--upgrade", "--target", folder, f"scrapy=={version}")
+    session.run(*PYTEST_ALONE, "tests/adoption", *session.posargs, env={"ADOPTION_SOURCES": str(sources)})
 
 
 @nox.session

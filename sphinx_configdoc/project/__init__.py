@@ -5,13 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
-from ..assemble import assemble
-from ..loaders import find_target, load_dump, load_python
+from ..history import with_history
+from ..loaders import find_target
 from ..model import Inputs, Reading, TargetError
-from ..problems import Code, ConfigDocError, Problem, refuse
-from ..records import Loaded
+from ..problems import Code, ConfigDocError, Problem
 from ..scope.rules import Namespace, scoped, with_alias_scopes
 from ..scope.usage import Scanned, Usage
 from ..settings import Settings
@@ -38,7 +36,7 @@ class Project:
             reading, shared = self._linked(target, module, namespace)
             if not reading.listed():
                 reading = self._with_hint(reading, target, module)
-            self._complete[key] = self._with_scopes(reading, shared)
+            self._complete[key] = with_history(self._with_scopes(reading, shared), self.settings.history)
         return self._complete[key]
 
     def _with_scopes(self, reading: Reading, namespace: Namespace) -> Reading:
