@@ -10,4 +10,5 @@ configdoc_namespace = "kiln.config"
 configdoc_components = {"Loader": ["kiln.load"], "Renderer": ["kiln.render"], "Publisher": ["kiln.publish"]}
 configdoc_factories = {"kiln.support.alias": {"alias_of": 0, "deprecated": "deprecated"}}
 configdoc_hide_values = ["*_token"]
+configdoc_history = ["cache-history.json"]
 configdoc_source_url = "https://example.org/kiln/{path}#L{line}"

@@ -30,7 +30,12 @@ _GRID_BORDER = re.compile(r"\+(?:[-=]+\+)+")
 _RST_BLOCK = re.compile(rf"(?m)^ *(?:\.\. {_HARMLESS}|{_SIMPLE_BORDER.pattern}$|{_GRID_BORDER.pattern}$)|::\n\n +\S")
 _RST_INLINE = re.compile(r"(?<!`)``[^`]+``(?!`)|:\w+:`")
 _EMPHASIS = re.compile(r"(?<!\S)(\*\*?)\w[^*`]*(?<=\S)\1(?![\w*])")
-_NOT_INERT = re.compile(rf"(?<!\S)\.\. +(?!{_HARMLESS}|_[^:\n]+: +https?:)|:(?:download|raw|math|index):|\]_|```")
+#: Other directives, labels and citations; and the roles and options that act on the build or can warn.
+_NOT_INERT = re.compile(
+    rf"(?<!\.)\.\.\s+(?!{_HARMLESS}|_[^:\n]+: +https?:)|\]_|```"
+    r"|(?i::(?:download|raw|math|index|numref|eq|name|dedent|emphasize-lines):)"
+)
+_FENCED = re.compile(r"(?ms)^(?P<margin> *)```(?P<language>\w*)\n(?P<code>.+?)\n(?P=margin)```$")
 
 
 class Directive(NamedTuple):
@@ -46,7 +51,17 @@ class Directive(NamedTuple):
 def is_plainly_rst(text: str) -> bool:
     """Whether a text that nobody declared to be reST was written as that, and is harmless when read so."""
     has_rst_emphasis = _RST_INLINE.search(text) and _EMPHASIS.search(text)
-    return bool(_RST_BLOCK.search(text) or has_rst_emphasis) and not _NOT_INERT.search(text)
+    return bool(_RST_BLOCK.search(text) or has_rst_emphasis) and not _NOT_INERT.search(without_fences(text))
+
+
+def without_fences(text: str) -> str:
+    """The text with a code block of reST for each one of Markdown, as writers do mix the two."""
+    return _FENCED.sub(_as_code_block, text)
+
+
+def _as_code_block(fenced: re.Match[str]) -> str:
+    code = textwrap.indent(fenced["code"], "   ")
+    return f"{fenced['margin']}.. code-block:: {fenced['language'] or 'none'}\n\n{code}\n"
 
 
 def set_apart(text: str) -> str:

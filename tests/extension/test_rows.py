@@ -77,6 +77,10 @@ Mode  Meaning
 .. note::
    Mind the gap.
 
+```python
+y = 1
+```
+
 .. code-block:: no-such-language
 
    x

@@ -84,7 +84,7 @@ def _parsed(document: nodes.document, text: Text) -> tuple[list[nodes.Node], lis
 
 def _as_guessed_rst(document: nodes.document, text: Text) -> list[nodes.Node] | None:
     """Nobody has promised that this is valid reST, so nothing in it may warn."""
-    children, messages = _parsed(document, text)
+    children, messages = _parsed(document, replace(text, text=rst_shapes.without_fences(text.text)))
     if messages:
         return None
     for child in children:
