@@ -35,7 +35,10 @@ class _Choice:
     where: FileLine
 
     def __call__(self, store: Store) -> list[Entry]:
-        catalogue = Catalogue.of_entries([*self.declared, *store.records.undeclared_in(self.targets)])
+        # As their main entries show them, so that a scope or a key which a page gives holds here too.
+        main_entries = store.records.main_entries()
+        declared = [main_entries.get(entry.full_name, entry) for entry in self.declared]
+        catalogue = Catalogue.of_entries([*declared, *store.records.undeclared_in(self.targets)])
         if not catalogue.entries:
             return []
         return catalogue.select(self.options, lambda code, message: warn(Problem(code, message, *self.where)))

@@ -42,10 +42,8 @@ class SummaryRequest:
     columns: list[str]
 
     def render(self, store: Store) -> nodes.Node:
-        """The options as their main entries show them, so that a scope which a page declares holds here too."""
-        main_entries = store.records.main_entries()
-        entries = [main_entries.get(entry.full_name, entry) for entry in self.choose(store)]
-        entries = [entry for entry in entries if self.only_scope in (None, entry.option.scope)]
+        """The chosen options of the scope."""
+        entries = [entry for entry in self.choose(store) if self.only_scope in (None, entry.option.scope)]
         if not entries:
             return notice(_("There are no options to show."))
         usage = store.project.usage
