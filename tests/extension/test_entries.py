@@ -183,6 +183,15 @@ def test_annotation_and_no_value(site):
     assert [text_of(dt) for dt in site.page(page, SHOP).body().select("dt")] == ["cfg.verbose = False", "cfg.age: int"]
 
 
+def test_no_value_keeps_the_value_out_of_the_copied_lines(site):
+    source = "import os\nhost = os.getenv('SHOP_HOST', 'db.internal')\n"
+    assert "db.internal" in site.page(".. configdoc:: cfg", source).entry("host").parent["data-python"]
+    for body in (".. configdoc:: cfg\n   :no-value:", ".. configdoc-option:: cfg.host\n   :annotation:"):
+        build = site.page(body)
+        assert "db.internal" not in str(build.soup())
+        assert build.entry("host").parent["data-shell"] == "export SHOP_HOST=<value>"
+
+
 def test_names_that_are_no_identifiers(site):
     build = site.page(
         ".. configdoc:: cfg:D\n\n:py:data:`cfg.D.log-format`", "D = {'log-format': 1, 'größe': 2, '<b>': 3}"
@@ -201,7 +210,7 @@ def test_aliases_deprecation_and_tags(site):
     """
     site.write({"far.py": "from torch.utils._config_module import Config\nmost = Config(alias='cfg.limit')\n"})
     build = site.page(".. configdoc:: cfg far", source)
-    assert build.facts("limit") == "Also called old, far.most debug"
+    assert build.facts("limit") == "Also called old, far.most Tags: debug"
     assert text_of(build.entry("old")) == "cfg.old = 8 The limit. Deprecated: use limit Alias of limit"
     assert build.entry("old").select_one("div.deprecated .versionmodified")
     assert build.links()["limit"] == "#cfg.limit"
@@ -228,10 +237,11 @@ def test_aliases_deprecation_and_tags(site):
         (".. configdoc-option:: cfg.size\n   :annotation: = 64", 5, "annotation", "the source says = 10"),
         (".. configdoc::", 4, "directive", "needs a target"),
         (".. configdoc:: nothing", 4, "empty", "has no options"),
+        (".. configdoc:: shy", 4, "empty", "shy has only private options"),
     ],
 )
 def test_bad_input_gives_one_typed_warning(site, body, line, code, words):
-    build = site.write({"nothing.py": "import os\n"}).page(f"{body}\n\nThe rest.\n", SHOP)
+    build = site.write({"nothing.py": "import os\n", "shy.py": "_x = 1\n"}).page(f"{body}\n\nThe rest.\n", SHOP)
     (warning,) = build.warnings
     assert warning.startswith(f"docs/index.rst:{line}: WARNING")
     assert words in warning

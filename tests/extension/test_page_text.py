@@ -122,6 +122,37 @@ def test_an_undeclared_option_is_an_entry_like_any_other(site):
     ]
 
 
+def test_undeclared_options_in_markdown_and_in_the_summary(site):
+    build = site.configure(object_type="envvar").page(
+        """
+        ````{configdoc} cfg
+        (old-region)=
+        ```{configdoc-option} region
+        :undeclared:
+        :default: `"eu"`
+        Where the data lives.
+        ```
+        ````
+
+        ```{configdoc-option} email.backend
+        :undeclared:
+        :separator: -
+        ```
+
+        ```{configdoc-summary} cfg
+        :members: region
+        ```
+
+        {ref}`old-region` {envvar}`email-backend`
+        """,
+        SOURCE,
+        suffix="md",
+    )
+    assert (build.warnings, build.outline()) == ([], ["size", "age", "region", "email-backend"])
+    assert [text_of(cell) for cell in build.body().select("tbody td")] == ["region", '"eu"', "Where the data lives."]
+    assert build.links()["region"] == "#old-region"
+
+
 LABELLED = """
 .. configdoc:: cfg
 
@@ -156,6 +187,15 @@ def test_names_are_labels_with_titles(site, suffix):
     }
     assert text_of(build.body("a").select_one("#big-things").find_next("h3")) == "Big things"
     assert text_of(build.body("a").select_one("#age-label .sig-name")) == "age"
+
+
+@pytest.mark.parametrize("builder", ["singlehtml", "latex", "texinfo", "man", "text", "gettext"])
+def test_labels_and_other_types_in_other_formats(site, builder):
+    site.configure(more="def setup(app): app.add_crossref_type('setting', 'setting')", object_type="setting")
+    page = f"A\n=\n{LABELLED}\n   Its own words.\n\n:ref:`age_label` :setting:`size`\n"
+    build = site.write({"cfg.py": SOURCE, "docs/a.rst": page}).build(builder)
+    assert build.warnings == []
+    assert any(b"Its own words." in content for content in build.files().values())
 
 
 def test_a_label_before_a_nested_directive_follows_it(site):

@@ -46,20 +46,11 @@ class Search:
         """Why `declared` found nothing."""
         entries = [entry for reading in self.readings for entry in reading.entries]
         if entries:
-            return refuse(Code.MEMBERS, f"there is no option {self._written!r}{self._hint(entries)}")
+            others = [entry.full_name.removeprefix(f"{self._current_module}.") for entry in entries]
+            return refuse(Code.MEMBERS, f"there is no option {self._written!r}{did_you_mean(self._written, others)}")
         if self._failures:
             return self._failures[0]
         return refuse(Code.MEMBERS, f"there is no option {self._written!r}; give its dotted name, or set currentmodule")
-
-    def _hint(self, entries: list[Entry]) -> str:
-        """Names are compared without what they share, since a long module's name would make them all look near."""
-        owner, dot, name = self._written.rpartition(".")
-        others = [entry.full_name.removeprefix(f"{self._current_module}.") for entry in entries]
-        namesakes = [other for other in others if other.rpartition(".")[2] == name]
-        if namesakes:
-            return f"; did you mean {namesakes[0]!r}?"
-        siblings = [other.removeprefix(owner + dot) for other in others if other.startswith(owner + dot)]
-        return did_you_mean(name, siblings).replace("mean '", f"mean '{owner}{dot}")
 
     def _entries_of(self, target: str) -> tuple[Entry, ...]:
         try:

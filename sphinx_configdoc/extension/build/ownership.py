@@ -83,7 +83,7 @@ class _Contest:
         self._winners.types[entry.full_name] = shown.object_type
         if entry.option.key:
             self._winners.keyed[entry.full_name.removesuffix(entry.option.name) + entry.option.key] = entry.full_name
-        if entry.option.key or not shown.object_type.uses_full_names:
+        if entry.option.key or not entry.module or not shown.object_type.uses_full_names:
             self._winners.names[entry.full_name] = shown.object_type.label_of(entry)
 
     def _offer_object(self, shown: Shown, offer: Destination) -> None:

@@ -120,11 +120,8 @@ def by_group(entries: Sequence[Entry], claims: Mapping[str, PageGroup], written:
     for entry in sorted(entries, key=lambda entry: position.get(entry.full_name, len(position))):
         title = entry.option.group
         groups.setdefault(title, Group(title)).entries.append(entry)
-    titles = [group.title for group in written]
-    claimants = {claims.get(entry.full_name) for entry in entries}
-    for page_group in written:
-        if page_group in claimants or titles.count(page_group.title) == 1:
-            groups[page_group.title].written.append(page_group)
+    for page_group in _speaking_for(entries, claims, written):
+        groups[page_group.title].written.append(page_group)
     ungrouped = groups.pop(None, None)
     headed = [group for group in groups.values() if group.entries]
     if ungrouped is None:
@@ -132,3 +129,12 @@ def by_group(entries: Sequence[Entry], claims: Mapping[str, PageGroup], written:
     if any(group.written for group in headed):
         return [*headed, ungrouped]
     return [ungrouped, *headed]
+
+
+def _speaking_for(
+    entries: Sequence[Entry], claims: Mapping[str, PageGroup], written: Sequence[PageGroup]
+) -> list[PageGroup]:
+    """The page's groups, without any that shares its title with another and claims none of these entries."""
+    titles = [group.title for group in written]
+    claimants = {claims.get(entry.full_name) for entry in entries}
+    return [group for group in written if group in claimants or titles.count(group.title) == 1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -122,4 +123,6 @@ class OptionDirective(NestedDirective):
             return entry, None
         if not self.is_undeclared:
             raise search.failure()
-        return undeclared_option(self, self.argument.replace(":", "."), search.readings)
+        # `email.backend` is a nested name, although Python has a module `email`.
+        readings = [reading for reading in search.readings if reading.module not in sys.stdlib_module_names]
+        return undeclared_option(self, self.argument.replace(":", "."), readings)

@@ -44,7 +44,7 @@ def plan_reference(
     """Match the names that the page gives with the targets' options, and warn of those that match none."""
     adjusted = AdjustedOptions(directive, readings, adjustments)
     planner = _Planner(directive, adjusted, adjustments)
-    entries = planner.entries()
+    entries = planner.entries(readings)
     adjustments.settle({*adjusted.placed_among(entries), *planner.placed_sections(entries)})
     grouping = planner.grouping()
     return Plan(
@@ -77,13 +77,19 @@ class _Planner:
             written = ", ".join(sorted(name_list(written), reverse=True))
         return name_list(self._directive.choice(":group-by:", written, _GROUPINGS) or _GROUPINGS[0])
 
-    def entries(self) -> list[Entry]:
+    def entries(self, readings: list[Reading]) -> list[Entry]:
         selected = self._selected()
         chosen = [entry for entry in selected if self._only_scope in (None, entry.option.scope)]
         is_explained = self._options.get("members") and not selected
         if self._catalogue.entries and not chosen and not is_explained:
-            self._directive.complain(Code.EMPTY, "the options of this directive leave nothing to show")
+            self._directive.complain(Code.EMPTY, self._why_empty(readings))
         return chosen
+
+    def _why_empty(self, readings: list[Reading]) -> str:
+        if "private-members" in self._options or any(reading.listed() for reading in readings):
+            return "the options of this directive leave nothing to show"
+        reading = next((reading for reading in readings if reading.entries), readings[0])
+        return f"{reading.target} has only private options, which :private-members: would show{reading.hint}"
 
     def placed_sections(self, entries: list[Entry]) -> list[Passage]:
         """The passages of the scopes and groups that are shown, or that `:only-scope:` leaves out on purpose."""
