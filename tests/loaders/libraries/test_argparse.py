@@ -138,6 +138,37 @@ def test_a_command_of_djangos(read):
     assert summary(read(source, "cfg:Command"), "default") == {"--days": ("7",)}
 
 
+def test_what_a_program_does_after_parsing_is_not_reported(reading):
+    source = """
+        import argparse, plugins
+        def main():
+            parser = argparse.ArgumentParser()
+            parser.add_argument("--steps", default=1)
+            parser.add_argument(dest="files", nargs="*")
+            given = parser.parse_args()
+            plugins.run(parser, given)
+            for step in range(10**9):
+                given.steps = step
+    """
+    found = reading(source, "cfg:main")
+    assert (list(by_name(found)), found.problems) == (["--steps"], ())
+
+
+def test_a_subclass_of_optparses_parser_with_option_objects(read, run):
+    source = """
+        import optparse
+        QUIET = optparse.make_option("--quiet", action="store_true")
+        class Parser(optparse.OptionParser):
+            def __init__(self):
+                super().__init__(option_list=[optparse.make_option("--size", type=int, default=2)])
+                self.add_options([QUIET])
+                self.set_defaults(quiet=False)
+    """
+    options = read(source, "cfg:Parser")
+    real = vars(run().Parser().get_default_values())
+    assert summary(options, "default") == {f"--{name}": (repr(real[name]),) for name in real}
+
+
 def test_optparse(reading, run):
     source = """
         import optparse

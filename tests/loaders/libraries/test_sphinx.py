@@ -42,3 +42,8 @@ def test_a_default_that_depends_on_other_settings_is_not_stated(read, run):
     config, _ = real_config(run())
     config.project = "Shop"
     assert config["shop_title"] == "Shop"
+
+
+def test_a_projects_own_function_of_that_name_is_ordinary_code(read):
+    source = "def add_config_value(name, size):\n    return size * 2\nWIDTH = add_config_value('width', 4)"
+    assert read(source)["WIDTH"].default == "8"

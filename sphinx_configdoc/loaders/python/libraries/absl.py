@@ -236,6 +236,10 @@ def _parsed(given: Value, kind: str, is_repeated: bool = False) -> Value:
         return [_parsed(item, kind) for item in items]
     if kind in ("list", "words"):
         return _as_list(given, kind)
+    return _as_scalar(given, kind)
+
+
+def _as_scalar(given: Value, kind: str) -> Value:
     if kind == "bool":
         return _SWITCH_TEXTS[given.lower()] if isinstance(given, str) else bool(given)
     if kind == "int" and isinstance(given, str):

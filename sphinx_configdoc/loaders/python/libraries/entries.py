@@ -46,10 +46,12 @@ def with_member_names(entry: Entry, enum: Value, keeps_case: bool) -> Entry:
 
 
 def with_valued_flag(entry: Entry, start: str, spell: Spelling) -> Entry:
-    """The entry of a flag that takes a value, with the arguments that give its default and its choices."""
+    """The entry of a flag that takes a value, with the arguments that give its choices, or else its default."""
     values = list(entry.option.choices)
-    if entry.option.default:
-        values.insert(0, ast.literal_eval(entry.option.default))
+    if entry.option.default and not values:
+        values.append(ast.literal_eval(entry.option.default))
+    if entry.option.default and entry.option.default.startswith("["):  # the choices are those of its items
+        values = [ast.literal_eval(entry.option.default)]
     texts = {}
     for value in values:
         text, value_literal = spell(value), literal(value)

@@ -72,8 +72,11 @@ class Gettext(Library):
         if isinstance(value, Unknown | Instance | Choice | Apply) and value in self._texts:
             return self._untranslated(self._texts[value]) if self._texts[value] is not value else value
         if isinstance(value, Choice):
-            texts = [self._untranslated(case) for case in leaves(value) if not isinstance(case, Failure)]
-            return texts[0] if texts and all(text == texts[0] for text in texts) else value
+            return self._common_text(value)
         if isinstance(value, Apply):
             return Apply(value.function, tuple(map(self._untranslated, value.args)), value.kwargs)
         return value
+
+    def _common_text(self, choice: Choice) -> Value:
+        texts = [self._untranslated(case) for case in leaves(choice) if not isinstance(case, Failure)]
+        return texts[0] if texts and all(text == texts[0] for text in texts) else choice

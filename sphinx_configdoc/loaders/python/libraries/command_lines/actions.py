@@ -95,9 +95,7 @@ def _type_of(switch: Switch, default: Value) -> str | None:
 def _with_copied_flag(switch: Switch, entry: Entry) -> Entry:
     action = action_of(switch)
     if action == _EITHER_WAY:
-        opposites = [f"--no-{flag[2:]}" for flag in switch.flags if flag.startswith("--")]
-        entry = with_facts(entry, flags=(*switch.flags, *opposites))
-        return with_arguments(dict(zip(("True", "False"), (switch.name, *opposites), strict=False)), entry)
+        return _with_both_ways(switch, entry)
     if action not in ("store", "append", "extend"):
         result = _result_of_bare(switch, action, entry)
         return with_arguments({result: switch.name}, entry) if result else entry
@@ -105,12 +103,15 @@ def _with_copied_flag(switch: Switch, entry: Entry) -> Entry:
         return replace(entry, flag=f"{switch.name} ")
     converter = switch.usual("type")
     kind = str if converter is None else _PLAIN_TYPES.get(builtin_name(converter))
-    if action != "store" or _takes_several(switch) or kind is None or not switch.is_complete:
+    if action != "store" or _takes_several(switch) or kind is None:
         return replace(entry, flag=switch.before_value)
-    entry = with_valued_flag(entry, switch.before_value, spelled_as(kind))
-    allowed = list(map(literal, entry.option.choices))
-    texts = {value: text for value, text in entry.flag_texts.items() if not allowed or value in allowed}
-    return replace(entry, flag_texts=texts)
+    return with_valued_flag(entry, switch.before_value, spelled_as(kind))
+
+
+def _with_both_ways(switch: Switch, entry: Entry) -> Entry:
+    opposites = [f"--no-{flag[2:]}" for flag in switch.flags if flag.startswith("--")]
+    entry = with_facts(entry, flags=(*switch.flags, *opposites))
+    return with_arguments(dict(zip(("True", "False"), (switch.name, *opposites), strict=False)), entry)
 
 
 def _result_of_bare(switch: Switch, action: str | None, entry: Entry) -> str | None:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from .....evaluate import Bound, Call, Function, Instance, Unknown, Value, evaluate, leaves, summarise
+from .....evaluate import Bound, Call, Function, Instance, Unknown, Value, evaluate, leaves, summarise, variables_in
 from .....model import Text
 from .....source.syntax import dotted
 from ...context import Context
@@ -59,7 +59,8 @@ class CommandLine(Library):
         self.command_by_object: dict[Value, Command] = {}
         #: The command that is the target itself.
         self.chosen: Command | None = None
-        self._is_function = False
+        #: The code that has run is there only to build commands, so that its own names are no options.
+        self.only_declares = False
 
     def meaning_of(self, switch: Switch, command: Command) -> Meaning | None:
         """What the switch does; None if it is kept from users."""
@@ -77,8 +78,18 @@ class CommandLine(Library):
         if switch.site.node:
             command.switches.append(switch)
 
+    def texts_of(self, call: Call, values: Sequence[Value]) -> list[str]:
+        """The flags that a declaring call is given; none, with a warning, if they are not known."""
+        self.context.ledger.claim()
+        texts = [self.context.machine.settle(value) for value in values]
+        if all(isinstance(text, str) for text in texts):
+            return texts
+        message = "the flags of this option cannot be known without running the code; write them out as texts"
+        self.context.incomplete(call.frame, call.node, message)
+        return []
+
     def drafts_of(self, target: Value) -> list[Draft] | None:
-        self._is_function = isinstance(target, Function)
+        self.only_declares = isinstance(target, Function)
         self.chosen = self.command_of(target)
         if self.chosen is None:
             return None
@@ -91,15 +102,17 @@ class CommandLine(Library):
         own = self._drafts([self.chosen] if self.chosen else roots)
         if not own:
             return drafts
-        written = [draft.declaration.call.node for draft in own if draft.declaration]
-        mentioned = {dotted(node) for call in written if call for node in ast.walk(call) if isinstance(node, ast.Name)}
-        return [*(draft for draft in drafts if not self._is_helper(draft, mentioned)), *own]
+        return [*self._beside(drafts, own), *own]
 
-    def _is_helper(self, draft: Draft, mentioned: set[str | None]) -> bool:
-        declaration = draft.declaration
-        if declaration and not declaration.returns_value and not (declaration.guessed and self._is_function):
-            return False
-        return self._is_function or draft.name in mentioned or self.command_of(draft.value) is not None
+    def _beside(self, drafts: list[Draft], own: list[Draft]) -> list[Draft]:
+        """The other drafts that are options too. A module of settings may have a small parser among them."""
+        if self.only_declares:
+            return list(filter(_is_known_declaration, drafts))
+        mentioned = {name for draft in own for name in _names_in_call(draft)}
+        kept = [draft for draft in drafts if draft.name not in mentioned and not self.command_of(draft.value)]
+        if len(kept) > len(own):
+            return kept
+        return list(filter(_is_surely_an_option, kept))
 
     def _drafts(self, roots: list[Command]) -> list[Draft]:
         by_place: dict[tuple[str, str], tuple[Switch, Meaning]] = {}
@@ -124,6 +137,23 @@ class CommandLine(Library):
         text = self.context.machine.settle(command.settings.get("help") or command.settings.get("description"))
         if title and isinstance(text, str):
             self.context.group_prose[title] = Text(" ".join(text.strip().partition("\n\n")[0].split()))
+
+
+def _is_declared(draft: Draft) -> bool:
+    return draft.declaration is not None and not draft.declaration.returns_value
+
+
+def _is_known_declaration(draft: Draft) -> bool:
+    return _is_declared(draft) and draft.declaration is not None and not draft.declaration.guessed
+
+
+def _is_surely_an_option(draft: Draft) -> bool:
+    return _is_declared(draft) or bool(variables_in(draft.value))
+
+
+def _names_in_call(draft: Draft) -> list[str]:
+    call = draft.declaration.call.node if draft.declaration else None
+    return [node.id for node in ast.walk(call) if isinstance(node, ast.Name)] if call else []
 
 
 def _merged(earlier: tuple[Switch, Meaning] | None, later: Meaning) -> Meaning:

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from .....evaluate import Argument, Call, External, Value
+from .....evaluate import Argument, Call, External, Made, Value
 from ...arguments import argument_at
+from ...context import Context
 from . import actions
 from .commands import Command
 from .parsers import Parsers
@@ -21,23 +22,38 @@ class Optparse(Parsers):
     """Its options are argparse's, but that a type has a name, a switch starts from None, and the last default wins."""
 
     maker = _PARSER
-    machinery = ("optparse.OptionParser*",)
+    machinery = ("optparse.Option*",)
     declaring = ("add_option",)
     dividing = ("add_option_group",)
 
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        #: The call that made each option object.
+        self._objects: dict[Value, Call] = {}
+
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
-        if name == _PARSER:
-            if "option_list" in call.kwargs:
-                self._warn_of_objects(call)
-            return self.part_of(self.new_command({}))
+        if name in ("optparse.make_option", "optparse.Option"):
+            self.context.ledger.claim()
+            option = Made((), "optparse.Option")
+            self._objects[option] = call
+            return option
         if name == "optparse.OptionGroup" and call.args:
             title = argument_at(call, (1, "title"))
             return self.part_of(self.parser_of(call.values[0]), title.value if title else None)
         return super().call(call, name, proceed)
 
+    def new_parser(self, call: Call) -> Command:
+        command = super().new_parser(call)
+        self._add_objects(call, command.settings.get("option_list") or [], self.part_of(command))
+        return command
+
+    def declare(self, call: Call, receiver: Value) -> None:
+        first = self.context.machine.state.resolved(next(iter(call.values), None))
+        super().declare(self._objects.get(first, call) if isinstance(first, Made) else call, receiver)
+
     def method(self, call: Call, name: str, receiver: Value) -> Value:
-        if name == "add_options":
-            self._warn_of_objects(call)
+        if name == "add_options" and call.args:
+            self._add_objects(call, self.context.machine.state.resolved(call.values[0]), receiver)
         if name == "set_default" and len(call.args) == 2 and isinstance(call.values[0], str):
             return super().method(replace(call, kwargs={call.values[0]: call.args[1]}), "set_defaults", receiver)
         if name != "add_option_group" or not call.args:
@@ -61,9 +77,9 @@ class Optparse(Parsers):
         meaning.amendments.append(partial(with_description, lambda text: text.replace("%default", _shown(usual))))
         return meaning
 
-    def _warn_of_objects(self, call: Call) -> None:
-        message = "options that are added as objects are not read; add them with add_option, or write a dump file"
-        self.context.incomplete(call.frame, call.node, message)
+    def _add_objects(self, call: Call, options: Value, receiver: Value) -> None:
+        for option in options if isinstance(options, list | tuple) else [options]:
+            self.declare(replace(call, args=[Argument(option)], kwargs={}), receiver)
 
 
 def _shares(one: Switch, other: Switch) -> bool:

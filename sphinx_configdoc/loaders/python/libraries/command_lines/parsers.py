@@ -6,9 +6,25 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from .....evaluate import Argument, Bound, Call, External, Function, Instance, Made, Unknown, Value, summarise
+from .....evaluate import (
+    Argument,
+    Bound,
+    Call,
+    Class,
+    External,
+    Function,
+    Instance,
+    Made,
+    Unknown,
+    Value,
+    call_value,
+    parameters_of,
+    summarise,
+)
+from .....problems import Code
 from .....source.syntax import last_part
 from ...context import Context
+from ...drafts import Draft
 from ...library import NOT_MINE
 from ..later import LaterDefaults
 from . import actions
@@ -21,7 +37,7 @@ _FLAG_STARTS = ("-", "+")
 class Parsers(CommandLine):
     """A function seldom says what its `parser` is, so the declaring methods count on any object that is not read."""
 
-    #: The maker of the objects that stand for parsers and their parts.
+    #: The parser's class.
     maker: str
     #: The methods that declare a flag.
     declaring: tuple[str, ...]
@@ -34,13 +50,23 @@ class Parsers(CommandLine):
         self._titles: dict[Value, str | None] = {}
         #: Stands for every parser that was made somewhere else.
         self._given = self.new_command({})
+        #: How many problems there were when the arguments were parsed, after which the program itself begins.
+        self._harmless_from: int | None = None
 
     def method(self, call: Call, name: str, receiver: Value) -> Value:
         """The result of a method of a parser, other than those that declare a flag."""
         if name == "set_defaults":
             self._set_defaults(call, self.parser_of(receiver))
             return None
+        if name in ("parse_args", "parse_intermixed_args") and self._harmless_from is None:
+            self._harmless_from = len(self.context.machine.problems)
         return Made((), f"{self.maker}.{name}")
+
+    def new_parser(self, call: Call) -> Command:
+        """The parser that a call of its class makes."""
+        self.context.ledger.claim()
+        state = self.context.machine.state
+        return self.new_command({name: state.resolved(value) for name, value in call.keywords.items()})
 
     def is_own(self, function: Function) -> bool:
         """Whether a method that could be read is the library's."""
@@ -48,6 +74,9 @@ class Parsers(CommandLine):
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         self.sites.note(call)
+        made = self._new_instance(call, name)
+        if made is not NOT_MINE:
+            return made
         method = _method_name(call, name)
         is_offered = method in (*self.declaring, *self.dividing)
         if not is_offered and not self.command_by_object and not self._given.switches:
@@ -57,9 +86,20 @@ class Parsers(CommandLine):
             self._warn_if_handed_on(call, name)
             return NOT_MINE
         if method in self.declaring:
-            self._declare(call, receiver)
+            self.declare(call, receiver)
             return Made((), f"{self.maker}.{method}")
         return self.method(call, method, receiver)
+
+    def drafts_of(self, target: Value) -> list[Draft] | None:
+        """A subclass that adds its own options is read by making one."""
+        return super().drafts_of(self._instance_of(target) if self._is_subclass(target) else target)
+
+    def after_listing(self, drafts: list[Draft]) -> list[Draft]:
+        problems = self.context.machine.problems
+        if self.only_declares and self._harmless_from is not None:
+            later = problems[self._harmless_from :]
+            problems[self._harmless_from :] = [problem for problem in later if problem.code != Code.INCOMPLETE]
+        return super().after_listing(drafts)
 
     def new_command(self, settings: dict[str, Value]) -> Command:
         """A parser with no options yet."""
@@ -120,21 +160,15 @@ class Parsers(CommandLine):
         if not isinstance(receiver, Unknown | Instance):
             return False
         if method in self.declaring:
-            # A web framework's `add_argument("page")` and a browser's `add_argument("--headless")` declare nothing.
-            is_described = bool(call.kwargs) or len(call.args) > 1 or not isinstance(receiver, Made)
-            texts = [value for value in call.values if isinstance(value, str)]
-            return is_described and (not texts or texts[0].startswith(_FLAG_STARTS) or "help" in call.kwargs)
+            return _seems_to_declare(call, receiver)
         return method in self.dividing or (method == "set_defaults" and bool(self._given.switches))
 
-    def _declare(self, call: Call, receiver: Value) -> None:
-        self.context.ledger.claim()
-        texts = [self.context.machine.settle(value) for value in call.values]
-        if not texts or not all(isinstance(text, str) for text in texts):
-            message = "the flags of this option cannot be known without running the code; write them out as texts"
-            self.context.incomplete(call.frame, call.node, message)
-            return
-        if not texts[0].startswith(_FLAG_STARTS):
+    def declare(self, call: Call, receiver: Value) -> None:
+        """Add the option that a call describes to the parser, or to a part of it."""
+        texts = self.texts_of(call, call.values)
+        if not texts or not texts[0].startswith(_FLAG_STARTS):
             return  # a positional argument is no option
+        self._harmless_from = None
         command = self.parser_of(receiver)
         switch = self.sites.switch(call, texts, texts, "")
         named = switch.usual("dest")
@@ -163,16 +197,52 @@ class Parsers(CommandLine):
                     self._later.give(machine, switch, default)
 
     def _warn_if_handed_on(self, call: Call, name: str) -> None:
-        callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
-        if isinstance(callee, External) and (self.context.is_understood(name) or name.startswith("argcomplete.")):
+        if self._harmless_from is not None or not any(map(self.command_of, _objects_among(call))):
             return
-        is_data_method = isinstance(call.callee, Bound) and isinstance(call.callee.receiver, list | dict | set)
-        if is_data_method or not isinstance(callee, External | Unknown | str):
-            return
-        if any(value in self.command_by_object for value in _objects_among(call)):
+        if self._may_add_options(call, name):
             what = f"install {name.partition('.')[0]}" if name else "document the function that it stands for"
             message = f"this call cannot be followed, so options that it adds to the parser are missing; {what}"
             self.context.incomplete(call.frame, call.node, message)
+
+    def _may_add_options(self, call: Call, name: str) -> bool:
+        callee = call.callee
+        if isinstance(callee, Bound):
+            return isinstance(callee.receiver, Unknown)
+        if isinstance(callee, External):
+            return not self.context.is_understood(name) and not name.startswith("argcomplete.")
+        return isinstance(callee, Unknown)
+
+    def _new_instance(self, call: Call, name: str) -> Value:
+        """Make a parser, if the call is that of the parser's class or of a subclass that leaves it the work."""
+        if name == self.maker:
+            return self.part_of(self.new_parser(call))
+        if name == f"{self.maker}.__init__":
+            instance = call.callee.receiver if isinstance(call.callee, Bound) else next(iter(call.values), None)
+            if isinstance(instance, Instance):
+                self.stands_for(instance, self.new_parser(call))
+            return None
+        if self._is_subclass(call.callee) and not isinstance(call.callee.find("__init__"), Function):
+            instance = Instance(call.callee)
+            self.stands_for(instance, self.new_parser(call))
+            return instance
+        return NOT_MINE
+
+    def _is_subclass(self, value: Value) -> bool:
+        return isinstance(value, Class) and self.maker in value.external_bases
+
+    def _instance_of(self, cls: Class) -> Value:
+        initialiser = cls.find("__init__")
+        parameters = parameters_of(initialiser)[1:] if isinstance(initialiser, Function) else []
+        needed = [Unknown() for parameter in parameters if parameter.arg not in initialiser.defaults]
+        return self.context.machine.attempt(call_value, cls.frame, cls, *needed)
+
+
+def _seems_to_declare(call: Call, receiver: Value) -> bool:
+    """A web framework's `add_argument("page")` and a browser's `add_argument("--headless")` declare nothing."""
+    if isinstance(receiver, Made) and len(call.args) + len(call.kwargs) < 2:
+        return False
+    first = next(iter(call.values), None)
+    return not isinstance(first, str) or first.startswith(_FLAG_STARTS)
 
 
 def _objects_among(call: Call) -> list[Value]:

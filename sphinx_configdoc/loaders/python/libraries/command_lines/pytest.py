@@ -13,7 +13,12 @@ from .switches import NO_DEFAULT, Meaning, Switch, type_name
 #: Each type of a configuration key, with the value that the key has unless it is given one.
 _KEY_TYPES: dict[str | None, Value] = {
     **{kind: [] for kind in ("paths", "pathlist", "args", "linelist")},
-    None: "", "string": "", "str": "", "bool": False, "int": 0, "float": 0.0,
+    None: "",
+    "string": "",
+    "str": "",
+    "bool": False,
+    "int": 0,
+    "float": 0.0,
 }
 
 
@@ -43,6 +48,7 @@ class Pytest(Parsers):
         """A plugin's module stands for its hook."""
         hook = module.scope.names.get("pytest_addoption")
         if isinstance(hook, Function):
+            self.only_declares = True
             arguments = [self.part_of(self.new_command({})) for _ in hook.node.args.args]
             self.context.machine.attempt(call_value, hook.frame, hook, *arguments)
 

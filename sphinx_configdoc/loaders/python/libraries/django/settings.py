@@ -54,7 +54,7 @@ class DjangoSettings(Library):
         self._reads: dict[str, list[_Read]] = {}
         #: The settings that the code has set by `setattr`.
         self._assigned: set[str] = set()
-        self._stores: dict[ast.AST, dict[str, _Store]] = {}
+        self._stores: dict[ast.AST, dict[str, list[_Store]]] = {}
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         if name not in _REFLECTING or len(call.args) < 2:
@@ -69,6 +69,10 @@ class DjangoSettings(Library):
         if name == "builtins.setattr":
             self._assign(call, key, rest)
             return None
+        return self._read(call, name, key, rest)
+
+    def _read(self, call: Call, name: str, key: str, rest: list[Value]) -> Value:
+        machine = self.context.machine
         if key in OWN_SETTINGS or self._is_assigned(call, key):
             return machine.unknown(*rest)
         is_left_out = Apply(_is_left_out, (key,))
@@ -84,6 +88,17 @@ class DjangoSettings(Library):
     def after_listing(self, drafts: list[Draft]) -> list[Draft]:
         if not self._reads:
             return drafts
+        taken = self._give_keys([draft for draft in drafts if not _key_of(draft)])
+        taken.update(filter(None, map(_key_of, drafts)))
+        result = list(drafts)
+        for key, all_reads in list(self._reads.items()):
+            reads = list(filter(self._is_the_targets, all_reads))
+            if reads and key not in taken and (own := self._own_draft(key, reads)):
+                _insert_by_line(result, own)
+        return result
+
+    def _give_keys(self, drafts: list[Draft]) -> set[str]:
+        """Give each setting to the draft that stands for it, and return the settings that have found one."""
         read_by = {draft: self._keys_in(draft) for draft in drafts}
         taken: set[str] = set()
         for fits in (self._is_named_after, self._only_passes_on):
@@ -93,11 +108,7 @@ class DjangoSettings(Library):
                     taken.add(key)
                     set_in_settings(draft, key)
                     del read_by[draft]
-        result = list(drafts)
-        for key in self._reads:
-            if key not in taken and (own := self._own_draft(key)):
-                _insert_by_line(result, own)
-        return result
+        return taken
 
     def _assign(self, call: Call, key: str, given: list[Value]) -> None:
         reads = self._reads.get(key, [])
@@ -107,22 +118,23 @@ class DjangoSettings(Library):
 
     def _is_assigned(self, call: Call, key: str) -> bool:
         """Whether the code itself may have set the setting by now."""
-        store = self._store_of(call.frame, key)
-        if store is None or call.node is None:
-            return key in self._assigned
-        return key in self._assigned or (store.end_lineno or 0) < call.node.lineno
+        line = call.node.lineno if call.node else 0
+        return key in self._assigned or any(
+            (store.end_lineno or 0) < line for store in self._stores_of(call.frame, key)
+        )
 
-    def _store_of(self, frame: Frame, key: str) -> _Store | None:
-        """The first `settings.KEY = ...` of the frame's file."""
+    def _stores_of(self, frame: Frame, key: str) -> list[_Store]:
+        """Each `settings.KEY = ...` of the frame's file."""
         tree = frame.source.tree
         if tree not in self._stores:
             found = self._stores[tree] = {}
-            statements = [node for node in ast.walk(tree) if isinstance(node, _Store)]
-            for statement in sorted(statements, key=lambda node: node.lineno):
+            for statement in ast.walk(tree):
+                if not isinstance(statement, _Store):
+                    continue
                 for target in targets_of(statement):
                     if isinstance(target, ast.Attribute) and written_name(frame, target.value)[0] == _SETTINGS:
-                        found.setdefault(target.attr, statement)
-        return self._stores[tree].get(key)
+                        found.setdefault(target.attr, []).append(statement)
+        return sorted(self._stores[tree].get(key, []), key=lambda statement: statement.lineno)
 
     def _keys_in(self, draft: Draft) -> list[str]:
         machine = self.context.machine
@@ -156,33 +168,24 @@ class DjangoSettings(Library):
                 return True
         return False
 
-    def _own_draft(self, key: str) -> Draft | None:
+    def _own_draft(self, key: str, reads: list[_Read]) -> Draft | None:
         """The draft of a setting that the target asks for, but keeps under no name of its own."""
-        own_reads = [read for read in self._reads[key] if self._is_the_targets(read.call)]
-        read = next((read for read in own_reads if read.default is not UNBOUND), next(iter(own_reads), None))
-        if read is None or read.call.node is None:
+        with_default = [read for read in reads if read.default is not UNBOUND]
+        stores = self._stores_of(reads[0].call.frame, key)
+        if not with_default and not stores:
             return None
-        frame, node = read.call.frame, read.call.node
-        draft = Draft(key, spot_of(frame, key, node, node), frame, read.default, kind="named")
-        store = self._store_of(frame, key)
-        if store and store.value:
-            draft.spot = spot_of(frame, key, store, store.value)
-        if read.default is not UNBOUND:
-            draft.expression = read.call.args[2].text if len(read.call.args) > 2 else None
-        elif store and store.value:
-            draft.value = self.context.machine.attempt(evaluate, frame, store.value)
-            draft.expression = frame.source.segment(store.value)
-        else:
-            return None
-        if draft.expression and draft.expression.isidentifier() and draft.expression.islower():
-            draft.expression = None
+        draft = _draft_at(key, (with_default or reads)[0], stores)
+        # Another place has another fallback, or replaces the value.
+        if not _are_alike(with_default) or len(stores) > 1:
+            draft.value = Unknown()
         set_in_settings(draft, key)
         return self.context.counted(draft)
 
-    def _is_the_targets(self, call: Call) -> bool:
+    def _is_the_targets(self, read: _Read) -> bool:
+        call = read.call
         frame = call.frame
         is_in_target = frame.module.name == self.context.target.location.name
-        return is_in_target and (frame.module.whole or frame.function is not None)
+        return is_in_target and call.node is not None and (frame.module.whole or frame.function is not None)
 
 
 def set_in_settings(draft: Draft, key: str) -> None:
@@ -190,6 +193,31 @@ def set_in_settings(draft: Draft, key: str) -> None:
     draft.setter = f"{key} = {{value}}"
     if key != draft.name:
         draft.amendments.append(partial(with_facts, key=key))
+
+
+def _key_of(draft: Draft) -> str | None:
+    """The key that django-appconf has given the draft."""
+    return draft.setter.partition(" ")[0] if draft.kind == "named" and draft.setter else None
+
+
+def _are_alike(reads: list[_Read]) -> bool:
+    return len({summarise(read.default).default for read in reads}) < 2
+
+
+def _draft_at(key: str, read: _Read, stores: list[_Store]) -> Draft:
+    frame, node = read.call.frame, read.call.node
+    assert node
+    draft = Draft(key, spot_of(frame, key, node, node), frame, read.default, kind="named")
+    written = read.call.args[2].node if len(read.call.args) > 2 else None
+    if stores and stores[0].value:
+        draft.spot = spot_of(frame, key, stores[0], stores[0].value)
+        if read.default is UNBOUND:
+            written = stores[0].value
+            draft.value = frame.machine.attempt(evaluate, frame, written)
+    # The name of a helper's parameter tells a reader nothing.
+    if written and not (isinstance(written, ast.Name) and written.id.islower()):
+        draft.expression = frame.source.segment(written)
+    return draft
 
 
 def _is_left_out(key: str) -> bool:

@@ -203,11 +203,15 @@ class Oslo(Library):
             self._later.give(self.context.machine, (group_name, name.value), value)
             if method == "set_override":
                 self._overridden.add((group_name, name.value))
-            return
+        else:
+            self._forget_defaults(name.value)
+
+    def _forget_defaults(self, name: Value) -> None:
+        """The name or the group of a new default is unknown, so it may be that of any option that fits."""
         for by_group in self._registered.values():
             for registration in by_group.values():
                 own = destination(registration.declaration)
-                if own == name.value or not isinstance(name.value, str):
+                if own == name or not isinstance(name, str):
                     self._later.give(self.context.machine, (registration.group, own), Argument(Unknown()))
 
     def _set_defaults(self, call: Call) -> None:

@@ -21,6 +21,7 @@ from .....model import Entry
 from .....source.syntax import last_part
 from ... import facts
 from ...arguments import Arguments, Signature, sort_arguments
+from ...choices import choices_in
 from ...declarations import Declaration, Factory
 from ...meanings import with_declared_meanings
 from ...readers import Booleans, converted
@@ -112,12 +113,14 @@ class Opt(Factory):
             return Apply(_converted, (text, kind, "str", False))
         if kind != "str":
             return converted(text, kind, _BOOLEANS)
+        return self._as_text(declaration, text)
+
+    def _as_text(self, declaration: Declaration, text: Value) -> Value:
         choices = declaration.value_of(facts.CHOICES)
         if isinstance(choices, list | tuple) and _is_left_out(declaration, "ignore_case"):
-            texts = [choice[0] if isinstance(choice, tuple) else choice for choice in choices]
-            return by_table(text, {item: item for item in texts if isinstance(item, str)}, Failure(ValueError))
-        is_free = all(_is_left_out(declaration, keyword) for keyword in _TYPES["String"][1])
-        if is_free and choices is UNBOUND and self._class_name(declaration) == "String":
+            table = {item: item for item in choices_in(choices) or () if isinstance(item, str)}
+            return by_table(text, table, Failure(ValueError) if table else Unknown((text,)))
+        if _is_any_text(declaration) and self._class_name(declaration) == "String":
             return Apply(str, (text,))
         return Unknown((text,))
 
@@ -144,6 +147,11 @@ def spellings(declaration: Declaration, group: str | None) -> tuple[str, ...]:
 def _is_left_out(declaration: Declaration, keyword: str) -> bool:
     given = declaration.keyword(keyword)
     return given is UNBOUND or given is None or given is False
+
+
+def _is_any_text(declaration: Declaration) -> bool:
+    is_unlimited = all(_is_left_out(declaration, keyword) for keyword in _TYPES["String"][1])
+    return is_unlimited and facts.CHOICES not in declaration.facts
 
 
 def _class_of(value: Value) -> str | None:
