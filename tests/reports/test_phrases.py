@@ -13,7 +13,7 @@ def entry(history=(), kind="attribute", **facts):
 
 
 def facts(**given):
-    return [as_text(fact) for fact in Phrases().facts(entry(**given), shows_value=False)]
+    return [as_text(fact) for fact in Phrases().facts(entry(**given))]
 
 
 @pytest.mark.parametrize(
@@ -68,6 +68,11 @@ def test_history_repeats_nothing(given, events):
 def test_a_deprecation_is_a_whole_sentence_and_is_told_once(message, history, notice):
     assert "".join(Phrases().deprecation(entry(history), message)) == notice
     assert facts(history=history, deprecated=message) == []
+
+
+def test_where_the_value_is_not_shown_neither_is_an_earlier_one():
+    (fact,) = Phrases().facts(entry(HISTORY), shows_value=False)
+    assert as_text(fact).endswith(f"{RENAMED}; Changed in 5.0: the default was different")
 
 
 def test_a_flag_that_is_the_name_is_not_repeated():

@@ -21,6 +21,7 @@ IDENTIFIER = re.compile(r"(?<![\w])[^\W\d]\w*(?:[.-]\w+)*")
 _CODE_TOKEN = re.compile(
     rf"""(?P<quoted>["'])?(?P<name>{IDENTIFIER.pattern})(?:\(|(?(quoted)|(?P<assigned> ?=(?!=))))?|[()]"""
 )
+_LONG_FLAG = re.compile(r"(?<![\w-])--\w[\w-]*")
 _CODE = (nodes.literal, nodes.literal_block, nodes.doctest_block, addnodes.desc_signature)
 _UNSEEN = (nodes.comment, nodes.raw, nodes.system_message, nodes.substitution_definition, addnodes.toctree)
 
@@ -173,23 +174,23 @@ def _is_generated(element: nodes.Element, in_entry: bool) -> bool:
 
 def _identifiers(text: str, is_code: bool) -> list[str]:
     if is_code:
-        return _code_words(text)
+        return _code_words(text) + _LONG_FLAG.findall(text)
     return [word for word in IDENTIFIER.findall(text) if is_distinctive(word) or word.isupper() or "-" in word]
 
 
 def _code_words(code: str) -> list[str]:
     """The identifiers of some code. A keyword argument comes with what is called, as `Server(port`."""
     words: list[str] = []
-    callees: list[str] = []
+    callees = [""]  # outside any call, and in brackets that call nothing
     for token in _CODE_TOKEN.finditer(code):
         name = token["name"] or ""
-        if token["assigned"] and callees and callees[-1] and not name.isupper():
+        if token["assigned"] and callees[-1] and not name.isupper():
             words.append(f"{callees[-1]}({name}")
         elif name:
             words.append(name)
         if token[0].endswith("("):
             callees.append(name)
-        elif token[0] == ")" and callees:
+        elif token[0] == ")" and len(callees) > 1:
             callees.pop()
     return words
 

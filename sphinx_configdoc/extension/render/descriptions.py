@@ -164,16 +164,16 @@ def _notice(document: nodes.document, block: forgiving.Notice, origin: Text) -> 
     """The node that the directive itself makes, filled with plain text."""
     if not block.version and block.directive not in rst_shapes.ADMONITIONS:
         return None
-    directive = f".. {block.directive}:: {block.version}"
-    if block.said:
-        directive += "\n\n   placeholder"
+    said = " ".join(block.said)
+    escaped = re.sub(r"[^\w ]|_", r"\\\g<0>", said)
+    directive = f".. {block.directive}:: {block.version}\n\n   {escaped}".rstrip()
     children, messages = parse_rst(document, replace(origin, text=directive))
     if messages:
         return None
-    if block.said:
+    if said:
         paragraph = next(children[0].findall(nodes.paragraph))
-        paragraph[-1:] = inline(document, " ".join(block.said), origin)
-        paragraph.rawsource = " ".join(block.said)
+        label = paragraph.children[:1] if block.version else []
+        paragraph[:] = [*label, *inline(document, said, origin)]
     return children[0]
 
 

@@ -61,7 +61,8 @@ def _take_variable_anchors(block: EntryBlock) -> list[str]:
 
 def _open_listing(self: HTML5Translator, node: Listing) -> None:
     """On a phone a table has no head, so the style sheet labels each cell."""
-    labels = {key: json.dumps(title, ensure_ascii=False) for key, title in node.get("labels", {}).items()}
+    titles: dict[str, str] = node.get("labels") or {}
+    labels = {key: json.dumps(title, ensure_ascii=False) for key, title in titles.items()}
     style = "; ".join(f"--configdoc-{key}: {label}" for key, label in labels.items())
     attributes = {"style": style} if style else {}
     self.body.append(self.starttag(node, "div", CLASS="docutils container", **attributes))  # type: ignore[arg-type]

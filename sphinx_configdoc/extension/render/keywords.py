@@ -41,7 +41,7 @@ def keyword_index(store: Store, added: Sequence[str], excluded: Sequence[str], p
     names = [name for name in keywords if not _is_excluded(name, excluded)]
     if not names:
         return []
-    names.sort(key=lambda name: (_letter(name), name.lstrip("_").lower(), name))
+    names.sort(key=lambda name: (_letter(name), name.lstrip("_-").lower(), name))
     by_letter: dict[str, list[nodes.Node]] = {}
     for name in names:
         by_letter.setdefault(_letter(name), []).append(_item(store, name, keywords[name]))
@@ -88,7 +88,8 @@ def _declared(store: Store) -> defaultdict[str, _Keyword]:
 
 def _declare_entry(store: Store, keywords: defaultdict[str, _Keyword], docname: str, shown: Shown) -> None:
     option = shown.entry.option
-    keywords[shown.entry.shown_name].add_option(shown.entry.full_name)
+    name = _known_name(store, shown)
+    keywords[name].add_option(shown.entry.full_name)
     for alias in option.aliases:
         if alias not in store.records.links.options:
             keywords[alias.rpartition(".")[2]].add_option(shown.entry.full_name)
@@ -96,7 +97,14 @@ def _declare_entry(store: Store, keywords: defaultdict[str, _Keyword], docname: 
         keywords[variable.name].is_variable = True
     if shown.anchor:
         for tag in option.tags:
-            keywords[tag].mentioned_in[Destination(docname, shown.anchor)] = shown.entry.shown_name
+            keywords[tag].mentioned_in[Destination(docname, shown.anchor)] = name
+
+
+def _known_name(store: Store, shown: Shown) -> str:
+    """The name with its prefix, unless that is only a dotted path to it."""
+    name = shown.entry.shown_name
+    prefixed = store.records.links.names.get(shown.entry.full_name, name)
+    return name if prefixed.endswith(f".{name}") else prefixed
 
 
 def _meant_by(word: str, keywords: Mapping[str, _Keyword]) -> str | None:
@@ -132,7 +140,7 @@ def _is_excluded(name: str, patterns: Sequence[str]) -> bool:
 
 
 def _letter(name: str) -> str:
-    first = name.lstrip("_")[:1].upper()
+    first = name.lstrip("_-")[:1].upper()
     return first if first.isalpha() else "#"
 
 

@@ -47,7 +47,7 @@ class Phrases:
             *(self._set_by(option, variable) for variable in option.env),
             self._alias_of(option),
             self._read_by(option),
-            self._history(entry, stated),
+            self._history(entry, stated, shows_value),
         ]
         return [row for row in rows if row]
 
@@ -165,9 +165,9 @@ class Phrases:
             return Row("readers", _("Scope:"), reason)
         return Row("readers", _("Read by"), components)
 
-    def _history(self, entry: Entry, stated: Iterable[versions.StatedVersion]) -> Row | None:
+    def _history(self, entry: Entry, stated: Iterable[versions.StatedVersion], shows_value: bool) -> Row | None:
         _ = self.translate
-        events = versions.history(entry, stated, _)
+        events = versions.history(entry, stated, shows_value, _)
         if not events:
             return None
         if len(events) == 1:

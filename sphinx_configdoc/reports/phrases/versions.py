@@ -12,7 +12,6 @@ from ...source.files import one_line
 from .parts import InlineCode, Phrase, Translate, fill
 
 _DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(version-?added|version-?changed|(?:version-)?deprecated)(?:::|\}) +(\S+)")
-_LONGEST_SHOWN_VALUE = 100
 _NAMES_VERSION = re.compile(r"(?i)(?:deprecated )?(?:since|as of|in) (?:version )?v?\d")
 #: What reads on from the word "Deprecated", whether or not the message has that word itself.
 _READS_ON = re.compile(r"(?:(?i:deprecated) (?=[a-z(])|(?=(?:because|since|as of|in favou?r of) ))(?P<rest>.+)")
@@ -30,17 +29,14 @@ def versions_stated_in(text: str) -> list[StatedVersion]:
     return [StatedVersion(name, version) for name, version in _DIRECTIVE.findall(text)]
 
 
-def history(entry: Entry, stated: Iterable[StatedVersion], _: Translate) -> list[Phrase]:
+def history(entry: Entry, stated: Iterable[StatedVersion], shows_value: bool, _: Translate) -> list[Phrase]:
     """A sentence for each event that is not stated already, oldest first. A deprecation has a notice of its own."""
-    events = list(entry.history)
-    if entry.option.added:
-        later = [event for event in events if event.kind not in ("added", "added_after")]
-        events = [Event("added", entry.option.added), *later]
+    events = _events(entry)
     for directive, version in stated:
         events = [event for event in events if not _is_told_by(event, directive, version)]
     if entry.option.deprecated is not None:
         events = [event for event in events if event.kind != "deprecated"]
-    return [_sentence(event, _) for event in events]
+    return [_sentence(event, shows_value, _) for event in events]
 
 
 def deprecation(entry: Entry, message: str, _: Translate) -> tuple[str, str]:
@@ -57,6 +53,14 @@ def deprecation(entry: Entry, message: str, _: Translate) -> tuple[str, str]:
     return f"{opening}: ", message
 
 
+def _events(entry: Entry) -> list[Event]:
+    """The version that the source gives wins over the history's."""
+    if not entry.option.added:
+        return list(entry.history)
+    later = [event for event in entry.history if event.kind not in ("added", "added_after")]
+    return [Event("added", entry.option.added), *later]
+
+
 def _is_told_by(event: Event, directive: str, version: str) -> bool:
     if event.kind in ("added", "added_after"):
         return directive.endswith("added")
@@ -70,7 +74,7 @@ def _plain(version: str) -> str:
     return re.sub(r"^v|(?:\.0)+$", "", version)
 
 
-def _sentence(event: Event, _: Translate) -> Phrase:
+def _sentence(event: Event, shows_value: bool, _: Translate) -> Phrase:
     templates = {
         "added": _("Added in {version}"),
         "added_after": _("Added after {version}"),
@@ -79,7 +83,8 @@ def _sentence(event: Event, _: Translate) -> Phrase:
         "renamed": _("Renamed in {version}"),
     }
     before = one_line(event.before or "")
-    if before and len(before) <= _LONGEST_SHOWN_VALUE:
+    if before and shows_value:
         templates["changed"] = _("Changed in {version}: the default was {before}")
+    if before:
         templates["renamed"] = _("Renamed in {version}: it was called {before}")
     return fill(templates[event.kind], version=event.version, before=InlineCode(before))

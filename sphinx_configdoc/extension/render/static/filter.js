@@ -98,7 +98,7 @@
 
   // One spelling for "max-autotune" and "max_autotune", and for both kinds of quotes.
   function normalized(text) {
-    return text.toLowerCase().replace(/(?<=\w)-(?=\w)/g, "_").replace(/["‘’“”]/g, "'").replace(/\s+/g, " ");
+    return text.toLowerCase().replace(/\b-\b/g, "_").replace(/["‘’“”]/g, "'").replace(/\s+/g, " ");
   }
 
   // Of a pasted line such as `export NAME=1` or `--name=1`, only the name can be found.
