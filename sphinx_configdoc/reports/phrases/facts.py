@@ -55,11 +55,6 @@ class Phrases:
         """Each of the rows on one line."""
         return [row.as_phrase() for row in self.rows(entry, shows_value)]
 
-    def default(self, entry: Entry) -> Phrase:
-        """What there is to say of the default, beyond what the signature shows."""
-        row = self._default(entry)
-        return row.as_phrase() if row else []
-
     def limits(self, option: Option) -> Phrase:
         """The option's bounds, length and pattern."""
         return limits.limits(option, self.translate)
@@ -68,10 +63,6 @@ class Phrases:
         """The aliases of an option."""
         _ = self.translate
         return Row("names", _("Also called"), join([OptionName(name) for name in names]))
-
-    def other_names(self, names: Sequence[str]) -> Phrase:
-        """The aliases of an option, on one line."""
-        return self.names_row(names).as_phrase() if names else []
 
     def effect(self, option: Option, variable: EnvVar) -> Phrase:
         """What to set the variable to, if that is known."""
