@@ -54,8 +54,8 @@ class EnvVar:
 class Option:
     """One option. The fields are the keys of the dump; docs/dump.md defines them."""
 
-    name: str = _fact(parameters="name key option option_name flag_name setting setting_name")
-    type: str | None = _fact(None, parameters="type type_ value_type typ cast types")
+    name: str = _fact(parameters="name key keys option option_name flag_name setting setting_name")
+    type: str | None = _fact(None, parameters="type type_ of_type value_type typ cast types")
     expression: str | None = None
     default: str | None = _fact(None, parameters="default defval default_value defaultvalue default_val dflt")
     required: bool = _fact(False, parameters="required")

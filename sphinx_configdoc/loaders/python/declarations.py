@@ -92,7 +92,7 @@ class Declaration:
     @property
     def name(self) -> str | None:
         """The option's name as the call gives it."""
-        name = self.text_of(facts.NAME)
+        name = next(iter(self.texts_of(facts.NAME)), None)  # any others are its aliases
         if name and not name.startswith("-"):
             return self.prefix + name
         return self.long_flag or name

@@ -31,7 +31,6 @@ from .suspects import warn_of_suspects
 _NAMES_A_PREFIX = re.compile("prefix|namespace|section", re.IGNORECASE)
 _DEPRECATES = re.compile(r"(?i)_*(?:deprecate(?!d)|mark_?(?:as_?)?deprecated)")
 _READS_VARIABLE = re.compile(r"getenv(?:_[a-z]+)?")
-_PARSERS = ("argparse.", "optparse.")
 
 
 class Guessed(Library):
@@ -43,7 +42,7 @@ class Guessed(Library):
             with self.context.ledger.collecting():  # it declares nothing anew
                 return proceed()
         if isinstance(call.callee, External):
-            if self.context.machine.modules.sources.is_standard(name) and not name.startswith(_PARSERS):
+            if self.context.machine.modules.sources.is_standard(name):
                 return proceed()
             if self._is_compiled_reader(call, name):
                 return _read_by_compiled(call, verb)

@@ -12,7 +12,7 @@ from ..declarations import Declaration
 from ..homemade import Homemade
 from ..option_objects import from_object, is_option_class
 
-_REGISTERING_VERBS = ("addargument", "addoption", "addini", "addsetting", "registeroption", "define", "defineoption")
+_REGISTERING_VERBS = ("addoption", "addsetting", "registeroption", "define", "defineoption")
 _TELLING = (facts.DESCRIPTION, facts.ENV, facts.CHOICES)
 #: Beside a description, a parameter with one of these names holds the default.
 _HOLDS_VALUE = ("value", "initial")
@@ -87,7 +87,7 @@ def _fallback(signature: Signature | None, holder: str | None) -> Value:
 
 
 def _is_registrar(call: Call) -> bool:
-    """`parser.add_argument("--x", help=...)` declares an option even where it gives no default."""
+    """`registry.add_option("x", help=...)` declares an option even where it gives no default."""
     return last_part(call.written).lower().replace("_", "") in _REGISTERING_VERBS
 
 

@@ -40,6 +40,8 @@ def _sounds_declaring(call: Call) -> bool:
     verb = last_part(callee)
     if _MAKES_A_GROUP.search(verb):
         return False
+    if verb == "setdefault":  # of a config parser, which takes a section too
+        return len(call.args) == 3
     has_more = len(call.args) + len(call.kwargs) > 1 or is_flag(name)
     return has_more and bool(_DECLARES.match(verb) and _NAMES_OPTIONS.search(callee))
 

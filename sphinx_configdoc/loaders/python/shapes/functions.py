@@ -28,6 +28,7 @@ from .assignments import draft_for
 from .bindings import Bindings
 from .dicts import dict_drafts
 from .items import Item, ItemFinder
+from .lists import list_drafts
 from .registrations import with_registered
 from .stores import stored_drafts
 
@@ -41,6 +42,8 @@ def function_drafts(context: Context, function: Function, owner: Class | None) -
     returned, registered = _run(context, frame, node)
     drafts = stored_drafts(context, frame, node)
     if not drafts and not any(declaration.name for declaration in registered):
+        if isinstance(returned, list | tuple) and (listed := list_drafts(context, frame, returned, node.body[-1])):
+            return listed
         if items := _returned_items(frame, node):
             return dict_drafts(context, frame, returned, items, node.lineno, "")
         if claims == context.ledger.claims and _lists_defaults(function, node):

@@ -75,7 +75,9 @@ def has_option_objects(context: Context, cls: Class) -> bool:
     held = [value for ancestor in cls.readable_lineage for value in ancestor.scope.names.values()]
     for value in held:
         declaration = declaration_for(context, value)
-        if declaration and declaration.instance and declaration.name in (None, values.first_capitals(declaration)):
+        if declaration is None or declaration.returns_value or not declaration.guessed:
+            continue
+        if declaration.name in (None, values.first_capitals(declaration)):
             return True
     return False
 

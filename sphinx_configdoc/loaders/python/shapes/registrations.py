@@ -7,10 +7,10 @@ import heapq
 from collections.abc import Iterable
 
 from ....evaluate import Argument, Choice, Unknown, literal, variables_in
-from .. import facts, values
+from .. import facts, stated, values
 from ..context import Context
 from ..declarations import Declaration
-from ..drafts import Draft, spot_of, text_after
+from ..drafts import Draft, is_statement, spot_of, text_after
 from ..option_objects import is_credible
 from .omissions import warn_of_held_options
 
@@ -105,8 +105,12 @@ def _named(draft: Draft, declaration: Declaration) -> Draft:
 
 def _unassigned(context: Context, declaration: Declaration, floor: int) -> Draft | None:
     call, name = declaration.call, declaration.name
-    is_named = facts.NAME in declaration.facts or declaration.flags
-    if not is_named or call.node is None or not is_credible(context, declaration):
+    if call.node is None or not is_credible(context, declaration):
+        return None
+    if facts.NAME not in declaration.facts and not declaration.flags:
+        if declaration.describable and facts.DEFAULT in declaration.facts and is_statement(call.frame, call.node):
+            message = "this call seems to declare an option, but not which; give it a row in configdoc_factories"
+            context.incomplete(call.frame, call.node, message)
         return None
     if name is None:
         if not call.frame.is_class:
@@ -126,8 +130,8 @@ def _merged(drafts: list[Draft]) -> list[Draft]:
         first = by_name.setdefault(draft.name, draft)
         if first is draft or not first.declaration or not draft.declaration:
             continue
-        group = draft.declaration.group
-        if group and group != first.declaration.group:
+        group = stated.section(draft.declaration)
+        if group and group != stated.section(first.declaration):
             draft.name = f"{group}.{draft.name}"
             by_name[draft.name] = draft
         else:
