@@ -1,0 +1,87 @@
+"""What a class assigns in `__init__`, and its properties."""
+
+from option_checks import summary
+
+
+def test_constants_give_way_to_what_is_assigned(read):
+    source = """
+        class Base:
+            def __init__(self):
+                self.verbose = False
+        class Report(Base):
+            FORMATS = ("txt", "xml")
+            def __init__(self):
+                super().__init__()
+                self.width = 80
+                self.prepare()
+            def prepare(self):
+                self.width = 100
+                # The first line.
+                self.title = "Report"
+    """
+    assert summary(read(source, "cfg:Report"), "expression", "default", "description") == {
+        "verbose": ("False", "False", ""),
+        "width": ("100", "100", ""),
+        "title": ('"Report"', "'Report'", "The first line."),
+    }
+
+
+def test_state_does_not_join_a_class_of_options(read):
+    source = """
+        import os
+        class Config:
+            DEBUG = False
+            PORT = 80
+            HOSTS = ["a"]
+            def __init__(self):
+                self.loaded = False
+                self.PORT = 81
+    """
+    assert summary(read(source, "cfg:Config"), "default") == {"DEBUG": ("False",), "PORT": ("81",), "HOSTS": ("['a']",)}
+
+
+def test_attributes_set_from_a_table(read):
+    source = """
+        TABLE = {"rows": 1, "cols": 2}
+        class Grid:
+            def __init__(self):
+                for key, value in TABLE.items():
+                    setattr(self, key, value)
+    """
+    assert summary(read(source, "cfg:Grid"), "default") == {"rows": ("1",), "cols": ("2",)}
+
+
+def test_defaults_that_a_helper_method_sets(read):
+    source = """
+        class Extension:
+            def init_app(self, app):
+                self.app = app
+                self._defaults(app)
+            def _defaults(self, app):
+                app.config.setdefault("PAGE_SIZE", 20)
+    """
+    assert summary(read(source, "cfg:Extension.init_app"), "default") == {"PAGE_SIZE": ("20",)}
+
+
+def test_which_properties_are_options(read):
+    source = """
+        import os
+        class Prefs:
+            # How much to say.
+            _level = "warn"
+            _cache = None
+            @property
+            def level(self):
+                return self._level
+            @property
+            def cache(self):
+                return self._cache
+            @property
+            def home(self):
+                return os.getenv("SHOP_HOME", "/srv")
+            @property
+            def log(self):
+                return self.home + "/log"
+    """
+    public = {name: option for name, option in read(source, "cfg:Prefs").items() if name[0] != "_"}
+    assert summary(public, "default", "description") == {"level": ("'warn'", "How much to say."), "home": ("'/srv'", "")}

@@ -1,0 +1,52 @@
+"""Options that cannot be listed are reported, with the line and a remedy."""
+
+import ast
+
+import pytest
+from support import reading_of, write_files
+
+from sphinx_configdoc.loaders.python.suggestions import better_targets
+
+OPTION = "class Option:\n    def __init__(self, default): ...\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "line", "remedy"),
+    [
+        ("import knobs\nA = 1\nknobs.add_option('depth', 3)\n", "cfg", 3, "install knobs, or give it a row"),
+        ("def setup(app):\n    app.a = 1\n    app.register_setting('x', 1)\n", "cfg:setup", 3, "configdoc_factories"),
+        ("def setup(app):\n    app.put(ident='x', default=1, help='X.')\n", "cfg:setup", 2, "configdoc_factories"),
+        (OPTION + "TABLE = {'a': Option(1), 'b': Option(2)}\n", "cfg", 3, "document cfg:TABLE"),
+        (OPTION + "class C:\n    table = {'a': Option(1), 'b': Option(2)}\n", "cfg:C", 4, "document cfg:C.table"),
+        ("class C:\n    a = 1\nC.b = 2\n", "cfg:C", 3, ":undeclared:"),
+    ],
+)
+def test_what_is_missing_is_named(tmp_path, source, target, line, remedy):
+    write_files(tmp_path, {"cfg.py": source})
+    [problem] = [problem for problem in reading_of(tmp_path, target).problems if problem.code == "incomplete"]
+    assert problem.line == line
+    assert remedy in problem.message
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "frames.set_option('display.width', 80)",
+        "frames.config.add_section('main', 1)",
+        "frames.register('csv', frames.Reader)",
+        "D = {}\nD.setdefault('a', 1)",
+    ],
+)
+def test_ordinary_calls_give_no_warning(tmp_path, statement):
+    write_files(tmp_path, {"cfg.py": f"import frames\nA = 1\n{statement}\n"})
+    assert reading_of(tmp_path, "cfg").problems == ()
+
+
+def test_the_working_names_of_a_function_are_no_options(read):
+    assert read("def main(path):\n    root = path\n    print(root)\n", "cfg:main") == {}
+
+
+def test_the_targets_with_most_options_are_suggested():
+    tree = ast.parse("def idle(): ...\nFEW = {'a': 1}\nclass Cli:\n    def add(self, p):\n        p.add('a', 1)\n")
+    counts = {"FEW": 1, "Cli": 0, "Cli.add": 5}
+    assert better_targets(tree, "cfg", counts.__getitem__) == ["cfg:Cli.add", "cfg:FEW"]

@@ -1,0 +1,164 @@
+"""Option objects, and the trees, lists and groups that hold them."""
+
+from option_checks import summary
+
+DIAL = """
+class Dial:
+    def __init__(self, default=None, kind=None):
+        self.default = default
+    def __get__(self, owner, cls):
+        return self.default
+"""
+
+
+def test_a_tree_of_dicts(read):
+    source = """
+        from dials import Dial
+        NET = {"port": Dial(80), "tls": {"on": Dial(False)}}
+        TREE = {
+            "debug": Dial(False),
+            "net": NET,
+            "logging": {"version": 1},
+            "mail": {
+                # Who sends.
+                "sender": {"default": "me", "type": str},
+            },
+        }
+    """
+    assert summary(read(source, "cfg:TREE", {"dials.py": DIAL}), "default", "group") == {
+        "debug": ("False", None),
+        "net.port": ("80", "net"),
+        "net.tls.on": ("False", "net.tls"),
+        "logging": ("{'version': 1}", None),
+        "mail.sender": ("'me'", "mail"),
+    }
+
+
+def test_a_table_of_pairs(read):
+    source = """
+        def options(app):
+            return (
+                ("width", {"default": 80, "help": "Columns."}),
+                ("fast", {"action": "store_true", "help": "Hurry."}),
+            )
+    """
+    assert summary(read(source, "cfg:options"), "default", "required", "description", "line") == {
+        "width": ("80", False, "Columns.", 3),
+        "fast": (None, False, "Hurry.", 4),
+    }
+
+
+def test_a_list_of_named_objects(read):
+    source = "class Opt:\n    def __init__(self, name, default): ...\nALL = [Opt('a', 1), Opt('b', 2)]\n"
+    assert summary(read(source, "cfg:ALL"), "default") == {"a": ("1",), "b": ("2",)}
+
+
+def test_groups_are_named_after_their_instances(read):
+    source = """
+        class Base:
+            retries = 1
+        class Link(Base):
+            port = 80
+        inner = Link()
+        outer = Link()
+        outer.port = 443
+    """
+    assert summary(read(source), "default") == {
+        "inner.retries": ("1",),
+        "inner.port": ("80",),
+        "outer.retries": ("1",),
+        "outer.port": ("443",),
+    }
+
+
+def test_sub_configs(read):
+    source = """
+        from dials import Dial
+        from elsewhere import ListOf, Section
+        class Site:
+            class Links:
+                broken = Dial("warn")
+            class Peer:
+                url = Dial("")
+            class Meta:
+                prefix = "site"
+            links = Section[Links]()
+            peers = ListOf(Section(Peer))
+    """
+    assert list(read(source, "cfg:Site", {"dials.py": DIAL})) == ["links.broken", "peers", "peers[].url"]
+
+
+def test_a_descriptor_that_reads_its_own_name(read):
+    source = """
+        import os
+        class Number:
+            def __init__(self, fallback):
+                self.fallback = fallback
+            def __set_name__(self, owner, name):
+                self.variable = "SHOP_" + name.upper()
+            def __get__(self, instance, owner):
+                return int(os.environ.get(self.variable, self.fallback))
+        class Limits:
+            rows: Number = Number(20)
+    """
+    option = read(source, "cfg:Limits")["rows"]
+    assert (option.default, option.type, [variable.name for variable in option.env]) == ("20", "int", ["SHOP_ROWS"])
+
+
+def test_a_reader_in_a_compiled_part_of_the_package(read):
+    module = """
+        from shop._native import getenv
+        class Text:
+            def __init__(self, key):
+                self.key = key
+            def get(self):
+                return getenv(self.key)
+        HOME = Text("SHOP_HOME")
+    """
+    option = read("", "shop.knobs", {"shop/__init__.py": "", "shop/knobs.py": module})["HOME"]
+    assert (option.default, option.env[0].name, option.env[0].other_text) == ("None", "SHOP_HOME", None)
+
+
+def test_the_default_is_what_the_constructor_keeps(read):
+    source = """
+        class Item:
+            def __init__(self, default, help):
+                self.default = default[0] if isinstance(default, list) else default
+        mode = Item(["fast", "safe"], "The mode.")
+    """
+    assert read(source)["mode"].default == "'fast'"
+
+
+def test_a_wrapper_holds_the_default(read):
+    source = "from dials import Dial\ndef add(name, doc, holder): ...\nadd('gain', 'How loud.', Dial(11))\n"
+    options = read(source, files={"dials.py": DIAL})
+    assert summary(options, "expression", "default", "description") == {"gain": ("11", "11", "How loud.")}
+
+
+def test_what_stands_beside_upper_case_options(read):
+    source = """
+        import os
+        from dataclasses import dataclass
+        @dataclass
+        class Row:
+            width: int
+        ROWS = 3
+        COLS = 4
+        # Called for each row.
+        def ON_ROW(row): ...
+        def GET(): ...
+        if os.getenv("WIDE"):
+            factor = 2
+            COLS = COLS * factor
+    """
+    assert list(read(source)) == ["ROWS", "COLS", "ON_ROW"]
+
+
+def test_names_that_no_statement_spells_out(read):
+    source = "ROWS = 1\nfor _name in ('LEFT', 'RIGHT'):\n    globals()[_name] = 0\n"
+    assert {name: option.default for name, option in read(source).items()} == {"ROWS": "1", "LEFT": "0", "RIGHT": "0"}
+
+
+def test_a_tree_that_is_handed_to_other_code_keeps_its_options(read):
+    source = "from dials import Dial\nfrom gone import walk\nTREE = {'net': {'port': Dial(80)}}\nFLAT = walk(TREE)\n"
+    assert summary(read(source, "cfg:TREE", {"dials.py": DIAL}), "default") == {"net.port": ("80",)}
