@@ -84,4 +84,7 @@ def test_which_properties_are_options(read):
                 return self.home + "/log"
     """
     public = {name: option for name, option in read(source, "cfg:Prefs").items() if name[0] != "_"}
-    assert summary(public, "default", "description") == {"level": ("'warn'", "How much to say."), "home": ("'/srv'", "")}
+    assert summary(public, "default", "description") == {
+        "level": ("'warn'", "How much to say."),
+        "home": ("'/srv'", ""),
+    }

@@ -37,14 +37,14 @@ def test_a_registry_that_returns_itself_is_no_option(read):
 
 def test_the_callee_of_a_users_row_still_runs(read):
     source = """
-        #: All that was declared.
         NAMES = []
         def knob(a, b):
             NAMES.append(a)
         knob("depth", 3)
+        knob("count", len(NAMES))
     """
     options = read(source, factories={"cfg.knob": {"name": 0, "default": 1}})
-    assert summary(options, "default") == {"NAMES": ("['depth']",), "depth": ("3",)}
+    assert summary(options, "default") == {"depth": ("3",), "count": ("1",)}
 
 
 def test_a_manager_that_is_only_named_like_a_prefix_runs(read):

@@ -82,7 +82,9 @@ def test_a_constructor_gets_its_required_arguments(entry, pasted):
     assert eval(line.replace("<app>", "None").replace("<root>", "None"), vars(pasted)).port == 7
 
 
-@pytest.mark.parametrize(("target", "name"), [("pasted:Fixed", "size"), ("pasted:SHUT", "rows"), ("pasted", "disk.block")])
+@pytest.mark.parametrize(
+    ("target", "name"), [("pasted:Fixed", "size"), ("pasted:SHUT", "rows"), ("pasted", "disk.block")]
+)
 def test_no_line_where_it_would_fail_or_do_more(entry, target, name):
     assert entry(target, name).setter is None
 

@@ -41,12 +41,11 @@ def function_drafts(context: Context, function: Function, owner: Class | None) -
     claims = context.ledger.claims
     returned, registered = _run(context, frame, node)
     drafts = stored_drafts(context, frame, node)
-    if not drafts and not any(declaration.name for declaration in registered):
-        if isinstance(returned, list | tuple) and (listed := list_drafts(context, frame, returned, node.body[-1])):
-            return listed
-        if items := _returned_items(frame, node):
-            return dict_drafts(context, frame, returned, items, node.lineno, "")
-        if claims == context.ledger.claims and _lists_defaults(function, node):
+    is_registrar = claims != context.ledger.claims or any(declaration.name for declaration in registered)
+    if not drafts and not is_registrar:
+        if table := _returned_table(context, frame, node, returned):
+            return table
+        if _lists_defaults(function, node):
             drafts = _locals(context, frame, node)
     return with_registered(context, drafts, registered, node.lineno)
 
@@ -109,6 +108,13 @@ def _stand_in(context: Context, function: Function, parameter: ast.arg) -> Value
         if isinstance(cls, Class):
             return Instance(cls)
     return Unknown()
+
+
+def _returned_table(context: Context, frame: Frame, node: FunctionNode, returned: Value) -> list[Draft]:
+    if isinstance(returned, list | tuple):
+        return list_drafts(context, frame, returned, node.body[-1])
+    items = _returned_items(frame, node)
+    return dict_drafts(context, frame, returned, items, node.lineno, "") if items else []
 
 
 def _returned_items(frame: Frame, node: FunctionNode) -> list[Item]:

@@ -57,7 +57,7 @@ def _as_one_option(context: Context, cls: Class, spot: Spot) -> Draft | None:
         return None
     if context.reader_of(cls).is_model or all(cls.find(name) is UNBOUND for name in facts.DEFAULT.parameters):
         return None
-    declaration = Declaration(Call(cls.frame, None, cls, []), Homemade(), _attributes_as_arguments(cls))
+    declaration = Declaration(Call(cls.frame, None, cls, []), Homemade(), _attributes_as_arguments(cls), guessed=True)
     if not declaration.name:
         return None
     return context.counted(Draft(declaration.name, spot, cls.frame, declaration=declaration, kind="named"))

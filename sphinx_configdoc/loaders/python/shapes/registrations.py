@@ -6,7 +6,7 @@ import ast
 import heapq
 from collections.abc import Iterable
 
-from ....evaluate import Argument, Choice, Unknown, literal, variables_in
+from ....evaluate import Argument, Choice, Class, Unknown, literal, variables_in
 from .. import facts, stated, values
 from ..context import Context
 from ..declarations import Declaration
@@ -63,7 +63,14 @@ def _beside_guesses(plain: list[Draft], objects: list[Draft]) -> list[Draft]:
         is_working_part = draft.name in used or not _is_data(draft)
         if not _is_never_a_helper(draft) and (draft.name in mentioned or (is_outnumbered and is_working_part)):
             draft.doubtful = True
-    return [draft for draft in plain if draft.name not in help_texts]
+    machinery = help_texts | _names_of_classes(declarations)
+    return [draft for draft in plain if draft.name.partition(".")[0] not in machinery]
+
+
+def _names_of_classes(declarations: list[Declaration]) -> set[str]:
+    """The classes that make the options, whose own attributes are none."""
+    classes = {callee for declaration in declarations if isinstance(callee := declaration.call.callee, Class)}
+    return {ancestor.node.name for cls in classes for ancestor in cls.readable_lineage}
 
 
 def _descriptions(declarations: list[Declaration]) -> list[Argument]:
