@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     reading = project.read(arguments.target)
     problems = [*reading.problems, *_unmatched_hide_values(project, arguments)]
     if reading.entries and not reading.listed(arguments.private_members):
-        problems.append(Problem(Code.EMPTY, f"{reading.target} has only private options", reading.path))
+        problems.append(Problem(Code.EMPTY, f"{reading.target} has only private options{reading.hint}", reading.path))
     warn(problem_lines(problems))
     write = _FORMATS[arguments.format]
     text = write(reading, arguments.private_members)

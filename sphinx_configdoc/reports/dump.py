@@ -14,6 +14,7 @@ from ..problems import Code, refuse
 from ..stored import DUMP_FORMAT, read_stored
 
 FORMAT = DUMP_FORMAT
+_NULLABLE = {item.name for item in fields(Option) if item.default is None}
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,20 @@ def to_json(config: Config) -> str:
 def read_dump(path: Path) -> Dump:
     """A stored dump of any release."""
     data = read_stored(path, "dump", "options", FORMAT)
+    stored = [_without_stray_nulls(item) for item in data["options"]]
     try:
-        options = tuple(from_json(item, Option, f"options[{index}]") for index, item in enumerate(data["options"]))
+        options = tuple(from_json(item, Option, f"options[{index}]") for index, item in enumerate(stored))
         target = from_json(data.get("target", ""), str, "target")
     except TypeError as error:
         raise refuse(Code.DUMP, f"not a dump: {error}", path) from None
-    return Dump(target, options, {stored["name"]: _lacking(stored) for stored in data["options"]})
+    return Dump(target, options, {item["name"]: _lacking(item) for item in stored})
+
+
+def _without_stray_nulls(option: Any) -> Any:
+    """A script may write null for a fact that it does not have, where ours would leave no null."""
+    if not isinstance(option, dict):
+        return option
+    return {key: value for key, value in option.items() if value is not None or key in _NULLABLE}
 
 
 def _lacking(option: dict[str, Any]) -> Lacking:

@@ -136,7 +136,7 @@ def test_flags_and_keys(told):
 def test_a_key_that_a_dump_lacks_is_no_change(told):
     full = {"key": "X", "flags": ["-x"], "constraints": {"minimum": 1}, "choices": [1], "required": True}
     full |= {"deprecated": "", "scope": "cross-cutting", "env": [{"name": "V", "forces": True, "otherwise": "1"}]}
-    for bare in ({}, {"env": [{"name": "V"}]}):
+    for bare in ({}, {"env": [{"name": "V"}]}, {"env": None, "choices": None}):
         assert told(bare, full) + told(full, bare) == ""
 
 

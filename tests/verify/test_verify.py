@@ -76,6 +76,9 @@ class Plain:
 class Client:
     def __init__(self, host, timeout=7001):
         self.timeout = timeout * 1000
+class Assigned:
+    def __init__(self):
+        self.size = 7001
 class Objects:
     size = Option("size", 7001, help="The size.")
 TABLE = {"a.b": 7001}
@@ -84,7 +87,9 @@ DESCRIBED = {"size": {"default": 7001, "help": "The size."}}
 """
 
 
-@pytest.mark.parametrize("inner", ["Settings", "Data", "Plain", "Client", "Objects", "TABLE", "LAZY", "DESCRIBED"])
+@pytest.mark.parametrize(
+    "inner", ["Settings", "Data", "Plain", "Client", "Assigned", "Objects", "TABLE", "LAZY", "DESCRIBED"]
+)
 def test_each_shape(verified, inner, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = verified(SHAPES, SHAPES.replace("7001", "7002"), f"cfg:{inner}", {".env": "DB__PORT=5\n"})

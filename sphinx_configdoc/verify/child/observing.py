@@ -15,6 +15,7 @@ _ABSENT = object()
 _METHODS = ("get", "get_value", "read", "__call__")
 _ATTRIBUTES = ("value", "_value")
 _DEFAULT_NAMES = ("default", "_default", "defval", "default_value", "default_val", "dflt")
+_DESCRIBING_KEYS = {"help", "doc", "description", "desc", "type", "env", "choices"}
 
 
 def observe(module: ModuleType, inner: str, trial: dict[str, Any]) -> dict[str, Any]:
@@ -46,7 +47,9 @@ class _Finder:
         if inspect.isroutine(self._target):
             return _ABSENT
         if kind == "named" and not isinstance(self._target, Mapping):
-            return self._registered(name)
+            registered = self._registered(name)
+            if registered is not _ABSENT or not isinstance(self._target, type):
+                return registered
         holder, last = self._holder_of(name, kind)
         return self._member(holder, last, kind)
 
@@ -115,12 +118,18 @@ def _own_parameter(cls: type, name: str) -> inspect.Parameter | None:
 def _sight(value: Any, wants_default: bool) -> dict[str, Any]:
     if value is _ABSENT:
         return {}
-    if isinstance(value, dict) and wants_default:  # it may describe an option, as {"default": 3, "help": "..."} does
-        defaults = [value[key] for key in _DEFAULT_NAMES if key in value]
-        return _spelled([*defaults, value], is_sure=all(map(is_plain, defaults or [value])))
+    if isinstance(value, dict) and wants_default:
+        return _sight_of_dict(value)
     if literal_of(value) is not None:
         return _spelled([value], is_plain(value))
     return _sight_of_object(value, wants_default)
+
+
+def _sight_of_dict(value: dict[Any, Any]) -> dict[str, Any]:
+    """The dict may be the value, or describe an option, as {"default": 3, "help": "..."} does."""
+    defaults = [value[key] for key in _DEFAULT_NAMES if key in value]
+    likeliest_first = [value, *defaults] if _DESCRIBING_KEYS.isdisjoint(value) else [*defaults, value]
+    return _spelled(likeliest_first, is_plain(likeliest_first[0]))
 
 
 def _sight_of_object(value: Any, wants_default: bool) -> dict[str, Any]:
