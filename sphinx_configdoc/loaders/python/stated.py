@@ -79,9 +79,7 @@ def _is_type(value: Value) -> bool:
 def deprecation(declaration: Declaration) -> str | None:
     """The message of a call that deprecates its option; empty if it has none."""
     flag = declaration.value_of(facts.DEPRECATED)
-    if flag is UNBOUND:
-        return None
-    if declaration.guessed and _names_something_else(flag):
+    if flag is UNBOUND or _names_something_else(declaration, flag):
         return None
     if isinstance(flag, str) and flag:
         return prose.printable(flag)
@@ -94,8 +92,10 @@ def deprecation(declaration: Declaration) -> str | None:
     return prose.printable(" ".join(message.split()))
 
 
-def _names_something_else(flag: Value) -> bool:
+def _names_something_else(declaration: Declaration, flag: Value) -> bool:
     """`deprecated=["old_name"]` may well list former names of an option that is in good standing."""
+    if not declaration.guessed:
+        return False
     return isinstance(flag, list | tuple | set | dict) or (isinstance(flag, str) and flag.isidentifier())
 
 

@@ -114,8 +114,11 @@ def _returns_value(context: Context, declaration: Declaration, outcomes: list[Va
         return bool(declaration.call.frame.function) and not declaration.name
     if not is_bare and is_statement(declaration.call.frame, declaration.call.node):
         return False
-    is_opaque = all(leaf is None or isinstance(leaf, Unknown | Thing) for leaf in outcomes)
-    return is_bare or not is_opaque
+    return is_bare or not all(map(_is_opaque, outcomes))
+
+
+def _is_opaque(outcome: Value) -> bool:
+    return outcome is None or isinstance(outcome, Unknown | Thing)
 
 
 def _given(call: Call) -> list[Argument]:

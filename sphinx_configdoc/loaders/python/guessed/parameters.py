@@ -23,7 +23,7 @@ def guess_declaration(context: Context, call: Call) -> Declaration | None:
     if not call.args and not call.kwargs:
         return None
     signature = signature_of(context, call)
-    parameters = [*signature.parameters, *call.kwargs] if signature else list(call.kwargs)
+    parameters = _parameter_names(call, signature)
     carried = {facts.BY_PARAMETER[name] for name in parameters if name in facts.BY_PARAMETER}
     holder = _value_parameter(parameters, carried)
     wrapper = _wrapper_among(context, call, carried)
@@ -37,6 +37,10 @@ def guess_declaration(context: Context, call: Call) -> Declaration | None:
         declaration.arguments = wrapper.arguments.updated(declaration.arguments)
         declaration.inner_default = values.declared_default(wrapper)
     return declaration
+
+
+def _parameter_names(call: Call, signature: Signature | None) -> list[str]:
+    return [*signature.parameters, *call.kwargs] if signature else list(call.kwargs)
 
 
 def _positions(call: Call, signature: Signature | None, carried: set[Fact], holder: str | None) -> dict[Fact, Position]:

@@ -36,14 +36,16 @@ def _sounds_declaring(call: Call) -> bool:
         return True
     if not isinstance(name, str) or not _OPTION_NAME.fullmatch(name.lstrip("-")):
         return False
-    callee = (dotted(call.node.func) if call.node else None) or ""
+    count = len(call.args) + len(call.kwargs)
+    callee = dotted(call.node.func) if call.node else None
+    if last_part(callee) == "setdefault":  # of a config parser, which takes a section too
+        return count == 3
+    return (count > 1 or is_flag(name)) and _is_declaring_verb(callee or "")
+
+
+def _is_declaring_verb(callee: str) -> bool:
     verb = last_part(callee)
-    if _MAKES_A_GROUP.search(verb):
-        return False
-    if verb == "setdefault":  # of a config parser, which takes a section too
-        return len(call.args) == 3
-    has_more = len(call.args) + len(call.kwargs) > 1 or is_flag(name)
-    return has_more and bool(_DECLARES.match(verb) and _NAMES_OPTIONS.search(callee))
+    return bool(_DECLARES.match(verb) and _NAMES_OPTIONS.search(callee) and not _MAKES_A_GROUP.search(verb))
 
 
 def _is_described(call: Call) -> bool:

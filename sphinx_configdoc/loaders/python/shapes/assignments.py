@@ -49,8 +49,7 @@ def draft_for(context: Context, name: str, binding: Binding, value: Value) -> Dr
     if site.value and not _never_applies(site):
         draft.expression = site.frame.source.segment(site.value)
     draft.declaration = declaration_for(context, value, site.value)
-    later = binding.sites[binding.sites.index(site) + 1 :]
-    draft.conditional = not site.always or any(other.by_default for other in later)
+    draft.conditional = binding.is_conditional
     is_renaming = isinstance(value, Function | Bound | Partial) and not isinstance(site.value, ast.Lambda)
     draft.doubtful = is_renaming and name.islower() and not binding.annotation
     if value is UNBOUND and site.assigns:  # assigned only in a branch that is not taken

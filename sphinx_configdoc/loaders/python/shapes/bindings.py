@@ -58,13 +58,13 @@ class Binding:
     def chosen(self) -> Site:
         """The last assignment that runs when no variable is set, else the first that may."""
         assigning = [site for site in self.sites if site.assigns] or self.sites
-        certain = [site for site in assigning if site.always or site.tried]
-        if certain and certain[-1].reads_its_variable:
-            return certain[-1]  # it says more than a fallback, which the default shows anyway
-        running = [site for site in assigning if site.always or site.by_default]
-        if running:
-            return running[-1]
-        return next((site for site in assigning if site.by_default is None), assigning[0])
+        return _variable_read(assigning) or _applying(assigning)
+
+    @property
+    def is_conditional(self) -> bool:
+        """Whether another assignment than the chosen one may give the default."""
+        later = self.sites[self.sites.index(self.chosen) + 1 :]
+        return not self.chosen.always or any(site.by_default for site in later)
 
     @property
     def other_spots(self) -> list[Spot]:
@@ -191,6 +191,19 @@ class Bindings:
             line = statement.lineno
             spot = Spot(self.frame.source, name, line, line, floor=self.floor, owns_beside=False)
             self.found[name].around.insert(0, spot)
+
+
+def _variable_read(sites: list[Site]) -> Site | None:
+    """`env("HOSTS")` says more than a later fallback, which the default shows anyway."""
+    certain = [site for site in sites if site.always or site.tried]
+    return certain[-1] if certain and certain[-1].reads_its_variable else None
+
+
+def _applying(sites: list[Site]) -> Site:
+    running = [site for site in sites if site.always or site.by_default]
+    if running:
+        return running[-1]
+    return next((site for site in sites if site.by_default is None), sites[0])
 
 
 def _is_literal(node: ast.expr | None) -> bool:

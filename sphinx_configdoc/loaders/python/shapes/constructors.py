@@ -24,14 +24,16 @@ def with_constructor(context: Context, cls: Class, listed: list[Draft]) -> list[
     assigned = assigned_drafts(context, initialiser, cls)
     _apply_to_attributes(listed, assigned)
     parameters = _parameter_drafts(context, cls, initialiser)
-    names = {draft.name for draft in listed}
-    offered = [draft for draft in _offered(cls, parameters, assigned) if draft.name not in names]
-    result = _weighed(context, cls, listed, offered)
-    names = {draft.name for draft in result}
-    result += [draft for draft in assigned if draft.name not in names and _is_surely_option(draft, parameters)]
+    result = _weighed(context, cls, listed, _new_among(_offered(cls, parameters, assigned), listed))
+    result += [draft for draft in _new_among(assigned, result) if _is_surely_option(draft, parameters)]
     if not any(draft in assigned for draft in result):
         del problems[before:]  # they are about code that declares nothing
     return result
+
+
+def _new_among(drafts: list[Draft], listed: list[Draft]) -> list[Draft]:
+    names = {draft.name for draft in listed}
+    return [draft for draft in drafts if draft.name not in names]
 
 
 def _public(drafts: list[Draft]) -> list[Draft]:
@@ -42,8 +44,7 @@ def _offered(cls: Class, parameters: list[Draft], assigned: list[Draft]) -> list
     """Beside parameters, assignments are the object's own state, unless the class is mostly a list of defaults."""
     if not parameters:
         return assigned
-    names = {draft.name for draft in parameters}
-    others = [draft for draft in assigned if draft.name not in names]
+    others = _new_among(assigned, parameters)
     if NAMED_FOR_OPTIONS.search(cls.node.name) and len(_public(others)) > len(parameters):
         return [*parameters, *others]
     return parameters

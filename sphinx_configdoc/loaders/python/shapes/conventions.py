@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import heapq
 import re
 
@@ -13,6 +12,7 @@ from .. import values
 from ..context import Context
 from ..drafts import Draft, not_computed
 from .bindings import Binding
+from .helpers import names_loaded
 
 #: A class with such a name is taken to be there for its options.
 NAMED_FOR_OPTIONS = re.compile("(?i)conf|settings|options|prefs|preferences|defaults|flags|knobs|params|arguments")
@@ -20,23 +20,22 @@ NAMED_FOR_OPTIONS = re.compile("(?i)conf|settings|options|prefs|preferences|defa
 
 def _is_upper_case_module(drafts: list[Draft]) -> bool:
     upper = [draft for draft in drafts if draft.name.isupper()]
-    return len(upper) * 2 > len([draft for draft in drafts if not draft.doubtful and not draft.name.startswith("_")])
+    return len(upper) * 2 > len(list(filter(_is_shown, drafts)))
 
 
-def mark_scratch_names(drafts: list[Draft], bindings: dict[str, Binding]) -> None:
+def without_scratch_names(drafts: list[Draft], bindings: dict[str, Binding]) -> list[Draft]:
     """Among upper-case options, a lower-case name that only some branch assigns and reads is a working name."""
-    suspects = [draft for draft in drafts if draft.name.islower() and _is_only_in_branches(bindings.get(draft.name))]
-    if not suspects or not _is_upper_case_module([draft for draft in drafts if draft not in suspects]):
-        return
-    nodes = (node for source in {draft.spot.source for draft in suspects} for node in ast.walk(source.tree))
-    read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-    for draft in suspects:
-        if draft.name in read:
-            drafts.remove(draft)
+    suspects = {draft for draft in drafts if _may_be_scratch(draft, bindings.get(draft.name))}
+    if not _is_upper_case_module([draft for draft in drafts if draft not in suspects]):
+        return drafts
+    read = names_loaded({draft.spot.source.tree for draft in suspects})
+    return [draft for draft in drafts if draft not in suspects or draft.name not in read]
 
 
-def _is_only_in_branches(binding: Binding | None) -> bool:
-    return binding is not None and not binding.annotation and not any(site.always for site in binding.sites)
+def _may_be_scratch(draft: Draft, binding: Binding | None) -> bool:
+    if binding is None or binding.annotation or not draft.name.islower():
+        return False
+    return not any(site.always for site in binding.sites)
 
 
 def with_functions(context: Context, module: Module, drafts: list[Draft]) -> list[Draft]:
@@ -57,15 +56,24 @@ def with_functions(context: Context, module: Module, drafts: list[Draft]) -> lis
 
 def without_records(context: Context, module: Module, drafts: list[Draft], instantiated: set[str]) -> list[Draft]:
     """Beside other options, a dataclass that cannot be made without arguments only carries data around."""
+    by_class = _fields_by_model(context, module, drafts)
+    records = {name for name, fields in by_class.items() if name not in instantiated and _is_record(name, fields)}
+    kept = [draft for draft in drafts if draft.name.partition(".")[0] not in records]
+    return kept if any(map(_is_shown, kept)) else drafts
+
+
+def _is_shown(draft: Draft) -> bool:
+    return not draft.doubtful and not draft.name.startswith("_")
+
+
+def _fields_by_model(context: Context, module: Module, drafts: list[Draft]) -> dict[str, list[Draft]]:
     by_class: dict[str, list[Draft]] = {}
     for draft in drafts:
         head, dot, _ = draft.name.partition(".")
         cls = module.scope.names.get(head)
         if dot and isinstance(cls, Class) and context.reader_of(cls).is_model:
             by_class.setdefault(head, []).append(draft)
-    records = {name for name, fields in by_class.items() if name not in instantiated and _is_record(name, fields)}
-    kept = [draft for draft in drafts if draft.name.partition(".")[0] not in records]
-    return kept if any(not draft.name.startswith("_") and not draft.doubtful for draft in kept) else drafts
+    return by_class
 
 
 def _is_record(name: str, fields: list[Draft]) -> bool:

@@ -44,7 +44,7 @@ def named_dict_drafts(context: Context, module: Module, owner: Class | None, val
     body = owner.node.body if owner else frame.source.tree.body
     items = ItemFinder(frame, body).of_name(name)
     value = _unwrapped(frame, body, name, value)
-    statements = [statement for statement in flatten(body) if name in names_bound(statement)]
+    statements = _binding(body, name)
     if isinstance(value, list | tuple) and statements and (drafts := list_drafts(context, frame, value, statements[0])):
         return drafts
     if not _is_dict(context, value, items):
@@ -52,10 +52,17 @@ def named_dict_drafts(context: Context, module: Module, owner: Class | None, val
         raise refuse(Code.TARGET, message)
     line = statements[0].lineno if statements else 1
     drafts = dict_drafts(context, frame, value, items, line, f"{module.name}.{inner}")
-    if any(_is_frozen(statement) for statement in statements):
-        for draft in drafts:
-            draft.setter = None
+    return _without_setters(drafts) if any(map(_is_frozen, statements)) else drafts
+
+
+def _without_setters(drafts: list[Draft]) -> list[Draft]:
+    for draft in drafts:
+        draft.setter = None
     return drafts
+
+
+def _binding(body: list[ast.stmt], name: str) -> list[ast.stmt]:
+    return [statement for statement in flatten(body) if name in names_bound(statement)]
 
 
 def _is_frozen(statement: ast.stmt) -> bool:
@@ -68,17 +75,16 @@ def dict_drafts(
 ) -> list[Draft]:
     """One draft for each key. `path` is the dict's dotted name, if it has one."""
     machine = context.machine
-    written: dict[str, list[Item]] = {}
-    for item in items:
-        if isinstance(item.key, str):
-            written.setdefault(item.key, []).append(item)
-    settled = value if machine.state.is_concrete(value) else machine.settle(value)
-    is_known = isinstance(settled, dict)
-    declared = {} if is_known else _declared_elements(context, frame, value, written)
-    if not is_known and (not declared or _may_be_extended(frame, path)):
-        message = "the keys of this dict cannot all be known without running the code; a dump file can list them"
-        context.incomplete(frame, ast.Pass(lineno=line), message)
-    keys = [key for key in settled if isinstance(key, str)] if is_known else list(written | declared)
+    written = _by_key(items)
+    keys = _known_keys(context, value)
+    is_known = keys is not None
+    declared: dict[str, Value] = {}
+    if keys is None:
+        declared = _declared_elements(context, frame, value, written)
+        keys = list(written | declared)
+        if not declared or _may_be_extended(frame, path):
+            message = "the keys of this dict cannot all be known without running the code; a dump file can list them"
+            context.incomplete(frame, ast.Pass(lineno=line), message)
     drafts = []
     for key in keys:
         draft = _placed(frame, key, written.get(key, []), line, is_known)
@@ -88,6 +94,20 @@ def dict_drafts(
         draft.group = prefix.rstrip(".") or None
         drafts += _branch_drafts(context, draft) if is_branch(context, draft) else [context.counted(draft)]
     return drafts
+
+
+def _by_key(items: list[Item]) -> dict[str, list[Item]]:
+    written: dict[str, list[Item]] = {}
+    for item in items:
+        if isinstance(item.key, str):
+            written.setdefault(item.key, []).append(item)
+    return written
+
+
+def _known_keys(context: Context, value: Value) -> list[str] | None:
+    machine = context.machine
+    settled = value if machine.state.is_concrete(value) else machine.settle(value)
+    return [key for key in settled if isinstance(key, str)] if isinstance(settled, dict) else None
 
 
 def _declared_elements(

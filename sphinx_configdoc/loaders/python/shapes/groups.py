@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from ....evaluate import UNBOUND, Class, Instance, Unknown, Value, operand
+from ....evaluate import UNBOUND, Class, Frame, Instance, Unknown, Value, operand
 from ....source.syntax import dotted, last_part
 from .. import values
 from ..context import Context
@@ -36,12 +36,9 @@ def group_in(context: Context, binding: Binding, value: Value) -> Group | None:
     if not isinstance(site.value, ast.Call):
         return None
     value = context.machine.state.resolved(value)
-    if isinstance(value, Instance) and not context.ledger.declaration_of(value):
-        cls = value.of
-        is_local = cls.frame.module is site.frame.module
-        reader = context.reader_of(cls)
-        if not reader.is_managed and (has_option_objects(context, cls) or (is_local and reader.is_namespace())):
-            return Group(cls, value) if _has_public_members(context, cls) else None
+    is_declared = context.ledger.declaration_of(value) is not None
+    if isinstance(value, Instance) and not is_declared and _is_class_of_options(context, value.of, site.frame):
+        return Group(value.of, value)
     if not site.frame.is_class:
         return None
     for node, repeats in _classes_named(site.value, repeats=False):
@@ -51,8 +48,14 @@ def group_in(context: Context, binding: Binding, value: Value) -> Group | None:
     return None
 
 
-def _has_public_members(context: Context, cls: Class) -> bool:
-    return any(not name.startswith("_") for name in context.reader_of(cls).members())
+def _is_class_of_options(context: Context, cls: Class, frame: Frame) -> bool:
+    """An instance of a plain class from another module is more likely one option's value."""
+    reader = context.reader_of(cls)
+    if reader.is_managed:
+        return False
+    if cls.frame.module is not frame.module and not has_option_objects(context, cls):
+        return False
+    return reader.is_namespace() and any(not name.startswith("_") for name in reader.members())
 
 
 def _classes_named(call: ast.Call, repeats: bool) -> Iterator[tuple[ast.expr, bool]]:

@@ -32,9 +32,13 @@ def _nodes(statement: ast.stmt, count: int) -> Sequence[ast.expr | None]:
     return [None] * count
 
 
+def _is_named_pair(element: Value) -> bool:
+    return isinstance(element, tuple | list) and len(element) == 2 and isinstance(element[0], str)
+
+
 def _draft(context: Context, frame: Frame, element: Value, node: ast.expr | None, line: int) -> Draft | None:
     name, inner = None, node
-    if isinstance(element, tuple | list) and len(element) == 2 and isinstance(element[0], str):
+    if _is_named_pair(element):
         name, element = element
         inner = node.elts[-1] if isinstance(node, ast.Tuple | ast.List) else None
     declaration = declaration_at(context, frame, element, inner)

@@ -11,7 +11,7 @@ from ..context import Context
 from ..drafts import Draft, not_computed
 from .assignments import computed_drafts, draft_for
 from .bindings import Binding
-from .conventions import mark_scratch_names, with_functions, without_records
+from .conventions import with_functions, without_records, without_scratch_names
 from .groups import Group, classes_in, group_drafts, group_in
 from .layers import ModuleBindings
 from .nested import Nesting, nested_drafts
@@ -27,7 +27,7 @@ def module_drafts(context: Context, module: Module) -> list[Draft]:
     bindings = ModuleBindings(context, module).options(module.name == context.settings.namespace)
     drafts, instances = _bound_drafts(context, module, bindings)
     drafts = without_records(context, module, drafts, set(instances))
-    mark_scratch_names(drafts, bindings)
+    drafts = without_scratch_names(drafts, bindings)
     drafts = with_functions(context, module, drafts + _unwritten_drafts(context, module, bindings))
     sharing = Counter((draft.spot.source, draft.spot.first, draft.spot.name) for draft in drafts)
     for draft in drafts:

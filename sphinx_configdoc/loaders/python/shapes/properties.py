@@ -29,16 +29,15 @@ _GETTERS = ("property", "cached_property")
 
 def property_drafts(context: Context, cls: Class, attributes: list[Draft]) -> list[Draft]:
     """Those that can be set, are named like settings, stand over a private default or read a variable of their own."""
-    getters, settable = _properties(cls)
+    getters = _getters(cls)
     if not getters:
         return []
-    machine = context.machine
-    instance = machine.attempt(_instance_of, context, cls)
-    private = {draft.name: draft for draft in attributes if draft.name.startswith("_")}
+    instance = context.machine.attempt(_instance_of, context, cls)
+    by_name = {draft.name: draft for draft in attributes}
     drafts = []
     for name, (owner, node) in getters.items():
-        default = private.get(f"_{name}") if _mentions(node, f"_{name}") else None
-        is_wanted = name in settable or name.isupper() or _is_default(default)
+        default = by_name.get(f"_{name}") if _mentions(node, f"_{name}") else None
+        is_wanted = _has_setter(cls, name) or name.isupper() or _is_default(default)
         if is_wanted or _may_read_variables(node):
             draft = _draft(context, instance, owner, node, default)
             if is_wanted or variables_in(draft.value):
@@ -46,19 +45,24 @@ def property_drafts(context: Context, cls: Class, attributes: list[Draft]) -> li
     return drafts
 
 
-def _properties(cls: Class) -> tuple[dict[str, tuple[Class, FunctionNode]], set[str]]:
+def _getters(cls: Class) -> dict[str, tuple[Class, FunctionNode]]:
     getters: dict[str, tuple[Class, FunctionNode]] = {}
-    settable = set()
     for ancestor in reversed(cls.readable_lineage):
         for node in ancestor.node.body:
-            decorators = list(map(dotted, getattr(node, "decorator_list", ())))
-            if isinstance(node, FunctionNode) and any(last_part(name) in _GETTERS for name in decorators):
+            if isinstance(node, FunctionNode) and any(last_part(name) in _GETTERS for name in _decorators(node)):
                 getters[node.name] = ancestor, node
-            elif isinstance(node, FunctionNode) and f"{node.name}.setter" in decorators:
-                settable.add(node.name)
             elif isinstance(node, ast.Assign):  # a subclass puts a value in its place
                 getters = {name: getter for name, getter in getters.items() if name not in names_bound(node)}
-    return getters, settable
+    return getters
+
+
+def _has_setter(cls: Class, name: str) -> bool:
+    statements = (statement for ancestor in cls.readable_lineage for statement in ancestor.node.body)
+    return any(f"{name}.setter" in _decorators(statement) for statement in statements)
+
+
+def _decorators(statement: ast.stmt) -> list[str | None]:
+    return list(map(dotted, getattr(statement, "decorator_list", ())))
 
 
 def _is_default(private: Draft | None) -> bool:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import ast
 import heapq
-from collections.abc import Iterable
 
-from ....evaluate import Argument, Choice, Class, Unknown, literal, variables_in
+from ....evaluate import Choice, Unknown, variables_in
 from .. import facts, stated, values
 from ..context import Context
 from ..declarations import Declaration
 from ..drafts import Draft, is_statement, spot_of, text_after
 from ..option_objects import is_credible
+from .helpers import beside_guesses, is_never_a_helper
 from .omissions import warn_of_held_options
 
 
@@ -25,10 +24,10 @@ def with_registered(
     if not objects:
         result = drafts
     elif all(draft.declaration and draft.declaration.guessed for draft in objects):
-        kept = _beside_guesses(plain, objects)
+        kept = beside_guesses(plain, objects)
         result = list(heapq.merge(objects, kept, key=lambda draft: draft.spot.first))
     else:
-        result = [*objects, *filter(_is_never_a_helper, plain)]
+        result = [*objects, *filter(is_never_a_helper, plain)]
     warn_of_held_options(context, result, plain)
     return _merged(result)
 
@@ -52,50 +51,6 @@ def _displaces_plain(draft: Draft) -> bool:
     return not declaration.returns_value and not declaration.factory.among_plain
 
 
-def _beside_guesses(plain: list[Draft], objects: list[Draft]) -> list[Draft]:
-    """A guess removes no described option. What seems only to serve the option objects is listed only if described."""
-    declarations = [draft.declaration for draft in objects if draft.declaration]
-    mentioned = _names_loaded(declaration.call.node for declaration in declarations)
-    help_texts = _names_loaded(given.node for given in _descriptions(declarations))
-    used = _names_loaded({draft.spot.source.tree for draft in plain})
-    is_outnumbered = len([draft for draft in plain if draft.name not in mentioned]) <= len(objects)
-    for draft in plain:
-        is_working_part = draft.name in used or not _is_data(draft)
-        if not _is_never_a_helper(draft) and (draft.name in mentioned or (is_outnumbered and is_working_part)):
-            draft.doubtful = True
-    machinery = help_texts | _names_of_classes(declarations)
-    return [draft for draft in plain if draft.name.partition(".")[0] not in machinery]
-
-
-def _names_of_classes(declarations: list[Declaration]) -> set[str]:
-    """The classes that make the options, whose own attributes are none."""
-    classes = {callee for declaration in declarations if isinstance(callee := declaration.call.callee, Class)}
-    return {ancestor.node.name for cls in classes for ancestor in cls.readable_lineage}
-
-
-def _descriptions(declarations: list[Declaration]) -> list[Argument]:
-    """The descriptions that are given by a name, alone or as in `TEXT.format(...)`."""
-    given = [declaration.facts.get(facts.DESCRIPTION) for declaration in declarations]
-    return [argument for argument in given if argument and isinstance(argument.node, ast.Name | ast.Call)]
-
-
-def _is_data(draft: Draft) -> bool:
-    return literal(draft.frame.machine.settle(draft.value)) is not None
-
-
-def _names_loaded(roots: Iterable[ast.AST | None]) -> set[str]:
-    nodes = (node for root in roots if root for node in ast.walk(root))
-    return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-
-
-def _is_never_a_helper(draft: Draft) -> bool:
-    """A field, or a described value that a call reads from the environment."""
-    if draft.kind == "field":
-        return True
-    declaration = draft.declaration
-    return declaration is not None and declaration.returns_value and facts.DESCRIPTION in declaration.facts
-
-
 def _named(draft: Draft, declaration: Declaration) -> Draft:
     """Users set an option object by its registered name, unless that is just its environment variable."""
     if not _displaces_plain(draft):
@@ -115,9 +70,7 @@ def _unassigned(context: Context, declaration: Declaration, floor: int) -> Draft
     if call.node is None or not is_credible(context, declaration):
         return None
     if facts.NAME not in declaration.facts and not declaration.flags:
-        if declaration.describable and facts.DEFAULT in declaration.facts and is_statement(call.frame, call.node):
-            message = "this call seems to declare an option, but not which; give it a row in configdoc_factories"
-            context.incomplete(call.frame, call.node, message)
+        _warn_if_nameless(context, declaration)
         return None
     if name is None:
         if not call.frame.is_class:
@@ -128,6 +81,13 @@ def _unassigned(context: Context, declaration: Declaration, floor: int) -> Draft
         return None  # made only to be asked for its value
     spot = spot_of(call.frame, name, call.node, call.node, floor)
     return context.counted(Draft(name, spot, call.frame, declaration=declaration, kind="named"))
+
+
+def _warn_if_nameless(context: Context, declaration: Declaration) -> None:
+    call = declaration.call
+    if declaration.describable and facts.DEFAULT in declaration.facts and is_statement(call.frame, call.node):
+        message = "this call seems to declare an option, but not which; give it a row in configdoc_factories"
+        context.incomplete(call.frame, call.node, message)
 
 
 def _merged(drafts: list[Draft]) -> list[Draft]:

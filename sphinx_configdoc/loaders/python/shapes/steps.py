@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ....evaluate import Frame, Function, Instance, Value, function_frame, parameters_of
-from ....source.syntax import FunctionNode, dotted, flatten, last_part, names_bound
+from ....source.syntax import FunctionNode, dotted, flatten, last_part
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,7 @@ def _steps(
     assert frame.function
     seen.add(node)
     ordered = list(flatten(node.body))
-    parameters = [part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)]
-    bound = [name for statement in ordered for name in names_bound(statement)]
-    local_names = frozenset([*parameters, *bound, *frame.scope.names])
+    local_names = _local_names(frame, node)
     receiver = _first_parameter(frame.function)
     for statement, following in zip(ordered, [*ordered[1:], None], strict=True):
         is_certain = always and statement in node.body
@@ -56,6 +54,12 @@ def _steps(
         method = _method_called(statement, frame.function, instance) if instance else None
         if isinstance(method, Function) and isinstance(method.node, FunctionNode) and method.node not in seen:
             yield from _steps(function_frame(method), method.node, instance, is_certain, seen)
+
+
+def _local_names(frame: Frame, node: FunctionNode) -> frozenset[str]:
+    parameters = [part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)]
+    bound = [part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
+    return frozenset([*parameters, *bound, *frame.scope.names])
 
 
 def _first_parameter(function: Function) -> str:
