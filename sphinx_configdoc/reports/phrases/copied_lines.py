@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 
 from ...model import Entry, EnvVar
@@ -9,6 +10,9 @@ from ..literals import NO_LITERAL, same_value, value_of
 
 #: Left as it is, this is a syntax error both in Python and in a shell.
 PLACEHOLDER = "<value>"
+_TAKES_PLAIN_VALUES = re.compile(r"(?:\w+\.)?(?:Optional\[)?(?:\w+\.)?(?:str|int|float|Literal)\b")
+#: A line that sets one of these shows a reader nothing.
+_EMPTY = ("None", "''")
 _OPPOSITES = {"True": "False", "False": "True"}
 _USUAL_TEXTS = {"True": ("1", "true"), "False": ("0", "false")}
 
@@ -62,13 +66,21 @@ def _candidates(entry: Entry) -> list[str]:
     option = entry.option
     if option.hidden:
         return []
+    if option.default in (None, *_EMPTY):
+        return _named_values(entry)
     values = [_OPPOSITES.get(option.default or ""), option.default, *option.examples]
-    if option.default in (None, "None"):
-        # Setting None says nothing, so a value that the source names comes first.
-        named = [*option.examples, *entry.flag_texts, *map(repr, option.choices)]
-        named += [value for variable in option.env for value in variable.values.values()]
-        values = [value for value in sorted(named, key=lambda value: value != "True") if value != "None"]
     return [value for value in values if value]
+
+
+def _named_values(entry: Entry) -> list[str]:
+    """The values that the source names for an option, with True first."""
+    option = entry.option
+    named = [*option.examples, *entry.flag_texts]
+    if _TAKES_PLAIN_VALUES.match(option.type or "str"):  # an enum's choices are not its members
+        named += map(repr, option.choices)
+    for variable in option.env:
+        named += variable.values.values()
+    return sorted((value for value in named if value not in _EMPTY), key=lambda value: value != "True")
 
 
 def _shell_line_for(entry: Entry, value: str) -> str | None:
