@@ -147,10 +147,8 @@ def test_without_the_script_the_page_is_whole_and_entries_are_as_tall(visit, the
     plain, scripted = (visit(f"{theme}/index.html", java_script_enabled=enabled) for enabled in (False, True))
     assert len(shown(plain)) == 17
     expect(plain.locator(".configdoc-filter")).to_be_hidden()
-    heights = [
-        [round(entry.bounding_box()["height"]) for entry in page.locator(".configdoc-entry").all()]
-        for page in (plain, scripted)
-    ]
+    measure = "all => all.map(entry => entry.offsetHeight)"
+    heights = [page.locator(".configdoc-entry").evaluate_all(measure) for page in (plain, scripted)]
     assert heights[0] == heights[1]
 
 
