@@ -56,8 +56,11 @@ def _allowed_values(entry: Entry) -> list[str]:
     if option.choices and not any(option.choice_descriptions):  # the rows leave out those that a type shows
         lines += _comment(f"One of {as_text(join_code(map(repr, option.choices)))}")
     for row in Phrases().rows(entry):
-        is_described = row.kind == "choices" and row.items
-        if is_described or row.kind in ("limits", "examples", "history"):
+        if row.kind == "choices" and row.items:
+            lines += _comment(row.label)
+            for item in row.items:
+                lines += _comment(f"- {as_text(item)}")
+        elif row.kind in ("limits", "examples", "history"):
             lines += _comment(as_text(row.as_phrase()))
     return lines
 

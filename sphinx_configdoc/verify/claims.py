@@ -96,16 +96,16 @@ class Parses(Claim):
 
     #: As in "an integer".
     kind: str
-    #: What parsing makes of the first trial's text.
-    parsed: str
+    #: What parsing makes of the other trials' texts.
+    parsed: Sequence[str]
     #: Some texts cannot be parsed. If all can, code that only looks for certain items may ignore every trial's.
     is_strict: bool
 
     def judge(self, look: Look) -> Verdict | Mismatch:
         fitting, unfitting = self.trials[0], self.trials[-1]
-        sight = look(fitting)
-        if sight.shows(self.parsed):
+        if any(look(trial).shows(value) for trial, value in zip(self.trials, self.parsed, strict=False)):
             return Verdict.HOLDS
+        sight = look(fitting)
         if not sight.is_sure:
             return Verdict.UNCHECKED
         is_unparsed = sight.shows(repr(fitting.variables[0][1]))

@@ -11,12 +11,12 @@ from .trials import Trial
 #: A word that no code singles out.
 _ODD_TEXT = "zq"
 _OTHER_TEXTS = (_ODD_TEXT, "1", "0")
-#: For each way to parse: its wording, what it makes of the first text, and texts that it takes.
+#: For each way to parse: its wording, and texts with what it makes of them. An option may accept only some.
 _PARSED = {
-    "integer": ("an integer", "7", ("07", "0", "1000003")),
-    "number": ("a number", "2.5", ("2.50", "0", "1000003")),
-    "list": ("a comma-separated list", "['zq', 'qz']", ("zq,qz", "1,2")),
-    "json": ("JSON", "['zq']", ('["zq"]', '{"zq": 1}', "7")),
+    "integer": ("an integer", {"07": "7", "-03": "-3", "01000003": "1000003"}),
+    "number": ("a number", {"2.50": "2.5", "0.0030": "0.003", "01000003": "1000003.0"}),
+    "list": ("a comma-separated list", {"zq,qz": "['zq', 'qz']", "7,3": "[7, 3]"}),
+    "json": ("JSON", {'["zq"]': "['zq']", "[7]": "[7]", '{"zq": 7}': "{'zq': 7}", '{"zq": "qz"}': "{'zq': 'qz'}"}),
 }
 #: Of the texts that a variable singles out, this many stand for all in a claim about them all.
 _SAMPLES = 2
@@ -64,9 +64,9 @@ def _other_texts(entry: Entry, variable: EnvVar) -> Iterator[Claim]:
     elif variable.other_text == "error":
         yield Refuses(entry, variable.name, _trials(variable, [_ODD_TEXT]))
     elif variable.other_text in _PARSED:
-        kind, parsed, texts = _PARSED[variable.other_text]
-        trials = _trials(variable, [*texts, _ODD_TEXT])
-        yield Parses(entry, variable.name, trials, kind, parsed, is_strict=variable.other_text != "list")
+        kind, parsed = _PARSED[variable.other_text]
+        trials = _trials(variable, [*parsed, _ODD_TEXT])
+        yield Parses(entry, variable.name, trials, kind, list(parsed.values()), is_strict=variable.other_text != "list")
 
 
 def _precedence(entry: Entry, variable: EnvVar) -> Iterator[Claim]:
