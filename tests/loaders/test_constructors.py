@@ -88,3 +88,31 @@ def test_which_properties_are_options(read):
         "level": ("'warn'", "How much to say."),
         "home": ("'/srv'", ""),
     }
+
+
+def test_objects_within_objects(read):
+    source = """
+        class CacheConfig:
+            def __init__(self):
+                self.size = 5
+                self.seconds = 60
+        class Settings:
+            def __init__(self):
+                self.cache = CacheConfig()
+                self.cache.size = 6
+        settings = Settings()
+        settings.cache.seconds = 30
+    """
+    assert summary(read(source), "default") == {"settings.cache.size": ("6",), "settings.cache.seconds": ("30",)}
+
+
+def test_a_property_that_a_helper_makes(read):
+    source = """
+        import os
+        def from_env(name, fallback):
+            return property(lambda self: os.getenv(name, fallback))
+        class Prefs:
+            host = from_env("SHOP_HOST", "here")
+    """
+    option = read(source, "cfg:Prefs")["host"]
+    assert (option.default, option.env[0].name) == ("'here'", "SHOP_HOST")

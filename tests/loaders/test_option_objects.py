@@ -162,3 +162,42 @@ def test_names_that_no_statement_spells_out(read):
 def test_a_tree_that_is_handed_to_other_code_keeps_its_options(read):
     source = "from dials import Dial\nfrom gone import walk\nTREE = {'net': {'port': Dial(80)}}\nFLAT = walk(TREE)\n"
     assert summary(read(source, "cfg:TREE", {"dials.py": DIAL}), "default") == {"net.port": ("80",)}
+
+
+def test_an_object_that_is_filled_line_by_line(read):
+    source = """
+        from types import SimpleNamespace
+        from trees import CfgNode
+        _C = CfgNode()
+        # The step size.
+        _C.RATE = 0.1
+        _C.MODEL = CfgNode()
+        _C.MODEL.DEPTH = 50
+        _C.MODEL.LAYERS = [1]
+        _C.MODEL.LAYERS.append(2)
+        view = SimpleNamespace(rows=1)
+        _counts = SimpleNamespace(hits=0)
+    """
+    public = {name: option for name, option in read(source).items() if name[0] != "_"}
+    assert summary(public, "default", "description") == {
+        "RATE": ("0.1", "The step size."),
+        "MODEL.DEPTH": ("50", ""),
+        "MODEL.LAYERS": (None, ""),
+        "view.rows": ("1", ""),
+    }
+
+
+def test_a_registry_as_the_target(read):
+    source = """
+        class Registry:
+            def add(self, name, default, help): ...
+        main, other = Registry(), Registry()
+        main.add("rows", 1, "Rows.")
+        other.add("cols", 2, "Columns.")
+    """
+    assert summary(read(source, "cfg:main"), "default") == {"rows": ("1",)}
+
+
+def test_named_tuples_declare_options(read):
+    source = "import collections\nRow = collections.namedtuple('Row', 'name default help')\nALL = [Row('a', 1, 'A.')]\n"
+    assert summary(read(source), "default", "description") == {"a": ("1", "A.")}

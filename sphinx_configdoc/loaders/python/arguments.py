@@ -16,6 +16,7 @@ from ...evaluate import (
     Function,
     Instance,
     Machine,
+    Made,
     Stream,
     Value,
     bind_arguments,
@@ -89,6 +90,9 @@ def signature_of(context: Context, call: Call) -> Signature | None:
     if isinstance(callee, Class) and (fields := context.reader_of(callee).constructor_fields()) is not None:
         given = dict(zip(fields, call.args, strict=False)) | call.kwargs
         return Signature(fields, given, {name: callee.find(name) for name in fields})
+    if (fields := _tuple_fields(callee)) is not None:
+        defaults = callee.scope.names if isinstance(callee, Class) else {}
+        return Signature(fields, dict(zip(fields, call.args, strict=False)) | call.kwargs, defaults)
     function = _function_behind(callee)
     if not isinstance(function, Function):
         return None
@@ -99,6 +103,18 @@ def signature_of(context: Context, call: Call) -> Signature | None:
     parameters = [parameter.arg for parameter in parameters_of(function)[len(receiver) :]]
     given = {name: bound[name] for name in parameters if name in bound}
     return Signature(parameters, call.kwargs | given, function.defaults)
+
+
+def _tuple_fields(callee: Value) -> list[str] | None:
+    """The fields of a named tuple."""
+    if isinstance(callee, Class) and "typing.NamedTuple" in callee.external_bases:
+        return [name for name, _ in callee.annotated_fields()]
+    if not isinstance(callee, Made) or callee.maker != "collections.namedtuple" or len(callee.args) != 2:
+        return None
+    fields = callee.args[1]
+    if isinstance(fields, str):
+        return fields.replace(",", " ").split()
+    return list(map(str, fields)) if isinstance(fields, list | tuple) else None
 
 
 def _function_behind(callee: Value) -> Value:

@@ -26,7 +26,7 @@ from ..drafts import Draft
 from ..library import Library
 from ..shapes.classes import ClassReader
 from .following import follow
-from .suspects import warn_of_suspects
+from .suspects import warn_of_decorator, warn_of_suspects
 
 _NAMES_A_PREFIX = re.compile("prefix|namespace|section", re.IGNORECASE)
 _DEPRECATES = re.compile(r"(?i)_*(?:deprecate(?!d)|mark_?(?:as_?)?deprecated)")
@@ -90,7 +90,10 @@ class Guessed(Library):
         """`@option("name")` on a function that computes the default, if other options come from the same factory."""
         ledger = self.context.ledger
         written = written_name(function.frame, decorator.func)[0]
-        if isinstance(function.node, ast.Lambda) or all(known.call.written != written for known in ledger.declared):
+        if isinstance(function.node, ast.Lambda):
+            return
+        if all(known.call.written != written for known in ledger.declared):
+            warn_of_decorator(self.context, function, decorator)
             return
         declaration = ledger.declaration_of(evaluate(function.frame, decorator))
         if declaration is None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import re
 
-from ....evaluate import Call, External
+from ....evaluate import Call, External, Function
 from ....source.syntax import dotted, last_part
 from .. import facts
 from ..arguments import is_flag
@@ -65,3 +66,12 @@ def warn_of_suspects(context: Context, drafts: list[Draft]) -> None:
             remedy = f"install {first.callee.name.partition('.')[0]}, or {remedy}"
         message = f"{written} seems to declare options, such as {first.values[0]!r}, that are not listed; {remedy}"
         context.incomplete(first.frame, first.node, message)
+
+
+def warn_of_decorator(context: Context, function: Function, decorator: ast.Call) -> None:
+    """`@setting(default=3)` seems to make an option of a function."""
+    callee = last_part(dotted(decorator.func))
+    has_default = any(keyword.arg in facts.DEFAULT.parameters for keyword in decorator.keywords)
+    if has_default and not decorator.args and _NAMES_OPTIONS.search(callee):
+        message = f"@{callee} seems to make an option of {last_part(function.name)}; a dump file can list it"
+        context.incomplete(function.frame, decorator, message)

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import ast
 
-from ....evaluate import UNBOUND, Class, Function, Instance, Module, Value
+from ....evaluate import UNBOUND, Call, Class, Function, Instance, Module, Value
 from ....model import Text
 from ....problems import Code, did_you_mean, refuse
 from ....source.comments import docstring_text
 from ....source.docstrings import split_docstring
-from ....source.syntax import docstring_node
+from ....source.syntax import docstring_node, dotted
 from ..context import Context
 from ..drafts import Draft
+from .bags import bag_drafts, maker_of
 from .dicts import is_mapping_name, named_dict_drafts
 from .docstrings import introduction
 from .functions import function_drafts
+from .inner_objects import with_inner_objects
 from .modules import module_drafts
 from .objects import class_target_drafts
+from .registrations import with_registered
 
 
 def read_shape(context: Context, module: Module, inner: str) -> tuple[list[Draft], Text]:
@@ -24,15 +27,59 @@ def read_shape(context: Context, module: Module, inner: str) -> tuple[list[Draft
     assert module.source
     if not inner:
         first = next(iter(module.source.tree.body), None)
-        return module_drafts(context, module), docstring_text(module.source, docstring_node(first))
+        drafts = with_inner_objects(context, module_drafts(context, module))
+        return drafts, docstring_text(module.source, docstring_node(first))
+    if _is_registry(module, inner):
+        context.machine.modules.run_whole(module)
     value, owner = _find_object(context, module, inner)
     for library in context.libraries:
-        if (drafts := library.drafts_of(value)) is not None:
-            return drafts, Text()
+        if (claimed := library.drafts_of(value)) is not None:
+            return claimed, Text()
+    if filled := _filled_by_module(context, module, inner, value):
+        return filled, Text()
+    return _read_object(context, module, value, owner)
+
+
+def _is_registry(module: Module, name: str) -> bool:
+    """Whether the module's own statements call methods of the object with a name, as in `config.add("port", 80)`."""
+    assert module.source
+    for statement in module.source.tree.body:
+        match statement:
+            case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=owner)), args=[ast.Constant(), *_])):
+                if owner == name:
+                    return True
+    return False
+
+
+def _filled_by_module(context: Context, module: Module, inner: str, value: Value) -> list[Draft]:
+    """The options that the module registers with an object, or assigns to it."""
+    if isinstance(value, Class | Function | dict):
+        return []
+    if isinstance(value, Instance) and context.reader_of(value.of).is_managed:
+        return []
+    registered = [item for item in context.ledger.declared if _receiver_name(item.call) == inner]
+    if registered:
+        return with_registered(context, [], registered)
+    if isinstance(value, Instance) and context.reader_of(value.of).members():
+        return []
+    frame = context.machine.modules.frame(module)
+    return bag_drafts(context, frame, inner, maker_of(frame, inner))
+
+
+def _receiver_name(call: Call) -> str:
+    callee = dotted(call.node.func) if call.node else None
+    return (callee or "").rpartition(".")[0]
+
+
+def _read_object(context: Context, module: Module, value: Value, owner: Class | None) -> tuple[list[Draft], Text]:
+    inner = context.target.inner
     if isinstance(value, Instance) and not is_mapping_name(value.of.name):
         value = _class_of(module, inner, value)
     if isinstance(value, Class):
-        return class_target_drafts(context, value), introduction(value)
+        drafts = class_target_drafts(context, value)
+        if not context.reader_of(value).is_managed:
+            drafts = with_inner_objects(context, drafts, (value,))
+        return drafts, introduction(value)
     if isinstance(value, Function) and not isinstance(value.node, ast.Lambda):
         text = docstring_text(value.frame.source, docstring_node(value.node.body[0]))
         return function_drafts(context, value, owner), Text(split_docstring(text.text)[0], True, text.path, text.line)

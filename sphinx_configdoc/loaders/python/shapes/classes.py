@@ -6,7 +6,19 @@ import ast
 from dataclasses import replace
 
 from .... import limits
-from ....evaluate import UNBOUND, Call, Class, External, Function, Instance, Unknown, Value
+from ....evaluate import (
+    UNBOUND,
+    Call,
+    Class,
+    External,
+    Function,
+    Instance,
+    Made,
+    Unknown,
+    Value,
+    call_value,
+    variables_in,
+)
 from ....source.syntax import dotted, last_part
 from ..context import Context
 from ..drafts import Draft, not_computed
@@ -122,7 +134,7 @@ class ClassReader:
 
     def _draft(self, name: str, binding: Binding, value: Value) -> Draft | None:
         if value is not UNBOUND:
-            return draft_for(self.context, name, binding, value)
+            return draft_for(self.context, name, binding, _behind_property(self.cls, value))
         if not self.is_model and name in set_on_instances(self.cls):
             return None  # the annotation of an attribute that each instance sets for itself
         if not self.is_managed and _may_fill_in(self.cls, name):
@@ -132,6 +144,17 @@ class ClassReader:
         if draft and value is not UNBOUND:
             draft.amendments.append(not_computed)
         return draft
+
+
+def _behind_property(cls: Class, value: Value) -> Value:
+    """What a property that a helper has made gives, if it reads a variable."""
+    is_property = isinstance(value, Made) and value.maker == "builtins.property"
+    if not is_property or not value.args or not isinstance(value.args[0], Function):
+        return value
+    machine = cls.frame.machine
+    with machine.state.trial():
+        result = machine.attempt(call_value, cls.frame, value.args[0], Instance(cls))
+    return result if variables_in(result) else value
 
 
 def _is_second_name(cls: Class, name: str) -> bool:

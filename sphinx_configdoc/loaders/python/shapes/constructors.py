@@ -24,7 +24,7 @@ def with_constructor(context: Context, cls: Class, listed: list[Draft]) -> list[
     assigned = assigned_drafts(context, initialiser, cls)
     _apply_to_attributes(listed, assigned)
     parameters = _parameter_drafts(context, cls, initialiser)
-    result = _weighed(context, cls, listed, _new_among(_offered(cls, parameters, assigned), listed))
+    result = _weighed(listed, _new_among(_offered(cls, parameters, assigned), listed))
     result += [draft for draft in _new_among(assigned, result) if _is_surely_option(draft, parameters)]
     if not any(draft in assigned for draft in result):
         del problems[before:]  # they are about code that declares nothing
@@ -50,25 +50,33 @@ def _offered(cls: Class, parameters: list[Draft], assigned: list[Draft]) -> list
     return parameters
 
 
-def _weighed(context: Context, cls: Class, listed: list[Draft], offered: list[Draft]) -> list[Draft]:
-    """The constructor's options count if they outnumber the class's own, whose constants are then left out."""
-    constants = [draft for draft in _public(listed) if _is_constant(context, cls, draft)]
-    proper = len(_public(listed)) - len(constants)
-    count = len(_public(offered))
+def _weighed(listed: list[Draft], offered: list[Draft]) -> list[Draft]:
+    """The constructor's options count if they outnumber the class's own, whose constants then give way."""
+    constants = list(filter(_may_be_constant, _public(listed)))
+    tables = list(filter(_is_table, constants))
+    count = len([draft for draft in _public(offered) if not _looks_like_state(draft)])
+    proper = len(_public(listed)) - len(tables)
     if proper and count <= proper:
         return list(listed)
     if count >= len(constants) and not any(draft.name.isupper() for draft in offered):
-        listed = [draft for draft in listed if draft not in constants]
+        listed = [draft for draft in listed if draft not in tables]
+        for draft in constants:
+            draft.doubtful = True
     return [*listed, *offered]
 
 
-def _is_constant(context: Context, cls: Class, draft: Draft) -> bool:
-    """An upper-case table, or an upper-case value that the class's own methods use."""
-    if not draft.name.isupper() or draft.kind != "attribute" or draft.declaration or _reads_variables(draft):
-        return False
-    if isinstance(context.machine.settle(draft.value), list | tuple | set | frozenset | dict):
-        return True
-    return any(isinstance(node, ast.Attribute) and node.attr == draft.name for node in ast.walk(cls.node))
+def _may_be_constant(draft: Draft) -> bool:
+    is_plain = draft.kind == "attribute" and draft.declaration is None
+    return draft.name.isupper() and is_plain and not _reads_variables(draft)
+
+
+def _is_table(draft: Draft) -> bool:
+    return isinstance(draft.value, list | tuple | set | frozenset | dict)
+
+
+def _looks_like_state(draft: Draft) -> bool:
+    """`self.connection = None` and `self.seen = []` say little about what the class is for."""
+    return draft.kind == "named" and draft.expression in ("None", "[]", "{}", "set()")
 
 
 def _reads_variables(draft: Draft) -> bool:

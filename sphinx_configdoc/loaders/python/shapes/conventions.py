@@ -15,7 +15,7 @@ from .bindings import Binding
 from .helpers import names_loaded
 
 #: A class with such a name is taken to be there for its options.
-NAMED_FOR_OPTIONS = re.compile("(?i)conf|settings|options|prefs|preferences|defaults|flags|knobs|params|arguments")
+NAMED_FOR_OPTIONS = re.compile("(?i)conf|cfg|settings|options|prefs|preferences|defaults|flags|knobs|params|arguments")
 
 
 def _is_upper_case_module(drafts: list[Draft]) -> bool:

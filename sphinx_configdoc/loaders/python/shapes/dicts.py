@@ -52,7 +52,8 @@ def named_dict_drafts(context: Context, module: Module, owner: Class | None, val
         raise refuse(Code.TARGET, message)
     line = statements[0].lineno if statements else 1
     drafts = dict_drafts(context, frame, value, items, line, f"{module.name}.{inner}")
-    return _without_setters(drafts) if any(map(_is_frozen, statements)) else drafts
+    takes_items = _known_keys(context, value) is not None and not any(map(_is_frozen, statements))
+    return drafts if takes_items else _without_setters(drafts)
 
 
 def _without_setters(drafts: list[Draft]) -> list[Draft]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from ....evaluate import UNBOUND, Class, Frame, Instance, Unknown, Value, operand
+from ....evaluate import UNBOUND, Class, Frame, Instance, Unknown, Value, literal, operand, variables_in
 from ....source.syntax import dotted, last_part
 from .. import values
 from ..context import Context
@@ -100,17 +100,17 @@ def group_drafts(context: Context, group: Group, holder: Draft, outer: Nesting) 
     for draft in drafts:
         draft.containers.append(holder.spot)
         if group.instance:
-            _take_from_instance(draft, group.instance, draft.name.removeprefix(f"{path}."))
+            take_from_instance(draft, group.instance, draft.name.removeprefix(f"{path}."))
     return [holder, *drafts] if group.repeats else drafts
 
 
-def _take_from_instance(draft: Draft, instance: Instance, name: str) -> None:
+def take_from_instance(draft: Draft, instance: Instance, name: str) -> None:
     """What the instance itself was given wins over what its class says."""
     declaration = draft.declaration
     if declaration and declaration.instance and declaration.instance.of.find("__set__") is not UNBOUND:
         draft.assignable = True
     own = instance.scope.names.get(name, UNBOUND)
-    if own is UNBOUND or own is draft.value:
+    if own is UNBOUND or _reads_the_same(draft.frame, own, draft.value):
         return
     if declaration and declaration.instance and isinstance(own, Unknown):
         return
@@ -119,3 +119,14 @@ def _take_from_instance(draft: Draft, instance: Instance, name: str) -> None:
     draft.settled_elsewhere = True
     if declaration:
         draft.declaration = replace(declaration, returns_value=True)
+
+
+def _reads_the_same(frame: Frame, one: Value, other: Value) -> bool:
+    if one is other:
+        return True
+    machine = frame.machine
+    first, second = [machine.attempt(machine.state.freeze, value) for value in (one, other)]
+    if isinstance(first, Instance) and isinstance(second, Instance):
+        return first.of is second.of
+    texts = {literal(machine.settle(first)), literal(machine.settle(second))}
+    return len(texts) == 1 and variables_in(first) == variables_in(second)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 from collections import Counter
 
-from ....evaluate import UNBOUND, Class, Instance, Module, Unknown, Value
+from ....evaluate import UNBOUND, Class, Instance, Module, Unknown, Value, written_name
 from ....source.syntax import flatten, last_part, names_bound
 from ..context import Context
 from ..drafts import Draft, not_computed
 from .assignments import computed_drafts, draft_for
+from .bags import bag_drafts
 from .bindings import Binding
-from .conventions import with_functions, without_records, without_scratch_names
+from .conventions import NAMED_FOR_OPTIONS, with_functions, without_records, without_scratch_names
 from .groups import Group, classes_in, group_drafts, group_in
 from .layers import ModuleBindings
 from .nested import Nesting, nested_drafts
@@ -69,7 +70,32 @@ def _assigned_drafts(context: Context, name: str, binding: Binding, value: Value
     if draft.value is UNBOUND and _may_fill_in(draft):
         draft.value = Unknown()
         draft.amendments.append(not_computed)
-    return group_drafts(context, group, draft, Nesting()) if group else [draft]
+    if group:
+        return group_drafts(context, group, draft, Nesting())
+    return _bag_drafts(context, draft, binding) or [draft]
+
+
+def _bag_drafts(context: Context, holder: Draft, binding: Binding) -> list[Draft]:
+    """Under an upper-case name such an object is one option."""
+    if holder.declaration or len(binding.sites) > 1 or holder.name[0].isupper():
+        return []
+    if isinstance(holder.value, Instance) and context.reader_of(holder.value.of).is_managed:
+        return []
+    drafts = bag_drafts(context, holder.frame, holder.name, binding.chosen.value)
+    for draft in drafts:
+        draft.containers.append(holder.spot)
+        draft.kind = "field"
+        if not _is_root(holder, binding):
+            draft.name = f"{holder.name}.{draft.name}"
+    return drafts
+
+
+def _is_root(holder: Draft, binding: Binding) -> bool:
+    """The name in `_C = CfgNode()` is no part of its options' names."""
+    maker = binding.chosen.value
+    if not holder.name.startswith("_") or not isinstance(maker, ast.Call):
+        return False
+    return bool(NAMED_FOR_OPTIONS.search(holder.name + last_part(written_name(holder.frame, maker.func)[0])))
 
 
 def _may_fill_in(draft: Draft) -> bool:

@@ -21,13 +21,17 @@ def class_target_drafts(context: Context, cls: Class) -> list[Draft]:
     owners = _owner_names(cls)
     for draft in drafts:
         draft.read_as = [f"{owner}.{draft.name}" for owner in owners]
-        if draft.kind == "attribute" and not draft.declaration and "[]" not in draft.name:
+        if _is_set_on_class(cls, draft):
             draft.setter = f"{cls.name}.{draft.name} = {{value}}"
     if not reader.is_managed:
         drafts = _with_behaviour(context, cls, drafts)
         warn_of_additions(context, cls, drafts)
         warn_of_held_options(context, drafts, drafts)
     return drafts
+
+
+def _is_set_on_class(cls: Class, draft: Draft) -> bool:
+    return draft.kind == "attribute" and not draft.declaration and "[]" not in draft.name and not cls.is_enum
 
 
 def _owner_names(cls: Class) -> list[str]:

@@ -37,7 +37,7 @@ def property_drafts(context: Context, cls: Class, attributes: list[Draft]) -> li
     drafts = []
     for name, (owner, node) in getters.items():
         default = by_name.get(f"_{name}") if _mentions(node, f"_{name}") else None
-        is_wanted = _has_setter(cls, name) or name.isupper() or _is_default(default)
+        is_wanted = _is_wanted(cls, name, default)
         if is_wanted or _may_read_variables(node):
             draft = _draft(context, instance, owner, node, default)
             if is_wanted or variables_in(draft.value):
@@ -65,8 +65,10 @@ def _decorators(statement: ast.stmt) -> list[str | None]:
     return list(map(dotted, getattr(statement, "decorator_list", ())))
 
 
-def _is_default(private: Draft | None) -> bool:
-    """A private None is more often an empty cache."""
+def _is_wanted(cls: Class, name: str, private: Draft | None) -> bool:
+    if name.isupper() or _has_setter(cls, name):
+        return True
+    # A private None is more often an empty cache than a default.
     return private is not None and private.value is not None and private.expression is not None
 
 
