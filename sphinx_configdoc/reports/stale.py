@@ -56,7 +56,7 @@ _SHOWN_DIFFERENCES = 5
 
 
 def stale_default(entry: Entry, statement: list[Span]) -> str | None:
-    """What is wrong with a stated default, if it plainly is another value than the source's."""
+    """What follows the option's name in a warning, if the stated default plainly is not the source's."""
     option = entry.option
     default = loose_value(option.default or "")
     claim = _claim_of(statement, entry)
@@ -69,7 +69,8 @@ def stale_default(entry: Entry, statement: list[Span]) -> str | None:
         return None
     written = repr(claimed) if claim.span.kind == "block" else f"{claim.span.text} {claim.unit}".strip()
     contrast = _contrast(written, claimed, option.default or "", default)
-    return f"{entry.shown_name} is documented with {contrast} ({option.file}:{option.line})"
+    hint = "; if None leads to that value, state both" if default is None else ""
+    return f"is documented with {contrast} ({option.file}:{option.line}){hint}"
 
 
 def _claim_of(statement: list[Span], entry: Entry) -> _Claim | None:
@@ -100,13 +101,17 @@ def _has_true_value(statement: list[Span], entry: Entry, default: Any) -> bool:
     truths = [default]
     if is_literal(entry.option.expression):
         truths.append(value_of(entry.option.expression))
+    texts = [span.text for span in statement if span.kind != "text"]
     for span in statement:
-        texts = _BARE_VALUE.findall(span.text) if span.kind == "text" else [span.text]
-        for text in texts:
-            readings = [value for value in (text, loose_value(text)) if value is not NO_LITERAL]
-            if any(are_alike(reading, truth) for reading in readings for truth in truths):
-                return True
-    return False
+        if span.kind == "text":
+            texts += [text for text in _BARE_VALUE.findall(span.text) if not _is_version(text, default)]
+    readings = [value for text in texts for value in (text, loose_value(text)) if value is not NO_LITERAL]
+    return any(are_alike(reading, truth) for reading in readings for truth in truths)
+
+
+def _is_version(text: str, default: Any) -> bool:
+    """Beside a switch, the number in "since 1.0" is not its value."""
+    return isinstance(default, bool) and text[0].isdigit()
 
 
 def _claimed_value(claim: _Claim, default: Any) -> Any:

@@ -45,6 +45,8 @@ RST = {
     "line": ("setting", ".. setting:: RETRIES\n\nRETRIES\n-------\n\nDefault: ``{}``", 9),
     "bold line": ("knob", ".. knob:: RETRIES\n\n   Text.\n\n   **Default:** {}.", 8),
     "second line": ("knob", ".. knob:: RETRIES\n\n   Type: int\n   Default: {}\n   Since: 3", 7),
+    "above more text": ("knob", ".. knob:: RETRIES\n\n   Default: ``{}``\n   How often to try.", 6),
+    "label": ("label", ".. _retries:\n\n``RETRIES``\n-----------\n\n**Default:** ``{}``", 9),
     "field": ("knob", ".. knob:: RETRIES\n\n   :Type: int\n   :Default: ``{}``", 7),
     "term": ("knob", ".. knob:: RETRIES\n\n   Default\n      ``{}``", 6),
     "bullet": ("knob", ".. knob:: RETRIES\n\n   - Type: int\n   - Default: ``{}``", 7),
@@ -189,7 +191,7 @@ def test_other_constants_are_not_taken_for_options(site):
 def test_a_nested_name_as_users_write_it(site):
     configure(site, "knob", "../cfg.py:Settings", require=["entry", "declaration"])
     build = site.page(".. knob:: broker_port\n\n   Default: 1", "class Settings:\n    class broker:\n        port = 2")
-    assert brief(build.warnings) == ["index.rst:6 broker.port"]
+    assert brief(build.warnings) == ["index.rst:6 broker_port"]
 
 
 def write_pages(site):

@@ -48,16 +48,17 @@ def test_no_alarm(statement, default):
         ("30 seconds.", "45"), ("`2` MB", "5000"), ("`json`", "'pickle'"), ('"a"', "'b'"), ("`~None`", "1"),
         ("`'shop.Item'`", "'shop.item.Item'"), ("`~shop.mail.Smtp`", "'shop.mail.Console'"), ("`1024 * 2`", "1024"),
         ("`['b', 'a']`", "['a', 'b']"), ("`timedelta(days=30)`", "timedelta(days=31)"), ("`X = 5`", "6"),
+        ("`False` (since 1.0)", "True"),
     ],
 )  # fmt: skip
 def test_an_alarm(statement, default):
-    assert verdict(statement, default).startswith("X is documented with the default ")
+    assert verdict(statement, default).startswith("is documented with the default ")
 
 
 def test_of_a_large_value_only_the_difference_is_told():
     same = {f"middleware.number.{number}": number for number in range(9)}
     assert verdict(f"`{same | {'a': 1, 'c': 3}}`", repr(same | {"a": 2, "b": 2})) == (
-        "X is documented with a default that has 'a': 1 where the source has 2, and lacks 'b': 2, "
+        "is documented with a default that has 'a': 1 where the source has 2, and lacks 'b': 2, "
         "and has 'c': 3, which the source lacks (cfg.py:1)"
     )
-    assert verdict(f"`{[*same]}`", repr([*same, "z"])) == "X is documented with a default that lacks 'z' (cfg.py:1)"
+    assert verdict(f"`{[*same]}`", repr([*same, "z"])) == "is documented with a default that lacks 'z' (cfg.py:1)"

@@ -17,10 +17,10 @@ from ..store import Store
 from ..targets import read_target, report_failure
 from .declared import Declared, python_options
 from .statements import Statement, has_prose, in_text, place_of
-from .written import Mention, Passage, passages
+from .written import LABEL, Mention, Passage, passages
 
 SETTING = "configdoc_hand_written"
-_NO_ENTRIES = ("std:doc", "std:label", "std:term", "std:token")
+_NO_ENTRIES = ("std:doc", "std:term", "std:token")
 
 
 def check_option_texts(store: Store, document: nodes.document) -> None:
@@ -29,7 +29,7 @@ def check_option_texts(store: Store, document: nodes.document) -> None:
         shown = store.page.shown[block["number"]]
         if not shown.is_undeclared:
             statements = list(in_text(written_nodes(block), place_of(block)))
-            _check_statements(store, [shown.entry], statements)
+            _check_statements(store, shown.entry.shown_name, [shown.entry], statements)
 
 
 def check_hand_written(store: Store, document: nodes.document) -> None:
@@ -96,13 +96,16 @@ class _Checker:
             entries = [entry for subject in passage.subjects for entry in options[subject]]
             self._record(entries, passage)
             if all(options[subject] for subject in passage.subjects):
-                _check_statements(self._store, entries, passage.statements())
+                name = _name_of(passage.subjects[0], entries[0])
+                _check_statements(self._store, name, entries, passage.statements())
         if self._knows_all:
             self._check_declarations(options)
 
     def _options_of(self, subject: Mention) -> list[Entry]:
         if subject.object_type.startswith("py:"):
             return python_options(self._store, self._declared, subject.name)
+        if subject.object_type == LABEL:  # docutils has put it in lower case
+            return self._declared.named(subject.name) or self._declared.named(subject.name.upper())
         return self._declared.named(subject.name)
 
     def _record(self, entries: list[Entry], passage: Passage) -> None:
@@ -115,26 +118,38 @@ class _Checker:
         # A Python object is any constant of the project, so only one that stands among options is meant as one.
         owners = self._declared.owners | {_owner(subject) for subject, entries in options.items() if entries}
         for subject, entries in options.items():
-            if entries or (subject.object_type.startswith("py:") and _owner(subject) not in owners):
+            is_other_constant = subject.object_type.startswith("py:") and _owner(subject) not in owners
+            if entries or is_other_constant or subject.object_type == LABEL:
                 continue
             hint = self._declared.suggestion(subject.name)
             message = f"{subject.name} has an entry, but is not declared in {' or '.join(self._targets)}{hint}"
             self._store.page.undeclared.append(Problem(Code.DECLARATION, message, *subject.where, subject.name))
 
 
+def _name_of(subject: Mention, entry: Entry) -> str:
+    """The option's name as the page has it, unless that is a label or has a module before it."""
+    is_plain = subject.object_type != LABEL and not subject.object_type.startswith("py:")
+    return subject.name if is_plain else entry.shown_name
+
+
 def _owner(subject: Mention) -> str:
     return subject.name.rpartition(".")[0]
 
 
-def _check_statements(store: Store, entries: list[Entry], statements: list[Statement]) -> None:
-    """Several lines in one entry may be about its parts or its cases, so they count only if all are wrong."""
-    lines = [statement for statement in statements if not statement.is_field]
-    fields = [statement for statement in statements if statement.is_field]
-    suspects = [[field] for field in fields]
-    has_parts = len(lines) > 1 and any((entry.option.default or "").startswith("{") for entry in entries)
-    if lines and not has_parts:
-        suspects.append(lines)
-    for group in suspects:
+def _check_statements(store: Store, name: str, entries: list[Entry], statements: list[Statement]) -> None:
+    """A statement that several options share is wrong only if it fits none."""
+    for group in _groups(statements, entries):
         messages = [stale_default(entry, statement.spans) for entry in entries for statement in group]
-        if messages and messages[0] and all(messages):
-            store.page.problems.append(Problem(Code.STALE, messages[0], *group[0].where, entries[0].full_name))
+        if all(messages):
+            problem = Problem(Code.STALE, f"{name} {messages[0]}", *group[0].where, entries[0].full_name)
+            store.page.problems.append(problem)
+
+
+def _groups(statements: list[Statement], entries: list[Entry]) -> list[list[Statement]]:
+    """Each field stands alone. Several lines may be about an option's cases, or about the keys of a dict."""
+    groups = [[statement] for statement in statements if statement.is_field]
+    lines = [statement for statement in statements if not statement.is_field]
+    has_keys = any((entry.option.default or "").startswith("{") for entry in entries)
+    if len(lines) == 1 or (lines and not has_keys):
+        groups.append(lines)
+    return groups

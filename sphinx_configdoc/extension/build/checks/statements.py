@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from docutils import nodes
 from docutils.utils import get_source_line
@@ -99,24 +99,31 @@ def _in_paragraph(paragraph: nodes.Element, following: Sequence[nodes.Node]) -> 
     lines = _lines(_spans(paragraph.children))
     path, first_line = place_of(paragraph)
     for index, line in enumerate(lines):
-        label = _label_of(line, _LABEL)
+        label = _LABEL.match(_opening_text(line))
         if label is None:
             continue
-        spans = [replace(line[0], text=line[0].text[label.end() :]), *line[1:]]
-        for later in lines[index + 1 :]:
-            if _label_of(later, _OTHER_LABEL):
-                break
-            spans += [Span("text", " "), *later]
-        value = _joined(spans)
+        opening = [Span("text", line[0].text[label.end() :]), *line[1:]]
+        value = _continued(opening, lines[index + 1 :])
         if not value and line is lines[-1]:
             value = _code_block(following)
         yield Statement(value, FileLine(path, first_line + index))
 
 
-def _label_of(line: list[Span], label: re.Pattern[str]) -> re.Match[str] | None:
-    if not line or line[0].kind != "text":
-        return None
-    return label.match(line[0].text)
+def _opening_text(line: list[Span]) -> str:
+    return line[0].text if line and line[0].kind == "text" else ""
+
+
+def _continued(opening: list[Span], later_lines: list[list[Span]]) -> list[Span]:
+    """A statement goes on to the next label, or to a capital letter that follows a finished line."""
+    spans = _joined(opening)
+    for line in later_lines:
+        so_far = "".join(span.text for span in spans if span.kind == "text")
+        is_finished = bool(spans) and so_far.count("(") == so_far.count(")")
+        text = _opening_text(line)
+        if _OTHER_LABEL.match(text) or (is_finished and text[:1].isupper()):
+            break
+        spans = _joined([*spans, Span("text", " "), *line])
+    return spans
 
 
 def _code_block(following: Sequence[nodes.Node]) -> list[Span]:

@@ -42,6 +42,8 @@ def survey(folder: Path, conf: Mapping[str, Any], project: Project) -> Records:
         store = Store.of(app.env)
         store.build.project = project
         type_names = [name.rpartition(":")[2] for name in project.settings.hand_written]
+        if "label" in type_names:
+            type_names += [".. _", ")="]
         telling = re.compile("|".join(map(re.escape, ["configdoc", "include::", "{include}", *type_names])))
         app.env.find_files(app.config, app.builder)
         texts = {docname: text_of(app.env.doc2path(docname)) for docname in sorted(app.env.found_docs)}

@@ -16,6 +16,8 @@ from ...nodes import EntryBlock
 from ..reporting import FileLine
 from .statements import Statement, in_signature, in_text, place_of
 
+LABEL = "std:label"
+
 
 @dataclass(frozen=True)
 class Mention:
@@ -45,6 +47,8 @@ def passages(env: BuildEnvironment, document: nodes.document, object_type: str) 
     """The page's entries of one type. Each name is in at least one passage."""
     found = list(_described(document, object_type))
     markers = _markers(env, document)
+    if object_type == LABEL:
+        markers |= _labels(document)
     for holder in {_flow_holder(target): None for target in markers}:
         found += _Flow(object_type, markers).read(holder)
     return found
@@ -79,6 +83,13 @@ def _markers(env: BuildEnvironment, document: nodes.document) -> dict[nodes.Node
         if docname == env.docname and anchor in targets:
             markers[targets[anchor]] = Mention(f"std:{kind}", name, place_of(targets[anchor]))
     return markers
+
+
+def _labels(document: nodes.document) -> dict[nodes.Node, Mention]:
+    """The labels for `ref`, with which some pages mark each option's section."""
+    targets = (target for target in document.findall(nodes.target) if target["names"] and not target.children)
+    internal = (target for target in targets if "refuri" not in target and "refname" not in target)
+    return {target: Mention(LABEL, target["names"][0], place_of(target)) for target in internal}
 
 
 def _flow_holder(target: nodes.Node) -> nodes.Element:
