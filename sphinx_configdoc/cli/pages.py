@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..problems import Code, Problem
 from ..project import Project
 from ..settings import Settings
 from ..source.pages import hand_written_targets, pages_in, targets_in, text_of
+
+if TYPE_CHECKING:
+    from ..extension.build.records import Records
 
 #: All other problems that a page records are the source's, and are found without it.
 _OF_PAGES = (Code.STALE, Code.DECLARATION, Code.TARGET)
@@ -43,23 +46,33 @@ def read_pages(folder: Path | None, conf: Mapping[str, Any], project: Project) -
     if folder is None:
         return Pages()
     named = documented_targets(folder, project.settings, conf)
-    texts = (text_of(page) for page in pages_in(folder, conf))
-    has_text = any("configdoc-option" in text or "configdoc-default" in text for text in texts)
-    if not has_text and not project.settings.hand_written:
+    if not project.settings.hand_written and not any(map(_has_writers_text, pages_in(folder, conf))):
         return Pages(named, named)
-    from ..extension.build.checks.requirements import described_by_pages
     from ..extension.build.checks.survey import survey
 
     project.usage.readers(project.names_to_scan(named))
-    records = survey(folder.absolute(), conf, project)
-    pages = [page for _docname, page in records.pages_in_order()]
-    read = sorted({target for page in pages for target in page.targets})
-    known = {name for page in pages for name in page.known}
-    documented = [target for target in read if any(entry.full_name in known for entry in project.read(target).entries)]
-    problems = [problem for page in pages for problem in (*page.problems, *page.undeclared)]
+    return _summarised(survey(folder.absolute(), conf, project), project, named)
+
+
+def _has_writers_text(page: Path) -> bool:
+    text = text_of(page)
+    return "configdoc-option" in text or "configdoc-default" in text
+
+
+def _summarised(records: Records, project: Project, named: list[str]) -> Pages:
+    from ..extension.build.checks.requirements import described_by_pages
+
+    read: set[str] = set()
+    known: set[str] = set()
+    problems: list[Problem] = []
+    for _docname, page in records.pages_in_order():
+        read |= page.targets
+        known |= page.known.keys()
+        problems += [problem for problem in (*page.problems, *page.undeclared) if problem.code in _OF_PAGES]
+    documented = [target for target in sorted(read) if any(e.full_name in known for e in project.read(target).entries)]
     return Pages(
         targets=list(dict.fromkeys([*named, *documented])),
-        targets_read=[*named, *read],
+        targets_read=[*named, *sorted(read)],
         described=described_by_pages(records),
-        problems=[problem for problem in problems if problem.code in _OF_PAGES],
+        problems=problems,
     )

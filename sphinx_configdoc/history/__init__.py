@@ -11,8 +11,6 @@ from ..problems import Code, ConfigDocError, Problem
 from ..source.files import stamp
 from .file import History, read_history
 
-_ARRIVALS = ("added", "added_after")
-
 
 def with_history(reading: Reading, files: Sequence[str]) -> Reading:
     """The reading, with the events from that one of the files which is about its target."""
@@ -46,20 +44,18 @@ def _history_of(target: str, files: Sequence[str]) -> tuple[History | None, list
 
 def _dated(entry: Entry, recorded: list[Event], history: History, known: set[str]) -> Entry:
     option = entry.option
-    events = [event for event in recorded if _still_holds(event, entry)]
+    events = [_as_told(event, entry) for event in recorded if _still_holds(event, entry)]
     if not option.added and _is_newer(entry, history, known):
         events = [Event("added_after", history.releases[-1])]
     if not events:
         return entry
-    if option.hidden or entry.from_hidden:
-        events = [_without_value(event) for event in events]
     added = option.added or next((event.version for event in events if event.kind == "added"), None)
     return replace(entry, option=replace(option, added=added), history=tuple(events))
 
 
 def _still_holds(event: Event, entry: Entry) -> bool:
     """What today's source says comes first."""
-    if event.kind in _ARRIVALS:
+    if event.kind == "added":
         return not entry.option.added
     return event.kind != "deprecated" or entry.option.deprecated is not None
 
@@ -70,5 +66,7 @@ def _is_newer(entry: Entry, history: History, known: set[str]) -> bool:
     return entry.option.name not in known and entry.shown_name not in known
 
 
-def _without_value(event: Event) -> Event:
-    return replace(event, before=None) if event.kind == "changed" else event
+def _as_told(event: Event, entry: Entry) -> Event:
+    """A value may have been hidden since the file was written."""
+    is_secret = entry.option.hidden or entry.from_hidden
+    return replace(event, before=None) if is_secret and event.kind == "changed" else event

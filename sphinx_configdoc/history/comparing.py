@@ -32,39 +32,47 @@ class Snapshot:
 
 def history_of(target: str, snapshots: Sequence[Snapshot], secret: Set[str]) -> History:
     """The history from the releases, oldest first. It holds no value of the options named in `secret`."""
+    changes = [change for change in _all_changes(snapshots) if change.kind != "changed" or change.option not in secret]
+    last = snapshots[-1].entries
+    return History(
+        target=target,
+        releases=tuple(snapshot.version for snapshot in snapshots),
+        names=tuple(sorted({*last, *(entry.shown_name for entry in last.values())})),
+        changes=tuple(changes),
+        incomplete=tuple(snapshot.version for snapshot in snapshots if not snapshot.is_complete),
+    )
+
+
+def _all_changes(snapshots: Sequence[Snapshot]) -> list[Change]:
+    """By option, then oldest first. What went before an option's removal is forgotten."""
     timelines: dict[str, list[Change]] = {}
     for old, new in pairwise(snapshots):
         kept = {name: timeline for name, timeline in timelines.items() if not new.lacks(name)}
         for name, entry in new.entries.items():
             kept[name] = _timeline(old, new, entry, timelines)
         timelines = kept
-    changes = [change for name in sorted(timelines) for change in timelines[name]]
-    last = snapshots[-1].entries
-    return History(
-        target=target,
-        releases=tuple(snapshot.version for snapshot in snapshots),
-        names=tuple(sorted({*last, *(entry.shown_name for entry in last.values())})),
-        changes=tuple(change for change in changes if change.kind != "changed" or change.option not in secret),
-        incomplete=tuple(snapshot.version for snapshot in snapshots if not snapshot.is_complete),
-    )
+    return [change for name in sorted(timelines) for change in timelines[name]]
 
 
 def _timeline(old: Snapshot, new: Snapshot, entry: Entry, timelines: Mapping[str, list[Change]]) -> list[Change]:
     """All that is known of an option up to the new release."""
     name = entry.option.name
     before = old.entries.get(name)
-    if before is None and old.lacks(name):
+    if old.lacks(name):
         before = _predecessor(old, new, entry)
         if before is None:
             return [Change(name, "added", new.version)]
-    earlier = timelines.get(before.option.name if before else name, [])
-    timeline = [replace(change, option=name) for change in earlier]
-    if before is None or entry.option.deprecated is None:
-        # A date holds only for a deprecation that has lasted since.
-        timeline = [change for change in timeline if change.kind != "deprecated"]
-    if before:
-        timeline += _changes(before, entry, new.version)
-    return timeline
+    if before is None:
+        return _without_deprecation(timelines.get(name, []))
+    timeline = [replace(change, option=name) for change in timelines.get(before.option.name, [])]
+    if entry.option.deprecated is None:
+        timeline = _without_deprecation(timeline)
+    return [*timeline, *_changes(before, entry, new.version)]
+
+
+def _without_deprecation(timeline: list[Change]) -> list[Change]:
+    """A date holds only for a deprecation that is known to have lasted since."""
+    return [change for change in timeline if change.kind != "deprecated"]
 
 
 def _changes(before: Entry, after: Entry, version: str) -> Iterator[Change]:
@@ -89,17 +97,18 @@ def _differ(old: str, new: str) -> bool:
 
 def _predecessor(old: Snapshot, new: Snapshot, entry: Entry) -> Entry | None:
     """The one option of the old release that goes on under the entry's name."""
-    became_alias = [
-        before
-        for name, before in old.entries.items()
-        if not before.option.alias_of and name in new.entries and new.entries[name].option.alias_of == entry.full_name
-    ]
-    gone = [before for name, before in old.entries.items() if new.lacks(name) and _is_same(before, entry)]
-    candidates = became_alias or gone
-    if len(candidates) != 1:
-        return None
-    heirs = [after for name, after in new.entries.items() if name not in old.entries and _is_same(candidates[0], after)]
-    return candidates[0] if became_alias or len(heirs) == 1 else None
+    aliases = [name for name, after in new.entries.items() if after.option.alias_of == entry.full_name]
+    former = [old.entries[name] for name in aliases if name in old.entries and not old.entries[name].option.alias_of]
+    if len(former) == 1:
+        return former[0]
+    gone = _only_match(entry, old, new)
+    return gone if gone and _only_match(gone, new, old) is entry else None
+
+
+def _only_match(entry: Entry, release: Snapshot, other: Snapshot) -> Entry | None:
+    """The option like `entry` among those that only `release` has, if there is just one."""
+    matches = [found for name, found in release.entries.items() if _is_same(found, entry) and other.lacks(name)]
+    return matches[0] if len(matches) == 1 else None
 
 
 def _is_same(before: Entry, after: Entry) -> bool:

@@ -58,9 +58,10 @@ _SHOWN_DIFFERENCES = 5
 def stale_default(entry: Entry, statement: list[Span]) -> str | None:
     """What follows the option's name in a warning, if the stated default plainly is not the source's."""
     option = entry.option
-    default = loose_value(option.default or "")
+    true_text = option.default or ""  # a hidden or computed option has none
+    default = loose_value(true_text)
     claim = _claim_of(statement, entry)
-    if option.hidden or default is NO_LITERAL or claim is None:
+    if default is NO_LITERAL or claim is None:
         return None
     if _has_true_value(statement, entry, default):
         return None
@@ -68,7 +69,7 @@ def stale_default(entry: Entry, statement: list[Span]) -> str | None:
     if claimed is NO_LITERAL or _means(claim, claimed, default):
         return None
     written = repr(claimed) if claim.span.kind == "block" else f"{claim.span.text} {claim.unit}".strip()
-    contrast = _contrast(written, claimed, option.default or "", default)
+    contrast = _contrast(written, claimed, true_text, default)
     hint = "; if None leads to that value, state both" if default is None else ""
     return f"is documented with {contrast} ({option.file}:{option.line}){hint}"
 
@@ -99,19 +100,20 @@ def _without_assignment(span: Span, entry: Entry) -> Span:
 
 def _has_true_value(statement: list[Span], entry: Entry, default: Any) -> bool:
     truths = [default]
-    if is_literal(entry.option.expression):
+    if is_literal(entry.option.expression):  # a library may convert it
         truths.append(value_of(entry.option.expression))
-    texts = [span.text for span in statement if span.kind != "text"]
-    for span in statement:
-        if span.kind == "text":
-            texts += [text for text in _BARE_VALUE.findall(span.text) if not _is_version(text, default)]
-    readings = [value for text in texts for value in (text, loose_value(text)) if value is not NO_LITERAL]
+    texts = [text for span in statement for text in _value_texts(span) if not _is_version(span, text, default)]
+    readings = [*texts, *map(loose_value, texts)]
     return any(are_alike(reading, truth) for reading in readings for truth in truths)
 
 
-def _is_version(text: str, default: Any) -> bool:
+def _value_texts(span: Span) -> list[str]:
+    return _BARE_VALUE.findall(span.text) if span.kind == "text" else [span.text]
+
+
+def _is_version(span: Span, text: str, default: Any) -> bool:
     """Beside a switch, the number in "since 1.0" is not its value."""
-    return isinstance(default, bool) and text[0].isdigit()
+    return span.kind == "text" and isinstance(default, bool) and text[0].isdigit()
 
 
 def _claimed_value(claim: _Claim, default: Any) -> Any:

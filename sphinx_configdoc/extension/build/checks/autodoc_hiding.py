@@ -5,15 +5,19 @@ from __future__ import annotations
 import ast
 import inspect
 import sys
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, cast
 
 from docutils import nodes
 from sphinx import addnodes
+from sphinx.application import Sphinx
 
 from ....model import Entry
+from ....problems import ConfigDocError
 from ....source.files import parse_expression
 from ....source.telling import telling_texts
+from ...object_types import PYTHON_DATA
+from ..store import Store
 
 
 def is_secret(entry: Entry) -> bool:
@@ -21,19 +25,55 @@ def is_secret(entry: Entry) -> bool:
     return entry.option.hidden or entry.from_hidden
 
 
-def secret_texts(entries: Iterable[Entry]) -> set[str]:
-    """The texts that would give the hidden options away, from the modules that autodoc has imported."""
-    return telling_texts(repr(_live_value(entry)) for entry in entries if entry.option.hidden)
+def censor_signatures(app: Sphinx, domain: str, objtype: str, content: addnodes.desc_content) -> None:
+    """Keep a hidden value out of any object's signature: its own, a field's, or one that it is made from."""
+    description = cast(addnodes.desc, content.parent)
+    name = PYTHON_DATA.described_name(description) or ""
+    store = Store.of(app.env)
+    secret = [entry for target in _targets_around(store, name, objtype) for entry in _secret_options(store, target)]
+    if not secret:
+        return
+    # Autodoc has imported the modules, so the values that it may print are at hand.
+    texts = telling_texts(repr(_live_value(entry.module, entry.qualname)) for entry in secret if entry.option.hidden)
+    parts = {entry.full_name.removeprefix(name) for entry in secret if f"{entry.full_name}.".startswith(f"{name}.")}
+    for signature in description.children[:-1]:
+        if parts:
+            _remove_value(signature)
+        _remove_secrets(signature, {part.lstrip(".") for part in parts}, texts)
 
 
-def _live_value(entry: Entry) -> Any:
-    value: Any = sys.modules.get(entry.module)
-    for part in entry.qualname.split("."):
+def _secret_options(store: Store, target: str) -> list[Entry]:
+    """Problems are not reported here: nobody has asked for a class as a target."""
+    try:
+        reading = store.project.read_alone(target)
+    except ConfigDocError:
+        return []
+    store.page.inputs |= reading.inputs
+    store.page.hidden_by |= reading.hidden_by
+    return list(filter(is_secret, reading.entries))
+
+
+def _targets_around(store: Store, name: str, objtype: str) -> Iterator[str]:
+    """An object's module, and the class or dict that it is or is in."""
+    for module in store.project.settings.autodoc_modules:
+        if not name.startswith(f"{module}."):
+            continue
+        yield module
+        inner = name.removeprefix(f"{module}.")
+        if objtype not in ("class", "data"):
+            inner = inner.rpartition(".")[0]
+        if inner and isinstance(_live_value(module, inner), type | Mapping):
+            yield f"{module}:{inner}"
+
+
+def _live_value(module: str, qualname: str) -> Any:
+    value: Any = sys.modules.get(module)
+    for part in qualname.split("."):
         value = value.get(part) if isinstance(value, Mapping) else inspect.getattr_static(value, part, None)
     return value
 
 
-def remove_value(signature: nodes.Element) -> None:
+def _remove_value(signature: nodes.Node) -> None:
     """Remove all that spells a value after the name. An annotation in words stays."""
     for part in list(signature.findall(addnodes.desc_annotation)):
         before, equals, value = part.astext().strip().partition("=")
@@ -48,7 +88,7 @@ def _has_constant(text: str) -> bool:
     return any(value not in (None, ...) for value in constants)
 
 
-def remove_secrets(signature: nodes.Element, hidden_parameters: set[str], secrets: set[str]) -> None:
+def _remove_secrets(signature: nodes.Node, hidden_parameters: set[str], secrets: set[str]) -> None:
     """Remove any other object's value that holds a secret, and blank such defaults of parameters."""
     for part in list(signature.findall(addnodes.desc_annotation)):
         if _holds(part, secrets):

@@ -69,21 +69,28 @@ def _check_option(store: Store, entry: Entry, as_shown: list[Entry], required: s
 
 def enforce_hiding(store: Store) -> None:
     """Warn of each name in `configdoc_hide_values` that has hidden nothing."""
-    settings = store.project.settings
-    pages = store.records.pages.values()
-    if any(problem.code in (Code.TARGET, Code.SOURCE) for page in pages for problem in page.problems):
-        return  # the name may well be in what could not be read
-    matched = {pattern for page in pages for pattern in page.hidden_by}
-    names = [entry.option.name for page in pages for entry in page.known.values()]
-    if not unmatched(settings.hide_values, matched, ()):
+    patterns = store.project.settings.hide_values
+    matched: set[str] = set()
+    names: list[str] = []
+    for page in store.records.pages.values():
+        if any(problem.code in (Code.TARGET, Code.SOURCE) for problem in page.problems):
+            return  # the name may well be in what could not be read
+        matched |= page.hidden_by
+        names += [entry.option.name for entry in page.known.values()]
+    if not unmatched(patterns, matched, ()):
         return
-    listed = hand_written_targets(settings.hand_written, store.build.conf_folder)
-    for target in filter(None, [*listed, *settings.autodoc_modules, settings.namespace]):
-        try:
-            reading = store.project.read_alone(target)
-        except ConfigDocError:
-            return
+    try:
+        readings = [store.project.read_alone(target) for target in _targets_in_conf(store)]
+    except ConfigDocError:
+        return
+    for reading in readings:
         matched |= reading.hidden_by
         names += [entry.option.name for entry in reading.entries]
-    for problem in unmatched(settings.hide_values, matched, names):
+    for problem in unmatched(patterns, matched, names):
         warn(placed_in_conf(store, problem))
+
+
+def _targets_in_conf(store: Store) -> list[str]:
+    settings = store.project.settings
+    targets = [*hand_written_targets(settings.hand_written, store.build.conf_folder), *settings.autodoc_modules]
+    return [*targets, settings.namespace] if settings.namespace else targets
