@@ -31,15 +31,18 @@ def censor_signatures(app: Sphinx, domain: str, objtype: str, content: addnodes.
     name = PYTHON_DATA.described_name(description) or ""
     store = Store.of(app.env)
     secret = [entry for target in _targets_around(store, name, objtype) for entry in _secret_options(store, target)]
-    if not secret:
-        return
-    # Autodoc has imported the modules, so the values that it may print are at hand.
-    texts = telling_texts(repr(_live_value(entry.module, entry.qualname)) for entry in secret if entry.option.hidden)
-    parts = {entry.full_name.removeprefix(name) for entry in secret if f"{entry.full_name}.".startswith(f"{name}.")}
+    within = [entry for entry in secret if f"{entry.full_name}.".startswith(f"{name}.")]
+    fields = {field for entry in within for field in (entry.option.name, entry.shown_name)}
+    texts = _live_texts(secret)
     for signature in description.children[:-1]:
-        if parts:
+        if within:
             _remove_value(signature)
-        _remove_secrets(signature, {part.lstrip(".") for part in parts}, texts)
+        _remove_secrets(signature, fields, texts)
+
+
+def _live_texts(secret: list[Entry]) -> set[str]:
+    """What would give the hidden values away. Autodoc has imported their modules, so they are at hand."""
+    return telling_texts(repr(_live_value(entry.module, entry.qualname)) for entry in secret if entry.option.hidden)
 
 
 def _secret_options(store: Store, target: str) -> list[Entry]:

@@ -77,8 +77,6 @@ def enforce_hiding(store: Store) -> None:
             return  # the name may well be in what could not be read
         matched |= page.hidden_by
         names += [entry.option.name for entry in page.known.values()]
-    if not unmatched(patterns, matched, ()):
-        return
     try:
         readings = [store.project.read_alone(target) for target in _targets_in_conf(store)]
     except ConfigDocError:
