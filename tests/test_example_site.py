@@ -81,8 +81,9 @@ def set_in_shell(name, line):
 
 def entries(pages):
     for page in pages.values():
-        for entry in page.select(".configdoc-entry:has(> dl > dt[id])"):
-            yield entry.dt["id"], entry.get("data-python"), entry.get("data-shell")
+        for entry in page.select(".configdoc-entry"):
+            if name := entry.dt.get("id"):  # a repeat has none
+                yield name, entry.get("data-python"), entry.get("data-shell")
 
 
 def test_both_lines_work_and_set_the_same_value(pages):
