@@ -101,7 +101,7 @@ def test_what_is_open_is_not_stated(read):
         def add_options(parser):
             parser.add_argument("--on", dest="light", action="store_true")
             parser.add_argument("--off", dest="light", action="store_false")
-            parser.add_argument("--name", required=True)
+            parser.add_argument("--name", required=True, help=f"Such as {sys.platform}" + ".")
             parser.add_argument("--shell", default="sh", help="By default %(default)s.")
             if sys.platform == "win32":
                 parser.set_defaults(shell="cmd")
@@ -112,6 +112,7 @@ def test_what_is_open_is_not_stated(read):
     options = read(source, "cfg:add_options")
     assert [name for name, option in options.items() if option.default] == ["--on"]
     assert options["--name"].required
+    assert options["--name"].description == "Such as …."
     assert options["--shell"].description == "By default …."
 
 
@@ -124,6 +125,16 @@ def test_options_that_cannot_be_read_are_reported(reading):
         plugins.extend(parser)
     """
     assert warnings_of(reading(source)) == [(2, "incomplete"), (4, "incomplete"), (5, "incomplete")]
+
+
+def test_a_hidden_default_stays_out_of_the_help(read):
+    source = """
+        def add_options(parser):
+            parser.add_argument("--token", default="swordfish", help="By default %(default)s.")
+    """
+    options = read(source, "cfg:add_options", hide_values=["--token"])
+    assert options["--token"].hidden
+    assert "swordfish" not in repr(options)
 
 
 def test_a_command_of_djangos(read):

@@ -31,8 +31,8 @@ from ..declarations import Declaration, Factory, in_order
 from ..drafts import Draft
 from ..facts import CHOICES, DEFAULT, DESCRIPTION, NAME
 from ..library import NOT_MINE, Library, first_match
-from .entries import spelled_as, with_bounds, with_facts, with_member_names, with_type, with_valued_flag
-from .later import LaterDefaults
+from ..shared.entries import spelled_as, with_bounds, with_facts, with_member_names, with_type, with_valued_flag
+from ..shared.later import LaterDefaults
 
 #: It registers the flag object in its first argument, and returns something that stands for it.
 _REGISTRAR = ("absl.flags*.DEFINE_flag",)

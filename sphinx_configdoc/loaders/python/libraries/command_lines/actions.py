@@ -10,7 +10,7 @@ from .....evaluate import UNBOUND, Choice, Class, External, Function, Unknown, V
 from .....model import Entry
 from .....source.syntax import last_part
 from ...readers import builtin_name
-from ..entries import spelled_as, with_bounds, with_facts, with_valued_flag
+from ...shared.entries import spelled_as, with_bounds, with_facts, with_valued_flag
 from .switches import NO_DEFAULT, Meaning, Switch, type_name, with_arguments
 
 _EITHER_WAY = "BooleanOptionalAction"

@@ -13,7 +13,7 @@ from .....source.syntax import dotted
 from ...context import Context
 from ...drafts import Draft
 from ...library import Library
-from ..entries import with_facts
+from ...shared.entries import with_facts
 from .switches import Meaning, Sites, Switch, draft_of
 
 

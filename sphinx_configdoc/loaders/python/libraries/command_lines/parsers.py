@@ -26,7 +26,7 @@ from .....source.syntax import last_part
 from ...context import Context
 from ...drafts import Draft
 from ...library import NOT_MINE
-from ..later import LaterDefaults
+from ...shared.later import LaterDefaults
 from . import actions
 from .commands import Command, CommandLine, receiver_of
 from .switches import NO_DEFAULT, Meaning, Switch, with_description

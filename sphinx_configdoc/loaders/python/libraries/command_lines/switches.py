@@ -3,10 +3,24 @@
 from __future__ import annotations
 
 import ast
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from .....evaluate import UNBOUND, Argument, Call, Class, External, Unknown, Value, call_value, variables_in
+from .....evaluate import (
+    UNBOUND,
+    Apply,
+    Argument,
+    Call,
+    Class,
+    External,
+    Machine,
+    Unknown,
+    Value,
+    call_value,
+    summarise,
+    variables_in,
+)
 from .....model import Entry
 from .....source.syntax import last_part
 from ... import facts
@@ -14,7 +28,7 @@ from ...arguments import Arguments, sort_arguments
 from ...declarations import Declaration, Factory
 from ...drafts import Draft, spot_of
 from ...readers import builtin_name
-from ..entries import with_facts, with_type
+from ...shared.entries import with_facts, with_type
 
 #: The value of an option that has no default to speak of, which is not the same as one that is computed.
 NO_DEFAULT = Unknown()
@@ -91,6 +105,10 @@ def draft_of(switch: Switch, meaning: Meaning) -> Draft:
     arguments = Arguments({fact: stated[fact] for fact in _KEPT_FACTS if fact in stated})
     if meaning.value is NO_DEFAULT or meaning.value is UNBOUND:
         arguments.facts.pop(facts.DEFAULT, None)
+    if isinstance(switch.usual("help"), Unknown) and isinstance(switch.given("help"), Apply):
+        text = _with_gaps(site.frame.machine, switch.given("help"))
+        if text.strip("… "):
+            arguments.facts[facts.DESCRIPTION] = Argument(text)
     declaration = Declaration(site, _WorkedOut(fallback=NO_DEFAULT, result=meaning.value), arguments)
     if meaning.value is UNBOUND:
         declaration.variables = variables_in(switch.given("default"))
@@ -101,6 +119,17 @@ def draft_of(switch: Switch, meaning: Meaning) -> Draft:
     spot = spot_of(site.frame, switch.name, site.node, site.node, _floor(site))
     amendments = [with_flags_and_type, *meaning.amendments]
     return Draft(switch.name, spot, site.frame, declaration=declaration, kind="named", amendments=amendments)
+
+
+def _with_gaps(machine: Machine, value: Value) -> str:
+    """A text that is joined from parts, with an ellipsis for each part that is not known."""
+    usual = machine.settle(value)
+    if isinstance(usual, str):
+        return usual
+    is_joined = isinstance(value, Apply) and (value.function is operator.add or summarise(value).type == "str")
+    if not is_joined or len(value.args) < 2:
+        return "…"
+    return "".join(_with_gaps(machine, part) for part in value.args)
 
 
 def _floor(site: Call) -> int:

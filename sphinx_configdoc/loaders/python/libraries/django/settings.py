@@ -27,7 +27,7 @@ from .....source.syntax import targets_of
 from ...context import Context
 from ...drafts import Draft, spot_of
 from ...library import NOT_MINE, Library
-from ..entries import with_facts
+from ...shared.entries import with_facts
 from .own_settings import OWN_SETTINGS
 
 _SETTINGS = "django.conf.settings"

@@ -14,8 +14,8 @@ from ...context import Context
 from ...declarations import Declaration
 from ...drafts import Draft, spot_of
 from ...library import NOT_MINE, Library
-from ..entries import with_facts
-from ..later import LaterDefaults
+from ...shared.entries import with_facts
+from ...shared.later import LaterDefaults
 from .options import Opt, destination, spellings
 
 _VALUE_CLASSES = {

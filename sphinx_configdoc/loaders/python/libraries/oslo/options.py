@@ -25,7 +25,7 @@ from ...choices import choices_in
 from ...declarations import Declaration, Factory
 from ...meanings import with_declared_meanings
 from ...readers import Booleans, converted
-from ..entries import with_bounds, with_facts, with_type
+from ...shared.entries import with_bounds, with_facts, with_type
 
 _BOOLEANS = Booleans("true 1 on yes", "false 0 off no")
 _PORTS = {"minimum": 0, "maximum": 65535}
