@@ -68,7 +68,7 @@ def _candidates(entry: Entry) -> list[str]:
         return []
     if option.default in (None, *_EMPTY):
         return _named_values(entry)
-    values = [_OPPOSITES.get(option.default or ""), option.default, *option.examples]
+    values = [_OPPOSITES.get(option.default or ""), option.default, *option.examples, *entry.flag_texts]
     return [value for value in values if value]
 
 
