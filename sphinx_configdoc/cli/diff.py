@@ -28,8 +28,7 @@ def add_parser(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     """List the changes. The command fails if one of them is breaking, and not accepted."""
     old, new = read_dump(arguments.old), read_dump(arguments.new)
-    if old.target and new.target and old.target != new.target:
-        warn(f"configdoc: warning: the dumps are of different targets, {old.target} and {new.target}\n")
+    _compare_targets(old.target, new.target)
     found = changes.compare(old, new)
     if arguments.write_baseline:
         found = baseline.accept_changes(arguments.write_baseline, found)
@@ -37,4 +36,13 @@ def run(arguments: argparse.Namespace) -> Outcome:
         found = baseline.with_accepted(arguments.baseline, found)
     write = _FORMATS[arguments.format]
     is_breaking = any(change.breaking and not change.accepted for change in found)
+    if is_breaking and changes.is_older(old, than=new):
+        advice = "if a change is not in the source, dump the old source again"
+        warn(f"configdoc: note: an older sphinx-configdoc wrote {arguments.old}; {advice}\n")
     return Outcome(write(found), FINDINGS if is_breaking else FINE)
+
+
+def _compare_targets(old: str, new: str) -> None:
+    """A dump that was written by hand may name none."""
+    if old and new and old != new:
+        warn(f"configdoc: warning: the dumps are of different targets, {old} and {new}\n")

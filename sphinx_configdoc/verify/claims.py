@@ -109,8 +109,7 @@ class Parses(Claim):
         if not sight.is_sure:
             return Verdict.UNCHECKED
         is_unparsed = sight.shows(repr(fitting.variables[0][1]))
-        is_ignored = all(look(trial) == sight for trial in self.trials) and look(Trial()).shows(sight.literals[0])
-        if is_unparsed or (is_ignored and self.is_strict):
+        if is_unparsed or (self.is_strict and _make_no_difference(self.trials, look)):
             return Mismatch(f"is said to read {fitting} as {self.kind}", sight.literals[0])
         return Verdict.HOLDS if _is_refused(unfitting, look) else Verdict.UNCHECKED
 
@@ -123,6 +122,11 @@ class Feeds(Claim):
         sights = [sight for sight in map(look, (Trial(), *self.trials)) if sight.is_sure]
         differ = any(not sight.shows(sights[-1].literals[0]) for sight in sights)
         return Verdict.HOLDS if differ else Verdict.UNCHECKED
+
+
+def _make_no_difference(trials: Sequence[Trial], look: Look) -> bool:
+    first = look(trials[0])
+    return all(look(trial) == first for trial in trials) and look(Trial()).shows(first.literals[0])
 
 
 def _is_refused(trial: Trial, look: Look) -> bool:

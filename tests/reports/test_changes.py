@@ -146,6 +146,24 @@ def test_what_only_a_newer_reader_knows_is_no_change(dumped):
     assert changes.compare(old, new) + changes.compare(new, old) == []
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "count"),
+    [
+        ({"name": "jobs"}, {"name": "--jobs", "flags": ["-j", "--jobs"]}, 0),
+        ({"expression": "Knob(2, 'Help.')", "type": "Knob"}, {"expression": "2", "default": "2", "type": "int"}, 0),
+        ({"expression": "Knob(2, 'Help.')"}, {"expression": "3", "default": "3"}, 1),
+        ({"expression": "Path('a')"}, {"expression": "'a'", "default": "'a'"}, 1),
+        ({"expression": "Knob(str)"}, {"expression": None, "default": "None"}, 0),
+        ({"expression": "environ['V']", "env": [{"name": "V"}]}, {"expression": "home()", "env": [{"name": "V"}]}, 0),
+        ({"type": "Setting[int]"}, {"type": "int"}, 0),
+        ({"type": "Optional[int]"}, {"type": "int"}, 1),
+    ],
+)
+def test_what_the_first_release_read_otherwise(dumped, old, new, count):
+    before, after = dumped("old", {"scope_reason": "default", **old}), dumped("new", {"flags": [], **new})
+    assert len(changes.compare(before, after)) == count
+
+
 def test_a_baseline_accepts_only_its_own_changes(dumped, tmp_path):
     def diff(new, flag="--baseline"):
         dumped("new", new)

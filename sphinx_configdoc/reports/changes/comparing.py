@@ -9,6 +9,7 @@ from ..phrases import InlineCode, OptionName, Phrase, Phrases, Translate, fill, 
 from .bounds import rejects_more
 from .change import Change, from_to
 from .defaults import default_change
+from .older import as_read_today
 from .pairing import Pair, paired
 from .unions import is_wider, members_of
 from .variables import variable_changes
@@ -19,6 +20,7 @@ _LONGEST_SHOWN_DEFAULT = 60
 def compare(old: Config, new: Config, translate: Translate = str) -> list[Change]:
     """The changes to the old release's options in their order, then the options that are new."""
     _ = translate
+    old = as_read_today(old, new)
     before = {option.name: option for option in old.options}
     after = {option.name: option for option in new.options}
     prefix = new.target.replace(":", ".") + "."
