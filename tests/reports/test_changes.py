@@ -155,6 +155,11 @@ def test_what_only_a_newer_reader_knows_is_no_change(dumped):
         ({"expression": "Path('a')"}, {"expression": "'a'", "default": "'a'"}, 1),
         ({"expression": "Knob(str)"}, {"expression": None, "default": "None"}, 0),
         ({"expression": "environ['V']", "env": [{"name": "V"}]}, {"expression": "home()", "env": [{"name": "V"}]}, 0),
+        (
+            {"expression": "int(getenv('V', 0))", "default": "0", "env": [{"name": "V"}]},
+            {"expression": "raw * 60", "default": "0", "env": [{"name": "V"}]},
+            1,
+        ),
         ({"type": "Setting[int]"}, {"type": "int"}, 0),
         ({"type": "Optional[int]"}, {"type": "int"}, 1),
     ],

@@ -11,6 +11,7 @@ from ...model import Config, Option
 from ...source.files import parse_expression, same_expression
 from ...source.syntax import dotted, last_part
 from ..dump import Dump, Lacking
+from .spelling import reads_without_fallback
 
 #: A call of one of these is a value, so to drop it is a change.
 _VALUE_CLASSES = ("Path", "PurePath", "Decimal", "Fraction", "UUID")
@@ -75,10 +76,12 @@ def _declaring_class(old: Option, new: Option) -> str | None:
     name = last_part(dotted(call.func))
     if not name[:1].isupper() or name in _VALUE_CLASSES:
         return None
-    arguments = [ast.unparse(node) for node in (*call.args, *(keyword.value for keyword in call.keywords))]
-    if new.expression is None or any(same_expression(argument, new.expression) for argument in arguments):
-        return name
-    return None
+    return name if new.expression is None or _has_argument(call, new.expression) else None
+
+
+def _has_argument(call: ast.Call, text: str) -> bool:
+    arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+    return any(same_expression(ast.unparse(argument), text) for argument in arguments)
 
 
 def _is_option_object_type(old: str | None, new: str | None) -> bool:
@@ -94,9 +97,9 @@ def _is_option_object_type(old: str | None, new: str | None) -> bool:
 def _is_other_branch(old: Option, new: Option) -> bool:
     """Of the assignments in an `if`, the older reader showed the first, and today's shows the one that applies.
 
-    So a variable that still feeds the option is gone from its expression.
+    The old expression then needs a variable to be set, though the option has a default without it.
     """
-    if old.default != new.default or not old.expression or not new.expression:
+    if old.default != new.default or old.default == "None" or old.required or not new.expression:
         return False
-    names = [variable.name for variable in new.env if variable.name in old.expression]
-    return bool(names) and not any(name in new.expression for name in names)
+    needed = [variable.name for variable in new.env if reads_without_fallback(old.expression or "", variable.name)]
+    return bool(needed) and not any(name in new.expression for name in needed)
