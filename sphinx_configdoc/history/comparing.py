@@ -19,7 +19,7 @@ class Snapshot:
     entries: Mapping[str, Entry] = field(default_factory=dict)
     #: Whether an option that is not among the entries is surely not in the release.
     is_complete: bool = True
-    #: Names that the source binds although they are not seen to be options.
+    #: Names that may be options although they are not seen to be.
     doubtful: Set[str] = frozenset()
 
     def lacks(self, name: str) -> bool:
@@ -27,7 +27,7 @@ class Snapshot:
         parts = name.split(".")
         holders = {".".join(parts[:size]) for size in range(1, len(parts) + 1)}
         has_holder = any(holder in self.entries for holder in holders)
-        return self.is_complete and not has_holder and name not in self.doubtful
+        return self.is_complete and not has_holder and self.doubtful.isdisjoint((name, parts[-1]))
 
 
 def history_of(target: str, snapshots: Sequence[Snapshot], secret: Set[str]) -> History:

@@ -93,7 +93,7 @@ def is_number(value: object) -> bool:
 
 def are_alike(one: Any, other: Any) -> bool:
     """Whether the values differ at most in how they are held: `1` and `True`, a list and a tuple, `"5"` and `5`."""
-    if one is NO_LITERAL or other is NO_LITERAL:
+    if NO_LITERAL in (one, other):
         return False
     if one == other:
         return True

@@ -116,6 +116,14 @@ def test_options_that_only_moved_are_not_new(tmp_path):
     assert "settings.py" in result.stderr
 
 
+def test_an_option_that_was_declared_under_a_condition_is_not_new(tmp_path):
+    start = "import sys\nclass Config:\n    a = 1\n"
+    tagged(
+        tmp_path, {"v1": start + "    if sys.version_info < (3,):\n        b = 1", "v2": start + "    b = 1\n    c = 1"}
+    )
+    assert history(tmp_path, "cfg:Config").changes == ["c added 2"]
+
+
 def test_no_past_value_of_a_hidden_option(tmp_path):
     source = "{mark}KEY = '{0}-marker'\nURL = 'db://' + KEY[::-1]\nPIN = '{0}-marker-pin'\nOLD = {1}\nN = {0}"
     tagged(tmp_path, {"v1": source.format(1, "KEY[2:]", mark=""), "v2": source.format(2, "'plain'", mark="")})

@@ -14,9 +14,9 @@ from ...problems import Code, Problem
 from ...project import Project
 from ...settings import Settings
 from ...source.locate import Location, Locator, locate_file, split_file_target
-from ...source.pages import text_of
 from ...source.sources import SourceCache
-from ...source.syntax import flatten, last_part, names_bound
+from ...source.syntax import last_part
+from .doubts import doubtful_names, former_home
 from .release import Release
 
 _GAPS = (Code.INCOMPLETE, Code.SOURCE, Code.TARGET, Code.DUMP)
@@ -74,7 +74,7 @@ class ReleaseReader:
         if gap:
             self._note(release, "was read only in part", gap)
         entries = {entry.option.name: entry for entry in result.entries}
-        return Snapshot(release.version, entries, gap is None, _bound_names(sources, result))
+        return Snapshot(release.version, entries, gap is None, _doubts(sources, result))
 
     def _read(self, release: Release) -> tuple[Reading | TargetError, SourceCache]:
         """Read again for as long as the reading asks for modules that were not at hand."""
@@ -103,7 +103,7 @@ class ReleaseReader:
     def _without_target(self, release: Release) -> Snapshot:
         """A release from before the target. If its options stand elsewhere in it, they were not added later."""
         release.provide(None)
-        home = self._former_home(release.folder)
+        home = former_home(release.folder, set(self._later_names))
         if home is None:
             return Snapshot(release.version)
         location, root = locate_file(home)
@@ -115,16 +115,6 @@ class ReleaseReader:
                 return self.snapshot(release)
         return self._unknown(release, Problem(Code.TARGET, "the options seem to be here, not in the target", str(home)))
 
-    def _former_home(self, folder: Path) -> Path | None:
-        """A file that assigns or quotes most of the names that the options have later."""
-        names = set(self._later_names)
-        for file in sorted(folder.rglob("*.py")) if names else ():
-            declared = re.findall(r"""^\s*(\w+)\s*[:=]|["'.](\w+)["']""", text_of(file), re.MULTILINE)
-            shared = names & {assigned or quoted for assigned, quoted in declared}
-            if 2 * len(shared) >= len(names):
-                return file
-        return None
-
     def _unknown(self, release: Release, problem: Problem) -> Snapshot:
         self._note(release, "cannot be read", problem)
         return Snapshot(release.version, is_complete=False)
@@ -134,11 +124,10 @@ class ReleaseReader:
         self.notes.append(f"{release.version} {what}, so no version that depends on it is claimed: {cause}")
 
 
-def _bound_names(sources: SourceCache, reading: Reading) -> set[str]:
-    """The names that a module target binds. A comment or a plainer value may make an option of one later."""
-    if ":" in reading.target or not reading.path.endswith(".py"):
+def _doubts(sources: SourceCache, reading: Reading) -> set[str]:
+    if not reading.path.endswith(".py"):
         return set()
     source = sources.parsed(locate_file(Path(reading.path))[0])[1]
     if isinstance(source, Exception):
         return set()
-    return {name for statement in flatten(source.tree.body) for name in names_bound(statement)}
+    return doubtful_names(source.tree, reading.target.partition(":")[2])

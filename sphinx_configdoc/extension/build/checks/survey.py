@@ -6,12 +6,12 @@ Those may import the documented code or reach the network. Stand-ins take the pl
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, ClassVar
 
 from docutils import nodes
 from docutils.parsers.rst import directives
@@ -99,7 +99,7 @@ class _StandIn(SphinxDirective):
     required_arguments = 1
     final_argument_whitespace = True
     has_content = True
-    option_spec = _AnyOptions()
+    option_spec: ClassVar[dict[str, Callable[[str], Any]]] = _AnyOptions()
 
 
 class _AutoModule(_StandIn):
