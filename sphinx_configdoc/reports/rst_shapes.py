@@ -32,9 +32,11 @@ _RST_INLINE = re.compile(r"(?<!`)``[^`]+``(?!`)|:\w+:`")
 _EMPHASIS = re.compile(r"(?<!\S)(\*\*?)\w[^*`]*(?<=\S)\1(?![\w*])")
 #: Other directives, labels and citations; and the roles and options that act on the build or can warn.
 _NOT_INERT = re.compile(
-    rf"(?<!\.)\.\.\s+(?!{_HARMLESS}|_[^:\n]+: +https?:)|\]_|```"
+    rf"(?<!\.)\.\.\s+(?!{_HARMLESS}|_[^:\n]+: +https?:)|\]_|```|(?<!\S)__ "
     r"|(?i::(?:download|raw|math|index|numref|eq|name|dedent|emphasize-lines):)"
 )
+#: reST would drop the backslash of `C:\new`, and take the first word of an explanation for the version.
+_MISREAD = re.compile(rf"\\\w|(?:{'|'.join(_VERSION_LABELS)}):: +(?!{_VERSION.pattern})\S")
 _FENCED = re.compile(r"(?ms)^(?P<margin> *)```(?P<language>\w*)\n(?P<code>.+?)\n(?P=margin)```$")
 
 
@@ -51,7 +53,9 @@ class Directive(NamedTuple):
 def is_plainly_rst(text: str) -> bool:
     """Whether a text that nobody declared to be reST was written as that, and is harmless when read so."""
     has_rst_emphasis = _RST_INLINE.search(text) and _EMPHASIS.search(text)
-    return bool(_RST_BLOCK.search(text) or has_rst_emphasis) and not _NOT_INERT.search(without_fences(text))
+    if not _RST_BLOCK.search(text) and not has_rst_emphasis:
+        return False
+    return not _NOT_INERT.search(without_fences(text)) and not _MISREAD.search(_RST_INLINE.sub("", text))
 
 
 def without_fences(text: str) -> str:

@@ -93,6 +93,7 @@ y = 1
 def test_help_that_is_plainly_rest_is_read_so_and_never_warns(site):
     source = "import os\n\n" + commented(HELP, "valid") + commented(f"Takes *args.\n\n{HELP}", "invalid")
     source += commented(".. note:: Mind.\n\n.. include:: conf.py", "unsafe")
+    source += commented("In C:\\new.\n\n.. versionadded:: 2", "path") + commented(".. deprecated:: Use it not.", "old")
     build = site.page(".. configdoc:: cfg", source)
     assert build.warnings == []
     valid, invalid = build.entry("valid"), build.entry("invalid")
@@ -103,6 +104,8 @@ def test_help_that_is_plainly_rest_is_read_so_and_never_warns(site):
         assert text_of(entry.select_one(".note")) == "Note Mind the gap."
         assert ".. " not in text_of(entry)
     assert ".. include:: conf.py" in text_of(build.entry("unsafe"))
+    assert text_of(build.entry("path").dd) == "In C:\\new. Added in version 2."
+    assert "version Use" not in text_of(build.entry("old"))
 
 
 @pytest.mark.parametrize("suffix", ["rst", "md"])
