@@ -10,7 +10,8 @@ from functools import cached_property
 from ..source.files import SourceFile, absolute_module
 from ..source.syntax import FunctionNode, flatten, names_bound, on_import
 
-_ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop)|\[.*\] *=(?!=))")
+_ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))")
+_NAMESPACE_WRITE = re.compile(r"globals\(\)(?:\.update|\.setdefault|\[.*\] *=(?!=))|setattr\(sys\.modules\[__name__")
 _REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
 
 
@@ -66,6 +67,11 @@ class Index:
                 skipped = top.orelse if outcome else top.body
                 found += [statement for statement in flatten(skipped) if isinstance(statement, ast.ImportFrom)]
         return found
+
+    @cached_property
+    def writes_namespace(self) -> bool:
+        """Whether some code assigns to the module's names through `globals()` or `setattr`."""
+        return bool(_NAMESPACE_WRITE.search(self.source.text))
 
     def last_definition(self, name: str) -> int:
         """The position of the last `def`, `class` or `from` import that binds the name, or -1."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,14 +15,19 @@ from ..source.sources import Sources
 from .answers.solver import BranchRisks, Solver, UnsettledError, solve
 from .conditions import Conditions
 from .errors import GaveUpError, LimitError
+from .journal import Journal, Write
+from .language.overrides import Override
+from .merging import blur, merge
 from .modules import Modules
-from .observer import Observer
+from .observer import Observer, Watch
 from .pure import operations, tables
 from .pure.compute import compute
-from .state import Journal, State
-from .values.objects import Class, Environ, Function, Instance, Module, Scope, Stream
+from .reach import Reach
+from .runtime import rehearsal
+from .state import State
+from .values.objects import Class, Environ, Function, Instance, Memo, Module, Paused, Scope, Stream
 from .values.queries import choose, leaves, walk
-from .values.terms import CONTAINERS, SCALARS, Apply, Choice, Failure, Label, Symbol, Term, Unknown, Value
+from .values.terms import CONTAINERS, SCALARS, Apply, Choice, Failure, Label, Symbol, Term, Thing, Unknown, Value
 
 _SIZED = (str, bytes, *CONTAINERS)
 
@@ -36,7 +42,14 @@ class Machine:
         #: The expressions whose values are hidden. The observer adds to them as modules are opened.
         self.concealed: set[ast.expr] = set()
         self.modules = Modules(self, sources)
-        self.state = State(self.modules.resolve, self.spend)
+        self.state: State = State(self.modules.resolve, self.spend)
+        self.reach = Reach(self.state)
+        self.watch = Watch.ALL
+        self.rehearsals = rehearsal.Rehearsals()
+        #: The classes whose metaclasses are at work on them, innermost last.
+        self.unfinished: list[Class] = []
+        #: The statements that would load a user's own file.
+        self.overrides: list[Override] = []
         self.environ: Environ = Environ(Scope(born=-1))
         self.problems: list[Problem] = []
         #: Inside a `try`: each term so far that could raise.
@@ -56,14 +69,35 @@ class Machine:
             raise LimitError
 
     @contextmanager
-    def allowance(self) -> Iterator[None]:
+    def allowance(self, steps: int = limits.STEPS_PER_STATEMENT) -> Iterator[None]:
         """Give one statement its own share of steps. Once the run's are spent, that is enough for a literal."""
         outer = self._allowance
-        self._allowance = min(limits.STEPS_PER_STATEMENT, max(self._steps_left, 40))
+        self._allowance = min(steps, max(self._steps_left, 40))
         try:
             yield
         finally:
             self._allowance = outer
+
+    @contextmanager
+    def watching(self, watch: Watch) -> Iterator[None]:
+        """Show the observer no more than these calls."""
+        outer = self.watch
+        if outer is not Watch.NOTHING:
+            self.watch = watch
+        try:
+            yield
+        finally:
+            self.watch = outer
+
+    @contextmanager
+    def at_top_level(self) -> Iterator[None]:
+        """Run statements of another module, on which the importer's calls and `try` blocks have no bearing."""
+        outer = self.risks, self.depth, self.watch
+        self.risks, self.depth, self.watch = None, 0, Watch.ALL
+        try:
+            yield
+        finally:
+            self.risks, self.depth, self.watch = outer
 
     def attempt(self, work: Callable[..., Value], *args: Value) -> Value:
         """Do a piece of work outside any statement. Past a limit its result is unknown."""
@@ -91,6 +125,8 @@ class Machine:
             if isinstance(result, _SIZED):
                 self.spend(len(result) // 32)
             return self.risky(result)
+        if function is not operator.is_:
+            rehearsal.use_as_operands(self, args, kwargs.get("key"))
         frozen = tuple(map(self.state.freeze, args))
         keywords = {name: self.state.freeze(value) for name, value in kwargs.items()}
         for item in frozen:
@@ -99,7 +135,9 @@ class Machine:
         if _holds_term([*frozen, *keywords.values()]):
             result = Apply(function, frozen, keywords)
         else:
-            result = compute(function, frozen, keywords)
+            result = self.state.fresh(compute(function, frozen, keywords))
+            if isinstance(result, Unknown) and function not in tables.SCALAR_RESULT:
+                result = Unknown(frozen)
         self._relate_result(function, operands, result)
         return self.risky(result)
 
@@ -117,10 +155,10 @@ class Machine:
         value = self.state.resolved(value)
         if type(value) in SCALARS or (isinstance(value, CONTAINERS) and self.state.is_concrete(value)):
             return bool(value)
-        if isinstance(value, Function | Module | Class):
+        if isinstance(value, Function | Module | Class) and _is_always_true(value):
             return True
         if isinstance(value, Instance) and not value.of.external_bases:
-            return self.unknown() if _decides_own_truth(value.of) else True
+            return self.apply(bool, value) if _decides_own_truth(value.of) else True
         if isinstance(value, Choice):
             return self._truth_of_choice(value)
         return self.apply(bool, value)
@@ -159,12 +197,13 @@ class Machine:
             survivor = otherwise if then.aborts else then
             self.state.redo(survivor.journal)
         else:
-            self.state.merge(test, then.journal, otherwise.journal, label)
+            self.spend((len(then.journal.writes) + len(otherwise.journal.writes)) // 2)
+            merge(self.state, test, then.journal, otherwise.journal, label)
         return choose(test, then.result, otherwise.result, label)
 
     def each_case(self, value: Value, act: Callable[[Value], Value]) -> Value:
         """Act on a value, or on each alternative of a choice between objects."""
-        value = self.state.resolved(value)
+        value = self.state.alternatives(self.state.resolved(value))
         if not isinstance(value, Choice):
             return act(value)
         cases = leaves(value)
@@ -183,6 +222,8 @@ class Machine:
         value = self.state.resolved(value)
         if self.state.is_concrete(value):
             return act(value)
+        if self.state.alternatives(value) is not value:
+            return self.each_case(value, lambda case: self.with_concrete(case, act, give_up))
         term = self.state.freeze(value)
         solver = Solver({})
         try:
@@ -213,21 +254,41 @@ class Machine:
 
         return value if type(value) in SCALARS else self.attempt(work)
 
+    def perhaps(self, work: Callable[[], Value], later: Paused | None = None) -> Value:
+        """Do work that may happen only in part, or not at all. Its result holds unless it writes something.
+
+        In that case, `later` is rehearsed whenever the result is used.
+        """
+        with self.state.trial() as journal:
+            result = work()
+        if all(_is_immaterial(write) for write in journal.writes.values()):
+            self.state.redo(journal)
+            return result
+        blur(self.state, journal)
+        self.rehearsals.has_generators |= later is not None
+        unknown = self.unknown(result, later)
+        self.state.relate(unknown, self.state.mutables_in([result]))
+        return unknown
+
     def maybe(self, work: Callable[[], Value], because: Value, rounds: int = 1) -> list[Value]:
         """Do work that may happen any number of times: all that it writes becomes unknown."""
         reason = (self.state.freeze(because),)
         self.risky(Unknown(reason))
         results = []
-        written: set[object] = set()
+        named: set[object] = set()
+        count = 0
         for turn in range(rounds):
             with self.state.trial() as journal, self.conditions.under(Unknown()):
                 results.append(work())
-            self.state.blur(journal, reason)
-            if journal.writes.keys() <= written:
+            blur(self.state, journal, reason)
+            # Each round has terms of its own to change, so these are only counted.
+            names = {key for key in journal.writes if key[1] is not None}
+            if names <= named and len(journal.writes) <= count:
                 break
             if turn and turn == rounds - 1:  # each round still reaches something new
                 raise LimitError
-            written |= journal.writes.keys()
+            named |= names
+            count = max(count, len(journal.writes))
         return results
 
 
@@ -243,6 +304,17 @@ class _Side:
     def aborts(self) -> bool:
         """Whether the side ends in a `raise`."""
         return isinstance(self.result, Failure) and self.result.deliberate
+
+
+def _is_immaterial(write: Write) -> bool:
+    """Whether the write only fills a cache, or changes what was unknown anyway."""
+    return isinstance(write.holder, Memo | Unknown)
+
+
+def _is_always_true(value: Thing) -> bool:
+    if isinstance(value, Function):
+        return not value.wrapped or isinstance(value.replacement, Function)
+    return not isinstance(value, Class) or value.metaclass is None
 
 
 def _decides_own_truth(cls: Class) -> bool:

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-import ast
+from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from .. import limits
 from ..problems import ConfigDocError
-from ..source.files import absolute_module
+from ..source.files import absolute_module, stamp
 from ..source.locate import Location
 from ..source.sources import Sources
-from ..source.syntax import flatten, names_bound
 from .index import Index
-from .language import statements
+from .observer import Watch
 from .pure import tables
+from .running import InOrder, OnDemand
 from .runtime import names
+from .stdlib import environ
 from .values.frames import Frame
-from .values.objects import Environ, External, Import, Instance, Module, Scope
-from .values.terms import UNBOUND, Unknown, Value
+from .values.objects import Class, Environ, External, Function, Import, Module, Scope
+from .values.terms import MUTABLE, UNBOUND, Value
 
 if TYPE_CHECKING:
     from .machine import Machine
@@ -34,15 +37,26 @@ class Modules:
         self._loaded: dict[str, Module | External] = {}
         self._indices: dict[str, Index] = {}
         self._resolving: set[tuple[str, str]] = set()
-        self._complete: set[tuple[str, str]] = set()
+        self._in_order = InOrder(self)
+        self._on_demand = OnDemand(self)
+        self._bytes_left = limits.SMALL_MODULES_BYTES
+        #: The imported names that went to code which is not followed, before they were read.
+        self.handed_over: set[str] = set()
         self._environ_at_import: dict[str, dict[str, Value]] = {}
         #: Why a module that exists could not be read.
         self.unreadable: dict[str, ConfigDocError] = {}
+
+    @cached_property
+    def target(self) -> Module:
+        """The module that was loaded first."""
+        return next(module for module in self._loaded.values() if isinstance(module, Module))
 
     def get(self, name: str) -> Module | External:
         """The module of this dotted name; an `External` if its source is not to be read, or cannot be."""
         if name in self._loaded:
             return self._loaded[name]
+        if self.machine.watch is Watch.NOTHING:  # a rehearsal is not worth reading another file
+            return External(name)
         self._loaded[name] = External(name)
         if not (self.sources.is_standard(name) or self.machine.observer.knows(name)):
             try:
@@ -57,17 +71,71 @@ class Modules:
         module = self._loaded.get(location.name)
         if not isinstance(module, Module):
             module = Module(location, self.sources.open(location) if location.file else None)
-            package = location.name if location.folders else location.name.rpartition(".")[0]
-            module.scope.names.update(__name__=location.name, __package__=package)
+            module.scope.names.update(__name__=location.name, __package__=_package_of(location))
             module.environ = Environ(Scope(dict(self._environ_at_import.get(location.name, {})), born=-1))
             self._loaded[location.name] = module
             self.machine.observer.opened(module)
         return module
 
-    def note_import(self, *names: str) -> None:
-        """Remember the environment as it is when each module is first imported."""
-        for name in names:
-            self._environ_at_import.setdefault(name, dict(self.machine.environ.scope.names))
+    def note_import(self, importer: Module, name: str, attributes: Sequence[str] = ()) -> None:
+        """Do what importing a module does: run it if it is small, or else remember the environment for later."""
+        parts = name.split(".")
+        packages = [".".join(parts[:count]) for count in range(1, len(parts) + 1)]
+        for full_name in (*packages, *(f"{name}.{attribute}" for attribute in attributes)):
+            if full_name not in self._environ_at_import:
+                self._environ_at_import[full_name] = dict(self.machine.environ.scope.names)
+            if importer.in_order and self.machine.watch is not Watch.NOTHING:
+                self._run_if_small(full_name)
+
+    def _run_if_small(self, name: str) -> None:
+        module = self._loaded.get(name)
+        if isinstance(module, Module) and module.in_order:
+            self._in_order.run(module)
+        elif self._admits(name) and isinstance(module := self.get(name), Module) and not module.started:
+            module.whole = self._will_be_starred(name)
+            self._in_order.run(module)
+
+    def _admits(self, name: str) -> bool:
+        """Whether the module is small and stands near the target. If so, it is charged to the budget for such."""
+        location = self._near_target(name)
+        if location is None or location.file is None:
+            return False
+        _, size = stamp(location.file) or (0, limits.FILE_BYTES)
+        if size > min(limits.SMALL_MODULE_BYTES, self._bytes_left):
+            return False
+        self._bytes_left -= size
+        return True
+
+    def _near_target(self, name: str) -> Location | None:
+        """Where the module is, if that is in the target's folder or below it."""
+        home = _package_of(self.target.location)
+        if home and not name.startswith(f"{home}."):
+            return None
+        if self.sources.is_standard(name) or self.machine.observer.knows(name):
+            return None
+        package = name.rpartition(".")[0]
+        if package and not getattr(self.sources.find(package), "folders", None):
+            return None
+        location = self.sources.find(name)
+        return location if location and _root_of(location) == _root_of(self.target.location) else None
+
+    def _will_be_starred(self, name: str) -> bool:
+        layers = [module for module in self._loaded.values() if isinstance(module, Module) and module.whole]
+        return any(name == starred for layer in layers for _, starred in self.index(layer).stars)
+
+    def imported(self, importer: Module, origin: str, name: str) -> Import:
+        """What `from origin import name` binds now."""
+        module = self._loaded.get(origin)
+        imported = Import(origin, name)
+        if isinstance(module, Module) and (module.in_order or (importer.in_order and name in module.initial)):
+            imported.value = module.scope.names.get(name, UNBOUND)
+        return imported
+
+    def will_rebind(self, module: Module, name: str) -> None:
+        """Announce that a function, or another module, may assign to a name of the module."""
+        value = self.lookup(module, name)  # the module's own assignment comes first
+        if not module.in_order and not module.running:
+            module.initial.setdefault(name, value)
 
     def index(self, module: Module) -> Index:
         """The index of a module that has a source."""
@@ -89,17 +157,21 @@ class Modules:
                 return True
         return False
 
+    def is_projects(self, definition: Function | Class) -> bool:
+        """Whether the definition is the target's project's. Another library's hooks see to its own affairs only."""
+        module = definition.frame.module
+        return module.in_order or self._is_own(module)
+
     def _is_own(self, module: Module) -> bool:
         package, dot, _ = module.name.partition(".")
         is_lone_file = not dot and not module.location.folders
         return package == self.machine.package or is_lone_file
 
     def run_whole(self, module: Module) -> None:
-        """Run all the statements of a module that have not run yet."""
-        if module.source and not module.whole:
+        """Run a module from top to bottom, and count what it declares as the target's."""
+        if module.source:
             module.whole = True
-            for position in range(len(module.source.tree.body)):
-                self._run(module, position)
+            self._in_order.run(module)
 
     def resolve(self, imported: Import) -> Value:
         """What an imported name refers to."""
@@ -107,7 +179,17 @@ class Modules:
             return self.get(imported.module)
         if self.machine.observer.knows(imported.name):
             return External(imported.name)
-        return self.attribute(self.get(imported.module), imported.attribute)
+        state = self.machine.state
+        module = self.get(imported.module)
+        value = imported.value
+        if value is UNBOUND and isinstance(module, Module):
+            value = module.initial.get(imported.attribute, UNBOUND)
+        if value is UNBOUND:
+            value = self.attribute(module, imported.attribute)
+        value = state.resolved(value)
+        if imported.name in self.handed_over and isinstance(value, MUTABLE) and not state.is_replaced(value):
+            state.forget([value])
+        return names.as_seen(value)
 
     def attribute(self, module: Module | External, name: str) -> Value:
         """What `module.name` gives: a binding, a submodule, or else an `External`."""
@@ -115,6 +197,8 @@ class Modules:
         if isinstance(module, External):
             if full_name == "os.environ":
                 return self.machine.environ
+            if full_name == "os.environb":
+                environ.blur(self.frame(self.target), self.machine.environ)  # what is done to it is not followed
             return tables.CONSTANTS.get(full_name, External(full_name))
         is_submodule = bool(module.location.folders and self.sources.find(full_name))
         # Looking a submodule up among the package's star imports would read them all.
@@ -161,8 +245,11 @@ class Modules:
 
     def lookup(self, module: Module, name: str) -> Value:
         """The module's binding of the name, at the point that the module has reached."""
-        if module.source and not module.whole and (module.name, name) not in self._complete:
-            self._run_for(module, name)
+        if module.source and not module.in_order:
+            if module is self.target and not module.started and len(module.source.text) <= limits.SMALL_MODULE_BYTES:
+                self._in_order.run(module)
+            else:
+                self._on_demand.run_for(module, name)
         return module.scope.names.get(name, UNBOUND)
 
     def exports(self, module: Module, seen: frozenset[str] = frozenset()) -> list[str] | None:
@@ -173,91 +260,21 @@ class Modules:
         if "__all__" in index.binding:
             return _as_names(self.machine.settle(self.lookup(module, "__all__")))
         exported = index.public_names()
+        if module.in_order:
+            exported += [name for name in module.scope.names if not name.startswith("_") and name not in index.binding]
         for _, starred in index.stars:
             other = self.get(starred)
             if isinstance(other, Module):
                 exported += self.exports(other, seen | {module.name}) or []
         return exported
 
-    def _run_for(self, module: Module, name: str) -> None:
-        """Run the statements that decide a name, up to the one that is running now."""
-        index = self.index(module)
-        binding = self._binding_positions(index, name)
-        horizon = module.running[-1] if module.running else len(index.source.tree.body)
-        for position in self._needed_first(module, name, binding, horizon):
-            self._run(module, position)
-        if len(binding) > 1 or name in index.rebound or self._can_change(module.scope.names.get(name)):
-            for position in sorted(binding | index.mentioning(name)):
-                if position < horizon:
-                    self._run(module, position)
-        if not module.running:
-            self._complete.add((module.name, name))
 
-    def _binding_positions(self, index: Index, name: str) -> set[int]:
-        """The statements that bind a name, star imports included."""
-        binding = set(index.binding.get(name, ()))
-        if name == "__all__":
-            return binding
-        # A definition or an import replaces whatever an earlier star import gave the name.
-        defined = index.last_definition(name)
-        for position, starred in index.stars:
-            if position <= defined:
-                continue
-            other = self.get(starred)
-            if isinstance(other, Module) and name in (self.exports(other) or ()):
-                binding.add(position)
-        return binding
-
-    def _needed_first(self, module: Module, name: str, binding: set[int], horizon: int) -> list[int]:
-        """The statements that must run before it is clear whether others could change the name's value."""
-        if not binding:
-            return []
-        index = self.index(module)
-        positions = []
-        is_assigned = index.last_definition(name) < max(binding)
-        if is_assigned and not module.running and index.writes_environ:
-            positions = sorted(index.mentioning("environ") | index.mentioning("getenv"))  # their order matters
-        if len(binding) == 1 and min(binding) < horizon:
-            positions.append(min(binding))
-        return positions
-
-    def _can_change(self, value: Value) -> bool:
-        if isinstance(value, Import):  # following every import would read whole libraries
-            return names.is_loaded(value)
-        if isinstance(value, Instance):
-            return True
-        return any(not isinstance(part, Unknown) for part in self.machine.state.mutables_in([value]))
-
-    def _run(self, module: Module, position: int) -> None:
-        if position in module.started:
-            return
-        assert module.source
-        statement = module.source.tree.body[position]
-        module.started.add(position)
-        module.running.append(position)
-        machine = self.machine
-        # The importer's branches and `try` blocks have no bearing on this module.
-        suspended = machine.state.journals, machine.risks, machine.depth, machine.environ
-        if not module.whole and module.environ:
-            machine.environ = module.environ
-        machine.state.journals, machine.risks, machine.depth = [], None, 0
-        condition, machine.conditions.current = machine.conditions.current, None
-        try:
-            if not module.whole:
-                for name in _names_bound_within(statement):
-                    if min(self.index(module).binding[name]) < position:
-                        self._run_for(module, name)
-            statements.run_declaration(self.frame(module), statement)
-        except RecursionError:
-            module.scope.names.update(dict.fromkeys(names_bound(statement), Unknown()))
-        finally:
-            machine.state.journals, machine.risks, machine.depth, machine.environ = suspended
-            machine.conditions.current = condition
-            module.running.pop()
+def _package_of(location: Location) -> str:
+    return location.name if location.folders else location.name.rpartition(".")[0]
 
 
-def _names_bound_within(statement: ast.stmt) -> set[str]:
-    return {name for inner in flatten([statement]) for name in names_bound(inner)} - {"*"}
+def _root_of(location: Location) -> str:
+    return location.file.as_posix().removesuffix(location.relative) if location.file else ""
 
 
 def _as_names(listed: Value) -> list[str] | None:

@@ -3,11 +3,22 @@
 from __future__ import annotations
 
 import ast
+import enum
 from collections.abc import Callable
 
 from .values.frames import Call
 from .values.objects import Function, Instance, Module
 from .values.terms import Value
+
+
+class Watch(enum.Enum):
+    """Which calls the observer sees."""
+
+    ALL = enum.auto()
+    #: Only those of the names that it knows. So it is while a decorator runs.
+    KNOWN = enum.auto()
+    #: None, as the code runs only to show what it could change.
+    NOTHING = enum.auto()
 
 
 class Observer:
@@ -25,7 +36,7 @@ class Observer:
         return proceed()
 
     def decorated(self, function: Function, decorator: ast.Call) -> None:
-        """A function of a module that runs whole has a decorator which is not understood."""
+        """A function of a module that runs whole has a decorator which is not one of Python's own."""
 
     def keeps_function(self, decorator: str) -> bool:
         """Whether a function under the decorator of this dotted name still returns what its body says."""

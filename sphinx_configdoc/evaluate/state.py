@@ -2,37 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 
 from .. import limits
 from .errors import LimitError
+from .journal import Journal, Write
 from .pure.mutability import may_be_mutable
 from .values.objects import Import, Scope, Stream, clock
-from .values.queries import choose
-from .values.terms import CONTAINERS, MUTABLE, SCALARS, UNBOUND, Choice, Label, Term, Unknown, Value
+from .values.terms import CONTAINERS, MUTABLE, SCALARS, UNBOUND, Alternatives, Choice, Term, Unknown, Value
 
 _CHANGEABLE = (*MUTABLE, Term)
 _HOLDERS = (Stream, *CONTAINERS)
-
-
-@dataclass(slots=True)
-class Write:
-    """A changed name of a scope, or (without a name) the changed contents of a container or term."""
-
-    holder: Value
-    name: str | None
-    before: Value
-    after: Value = None
-
-
-@dataclass
-class Journal:
-    """What one trial has written, by the holder's id and the name."""
-
-    began: int = field(default_factory=clock.__next__)
-    writes: dict[tuple[int, str | None], Write] = field(default_factory=dict)
 
 
 def refill(container: Value, contents: Value) -> None:
@@ -65,6 +46,29 @@ class State:
         self._replaced: dict[int, tuple[Value, Value]] = {}
         #: Values that may share parts, so that changing one makes the others unknown.
         self._kin: dict[int, list[Value]] = {}
+        #: When each container was made, for those made during a trial.
+        self._births: dict[int, tuple[Value, int]] = {}
+        #: For a container that is one of `Alternatives`: how many branches it took to get there.
+        self.generations: dict[int, tuple[Value, int]] = {}
+
+    def fresh(self, value: Value) -> Value:
+        """Give back a value that has just been made. The trials that are open need not undo changes to it."""
+        if self.journals and isinstance(value, MUTABLE):
+            self._births[id(value)] = value, next(clock)
+        return value
+
+    def alternatives(self, value: Value) -> Value:
+        """The choice between containers that stands for this one since a branch, or else the value itself."""
+        _, contents = self._replaced.get(id(value), (None, None))
+        return contents if isinstance(contents, Alternatives) else value
+
+    def contents(self, replaced: Value) -> Value:
+        """The term that stands for a replaced container."""
+        return self._replaced[id(replaced)][1]
+
+    def has_kin(self, value: Value) -> bool:
+        """Whether the value may share parts with another."""
+        return id(value) in self._kin
 
     def resolved(self, value: Value) -> Value:
         """The value itself, or what it refers to if it is an imported name."""
@@ -87,7 +91,9 @@ class State:
         if type(value) in SCALARS:
             return value
         if id(value) in self._replaced:
-            return self._replaced[id(value)][1]
+            value = self._replaced[id(value)][1]
+            if not isinstance(value, Alternatives):
+                return value
         if isinstance(value, Choice):
             if id(value) not in choices:
                 choices[id(value)] = self._freeze_choice(value, depth, choices)
@@ -136,7 +142,9 @@ class State:
                     found.append(value)
             else:
                 found += self._kin.get(id(value), ())
-            if isinstance(value, _HOLDERS):
+            if (alternatives := self.alternatives(value)) is not value:
+                pending.append((alternatives, counts))
+            elif isinstance(value, _HOLDERS):
                 pending += [(item, True) for item in _held_by(value)]
         self._spend((visited + len(found)) // 16)
         return _each_once(found)
@@ -151,13 +159,18 @@ class State:
 
     def assign(self, scope: Scope, name: str, value: Value) -> None:
         """Bind a name of a scope."""
-        if self.journals and scope.born < self.journals[-1].began:
+        if self.journals and self.journals[-1].covers(scope.born):
             self._note(scope, name)
         scope.names[name] = value
+        if scope.mirrors and name in scope.mirrors:
+            self.assign(*scope.mirrors[name], value)
 
     def will_change(self, container: Value) -> None:
         """Announce a change in place."""
         self._note(container, None)
+        self._forget_kin(container)
+
+    def _forget_kin(self, container: Value) -> None:
         seen, pending = {id(container)}, list(self._kin.get(id(container), ()))
         while pending:
             other = pending.pop()
@@ -177,10 +190,14 @@ class State:
         for mutable in self.mutables_in(values):
             if may_be_mutable(mutable):
                 self.replace(mutable, Unknown((self._read(mutable, None), *because)))
+            else:
+                self._forget_kin(mutable)
 
     def _forget_one(self, value: Value) -> None:
-        self._note(value, None)
-        self._replaced[id(value)] = value, Unknown((self._read(value, None),))
+        contents = self._read(value, None)
+        if not isinstance(contents, Unknown):
+            self._note(value, None)
+            self._replaced[id(value)] = value, Unknown((contents,))
 
     def _read(self, holder: Value, name: str | None) -> Value:
         if name is not None:
@@ -190,8 +207,12 @@ class State:
         return holder.copy() if isinstance(holder, MUTABLE) else holder
 
     def _note(self, holder: Value, name: str | None) -> None:
-        if self.journals and (id(holder), name) not in self.journals[-1].writes:
-            self.journals[-1].writes[id(holder), name] = Write(holder, name, self._read(holder, name))
+        if not self.journals:
+            return
+        journal = self.journals[-1]
+        _, born = self._births.get(id(holder), (None, -1))
+        if (id(holder), name) not in journal.writes and journal.covers(born):
+            journal.writes[id(holder), name] = Write(holder, name, self._read(holder, name))
 
     def _write(self, holder: Value, name: str | None, value: Value) -> None:
         if name is not None:
@@ -203,7 +224,8 @@ class State:
             if isinstance(holder, MUTABLE):
                 refill(holder, value)
 
-    def _rewrite(self, write: Write, value: Value) -> None:
+    def rewrite(self, write: Write, value: Value) -> None:
+        """Put a value where a trial wrote."""
         if write.name is None:
             self._note(write.holder, None)
             self._write(write.holder, None, value)
@@ -223,41 +245,18 @@ class State:
                 write.after = self._read(write.holder, write.name)
                 self._write(write.holder, write.name, write.before)
 
+    @contextmanager
+    def lasting(self) -> Iterator[None]:
+        """Run code of another module. What it makes stays when the trials that are open now are taken back."""
+        journals = list(self.journals)
+        start = next(clock)
+        try:
+            yield
+        finally:
+            for journal in journals:
+                journal.imports.append(range(start, next(clock)))
+
     def redo(self, journal: Journal) -> None:
         """Write again all that a trial wrote."""
         for write in journal.writes.values():
-            self._rewrite(write, write.after)
-
-    def blur(self, journal: Journal, because: tuple[Value, ...] = ()) -> None:
-        """Make all that a trial wrote unknown."""
-        for write in journal.writes.values():
-            self._rewrite(write, Unknown((write.before, write.after, *because)))
-
-    def merge(self, test: Value, then: Journal, otherwise: Journal, label: Label | None) -> None:
-        """Write what two trials wrote, as choices by the test."""
-        writes = {**otherwise.writes, **then.writes}
-        self._spend(len(writes) // 2)
-        for key, write in writes.items():
-            one = then.writes[key].after if key in then.writes else write.before
-            other = otherwise.writes[key].after if key in otherwise.writes else write.before
-            if write.name is not None:
-                merged = choose(test, one, other, label)
-            elif _have_same_keys(one, other):
-                merged = {item: choose(test, one[item], other[item], label) for item in one}
-            else:
-                merged = self._merge_contents(write.holder, Choice(test, one, other, label), writes)
-            self._rewrite(write, merged)
-
-    def _merge_contents(self, holder: Value, choice: Choice, written: Container[tuple[int, str | None]]) -> Term:
-        """Freeze a choice between two contents. It is unknown if their own parts have changed as well."""
-        sides = [choice.then, choice.otherwise]
-        inner = self.mutables_in([side for side in sides if isinstance(side, MUTABLE)], outermost=False)
-        self.relate(holder, inner)
-        then, otherwise = [side if isinstance(side, Term) else self.freeze(side) for side in sides]
-        if any((id(part), None) in written for part in inner):
-            return Unknown((choice.test, then, otherwise))
-        return Choice(choice.test, then, otherwise, choice.label)
-
-
-def _have_same_keys(one: Value, other: Value) -> bool:
-    return type(one) is dict and type(other) is dict and list(one) == list(other)
+            self.rewrite(write, write.after)

@@ -21,6 +21,7 @@ _CONSTRUCTORS = (
     *("fractions.Fraction", "pathlib.Path", "pathlib.PurePath", "pathlib.PurePosixPath", "re.compile", "uuid.UUID"),
     *("collections.OrderedDict", "collections.defaultdict", "collections.deque", "types.MappingProxyType"),
 )
+_ARITHMETIC = (operator.add, operator.sub, operator.truediv, operations.multiply)
 _BOOLEAN = (
     operator.eq,
     operator.lt,
@@ -62,7 +63,7 @@ def summarise(value: Value) -> Summary:
         return Summary(type=_type_of_term(value), required=is_required, computed=not is_required)
     except UnsettledError:
         branches = _branches(solver, value)
-        return Summary(type=_type_of_term(value), computed=not _is_fixed(value), branches=branches)
+        return Summary(type=_type_of_term(value), computed=not _is_fixed(_decided(solver, value)), branches=branches)
     return Summary(literal(result), _type_of(result) or _type_of_term(value))
 
 
@@ -93,12 +94,15 @@ def _type_of_leaf(leaf: Value) -> str | None:
 
 
 def _is_fixed(value: Value) -> bool:
-    for term in terms_in(value):
-        if not isinstance(term, Made) or term.maker not in _CONSTRUCTORS:
+    terms = list(terms_in(value))
+    for term in terms:
+        is_sum = isinstance(term, Apply) and term.function in _ARITHMETIC
+        is_made = isinstance(term, Made) and term.maker in _CONSTRUCTORS
+        if not is_sum and not is_made:
             return False
-        if any(isinstance(argument, External) for argument in term.args):
+        if any(isinstance(argument, External) for argument in getattr(term, "args", ())):
             return False
-    return True
+    return not terms or any(isinstance(term, Made) for term in terms)
 
 
 def _decided(solver: Solver, value: Value) -> Value:

@@ -25,6 +25,11 @@ class OtherText(Thing):
     #: Reshaped in some other way, so that comparisons no longer tell about the original.
     altered: bool = False
 
+    def prepared(self, text: str) -> str:
+        """The text after the same has been done to it."""
+        text = text.strip() if self.trimmed else text
+        return getattr(text, self.fold)() if self.fold else text
+
 
 class Prober(Solver):
     """A solver that gives one variable the stand-in as its text, and notes what is done with it."""
@@ -35,6 +40,8 @@ class Prober(Solver):
         self.compared: list[tuple[str, OtherText]] = []
         #: What the stand-in was parsed as.
         self.conversion: str | None = None
+        #: Whether the stand-in was trimmed before any test, so that a text of white space may count as empty.
+        self.tested_trimmed = False
 
     def compute(self, function: Callable[..., Any], args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
         """Apply a function to solved operands, of which one may be the stand-in."""
@@ -71,6 +78,7 @@ class Prober(Solver):
         return Unknown()
 
     def _test(self, function: Callable[..., Any], args: Sequence[Value], other: OtherText, rest: list[Value]) -> Value:
+        self.tested_trimmed |= other.trimmed
         if function in (bool, operator.not_):
             return function is bool
         if function in (operator.eq, operations.is_same) and len(rest) == 1:
@@ -102,9 +110,37 @@ class Prober(Solver):
         if any(isinstance(constant, Thing) for constant in constants):
             return False
         for text in _texts_among(constants):
-            if other.fold is None or getattr(text, other.fold)() == text:  # else no text can match it
+            if other.prepared(text) == text:  # else no text can match it
                 self.compared.append((text, other))
         return True
+
+
+class Speller(Prober):
+    """A solver whose stand-in is one text in every spelling at once: in any letter case, or with white space around."""
+
+    def __init__(self, name: str, text: str, any_case: bool, padded: bool) -> None:
+        super().__init__(name)
+        self._text = text
+        self._any_case = any_case and text.lower() != text.upper()
+        self._padded = padded
+        self.environment = {name: self._narrowed(OtherText())}
+
+    def _narrowed(self, other: OtherText) -> Value:
+        """The text itself, once all its spellings have become the same."""
+        varies = other.altered or (self._any_case and not other.fold) or (self._padded and not other.trimmed)
+        return other if varies else other.prepared(self._text)
+
+    def _use(self, function: Callable[..., Any], args: Sequence[Value], other: OtherText, rest: list[Value]) -> Value:
+        if function in (int, float) and not rest and not other.altered:  # they ignore case and white space
+            return self.compute(function, [self._text], {})
+        result = super()._use(function, args, other, rest)
+        return self._narrowed(result) if isinstance(result, OtherText) else result
+
+    def _differs(self, other: OtherText, constants: Value) -> bool:
+        if not super()._differs(other, constants):
+            return False
+        own = self._text.strip().casefold()
+        return all(text.strip().casefold() != own for text in _texts_among(constants))
 
 
 def _texts_among(constants: Iterable[Value]) -> list[str]:

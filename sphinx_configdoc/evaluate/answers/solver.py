@@ -39,6 +39,8 @@ class Solver:
 
     def __init__(self, environment: Mapping[str, Value]) -> None:
         self.environment = environment
+        #: The variables that the environment lacks may have any text, rather than being unset.
+        self.others_are_open = False
         #: Each term's result or error, by id. The term is kept alive so that its id stays its own.
         self._known: dict[int, tuple[Term, Value]] = {}
 
@@ -92,7 +94,7 @@ class Solver:
 
     def _solve_term(self, term: Term) -> Value:
         if isinstance(term, Variable):
-            return self.environment.get(term.name)
+            return self._text_of(term)
         if isinstance(term, Choice):
             return self._solve_choice(term)
         result: Value = term
@@ -107,6 +109,11 @@ class Solver:
         if isinstance(result, Unknown):
             raise UnsettledError
         return result
+
+    def _text_of(self, variable: Variable) -> Value:
+        if self.others_are_open and variable.name not in self.environment:
+            raise UnsettledError
+        return self.environment.get(variable.name)
 
     def _solve_choice(self, choice: Choice) -> Value:
         try:

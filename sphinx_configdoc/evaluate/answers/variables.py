@@ -14,7 +14,8 @@ from ..values.literals import literal
 from ..values.queries import terms_in, variables_in
 from ..values.terms import Value, Variable
 from .precedence import ranked
-from .probe import OtherText, Prober
+from .probe import OtherText, Prober, Speller
+from .residue import has_no_effect
 from .solver import RaisesError, UnsettledError, solve, solved_literal
 
 _MOST_VARIABLES = 64
@@ -22,14 +23,17 @@ _MOST_TEXTS = 64
 
 
 def explain(value: Value) -> list[EnvVar]:
-    """Each variable that the frozen value depends on, those that win over others first."""
+    """Each variable that can change the frozen value, those that win over others first."""
     used = variables_in(value)
     if len(used) > _MOST_VARIABLES:
         return [EnvVar(name=name) for name in used]
     own = _own_variables(value)
+    usual = solved_literal(value, {}) if used else None
     found = []
     for name in used:
         variable = _explain_one(value, name)
+        if _is_idle(value, variable, usual):
+            continue
         if name in own or variable.values or variable.otherwise or variable.other_text:
             found.append(variable)
     return ranked(value, found)
@@ -63,19 +67,28 @@ def _spellings(usual: Value) -> list[str]:
     return []
 
 
+def _is_idle(value: Value, variable: EnvVar, usual: str | None) -> bool:
+    """Whether the variable is proved not to change the value."""
+    shown = {*variable.values.values(), variable.otherwise} - {None, usual}
+    return not shown and has_no_effect(value, variable.name)
+
+
 def _explain_one(value: Value, name: str) -> EnvVar:
     prober = Prober(name)
     variable = _with_any_other_text(value, name, prober)
-    if any(other.trimmed for _, other in prober.compared):
-        variable = replace(variable, text_trimmed=True)
-    table = _table_of(prober.compared)
+    table = _table_of(prober, variable.text_trimmed)
     if variable.other_text == "integer" and solved_literal(value, {name: "1"}) in ("True", "False"):
         table.add("1")
         table.add("0")
     table.try_texts(value, name)
-    variable = replace(variable, values=table.values, text_any_case=table.any_case)
+    if variable.other_text == "text" and variable.text_trimmed != table.trimmed:
+        # Either the tests or the result ignore white space, but not both.
+        variable = replace(variable, other_text=None)
+    variable = replace(variable, values=table.values, text_any_case=table.any_case, text_trimmed=table.trimmed)
     if variable.other_text == "error" and not (table.is_exact and table.values):
         return replace(variable, otherwise=None, other_text=None)
+    if variable.other_text == "text" and not table.is_exact:
+        return replace(variable, other_text=None)
     if not table.is_exact:
         return replace(variable, otherwise=None)
     return variable
@@ -100,6 +113,7 @@ class _Table:
 
     texts: list[str]
     any_case: bool
+    trimmed: bool
     #: Every text that is not listed does what the stand-in did.
     is_exact: bool
     values: dict[str, str] = field(default_factory=dict)
@@ -110,21 +124,33 @@ class _Table:
             self.texts.append(text)
 
     def try_texts(self, value: Value, name: str) -> None:
-        """Solve the value for each text, and withdraw the claims that the results do not bear out."""
+        """Solve the value for each text, and withdraw each claim that is not proved for all of them."""
         for text in self.texts[:_MOST_TEXTS]:
             outcome = solved_literal(value, {name: text})
             if outcome is None:
                 self.is_exact = False
                 continue
             self.values[text] = outcome
-            if self.any_case and solved_literal(value, {name: text.upper()}) != outcome:
-                self.any_case = False
-                self.is_exact = False
+        if self.any_case and not self._holds(value, name, any_case=True, padded=False):
+            self.any_case = self.is_exact = False
+        if self.trimmed and not self._holds(value, name, self.any_case, padded=True):
+            self.trimmed = self.is_exact = False
+
+    def _holds(self, value: Value, name: str, any_case: bool, padded: bool) -> bool:
+        """Whether every spelling of each text does what the text does."""
+        for text in self.texts[:_MOST_TEXTS]:
+            try:
+                outcome = literal(Speller(name, text, any_case, padded).solve(value))
+            except UnsettledError:
+                outcome = None
+            if outcome != self.values.get(text):
+                return False
+        return True
 
 
-def _table_of(compared: list[tuple[str, OtherText]]) -> _Table:
-    is_folded = {other.fold is not None for text, other in compared if text.lower() != text.upper()}
-    any_case = is_folded == {True}
-    spelled = [text.lower() if any_case else text for text, _ in compared]
-    texts = list(dict.fromkeys(spelled))
-    return _Table(texts, any_case, is_exact=len(is_folded) < 2 and len(texts) <= _MOST_TEXTS)
+def _table_of(prober: Prober, is_result_trimmed: bool) -> _Table:
+    any_case = any(other.fold and text.lower() != text.upper() for text, other in prober.compared)
+    trimmed = prober.tested_trimmed or is_result_trimmed
+    spelled = [text.lower() if any_case else text for text, _ in prober.compared]
+    texts = list(dict.fromkeys(text.strip() if trimmed else text for text in spelled))
+    return _Table(texts, any_case, trimmed, is_exact=len(texts) <= _MOST_TEXTS)

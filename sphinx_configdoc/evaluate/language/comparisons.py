@@ -9,11 +9,11 @@ from functools import partial
 from typing import Any
 
 from ..pure import operations, tables
-from ..stdlib import environ
+from ..stdlib import environ, namespaces
 from ..values.frames import Frame
-from ..values.objects import Class, Environ, Globals, Instance
+from ..values.objects import Class, Environ, External, Instance, Namespace
 from ..values.queries import is_always_data, is_sentinel
-from ..values.terms import CONTAINERS, SCALARS, UNBOUND, Term, Value
+from ..values.terms import CONTAINERS, SCALARS, Value
 from . import expressions
 
 
@@ -34,20 +34,24 @@ def compare(frame: Frame, function: Callable[[Any, Any], Any], left: Value, righ
     """The result of one comparison."""
     if function is operations.contains:
         return _contains(frame, left, right)
+    if function in (operator.is_, operator.eq) and (_is_marker(left) or _is_marker(right)):
+        texts = [tables.MARKERS[side.name] if _is_marker(side) else side for side in (left, right)]
+        return frame.machine.apply(operator.eq, *texts)
     if function is operator.is_:
         return _is(frame, left, right)
     return frame.machine.apply(function, left, right)
+
+
+def _is_marker(value: Value) -> bool:
+    return isinstance(value, External) and value.name in tables.MARKERS
 
 
 def _contains(frame: Frame, item: Value, container: Value) -> Value:
     machine = frame.machine
     if isinstance(container, Environ):
         return environ.call_method(frame, container, "__contains__", [item], {})
-    if isinstance(container, Globals) and isinstance(item, str):
-        bound = machine.modules.lookup(container.module, item)
-        if isinstance(bound, Term):
-            return machine.unknown(bound)
-        return bound is not UNBOUND
+    if isinstance(container, Namespace):
+        return namespaces.has_entry(frame, container, item)
     if isinstance(container, dict) and machine.state.is_concrete(container):
         container = dict.fromkeys(container)  # its values have no bearing
     return machine.apply(operations.contains, item, container)

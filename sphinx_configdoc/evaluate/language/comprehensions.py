@@ -10,7 +10,7 @@ from functools import partial
 from ..pure import operations
 from ..runtime import containers
 from ..values.frames import Frame
-from ..values.objects import Scope, Stream
+from ..values.objects import Listing, Paused, Scope, Stream
 from ..values.terms import Choice, Value
 from . import expressions, targets
 
@@ -20,10 +20,16 @@ Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 def evaluate_comprehension(frame: Frame, node: Comprehension) -> Value:
     """The list, set, dict or iterator that a comprehension gives."""
     machine = frame.machine
-    loops = _Loops(frame, node)
+
+    def produce() -> Value:
+        return _Loops(frame, node).produce(0)
+
     if isinstance(node, ast.GeneratorExp) and machine.risks is not None:
         machine.unknown()  # which of its items are ever computed is not modelled
-    items = loops.produce(0)
+    if isinstance(node, ast.GeneratorExp):
+        items = machine.perhaps(produce, Paused(lambda _: produce(), node, frame))
+    else:
+        items = machine.state.fresh(produce())
     if isinstance(items, Choice):
         return machine.each_case(items, partial(_collect, frame, node))
     return _collect(frame, node, items)
@@ -59,6 +65,9 @@ class _Loops:
         iterable = expressions.operand(frame, self.node.generators[level].iter)
         if isinstance(self.node, ast.SetComp) and isinstance(iterable, set | frozenset):
             iterable = self.machine.apply(sorted, iterable)  # any order gives the same set
+        is_listing = isinstance(iterable, Listing) and isinstance(self.node.generators[level].iter, ast.Call)
+        if is_listing and all(self._turn(level, item) == [] for item in iterable.others):
+            iterable = iterable.entries
         known = partial(self._over_known, level)
         unknown = partial(self._over_unknown, level, iterable)
         return containers.over(self.outer, iterable, known, unknown)
@@ -80,7 +89,10 @@ class _Loops:
         return result
 
     def _over_unknown(self, level: int, iterable: Value) -> Value:
-        results = self.machine.maybe(lambda: self._turn(level, containers.unknown_part(self.outer, iterable)), iterable)
+        def turn() -> Value:
+            return self._turn(level, containers.unknown_part(self.outer, iterable))
+
+        results = self.machine.maybe(turn, iterable, rounds=8)
         return containers.unknown_part(self.outer, [iterable, *results])
 
     def _turn(self, level: int, item: Value) -> Value:

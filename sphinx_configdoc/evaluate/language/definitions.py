@@ -1,145 +1,146 @@
-"""Run `def`, `lambda` and `class`."""
+"""Run `def` and `lambda`, and apply decorators."""
 
 from __future__ import annotations
 
 import ast
+from dataclasses import replace
 
 from ...source.syntax import FunctionNode, default_nodes, last_part
-from ..runtime import calls, names
-from ..values.frames import Call, Frame
-from ..values.objects import Bound, Class, External, Function, Generic, Instance, Made, Member, Scope
-from ..values.terms import SCALARS, UNBOUND, Thing, Unknown, Value
-from . import expressions, statements
+from ..observer import Watch
+from ..runtime import calls, effects, names, rehearsal
+from ..values.frames import Argument, Call, Frame
+from ..values.objects import Bound, Class, External, Function, Import, Made, Memo, Scope
+from ..values.terms import Term, Unknown, Value
+from . import expressions
 
-_BINDINGS = {
-    "staticmethod": "staticmethod",
-    "classmethod": "classmethod",
-    "property": "property",
-    "cached_property": "property",
-}
+_BINDINGS = ("staticmethod", "classmethod", "property")
 #: Decorators after which a function still returns what its body says.
-_TRANSPARENT = frozenset(
-    {"cache", "lru_cache", "wraps", "final", "override", "overload", "abstractmethod", "no_type_check"}
-)
-#: The types of value that an enum member keeps. Any other could change later.
-_MEMBER_TYPES = SCALARS | {tuple}
+_TRANSPARENT = ("final", "override", "overload", "abstractmethod", "no_type_check")
+#: A smaller cache may have dropped a result.
+_AMPLE_CACHE = 32
 
 
 def decorator_names(frame: Frame, node: FunctionNode | ast.ClassDef) -> list[str]:
     """The dotted name of each decorator, with imports spelled out."""
-    callees = [item.func if isinstance(item, ast.Call) else item for item in node.decorator_list]
-    return [names.written_name(frame, callee)[0] for callee in callees]
+    return [names.written_name(frame, _callee_of(item))[0] for item in node.decorator_list]
+
+
+def _callee_of(decorator: ast.expr) -> ast.expr:
+    return decorator.func if isinstance(decorator, ast.Call) else decorator
 
 
 def make_function(frame: Frame, node: FunctionNode | ast.Lambda) -> Function:
-    """The function that a `def` or a `lambda` makes, with its defaults evaluated."""
+    """The function that a `def` or a `lambda` makes, before any decorator, with its defaults evaluated."""
     defaults = {name: expressions.evaluate(frame, default) for name, default in default_nodes(node).items()}
-    if isinstance(node, ast.Lambda):
-        return Function(f"{frame.name}.<lambda>", node, frame, defaults)
-    function = Function(f"{frame.name}.{node.name}", node, frame, defaults)
-    for name in decorator_names(frame, node):
-        _decorate(function, name)
-    if function.wrapped and frame.module.whole and not frame.function:
-        for decorator in node.decorator_list:
+    name = "<lambda>" if isinstance(node, ast.Lambda) else node.name
+    return Function(f"{frame.name}.{name}", node, frame, defaults, owner=frame.owner)
+
+
+def run_def(frame: Frame, node: FunctionNode) -> None:
+    """Run a `def`. Whatever its decorators make of the function, the name holds a `Function` that stands for that."""
+    function = make_function(frame, node)
+    followed = []
+    for decorator, name in reversed(list(zip(node.decorator_list, decorator_names(frame, node), strict=True))):
+        if marked := _marked(frame, function, decorator, name):
+            function = marked
+            continue
+        followed.append(decorator)
+        given = function.replacement if function.wrapped and _is_a_librarys(function) else names.as_seen(function)
+        result = apply_decorator(frame, decorator, given)
+        if result is not given:
+            function = replace(function, wrapped=True, replacement=result, memo=None, scope=Scope())
+    if frame.module.whole and not frame.function:
+        for decorator in reversed(followed):
             if isinstance(decorator, ast.Call):
                 frame.machine.observer.decorated(function, decorator)
-    return function
+    names.bind(frame, node.name, function.replacement if _is_a_librarys(function) else function)
 
 
-def _decorate(function: Function, decorator: str) -> None:
-    if function.frame.machine.observer.keeps_function(decorator):
-        return
-    word = last_part(decorator)
+def _is_a_librarys(function: Function) -> bool:
+    made = function.replacement
+    return isinstance(made, Made) and function.frame.machine.observer.knows(made.maker)
+
+
+def _marked(frame: Frame, function: Function, decorator: ast.expr, name: str) -> Function | None:
+    """The function under a decorator that has a model, or None for any other."""
+    word = last_part(name)
+    if frame.machine.observer.keeps_function(name):
+        return function
+    if word == "cached_property":
+        return replace(function, binding="property", memo=Memo())
+    if word in ("setter", "deleter", "getter"):
+        return _with_accessor(frame, function, decorator, word)
+    if _is_defined_here(frame, _callee_of(decorator)):
+        return None
+    return _under_standard_decorator(function, decorator, word)
+
+
+def _under_standard_decorator(function: Function, decorator: ast.expr, word: str) -> Function | None:
     if word in _BINDINGS:
-        function.binding = _BINDINGS[word]
-    elif word not in _TRANSPARENT:
-        function.wrapped = True
+        return replace(function, binding=word)
+    if word in ("cache", "lru_cache") and _keeps_every_result(function, decorator):
+        return replace(function, memo=Memo())
+    if word == "contextmanager":
+        return replace(function, is_manager=True)
+    if word == "wraps":
+        function.scope.names["__name__"] = Unknown()
+        return function
+    return function if word in _TRANSPARENT else None
 
 
-def make_class(frame: Frame, node: ast.ClassDef) -> Class:
-    """The class that a `class` statement makes, after running its body."""
-    name = f"{frame.name}.{node.name}"
-    bases = [_without_arguments(expressions.operand(frame, base)) for base in node.bases]
-    keywords = {item.arg: expressions.evaluate(frame, item.value) for item in node.keywords if item.arg}
-    body = Frame(frame.machine, frame.module, Scope(), frame, name, is_class=True)
-    made = Class(name, node, body, bases, keywords, decorator_names(frame, node))
-    made.lineage = [made, *_linearise(bases)]
-    for statement in node.body:
-        statements.run_declaration(body, statement)
-    for value in body.scope.names.values():
-        if isinstance(value, Function) and value.owner is None:
-            value.owner = made
-    if made.is_enum:
-        _make_members(made)
-    for attribute, value in list(body.scope.names.items()):
-        if isinstance(value, Instance) and isinstance(hook := value.of.find("__set_name__"), Function):
-            frame.machine.attempt(calls.call_hook, frame, Bound(value, hook), made, attribute)
-    return made
+def _is_defined_here(frame: Frame, node: ast.expr) -> bool:
+    value = names.peek(frame, node.id) if isinstance(node, ast.Name) else None
+    return isinstance(value.value if isinstance(value, Import) else value, Function | Class)
 
 
-def class_from_call(call: Call, metaclass: Class | None) -> Value:
-    """The class that `type(name, bases, names)` makes, or `UNBOUND` if its arguments are not known."""
-    frame = call.frame
-    if call.node is None or len(call.args) != 3:
-        return UNBOUND
-    name, given, namespace = map(frame.machine.state.resolved, call.values)
-    if not isinstance(name, str) or not isinstance(given, tuple) or not isinstance(namespace, dict):
-        return UNBOUND
-    bases = [frame.machine.state.resolved(base) for base in given]
-    node = ast.parse("class _(" + "_, " * len(bases) + "): pass").body[0]
-    assert isinstance(node, ast.ClassDef)
-    node.name = name
-    for part in ast.walk(node):
-        ast.copy_location(part, call.node)
-    full_name = f"{frame.module.name}.{name}"
-    body = Frame(frame.machine, frame.module, Scope(dict(namespace)), frame, full_name, is_class=True)
-    made = Class(full_name, node, body, bases, {"metaclass": metaclass} if metaclass else {}, [])
-    made.lineage = [made, *_linearise(bases)]
-    return made
+def _keeps_every_result(function: Function, decorator: ast.expr) -> bool:
+    if not isinstance(decorator, ast.Call):
+        return True
+    sizes = [*decorator.args[:1], *(keyword.value for keyword in decorator.keywords if keyword.arg == "maxsize")]
+    if not sizes:
+        return True
+    size = sizes[0].value if isinstance(sizes[0], ast.Constant) else 0
+    needed = _AMPLE_CACHE if function.node.args.args or function.node.args.vararg else 1
+    return size is None or (isinstance(size, int) and size >= needed)
 
 
-def _without_arguments(base: Value) -> Value:
-    return External(base.origin) if isinstance(base, Generic) else base
+def _with_accessor(frame: Frame, function: Function, decorator: ast.expr, role: str) -> Function | None:
+    if not isinstance(decorator, ast.Attribute):
+        return None
+    prop = expressions.operand(frame, decorator.value)
+    if not isinstance(prop, Function) or prop.binding != "property":
+        return None
+    if role == "getter":
+        return replace(function, binding="property", accessors=prop.accessors)
+    return replace(prop, accessors=prop.accessors | {role: function})
 
 
-def _linearise(bases: list[Value]) -> list[Value]:
-    """Python's C3 order. Where bases that were not read leave it undecided, left to right."""
-    lines = [base.lineage if isinstance(base, Class) else [base] for base in bases]
-    lines.append(bases)
-    order: list[Value] = []
-    while lines := [line for line in lines if line]:
-        head = _next_ancestor(lines)
-        order.append(head)
-        lines = [[item for item in line if item != head] for line in lines]
-    return order
+def apply_decorator(frame: Frame, node: ast.expr, definition: Value) -> Value:
+    """What a decorator makes of a function or a class."""
+    machine = frame.machine
+    outer_risks, machine.risks = machine.risks, None
+    try:
+        with machine.watching(Watch.KNOWN):
+            decorator = rehearsal.cautiously(frame, node, lambda: expressions.operand(frame, node))
+            call = Call(frame, None, decorator, [Argument(definition)], written=names.written_name(frame, node)[0])
+            return rehearsal.cautiously(frame, decorator, lambda: _applied(call, definition))
+    finally:
+        machine.risks = outer_risks
+        machine.unknown()  # it could raise
 
 
-def _next_ancestor(lines: list[list[Value]]) -> Value:
-    heads = [line[0] for line in lines]
-    for head in heads:
-        if not any(head in line[1:] for line in lines):
-            return head
-    return heads[0]
-
-
-def _make_members(enum: Class) -> None:
-    is_custom = any(isinstance(enum.find(name), Function) for name in ("__new__", "_generate_next_value_"))
-    previous: Value = 0
-    for name, value in list(enum.scope.names.items()):
-        if name.startswith("_") or isinstance(value, Thing):
-            continue
-        if isinstance(value, Made) and value.maker == "enum.auto":
-            value = _automatic_value(enum, name, previous)
-        if is_custom or type(value) not in _MEMBER_TYPES:
-            value = Unknown()
-        enum.scope.names[name] = Member(enum, name, value)
-        previous = value
-
-
-def _automatic_value(enum: Class, name: str, previous: Value) -> Value:
-    if "enum.StrEnum" in enum.external_bases:
-        return name.lower()
-    is_flag = any("Flag" in base for base in enum.external_bases)
-    if is_flag or type(previous) is not int:
-        return Unknown()
-    return previous + 1
+def _applied(call: Call, definition: Value) -> Value:
+    machine = call.frame.machine
+    decorator = call.callee
+    if effects.is_known_callee(call):
+        return calls.observed(call, lambda: Unknown((definition,)))
+    is_unread = isinstance(decorator, External | Unknown)
+    if isinstance(decorator, Bound) and not isinstance(decorator.method, Function):
+        is_unread = isinstance(decorator.receiver, Term) or isinstance(decorator.method, External)
+    if not is_unread:
+        return calls.dispatch(call)
+    maker = decorator.maker if isinstance(decorator, Made) else getattr(decorator, "name", "")
+    is_method = call.frame.is_class and isinstance(definition, Function)
+    if is_method or (maker and machine.modules.sources.is_standard(maker)):
+        return Unknown((definition, decorator))  # the first has no instance yet; the second only wraps
+    return effects.unknown_call(call)

@@ -7,9 +7,10 @@ import operator
 from collections.abc import Callable, Sequence
 
 from ..answers.solver import first_error
+from ..journal import Journal
+from ..merging import blur
 from ..pure import operations
 from ..runtime import names
-from ..state import Journal
 from ..values.frames import Frame
 from ..values.objects import External
 from ..values.queries import variables_in
@@ -21,7 +22,7 @@ from .outcomes import followed_by
 Handler = tuple[Sequence[Value], Callable[[], Value]]
 
 
-def run_try(frame: Frame, node: ast.Try) -> Value:
+def run_try(frame: Frame, node: ast.Try | ast.TryStar) -> Value:
     """Run a `try` statement with all its clauses."""
     handlers = [_handler(frame, clause) for clause in node.handlers]
     outcome = run_guarded(frame, node.body, handlers, lambda: statements.run_block(frame, node.orelse))
@@ -65,7 +66,7 @@ def run_guarded(
 
     def failed() -> Value:
         if not _is_atomic(body[start], journal):
-            machine.state.blur(journal)
+            blur(machine.state, journal)
         return _handle(frame, error, handlers)
 
     return machine.branch(completion.test, succeeded, failed)
@@ -102,6 +103,8 @@ def _handle(frame: Frame, error: Value, handlers: Sequence[Handler]) -> Value:
 
 def _catches(frame: Frame, caught: Value, error: Value) -> Value:
     name = caught.name if isinstance(caught, External) else ""
+    if name == "builtins.Exception" and isinstance(error, str):
+        return f"{name} " in error
     if name in ("builtins.Exception", "builtins.BaseException"):
         return True
     if name.startswith("builtins.") and not name.endswith(("IOError", "EnvironmentError")):

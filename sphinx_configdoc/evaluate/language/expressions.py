@@ -9,7 +9,7 @@ from typing import Any
 
 from ...source.syntax import last_part
 from ..pure import operations, tables
-from ..runtime import attributes, calls, concealing, containers, names, subscripts
+from ..runtime import attributes, calls, concealing, containers, effects, names, subscripts
 from ..values.frames import Frame
 from ..values.objects import Class, External, Generic
 from ..values.terms import UNBOUND, Label, Term, Value
@@ -152,6 +152,15 @@ def _named(frame: Frame, node: ast.NamedExpr) -> Value:
     return value
 
 
+def _yielded(frame: Frame, node: ast.Yield | ast.YieldFrom | ast.Await) -> Value:
+    value = evaluate(frame, node.value) if node.value else None
+    if frame.on_yield and isinstance(node, ast.Yield):
+        frame.on_yield(value)
+        return None
+    effects.hand_over(frame, [value])
+    return frame.machine.unknown()
+
+
 def _slice(frame: Frame, node: ast.Slice) -> Value:
     bounds = [operand(frame, part) if part else None for part in (node.lower, node.upper, node.step)]
     return frame.machine.apply(slice, *bounds)
@@ -177,14 +186,14 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
         return stored
     owner = operand(frame, node.value)
     if isinstance(owner, External) and last_part(owner.name).lower() in _CONTAINER_TYPES:
-        return Generic(owner.name, ())  # its arguments tell nothing, and could lead through a whole library
+        return Generic(owner.name, (), (frame, node.slice))  # its arguments could lead through a whole library
     return subscripts.get_item(frame, owner, evaluate(frame, node.slice))
 
 
 # The modules of the language import each other, so their functions are looked up only when they are called.
 _HANDLERS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ast.Name: lambda frame, node: names.load(frame, node.id),
-    ast.List: lambda frame, node: _sequence(frame, node.elts),
+    ast.List: lambda frame, node: frame.machine.state.fresh(_sequence(frame, node.elts)),
     ast.Tuple: _tuple,
     ast.Set: lambda frame, node: frame.machine.apply(set, _sequence(frame, node.elts)),
     ast.Dict: _dict,
@@ -197,6 +206,9 @@ _HANDLERS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ast.FormattedValue: _formatted,
     ast.NamedExpr: _named,
     ast.Slice: _slice,
+    ast.Yield: _yielded,
+    ast.YieldFrom: _yielded,
+    ast.Await: _yielded,
     ast.Attribute: _attribute,
     ast.Subscript: _subscript,
     ast.Call: lambda frame, node: calls.evaluate_call(frame, node),

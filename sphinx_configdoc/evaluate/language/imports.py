@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import ast
+import importlib
 
 from ...source.files import absolute_module
 from ..pure import tables
-from ..runtime import effects, names
+from ..runtime import names, sweeping
 from ..values.frames import Frame
 from ..values.objects import Import, Module
-from ..values.terms import Failure, Value
-from .outcomes import NEXT
+from ..values.queries import leaves
+from ..values.terms import UNBOUND, Choice, Failure, Value
+from .outcomes import NEXT, replace_ending
 
 
 def run_import(frame: Frame, node: ast.Import) -> None:
@@ -18,51 +20,68 @@ def run_import(frame: Frame, node: ast.Import) -> None:
     frame.machine.unknown()  # whether it is installed is the machine's affair
     for alias in node.names:
         top = alias.name.partition(".")[0]
-        frame.machine.modules.note_import(alias.name)
+        frame.machine.modules.note_import(frame.module, alias.name)
         names.bind(frame, alias.asname or top, Import(alias.name if alias.asname else top))
 
 
 def run_import_from(frame: Frame, node: ast.ImportFrom) -> Value:
     """Bind the names of `from a import b` and `from a import *`."""
+    modules = frame.machine.modules
     origin = absolute_module(frame.module.location, node)
-    possible_submodules = [f"{origin}.{alias.name}" for alias in node.names]
-    frame.machine.modules.note_import(origin, *possible_submodules)
     if node.names[0].name == "*":
         return _import_star(frame, node, origin)
     frame.machine.unknown()  # whether it is installed is the machine's affair
+    modules.note_import(frame.module, origin, [alias.name for alias in node.names])
     for alias in node.names:
-        names.bind(frame, alias.asname or alias.name, Import(origin, alias.name))
+        names.bind(frame, alias.asname or alias.name, modules.imported(frame.module, origin, alias.name))
     return NEXT
 
 
 def _import_star(frame: Frame, node: ast.ImportFrom, origin: str) -> Value:
     modules = frame.machine.modules
     module = modules.get(origin)
-    if isinstance(module, Module):
-        exported = modules.exports(module)
-        if frame.module.whole:
-            modules.run_whole(module)
-    else:
-        exported = tables.STAR_NAMES.get(origin)
+    if isinstance(module, Module) and frame.module.whole:
+        modules.run_whole(module)
+    modules.note_import(frame.module, origin)
+    exported = modules.exports(module) if isinstance(module, Module) else _standard_exports(frame, origin)
     if exported is None:
         return _import_unknown_names(frame, node, origin, is_found=isinstance(module, Module))
+    has_run = isinstance(module, Module) and module.in_order and not module.location.folders
     for name in exported:
-        names.bind(frame, name, Import(origin, name))
+        imported = modules.imported(frame.module, origin, name)
+        old = frame.scope.names.get(name, UNBOUND)
+        # A name that the module binds only in some branch keeps its old value in the others.
+        if isinstance(imported.value, Choice) and any(leaf is UNBOUND for leaf in leaves(imported.value)):
+            imported.value = replace_ending(imported.value, UNBOUND, old)
+        if imported.value is not UNBOUND or not has_run:
+            names.bind(frame, name, imported)
     return NEXT
+
+
+def _standard_exports(frame: Frame, origin: str) -> list[str] | None:
+    if origin not in tables.STAR_MODULES or not frame.machine.modules.sources.is_standard(origin):
+        return None
+    module = importlib.import_module(origin)
+    public = [name for name in vars(module) if not name.startswith("_")]
+    return list(getattr(module, "__all__", public))
 
 
 def _import_unknown_names(frame: Frame, node: ast.ImportFrom, origin: str, is_found: bool) -> Value:
     machine = frame.machine
-    if machine.modules.sources.is_standard(origin) or machine.observer.knows(origin):
+    if machine.observer.knows(origin):
+        frame.module.starred_library = origin
+        return NEXT
+    if machine.modules.sources.is_standard(origin):
+        sweeping.blur_names(frame, frame.module)
         return NEXT
     if origin in machine.modules.unreadable:
-        reason = str(machine.modules.unreadable[origin])
+        reason, remedy = str(machine.modules.unreadable[origin]), "correct that file"
     elif is_found:
-        reason = "computed __all__"
+        reason, remedy = "computed __all__", f"name {origin} as a target of its own"
     elif machine.risks is not None:
         return machine.risky(Failure(ModuleNotFoundError))  # optional local overrides that are absent
     else:
-        reason = "not found"
-    if frame.module.whole:
-        effects.blur_module(frame, frame.module, node, f"the star import from {origin} ({reason})")
+        reason, remedy = "not found", "install its package, or add its folder to the search paths"
+    if frame.module.in_order:
+        sweeping.blur_module(frame, frame.module, node, f"the star import from {origin} ({reason})", remedy)
     return NEXT

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import partial
 
 from ..errors import NotModelledError
-from ..runtime import containers
+from ..observer import Watch
+from ..runtime import containers, effects
 from ..values.frames import Frame
+from ..values.objects import Listing
 from ..values.queries import leaves
 from ..values.terms import Choice, Signal, Term, Unknown, Value
 from . import expressions, statements, targets
@@ -16,6 +19,7 @@ from .outcomes import BREAK, CONTINUE, NEXT, Return, followed_by, in_turn, repla
 _EXHAUSTED = Signal("exhausted")
 #: More turns than any budget allows.
 _ENDLESS = 1 << 60
+_MOST_UNORDERED = 32
 
 
 def run_for(frame: Frame, node: ast.For) -> Value:
@@ -24,10 +28,13 @@ def run_for(frame: Frame, node: ast.For) -> Value:
     if isinstance(iterable, list) and frame.machine.state.is_replaced(iterable):
         iterable = frame.machine.apply(list, iterable)
 
+    if isinstance(iterable, Listing) and isinstance(node.iter, ast.Call) and _passes_over(frame, node, iterable.others):
+        iterable = iterable.entries
+
     def known(items: list[Value]) -> Value:
         def bind_item(index: int) -> Value:
             if isinstance(iterable, list) and _has_changed(frame, iterable, items, index):
-                raise NotModelledError
+                raise NotModelledError("a list changes under its own loop")
             if index == len(items):
                 return _EXHAUSTED
             targets.assign(frame, node.target, items[index])
@@ -35,11 +42,39 @@ def run_for(frame: Frame, node: ast.For) -> Value:
 
         return _loop(frame, node, len(items) + 1, bind_item)
 
-    def one_turn() -> Value:
-        targets.assign(frame, node.target, containers.unknown_part(frame, iterable))
+    def turn_with(item: Value) -> Value:
+        targets.assign(frame, node.target, item)
         return _body_or_else(frame, node)
 
+    def one_turn() -> Value:
+        outcome: Value = NEXT
+        for item in _possible_items(frame, iterable):
+            ending = frame.machine.branch(Unknown(), partial(turn_with, item), lambda: NEXT)
+            outcome = Choice(Unknown(), ending, outcome)
+        return outcome
+
     return containers.over(frame, iterable, known, lambda: _uncertainly(frame, iterable, one_turn))
+
+
+def _passes_over(frame: Frame, node: ast.For, items: tuple[Value, ...]) -> bool:
+    """Whether the body does nothing for any of these items."""
+    machine = frame.machine
+    for item in items:
+        with machine.state.trial(), machine.watching(Watch.NOTHING):
+            targets.assign(frame, node.target, item)
+            with machine.state.trial() as journal:
+                outcome = statements.run_block(frame, node.body)
+        if journal.writes or outcome not in (NEXT, CONTINUE):
+            return False
+    return True
+
+
+def _possible_items(frame: Frame, iterable: Value) -> list[Value]:
+    """The items of a small set, whose order alone is unknown; or else one that stands for any item."""
+    is_set = isinstance(iterable, set | frozenset) and frame.machine.state.is_concrete(iterable)
+    if is_set and len(iterable) <= _MOST_UNORDERED:
+        return sorted(iterable, key=repr)
+    return [containers.unknown_part(frame, iterable)]
 
 
 def _has_changed(frame: Frame, iterable: list[Value], items: list[Value], index: int) -> bool:
@@ -91,4 +126,5 @@ def _uncertainly(frame: Frame, because: Value, work: Callable[[], Value]) -> Val
         returned += [ending.value for ending in leaves(outcome) if isinstance(ending, Return)]
     if not returned:
         return NEXT
-    return Choice(machine.unknown(because), Return(machine.unknown(because, *returned)), NEXT)
+    result = effects.share(frame, machine.unknown(because, *returned), returned)
+    return Choice(machine.unknown(because), Return(result), NEXT)

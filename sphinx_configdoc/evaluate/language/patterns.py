@@ -37,17 +37,26 @@ def _matches(frame: Frame, subject: Value, pattern: ast.pattern) -> Value:
         case ast.MatchSingleton(value=constant):
             return comparisons.compare(frame, operator.is_, subject, constant)
         case ast.MatchOr(patterns=alternatives):
-            return machine.apply(any, [_matches(frame, subject, inner) for inner in alternatives])
+            return _matches_any(frame, subject, alternatives)
         case ast.MatchAs(pattern=inner, name=name):
+            test = _matches(frame, subject, inner) if inner else True
             if name:
-                names.bind(frame, name, subject)
-            return _matches(frame, subject, inner) if inner else True
+                machine.branch(test, lambda: names.bind(frame, name, subject), lambda: None)
+            return test
     _capture_unknown_parts(frame, subject, pattern)
     return machine.unknown(subject)
+
+
+def _matches_any(frame: Frame, subject: Value, alternatives: list[ast.pattern]) -> Value:
+    first, *others = alternatives
+    test = _matches(frame, subject, first)
+    if not others:
+        return test
+    return frame.machine.branch(test, lambda: True, lambda: _matches_any(frame, subject, others))
 
 
 def _capture_unknown_parts(frame: Frame, subject: Value, pattern: ast.pattern) -> None:
     for part in ast.walk(pattern):
         name = getattr(part, "name", None) or getattr(part, "rest", None)
         if name:
-            names.bind(frame, name, containers.unknown_part(frame, subject))
+            names.bind(frame, name, containers.unknown_part(frame, [subject, names.peek(frame, name)]))

@@ -9,24 +9,36 @@ from typing import Any
 
 from ...source.syntax import alias_statement_name, last_part, on_import
 from ..errors import GaveUpError, NotModelledError
-from ..runtime import calls, effects, names
+from ..runtime import names, sweeping
 from ..values.frames import Frame
 from ..values.objects import Generic
 from ..values.queries import leaves
 from ..values.terms import UNBOUND, Choice, Failure, Term, Thing, Unknown, Value
-from . import definitions, exceptions, expressions, imports, loops, patterns, targets
+from . import classes, definitions, exceptions, expressions, imports, loops, managers, overrides, patterns, targets
 from .outcomes import BREAK, CONTINUE, NEXT, Return, in_turn, map_outcome
 
 
 def run_declaration(frame: Frame, statement: ast.stmt) -> None:
     """Run a statement of a module or class body. Whatever becomes of it, the next one runs too."""
     try:
+        if _is_override(frame, statement):
+            return
         with frame.machine.allowance():
             outcome = run(frame, statement)
         if isinstance(outcome, Choice) and frame.module.whole and not frame.machine.state.journals:
             frame.machine.guards.append(outcome)
-    except (GaveUpError, RecursionError):
-        effects.give_up_on(frame, statement)
+    except (GaveUpError, RecursionError) as error:
+        sweeping.give_up_on(frame, statement, error)
+
+
+def _is_override(frame: Frame, statement: ast.stmt) -> bool:
+    """Whether the statement only loads a user's own file, which is then noted."""
+    if frame.is_class or not isinstance(statement, ast.If | ast.Try):
+        return False
+    override = overrides.override_in(frame, statement)
+    if override and frame.module.whole:
+        frame.machine.overrides.append(override)
+    return override is not None
 
 
 def run_documented(frame: Frame, body: Sequence[ast.stmt]) -> Value:
@@ -36,8 +48,8 @@ def run_documented(frame: Frame, body: Sequence[ast.stmt]) -> Value:
         try:
             with frame.machine.allowance():
                 return run(frame, body[index])
-        except (GaveUpError, RecursionError):
-            effects.give_up_on(frame, body[index])
+        except (GaveUpError, RecursionError) as error:
+            sweeping.give_up_on(frame, body[index], error)
             return NEXT
 
     return in_turn(frame, len(body), step)
@@ -90,30 +102,6 @@ def _if(frame: Frame, node: ast.If) -> Value:
     return frame.machine.branch(test, lambda: run_block(frame, node.body), lambda: run_block(frame, node.orelse), label)
 
 
-def _with(frame: Frame, node: ast.With, start: int = 0) -> Value:
-    if start == len(node.items):
-        return run_block(frame, node.body)
-    item = node.items[start]
-
-    def body() -> Value:
-        return _with(frame, node, start + 1)
-
-    manager = item.context_expr
-    call = calls.prepare(frame, manager) if isinstance(manager, ast.Call) else None
-    if item.optional_vars:
-        inputs = call.values if call else []
-        targets.assign(frame, item.optional_vars, frame.machine.unknown(*inputs))
-    if call is None:
-        return body()
-    if call.written == "contextlib.suppress":
-        return exceptions.run_guarded(frame, node.body, [(call.values, lambda: NEXT)], lambda: NEXT)
-    outcome = frame.machine.observer.within(call, body)
-    if outcome is not None:
-        return outcome
-    calls.dispatch(call)
-    return body()
-
-
 def _raise(frame: Frame, node: ast.Raise) -> Value:
     return frame.machine.risky(Failure(_builtin_error(frame, node.exc), deliberate=True))
 
@@ -141,7 +129,8 @@ def _borrow(frame: Frame, node: ast.Global | ast.Nonlocal) -> None:
         outer = frame.outer if isinstance(node, ast.Nonlocal) else None
         while outer is not None and (outer.is_class or name not in outer.scope.names):
             outer = outer.outer
-        frame.machine.modules.lookup(frame.module, name)  # the module's own assignment comes first
+        if outer is None:
+            frame.machine.modules.will_rebind(frame.module, name)
         frame.borrowed[name] = outer.scope if outer else frame.module.scope
 
 
@@ -150,7 +139,7 @@ def _other(frame: Frame, node: Any) -> None:
         value = expressions.operand(frame, node.value)
         names.bind(frame, name, value if isinstance(value, Thing) else Generic("typing.Any", ()))
     elif not isinstance(node, ast.Pass):
-        raise NotModelledError
+        raise NotModelledError(f"it holds a statement of the kind {type(node).__name__}")
 
 
 # The modules of the language import each other, so their functions are looked up only when they are called.
@@ -163,9 +152,10 @@ _HANDLERS: dict[type[ast.stmt], Callable[[Frame, Any], Value]] = {
     ast.If: _if,
     ast.For: lambda frame, node: loops.run_for(frame, node),
     ast.While: lambda frame, node: loops.run_while(frame, node),
-    ast.With: _with,
+    ast.With: lambda frame, node: managers.run_with(frame, node),
     ast.Match: lambda frame, node: patterns.run_match(frame, node),
     ast.Try: lambda frame, node: exceptions.run_try(frame, node),
+    ast.TryStar: lambda frame, node: exceptions.run_try(frame, node),
     ast.Raise: _raise,
     ast.Assert: _assert,
     ast.Return: lambda frame, node: Return(expressions.evaluate(frame, node.value) if node.value else None),
@@ -175,7 +165,7 @@ _HANDLERS: dict[type[ast.stmt], Callable[[Frame, Any], Value]] = {
     ast.ImportFrom: lambda frame, node: imports.run_import_from(frame, node),
     ast.Global: _borrow,
     ast.Nonlocal: _borrow,
-    ast.FunctionDef: lambda frame, node: names.bind(frame, node.name, definitions.make_function(frame, node)),
-    ast.AsyncFunctionDef: lambda frame, node: names.bind(frame, node.name, definitions.make_function(frame, node)),
-    ast.ClassDef: lambda frame, node: names.bind(frame, node.name, definitions.make_class(frame, node)),
+    ast.FunctionDef: lambda frame, node: definitions.run_def(frame, node),
+    ast.AsyncFunctionDef: lambda frame, node: definitions.run_def(frame, node),
+    ast.ClassDef: lambda frame, node: classes.run_class(frame, node),
 }

@@ -4,17 +4,29 @@ from __future__ import annotations
 
 import ast
 
-from ..runtime import attributes, containers, methods, names, subscripts
+from ..pure import tables
+from ..pure.mutability import may_be_mutable
+from ..runtime import attributes, calls, containers, effects, methods, names, storing, subscripts
 from ..values.frames import Frame
-from ..values.terms import MUTABLE, UNBOUND, Apply, Choice, Failure, Term, Unknown, Value
+from ..values.objects import Bound, Environ, Import, Instance, Namespace, Scope
+from ..values.queries import leaves
+from ..values.terms import MUTABLE, UNBOUND, Apply, Choice, Failure, Term, Thing, Unknown, Value
 from . import expressions
 
-_IN_PLACE: dict[type[ast.operator], str] = {
-    ast.Add: "__iadd__",
-    ast.BitOr: "__ior__",
-    ast.BitAnd: "__iand__",
-    ast.Sub: "__isub__",
-    ast.BitXor: "__ixor__",
+_OPERATOR_WORDS: dict[type[ast.operator], str] = {
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.Div: "truediv",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.Pow: "pow",
+    ast.LShift: "lshift",
+    ast.RShift: "rshift",
+    ast.BitOr: "or",
+    ast.BitXor: "xor",
+    ast.BitAnd: "and",
+    ast.MatMult: "matmul",
 }
 
 
@@ -25,13 +37,34 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
     elif isinstance(target, ast.Tuple | ast.List):
         _unpack(frame, target.elts, value)
     elif isinstance(target, ast.Attribute | ast.Subscript):
-        owner = expressions.evaluate(frame, target.value)
-        if frame.stores:
-            frame.machine.state.assign(frame.stores, ast.unparse(target), value)
-        if isinstance(target, ast.Attribute):
-            attributes.set_attribute(frame, owner, target.attr, value, target)
+        _store(frame, target, *_place(frame, target), value)
+
+
+def _place(frame: Frame, target: ast.Attribute | ast.Subscript) -> tuple[Value, Value]:
+    """The object that is stored into, and the attribute's name or the key."""
+    owner = expressions.evaluate(frame, target.value)
+    return owner, target.attr if isinstance(target, ast.Attribute) else expressions.evaluate(frame, target.slice)
+
+
+def _store(frame: Frame, target: ast.Attribute | ast.Subscript, owner: Value, key: Value, value: Value) -> None:
+    if isinstance(target, ast.Attribute):
+        storing.set_attribute(frame, owner, key, value, target)
+    else:
+        subscripts.set_item(frame, owner, key, value, target)
+    if frame.stores:
+        _note_store(frame, frame.stores, target, owner, value)
+
+
+def _note_store(frame: Frame, stores: Scope, target: ast.Attribute | ast.Subscript, owner: Value, value: Value) -> None:
+    """Keep what a documented function has stored, and follow what other code stores there later."""
+    text = ast.unparse(target)
+    if isinstance(owner, Instance) and isinstance(target, ast.Attribute) and value is not UNBOUND:
+        owner.scope.mirrors = (owner.scope.mirrors or {}) | {target.attr: (stores, text)}
+        if attributes.accessor(owner, target.attr, "setter"):
+            value = attributes.get_attribute(frame, owner, target.attr)
         else:
-            subscripts.set_item(frame, owner, expressions.evaluate(frame, target.slice), value, target)
+            value = owner.scope.names.get(target.attr, value)
+    frame.machine.state.assign(stores, text, value)
 
 
 def _unpack(frame: Frame, elements: list[ast.expr], value: Value) -> None:
@@ -69,33 +102,62 @@ def _gather_starred(elements: list[ast.expr], items: list[Value]) -> list[Value]
 
 def augment(frame: Frame, node: ast.AugAssign) -> None:
     """Run an augmented assignment, such as `x += 1`."""
-    old = expressions.operand(frame, node.target)
-    right = expressions.operand(frame, node.value)
-    if isinstance(old, Choice):
-        new = frame.machine.each_case(old, lambda case: _updated(frame, node.op, case, right))
+    target = node.target
+    if isinstance(target, ast.Attribute | ast.Subscript) and not frame.stores:
+        owner, key = _place(frame, target)
+        get = attributes.get_attribute if isinstance(target, ast.Attribute) else subscripts.get_item
+        _store(frame, target, owner, key, _augmented(frame, node, get(frame, owner, key)))
     else:
-        new = _updated(frame, node.op, old, right)
-    assign(frame, node.target, new)
+        assign(frame, target, _augmented(frame, node, expressions.evaluate(frame, target)))
+
+
+def _augmented(frame: Frame, node: ast.AugAssign, old: Value) -> Value:
+    machine = frame.machine
+    old = machine.state.resolved(old)
+    right = expressions.operand(frame, node.value)
+    if isinstance(old, Choice) and not _may_change_in_place(frame, old):
+        return expressions.binary(frame, node.op, old, right)
+    new = machine.each_case(old, lambda case: _updated(frame, node.op, case, right))
+    return old if isinstance(old, MUTABLE) and not isinstance(new, Failure) else new
+
+
+def _may_change_in_place(frame: Frame, choice: Choice) -> bool:
+    cases = leaves(choice)
+    has_kin = any(map(frame.machine.state.has_kin, cases))
+    return has_kin or may_be_mutable(choice) or any(isinstance(case, Thing | Import) for case in cases)
+
+
+def _in_place_method(op: ast.operator) -> str:
+    return f"__i{_OPERATOR_WORDS[type(op)]}__"
 
 
 def _updated(frame: Frame, op: ast.operator, old: Value, right: Value) -> Value:
     machine = frame.machine
-    usual = machine.settle(old) if isinstance(old, Term) else old
+    if isinstance(old, Environ | Namespace):
+        calls.call_value(frame, Bound(old, "update"), right)
+        return old
+    if isinstance(old, Instance) and (method := old.of.method(_in_place_method(op))):
+        return calls.call_hook(frame, Bound(old, method), right)
+    usual = machine.settle(old) if isinstance(old, Term) and may_be_mutable(old) else old
     if isinstance(usual, MUTABLE):
         return _updated_in_place(frame, op, old, right)
     result = expressions.binary(frame, op, old, right)
-    if isinstance(usual, Unknown) and isinstance(old, Apply | Unknown) and isinstance(right, MUTABLE):
-        machine.state.replace(old, Unknown((result,)))  # it may be a container that has changed in place
+    if isinstance(old, Apply | Unknown) and type(right) not in (int, float):
+        _perhaps_updated_in_place(frame, old, right, result)
     return result
 
 
-def _updated_in_place(frame: Frame, op: ast.operator, container: Value, right: Value) -> Value:
+def _perhaps_updated_in_place(frame: Frame, old: Term, right: Value, result: Value) -> None:
+    """The term may be a container, or a part of an object, that has changed in place."""
     state = frame.machine.state
-    if method := _IN_PLACE.get(type(op)):
-        result = methods.call_method(frame, container, method, [right], {})
-        return result if isinstance(result, Failure) else container
-    contents = state.freeze(expressions.binary(frame, op, container, right))
-    if not isinstance(contents, Term):
-        contents = Apply(type(contents), (contents,))
-    state.replace(container, contents)
-    return container
+    if isinstance(right, MUTABLE) or state.has_kin(old) or may_be_mutable(old):
+        state.replace(old, Unknown((result,)))
+        effects.share(frame, result, [old, right])
+        effects.change_behind(frame, old)
+
+
+def _updated_in_place(frame: Frame, op: ast.operator, container: Value, right: Value) -> Value:
+    if _in_place_method(op) not in tables.MUTATORS:
+        return expressions.binary(frame, op, container, right)
+    result = methods.call_method(frame, container, _in_place_method(op), [right], {})
+    return result if isinstance(result, Failure) else container

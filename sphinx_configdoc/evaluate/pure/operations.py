@@ -156,6 +156,8 @@ def _growth(receiver: Value, name: str, args: Sequence[Value]) -> int:
 
 def after_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
     """A copy of the receiver, after a method that changes it."""
+    if name == "__imul__":
+        return multiply(receiver, *args)
     changed = receiver.copy()
     getattr(changed, name)(*args, **kwargs)
     return changed
@@ -163,4 +165,6 @@ def after_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) -
 
 def result_of_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
     """What a method that changes its receiver returns, leaving the receiver alone."""
+    if name == "__imul__":
+        return multiply(receiver, *args)
     return getattr(receiver.copy(), name)(*args, **kwargs)

@@ -11,7 +11,6 @@ import operator
 import shlex
 import string
 import textwrap
-import typing
 from collections.abc import Callable
 from typing import Any
 
@@ -78,19 +77,18 @@ CONSTANTS: dict[str, Value] = {
     **{f"string.{name}": getattr(string, name) for name in ("ascii_letters", "ascii_lowercase", "digits")},
     "typing.TYPE_CHECKING": False,
 }
-#: What a star import of these modules binds, as far as it matters here.
-STAR_NAMES: dict[str, list[str]] = {
-    "typing": list(typing.__all__),
-    "math": [name for name in dir(math) if not name.startswith("_")],
-    "os": ["environ", "getenv"],
-    "dataclasses": ["dataclass", "field"],
-    "enum": ["Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "auto"],
-}
+#: Texts that serve as markers, and are known by name.
+MARKERS = {"argparse.SUPPRESS": "==SUPPRESS==", "optparse.SUPPRESS_HELP": "SUPPRESSHELP"}
+#: The standard modules that are harmless to import, in order to learn what a star import of them binds.
+STAR_MODULES = frozenset(
+    "abc collections collections.abc copy dataclasses datetime decimal enum errno fractions functools itertools json "  # noqa: SIM905
+    "logging math operator os os.path pathlib random re socket stat string sys time types typing".split()
+)
 #: Methods that change their receiver.
 MUTATORS = frozenset(
     "append extend insert remove pop clear sort reverse update setdefault popitem add discard difference_update "  # noqa: SIM905
     "intersection_update symmetric_difference_update __setitem__ __delitem__ __iadd__ __ior__ __iand__ __isub__ "
-    "__ixor__".split()
+    "__ixor__ __imul__".split()
 )
 VIEWS = ("keys", "values", "items")
 #: Operations whose operands are a receiver, the name of its method, and the method's arguments.

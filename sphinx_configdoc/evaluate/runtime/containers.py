@@ -10,7 +10,10 @@ from ..errors import LimitError
 from ..values.frames import Frame
 from ..values.objects import Class, Stream
 from ..values.queries import is_data
-from ..values.terms import MUTABLE, SCALARS, Failure, Symbol, Term, Value
+from ..values.terms import MUTABLE, SCALARS, Choice, Failure, Symbol, Term, Thing, Value
+from . import rehearsal
+
+_MOST_PICKED = 16
 
 
 def items_of(frame: Frame, value: Value) -> list[Value] | None:
@@ -18,13 +21,18 @@ def items_of(frame: Frame, value: Value) -> list[Value] | None:
     if isinstance(value, Stream):
         return value.items
     if isinstance(value, Class) and value.is_enum:
-        return value.members
+        return _members_in_order(value)
     if isinstance(value, range) and value[limits.VALUE_SIZE :]:
         raise LimitError
     if not _has_fixed_order(value):
         return None
     frame.machine.spend(len(value) // 8)
     return list(value)
+
+
+def _members_in_order(enum: Class) -> list[Value] | None:
+    is_flag = any("Flag" in base for base in enum.external_bases)  # which of its members count differs by version
+    return None if is_flag or any(member.is_doubtful for member in enum.members) else list(enum.members)
 
 
 def _has_fixed_order(value: Value) -> bool:
@@ -43,6 +51,8 @@ def known_items(frame: Frame, value: Value) -> list[Value] | None:
 def over(frame: Frame, value: Value, act: Callable[[list[Value]], Value], give_up: Callable[[], Value]) -> Value:
     """Act on the items of an iterable."""
 
+    rehearsal.use_as_operands(frame.machine, [frame.machine.state.resolved(value)], None)
+
     def concrete(known: Value) -> Value:
         items = items_of(frame, known)
         return give_up() if items is None else act(items)
@@ -58,7 +68,9 @@ def unknown_part(frame: Frame, whole: Value) -> Value:
 
 
 def _containers_in(frame: Frame, whole: Value) -> list[Value]:
-    return [part for part in frame.machine.state.mutables_in([whole], outermost=False) if isinstance(part, MUTABLE)]
+    state = frame.machine.state
+    parts = state.mutables_in([whole], outermost=False)
+    return [part for part in parts if isinstance(part, MUTABLE) or state.has_kin(part)]
 
 
 def subscript(frame: Frame, container: Value, key: Value) -> Value:
@@ -66,9 +78,27 @@ def subscript(frame: Frame, container: Value, key: Value) -> Value:
     machine = frame.machine
     if isinstance(container, list | tuple | dict) and machine.state.is_concrete(container) and is_key(key):
         return natively(frame, lambda: container[key])
+    if picks_object(frame, container, key):
+        return machine.risky(picked(frame, container, key, Failure(KeyError)))
     result = machine.apply(operator.getitem, container, key)
     if isinstance(result, Term) and not machine.state.is_concrete(container):
         machine.state.relate(result, [container])
+    return result
+
+
+def picks_object(frame: Frame, table: Value, key: Value) -> bool:
+    """Whether a key that is still open picks one of a few functions, classes or other objects from a dict."""
+    if not isinstance(table, dict) or not isinstance(key, Term) or len(table) > _MOST_PICKED:
+        return False
+    state = frame.machine.state
+    return state.is_concrete(table) and any(isinstance(item, (Thing, *MUTABLE)) for item in table.values())
+
+
+def picked(frame: Frame, table: dict[Value, Value], key: Value, fallback: Value) -> Value:
+    """The dict's values as a choice by the key, in which each keeps its identity."""
+    result = fallback
+    for name, item in reversed(table.items()):
+        result = Choice(frame.machine.apply(operator.eq, key, name), item, result)
     return result
 
 
@@ -77,7 +107,7 @@ def combine(frame: Frame, function: Callable[[Value, Value], Value], left: Value
     state = frame.machine.state
     if _joins(function, left, right) and state.is_concrete(left) and state.is_concrete(right):
         frame.machine.spend((len(left) + len(right)) // 8)
-        return function(left, right)
+        return state.fresh(function(left, right))
     return frame.machine.apply(function, left, right)
 
 
@@ -106,7 +136,7 @@ def build_dict(frame: Frame, pairs: Sequence[tuple[Value, Value]]) -> Value:
     """A dict of the pairs, or a term for one if a key is not known."""
     pairs = [(frame.machine.state.resolved(key), value) for key, value in pairs]
     if all(is_key(key) for key, _ in pairs):
-        return natively(frame, lambda: dict(pairs))
+        return frame.machine.state.fresh(natively(frame, lambda: dict(pairs)))
     return frame.machine.apply(dict, pairs)
 
 

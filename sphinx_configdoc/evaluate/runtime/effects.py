@@ -1,111 +1,199 @@
-"""What code that is not followed may have changed."""
+"""What code that is not followed may have changed: all that it could reach."""
 
 from __future__ import annotations
 
-import ast
+from collections.abc import Sequence
 
-from ...problems import Code, Problem
-from ..pure import tables
+from ..answers.abridging import abridged_input
+from ..pure import purity, tables
+from ..stdlib import environ
 from ..values.frames import Call, Frame
-from ..values.objects import Bound, Class, Function, Globals, Import, Made, Module
-from ..values.terms import UNBOUND, Unknown, Value
-from . import names
+from ..values.objects import (
+    ANY_NAME,
+    Bound,
+    Class,
+    Environ,
+    External,
+    Function,
+    Import,
+    Instance,
+    Made,
+    Module,
+    Namespace,
+    Partial,
+    Paused,
+)
+from ..values.terms import CONTAINERS, MUTABLE, SCALARS, Term, Thing, Unknown, Value
+from . import names, rehearsal, sweeping
+
+#: What an unknown value is taken to pass on when it is handed over.
+_PASSED_ON = (Function, Bound, Partial, Paused, Instance)
 
 
 def unknown_call(call: Call, maker: str = "", may_change: bool = True) -> Value:
-    """The result is unknown, and so is whatever the callee could reach through its arguments."""
+    """The result is unknown, and so is whatever the callee could reach."""
     machine = call.frame.machine
     values = [*call.values, *call.keywords.values()]
     callee = call.callee.receiver if isinstance(call.callee, Bound) else call.callee
-    inputs = tuple(_without_imports(call.frame, value) for value in (callee, *values))
-    if may_change:
-        _forget_arguments(call, values, inputs)
-    if isinstance(call.callee, Bound) and call.callee.method in tables.MUTATORS and not call.complete:
-        machine.state.forget([callee], inputs)
+    inputs = tuple(_as_input(call.frame, value) for value in (callee, *values))
+    if may_change and not _only_reads(call.callee):
+        escape = Escape(call, inputs)
+        escape.by_calling(call.callee, values)
+        escape.of(values)
+        rehearsal.repeat_callbacks(machine)
     if maker:
         return machine.risky(Made(inputs, maker, tuple(call.values), call.keywords))
     return machine.risky(Unknown(inputs))
 
 
-def _without_imports(frame: Frame, value: Value) -> Value:
-    return frame.machine.state.freeze(value) if names.is_loaded(value) else None
+def pure_call(call: Call, maker: str = "") -> Value:
+    """The result of a call that changes nothing itself, but may call, keep or hand back what it is given."""
+    machine = call.frame.machine
+    given = list(filter(names.is_loaded, [*call.values, *call.keywords.values()]))
+    returned = [] if purity.is_inert(maker) else rehearsal.call_back(machine, given)
+    result = unknown_call(call, maker, may_change=False)
+    if not purity.gives_new_value(maker):
+        share(call.frame, result, [*given, *returned])
+    return result
 
 
-def _forget_arguments(call: Call, values: list[Value], because: tuple[Value, ...]) -> None:
-    call.frame.machine.state.forget(filter(names.is_loaded, values), because)
-    for value in values:
-        if isinstance(value, Globals):
-            blur_module(call.frame, value.module, call.node, f"the call of {call.written or 'a function'}")
-
-
-def blur_module(frame: Frame, module: Module, node: ast.AST | None, what: str) -> None:
-    """Any name of the module may have been rebound, or added."""
+def share(frame: Frame, term: Value, values: Sequence[Value]) -> Value:
+    """Give the term back, noting that it may be, or hold, any container in the values."""
     state = frame.machine.state
-    for name, value in list(module.scope.names.items()):
-        is_definition = isinstance(value, Function | Class | Module) or not names.is_loaded(value)
-        if not is_definition and value is not UNBOUND and not name.startswith("__"):
-            state.assign(module.scope, name, Unknown((state.freeze(value),)))
-    if module.whole:
-        message = f"{what} may add or change options of {module.name}, which cannot be known without running it"
-        _report_incomplete(frame, node, message)
+    parts = state.mutables_in(values)
+    state.relate(term, [part for part in parts if isinstance(part, MUTABLE) or state.has_kin(part)])
+    return term
 
 
-def give_up_on(frame: Frame, node: ast.AST) -> None:
-    """The statement was cut short. Whatever it, or a function that it names, could have written is unknown."""
-    sweep = _Sweep(frame)
-    sweep.run(node)
-    is_assignment = isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
-    may_declare = sweep.met_globals or not is_assignment
-    if may_declare and (frame.module.whole or frame.stores):
-        message = "this statement is too costly to follow, so options that it declares may be missing"
-        _report_incomplete(frame, node, message)
+def hand_over(frame: Frame, values: Sequence[Value]) -> None:
+    """The values have gone where they are not followed."""
+    Escape(Call(frame, None, None, []), ()).of(values)
 
 
-class _Sweep:
-    """Goes through a statement and the definitions that it names, forgetting all that they mention."""
-
-    def __init__(self, frame: Frame) -> None:
-        self.frame = frame
-        self.state = frame.machine.state
-        self.met_globals = False
-        self._seen: set[ast.AST] = set()
-        self._pending: list[Function | Class] = []
-
-    def run(self, statement: ast.AST) -> None:
-        """Sweep the statement, and then each definition that has come up."""
-        for node in ast.walk(statement):
-            self._visit(node, self.frame)
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                self.state.assign(self.frame.scope, node.id, Unknown())
-        while self._pending:
-            definition = self._pending.pop()
-            for node in ast.walk(definition.node):
-                self._visit(node, definition.frame)
-
-    def _visit(self, node: ast.AST, where: Frame) -> None:
-        match node:
-            case ast.Global():
-                for name in node.names:
-                    self.state.assign(where.module.scope, name, Unknown())
-            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()) if self.frame.stores:
-                self.state.assign(self.frame.stores, ast.unparse(node), Unknown())
-            case ast.Name():
-                self._visit_name(node.id, where)
-
-    def _visit_name(self, name: str, where: Frame) -> None:
-        if name == "globals":
-            self.met_globals = True
-        value = where.scope.names.get(name, where.module.scope.names.get(name))
-        if isinstance(value, Function | Class):
-            if value.node not in self._seen:
-                self._seen.add(value.node)
-                self._pending.append(value)
-        elif not isinstance(value, Import) or name.isupper():
-            outcome = self.frame.machine.attempt(self.state.forget, [value])
-            if isinstance(outcome, Unknown):  # even that costs too much
-                self.state.assign(where.module.scope, name, Unknown())
+def change_behind(frame: Frame, term: Term) -> None:
+    """An unknown value changes in place. It may be a part of any object that went into it."""
+    behind = frame.machine.reach.behind([term])
+    hand_over(frame, [thing for thing in behind if isinstance(thing, Instance | Environ | Namespace)])
 
 
-def _report_incomplete(frame: Frame, node: ast.AST | None, message: str) -> None:
-    line = getattr(node, "lineno", 1)
-    frame.machine.problems.append(Problem(Code.INCOMPLETE, message, str(frame.source.path), line))
+def open_up(frame: Frame, owner: Class | Instance, because: tuple[Value, ...] = ()) -> None:
+    """Any attribute of the object may have been rebound, or added."""
+    state = frame.machine.state
+    for name, old in list(owner.scope.names.items()):
+        if not isinstance(old, Thing | Unknown):  # an unknown one may stand for a declaration
+            state.assign(owner.scope, name, share(frame, Unknown((state.freeze(old), *because)), [old]))
+    if isinstance(owner, Class):
+        owner.is_exposed = True
+    elif not isinstance(owner.scope.names.get(ANY_NAME), Unknown):
+        state.assign(owner.scope, ANY_NAME, Unknown(because))
+
+
+def _as_input(frame: Frame, value: Value) -> Value:
+    return abridged_input(frame.machine.state.freeze(value)) if names.is_loaded(value) else None
+
+
+def _only_reads(callee: Value) -> bool:
+    """Whether the callee is a method of plain data that changes nothing."""
+    if not isinstance(callee, Bound) or callee.method in tables.MUTATORS:
+        return False
+    return type(callee.receiver) in SCALARS or isinstance(callee.receiver, CONTAINERS)
+
+
+class Escape:
+    """Forgets all that one call could reach."""
+
+    def __init__(self, call: Call, because: tuple[Value, ...]) -> None:
+        self._call = call
+        self._frame = call.frame
+        self._machine = call.frame.machine
+        self._because = because
+        self._seen: dict[int, Thing] = {}
+        # A library that the observer knows keeps the objects that it is given, and leaves them as they are.
+        self._is_known = is_known_callee(call)
+
+    def of(self, values: Sequence[Value]) -> None:
+        """The values themselves have been handed over."""
+        machine = self._machine
+        for value in values:
+            if not names.is_loaded(value):
+                machine.modules.handed_over.add(value.name)
+        loaded = [machine.state.resolved(value) for value in values if names.is_loaded(value)]
+        behind = [thing for thing in machine.reach.behind(loaded) if isinstance(thing, _PASSED_ON)]
+        things = [*machine.reach.held_by(loaded), *behind]
+        machine.state.forget(loaded, self._because)
+        for thing in things:
+            if id(thing) not in self._seen:
+                machine.spend(1)
+                self._seen[id(thing)] = thing
+                self._of_thing(thing)
+
+    def by_calling(self, callee: Value, arguments: Sequence[Value]) -> None:
+        """The callee has run, on these arguments."""
+        if isinstance(callee, Bound) and not isinstance(callee.method, Function):
+            self._by_method(callee.receiver, _method_name(callee.method), arguments)
+        elif isinstance(callee, Function | Bound | Class):
+            rehearsal.rehearse(self._machine, callee, arguments)
+        elif not isinstance(callee, External):
+            self.of([callee])
+
+    def _by_method(self, receiver: Value, name: str, arguments: Sequence[Value]) -> None:
+        if not isinstance(receiver, Term):
+            self.of([receiver])
+            return
+        for thing in self._machine.reach.behind([receiver]):
+            cls = thing.of if isinstance(thing, Instance) else thing
+            if isinstance(cls, Class) and (method := cls.method(name)):
+                owner = thing if isinstance(thing, Instance) else receiver
+                rehearsal.rehearse(self._machine, Bound(owner, method), arguments)
+            elif not isinstance(thing, Class | Module):
+                self.of([thing])
+        self._machine.state.forget([receiver], self._because)
+
+    def _of_thing(self, thing: Thing) -> None:
+        match thing:
+            case Environ():
+                environ.blur(self._frame, thing)
+            case Namespace(owner=Module() as module):
+                self._of_module(module)
+            case Namespace(owner=owner):
+                self.of([owner])
+            case _ if self._is_known:
+                pass
+            case Module() if thing.in_order:
+                self._of_module(thing)
+            case Partial():
+                self.of([thing.callee, *(argument.value for argument in (*thing.args, *thing.kwargs.values()))])
+            case Bound(method=str(name)) if name not in purity.READING_METHODS:
+                self.of([thing.receiver])
+            case Function() | Bound(method=Function()) | Paused():
+                self.of(rehearsal.keep_callback(self._machine, thing))
+            case Instance():
+                self._of_instance(thing)
+            case Class():
+                thing.is_exposed = True
+                rehearsal.rehearse(self._machine, thing, ())
+
+    def _of_module(self, module: Module) -> None:
+        what = f"the call of {self._call.written}" if self._call.written else "code that is not followed"
+        sweeping.blur_module(self._frame, module, self._call.node, what)
+
+    def _of_instance(self, instance: Instance) -> None:
+        shared = [value for cls in instance.of.readable_lineage for value in cls.scope.names.values()]
+        self.of([value for value in instance.scope.names.values() if not isinstance(value, Import | Module)])
+        self._machine.state.forget([value for value in shared if isinstance(value, MUTABLE)])
+        open_up(self._frame, instance)
+        for method in shared:
+            if isinstance(method, Function) and sweeping.reaches_out(method):
+                rehearsal.keep_callback(self._machine, Bound(instance, method))
+
+
+def is_known_callee(call: Call) -> bool:
+    """Whether the callee belongs to a library that the observer knows."""
+    callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
+    if isinstance(callee, Made):
+        return call.frame.machine.observer.knows(callee.maker)
+    return isinstance(callee, External) and call.frame.machine.observer.knows(callee.name)
+
+
+def _method_name(method: External | str) -> str:
+    return method if isinstance(method, str) else method.name.rpartition(".")[2]

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import ast
-from functools import lru_cache
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, partial
 
 from ... import limits
 from ..errors import LimitError
 from ..language import expressions, statements
 from ..language.outcomes import Return, map_outcome
 from ..values.frames import Argument, Call, Frame
-from ..values.objects import Function, Scope
-from ..values.terms import Failure, Value
-from . import effects, names
+from ..values.objects import Function, Paused, Scope
+from ..values.terms import Choice, Failure, Term, Unknown, Value
+from . import caching, calls, effects, names, rehearsal
 
 
 def parameters_of(function: Function) -> list[ast.arg]:
@@ -63,20 +65,54 @@ def function_frame(function: Function) -> Frame:
 
 def run_function(call: Call, function: Function, args: list[Argument]) -> Value:
     """The result of the function for these positional arguments and the call's keywords."""
-    machine = call.frame.machine
+    if function.memo is not None:
+        return caching.run_cached(call, function, args)
+    if function.wrapped and not isinstance(function.replacement, Term):
+        return calls.invoke(replace(call, callee=function.replacement, args=args))
     values = _parameter_values(function, args, call.kwargs)
-    if values is None or _is_lazy(function.node):
+    if values is None:
         return effects.unknown_call(call)
+    if _is_lazy(function.node):
+        return _paused(function, values)
+    if not function.wrapped:
+        return _run_with(function, values)
+    machine = call.frame.machine
+    results = machine.maybe(lambda: _run_with(function, values), None)
+    for wrapper in machine.reach.behind([function.replacement]):
+        if isinstance(wrapper, Function) and wrapper.node is not function.node:
+            rehearsal.rehearse(machine, wrapper, list(values.values()))
+    return effects.share(call.frame, machine.unknown(*results), results)
+
+
+def run_on_anything(function: Function, leading: list[Value], argument: Value) -> Value:
+    """Run the function's body with the leading arguments, and with one unknown value for all the others."""
+    spec = function.node.args
+    parameters = [parameter.arg for parameter in (*parameters_of(function), spec.vararg, spec.kwarg) if parameter]
+    values = dict.fromkeys(parameters, argument)
+    for name, default in function.defaults.items():
+        values[name] = Choice(Unknown(), default, argument)
+    positional = [parameter.arg for parameter in (*spec.posonlyargs, *spec.args)]
+    return _run_with(function, values | dict(zip(positional, leading, strict=False)))
+
+
+def _paused(function: Function, values: dict[str, Value]) -> Value:
+    """A generator or a coroutine. Nothing runs until it is used."""
+    machine = function.frame.machine
+    machine.rehearsals.has_generators = True
+    paused = Paused(partial(_run_with, function, values), function.node, function.frame, function.is_manager)
+    return machine.unknown(paused, *filter(names.is_loaded, values.values()))
+
+
+def _run_with(function: Function, values: dict[str, Value], on_yield: Callable[[Value], Value] | None = None) -> Value:
+    machine = function.frame.machine
     if machine.depth >= limits.CALL_DEPTH:
         raise LimitError
     frame = function_frame(function)
+    frame.on_yield = on_yield
     for name, value in values.items():
         names.bind(frame, name, value)
     machine.depth += 1
     try:
-        if function.wrapped:
-            results = machine.maybe(lambda: run_body(frame), None)
-            return machine.unknown(*results)
         return run_body(frame)
     finally:
         machine.depth -= 1
@@ -87,6 +123,8 @@ def _parameter_values(function: Function, args: list[Argument], kwargs: dict[str
     bound = bind_arguments(function, args, kwargs)
     if bound is None:
         return None
+    if function.node.args.kwarg:
+        function.frame.machine.state.fresh(bound[function.node.args.kwarg.arg].value)
     values = function.defaults | {name: argument.value for name, argument in bound.items()}
     if any(parameter.arg not in values for parameter in parameters_of(function)):
         return None
@@ -112,6 +150,11 @@ def _returned(ending: Value) -> Value:
 @lru_cache(maxsize=256)
 def _is_lazy(node: ast.AST) -> bool:
     """Whether calling the function only makes a generator or a coroutine."""
-    return isinstance(node, ast.AsyncFunctionDef) or any(
-        isinstance(inner, ast.Yield | ast.YieldFrom) for inner in ast.walk(node)
-    )
+    pending = list(ast.iter_child_nodes(node))
+    while pending:
+        inner = pending.pop()
+        if isinstance(inner, ast.Yield | ast.YieldFrom):
+            return True
+        if not isinstance(inner, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            pending += ast.iter_child_nodes(inner)
+    return isinstance(node, ast.AsyncFunctionDef)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import operator
 
 from ...source.syntax import last_part
-from ..language import definitions
+from ..language import classes
 from ..values.frames import Argument, Call
-from ..values.objects import Class, Function, Instance, Member
-from ..values.terms import UNBOUND, Failure, Value
-from . import effects, functions
+from ..values.objects import ANY_NAME, Class, Instance, Member
+from ..values.terms import UNBOUND, Failure, Unknown, Value
+from . import effects, functions, names
 
 _DATA_TYPES = ("str", "int", "float", "dict", "list", "tuple", "set")
 
@@ -19,22 +19,35 @@ def instantiate(call: Call, cls: Class) -> Value:
     machine = call.frame.machine
     if cls.is_enum:
         return _member_by_value(call, cls)
-    if "builtins.type" in cls.external_bases or "abc.ABCMeta" in cls.external_bases:
-        made = definitions.class_from_call(call, cls)
-        if made is not UNBOUND:
-            return made
-    extends_data = any(last_part(base) in _DATA_TYPES for base in cls.external_bases)
-    if extends_data or cls.find("__new__") is not UNBOUND:
+    if classes.is_metaclass(cls) and (made := classes.class_from_call(call, cls)) is not UNBOUND:
+        return made
+    if _is_made_its_own_way(cls):
         return effects.unknown_call(call, cls.name)
     instance = Instance(cls, keywords=None if call.args else call.kwargs)
-    initialiser = cls.find("__init__")
     if machine.observer.initialise(instance, call):
         return instance
-    if not isinstance(initialiser, Function):
-        machine.unknown()  # an initialiser that is not read could raise
-        return instance
-    result = functions.run_function(call, initialiser, [Argument(instance), *call.args])
-    return result if isinstance(result, Failure) else instance
+    if initialiser := cls.method("__init__"):
+        result = functions.run_function(call, initialiser, [Argument(instance), *call.args])
+        return result if isinstance(result, Failure) else instance
+    machine.unknown()  # an initialiser that is not read could raise
+    is_a_librarys = any(map(machine.observer.knows, cls.external_bases))
+    if (call.args or call.kwargs) and not is_a_librarys:
+        _keep_arguments(call, instance)
+    return instance
+
+
+def _is_made_its_own_way(cls: Class) -> bool:
+    if any(last_part(base) in _DATA_TYPES for base in cls.external_bases) or cls.find("__new__") is not UNBOUND:
+        return True
+    return isinstance(cls.metaclass, Class) and cls.metaclass.method("__call__") is not None
+
+
+def _keep_arguments(call: Call, instance: Instance) -> None:
+    """An initialiser that is not read may put its arguments into any attribute."""
+    given = list(filter(names.is_loaded, [*call.values, *call.keywords.values()]))
+    machine = call.frame.machine
+    anything = effects.share(call.frame, Unknown(tuple(machine.reach.held_by(given))), given)
+    machine.state.assign(instance.scope, ANY_NAME, anything)
 
 
 def _member_by_value(call: Call, enum: Class) -> Value:

@@ -11,7 +11,7 @@ from ..values.frames import Frame
 from ..values.objects import Stream
 from ..values.queries import is_data
 from ..values.terms import MUTABLE, Apply, Failure, Term, Unknown, Value
-from . import containers
+from . import containers, effects
 
 #: Methods that only move elements around, with the positions of the arguments that must be plain data.
 _MOVING: dict[type, dict[str, tuple[int, ...]]] = {
@@ -33,6 +33,14 @@ def call_method(frame: Frame, receiver: Value, name: str, args: Sequence[Value],
     machine = frame.machine
     if isinstance(receiver, Failure):
         return receiver
+    if name == "__getitem__" and len(args) == 1:
+        return containers.subscript(frame, receiver, args[0])
+    if name == "get" and args and containers.picks_object(frame, receiver, args[0]):
+        return containers.picked(frame, receiver, args[0], args[1] if len(args) > 1 else None)
+    if name == "__init__":
+        machine.state.forget([receiver])
+    if name in tables.MUTATORS and isinstance(receiver, Term):
+        effects.change_behind(frame, receiver)
     if not tables.is_method(name):
         return machine.unknown(receiver, *args)
     if name in _UNPACKING:
@@ -83,7 +91,7 @@ def _move(frame: Frame, receiver: Value, name: str, args: Sequence[Value], kwarg
     operations.check_size(len(receiver))
     if name in tables.VIEWS and not isinstance(result, Term):
         return Stream(list(result))
-    return result
+    return frame.machine.state.fresh(result) if name == "copy" else result
 
 
 def _change(frame: Frame, receiver: Value, name: str, args: Sequence[Value], kwargs: dict[str, Value]) -> None:

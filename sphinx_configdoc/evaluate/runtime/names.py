@@ -6,9 +6,11 @@ import ast
 import builtins
 
 from ...source.syntax import dotted
+from ..answers.abridging import abridged
 from ..values.frames import Frame
-from ..values.objects import External, Import, Stream
-from ..values.terms import UNBOUND, Choice, Unknown, Value
+from ..values.objects import External, Function, Import, Scope, Stream
+from ..values.terms import UNBOUND, Apply, Choice, Unknown, Value
+from . import effects
 
 
 def lookup(frame: Frame, name: str) -> Value:
@@ -25,6 +27,30 @@ def lookup(frame: Frame, name: str) -> Value:
     value = frame.machine.modules.lookup(frame.module, name)
     if value is UNBOUND and hasattr(builtins, name) and not name.startswith("_"):
         return External(f"builtins.{name}")
+    if value is UNBOUND and frame.module.starred_library and not name.startswith("_"):
+        return Import(frame.module.starred_library, name)
+    return value
+
+
+def peek(frame: Frame, name: str) -> Value:
+    """The value that a name has so far, without running anything for it."""
+    return home_of(frame, name).names.get(name, UNBOUND)
+
+
+def home_of(frame: Frame, name: str, is_global: bool = False) -> Scope:
+    """The nearest scope that binds the name, or else the module's."""
+    current = frame
+    while not is_global and current.outer is not None:
+        if not current.is_class and name in current.scope.names:
+            return current.scope
+        current = current.outer
+    return frame.module.scope
+
+
+def as_seen(value: Value) -> Value:
+    """What code finds under the name of a function that a decorator has turned into something else."""
+    if isinstance(value, Function) and value.wrapped and not isinstance(value.replacement, Function | Unknown):
+        return value.replacement
     return value
 
 
@@ -33,14 +59,16 @@ def load(frame: Frame, name: str) -> Value:
     value = lookup(frame, name)
     if isinstance(value, Choice) and (value.then is UNBOUND or value.otherwise is UNBOUND):
         frame.machine.unknown(value.test)  # a NameError is possible
-    return frame.machine.unknown() if value is UNBOUND else value
+    return frame.machine.unknown() if value is UNBOUND else as_seen(value)
 
 
 def bind(frame: Frame, name: str, value: Value) -> None:
     """Bind a name in the scope where the frame keeps it."""
     machine = frame.machine
     if isinstance(value, Stream):
-        value = Unknown((machine.state.freeze(value.items),))
+        value = effects.share(frame, Unknown((machine.state.freeze(value.items),)), value.items)
+    elif isinstance(value, Apply | Choice) and not frame.function and not machine.state.is_replaced(value):
+        value = abridged(machine.state, value)
     machine.state.assign(frame.borrowed.get(name, frame.scope), name, value)
 
 
@@ -64,4 +92,6 @@ def is_loaded(value: Value) -> bool:
     """False for an imported class or function, which is not worth reading only to pass it on."""
     if not isinstance(value, Import):
         return True
+    if value.value is not UNBOUND:
+        return is_loaded(value.value)
     return (value.attribute or "").isupper()  # settings are upper-case

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 
-from ..stdlib import environ
+from ..stdlib import environ, namespaces
 from ..values.frames import Frame
-from ..values.objects import Class, Environ, External, Generic, Globals, Member
-from ..values.terms import UNBOUND, Failure, Term, Thing, Unknown, Value
-from . import attributes, containers, methods
+from ..values.objects import Bound, Class, Environ, External, Generic, Instance, Member, Namespace
+from ..values.terms import MUTABLE, UNBOUND, Failure, Term, Thing, Value
+from . import calls, containers, effects, methods, storing
 
 
 def get_item(frame: Frame, owner: Value, key: Value) -> Value:
@@ -20,8 +20,10 @@ def _get_item(frame: Frame, owner: Value, key: Value) -> Value:
     match owner:
         case Environ():
             return environ.call_method(frame, owner, "__getitem__", [key], {})
-        case Globals() if isinstance(key, str):
-            return frame.machine.modules.attribute(owner.module, key)
+        case Namespace():
+            return namespaces.entry(frame, owner, key, frame.machine.unknown)
+        case Instance() if method := owner.of.method("__getitem__"):
+            return calls.run_hook(frame, Bound(owner, method), key)
         case External(name="sys.modules") if isinstance(key, str):
             return frame.machine.modules.get(key)
         case External() if _is_generic(owner.name):
@@ -32,7 +34,7 @@ def _get_item(frame: Frame, owner: Value, key: Value) -> Value:
         case Class() | Generic():
             return owner
         case Thing():
-            return frame.machine.unknown(key)
+            return frame.machine.unknown(owner, key)
     return containers.subscript(frame, owner, key)
 
 
@@ -49,11 +51,21 @@ def set_item(frame: Frame, owner: Value, key: Value, value: Value, node: ast.AST
     def store(case: Value) -> None:
         if isinstance(case, Environ):
             environ.call_method(frame, case, method, args, {})
-        elif isinstance(case, Globals):
-            attributes.set_attribute(frame, case.module, key, value, node)
+        elif isinstance(case, Namespace):
+            storing.set_in_scope(frame, case.owner, key, value, node)
+        elif isinstance(case, Instance) and (hook := case.of.method(method)):
+            calls.run_hook(frame, Bound(case, hook), *args)
         elif isinstance(case, list | dict | Term):
             methods.call_method(frame, case, method, args, {})
+        elif isinstance(case, Thing):
+            _store_out_of_sight(frame, value)
         else:
-            frame.machine.risky(Unknown() if isinstance(case, Thing) else Failure(TypeError))
+            frame.machine.risky(Failure(TypeError))
 
     frame.machine.each_case(owner, store)
+
+
+def _store_out_of_sight(frame: Frame, value: Value) -> None:
+    frame.machine.unknown()
+    if isinstance(value, MUTABLE) and not frame.stores:
+        effects.hand_over(frame, [value])

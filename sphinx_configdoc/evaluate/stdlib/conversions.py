@@ -25,14 +25,14 @@ def _sequence(kind: type, call: Call) -> Value:
         return UNBOUND
     (source,) = take(call, 1)
     items = containers.known_items(call.frame, source)
-    return UNBOUND if items is None else kind(items)
+    return UNBOUND if items is None else call.frame.machine.state.fresh(kind(items))
 
 
 def _dict(call: Call) -> Value:
     first = call.frame.machine.state.resolved(call.values[0]) if call.args else None
     if isinstance(first, Environ) and not call.kwargs:
         return environ.call_method(call.frame, first, "copy", [], {})
-    result: dict[Value, Value] = {}
+    result = call.frame.machine.state.fresh({})
     outcome = methods.call_method(call.frame, result, "update", call.values, call.keywords)
     return outcome if isinstance(outcome, Failure) else result
 
@@ -69,7 +69,9 @@ def _copied(call: Call) -> Value:
         return UNBOUND
     if call.callee.name == "copy.copy":
         return methods.call_method(call.frame, value, "copy", [], {})
-    frozen = machine.state.freeze(value)
+    if machine.reach.held_by([value]):
+        return UNBOUND
+    frozen = machine.state.fresh(machine.state.freeze(value))
     return frozen if machine.state.is_concrete(value) else machine.apply(operator.getitem, (frozen,), 0)
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping, Sequence
 
-from ..pure import operations
+from ..pure import operations, tables
+from ..runtime import containers
 from ..values.frames import Call, Frame
-from ..values.objects import Environ, Scope
-from ..values.queries import choose
-from ..values.terms import UNBOUND, Apply, Choice, Failure, Symbol, Value, Variable
+from ..values.objects import ANY_NAME, Environ, Scope
+from ..values.queries import choose, leaves
+from ..values.terms import UNBOUND, Apply, Choice, Failure, Symbol, Unknown, Value, Variable
 from .signatures import Model
 
 _KEYED_METHODS = ("get", "pop", "setdefault", "__contains__", "__getitem__", "__setitem__", "__delitem__")
@@ -48,13 +49,19 @@ def call_method(frame: Frame, environ: Environ, method: str, args: Sequence[Valu
     """Call a method of `os.environ`, or of a copy of it."""
     if method == "copy":
         return Environ(Scope(dict(environ.scope.names)))
-    if method == "update":
+    if method in ("update", "__ior__"):
         _update(frame, environ, args, kwargs)
+        return None
+    if method == "clear":
+        for name in [*environ.scope.names, ANY_NAME]:
+            frame.machine.state.assign(environ.scope, name, None)
         return None
     key = args[0] if args else kwargs.get("key", UNBOUND)
     second = args[1] if len(args) > 1 else kwargs.get("default", kwargs.get("value", UNBOUND))
 
     def give_up() -> Value:
+        if method in tables.MUTATORS:
+            blur(frame, environ)
         return frame.machine.unknown(*args, *kwargs.values())
 
     def act(name: Value) -> Value:
@@ -65,12 +72,27 @@ def call_method(frame: Frame, environ: Environ, method: str, args: Sequence[Valu
     return frame.machine.with_concrete(key, act, give_up)
 
 
+def blur(frame: Frame, environ: Environ) -> None:
+    """Any variable may have been set or removed."""
+    for name in dict.fromkeys([*environ.scope.names, ANY_NAME]):
+        old = environ.scope.names.get(name, UNBOUND)
+        if not isinstance(old, Unknown):
+            frame.machine.state.assign(environ.scope, name, Unknown((old,)))
+
+
 def _update(frame: Frame, environ: Environ, args: Sequence[Value], kwargs: dict[str, Value]) -> None:
-    state = frame.machine.state
-    given = state.resolved(args[0]) if args else {}
-    if isinstance(given, dict) and state.is_concrete(given):
-        for key, value in {**given, **kwargs}.items():
-            call_method(frame, environ, "__setitem__", [key, value], {})
+    def store(given: Value) -> None:
+        pairs = containers.items_of(frame, given)
+        if isinstance(given, dict):
+            pairs = list(given.items())
+        if pairs is None or not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
+            blur(frame, environ)
+            return
+        for pair in pairs:
+            call_method(frame, environ, "__setitem__", pair, {})
+
+    frame.machine.with_concrete(args[0] if args else {}, store, lambda: blur(frame, environ))
+    store(kwargs)
 
 
 def _call_with_name(frame: Frame, environ: Environ, method: str, name: str, second: Value) -> Value:
@@ -80,9 +102,10 @@ def _call_with_name(frame: Frame, environ: Environ, method: str, name: str, seco
     if method == "__contains__":
         return machine.apply(operator.not_, is_unset(text))
     if method == "__setitem__":
-        machine.state.assign(environ.scope, name, second)
+        machine.state.assign(environ.scope, name, machine.state.freeze(second))
         return None
     if method == "__delitem__":
+        machine.risky(_or_else(text, missing_variable(name)))
         machine.state.assign(environ.scope, name, None)
         return None
     if second is not UNBOUND:
@@ -101,12 +124,16 @@ def _call_with_name(frame: Frame, environ: Environ, method: str, name: str, seco
 def _text(frame: Frame, environ: Environ, name: str) -> Value:
     incidental = bool(frame.function) and not frame.machine.modules.is_own_word(name, frame.module)
 
-    def filled(value: Value) -> Value:
-        if isinstance(value, Choice):
-            return Choice(value.test, filled(value.then), filled(value.otherwise), value.label)
-        return Variable(name, incidental) if value is UNBOUND else value
+    def filled(value: Value, fallback: Value) -> Value:
+        if isinstance(value, Choice) and any(leaf is UNBOUND or isinstance(leaf, Unknown) for leaf in leaves(value)):
+            return Choice(value.test, filled(value.then, fallback), filled(value.otherwise, fallback), value.label)
+        if isinstance(value, Unknown) and any(part is UNBOUND for part in value.inputs):
+            return Unknown((*value.inputs, fallback))
+        return fallback if value is UNBOUND else value
 
-    return filled(environ.scope.names.get(name, UNBOUND))
+    written = environ.scope.names
+    unwritten = filled(written.get(ANY_NAME, UNBOUND), Variable(name, incidental))
+    return filled(written.get(name, UNBOUND), unwritten)
 
 
 def _or_else(text: Value, fallback: Value) -> Value:

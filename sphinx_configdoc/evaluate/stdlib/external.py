@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 
-from ...source.syntax import last_part
-from ..pure import tables
-from ..runtime import effects, methods, names
+from ..pure import purity, tables
+from ..runtime import attributes, calls, effects
 from ..values.frames import Call
-from ..values.terms import UNBOUND, Term, Value
-from . import conversions, environ, introspection, iterators, namespaces
+from ..values.objects import Bound
+from ..values.terms import UNBOUND, Value
+from . import conversions, environ, introspection, iterators, namespaces, objects
 from .signatures import ArgumentsError, Model
 
-#: Standard library callees that change an argument in place. No other one is taken to.
-_CHANGING = ("random.shuffle", "heapq.", "bisect.insort", "operator.", "functools.", "builtins.list.", "builtins.dict.")
-#: Logging and printing, by method name, whoever's logger it is.
-_REPORTING = frozenset({"debug", "info", "warning", "warn", "error", "critical", "exception", "log"})
+_DATA_TYPES = ("builtins.str", "builtins.list", "builtins.dict", "builtins.set")
 
 
 def call_external(call: Call, name: str) -> Value:
@@ -24,29 +22,43 @@ def call_external(call: Call, name: str) -> Value:
         try:
             result = model(call)
         except ArgumentsError:
-            return effects.unknown_call(call)
+            result = UNBOUND
         if result is not UNBOUND:
             return result
+    if name == "json.loads" and call.kwargs:  # its hooks are callbacks
+        return call_unmodelled(call, name)
     if name in tables.FUNCTIONS:
         return call.frame.machine.apply(tables.FUNCTIONS[name], *call.values, **call.keywords)
-    if name.startswith("builtins.str.") and call.args:
-        text, *args = call.values
-        return methods.call_method(call.frame, text, name.split(".")[2], args, call.keywords)
-    return _call_unmodelled(call, name)
+    owner, _, method = name.rpartition(".")
+    if owner in _DATA_TYPES and call.args and method not in ("fromkeys", "maketrans"):
+        bound = attributes.get_attribute(call.frame, call.values[0], method, to_call=True)
+        return call.frame.machine.each_case(bound, lambda case: _call_unbound(call, case))
+    return call_unmodelled(call, name)
+
+
+def _call_unbound(call: Call, bound: Value) -> Value:
+    """`list.append(items, 1)`."""
+    if isinstance(bound, Bound) and isinstance(bound.method, str):
+        return calls.invoke(replace(call, callee=bound, args=call.args[1:]))
+    return effects.unknown_call(call)
 
 
 @cache
 def _models() -> dict[str, Model]:
     """Every model by dotted name. They are gathered at the first call, since their modules import this one."""
-    return conversions.MODELS | environ.MODELS | introspection.MODELS | iterators.MODELS | namespaces.MODELS
+    modules = (conversions, environ, introspection, iterators, namespaces, objects)
+    return {name: model for module in modules for name, model in module.MODELS.items()}
 
 
-def _call_unmodelled(call: Call, name: str) -> Value:
-    machine = call.frame.machine
-    is_standard = machine.modules.sources.is_standard(name)
-    is_harmless = (is_standard and not name.startswith(_CHANGING)) or last_part(name) in _REPORTING
-    result = effects.unknown_call(call, name, may_change=not is_harmless)
-    if is_standard:  # it may hand back, or keep, what it was given
-        given = machine.state.mutables_in(filter(names.is_loaded, call.values))
-        machine.state.relate(result, [part for part in given if not isinstance(part, Term)])
-    return result
+def call_unmodelled(call: Call, name: str) -> Value:
+    """The result of a call that has no model, or whose arguments do not fit it."""
+    if purity.is_pure(name) or name in tables.FUNCTIONS:
+        return effects.pure_call(call, name)
+    return effects.unknown_call(call, name)
+
+
+def call_incomplete(call: Call, name: str) -> Value:
+    """The result of a call to which `*` or `**` supplied unknown arguments."""
+    if purity.is_pure(name) or name in tables.FUNCTIONS:
+        return effects.pure_call(call)
+    return effects.unknown_call(call)

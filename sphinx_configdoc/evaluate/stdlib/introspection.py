@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from ..language import definitions
+from ..language import classes as class_making
 from ..pure import operations
-from ..runtime import attributes, effects, functions
+from ..runtime import attributes, effects, functions, names, storing
 from ..values.frames import Call, Frame
-from ..values.objects import Class, External, Function, Generic, Instance, Member, Super
+from ..values.objects import Class, External, Function, Generic, Instance, Member, Module, Super
 from ..values.queries import is_always_data, leaves
-from ..values.terms import CONTAINERS, SCALARS, UNBOUND, Thing, Value
+from ..values.terms import CONTAINERS, SCALARS, UNBOUND, Thing, Unknown, Value
 from .signatures import Model, take
 
 
@@ -19,7 +19,7 @@ def _len(call: Call) -> Value:
 
 def _callable(call: Call) -> Value:
     (value,) = take(call, 1)
-    if isinstance(value, Function | Class):
+    if isinstance(value, Class) or (isinstance(value, Function) and not value.wrapped):
         return True
     if all(is_always_data(leaf) or isinstance(leaf, CONTAINERS) for leaf in leaves(value)):
         return False
@@ -76,19 +76,54 @@ def _is_of_data_type(frame: Frame, value: Value, classes: list[Value]) -> Value:
 
 def _getattr(call: Call) -> Value:
     owner, name, *fallback = take(call, 2, 3)
-    if not isinstance(name, str):
-        return effects.unknown_call(call, may_change=False)
-    found = attributes.get_attribute(call.frame, owner, name)
-    return call.frame.machine.unknown(found, *fallback) if fallback and isinstance(found, External) else found
+    frame = call.frame
+
+    def by_name(known: Value) -> Value:
+        if not isinstance(known, str):
+            return _any_attribute(call, owner)
+        found = attributes.get_attribute(frame, owner, known)
+        if fallback and isinstance(found, External | Unknown) and _may_be_missing(owner, known):
+            return effects.share(frame, frame.machine.unknown(found, *fallback), [found, *fallback])
+        return found
+
+    if isinstance(owner, Module | Class | Instance):
+        return frame.machine.with_concrete(name, by_name, lambda: _any_attribute(call, owner))
+    return by_name(name)
+
+
+def _may_be_missing(owner: Value, name: str) -> bool:
+    if isinstance(owner, Instance):
+        return name not in owner.scope.names and owner.of.find(name) is UNBOUND
+    return not isinstance(owner, Module | Class) or name not in owner.scope.names
+
+
+def _any_attribute(call: Call, owner: Value) -> Value:
+    """Some attribute of the owner. Calling it, or changing it, reaches whatever the owner holds."""
+    frame = call.frame
+    result = effects.unknown_call(call, may_change=False)
+    if not isinstance(owner, Module | Class):
+        return effects.share(frame, result, [owner])
+    held = list(filter(names.is_loaded, owner.scope.names.values()))
+    return effects.share(frame, frame.machine.unknown(result, *frame.machine.reach.held_by(held)), held)
 
 
 def _setattr(call: Call) -> Value:
     owner, name, value = take(call, 3)
-    attributes.set_attribute(call.frame, owner, name, value, call.node)
+    storing.set_attribute(call.frame, owner, name, value, call.node)
+    return None
+
+
+def _delattr(call: Call) -> Value:
+    owner, name = take(call, 2)
+    storing.set_attribute(call.frame, owner, name, UNBOUND, call.node)
     return None
 
 
 def _super(call: Call) -> Value:
+    if len(call.args) == 2:
+        after, instance = take(call, 2)
+        is_known = isinstance(after, Class) and isinstance(instance, Instance | Class)
+        return Super(instance, after) if is_known else UNBOUND
     function = call.frame.function
     if function is None or function.owner is None:
         return UNBOUND
@@ -96,12 +131,12 @@ def _super(call: Call) -> Value:
     if not parameters:
         return UNBOUND
     instance = call.frame.scope.names.get(parameters[0].arg)
-    return Super(instance, function.owner) if isinstance(instance, Instance) else UNBOUND
+    return Super(instance, function.owner) if isinstance(instance, Instance | Class) else UNBOUND
 
 
 def _type(call: Call) -> Value:
     if len(call.args) == 3:
-        return definitions.class_from_call(call, None)
+        return class_making.class_from_call(call, None)
     (value,) = take(call, 1)
     return value.of if isinstance(value, Instance) else UNBOUND
 
@@ -116,6 +151,7 @@ def _get_args(call: Call) -> Value:
 
 MODELS: dict[str, Model] = {
     "builtins.callable": _callable,
+    "builtins.delattr": _delattr,
     "builtins.getattr": _getattr,
     "builtins.isinstance": _isinstance,
     "builtins.len": _len,

@@ -15,6 +15,9 @@ def _lazy(make: Callable[[Call, list[list[Value]]], Value], skip: int = 0, most:
     """An iterator over the call's iterables, which follow `skip` other arguments."""
 
     def handle(call: Call) -> Value:
+        if make is _iter and len(call.args) != 1:
+            return UNBOUND
+
         def gather(done: list[list[Value]], rest: list[Value]) -> Value:
             if not rest:
                 return make(call, done) if done else effects.unknown_call(call)
@@ -22,7 +25,7 @@ def _lazy(make: Callable[[Call, list[list[Value]]], Value], skip: int = 0, most:
                 call.frame,
                 rest[0],
                 lambda items: gather([*done, items], rest[1:]),
-                lambda: containers.unknown_part(call.frame, call.values),
+                lambda: effects.pure_call(call),
             )
 
         return gather([], call.values[skip : skip + most])
@@ -31,7 +34,7 @@ def _lazy(make: Callable[[Call, list[list[Value]]], Value], skip: int = 0, most:
 
 
 def _iter(call: Call, iterables: list[list[Value]]) -> Value:
-    return Stream(iterables[0]) if len(call.args) == 1 else UNBOUND
+    return Stream(iterables[0])
 
 
 def _reversed(call: Call, iterables: list[list[Value]]) -> Value:
@@ -50,14 +53,20 @@ def _zip(call: Call, iterables: list[list[Value]]) -> Value:
 
 
 def _map(call: Call, iterables: list[list[Value]]) -> Value:
-    return Stream([calls.call_value(call.frame, call.values[0], *row) for row in zip(*iterables, strict=False)])
+    rows = list(zip(*iterables, strict=False))
+    results = call.frame.machine.perhaps(lambda: [calls.call_value(call.frame, call.values[0], *row) for row in rows])
+    return Stream(results) if isinstance(results, list) else results
 
 
 def _filter(call: Call, iterables: list[list[Value]]) -> Value:
     function, items = call.values[0], iterables[0]
-    tests = [item if function is None else calls.call_value(call.frame, function, item) for item in items]
-    tests = [call.frame.machine.truth(test) for test in tests]
-    if any(isinstance(test, Term) for test in tests):
+    machine = call.frame.machine
+
+    def test_of(item: Value) -> Value:
+        return machine.truth(item if function is None else calls.call_value(call.frame, function, item))
+
+    tests = machine.perhaps(lambda: list(map(test_of, items)))
+    if isinstance(tests, Term) or any(isinstance(test, Term) for test in tests):
         return containers.unknown_part(call.frame, [items, tests])
     return Stream([item for item, test in zip(items, tests, strict=True) if test])
 
@@ -66,7 +75,7 @@ def _next(call: Call) -> Value:
     source, *fallback = take(call, 1, 2)
 
     def unknown() -> Value:
-        return containers.unknown_part(call.frame, call.values)
+        return effects.pure_call(call)
 
     def first(stream: Value) -> Value:
         if not isinstance(stream, Stream):

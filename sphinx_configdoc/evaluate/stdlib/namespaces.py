@@ -1,56 +1,187 @@
-"""Models of `globals()`, its kin, and `exec()`."""
+"""Models of `globals()` and its kin, of `exec()`, and of imports by a call."""
 
 from __future__ import annotations
 
-from ..runtime import attributes, effects
-from ..values.frames import Call
-from ..values.objects import Globals, Module
-from ..values.terms import UNBOUND, Value
+import ast
+import warnings
+from collections.abc import Callable
+
+from ..pure import tables
+from ..runtime import attributes, effects, names, storing, sweeping
+from ..values.frames import Call, Frame
+from ..values.objects import ANY_NAME, Class, Instance, Listing, Module, Namespace
+from ..values.queries import leaves
+from ..values.terms import UNBOUND, Choice, Term, Unknown, Value
 from .signatures import Model, take
 
 
-def namespace_method(call: Call, namespace: Globals, name: str) -> Value:
-    """Call a method of the dict that `globals()` returns."""
+def entry(frame: Frame, namespace: Namespace, key: Value, fallback: Callable[[], Value]) -> Value:
+    """What a namespace holds under a key, or else the fallback."""
+    if not isinstance(key, str):
+        return _any_entry(frame, namespace, key)
+    found = _bound(frame, namespace, key)
+    if _is_open(namespace):
+        return attributes.or_else(frame, found, lambda: _any_entry(frame, namespace, key))
+    return attributes.or_else(frame, found, fallback)
+
+
+def has_entry(frame: Frame, namespace: Namespace, key: Value) -> Value:
+    """`key in namespace`."""
+    found = _bound(frame, namespace, key) if isinstance(key, str) else Unknown((key,))
+    if isinstance(found, Term) or (found is UNBOUND and _is_open(namespace)):
+        return frame.machine.unknown(found)
+    return found is not UNBOUND
+
+
+def _bound(frame: Frame, namespace: Namespace, name: str) -> Value:
+    owner = namespace.owner
+    if isinstance(owner, Module):
+        return frame.machine.modules.lookup(owner, name)
+    return owner.scope.names.get(name, UNBOUND)
+
+
+def _is_open(namespace: Namespace) -> bool:
+    """Whether it may hold names that the run has not seen."""
+    owner = namespace.owner
+    if isinstance(owner, Instance):
+        return owner.scope.names.get(ANY_NAME, UNBOUND) is not UNBOUND or bool(attributes.active_bases(owner.of))
+    if isinstance(owner, Class):
+        return owner.is_exposed
+    return owner.is_blurred
+
+
+def _any_entry(frame: Frame, namespace: Namespace, *inputs: Value) -> Value:
+    """Some of the values, or something made of them."""
+    held = [value for value in namespace.owner.scope.names.values() if names.is_loaded(value)]
+    return effects.share(frame, frame.machine.unknown(*inputs, *frame.machine.reach.held_by(held)), held)
+
+
+def namespace_method(call: Call, namespace: Namespace, name: str) -> Value:
+    """Call a method of the dict that `globals()` or `vars()` returns."""
     frame = call.frame
-    state = frame.machine.state
-    first = state.resolved(call.values[0]) if call.args else {}
-    if name == "update" and isinstance(first, dict) and state.is_concrete(first):
-        for key, value in {**first, **call.keywords}.items():
-            attributes.set_attribute(frame, namespace.module, key, value, call.node)
+    first = frame.machine.state.resolved(call.values[0]) if call.args else {}
+    second = call.values[1] if len(call.args) > 1 else None
+    if name == "update":
+        frame.machine.with_concrete(
+            first, lambda given: _update(call, namespace, given), lambda: _blur(call, namespace)
+        )
         return None
-    if name == "get" and isinstance(first, str):
-        return _get(call, namespace.module, first)
-    if name in ("update", "setdefault"):
-        effects.blur_module(frame, namespace.module, call.node, f"globals().{name}()")
-    return frame.machine.unknown()
-
-
-def _get(call: Call, module: Module, name: str) -> Value:
-    found = call.frame.machine.modules.lookup(module, name)
-    if found is not UNBOUND:
+    if name in ("get", "pop", "setdefault", "__getitem__") and isinstance(first, str):
+        found = entry(frame, namespace, first, lambda: second)
+        if name in ("pop", "setdefault"):
+            storing.set_in_scope(frame, namespace.owner, first, UNBOUND if name == "pop" else found, call.node)
         return found
-    return call.values[1] if len(call.args) > 1 else None
+    if name in ("items", "keys") and _is_listable(namespace):
+        return _listing(frame, namespace, name)
+    if name == "__setitem__":
+        storing.set_in_scope(frame, namespace.owner, first, second, call.node)
+    elif name in tables.MUTATORS:
+        _blur(call, namespace)
+    return _any_entry(frame, namespace)
+
+
+def _is_listable(namespace: Namespace) -> bool:
+    owner = namespace.owner
+    if _is_open(namespace) or (isinstance(owner, Module) and not owner.in_order):
+        return False
+    if isinstance(owner, Class) and (owner.metaclass or attributes.active_bases(owner)):
+        return False
+    open_choices = [value for value in owner.scope.names.values() if isinstance(value, Choice)]
+    return not any(leaf is UNBOUND for value in open_choices for leaf in leaves(value))
+
+
+def _listing(frame: Frame, namespace: Namespace, view: str) -> Value:
+    bound = [(key, names.as_seen(value)) for key, value in namespace.owner.scope.names.items() if value is not UNBOUND]
+    pairs = tuple(pair for pair in bound if not pair[0].startswith("__"))
+    others = tuple((key, Unknown()) for key in ("__doc__", "__any__"))
+    anything = _any_entry(frame, namespace)
+    if view == "keys":
+        return Listing((), tuple(key for key, _ in pairs), tuple(key for key, _ in others))
+    return effects.share(frame, Listing((anything,), pairs, others), [anything])
+
+
+def _update(call: Call, namespace: Namespace, given: Value) -> None:
+    if not isinstance(given, dict):
+        _blur(call, namespace)
+        return
+    for key, value in {**given, **call.keywords}.items():
+        storing.set_in_scope(call.frame, namespace.owner, key, value, call.node)
+
+
+def _blur(call: Call, namespace: Namespace) -> None:
+    if isinstance(namespace.owner, Module):
+        sweeping.blur_module(call.frame, namespace.owner, call.node, f"globals().{call.callee.method}()")
+    else:
+        effects.open_up(call.frame, namespace.owner)
 
 
 def _namespace(call: Call) -> Value:
+    frame = call.frame
     if call.args:
         (owner,) = take(call, 1)
-        return Globals(owner) if isinstance(owner, Module) else UNBOUND
-    is_global = call.callee.name == "builtins.globals" or call.frame.outer is None
-    return Globals(call.frame.module) if is_global else UNBOUND
+        return Namespace(owner) if isinstance(owner, Module | Class | Instance) else UNBOUND
+    if call.callee.name == "builtins.globals" or frame.outer is None:
+        return Namespace(frame.module)
+    if frame.owner:
+        return Namespace(frame.owner)
+    return effects.share(frame, frame.machine.unknown(), list(filter(names.is_loaded, frame.scope.names.values())))
 
 
 def _exec(call: Call) -> Value:
-    given = next((value for value in call.values[1:] if isinstance(value, Globals)), None)
-    if given or (len(call.args) == 1 and call.frame.outer is None):
-        effects.blur_module(call.frame, given.module if given else call.frame.module, call.node, "exec()")
+    _forget_what_it_mentions(call)
+    given = next((value.owner for value in call.values[1:] if isinstance(value, Namespace)), None)
+    if given is None and len(call.args) == 1 and call.frame.outer is None:
+        given = call.frame.module
+    if isinstance(given, Module):
+        sweeping.blur_module(call.frame, given, call.node, "exec()")
         return None
     return effects.unknown_call(call)
 
 
+def _eval(call: Call) -> Value:
+    _forget_what_it_mentions(call)
+    return effects.pure_call(call)
+
+
+def _forget_what_it_mentions(call: Call) -> None:
+    code = call.frame.machine.settle(call.values[0]) if call.args else None
+    if not isinstance(code, str):
+        return
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(code.strip())
+    except (SyntaxError, ValueError, MemoryError):
+        return
+    sweeping.give_up_on_callee(call.frame, tree)
+
+
+def _import_module(call: Call) -> Value:
+    (name,) = take(call, 1)
+    frame = call.frame
+    modules = frame.machine.modules
+
+    def load(known: Value) -> Value:
+        if not isinstance(known, str) or known.startswith("."):
+            return effects.unknown_call(call)
+        frame.machine.unknown()  # whether it is installed is the machine's affair
+        modules.note_import(frame.module, known)
+        return modules.get(known)
+
+    return frame.machine.with_concrete(name, load, lambda: effects.unknown_call(call))
+
+
+def _loaded_module(call: Call) -> Value:
+    (name,) = take(call, 1)
+    frame = call.frame
+    return frame.module if name == frame.module.name else UNBOUND
+
+
 MODELS: dict[str, Model] = {
+    "builtins.eval": _eval,
     "builtins.exec": _exec,
     "builtins.globals": _namespace,
     "builtins.locals": _namespace,
     "builtins.vars": _namespace,
+    "importlib.import_module": _import_module,
+    "sys.modules.get": _loaded_module,
 }

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ...source.files import SourceFile
-from .objects import Function, Module, Scope
+from .objects import Class, Function, Module, Scope
 from .terms import Value
 
 if TYPE_CHECKING:
@@ -31,6 +32,10 @@ class Frame:
     borrowed: dict[str, Scope] = field(default_factory=dict)
     #: For a documented function: what it stores into other objects, by the text of the target.
     stores: Scope | None = None
+    #: For a class body: its class.
+    owner: Class | None = None
+    #: For a generator: what to do with each yielded value.
+    on_yield: Callable[[Value], Value] | None = None
 
     @property
     def source(self) -> SourceFile:

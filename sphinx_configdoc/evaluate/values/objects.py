@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,8 @@ from .terms import UNBOUND, Symbol, Thing, Unknown, Value
 if TYPE_CHECKING:
     from .frames import Argument, Frame
 
+#: As a name in the scope of an instance or an environment: what became of all the names that it does not list.
+ANY_NAME = "*"
 #: Orders the making of scopes and the starting of branches.
 clock = itertools.count()
 
@@ -27,6 +29,14 @@ class Scope:
     names: dict[str, Value] = field(default_factory=dict)
     #: A branch need not undo what it writes to a scope that was made inside it.
     born: int = field(default_factory=clock.__next__)
+    #: For some names, another scope and name that are written along with them.
+    mirrors: dict[str, tuple[Scope, str]] | None = None
+
+
+class Memo(Scope):
+    """The results of a cached function, or the modules that have been imported."""
+
+    __slots__ = ()
 
 
 @dataclass(eq=False)
@@ -36,8 +46,16 @@ class Module(Thing):
     location: Location
     source: SourceFile | None
     scope: Scope = field(default_factory=lambda: Scope(born=-1))
-    #: Run from top to bottom. Any other module runs only the statements that a wanted name needs.
+    #: What it declares counts as the target's.
     whole: bool = False
+    #: Run from top to bottom. Any other module runs only the statements that a wanted name needs.
+    in_order: bool = False
+    #: What names held when the import ended, for those that were rebound later.
+    initial: dict[str, Value] = field(default_factory=dict)
+    #: Code that was not followed may have added names.
+    is_blurred: bool = False
+    #: A library that is not read, and from which a star import may have brought any name that nothing else binds.
+    starred_library: str | None = None
     started: set[int] = field(default_factory=set)
     #: The top-level statements that are running now, outermost first.
     running: list[int] = field(default_factory=list)
@@ -56,6 +74,8 @@ class Import(Symbol):
 
     module: str
     attribute: str | None = None
+    #: What the name held at the import, if its module had run by then.
+    value: Value = UNBOUND
 
     @property
     def name(self) -> str:
@@ -80,11 +100,23 @@ class Made(Unknown):
 
 
 @dataclass(eq=False, slots=True)
+class Listing(Unknown):
+    """The entries of a class's or module's `__dict__`. Python adds some, whose names differ between versions."""
+
+    #: Those whose names do not start with two underscores.
+    entries: tuple[Value, ...] = ()
+    #: Examples of the others. A loop that passes over these can do with the rest.
+    others: tuple[Value, ...] = ()
+
+
+@dataclass(eq=False, slots=True)
 class Generic(Thing):
     """A subscripted type or a union."""
 
     origin: str
     args: tuple[Value, ...]
+    #: Where the arguments of a container type stand. They are left unevaluated until someone asks.
+    written: tuple[Frame, ast.expr] | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -102,10 +134,10 @@ class Environ(Thing):
 
 
 @dataclass(eq=False, slots=True)
-class Globals(Thing):
-    """What `globals()` returns."""
+class Namespace(Thing):
+    """What `globals()`, `vars()` and `__dict__` give."""
 
-    module: Module
+    owner: Module | Class | Instance
 
 
 @dataclass(eq=False)
@@ -118,9 +150,28 @@ class Function(Thing):
     defaults: dict[str, Value]
     #: "staticmethod", "classmethod" or "property", if it is one.
     binding: str | None = None
-    #: It has a decorator whose effect is unknown.
+    #: A decorator has put `replacement` in its place.
     wrapped: bool = False
     owner: Class | None = None
+    replacement: Value = field(default_factory=Unknown)
+    #: The results so far, if it is cached.
+    memo: Memo | None = None
+    #: It is under `contextmanager`.
+    is_manager: bool = False
+    #: The setter and the deleter of a property.
+    accessors: dict[str, Function] = field(default_factory=dict)
+    scope: Scope = field(default_factory=Scope)
+
+
+@dataclass(eq=False, slots=True)
+class Paused(Thing):
+    """The work of a generator, of which any part may be done whenever the generator is used."""
+
+    #: Does the work. It takes what to do with each yielded value.
+    run: Callable[[Callable[[Value], Value] | None], Value]
+    node: ast.AST
+    frame: Frame
+    is_manager: bool = False
 
 
 @dataclass(eq=False)
@@ -135,6 +186,8 @@ class Class(Thing):
     decorators: list[str]
     #: This class, then its ancestors in Python's order. Those that could not be read are not `Class`es.
     lineage: list[Value] = field(default_factory=list)
+    #: Code that was not followed has had the class, so its attributes may differ from those of its body.
+    is_exposed: bool = False
 
     @property
     def scope(self) -> Scope:
@@ -159,7 +212,20 @@ class Class(Thing):
     @property
     def members(self) -> list[Member]:
         """The members of an enum, in the order of its body."""
-        return [value for value in self.scope.names.values() if isinstance(value, Member)]
+        return list(dict.fromkeys(value for value in self.scope.names.values() if isinstance(value, Member)))
+
+    @property
+    def metaclass(self) -> Value:
+        """The metaclass that this class or its nearest ancestor names, or None."""
+        for ancestor in self.readable_lineage:
+            if "metaclass" in ancestor.keywords:
+                return ancestor.frame.machine.state.resolved(ancestor.keywords["metaclass"])
+        return None
+
+    def method(self, name: str) -> Function | None:
+        """The attribute, if it is a function."""
+        found = self.find(name)
+        return found if isinstance(found, Function) else None
 
     def annotated_fields(self) -> Iterator[tuple[str, ast.AnnAssign]]:
         """Each name that the class's own body annotates, with its statement."""
@@ -186,6 +252,8 @@ class Member(Thing):
     owner: Class
     name: str
     value: Value
+    #: It may be only a second name of an earlier member.
+    is_doubtful: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -202,7 +270,7 @@ class Instance(Thing):
 class Super(Thing):
     """What `super()` returns."""
 
-    instance: Instance
+    instance: Instance | Class
     after: Class
 
 

@@ -80,6 +80,12 @@ class Choice(Term):
         return self.test, self.then, self.otherwise
 
 
+class Alternatives(Choice):
+    """The contents of a container after a branch, as a choice between containers that can go on changing."""
+
+    __slots__ = ()
+
+
 @dataclass(eq=False, slots=True)
 class Failure(Term):
     """An exception in place of a value."""

@@ -1,0 +1,78 @@
+"""Keep terms small. Where each value builds on the last, the work would else grow with the square of their number."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ... import limits
+from ..pure.mutability import may_be_mutable
+from ..values.objects import Import, Made
+from ..values.queries import children, leaves, terms_in
+from ..values.terms import SCALARS, Apply, Choice, Concealed, Term, Thing, Unknown, Value, Variable
+from .solver import RaisesError, UnsettledError, solve
+
+if TYPE_CHECKING:
+    from ..state import State
+
+
+class _Digest(Unknown):
+    """Stands for a large term, of which it keeps the variables and the marks of hidden values."""
+
+    __slots__ = ()
+
+
+def abridged(state: State, term: Term) -> Value:
+    """The term itself; or if it is large, one that keeps only its default and what it depends on."""
+    if not _is_large(term) or may_be_mutable(term) or any(map(_has_identity, leaves(term))):
+        return term
+    term = state.freeze(term)
+    digest = _digest(term)
+    try:
+        default = solve(term, {})
+    except RaisesError as raised:
+        default = raised.failure
+    except UnsettledError:
+        return digest
+    variables = [part for part in digest.inputs if isinstance(part, Variable)]
+    return Choice(Apply(all_unset, tuple(variables)), default, digest)
+
+
+def abridged_input(value: Value) -> Value:
+    """A frozen value as the input of an unknown one."""
+    return _digest(value) if isinstance(value, Term) and _is_large(value) else value
+
+
+def all_unset(*texts: Value) -> bool:
+    """Whether none of the variables is set."""
+    return all(text is None for text in texts)
+
+
+def _has_identity(leaf: Value) -> bool:
+    return isinstance(leaf, Thing | Import) or (isinstance(leaf, Unknown) and not isinstance(leaf, _Digest))
+
+
+def _is_large(term: Term) -> bool:
+    seen = set()
+    pending: list[Value] = [term]
+    while pending:
+        item = pending.pop()
+        if type(item) in SCALARS or id(item) in seen:
+            continue
+        seen.add(id(item))
+        if isinstance(item, _Digest) or len(seen) > limits.TERM_SIZE:
+            return True
+        pending += item.parts() if isinstance(item, Term) else children(item)
+    return False
+
+
+def _digest(value: Value) -> _Digest:
+    kept: dict[object, Value] = {}
+    for term in terms_in(value):
+        if isinstance(term, Variable):
+            kept.setdefault((term.name, term.incidental), term)
+        elif isinstance(term, Concealed):
+            kept.setdefault(Concealed, Concealed())
+        elif isinstance(term, Made):
+            kept.setdefault(term.maker, Made((), term.maker))
+        kept |= {id(part): part for part in term.parts() if isinstance(part, Thing)}
+    return _Digest(tuple(kept.values()))

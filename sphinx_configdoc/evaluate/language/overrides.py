@@ -1,0 +1,145 @@
+"""Recognise a statement that loads a user's own file over a module's values. That file is part of the environment."""
+
+from __future__ import annotations
+
+import ast
+import re
+from dataclasses import dataclass
+
+from ...source.files import absolute_module
+from ...source.syntax import flatten, names_bound, on_import, string_of
+from ..observer import Watch
+from ..runtime import names
+from ..values.frames import Frame
+from ..values.queries import variables_in
+from ..values.terms import UNBOUND, Value
+from . import expressions
+
+_RUNS_A_FILE = frozenset({"exec", "run_path", "exec_module", "load_source", "load_module"})
+_COPIES_NAMES = frozenset({"exec", "setattr", "globals", "vars", "locals"})
+_LOOKS_FOR_A_FILE = frozenset({"find_spec", "exists", "isfile", "is_file", "access"})
+_USERS_MODULE = re.compile("local|override|custom|user|settings|conf|secret|private|site")
+_FILE_NAME = re.compile(r"[\w./-]{1,100}")
+
+
+@dataclass(frozen=True)
+class Override:
+    """A statement that would load a user's file, and is taken to find none."""
+
+    statement: ast.stmt
+    #: The variables that name the file.
+    variables: tuple[str, ...]
+    #: The modules that it would import.
+    modules: tuple[str, ...]
+
+
+def override_in(frame: Frame, statement: ast.If | ast.Try) -> Override | None:
+    """The override, if the statement does nothing else that bears on the module's values."""
+    arms = _arms(statement)
+    if not arms or not all(_loads_a_file(frame, block) for _, block in arms):
+        return None
+    if _assigns_options(frame, statement) or _names_a_present_file(frame, statement):
+        return None
+    variables = []
+    for test, block in arms:
+        value = _value_of(frame, test) if test else None
+        if test and not _asks_for_the_file(frame, test, value):
+            return None
+        named = [names.peek(frame, node.id) for top in block for node in ast.walk(top) if isinstance(node, ast.Name)]
+        variables += variables_in(value if test else [*named, *_reads_in(frame, block)])
+    return Override(statement, tuple(dict.fromkeys(variables)), tuple(_absent_modules(frame, [statement])))
+
+
+def _arms(statement: ast.stmt) -> list[tuple[ast.expr | None, list[ast.stmt]]]:
+    """Each block that may be left out, with its test. There are none if some block always runs."""
+    match statement:
+        case ast.Try(handlers=[_, *_], finalbody=[]):
+            return [(None, [*statement.body, *statement.orelse])]
+        case ast.If(orelse=[]) if on_import(statement.test) is None:
+            return [(statement.test, statement.body)]
+        case ast.If(orelse=[ast.If() | ast.Try() as other]) if rest := _arms(other):
+            return [(statement.test, statement.body), *rest]
+    return []
+
+
+def _called_words(nodes: list[ast.stmt] | list[ast.expr]) -> set[str]:
+    callees = [node.func for top in nodes for node in ast.walk(top) if isinstance(node, ast.Call)]
+    return {getattr(callee, "attr", getattr(callee, "id", "")) for callee in callees}
+
+
+def _loads_a_file(frame: Frame, block: list[ast.stmt]) -> bool:
+    called = _called_words(block)
+    absent = _absent_modules(frame, block)
+    if absent and any("*" in names_bound(inner) for inner in flatten(block)):
+        return _stars_are_absent(frame, block, absent)
+    if not called & _COPIES_NAMES:
+        return False
+    return bool(absent or called & (_RUNS_A_FILE - {"exec"}) or called & {"open", "read_text", "read_bytes"})
+
+
+def _stars_are_absent(frame: Frame, block: list[ast.stmt], absent: list[str]) -> bool:
+    starred = [inner for inner in flatten(block) if isinstance(inner, ast.ImportFrom) and "*" in names_bound(inner)]
+    return all(absolute_module(frame.module.location, inner) in absent for inner in starred)
+
+
+def _absent_modules(frame: Frame, block: list[ast.stmt]) -> list[str]:
+    wanted = []
+    for inner in flatten(block):
+        if isinstance(inner, ast.Import):
+            wanted += [alias.name for alias in inner.names]
+        elif isinstance(inner, ast.ImportFrom) and "*" in names_bound(inner):
+            wanted.append(absolute_module(frame.module.location, inner))
+    sources = frame.machine.modules.sources
+    likely = [name for name in dict.fromkeys(wanted) if _USERS_MODULE.search(name.rpartition(".")[2])]
+    return [name for name in likely if not sources.is_standard(name) and not sources.find(name)]
+
+
+def _assigns_options(frame: Frame, statement: ast.stmt) -> bool:
+    """Whether the statement writes to anything but scratch names of its own."""
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id.isupper():
+            return True
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and _is_bound(frame, node.id):
+            return True
+        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store) and string_of(node.slice):
+            return True
+        if isinstance(node, ast.AugAssign):
+            return True
+    return False
+
+
+def _is_bound(frame: Frame, name: str) -> bool:
+    """Whether an assignment has bound the name; the variable of an earlier loop does not count."""
+    body = frame.source.tree.body
+    positions = frame.machine.modules.index(frame.module).binding.get(name, ())
+    is_assigned = any(isinstance(body[position], ast.Assign | ast.AnnAssign) for position in positions)
+    return is_assigned and names.peek(frame, name) is not UNBOUND
+
+
+def _names_a_present_file(frame: Frame, statement: ast.stmt) -> bool:
+    """Whether the statement, or an assignment that it uses, spells out a file that is beside the module."""
+    binding = frame.machine.modules.index(frame.module).binding
+    used = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    tops = [statement, *(frame.source.tree.body[position] for name in used for position in binding.get(name, ()))]
+    texts = {string_of(node) or "" for top in tops for node in ast.walk(top)}
+    folder = frame.source.path.parent
+    exists = frame.machine.modules.sources.exists
+    return any(exists(folder / text.lstrip("/")) for text in sorted(texts) if _FILE_NAME.fullmatch(text))
+
+
+def _value_of(frame: Frame, node: ast.expr) -> Value:
+    machine = frame.machine
+    with machine.state.trial(), machine.watching(Watch.NOTHING):
+        return machine.attempt(expressions.condition, frame, node)
+
+
+def _reads_in(frame: Frame, block: list[ast.stmt]) -> list[Value]:
+    reads = [node for top in block for node in ast.walk(top) if isinstance(node, ast.Call | ast.Subscript)]
+    return [_value_of(frame, node) for node in reads if re.match(r"(os\.)?(environ|getenv)", ast.unparse(node))]
+
+
+def _asks_for_the_file(frame: Frame, test: ast.expr, value: Value) -> bool:
+    usual = frame.machine.settle(value)
+    if isinstance(usual, bool):
+        return not usual and bool(variables_in(value))
+    return bool(_called_words([test]) & _LOOKS_FOR_A_FILE)

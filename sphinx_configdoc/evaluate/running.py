@@ -1,0 +1,203 @@
+"""Run the statements of a module: all of them in order, or only those that a name needs."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from ..source.syntax import FunctionNode, flatten, names_bound
+from .journal import Journal
+from .language import statements
+from .language.outcomes import map_outcome
+from .observer import Watch
+from .runtime import names
+from .values.objects import Import, Instance, Memo, Module, clock
+from .values.terms import MUTABLE, SCALARS, UNBOUND, Unknown, Value
+
+if TYPE_CHECKING:
+    from .modules import Modules
+
+
+class InOrder:
+    """Runs modules from top to bottom. What one does to anything but itself belongs to the branch that imports it."""
+
+    def __init__(self, modules: Modules) -> None:
+        self._modules = modules
+        self._machine = modules.machine
+        #: For each module, True in the environments where it has run.
+        self._done = Memo(born=-1)
+        #: The modules that have run in some branch and changed nothing outside themselves.
+        self._self_contained: set[Module] = set()
+
+    def run(self, module: Module) -> None:
+        """Run the module, in those environments where it has not run yet."""
+        done = self._done.names.get(module.name, UNBOUND)
+        if not module.source or done is True:
+            return
+        if module.in_order:
+            test = map_outcome(done, lambda leaf: leaf if isinstance(leaf, Unknown) else leaf is True)
+            self._machine.branch(test, lambda: None, lambda: self._run_statements(module, is_repeat=True))
+        elif self._machine.state.journals:
+            self._run_first_in_branch(module)
+        else:
+            self._run_statements(module)
+
+    def _run_first_in_branch(self, module: Module) -> None:
+        state = self._machine.state
+        with state.lasting(), state.trial() as journal:
+            module.scope.born = next(clock)
+            try:
+                self._run_statements(module)
+            finally:
+                module.scope.born = -1
+        state.redo(journal)
+        if not _reaches_out(journal):
+            self._self_contained.add(module)
+
+    def _run_statements(self, module: Module, is_repeat: bool = False) -> None:
+        assert module.source
+        module.in_order = True
+        self._machine.state.assign(self._done, module.name, True)
+        # A second run keeps the classes and functions of the first, unless making them has an effect.
+        kept = (ast.ClassDef, FunctionNode) if module in self._self_contained else ()
+        for position, statement in enumerate(module.source.tree.body):
+            if position not in module.started and not (is_repeat and isinstance(statement, kept)):
+                _run_statement(self._modules, module, position)
+
+
+def _reaches_out(journal: Journal) -> bool:
+    return not all(isinstance(write.holder, Memo) for write in journal.writes.values())
+
+
+class OnDemand:
+    """Runs, of a large module, the statements that bear on a name."""
+
+    def __init__(self, modules: Modules) -> None:
+        self._modules = modules
+        self._machine = modules.machine
+        self._complete: set[tuple[str, str]] = set()
+
+    def run_for(self, module: Module, name: str) -> None:
+        """Run the statements that decide a name, up to the one that is running now."""
+        if (module.name, name) in self._complete:
+            return
+        if self._machine.watch is Watch.NOTHING:
+            self._run_if_cheap(module, name)
+            return
+        index = self._modules.index(module)
+        binding = self._binding_positions(module, name)
+        horizon = module.running[-1] if module.running else len(index.source.tree.body)
+        for position in self._needed_first(module, name, binding, horizon):
+            self._run(module, position)
+        value = module.scope.names.get(name, UNBOUND)
+        may_be_rebound = name in index.rebound or (type(value) in SCALARS and index.writes_namespace)
+        later = []
+        if len(binding) > 1 or may_be_rebound or self._can_change(value):
+            later = [position for position in sorted(binding | index.mentioning(name)) if position < horizon]
+        for position in later:
+            self._run(module, position)
+        if not module.running:
+            self._complete.add((module.name, name))
+            self._run_for_second_names(module, [index.source.tree.body[position] for position in later])
+
+    def _run_for_second_names(self, module: Module, mentions: list[ast.stmt]) -> None:
+        """Either side of a plain assignment may stand for the same container as the other, or for a part of it."""
+        for statement in mentions:
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and _is_cheap(statement):
+                for node in ast.walk(statement):
+                    if isinstance(node, ast.Name) and isinstance(module.scope.names.get(node.id), MUTABLE):
+                        self.run_for(module, node.id)
+
+    def _run_if_cheap(self, module: Module, name: str) -> None:
+        """Bind a name for a rehearsal, unless that could lead through a whole library."""
+        index = self._modules.index(module)
+        positions = index.binding.get(name, [])
+        if len(positions) == 1 and _is_cheap(index.source.tree.body[positions[0]]):
+            self._run(module, positions[0])
+
+    def _binding_positions(self, module: Module, name: str) -> set[int]:
+        """The statements that bind a name, star imports included."""
+        index = self._modules.index(module)
+        binding = set(index.binding.get(name, ()))
+        if name == "__all__":
+            return binding
+        # A definition or an import replaces whatever an earlier star import gave the name.
+        defined = index.last_definition(name)
+        for position, starred in index.stars:
+            if position <= defined:
+                continue
+            other = self._modules.get(starred)
+            if isinstance(other, Module) and name in (self._modules.exports(other) or ()):
+                binding.add(position)
+        return binding
+
+    def _needed_first(self, module: Module, name: str, binding: set[int], horizon: int) -> list[int]:
+        """The statements that must run before it is clear whether others could change the name's value."""
+        if not binding:
+            return []
+        index = self._modules.index(module)
+        positions = []
+        is_assigned = index.last_definition(name) < max(binding)
+        if is_assigned and not module.running and index.writes_environ:
+            positions = sorted(index.mentioning("environ") | index.mentioning("getenv"))  # their order matters
+        if len(binding) == 1 and min(binding) < horizon:
+            positions.append(min(binding))
+        return positions
+
+    def _can_change(self, value: Value) -> bool:
+        if isinstance(value, Import):  # following every import would read whole libraries
+            return names.is_loaded(value)
+        if isinstance(value, Instance):
+            return True
+        return any(not isinstance(part, Unknown) for part in self._machine.state.mutables_in([value]))
+
+    def _run(self, module: Module, position: int) -> None:
+        if position in module.started:
+            return
+        assert module.source
+        module.started.add(position)
+        machine = self._machine
+        # The statement belongs to the time of the import, so the branches that are open now have no bearing on it.
+        with machine.state.lasting():
+            suspended = machine.state.journals, machine.conditions.current, machine.environ
+            machine.state.journals, machine.conditions.current = [], None
+            machine.environ = module.environ or machine.environ
+            try:
+                self._run_earlier_bindings(module, position)
+                _run_statement(self._modules, module, position)
+            finally:
+                machine.state.journals, machine.conditions.current, machine.environ = suspended
+
+    def _run_earlier_bindings(self, module: Module, position: int) -> None:
+        index = self._modules.index(module)
+        bound = {name for inner in flatten([index.source.tree.body[position]]) for name in names_bound(inner)}
+        module.running.append(position)
+        try:
+            for name in sorted(bound - {"*"}):
+                if min(index.binding[name]) < position:
+                    self.run_for(module, name)
+        finally:
+            module.running.pop()
+
+
+def _is_cheap(statement: ast.stmt) -> bool:
+    """Whether the statement only binds a name, with no call but of a method such as `get`."""
+    if isinstance(statement, FunctionNode):
+        return not statement.decorator_list
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        callees = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
+        return all(getattr(callee, "attr", "") in ("get", "setdefault") for callee in callees)
+    return isinstance(statement, ast.Import | ast.ImportFrom)
+
+
+def _run_statement(modules: Modules, module: Module, position: int) -> None:
+    assert module.source
+    statement = module.source.tree.body[position]
+    module.running.append(position)
+    try:
+        with modules.machine.at_top_level():
+            statements.run_declaration(modules.frame(module), statement)
+    except RecursionError:
+        module.scope.names.update(dict.fromkeys(names_bound(statement), Unknown()))
+    finally:
+        module.running.pop()

@@ -1,0 +1,165 @@
+"""The last resort where code cannot even be rehearsed: forget all that its text mentions, and say so."""
+
+from __future__ import annotations
+
+import ast
+from functools import lru_cache
+
+from ...problems import Code, Problem
+from ...source.syntax import dotted, last_part
+from ..errors import NotModelledError
+from ..observer import Watch
+from ..pure import tables
+from ..stdlib import environ
+from ..values.frames import Frame
+from ..values.objects import ANY_NAME, Bound, Class, Function, Instance, Module, Paused
+from ..values.terms import MUTABLE, UNBOUND, Thing, Unknown, Value
+from . import effects, names
+
+_OTHER_WAYS = "document them from a dump file"
+
+
+def blur_module(frame: Frame, module: Module, node: ast.AST | None, what: str, remedy: str = "") -> None:
+    """Any name of the module may have been rebound, or added."""
+    blur_names(frame, module)
+    if module.whole:
+        remedy = remedy or f"assign them by name, or {_OTHER_WAYS}"
+        message = f"{what} may add or change options of {module.name}, which cannot be known without running it"
+        _report_incomplete(frame, node, f"{message}; {remedy}")
+
+
+def blur_names(frame: Frame, module: Module) -> None:
+    """Make each value that the module has bound so far unknown."""
+    state = frame.machine.state
+    module.is_blurred = True
+    for name, value in list(module.scope.names.items()):
+        if value is UNBOUND or name.startswith("__") or not names.is_loaded(value):
+            continue
+        if not isinstance(state.resolved(value), Thing) or isinstance(value, Instance):
+            state.assign(module.scope, name, effects.share(frame, Unknown((state.freeze(value),)), [value]))
+
+
+def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
+    """The statement was cut short. Whatever it, or a function that it names, could have written is unknown."""
+    sweep = _Sweep(frame)
+    sweep.statement(node)
+    is_assignment = isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
+    may_declare = sweep.met_globals or not is_assignment
+    if not may_declare or not (frame.module.whole or frame.stores):
+        return
+    reason = f"is not followed, as {error}" if isinstance(error, NotModelledError) else "is too costly to follow"
+    remedy = f"if it does, name the object that holds them as the target, or {_OTHER_WAYS}"
+    _report_incomplete(frame, node, f"this statement {reason}, so options that it declares may be missing; {remedy}")
+
+
+def give_up_on_callee(frame: Frame, callee: Value) -> None:
+    """Whatever a call of the callee, or a piece of code, could have written is unknown."""
+    sweep = _Sweep(frame)
+    if isinstance(callee, ast.AST):
+        sweep.code(callee, frame)
+    else:
+        frame.machine.attempt(sweep.value, callee)
+    with frame.machine.watching(Watch.NOTHING):
+        sweep.finish()
+
+
+def reaches_out(method: Function) -> bool:
+    """Whether a method's text shows that it may change something beside its own instance."""
+    if method.name.endswith((".__init__", ".__new__", ".__init_subclass__")):
+        return False  # an instance that exists has no more use for these
+    for node in _telling_nodes(method.node):
+        if isinstance(node, ast.Global | ast.Nonlocal) or _writes_environ(node):
+            return True
+        if isinstance(node, ast.Name) and isinstance(names.peek(method.frame, node.id), MUTABLE):
+            return True
+    return False
+
+
+@lru_cache(maxsize=1024)
+def _telling_nodes(tree: ast.AST) -> list[ast.AST]:
+    kinds = (ast.Name, ast.Global, ast.Nonlocal, ast.Attribute, ast.Subscript, ast.AugAssign)
+    return [node for node in ast.walk(tree) if isinstance(node, kinds)]
+
+
+def _writes_environ(node: ast.AST) -> bool:
+    match node:
+        case ast.Subscript(ctx=ast.Store() | ast.Del(), value=owner) | ast.AugAssign(target=owner):
+            return last_part(dotted(owner)) == "environ"
+        case ast.Attribute(value=owner, attr=method) if method in tables.MUTATORS:
+            return last_part(dotted(owner)) == "environ"
+    return False
+
+
+class _Sweep:
+    """Goes through code and the definitions that it names, forgetting all that they mention."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+        self.state = frame.machine.state
+        self.met_globals = False
+        self._seen: set[object] = set()
+        self._pending: list[Function | Class | Paused] = []
+
+    def statement(self, statement: ast.AST) -> None:
+        """Sweep a statement of the frame, and then each definition that has come up."""
+        self.code(statement, self.frame)
+        for node in _telling_nodes(statement):
+            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+                self.state.assign(self.frame.borrowed.get(node.id, self.frame.scope), node.id, Unknown())
+        self.finish()
+
+    def finish(self) -> None:
+        """Sweep each definition that has come up."""
+        while self._pending:
+            definition = self._pending.pop()
+            self.code(definition.node, definition.frame)
+
+    def code(self, tree: ast.AST, where: Frame) -> None:
+        """Forget what the code mentions, with its names as they are seen from `where`."""
+        for node in _telling_nodes(tree):
+            if _writes_environ(node):
+                environ.blur(self.frame, self.frame.machine.environ)
+            match node:
+                case ast.Global() | ast.Nonlocal():
+                    for name in node.names:
+                        self.state.assign(names.home_of(where, name, isinstance(node, ast.Global)), name, Unknown())
+                case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()) if self.frame.stores:
+                    self.state.assign(self.frame.stores, ast.unparse(node), Unknown())
+                case ast.Name():
+                    self._name(node.id, where)
+
+    def _name(self, name: str, where: Frame) -> None:
+        if name == "globals":
+            self.met_globals = True
+        value = names.peek(where, name)
+        if (where, name) in self._seen or not names.is_loaded(value):
+            return
+        self._seen.add((where, name))
+        if isinstance(self.frame.machine.attempt(self.value, value), Unknown):  # even that costs too much
+            self.state.assign(where.module.scope, name, Unknown())
+
+    def value(self, value: Value) -> None:
+        """Forget what a value holds, and take note of the definitions in it."""
+        value = self.state.resolved(value)
+        self.state.forget([value])
+        for thing in self.frame.machine.reach.held_by([value]):
+            if thing not in self._seen:
+                self._seen.add(thing)
+                self._thing(thing)
+
+    def _thing(self, thing: Thing) -> None:
+        if isinstance(thing, Function | Class | Paused):
+            self._pending.append(thing)
+        elif isinstance(thing, Bound):
+            self.value([thing.receiver, thing.method])
+        elif isinstance(thing, Instance) and ANY_NAME not in thing.scope.names:
+            self.value([thing.of, *thing.scope.names.values()])
+            effects.open_up(self.frame, thing)
+
+
+def _report_incomplete(frame: Frame, node: ast.AST | None, message: str) -> None:
+    module = frame.module
+    path, line = frame.source.path, getattr(node, "lineno", None)
+    if line is None:
+        line = frame.source.tree.body[module.running[-1]].lineno if module.running else 1
+    frame.machine.problems.append(Problem(Code.INCOMPLETE, message, str(path), line))
