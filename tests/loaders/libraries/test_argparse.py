@@ -95,6 +95,19 @@ def test_a_subclass_and_a_helper(read, run, target):
     assert [(variable.name, variable.other_text) for variable in options["--port"].env] == [("PORT", "integer")]
 
 
+def test_a_method_under_another_name_and_a_changed_action(read):
+    source = """
+        import functools
+        def add_options(parser):
+            add = parser.add_argument
+            number = functools.partial(parser.add_argument, type=int)
+            number("--rows", default="2")
+            action = add("--cols", default=1)
+            action.default = 3
+    """
+    assert summary(read(source, "cfg:add_options"), "default") == {"--rows": ("2",), "--cols": (None,)}
+
+
 def test_what_is_open_is_not_stated(read):
     source = """
         import sys

@@ -4,6 +4,7 @@ from ..library import Library
 from .absl import Absl
 from .attrs import Attrs
 from .command_lines.argparse import Argparse
+from .command_lines.click import Click
 from .command_lines.optparse import Optparse
 from .command_lines.pytest import Pytest
 from .dataclasses import Dataclasses
@@ -41,6 +42,7 @@ LIBRARIES: list[type[Library]] = [
     Dotenv,
     DjangoSettings,
     AppConf,
+    Click,
     Pytest,
     Argparse,
     Optparse,

@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 
-from .....evaluate import Bound, Call, Function, Instance, Unknown, Value, evaluate, leaves, summarise, variables_in
+from .....evaluate import Bound, Call, Frame, Function, Instance, Unknown, Value, evaluate, leaves, summarise, variables_in
 from .....model import Text
-from .....source.syntax import dotted
+from .....source.syntax import dotted, flatten, last_part, names_bound
 from ...context import Context
 from ...drafts import Draft
 from ...library import Library
@@ -167,7 +167,36 @@ def receiver_of(call: Call) -> Value:
     """The object whose method is called; None for any other call."""
     if isinstance(call.callee, Bound):
         return call.callee.receiver
-    callee = call.node.func if call.node else None
-    if isinstance(call.callee, Unknown) and isinstance(callee, ast.Attribute) and dotted(callee.value):
-        return call.frame.machine.state.resolved(evaluate(call.frame, callee.value))
+    method = written_method(call)
+    if method and dotted(method.value):
+        return call.frame.machine.state.resolved(evaluate(call.frame, method.value))
     return None
+
+
+def written_method(call: Call) -> ast.Attribute | None:
+    """Where a method that is not known is taken from its object, also as in `add = parser.add_argument`."""
+    if not isinstance(call.callee, Unknown) or call.node is None:
+        return None
+    callee: ast.expr | None = call.node.func
+    if isinstance(callee, ast.Name):
+        callee = _last_assigned(call.frame, callee)
+    if isinstance(callee, ast.Call) and last_part(dotted(callee.func)) == "partial" and callee.args:
+        callee = callee.args[0]
+    return callee if isinstance(callee, ast.Attribute) else None
+
+
+def _last_assigned(frame: Frame, name: ast.Name) -> ast.expr | None:
+    body = frame.function.node if frame.function else frame.source.tree
+    earlier = [found for found in _assignments(body).get(name.id, ()) if found.lineno < name.lineno]
+    return earlier[-1] if earlier else None
+
+
+@lru_cache(maxsize=16)
+def _assignments(body: ast.AST) -> dict[str, list[ast.expr]]:
+    found: dict[str, list[ast.expr]] = {}
+    statements = getattr(body, "body", None)
+    for statement in flatten(statements if isinstance(statements, list) else []):
+        if isinstance(statement, ast.Assign):
+            for name in names_bound(statement):
+                found.setdefault(name, []).append(statement.value)
+    return found

@@ -47,9 +47,9 @@ class Optparse(Parsers):
         self._add_objects(call, command.settings.get("option_list") or [], self.part_of(command))
         return command
 
-    def declare(self, call: Call, receiver: Value) -> None:
+    def declare(self, call: Call, receiver: Value) -> Switch | None:
         first = self.context.machine.state.resolved(next(iter(call.values), None))
-        super().declare(self._objects.get(first, call) if isinstance(first, Made) else call, receiver)
+        return super().declare(self._objects.get(first, call) if isinstance(first, Made) else call, receiver)
 
     def method(self, call: Call, name: str, receiver: Value) -> Value:
         if name == "add_options" and call.args:

@@ -28,7 +28,7 @@ from ...drafts import Draft
 from ...library import NOT_MINE
 from ...shared.later import LaterDefaults
 from . import actions
-from .commands import Command, CommandLine, receiver_of
+from .commands import Command, CommandLine, receiver_of, written_method
 from .switches import NO_DEFAULT, Meaning, Switch, with_description
 
 _FLAG_STARTS = ("-", "+")
@@ -47,6 +47,8 @@ class Parsers(CommandLine):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._later = LaterDefaults()
+        #: What each declaring call returned, whose attributes the code may go on to set.
+        self._actions: dict[Switch, Made] = {}
         self._titles: dict[Value, str | None] = {}
         #: Stands for every parser that was made somewhere else.
         self._given = self.new_command({})
@@ -86,8 +88,10 @@ class Parsers(CommandLine):
             self._warn_if_handed_on(call, name)
             return NOT_MINE
         if method in self.declaring:
-            self.declare(call, receiver)
-            return Made((), f"{self.maker}.{method}")
+            action = Made((), f"{self.maker}.{method}")
+            if switch := self.declare(call, receiver):
+                self._actions[switch] = action
+            return action
         return self.method(call, method, receiver)
 
     def drafts_of(self, target: Value) -> list[Draft] | None:
@@ -127,9 +131,9 @@ class Parsers(CommandLine):
         return self._titles.get(receiver)
 
     def meaning_of(self, switch: Switch, command: Command) -> Meaning | None:
+        switch.keywords = self.with_later_default(switch).keywords
         if actions.is_suppressed(switch.usual("help")):
             return None
-        switch.keywords = self.with_later_default(switch).keywords
         default = actions.declared_default(switch)
         if self.is_overruled(switch, command, default):
             default = NO_DEFAULT
@@ -146,9 +150,14 @@ class Parsers(CommandLine):
         return summarise(actions.declared_default(self.with_later_default(first))) != summarise(default)
 
     def with_later_default(self, switch: Switch) -> Switch:
-        """The switch with the default that `set_defaults` has given it."""
+        """The switch with the default that `set_defaults` has given it, and the attributes that were assigned."""
         later = self._later.instead_of(switch, switch.keywords.get("default"), actions.declared_default(switch))
-        return replace(switch, keywords=switch.keywords | {"default": later}) if later else switch
+        keywords = switch.keywords | ({"default": later} if later else {})
+        assigned = self._actions[switch].kwargs if switch in self._actions else {}
+        for name, value in assigned.items():
+            # The assignment may have stood in a branch.
+            keywords[name] = Argument(value if name == "help" else Unknown())
+        return replace(switch, keywords=keywords)
 
     def _is_unread(self, call: Call) -> bool:
         callee = call.callee
@@ -163,11 +172,11 @@ class Parsers(CommandLine):
             return _seems_to_declare(call, receiver)
         return method in self.dividing or (method == "set_defaults" and bool(self._given.switches))
 
-    def declare(self, call: Call, receiver: Value) -> None:
+    def declare(self, call: Call, receiver: Value) -> Switch | None:
         """Add the option that a call describes to the parser, or to a part of it."""
         texts = self.texts_of(call, call.values)
         if not texts or not texts[0].startswith(_FLAG_STARTS):
-            return  # a positional argument is no option
+            return None  # a positional argument is no option
         self._harmless_from = None
         command = self.parser_of(receiver)
         switch = self.sites.switch(call, texts, texts, "")
@@ -177,6 +186,7 @@ class Parsers(CommandLine):
         if "default" not in switch.keywords and (preset := self._preset(command, switch)):
             switch.keywords["default"] = preset
         self.add(command, switch)
+        return switch
 
     def _preset(self, command: Command, switch: Switch) -> Argument | None:
         """The default that the parser held for the switch before it was declared."""
@@ -252,4 +262,7 @@ def _objects_among(call: Call) -> list[Value]:
 def _method_name(call: Call, name: str) -> str:
     if isinstance(call.callee, Bound) and isinstance(call.callee.method, str):
         return call.callee.method
-    return last_part(name if isinstance(call.callee, Bound) else call.written)
+    if isinstance(call.callee, Bound):
+        return last_part(name)
+    method = written_method(call)
+    return method.attr if method else ""

@@ -10,11 +10,13 @@ from functools import partial
 from .....evaluate import (
     UNBOUND,
     Apply,
+    Argument,
     Call,
     Choice,
     External,
     Frame,
     Function,
+    Import,
     Thing,
     Unknown,
     Value,
@@ -60,9 +62,9 @@ class DjangoSettings(Library):
         if name not in _REFLECTING or len(call.args) < 2:
             return NOT_MINE
         machine = self.context.machine
-        owner, key, *rest = map(machine.state.resolved, call.values)
-        if owner != External(_SETTINGS):
+        if not _is_settings(call.args[0]):
             return NOT_MINE
+        key, *rest = map(machine.state.resolved, call.values[1:])
         if not isinstance(key, str):
             return machine.unknown(*rest)
         self.context.ledger.claim()
@@ -193,6 +195,12 @@ def set_in_settings(draft: Draft, key: str) -> None:
     draft.setter = f"{key} = {{value}}"
     if key != draft.name:
         draft.amendments.append(partial(with_facts, key=key))
+
+
+def _is_settings(owner: Argument) -> bool:
+    if owner.frame and owner.node and written_name(owner.frame, owner.node)[0] == _SETTINGS:
+        return True
+    return isinstance(owner.value, External | Import) and owner.value.name == _SETTINGS
 
 
 def _key_of(draft: Draft) -> str | None:

@@ -1,0 +1,156 @@
+"""Options, beside what click parses."""
+
+import os
+from functools import partial
+from unittest import mock
+
+import click
+import pytest
+from click.testing import CliRunner
+from option_checks import FAILS, assert_variable_holds, by_name, pasted, summary, warnings_of
+
+KINDS = {
+    "'--o{n}'": [None, "a", 3, 0.5, True],
+    "'--o{n}', type=int": [None, "4", 4],
+    "'--o{n}', type=click.FLOAT": [4],
+    "'--o{n}', type=bool": ["off"],
+    "'--o{n}', type=click.IntRange(1, 50)": ["7"],
+    "'--o{n}', type=click.Choice(['a', 'b'])": [None, "b"],
+    "'--o{n}', type=click.Path()": ["out"],
+    "'--o{n}', is_flag=True": [False, True],
+    "'--o{n}/--no-o{n}'": [None, True],
+    "'--o{n}', count=True": [],
+    "'--o{n}', multiple=True": [["a"], (1, 2)],
+    "'--o{n}', nargs=2, type=int": [("1", 2)],
+}
+
+
+def outcome(command, name, words=(), **environment):
+    with mock.patch.dict(os.environ, environment, clear=True):
+        try:
+            return repr(command.make_context("shop", list(words)).params[name])
+        except click.ClickException:
+            return FAILS
+
+
+def test_each_kind_of_option_with_each_default(reading, run):
+    given = [(kind, extra) for kind, values in KINDS.items() for extra in ("", *(f", default={v!r}" for v in values))]
+    calls = [kind.format(n=n) + extra for n, (kind, extra) in enumerate(given)]
+    source = "import click\n@click.command(context_settings={'auto_envvar_prefix': 'shop'})\n"
+    source += "".join(f"@click.option({call})\n" for call in calls) + "def main(**given):\n    pass\n"
+    entries = by_name(reading(source, "cfg:main"))
+    command = run().main
+    assert [entry.option.flags for entry in entries.values()] == [(*p.opts, *p.secondary_opts) for p in command.params]
+    lines = 0
+    for name, entry in entries.items():
+        real = partial(outcome, command, name[2:])
+        assert entry.option.default == real(), calls[int(name[3:])]
+        assert_variable_holds(entry.option.env[0], real)
+        if line := pasted(entry):
+            words, value = line
+            assert (real(**dict([words[1].split("=")])) if words[0] == "export" else real(words)) == value
+            lines += 1
+    assert lines > 15
+
+
+GROUP = """
+    import functools
+    import click
+    verbose = click.option("-v", "--verbose", is_flag=True)
+    def priced(function):
+        @click.option("--price", type=click.FloatRange(0, min_open=True), default=1.5)
+        @functools.wraps(function)
+        def wrapper(**given):
+            return function(**given)
+        return wrapper
+    @click.group()
+    @click.version_option("1.0")
+    @click.option("--token", envvar=["KEY", "TOKEN"], required=True)
+    @click.option("--trace", hidden=True)
+    def shop(**given):
+        pass
+    @shop.command()
+    @verbose
+    @priced
+    @click.argument("item", default="hat")
+    def buy_now(**given):
+        print(given["price"])
+    @click.command
+    @verbose
+    def other(verbose):
+        pass
+    shop.add_command(other, "sell")
+    def main():
+        shop(auto_envvar_prefix="SHOP")
+"""
+
+
+@pytest.mark.parametrize("target", ["cfg", "cfg:shop"])
+def test_groups_and_shared_decorators(read, run, target):
+    options = read(GROUP, target)
+    assert {name: (option.group, [v.name for v in option.env]) for name, option in options.items()} == {
+        "--version": (None, []),
+        "--token": (None, ["KEY", "TOKEN", "SHOP_TOKEN"]),
+        "--verbose": ("buy-now", ["SHOP_BUY_NOW_VERBOSE"]),
+        "--price": ("buy-now", ["SHOP_BUY_NOW_PRICE"]),
+        "sell.--verbose": ("sell", ["SHOP_SELL_VERBOSE"]),
+    }
+    assert options["--token"].required
+    assert options["--price"].constraints == {"exclusive_minimum": 0}
+    environment = {"SHOP_TOKEN": "t", "SHOP_BUY_NOW_PRICE": "2"}
+    result = CliRunner().invoke(run().shop, ["buy-now"], env=environment, auto_envvar_prefix="SHOP")
+    assert result.output == "2.0\n"
+
+
+def test_choices_and_deprecation(read, run):
+    source = """
+        import enum, click
+        class Size(enum.Enum):
+            SMALL = 1  # For one.
+            LARGE = 2  # For a crowd.
+        @click.command()
+        @click.option("--size", type=click.Choice(Size, case_sensitive=False), deprecated="Use --seats.")
+        def main(size):
+            pass
+    """
+    assert summary(read(source, "cfg:main"), "choices", "choice_descriptions", "deprecated") == {
+        "--size": (("small", "large"), ("For one.", "For a crowd."), "Use --seats.")
+    }
+    assert outcome(run().main, "size", ["--size=large"]) == "<Size.LARGE: 2>"
+
+
+def test_a_subclass_of_a_group_with_option_objects(reading, run):
+    source = """
+        import click
+        class Extra(click.Option):
+            pass
+        class Shop(click.Group):
+            def __init__(self):
+                super().__init__(params=[click.Option(["--rows"], default=2), Extra(["--cols"])])
+                self.add_command(click.Command("buy", params=[click.Option(["-n"], default=1)]))
+        shop = Shop()
+        @shop.command()
+        @click.option("--all", is_flag=True)
+        def sell(all):
+            pass
+    """
+    found = reading(source, "cfg:shop")
+    groups = {name: entry.option.group for name, entry in by_name(found).items()}
+    assert groups == {"--rows": None, "-n": "buy", "--all": "sell"}
+    assert list(run().shop.commands) == ["buy", "sell"]
+    assert warnings_of(found) == [(6, "incomplete")]
+
+
+def test_options_that_cannot_be_read_are_reported(reading):
+    source = """
+        import click, plugins
+        @click.group()
+        @plugins.log_level()
+        @click.option("--a")
+        def main(**given):
+            pass
+        main.add_command(plugins.command)
+    """
+    found = reading(source, "cfg:main")
+    assert list(by_name(found)) == ["--a"]
+    assert sorted(warnings_of(found)) == [(3, "incomplete"), (7, "incomplete")]
