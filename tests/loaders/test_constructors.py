@@ -116,3 +116,19 @@ def test_a_property_that_a_helper_makes(read):
     """
     option = read(source, "cfg:Prefs")["host"]
     assert (option.default, option.env[0].name) == ("'here'", "SHOP_HOST")
+
+
+def test_many_keys_in_one_statement(read):
+    source = """
+        class Site:
+            def __init__(self, **given):
+                self.config = {"TITLE": "Home", "DEPTH": 1, "DRAFTS": False}
+                self.config["DEPTH"] = 2
+        def create(app):
+            app.config.from_mapping(
+                # Rows on a page.
+                ROWS=20,
+            )
+    """
+    assert summary(read(source, "cfg:Site"), "default") == {"TITLE": ("'Home'",), "DEPTH": ("2",), "DRAFTS": ("False",)}
+    assert summary(read(source, "cfg:create"), "default", "description") == {"ROWS": ("20", "Rows on a page.")}

@@ -18,6 +18,8 @@ OPTION = "class Option:\n    def __init__(self, default): ...\n"
         ("def setup(app):\n    app.put(ident='x', default=1, help='X.')\n", "cfg:setup", 2, "configdoc_factories"),
         (OPTION + "TABLE = {'a': Option(1), 'b': Option(2)}\n", "cfg", 3, "document cfg:TABLE"),
         (OPTION + "class C:\n    table = {'a': Option(1), 'b': Option(2)}\n", "cfg:C", 4, "document cfg:C.table"),
+        ("def f(app):\n    for k, v in T:\n        app.config.setdefault(k, v)\n", "cfg:f", 2, "the table"),
+        ("class C:\n    a = 1\nC.include(Fan)\n", "cfg:C", 3, "a target of its own"),
         ("class C:\n    a = 1\nC.b = 2\n", "cfg:C", 3, ":undeclared:"),
     ],
 )

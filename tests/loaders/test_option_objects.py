@@ -201,3 +201,15 @@ def test_a_registry_as_the_target(read):
 def test_named_tuples_declare_options(read):
     source = "import collections\nRow = collections.namedtuple('Row', 'name default help')\nALL = [Row('a', 1, 'A.')]\n"
     assert summary(read(source), "default", "description") == {"a": ("1", "A.")}
+
+
+def test_a_variable_whose_name_the_object_works_out(read):
+    source = """
+        class Value:
+            def __init__(self, word, default=None):
+                self.default, self.env_key = default, "SHOP_" + word
+            def __get__(self, instance, owner): ...
+        class Config:
+            port = Value("PORT", default=80)
+    """
+    assert [variable.name for variable in read(source, "cfg:Config")["port"].env] == ["SHOP_PORT"]

@@ -26,12 +26,19 @@ def _candidates(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, int]]:
     for statement in body:
         is_table = isinstance(getattr(statement, "value", None), ast.Dict | ast.Call | ast.List | ast.Tuple)
         if is_table or isinstance(statement, ast.ClassDef | FunctionNode):
-            size = len(list(filter(_may_declare, ast.walk(statement))))
+            size = _size(statement, is_member=bool(prefix))
             names = [name for name in names_bound(statement) if not name.startswith("__")]
             if size and names:
                 yield prefix + names[0], size
         if isinstance(statement, ast.ClassDef):
             yield from _candidates(statement.body, f"{prefix}{statement.name}.")
+
+
+def _size(statement: ast.stmt, is_member: bool) -> int:
+    nodes = list(filter(_may_declare, ast.walk(statement)))
+    if is_member and isinstance(statement, FunctionNode):  # what a method assigns is its object's state
+        nodes = [node for node in nodes if isinstance(node, ast.Call | ast.Dict | ast.Subscript)]
+    return len(nodes)
 
 
 def _may_declare(node: ast.AST) -> bool:

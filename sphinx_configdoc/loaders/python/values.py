@@ -46,7 +46,7 @@ def value_of(draft: Draft) -> Value:
         if default is UNBOUND or _is_settled(draft.frame, got) or not _is_settled(draft.frame, default):
             return got
         declaration.variables = variables_in(got)
-    elif variable := _variable_by_class_name(declaration):
+    elif variable := _stored_variable(declaration) or _variable_by_class_name(declaration):
         declaration.variables = [variable]
     return declaration.factory.value(declaration, default)
 
@@ -85,6 +85,15 @@ def first_capitals(declaration: Declaration) -> str | None:
     if first is None or first is declaration.facts.get(facts.DEFAULT) or not isinstance(first.value, str):
         return None
     return first.value if _CAPITALS.fullmatch(first.value) else None
+
+
+def _stored_variable(declaration: Declaration) -> str | None:
+    """The variable whose name the object has worked out and kept, as in `self.env_var = "SHOP_" + name`."""
+    if declaration.instance is None or not declaration.guessed:
+        return None
+    names = declaration.instance.scope.names
+    kept = (names.get(prefix + name) for name in facts.ENV.parameters for prefix in ("", "_"))
+    return next((name for name in kept if isinstance(name, str) and _CAPITALS.fullmatch(name)), None)
 
 
 def _variable_by_class_name(declaration: Declaration) -> str | None:

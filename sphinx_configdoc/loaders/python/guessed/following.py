@@ -41,7 +41,7 @@ def follow(context: Context, call: Call, proceed: Callable[[], Value], row: Decl
         except GaveUpError:
             if own is None:
                 raise
-            result = unknown_call(call)
+            result = context.machine.attempt(unknown_call, call)
     made = _new_object(result, began)
     if made:
         context.ledger.note_object(made, call)

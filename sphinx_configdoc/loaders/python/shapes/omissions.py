@@ -45,20 +45,17 @@ def _attributes_set(statement: ast.stmt, cls: Class) -> Iterator[str]:
 
 
 def _calls_to_extend(statement: ast.stmt, cls: Class) -> bool:
-    """`setattr(Main, ...)`, or `Main.include(...)` with a method that does so."""
+    """`setattr(Main, ...)`, or `Main.include(...)` with a class or by a method that does so."""
     if not isinstance(statement, ast.Expr) or not isinstance(call := statement.value, ast.Call):
         return False
     callee = dotted(call.func) or ""
     if callee == "setattr":
         return bool(call.args) and dotted(call.args[0]) == cls.node.name
-    return callee.rpartition(".")[0] == cls.node.name and bool(call.args) and _stores(cls.find(last_part(callee)))
-
-
-def _stores(method: Value) -> bool:
-    if not isinstance(method, Function):
+    if callee.rpartition(".")[0] != cls.node.name or not call.args:
         return False
-    for node in ast.walk(method.node):
-        is_store = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
-        if is_store or last_part(dotted(node)) in ("setattr", "append", "update"):
-            return True
-    return False
+    takes_class = any(last_part(dotted(part)).istitle() for part in call.args)
+    return takes_class or _sets_attributes(cls.find(last_part(callee)))
+
+
+def _sets_attributes(method: Value) -> bool:
+    return isinstance(method, Function) and any(dotted(node) == "setattr" for node in ast.walk(method.node))

@@ -5,14 +5,17 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass
 
-from ....evaluate import UNBOUND, Frame, Unknown, Value, evaluate, parameters_of
+from ....evaluate import UNBOUND, Frame, Unknown, Value, evaluate, get_item, parameters_of
 from ....source.comments import Spot
 from ....source.syntax import FunctionNode, default_nodes, docstring_node, dotted, string_of
 from ..context import Context
-from ..drafts import Draft
+from ..drafts import Draft, spot_of
 from .assignments import computed_drafts, draft_for
 from .bindings import Binding, Site
+from .items import ItemFinder
 from .steps import Step, receiver_of, steps_of
+
+_CONFIG_NAMES = ("config", "conf", "settings", "options", "defaults")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class _Stored:
     value: Value
     #: It is a key of a config mapping, not an attribute.
     is_key: bool
+    #: Where it starts, if its statement stores several.
+    start: ast.AST | None = None
 
 
 def stored_drafts(context: Context, frame: Frame, function: FunctionNode) -> list[Draft]:
@@ -30,16 +35,15 @@ def stored_drafts(context: Context, frame: Frame, function: FunctionNode) -> lis
     values: dict[str, Value] = {}
     keys: set[str] = set()
     for step in steps_of(frame, function):
-        stored = _stored_by(frame, step)
-        if stored is None:
-            continue
-        binding = bindings.setdefault(stored.name, Binding())
-        binding.sites.append(_site(step, stored))
-        if isinstance(step.statement, ast.AnnAssign):
-            binding.annotation = step.frame, step.statement.annotation
-        values[stored.name] = stored.value
-        if stored.is_key:
-            keys.add(stored.name)
+        _warn_of_computed_key(context, step)
+        for stored in _stored_by(frame, step):
+            binding = bindings.setdefault(stored.name, Binding())
+            binding.sites.append(_site(step, stored))
+            if isinstance(step.statement, ast.AnnAssign) and stored.start is None:
+                binding.annotation = step.frame, step.statement.annotation
+            values[stored.name] = stored.value
+            if stored.is_key:
+                keys.add(stored.name)
     drafts = _drafts(context, frame, bindings, values)
     # Beside the keys of a config mapping, attributes are only the object's own state.
     if keys:
@@ -51,6 +55,8 @@ def _site(step: Step, stored: _Stored) -> Site:
     statement, frame = step.statement, step.frame
     lines = statement.lineno, statement.end_lineno or 0
     spot = Spot(frame.source, stored.name, *lines, stored.node, docstring_node(step.following), step.floor)
+    if stored.start:
+        spot = spot_of(frame, stored.name, stored.start, stored.node, statement.lineno)
     by_default = frame.machine.conditions.runs_by_default(statement) or None
     return Site(frame, spot, stored.node, step.always, by_default=by_default)
 
@@ -74,13 +80,62 @@ def _drafts(context: Context, frame: Frame, bindings: dict[str, Binding], values
     return drafts
 
 
-def _stored_by(frame: Frame, step: Step) -> _Stored | None:
+def _stored_by(frame: Frame, step: Step) -> list[_Stored]:
+    stored = None
     match step.statement:
         case ast.Assign(targets=[target], value=node) | ast.AnnAssign(target=target, value=ast.expr() as node):
-            return _assigned(frame, step, target, node)
+            if _is_whole_config(step, target, node):
+                return _items(step, target, node)
+            stored = _assigned(frame, step, target, node)
         case ast.Expr(value=ast.Call(func=ast.Attribute(attr="setdefault"), args=[key, node])):
-            return _defaulted(step, key, node)
-    return None
+            stored = _defaulted(step, key, node)
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr="update" | "from_mapping")) as call):
+            return _items(step, owner, call) if _is_config(owner) else []
+    return [stored] if stored else []
+
+
+def _is_config(node: ast.expr) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr.lstrip("_") in _CONFIG_NAMES
+
+
+def _is_whole_config(step: Step, target: ast.expr, node: ast.expr) -> bool:
+    """`self.config = {...}`, where that is the greater part of what the function sets."""
+    assert step.frame.function
+    if not _is_config(target) or not isinstance(node, ast.Dict):
+        return False
+    attributes = (part for part in ast.walk(step.frame.function.node) if isinstance(part, ast.Attribute))
+    return len(node.keys) > len({part.attr for part in attributes if isinstance(part.ctx, ast.Store)})
+
+
+def _items(step: Step, mapping: ast.expr, node: ast.expr) -> list[_Stored]:
+    """The items that one statement puts into a config mapping."""
+    frame = step.frame
+    held = frame.machine.state.resolved(_evaluated_again(frame, mapping))
+    stored = []
+    for item in ItemFinder(frame, frame.source.tree.body).of_expression(node):
+        if isinstance(item.key, str) and item.frame is frame:
+            if isinstance(held, dict):
+                value = frame.machine.attempt(get_item, frame, held, item.key)
+            else:
+                value = _unless_local(step, item.value) if step.always else Unknown()
+            stored.append(_Stored(item.key, item.value, value, is_key=True, start=item.start))
+    return stored
+
+
+def _evaluated_again(frame: Frame, node: ast.expr) -> Value:
+    return frame.machine.attempt(evaluate, frame, node)
+
+
+def _warn_of_computed_key(context: Context, step: Step) -> None:
+    """`config.setdefault(key, value)` in a loop, over a table that stands elsewhere."""
+    calls = ast.walk(step.statement) if isinstance(step.statement, ast.For) else ()
+    for call in calls:
+        match call:
+            case ast.Call(func=ast.Attribute(value=owner, attr="setdefault"), args=[ast.Name(), _]) if _is_config(
+                owner
+            ):
+                message = "this loop sets defaults that are not listed; document the table that it reads as a target"
+                context.incomplete(step.frame, step.statement, message)
 
 
 def _assigned(frame: Frame, step: Step, target: ast.expr, node: ast.expr) -> _Stored | None:
@@ -103,9 +158,13 @@ def _defaulted(step: Step, key: ast.expr, node: ast.expr) -> _Stored | None:
     name = string_of(key)
     if not name:
         return None
+    return _Stored(name, node, _unless_local(step, node), is_key=True)
+
+
+def _unless_local(step: Step, node: ast.expr) -> Value:
+    """A local name may have had another value at the time."""
     uses_local = any(isinstance(part, ast.Name) and part.id in step.local_names for part in ast.walk(node))
-    value = Unknown() if uses_local else step.frame.machine.attempt(evaluate, step.frame, node)
-    return _Stored(name, node, value, is_key=True)
+    return Unknown() if uses_local else _evaluated_again(step.frame, node)
 
 
 def _name_of(target: ast.expr) -> str | None:
