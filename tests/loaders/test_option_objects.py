@@ -213,3 +213,25 @@ def test_a_variable_whose_name_the_object_works_out(read):
             port = Value("PORT", default=80)
     """
     assert [variable.name for variable in read(source, "cfg:Config")["port"].env] == ["SHOP_PORT"]
+
+
+def test_classes_in_branches(read):
+    source = """
+        import sys
+        if sys.platform == "linux":
+            class poll:
+                events = 64
+            class paths:
+                root = "/"
+        else:
+            class paths:
+                root = "C:"
+    """
+    assert summary(read(source), "default") == {"poll.events": ("64",), "paths.root": (None,)}
+
+
+def test_a_factory_that_is_too_deep_to_follow_still_declares(read):
+    source = (
+        "def check(x): check(x)\ndef add(name, default, help): check(default)\nadd('a', 1, 'A.')\nadd('b', 2, 'B.')\n"
+    )
+    assert summary(read(source), "default") == {"a": ("1",), "b": ("2",)}

@@ -33,15 +33,16 @@ from .suspects import note_if_suspect
 def follow(context: Context, call: Call, proceed: Callable[[], Value], row: Declaration | None = None) -> Value:
     """Make the call, note the option that it declares, and give its true result. `row` is what a user says of it."""
     own = row or guess_declaration(context, call)
+    cut_short = Unknown()
     began = Scope().born
     claims = context.ledger.claims
     with context.ledger.collecting() as inner:
         try:
             result = proceed()
-        except GaveUpError:
+        except (GaveUpError, RecursionError):
             if own is None:
                 raise
-            result = context.machine.attempt(unknown_call, call)
+            result = cut_short
     made = _new_object(result, began)
     if made:
         context.ledger.note_object(made, call)
@@ -51,6 +52,9 @@ def follow(context: Context, call: Call, proceed: Callable[[], Value], row: Decl
         _hand_up(context, call, inner)
     else:
         _weigh(context, call, own, inner, result, made)
+    if result is cut_short:  # the option stands, though what else the call did is not known
+        with context.machine.allowance():
+            unknown_call(call)
     return result
 
 

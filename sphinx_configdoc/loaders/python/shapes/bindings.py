@@ -112,6 +112,8 @@ class Bindings:
                     self._import(statement, always)
                 case ast.For() | ast.While():
                     pass  # a loop's variables are scratch
+                case _ if any(override.statement is statement for override in self.frame.machine.overrides):
+                    pass  # it loads a user's file, with working names of its own
                 case _:
                     self._other(statement, always)
         return self.found

@@ -27,7 +27,7 @@ from .bindings import Binding, Bindings
 from .constructors import set_on_instances
 from .docstrings import documented_fields
 from .groups import Group, classes_in, group_drafts, group_in, has_option_objects
-from .nested import Nesting, nested_drafts
+from .nested import Nesting, defined_drafts
 
 #: Each option's defining class and binding.
 Members = dict[str, tuple[Class, Binding]]
@@ -109,8 +109,8 @@ class ClassReader:
         for name, (owner, binding) in members.items():
             value = self.value_of(owner, name)
             if binding.definition:
-                if isinstance(value, Class) and value not in grouped and name != "Meta":
-                    drafts += nested_drafts(self.context, value, name, binding.chosen.spot, nesting)
+                if name != "Meta":
+                    drafts += defined_drafts(self.context, value, name, binding.chosen.spot, nesting, grouped)
             elif draft := self._draft(name, binding, value):
                 draft.name = nesting.prefix + name
                 draft.documented = documented.get(name)

@@ -15,7 +15,7 @@ from .bindings import Binding
 from .conventions import NAMED_FOR_OPTIONS, with_functions, without_records, without_scratch_names
 from .groups import Group, classes_in, group_drafts, group_in
 from .layers import ModuleBindings
-from .nested import Nesting, nested_drafts
+from .nested import Nesting, defined_drafts
 from .registrations import with_registered
 
 
@@ -51,9 +51,7 @@ def _bound_drafts(context: Context, module: Module, bindings: dict[str, Binding]
     for name, binding in bindings.items():
         value = values[name]
         if binding.definition:
-            cls = context.machine.state.resolved(value)
-            if isinstance(cls, Class) and cls not in grouped:
-                drafts += nested_drafts(context, cls, name, binding.chosen.spot)
+            drafts += defined_drafts(context, value, name, binding.chosen.spot, Nesting(), grouped)
             continue
         for draft in _assigned_drafts(context, name, binding, value, groups.get(name)):
             if _only_stands_for_its_class(context, module, draft):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ....evaluate import UNBOUND, Argument, Call, Class
+from ....evaluate import UNBOUND, Argument, Call, Class, Unknown, Value, leaves
 from ....source.comments import Spot
 from .. import facts
 from ..arguments import Arguments
@@ -32,6 +33,23 @@ class Nesting:
     variables: Variables | None = None
     #: The line that sets a field of this class, with `{value}` for the keyword and its value.
     setter: str = "{value}"
+
+
+def defined_drafts(
+    context: Context, value: Value, name: str, spot: Spot, outer: Nesting, listed_elsewhere: Set[Class]
+) -> list[Draft]:
+    """The options of the class that a name holds. Where branches define several, no default is certain."""
+    classes = [case for case in leaves(context.machine.state.resolved(value)) if isinstance(case, Class)]
+    by_name: dict[str, Draft] = {}
+    for cls in classes:
+        if cls not in listed_elsewhere:
+            for draft in nested_drafts(context, cls, name, spot, outer):
+                by_name.setdefault(draft.name, draft)
+    if len(classes) > 1:
+        for draft in by_name.values():
+            draft.value = Unknown()
+            draft.settled_elsewhere = True
+    return list(by_name.values())
 
 
 def nested_drafts(context: Context, cls: Class, name: str, spot: Spot, outer: Nesting | None = None) -> list[Draft]:
