@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 
+from .answers.abridging import abridged
 from .journal import Journal
 from .state import State
 from .values.queries import choose, leaves
@@ -36,6 +37,8 @@ def merge(state: State, test: Value, then: Journal, otherwise: Journal, label: L
         other = otherwise.writes[key].after if key in otherwise.writes else write.before
         if write.name is not None:
             merged = choose(test, one, other, label)
+            if isinstance(merged, Choice) and write.holder.born < 0:  # a module's name
+                merged = abridged(state, merged)
         elif _have_same_keys(one, other):
             merged = {item: choose(test, one[item], other[item], label) for item in one}
         else:

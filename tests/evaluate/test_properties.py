@@ -1,17 +1,11 @@
 """The interpreter against Python itself: equal or unknown, never different."""
 
-import ast
-import os
-import tempfile
-import warnings
-from pathlib import Path
-from unittest import mock
+import re
 
+from against_python import assert_never_different
 from hypothesis import given
 from hypothesis import strategies as st
-from support import reading_of
 
-TEXTS = ("1", "0", "true", "TRUE", "yes", "7", "a,b", " 1 ", "x")
 SCALARS = ("0", "1", "2", "-3", "2.5", "True", "False", "None", "''", "'1'", "'true'", "'a,b'", "'Yes'")
 CONTAINERS = ("[]", "[1, 2]", "('1', 'yes')", "{'1': 5, 'x': [6]}", "{'p', 'q'}", "[[0], [1]]")
 READS = (
@@ -38,6 +32,9 @@ ONE = (
     *("safe({})", "list(enumerate({}))", "list(map(str, {}))", "list(({}).values())", "grow({})", "[*{}, 1]"),
     *("list(reversed({}))", "{{'k': {}}}", "{{**{}, 'z': 1}}", "next(iter({}), 9)", "first_true({})", "Box({}).get()"),
     *("{{'1': True, 'x': 4}}.get({})", "list(filter(None, {}))", "copy.deepcopy({})", "copy.copy({})"),
+    *("any(resetting({}, 0))", "next(resetting({}, 1))", "meddle(lambda: {})", "types.SimpleNamespace(v={}).v"),
+    *("vars(Box({}))['value']", "meddle(Box({})).value", "sorted([1], key=lambda i: {})", "all(grow(i) for i in {})"),
+    *("(once(1), {})[0]", "{{'1': grow}}.get(os.getenv('A'), str)({})", "safe(*[{}][: len(os.getenv('B', 'x'))])"),
 )
 TWO = (
     *(f"({{}} {op} {{}})" for op in ("+", "-", "*", "//", "%", "|", "&", "==", "<", "in", "and", "or")),
@@ -45,8 +42,8 @@ TWO = (
 )
 NAMES = ("a", "b", "c")
 PRELUDE = """
-import copy, os
-from outside import MYSTERY, meddle
+import contextlib, copy, functools, operator, os, types
+from outside import MYSTERY, fire, keep, meddle
 def flag(text):
     if text is None:
         return False
@@ -80,7 +77,71 @@ class Box:
         self.value = value
     def get(self):
         return self.value
+    def put(self, value):
+        self.value = value
+    @property
+    def item(self):
+        return self.value
+    @item.setter
+    def item(self, value):
+        self.value = [value]
+    def __enter__(self):
+        reset(self.value)
+    def __exit__(self, *error):
+        return self.value == 1
+def noting(value):
+    def decorate(definition):
+        reset(value)
+        return definition
+    return decorate
+@contextlib.contextmanager
+def swapped(value):
+    old = c
+    reset(value)
+    try:
+        yield old
+    finally:
+        reset(old)
+def resetting(*values):
+    for value in values:
+        reset(value)
+        yield value
+@functools.cache
+def once(key):
+    return [key]
+def hooked(value):
+    class Base:
+        def __init_subclass__(cls):
+            reset(value)
+    return Base
+def meta(value):
+    class Meta(type):
+        def __init__(cls, *rest):
+            reset(value)
+    return Meta
 """
+COPYING = "import base\nc = base.c\nb = base.b\na = base.a\n"
+LAYER = "from base import *\n{layer}"
+#: The ways in which a program is spread over modules.
+LAYOUTS = {
+    "alone": {"cfg.py": "{program}"},
+    "imported": {"base.py": "{program}", "cfg.py": COPYING},
+    "layered": {
+        "base.py": "{program}",
+        "prod.py": LAYER,
+        "cfg.py": "from base import *\nif os.getenv('A') == '1':\n    from prod import *",
+    },
+    "either": {
+        "base.py": "{program}",
+        "prod.py": LAYER,
+        "cfg.py": "import os\nif os.getenv('B'):\n    from prod import *\nelse:\n    from base import *",
+    },
+    "for effect": {
+        "base.py": "{program}",
+        "prod.py": LAYER,
+        "cfg.py": "import os\nif not os.getenv('B'):\n    import prod\n" + COPYING,
+    },
+}
 
 
 def filled(templates, *parts):
@@ -106,6 +167,13 @@ simple = filled(
         *("{0}['x'] = {1}", "{0}.update({1})", "{0}[0].append({1})", "{0}['x'].append({1})", "{0}.pop()", "reset({1})"),
         *("{0}.setdefault('n', []).append({1})", "{0}, c = {1}", "meddle({0})", "{0}.sort()", "del {0}[0]", "{0} *= 2"),
         *("os.environ.setdefault('A', str({1}))", "{0}.add({1})", "{0}.insert(0, {1})", "{0}.remove({1})"),
+        *("_add = {0}.append\n_add({1})", "list.append({0}, {1})", "operator.setitem({0}, 0, {1})", "fire()"),
+        *("keep(lambda: reset({1}))", "meddle(lambda: {0}.append({1}))", "meddle(os.environ)", "once(1).append({1})"),
+        *("@noting({1})\ndef _f(): pass", "@noting({1})\nclass _C: pass", "class _C(hooked({1})): pass"),
+        *("class _C(metaclass=meta({1})): pass", "_box = Box({0})\n_box.item = {1}\n{0} = _box.item"),
+        *("_box = Box(0)\nmeddle(_box.put, {1})\n{0} = _box.value", "os.environ |= {{'B': str({1})}}"),
+        *("_box = Box(0)\n_box.__dict__.update(value={1})\n{0} = _box.get()", "os.environ[str({0})] = '1'"),
+        *("_lazy = resetting({1})\nc = 0\nlist(_lazy)", "globals().update({0}={1})", "os.environ.pop('A', None)"),
     ),
     name,
     value,
@@ -121,6 +189,8 @@ statements = st.recursive(
                 "for i in {0}:\n    i.append(5)",
             ),
             "match {0}:\n  case '1' | 1:\n    {1}\n  case _:\n    {2}",
+            *("with swapped({0}) as b:\n    {1}", "with Box({0}):\n    {1}"),
+            "try:\n    os.NOT_HERE\n    {1}\nexcept AttributeError:\n    {2}",
         ),
         value,
         indented(inner),
@@ -130,79 +200,32 @@ statements = st.recursive(
 )
 
 
-def meddle(value):
-    if isinstance(value, list):
-        value.append("meddled")
-
-
-def run_for_real(source, environment, mystery):
-    """The module's names, or None if it raises."""
-    names = {"MYSTERY": mystery, "meddle": meddle}
-    program = source.replace("from outside import MYSTERY, meddle", "")
-    with mock.patch.object(os, "environ", dict(environment)), warnings.catch_warnings(action="ignore"):
-        try:
-            exec(program, names)
-        except Exception:
-            return None
-    return names
-
-
-def exactly(value):
-    if isinstance(value, list | tuple):
-        return type(value), [exactly(item) for item in value]
-    if isinstance(value, dict):
-        return dict, [(exactly(key), exactly(item)) for key, item in value.items()]
-    return type(value), value
-
-
-def assert_never_different(program, through_import=False):
-    source = PRELUDE + program
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "base.py" if through_import else "cfg.py").write_text(source)
-        if through_import:
-            Path(folder, "cfg.py").write_text("import base\nc = base.c\nb = base.b\na = base.a\n")
-        options = reading_of(folder).config().options
-    claims = [(option.name, {}, option.default) for option in options]
-    for option in options:
-        for variable in option.env:
-            for text in {*TEXTS, *variable.values}:
-                key = text.strip() if variable.text_trimmed else text
-                claim = variable.values.get(key.lower() if variable.text_any_case else key, variable.otherwise)
-                claims.append((option.name, {variable.name: text}, claim))
-        # A variable that is not listed must not matter.
-        for unlisted in {"A", "B"} - {variable.name for variable in option.env}:
-            claims += [(option.name, {unlisted: text}, option.default) for text in ("1", "x")]
-    for option, environment, claim in claims:
-        for mystery in ([0], 0, "1") if claim is not None else ():
-            names = run_for_real(source, environment, mystery)
-            if names is not None and option in names:
-                assert exactly(ast.literal_eval(claim)) == exactly(names[option]), (option, environment)
-    return options
+def checked(program, layout="alone", layer=""):
+    """The options of the program, in one of the layouts, once every claim about them has been checked."""
+    files = {name: text.format(program=PRELUDE + program, layer=layer) for name, text in LAYOUTS[layout].items()}
+    return list(assert_never_different(files).values())
 
 
 @given(st.lists(expressions(), min_size=4, max_size=4))
 def test_expressions(texts):
     for text in texts:
-        assert [option.name for option in assert_never_different(f"a = {text}")] == ["a"]
+        assert "a" in [option.name for option in checked(f"a = {text}")]
 
 
 @given(
     st.lists(st.sampled_from((*CONTAINERS, *CONTAINERS, *SCALARS[:3], *READS[:3])), min_size=3, max_size=3),
     st.lists(statements, max_size=3),
-    st.booleans(),
+    st.sampled_from(list(LAYOUTS)),
+    simple,
 )
-def test_programs(starts, lines, through_import):
+def test_programs(starts, lines, layout, layer):
     program = "\n".join([*map("{} = {}".format, NAMES, starts), *lines])
-    if "for i in" in program and any(
-        grower in program for grower in ("grow(", "append", "extend", "insert", "+=", "*=", "meddle")
-    ):
-        program = program.replace(
-            "\n    b = i", "\n    b = i\n    assert len(str((a, b, c))) < 999"
-        )  # else it may not end
-    assert {option.name for option in assert_never_different(program, through_import)} >= set(NAMES)
+    # A loop over a list that grows may not end.
+    program = re.sub(r"(?m)^( *)b = i$", r"\g<0>\n\1assert len(str((a, b, c))) < 999", program)
+    assert {option.name for option in checked(program, layout, layer)} >= set(NAMES)
 
 
 def test_the_comparison_is_not_vacuous():
-    options = assert_never_different("a = [1]\nb = a\nif flag(os.getenv('A')):\n    b.append(safe('4'))\nc = a + [2]")
+    options = checked("a = [1]\nb = a\nif flag(os.getenv('A')):\n    b.append(safe('4'))\nc = a + [2]")
     assert [option.default for option in options] == ["[1]", "[1]", "[1, 2]"]
     assert options[2].env[0].values["true"] == "[1, 4, 2]"

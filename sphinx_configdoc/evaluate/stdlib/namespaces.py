@@ -71,7 +71,7 @@ def namespace_method(call: Call, namespace: Namespace, name: str) -> Value:
         if name in ("pop", "setdefault"):
             storing.set_in_scope(frame, namespace.owner, first, UNBOUND if name == "pop" else found, call.node)
         return found
-    if name in ("items", "keys") and _is_listable(namespace):
+    if name in tables.VIEWS and _is_listable(namespace):
         return _listing(frame, namespace, name)
     if name == "__setitem__":
         storing.set_in_scope(frame, namespace.owner, first, second, call.node)
@@ -97,7 +97,11 @@ def _listing(frame: Frame, namespace: Namespace, view: str) -> Value:
     anything = _any_entry(frame, namespace)
     if view == "keys":
         return Listing((), tuple(key for key, _ in pairs), tuple(key for key, _ in others))
-    return effects.share(frame, Listing((anything,), pairs, others), [anything])
+    if view == "values":
+        listing = Listing((anything,), tuple(value for _, value in pairs), (Unknown(),))
+    else:
+        listing = Listing((anything,), pairs, others)
+    return effects.share(frame, listing, [anything])
 
 
 def _update(call: Call, namespace: Namespace, given: Value) -> None:
