@@ -51,15 +51,16 @@ def _meanings_in(source: Value) -> list[tuple[Value, str]]:
     if isinstance(source, Class) and source.is_enum:
         return _of_members(source.members)
     if isinstance(source, Generic):
-        return _of_members([item for item in source.args if isinstance(item, Member)])
+        return _of_members(source.args)
     if not isinstance(source, list | tuple):
         return []
     if is_explained(source):
         return [(value, prose.printable(" ".join((text or "").split()))) for value, text in source]
-    return _of_members([item for item in source if isinstance(item, Member)])
+    return _of_members(source)
 
 
-def _of_members(members: list[Member]) -> list[tuple[Value, str]]:
+def _of_members(items: Iterable[Value]) -> list[tuple[Value, str]]:
+    members = [item for item in items if isinstance(item, Member)]
     texts = {owner: member_meanings(owner) for owner in {member.owner for member in members}}
     return [(member.value, texts[member.owner].get(member.name, "")) for member in members]
 

@@ -3,81 +3,176 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from ....evaluate import Class, Unknown
+from ....evaluate import UNBOUND, Argument, Class, Made, Unknown, Value, call_value
+from ....model import Entry
 from ....source.syntax import dotted, last_part
 from .. import facts
-from ..declarations import Factory
+from ..choices import choices_in
+from ..constraints import KEYWORDS, constraints_in, with_constraints
+from ..context import Context
+from ..declarations import Declaration
 from ..drafts import Draft
-from ..library import Library
+from ..library import Library, first_match
+from ..meanings import with_meanings
 from ..shapes.bindings import Binding
 from ..shapes.classes import Members, override, own_bindings
-from ..shapes.models import DecoratedReader, ModelReader, Variables
+from ..shapes.models import DecoratedReader, Decorators, Field, FieldCall, ModelReader, Parameter
+from ..shapes.nested import Nesting
 
 _FIELDS = ("attr.ib", "attr.attrib", "attr.attr", "attr.field", "attrs.field")
-_CLASSIC_DECORATORS = ("s", "attrs", "attributes")
+_CLASSIC = ("attr.s", "attr.attrs", "attr.attributes")
+_MODERN = [f"{package}.{name}" for package in ("attr", "attrs") for name in ("define", "frozen", "mutable")]
+_VALIDATORS = ("attr.validators.*", "attrs.validators.*")
+_LIMITS = {**KEYWORDS, "min_len": "min_length", "max_len": "max_length", "matches_re": "pattern"}
 
 
-def _is_attrs(cls: Class) -> bool:
-    return any(name.startswith(("attr.", "attrs.")) for name in cls.decorators)
+@dataclass(frozen=True)
+class _Field(FieldCall):
+    """Its validators state bounds and choices."""
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        machine = declaration.call.frame.machine
+        argument = declaration.facts.get(facts.VALIDATOR)
+        for validator, allows_none in _validators(declaration, argument.value if argument else None, False):
+            name, first = last_part(validator.maker), validator.args[0]
+            if name == "in_":
+                entry = _with_choices(machine.settle(first), allows_none, entry)
+            elif len(validator.args) == 1 and not validator.kwargs:
+                entry = with_constraints(constraints_in(machine, {name: first}, _LIMITS), entry)
+        return entry
+
+
+def _validators(declaration: Declaration, given: Value, allows_none: bool) -> Iterator[tuple[Made, bool]]:
+    """The validators that all have to pass, and whether None is spared each."""
+    given = declaration.call.frame.machine.state.resolved(given)
+    if isinstance(given, list | tuple):
+        for item in given:
+            yield from _validators(declaration, item, allows_none)
+    elif isinstance(given, Made) and given.args and first_match(given.maker, _VALIDATORS):
+        name = last_part(given.maker)
+        if name in ("and_", "optional"):
+            yield from _validators(declaration, given.args, allows_none or name == "optional")
+        else:
+            yield given, allows_none
+
+
+def _with_choices(allowed: Value, allows_none: bool, entry: Entry) -> Entry:
+    if isinstance(allowed, range) and allowed and allowed.step == 1:
+        return with_constraints({"minimum": allowed.start, "maximum": allowed.stop - 1}, entry)
+    choices = choices_in(allowed)
+    if not choices:
+        return entry
+    if allows_none and None not in choices:
+        choices.append(None)
+    return with_meanings([allowed], replace(entry, option=replace(entry.option, choices=tuple(choices))))
 
 
 class _Reader(DecoratedReader):
-    def is_decorated(self, cls: Class) -> bool:
-        return _is_attrs(cls)
+    hook_names = ("__attrs_post_init__",)
 
     def members(self) -> Members:
         members: Members = {}
-        for ancestor in filter(_is_attrs, reversed(self.cls.readable_lineage)):
+        for ancestor in filter(self.adds_fields, reversed(self.cls.readable_lineage)):
             for name, binding in self.own_fields(ancestor).items():
                 override(members, name, ancestor, binding)
                 members[name] = members.pop(name)  # a redefined field moves to the end
         return members
 
     def own_fields(self, ancestor: Class) -> dict[str, Binding]:
-        declared = {
-            name: binding
-            for name, binding in own_bindings(ancestor).items()
-            if binding.sites and self.context.ledger.declaration_of(ancestor.scope.names.get(name))
-        }
-        if _takes_only_calls(ancestor, declared):
+        bindings = own_bindings(ancestor).items()
+        declared = {name: binding for name, binding in bindings if self._is_field_call(ancestor, name, binding)}
+        if self._takes_only_calls(ancestor, declared):
             return declared
         return super().own_fields(ancestor)
 
+    def _is_field_call(self, owner: Class, name: str, binding: Binding) -> bool:
+        declaration = self.field_call(owner.scope.names.get(name))
+        return bool(binding.sites and declaration and isinstance(declaration.factory, _Field))
+
+    def _takes_only_calls(self, cls: Class, declared: dict[str, Binding]) -> bool:
+        """Whether only `field()` calls are fields, and no bare annotation."""
+        automatic = self._option(cls, "auto_attribs")
+        if isinstance(automatic, bool):
+            return not automatic
+        decorator = self.decorators.of(cls)
+        if decorator and decorator.name in _CLASSIC and not decorator.is_wrapped:
+            return True
+        return any(not binding.annotation for binding in declared.values())
+
+    def _option(self, cls: Class, name: str) -> Value:
+        decorator = self.decorators.of(cls)
+        return decorator.keywords.get(name) if decorator else None
+
+    def _is_rewritten(self, cls: Class) -> bool:
+        return any(self._option(cls, name) is not None for name in ("these", "field_transformer"))
+
+    def is_modelled(self) -> bool:
+        lineage = self.cls.readable_lineage
+        # The classic decorator orders the fields of several bases in its own way.
+        is_forked = any(sum(isinstance(base, Class) for base in ancestor.bases) > 1 for ancestor in lineage)
+        return super().is_modelled() and not is_forked and not any(map(self._is_rewritten, lineage))
+
+    def drafts(self, nesting: Nesting) -> list[Draft]:
+        for ancestor in filter(self._is_rewritten, self.cls.readable_lineage):
+            message = (
+                f"the decorator of {ancestor.node.name} rewrites its fields, which cannot be known without running it;"
+                " to list them, use a dump file as the target"
+            )
+            self.context.incomplete(ancestor.frame, ancestor.node, message)
+        return super().drafts(nesting)
+
     def is_option(self, owner: Class, name: str, draft: Draft) -> bool:
-        self._unwrap_factory(draft)
-        if draft.declaration and _has_default_method(owner, name):
-            draft.value = Unknown()
-            draft.settled_elsewhere = True
+        self._complete_default(owner, name, draft)
         return super().is_option(owner, name, draft)
 
-    def names_of(self, name: str, draft: Draft, outer: Variables | None) -> tuple[str | None, Variables | None]:
-        keyword, variables = super().names_of(name, draft, outer)
-        alias = draft.declaration.keyword("alias") if draft.declaration else None
-        if alias and isinstance(alias, str):
-            keyword = alias
-        return keyword, variables
+    def name_field(self, field: Field) -> None:
+        keyword = _keyword_of(field.name, field.draft)
+        field.keywords = [keyword]
+        field.key = keyword if keyword != field.name else None
 
-    def _unwrap_factory(self, draft: Draft) -> None:
-        """`field(default=Factory(list))` means `field(factory=list)`."""
+    def accepted(self, field: Field, value: Value) -> Value:
+        if any(map(self._is_rewritten, self.cls.readable_lineage)):
+            return Unknown()
+        return self.stored(field.draft, value) if field.given else value
+
+    def stored(self, draft: Draft, value: Value) -> Value:
+        converter = draft.declaration.facts.get(facts.CONVERTER) if draft.declaration else None
+        if converter is None or converter.value is None:
+            return value
+        return call_value(draft.frame, converter.value, value)
+
+    def parameter(self, owner: Class, draft: Draft) -> Parameter:
+        self._complete_default(owner, draft.name, draft)
         declaration = draft.declaration
-        if declaration is None or facts.DEFAULT not in declaration.facts:
+        is_taken = declaration is None or declaration.keyword("init") is not False
+        keyword_only = declaration.keyword("kw_only") if declaration else None
+        if not isinstance(keyword_only, bool):
+            keyword_only = bool(self._option(owner, "kw_only"))
+        return Parameter(draft, _keyword_of(draft.name, draft) if is_taken else None, keyword_only)
+
+    def _complete_default(self, owner: Class, name: str, draft: Draft) -> None:
+        """A default may also come from `Factory(...)` as an argument, or from a method."""
+        declaration = draft.declaration
+        if declaration is None:
             return
-        factory = self.context.ledger.declaration_of(declaration.facts[facts.DEFAULT].value)
+        given = declaration.facts.get(facts.DEFAULT)
+        factory = self.field_call(given.value) if given else None
         if factory:
             arguments = declaration.arguments.updated(factory.arguments)
             del arguments.facts[facts.DEFAULT]
             draft.declaration = replace(declaration, arguments=arguments)
+        elif _has_default_method(owner, name):
+            arguments = declaration.arguments.updated(declaration.arguments)
+            arguments.facts[facts.DEFAULT] = Argument(Unknown())
+            draft.declaration = replace(declaration, arguments=arguments)
 
 
-def _takes_only_calls(cls: Class, declared: dict[str, Binding]) -> bool:
-    """Whether only `field()` calls are fields, and no bare annotation."""
-    if any("auto_attribs=True" in ast.unparse(decorator) for decorator in cls.node.decorator_list):
-        return False
-    if any(last_part(name) in _CLASSIC_DECORATORS for name in cls.decorators):
-        return True
-    return any(not binding.annotation for binding in declared.values())
+def _keyword_of(name: str, draft: Draft) -> str:
+    alias = draft.declaration.keyword("alias") if draft.declaration else UNBOUND
+    return alias if alias and isinstance(alias, str) else name.lstrip("_")
 
 
 def _has_default_method(cls: Class, name: str) -> bool:
@@ -90,11 +185,15 @@ class Attrs(Library):
 
     packages = ("attr", "attrs")
     factories = {
-        **dict.fromkeys(_FIELDS, Factory({facts.DEFAULT: 0})),
-        **dict.fromkeys(("attr.Factory", "attrs.Factory"), Factory({facts.DEFAULT_FACTORY: 0})),
+        **dict.fromkeys(_FIELDS, _Field({facts.DEFAULT: 0, facts.VALIDATOR: 1})),
+        **dict.fromkeys(("attr.Factory", "attrs.Factory"), FieldCall({facts.DEFAULT_FACTORY: 0})),
     }
 
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._decorators = Decorators(*_CLASSIC, *_MODERN, "attr.dataclass")
+
     def reader_of(self, cls: Class) -> ModelReader | None:
-        if any(map(_is_attrs, cls.readable_lineage)):
-            return _Reader(self.context, cls)
+        if any(map(self._decorators.of, cls.readable_lineage)):
+            return _Reader(self.context, cls, self._decorators)
         return None

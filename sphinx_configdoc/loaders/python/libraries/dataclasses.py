@@ -1,41 +1,55 @@
-"""dataclasses, and the decorators of other libraries that bear the same name."""
+"""dataclasses, and the decorators of other libraries that build on it."""
 
 from __future__ import annotations
 
-from ....evaluate import Bound, Call, Class, Function, Instance, Value, call_value
-from ....source.syntax import last_part
+from ....evaluate import Class, Value
 from .. import facts
-from ..declarations import Factory
+from ..annotations import outermost_name
+from ..context import Context
+from ..drafts import Draft
 from ..library import Library
-from ..shapes.models import DecoratedReader, ModelReader
+from ..shapes.models import DecoratedReader, Decorators, FieldCall, ModelReader, Parameter
+
+_DECORATORS = ("dataclasses.dataclass", "flax.struct.dataclass", "chex.dataclass", "marshmallow_dataclass.dataclass")
 
 
-def _is_dataclass(cls: Class) -> bool:
-    return "dataclass" in map(last_part, cls.decorators)
+class DataclassReader(DecoratedReader):
+    """Reads a dataclass."""
 
-
-class _Reader(DecoratedReader):
-    def is_decorated(self, cls: Class) -> bool:
-        return _is_dataclass(cls)
+    hook_names: tuple[str, ...] = ("__post_init__",)
 
     def value_of(self, owner: Class, name: str) -> Value:
         return owner.find(name)  # a bare annotation keeps the default of a base class
 
-    def initialise(self, instance: Instance, call: Call) -> bool:
-        if not super().initialise(instance, call):
-            return False
-        hook = self.cls.find("__post_init__")
-        if isinstance(hook, Function):
-            call_value(call.frame, Bound(instance, hook))
-        return True
+    def parameter(self, owner: Class, draft: Draft) -> Parameter:
+        declaration = draft.declaration
+        is_taken = declaration is None or declaration.keyword("init") is not False
+        keyword_only = declaration.keyword("kw_only") if declaration else None
+        if not isinstance(keyword_only, bool):
+            keyword_only = self._is_keyword_only(owner, draft.name)
+        is_passed = draft.annotation is not None and outermost_name(*draft.annotation) == "InitVar"
+        return Parameter(draft, draft.name if is_taken else None, keyword_only, is_passed)
+
+    def _is_keyword_only(self, owner: Class, wanted: str) -> bool:
+        for name, statement in owner.annotated_fields():
+            if name == wanted:
+                break
+            if outermost_name(owner.frame, statement.annotation) == "KW_ONLY":
+                return True
+        decorator = self.decorators.of(owner)
+        return bool(decorator and decorator.keywords.get("kw_only"))
 
 
 class Dataclasses(Library):
     """The annotated attributes of decorated classes, and `field(...)`."""
 
-    factories = {"dataclasses.field": Factory({facts.DEFAULT: 0})}
+    factories = {"dataclasses.field": FieldCall({facts.DEFAULT: 0})}
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._decorators = Decorators(*_DECORATORS)
 
     def reader_of(self, cls: Class) -> ModelReader | None:
-        if any(map(_is_dataclass, cls.readable_lineage)):
-            return _Reader(self.context, cls)
+        if any(map(self._decorators.of, cls.readable_lineage)):
+            return DataclassReader(self.context, cls, self._decorators)
         return None

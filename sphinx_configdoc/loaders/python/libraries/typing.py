@@ -2,16 +2,43 @@
 
 from __future__ import annotations
 
-from ....evaluate import Class
-from ..library import Library, first_match
-from ..shapes.models import ModelReader
+import ast
 
-_BASES = ("typing*.NamedTuple", "typing*.TypedDict")
+from ....evaluate import Class, External, Unknown
+from ....source.syntax import dotted, last_part, string_of
+from ..drafts import Draft
+from ..library import Library
+from ..shapes.models import ModelReader, not_computed
+
+_TUPLES = ("typing.NamedTuple", "typing_extensions.NamedTuple")
+_DICTS = ("typing.TypedDict", "typing_extensions.TypedDict")
 
 
 class _Reader(ModelReader):
     def is_namespace(self) -> bool:
         return False  # beside options, it only describes the shape of a value
+
+
+class _TupleReader(_Reader):
+    def adds_fields(self, ancestor: Class) -> bool:
+        return any(isinstance(base, External) and base.name in _TUPLES for base in ancestor.bases)
+
+
+class _DictReader(_Reader):
+    def is_option(self, owner: Class, name: str, draft: Draft) -> bool:
+        words = _words_in(draft.annotation[1]) if draft.annotation else set()
+        is_total = self.context.machine.settle(owner.keywords.get("total", True)) is True
+        if "NotRequired" in words or not (is_total or "Required" in words):
+            draft.value = Unknown()  # the key may be left out, and then has no value
+            draft.amendments.append(not_computed)
+        return True
+
+
+def _words_in(annotation: ast.expr) -> set[str]:
+    """The names that are subscripted in an annotation."""
+    if text := string_of(annotation):
+        return {last_part(word.strip()) for word in text.split("[")}
+    return {last_part(dotted(node.value)) for node in ast.walk(annotation) if isinstance(node, ast.Subscript)}
 
 
 class Typing(Library):
@@ -20,6 +47,8 @@ class Typing(Library):
     packages = ("typing_extensions",)
 
     def reader_of(self, cls: Class) -> ModelReader | None:
-        if any(first_match(base, _BASES) for base in cls.external_bases):
-            return _Reader(self.context, cls)
+        if any(base in _TUPLES for base in cls.external_bases):
+            return _TupleReader(self.context, cls)
+        if any(base in _DICTS for base in cls.external_bases):
+            return _DictReader(self.context, cls)
         return None

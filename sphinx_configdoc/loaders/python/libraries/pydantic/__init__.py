@@ -1,22 +1,53 @@
-"""pydantic and pydantic-settings."""
+"""pydantic 1 and 2, pydantic-settings and annotated-types."""
 
 from __future__ import annotations
 
-from .....evaluate import Call, Class
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from .....evaluate import Bound, Call, Class, Instance, Made, Unknown, Value
+from .....model import Entry
+from .....source.syntax import last_part
 from ... import facts
 from ...arguments import Arguments, Signature
-from ...declarations import Factory
-from ...library import Library, first_match
-from .fields import PydanticReader
+from ...constraints import with_constraints
+from ...context import Context
+from ...declarations import Declaration
+from ...drafts import Draft
+from ...library import NOT_MINE, Library, first_match
+from ...shapes.models import Decorators, FieldCall, ModelReader
+from .bounds import of_annotation, of_field
+from .models import DataclassReader, ModelClassReader
+from .names import GENERATORS
+from .rules import Findings
+from .settings import SettingsReader
+from .validators import DECORATORS
 
-_BASES = ("pydantic*.BaseModel", "pydantic*.BaseSettings")
+_SETTINGS = ("pydantic.*BaseSettings", "pydantic_settings.*BaseSettings")
+_MODELS = ("pydantic.*BaseModel", "pydantic.*GenericModel")
+_INITIALISERS = tuple(f"{base}.__init__" for base in (*_SETTINGS, *_MODELS))
+_CONFIGURATIONS = ("pydantic.*ConfigDict", "pydantic_settings.*ConfigDict")
+#: Objects that only hold their arguments.
+_RECORDS = (
+    *("annotated_types.*", "pydantic.con*", "pydantic.types.con*", "pydantic.v1.con*", "pydantic.*StringConstraints"),
+    *("pydantic.*Validator", "pydantic.*Alias[CGP]*", "pydantic_settings.*SettingsSource"),
+)
 
 
-class _Field(Factory):
+@dataclass(frozen=True)
+class _Field(FieldCall):
     def read(self, call: Call, signature: Signature | None) -> Arguments:
         arguments = super().read(call, signature)
         arguments.add_metadata("json_schema_extra")
+        # pydantic reads no variable by these words. Version 1 does by `env`, which its settings look up themselves.
+        arguments.facts.pop(facts.ENV, None)
+        if "env" in call.kwargs:
+            arguments.others["env"] = call.kwargs["env"]
         return arguments
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        return with_constraints(of_field(declaration), entry)
 
 
 class Pydantic(Library):
@@ -26,7 +57,59 @@ class Pydantic(Library):
     factories = {"pydantic.*Field": _Field({facts.DEFAULT: 0})}
     secret_types = ("SecretStr", "SecretBytes", "Secret")
 
-    def reader_of(self, cls: Class) -> PydanticReader | None:
-        if any(first_match(base, _BASES) for base in cls.external_bases):
-            return PydanticReader(self.context, cls)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._findings = Findings()
+        self._decorators = Decorators("pydantic.*dataclasses.dataclass", "dataclasses.dataclass")
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        if not name.startswith(("pydantic", "annotated_types.")):
+            return NOT_MINE
+        if first_match(name, _CONFIGURATIONS) and call.complete and not call.args:
+            return call.keywords
+        if name.startswith("pydantic.alias_generators."):
+            return self._generated_alias(call, last_part(name))
+        if first_match(name, _INITIALISERS):
+            self._note_initialiser(call)
+            return None
+        if first_match(name, _RECORDS):
+            return Made((), name, tuple(call.values), call.keywords)
+        return NOT_MINE
+
+    def _generated_alias(self, call: Call, generator: str) -> Value:
+        text = self.context.machine.settle(call.values[0]) if call.args else None
+        if generator not in GENERATORS or not isinstance(text, str):
+            return Unknown()
+        return GENERATORS[generator](text) or Unknown()
+
+    def _note_initialiser(self, call: Call) -> None:
+        receivers = [call.callee.receiver] if isinstance(call.callee, Bound) else call.values[:1]
+        for receiver in receivers:
+            if isinstance(receiver, Instance):
+                self._findings.initialisers.setdefault(receiver, []).append(call)
+
+    def keeps_function(self, decorator: str) -> bool:
+        return bool(first_match(decorator, DECORATORS))
+
+    def reader_of(self, cls: Class) -> ModelReader | None:
+        bases = cls.external_bases
+        if any(first_match(base, _SETTINGS) for base in bases):
+            self._findings.is_version_1 |= any(base.endswith("BaseSettings") and _is_bare(base) for base in bases)
+            return SettingsReader(self.context, cls, self._findings)
+        if any(first_match(base, _MODELS) for base in bases):
+            return ModelClassReader(self.context, cls, self._findings)
+        decorators = filter(None, map(self._decorators.of, cls.readable_lineage))
+        if any(decorator.name.startswith("pydantic.") for decorator in decorators):
+            return DataclassReader(self.context, cls, self._decorators, self._findings)
         return None
+
+    def after_listing(self, drafts: list[Draft]) -> list[Draft]:
+        for draft in drafts:
+            if constraints := of_annotation(self.context, draft):
+                draft.amendments.insert(0, partial(with_constraints, constraints))
+        return drafts
+
+
+def _is_bare(name: str) -> bool:
+    """Whether the name is one of the installed pydantic itself, and not of the copy of version 1 inside it."""
+    return name.startswith("pydantic.") and not name.startswith("pydantic.v1.")

@@ -1,0 +1,105 @@
+"""The configurable traits of a class."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+from functools import cached_property
+
+from .....evaluate import Class, Function, Instance, Unknown, Value, prepare, terms_in, written_name
+from .....source.syntax import string_of
+from ...arguments import sort_arguments
+from ...declarations import Declaration, Factory
+from ...drafts import Draft
+from ...shapes.classes import ClassReader
+from ...shapes.models import Reach, aside, call_hook, not_computed
+from ...shapes.nested import Nesting
+from .traits import Trait, has_own_rules, held
+
+DEFAULT_DECORATORS = ("traitlets.default", "traitlets.traitlets.default")
+
+
+class TraitsReader(ClassReader):
+    """Reads a subclass of `HasTraits`."""
+
+    is_managed = True
+
+    def refine(self, owner: Class, name: str, draft: Draft, nesting: Nesting) -> list[Draft]:
+        keywords = _keywords_with_tags(draft.spot.value)
+        if not _is_configurable(draft, keywords):
+            return []
+        trait = self.context.machine.state.resolved(draft.value)
+        if draft.declaration is None or draft.declaration.returns_value:
+            draft.declaration = _of_unknown_trait(draft, keywords)
+        draft.kind = "field"
+        draft.setter = f"c.{self.cls.node.name}.{name} = {{value}}"
+        draft.annotation = None  # it names the trait's class, not the value's
+        self._give_default(owner, name, draft, draft.declaration, trait)
+        return [draft]
+
+    def _give_default(self, owner: Class, name: str, draft: Draft, declaration: Declaration, trait: Value) -> None:
+        context, factory = self.context, declaration.factory
+        if name in self._set_on_creation:
+            default: Value = Unknown()
+        elif method := self._default_method(owner, name):
+            default = aside(context, lambda: call_hook(method, Instance(self.cls)))
+            draft.settled_elsewhere = True
+        elif isinstance(factory, Trait):
+            default = Unknown() if has_own_rules(declaration, trait) else factory.given(declaration)
+            if default is factory.fallback or type(default) is Unknown or not any(terms_in(default)):
+                draft.amendments.append(not_computed)
+        else:
+            return
+        value = default
+        if isinstance(factory, Trait):
+            value = context.machine.attempt(held, context, declaration, default, trait)
+        draft.with_variables = lambda _: value
+
+    @cached_property
+    def _set_on_creation(self) -> set[str]:
+        """The traits that the project's own `__init__` assigns by name."""
+        reach = Reach(self.cls)
+        for ancestor in self.cls.readable_lineage:
+            initialiser = ancestor.scope.names.get("__init__")
+            if isinstance(initialiser, Function) and not ancestor.name.startswith("traitlets."):
+                reach.add(initialiser)
+        return reach.written
+
+    def _default_method(self, owner: Class, name: str) -> Function | None:
+        lineage = self.cls.readable_lineage
+        for ancestor in lineage[: lineage.index(owner) + 1]:
+            for method_name, method in ancestor.scope.names.items():
+                if isinstance(method, Function) and _gives_default(method_name, method, name):
+                    return method
+        return None
+
+
+def _keywords_with_tags(node: ast.expr | None) -> list[ast.keyword]:
+    keywords = []
+    while isinstance(node, ast.Call):
+        keywords += node.keywords
+        if not isinstance(node.func, ast.Attribute) or node.func.attr != "tag":
+            break
+        node = node.func.value
+    return keywords
+
+
+def _is_configurable(draft: Draft, keywords: list[ast.keyword]) -> bool:
+    if any(item.arg == "config" and getattr(item.value, "value", None) is True for item in keywords):
+        return True
+    return draft.declaration is not None and draft.declaration.keyword("config") is True
+
+
+def _of_unknown_trait(draft: Draft, keywords: list[ast.keyword]) -> Declaration:
+    """A trait type that no row describes still takes the usual keywords."""
+    bare = ast.Call(ast.Name("trait", ast.Load()), [], keywords)
+    call = replace(prepare(draft.frame, bare), callee=None, node=None)
+    return Declaration(call, Factory(fallback=Unknown()), sort_arguments(call, {}))
+
+
+def _gives_default(method_name: str, method: Function, trait: str) -> bool:
+    for decorator in getattr(method.node, "decorator_list", ()):
+        if isinstance(decorator, ast.Call) and written_name(method.frame, decorator.func)[0] in DEFAULT_DECORATORS:
+            if trait in map(string_of, decorator.args):
+                return True
+    return method_name == f"_{trait}_default"
