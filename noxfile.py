@@ -143,7 +143,7 @@ def smoke(session):
 @nox.session
 def benchmark(session):
     """Print the figures of docs/performance.md."""
-    session.install("-e", ".[myst]", TORCH, "sphinx-autoapi", "playwright", "pydata-sphinx-theme")
+    session.install("-e", ".[myst]", TORCH, "django", "sphinx-autoapi", "playwright", "pydata-sphinx-theme")
     session.run("python", "tools/benchmark.py", *session.posargs)
 
 

@@ -3,6 +3,7 @@
 Name some of the cases to run only those. Linux or macOS; the `filter` case needs Chromium on PATH.
 """
 
+import importlib.util
 import os
 import shutil
 import statistics
@@ -106,6 +107,20 @@ def check():
     print(f"check of 607 options: {statistics.median(run()[0] for _ in range(ROUNDS + 1)):.2f} s")
 
 
+def history():
+    settings = Path(importlib.util.find_spec("django").origin).parent / "conf/global_settings.py"
+    root = project("", "", {"cfg.py": settings.read_text(encoding="utf-8")})
+    git = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.org"]
+    subprocess.run([*git, "init", "-q"], cwd=root, check=True)
+    for number in range(50):
+        with (root / "cfg.py").open("a", encoding="utf-8") as file:
+            file.write(f"OPTION_{number} = {number}\n")
+        for step in (["add", "cfg.py"], ["commit", "-qm", "Release"], ["tag", f"v1.{number}"]):
+            subprocess.run([*git, *step], cwd=root, check=True)
+    run = command(root, "-m", "sphinx_configdoc", "history", "cfg", "--tags", "v*")
+    print(f"history of Django's settings over 50 tags: {statistics.median(run()[0] for _ in range(3)):.2f} s")
+
+
 def thousand():
     ours = build(project(OURS, ".. configdoc:: shop.config", options(1000)))
     compare(
@@ -157,7 +172,7 @@ def filtering():
             print(f"filter, {title}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
 
 
-CASES = {case.__name__: case for case in (torch, scan, readers, check, thousand, growth, index, unused)} | {
+CASES = {case.__name__: case for case in (torch, scan, readers, check, history, thousand, growth, index, unused)} | {
     "filter": filtering
 }
 
