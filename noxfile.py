@@ -12,6 +12,11 @@ nox.options.reuse_venv = "yes"
 nox.options.sessions = ["lint", "tests"]
 
 TORCH = "torch==2.13.0"
+TORCH_MODULES = (
+    *("torch._dynamo.config", "torch._inductor.config", "torch._functorch.config", "torch.compiler.config"),
+    *("torch.fx.experimental._config", "torch._export.config", "torch.distributed.config"),
+    "torch._inductor.config_comms",
+)
 OLDEST = ("sphinx==7.2.6", "myst-parser==3.0.1")
 #: For the folders that the usual run leaves out.
 PYTEST_ALONE = ("pytest", "-q", "-o", "addopts=--import-mode=importlib")
@@ -115,6 +120,14 @@ def torch(session):
     session.install("-e", ".[myst]", "pydata-sphinx-theme")
     session.install("--no-deps", "--no-compile", TORCH)  # it is read, never imported
     build(session, "example_docs/torch", "torch")
+
+
+@nox.session
+def verify(session):
+    """Count what is read from torch's config modules, and hold it against importing them."""
+    session.install("-e", ".", TORCH)
+    session.run("python", "tools/count_options.py", *TORCH_MODULES)
+    session.run("configdoc", "verify", *TORCH_MODULES)
 
 
 @nox.session(python=newest_python())

@@ -22,6 +22,7 @@ from .drafts import Draft
 from .finishing import records_for
 from .guessed import Guessed
 from .libraries import LIBRARIES
+from .overrides import with_override_note
 from .shapes import read_shape
 from .two_runs import joined
 from .watcher import Watcher
@@ -73,7 +74,7 @@ def _run(sources: Sources, target: Target, settings: Settings, concealed: Set[as
         module=module.name,
         path=str(module.source.path),
         records=tuple(records),
-        introduction=introduction,
+        introduction=with_override_note(context, introduction),
         group_prose={group: text for group, text in context.group_prose.items() if text.text},
         problems=tuple(dict.fromkeys(context.machine.problems)),
     )
