@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import runpy
 import subprocess
 import tempfile
 from pathlib import Path
@@ -157,3 +158,25 @@ def test_dotenv_has_no_blank_that_would_raise(tmp_path):
     text = to_dotenv(reading_of(tmp_path), private=False)
     assert "# N='<value>'\n" in text
     assert "## One of 'a', 'b'\n# M=a\n" in text
+
+
+def test_every_dotenv_line_works_in_pydantic(tmp_path):
+    source = """
+        from typing import Literal
+        from pydantic import BaseModel
+        from pydantic_settings import BaseSettings
+        class Db(BaseModel):
+            host: str = "localhost"
+            port: int = 5432
+        class Settings(BaseSettings, env_nested_delimiter="__", env_prefix="SHOP_"):
+            db: Db = Db(host="prod", port=6432)
+            level: Literal["a", "b c"] = "b c"
+            hosts: list[str] = ["x"]
+    """
+    write_files(tmp_path, {"cfg.py": source})
+    text = to_dotenv(reading_of(tmp_path, "cfg:Settings"), private=False)
+    assert "## Uncomment SHOP_DB__PORT with this one, or what they set is reset.\n# SHOP_DB__HOST=prod\n" in text
+    write_files(tmp_path, {".env": re.sub("^# ", "", text, flags=re.MULTILINE)})
+    settings = runpy.run_path(str(tmp_path / "cfg.py"))["Settings"]
+    assert len(dotenv_values(tmp_path / ".env")) == 4
+    assert settings(_env_file=tmp_path / ".env") == settings()
