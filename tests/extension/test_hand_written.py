@@ -61,6 +61,7 @@ MYST = {
     "line": ("setting", "```{{setting}} RETRIES\n```\n\n## `RETRIES`\n\nDefault: `{}`", 8),
     "code block": ("knob", ":::{{knob}} RETRIES\nText.\n\nDefault:\n\n```python\n{}\n```\n:::", 6),
     "value": ("py:data", "```{{py:data}} cfg.RETRIES\n:value: {}\n```", 4),
+    "hard break": ("knob", "```{{knob}} RETRIES\n**Default**: `{}`\\\n**Type**: int\n```", 4),
     "eval-rst": ("knob", "```{{eval-rst}}\n.. knob:: RETRIES\n\n   Default: ``{}``\n```", 6),
     "confval": ("confval", "```{{confval}} RETRIES\n:type: int\n:default: '`{}`'\n```", 5),
 }
@@ -79,6 +80,12 @@ def test_each_way_to_state_a_default(site, suffix, kind, page, line):
     message = "RETRIES is documented with the default 5, but it is 3 (cfg.py:3)"
     assert warning.removesuffix(" [configdoc.stale]") == f"docs/index.{suffix}:{line}: WARNING: {message}"
     assert site.page(page.format(3), suffix=suffix).warnings == []
+
+
+@needs_confval
+def test_a_word_in_quotes_is_a_value_in_myst_too(site):
+    page = '```{confval} NAME\n:default: "store"\n```\n\n```{confval} NAME\n:no-index:\n:default: varies\n```'
+    assert brief(configure(site, "confval").page(page, SOURCE, "md").warnings) == ["index.md:4 NAME"]
 
 
 SECTIONS = """

@@ -12,6 +12,7 @@ from sphinx import addnodes
 from sphinx.locale import _ as sphinx_words
 
 from ....reports.stale import Span
+from ....source.pages import text_of
 from ..reporting import FileLine, line_of_option
 
 _LABEL = re.compile(r"\s*Default(?: [vV]alue)?\s*::?\s*")
@@ -90,7 +91,16 @@ def _in_fields(fields: nodes.Element, entry: FileLine) -> Iterator[Statement]:
         if body and isinstance(body[0], nodes.paragraph):
             body = body[0].children
         where = place_of(field) if field.line else line_of_option(entry, "default")
-        yield Statement(_joined(_spans(body)), where, is_field=True)
+        yield Statement(_requoted(_joined(_spans(body)), where), where, is_field=True)
+
+
+def _requoted(spans: list[Span], where: FileLine) -> list[Span]:
+    """MyST reads a directive's options as YAML, which drops the quotes that mark a word as a value."""
+    if len(spans) != 1 or spans[0].kind != "text" or not spans[0].text.isidentifier():
+        return spans
+    word = spans[0].text
+    line = "".join(text_of(where.path).split("\n")[where.line - 1 : where.line])
+    return [Span("code", word)] if line.rstrip().endswith((f'"{word}"', f"'{word}'")) else spans
 
 
 def _in_paragraph(paragraph: nodes.Element, following: Sequence[nodes.Node]) -> Iterator[Statement]:
@@ -142,7 +152,8 @@ def _spans(inlines: Iterable[nodes.Node]) -> Iterator[Span]:
         elif isinstance(node, nodes.literal_block):
             yield Span("block", text)
         elif isinstance(node, nodes.raw):
-            continue
+            if text.startswith("<br"):  # Markdown's hard line break
+                yield Span("text", "\n")
         elif isinstance(node, nodes.problematic):
             yield Span("link", _UNKNOWN_ROLE.sub(r"\1", text))
         elif isinstance(node, addnodes.pending_xref):
