@@ -10,6 +10,7 @@ from ...evaluate import (
     Apply,
     Bound,
     Call,
+    Class,
     External,
     Failure,
     Made,
@@ -111,6 +112,8 @@ class VariableReader(Library):
         return request.default
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        if isinstance(call.callee, Class):
+            self._warn_if_subclass(call, call.callee)
         if name.partition(".")[0] not in self.packages or not self._is_unread(call):
             return NOT_MINE
         if first_match(name, self.machinery):
@@ -149,6 +152,12 @@ class VariableReader(Library):
             return False
         request.variable = prefix + request.variable
         return True
+
+    def _warn_if_subclass(self, call: Call, cls: Class) -> None:
+        base = next((base for base in cls.external_bases if first_match(base, self.machinery)), None)
+        if base:
+            message = f"{cls.node.name} customises {base}, so its variables and defaults are missing; use {base} itself"
+            self.context.incomplete(call.frame, call.node, message)
 
     def _is_unread(self, call: Call) -> bool:
         """False for a module of the project's own that merely has the library's name."""

@@ -49,6 +49,7 @@ def test_fallbacks_at_module_level(reading, configured):
         "CELLS": None,
         "ZONE": None,
     }
+    assert entries["ROWS"].option.expression == "20"
     assert entries.pop("ZONE").option.default is None
     for name, entry in entries.items():
         assert entry.option.default == repr(getattr(configured(), name))

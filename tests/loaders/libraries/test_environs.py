@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from option_checks import assert_calls_agree, assert_reads_variables
+from option_checks import assert_calls_agree, assert_reads_variables, by_name, warnings_of
 
 
 def test_defaults_types_and_variables(read, run):
@@ -45,3 +45,9 @@ def test_a_prefix_belongs_to_one_reader_and_one_block(read, run):
 def test_an_unknown_prefix_gives_no_variable(read):
     source = "import sys, environs\nenv = environs.Env()\nwith env.prefixed(sys.platform):\n    A = env('A', 'x')"
     assert read(source)["A"].env == ()
+
+
+def test_a_subclass_is_reported(reading):
+    found = reading("import environs\nclass Own(environs.Env):\n    pass\nenv = Own(prefix='P_')\nA = env.int('A', 1)")
+    option = by_name(found)["A"].option
+    assert (option.default, option.env, warnings_of(found)) == (None, (), [(4, "incomplete")])

@@ -7,7 +7,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 
-from .....evaluate import Bound, Call, Frame, Function, Instance, Unknown, Value, evaluate, leaves, summarise, variables_in
+from .....evaluate import (
+    Bound,
+    Call,
+    Frame,
+    Function,
+    Instance,
+    Unknown,
+    Value,
+    evaluate,
+    leaves,
+    summarise,
+    variables_in,
+)
 from .....model import Text
 from .....source.syntax import dotted, flatten, last_part, names_bound
 from ...context import Context

@@ -109,6 +109,7 @@ class DjangoSettings(Library):
                 if key:
                     taken.add(key)
                     set_in_settings(draft, key)
+                    _show_only_fallback(draft, self._reads[key])
                     del read_by[draft]
         return taken
 
@@ -201,6 +202,13 @@ def _is_settings(owner: Argument) -> bool:
     if owner.frame and owner.node and written_name(owner.frame, owner.node)[0] == _SETTINGS:
         return True
     return isinstance(owner.value, External | Import) and owner.value.name == _SETTINGS
+
+
+def _show_only_fallback(draft: Draft, reads: list[_Read]) -> None:
+    """Under the setting's own name, the `getattr` around its default says nothing more."""
+    for read in reads:
+        if read.call.node is draft.spot.value and len(read.call.args) == 3:
+            draft.expression = read.call.args[2].text
 
 
 def _key_of(draft: Draft) -> str | None:
