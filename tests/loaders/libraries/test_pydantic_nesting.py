@@ -174,3 +174,17 @@ class Settings:
 """
     options = Model(tmp_path, HEAD + body).check().options
     assert [option.default for option in options.values()] == ["80", "False"]
+
+
+def test_a_required_model_is_listed_unless_a_field_in_it_is_required(tmp_path):
+    body = """
+class Loose(BaseModel):
+    size: int = 1
+class Firm(BaseModel):
+    size: int
+class Settings(BaseModel):
+    loose: Loose
+    firm: Firm
+"""
+    options = Model(tmp_path, HEAD + body).options
+    assert [name for name, option in options.items() if option.required] == ["loose", "firm.size"]

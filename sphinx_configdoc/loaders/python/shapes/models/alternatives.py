@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from .....evaluate import UNBOUND, Unknown, Value, literal
+from .....evaluate import Unknown, literal
 from .....model import Entry
 from ...annotations import Annotation, annotation_of
 from ...context import Context
 from ...drafts import Draft
 from ...meanings import with_meanings
-from .fields import not_computed
+from .fields import not_computed, value_of
 from .lines import is_secret
 
 
@@ -39,17 +39,13 @@ def _one_of(context: Context, drafts: list[Draft], preferred: Draft | None) -> D
     return draft
 
 
-def _value_of(draft: Draft) -> Value:
-    return draft.with_variables(UNBOUND) if draft.with_variables else draft.value
-
-
 def _default_of(context: Context, draft: Draft) -> str | None:
-    return literal(context.machine.settle(_value_of(draft)))
+    return literal(context.machine.settle(value_of(draft)))
 
 
 def _unsettle(draft: Draft) -> None:
     """The default depends on the model that a user takes."""
-    value = Unknown((_value_of(draft),))
+    value = Unknown((value_of(draft),))
     draft.with_variables = lambda _: value
     draft.amendments.append(not_computed)
     draft.amendments.append(lambda entry: replace(entry, option=replace(entry.option, expression=None)))

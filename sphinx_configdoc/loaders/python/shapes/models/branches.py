@@ -18,16 +18,17 @@ class Branches:
     cls: Class
     known: Mapping[str, Value]
 
-    def live_nodes(self, function: Function, subject: str, node: ast.AST) -> Iterator[ast.AST]:
-        """All that is inside the node and may run, where `subject` names the instance."""
-        children: list[ast.AST] = list(ast.iter_child_nodes(node))
-        if isinstance(node, ast.If) and self.known:
-            outcome = self._outcome(function, subject, node.test)
-            if outcome is not None:
-                children = [node.test, *(node.body if outcome else node.orelse)]
-        for child in children:
-            yield child
-            yield from self.live_nodes(function, subject, child)
+    def live_nodes(self, function: Function, subject: str) -> Iterator[ast.AST]:
+        """All that may run of the function, in which `subject` names the instance."""
+        pending = list(ast.iter_child_nodes(function.node))
+        while pending:
+            node = pending.pop()
+            yield node
+            outcome = self._outcome(function, subject, node.test) if isinstance(node, ast.If) and self.known else None
+            if isinstance(node, ast.If) and outcome is not None:
+                pending += [node.test, *(node.body if outcome else node.orelse)]
+            else:
+                pending += ast.iter_child_nodes(node)
 
     def _outcome(self, function: Function, subject: str, test: ast.expr) -> bool | None:
         if isinstance(test, ast.BoolOp):

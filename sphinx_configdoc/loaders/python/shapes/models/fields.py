@@ -77,6 +77,11 @@ class Place(Nesting):
         return cls(prefix=nesting.prefix, enclosing=nesting.enclosing, setter=nesting.setter, key_prefix=nesting.prefix)
 
 
+def value_of(draft: Draft) -> Value:
+    """The value in every environment of a field that has been read."""
+    return draft.with_variables(UNBOUND) if draft.with_variables else draft.value
+
+
 def paths_inside(name: str, paths: Iterable[str]) -> set[str]:
     """`port` for the name `db` and the path `db.port`."""
     return {path.removeprefix(f"{name}.") for path in paths if path.startswith(f"{name}.")}

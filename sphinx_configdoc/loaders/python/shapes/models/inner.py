@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from .....evaluate import UNBOUND, Argument, Class, Frame, Generic, Instance, Value
+from .....evaluate import UNBOUND, Argument, Class, Frame, Generic, Instance, Value, summarise
 from .....model import Text
 from .....source.comments import read_notes
 from .....source.syntax import last_part
@@ -16,7 +16,7 @@ from ...annotations import Annotation, elements_of, with_deprecation
 from ...drafts import Draft
 from ..docstrings import introduction
 from .alternatives import merged
-from .fields import Field, Place, Variables
+from .fields import Field, Place, Variables, value_of
 from .lines import VALUE, is_secret, name_in_module
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def options_of(reader: ModelReader, field: Field, place: Place, variables: Varia
         variables = variables.uncertain()
     inner_drafts = _fields_of(reader, field, models, place, variables)
     _hand_down(field, inner_drafts)
-    if is_one and inner_drafts and field.default is not None:
+    if is_one and _tell_all(reader, field, inner_drafts):
         _describe_group(reader, field, models[0].reader.cls)
         return inner_drafts
     field.draft.secret |= _may_show_secret(reader, field, inner_drafts)
@@ -169,6 +169,15 @@ def _hand_down(field: Field, inner_drafts: list[Draft]) -> None:
         draft.containers.append(field.draft.spot)
         draft.secret |= is_hidden
         draft.amendments.append(partial(with_deprecation, deprecation))
+
+
+def _tell_all(reader: ModelReader, field: Field, inner_drafts: list[Draft]) -> bool:
+    """Whether the inner fields show the field's default, or that it has to be given."""
+    if field.default is not UNBOUND:
+        return bool(inner_drafts) and field.default is not None
+    machine = reader.context.machine
+    values = [machine.attempt(machine.state.freeze, value_of(draft)) for draft in inner_drafts]
+    return any(summarise(value).required for value in values)
 
 
 def _describe_group(reader: ModelReader, field: Field, model: Class) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from .....evaluate import Class, External, Function, Value, operand, parameters_of
 from .....source.syntax import dotted, last_part, names_in, string_of
@@ -68,9 +69,9 @@ class Reach:
         if (function.node, subject) in self._seen:
             return
         self._seen.add((function.node, subject))
-        parents = {child: node for node in ast.walk(function.node) for child in ast.iter_child_nodes(node)}
+        parents = _parents_in(function.node)
         self.size += len(parents)
-        for node in Branches(self.cls, self.known).live_nodes(function, subject, function.node):
+        for node in Branches(self.cls, self.known).live_nodes(function, subject):
             if isinstance(node, ast.Name) and node.id == subject:
                 self._add_use(function, node, parents)
             elif isinstance(node, ast.Call) and dotted(node.func) == "super":
@@ -148,6 +149,11 @@ class Reach:
         if isinstance(node, ast.Attribute) and dotted(node.value) in ("self", "cls"):
             return machine.settle(self.cls.find(node.attr))
         return machine.settle(machine.attempt(operand, function.frame, node))
+
+
+@lru_cache(maxsize=32)
+def _parents_in(tree: ast.AST) -> dict[ast.AST, ast.AST]:
+    return {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
 
 
 def _texts_in(value: Value) -> Iterator[str]:
