@@ -51,7 +51,7 @@ def isolated(folder, environment, mystery):
     with (
         chdir(folder),
         mock.patch.object(sys, "path", [str(folder), *sys.path]),
-        mock.patch.object(sys, "dont_write_bytecode", True),
+        mock.patch.object(sys, "dont_write_bytecode", False),
         mock.patch.object(os, "environ", dict(environment)),
         warnings.catch_warnings(action="ignore"),
     ):

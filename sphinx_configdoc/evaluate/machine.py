@@ -15,9 +15,9 @@ from ..source.sources import Sources
 from .answers.solver import BranchRisks, Solver, UnsettledError, solve
 from .conditions import Conditions
 from .errors import GaveUpError, LimitError
-from .journal import Journal, Write
+from .journal import Journal
 from .language.overrides import Override
-from .merging import blur, merge
+from .merging import merge
 from .modules import Modules
 from .observer import Observer, Watch
 from .pure import operations, tables
@@ -25,7 +25,7 @@ from .pure.compute import compute
 from .reach import Reach
 from .runtime import rehearsal
 from .state import State
-from .values.objects import Class, Environ, Function, Instance, Memo, Module, Paused, Scope, Stream
+from .values.objects import Class, Environ, Function, Instance, Module, Scope, Stream
 from .values.queries import choose, leaves, walk
 from .values.terms import CONTAINERS, SCALARS, Apply, Choice, Failure, Label, Symbol, Term, Thing, Unknown, Value
 
@@ -121,11 +121,8 @@ class Machine:
         """A pure function of the operands: its result now, or a term for later."""
         operands = (*args, *kwargs.values())
         if all(type(operand) in SCALARS for operand in operands):
-            result = compute(function, args, kwargs)
-            if isinstance(result, _SIZED):
-                self.spend(len(result) // 32)
-            return self.risky(result)
-        if function is not operator.is_:
+            return self._apply_to_scalars(function, args, kwargs)
+        if _looks_at_operands(function, args):
             rehearsal.use_as_operands(self, args, kwargs.get("key"))
         frozen = tuple(map(self.state.freeze, args))
         keywords = {name: self.state.freeze(value) for name, value in kwargs.items()}
@@ -140,6 +137,14 @@ class Machine:
                 result = Unknown(frozen)
         self._relate_result(function, operands, result)
         return self.risky(result)
+
+    def _apply_to_scalars(
+        self, function: Callable[..., Any], args: tuple[Value, ...], kwargs: dict[str, Value]
+    ) -> Value:
+        result = compute(function, args, kwargs)
+        if isinstance(result, _SIZED):
+            self.spend(len(result) // 32)
+        return self.risky(self.state.fresh(result))
 
     def _relate_result(self, function: Callable[..., Any], operands: tuple[Value, ...], result: Value) -> None:
         """The result was computed from copies, where Python's would share parts with the operands."""
@@ -254,43 +259,6 @@ class Machine:
 
         return value if type(value) in SCALARS else self.attempt(work)
 
-    def perhaps(self, work: Callable[[], Value], later: Paused | None = None) -> Value:
-        """Do work that may happen only in part, or not at all. Its result holds unless it writes something.
-
-        In that case, `later` is rehearsed whenever the result is used.
-        """
-        with self.state.trial() as journal:
-            result = work()
-        if all(_is_immaterial(write) for write in journal.writes.values()):
-            self.state.redo(journal)
-            return result
-        blur(self.state, journal)
-        self.rehearsals.has_generators |= later is not None
-        unknown = self.unknown(result, later)
-        self.state.relate(unknown, self.state.mutables_in([result]))
-        return unknown
-
-    def maybe(self, work: Callable[[], Value], because: Value, rounds: int = 1) -> list[Value]:
-        """Do work that may happen any number of times: all that it writes becomes unknown."""
-        reason = (self.state.freeze(because),)
-        self.risky(Unknown(reason))
-        results = []
-        named: set[object] = set()
-        count = 0
-        for turn in range(rounds):
-            with self.state.trial() as journal, self.conditions.under(Unknown()):
-                results.append(work())
-            blur(self.state, journal, reason)
-            # Each round has terms of its own to change, so these are only counted.
-            names = {key for key in journal.writes if key[1] is not None}
-            if names <= named and len(journal.writes) <= count:
-                break
-            if turn and turn == rounds - 1:  # each round still reaches something new
-                raise LimitError
-            named |= names
-            count = max(count, len(journal.writes))
-        return results
-
 
 @dataclass(slots=True)
 class _Side:
@@ -306,9 +274,11 @@ class _Side:
         return isinstance(self.result, Failure) and self.result.deliberate
 
 
-def _is_immaterial(write: Write) -> bool:
-    """Whether the write only fills a cache, or changes what was unknown anyway."""
-    return isinstance(write.holder, Memo | Unknown)
+def _looks_at_operands(function: Callable[..., Any], args: tuple[Value, ...]) -> bool:
+    """False for an operation that only stores its operands, or compares their identity."""
+    if function in tables.METHOD_CALLS:
+        return args[1] not in ("append", "insert", "get", "setdefault", "__setitem__")
+    return function is not operator.is_
 
 
 def _is_always_true(value: Thing) -> bool:

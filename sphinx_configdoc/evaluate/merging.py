@@ -54,15 +54,26 @@ def _merge_contents(
     state: State, holder: Value, choice: Alternatives, written: Container[tuple[int, str | None]]
 ) -> Term:
     sides = [choice.then, choice.otherwise]
-    live = [side for side in sides if isinstance(side, (Alternatives, *MUTABLE))]
+    live = list(filter(_is_live, sides))
     inner = state.mutables_in(live, outermost=False)
     has_parts = isinstance(holder, dict) or any(isinstance(part, MUTABLE) for part in inner)
     if has_parts and len(live) == len(sides) and _keep_apart(state, holder, choice):
         return choice
-    inner += [leaf for side in live if isinstance(side, Alternatives) for leaf in leaves(side)]
+    for side in live:
+        if isinstance(side, Alternatives):
+            inner += leaves(side)
     state.relate(holder, inner)
-    then, otherwise = [state.freeze(side) if any(side is item for item in live) else side for side in sides]
-    if any((id(part), None) in written for part in inner):  # a frozen copy would miss these changes
+    has_changed_parts = any((id(part), None) in written for part in inner)
+    return _frozen(state, choice, has_changed_parts)
+
+
+def _is_live(contents: Value) -> bool:
+    return isinstance(contents, (Alternatives, *MUTABLE))
+
+
+def _frozen(state: State, choice: Alternatives, has_changed_parts: bool) -> Term:
+    then, otherwise = [state.freeze(side) if _is_live(side) else side for side in (choice.then, choice.otherwise)]
+    if has_changed_parts:  # the copies would miss these changes
         return Unknown((choice.test, then, otherwise))
     return Choice(choice.test, then, otherwise, choice.label)
 

@@ -195,11 +195,7 @@ class Modules:
         """What `module.name` gives: a binding, a submodule, or else an `External`."""
         full_name = f"{module.name}.{name}"
         if isinstance(module, External):
-            if full_name == "os.environ":
-                return self.machine.environ
-            if full_name == "os.environb":
-                environ.blur(self.frame(self.target), self.machine.environ)  # what is done to it is not followed
-            return tables.CONSTANTS.get(full_name, External(full_name))
+            return self._unread(full_name)
         is_submodule = bool(module.location.folders and self.sources.find(full_name))
         # Looking a submodule up among the package's star imports would read them all.
         may_be_bound = not is_submodule or self._binds_itself(module, name)
@@ -214,6 +210,13 @@ class Modules:
             finally:
                 self._resolving.discard((module.name, name))
         return self.get(full_name) if is_submodule else External(full_name)
+
+    def _unread(self, name: str) -> Value:
+        if name == "os.environ":
+            return self.machine.environ
+        if name == "os.environb":
+            environ.blur(self.frame(self.target), self.machine.environ)  # what is done to it is not followed
+        return tables.CONSTANTS.get(name, External(name))
 
     def _promised(self, module: Module, name: str) -> Value:
         """What a package that imports lazily tells type checkers that the name is."""
@@ -259,14 +262,17 @@ class Modules:
         index = self.index(module)
         if "__all__" in index.binding:
             return _as_names(self.machine.settle(self.lookup(module, "__all__")))
-        exported = index.public_names()
-        if module.in_order:
-            exported += [name for name in module.scope.names if not name.startswith("_") and name not in index.binding]
+        exported = _public_names(module, index)
         for _, starred in index.stars:
             other = self.get(starred)
             if isinstance(other, Module):
                 exported += self.exports(other, seen | {module.name}) or []
         return exported
+
+
+def _public_names(module: Module, index: Index) -> list[str]:
+    bound = [name for name in module.scope.names if not name.startswith("_")] if module.in_order else []
+    return list(dict.fromkeys([*index.public_names(), *bound]))
 
 
 def _package_of(location: Location) -> str:

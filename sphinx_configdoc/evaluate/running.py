@@ -89,16 +89,21 @@ class OnDemand:
         horizon = module.running[-1] if module.running else len(index.source.tree.body)
         for position in self._needed_first(module, name, binding, horizon):
             self._run(module, position)
-        value = module.scope.names.get(name, UNBOUND)
-        may_be_rebound = name in index.rebound or (type(value) in SCALARS and index.writes_namespace)
-        later = []
-        if len(binding) > 1 or may_be_rebound or self._can_change(value):
-            later = [position for position in sorted(binding | index.mentioning(name)) if position < horizon]
+        later = [position for position in self._needed_later(module, name, binding) if position < horizon]
         for position in later:
             self._run(module, position)
         if not module.running:
             self._complete.add((module.name, name))
             self._run_for_second_names(module, [index.source.tree.body[position] for position in later])
+
+    def _needed_later(self, module: Module, name: str, binding: set[int]) -> list[int]:
+        """All the statements that mention the name, if any of them could change its value."""
+        index = self._modules.index(module)
+        value = module.scope.names.get(name, UNBOUND)
+        may_be_rebound = name in index.rebound or (type(value) in SCALARS and index.writes_namespace)
+        if len(binding) > 1 or may_be_rebound or self._can_change(value):
+            return sorted(binding | index.mentioning(name))
+        return []
 
     def _run_for_second_names(self, module: Module, mentions: list[ast.stmt]) -> None:
         """Either side of a plain assignment may stand for the same container as the other, or for a part of it."""

@@ -142,12 +142,15 @@ class State:
                     found.append(value)
             else:
                 found += self._kin.get(id(value), ())
-            if (alternatives := self.alternatives(value)) is not value:
-                pending.append((alternatives, counts))
-            elif isinstance(value, _HOLDERS):
-                pending += [(item, True) for item in _held_by(value)]
+            pending += self._next_inside(value, counts)
         self._spend((visited + len(found)) // 16)
         return _each_once(found)
+
+    def _next_inside(self, value: Value, counts: bool) -> list[tuple[Value, bool]]:
+        alternatives = self.alternatives(value)
+        if alternatives is not value:
+            return [(alternatives, counts)]
+        return [(item, True) for item in _held_by(value)] if isinstance(value, _HOLDERS) else []
 
     def relate(self, value: Value, others: Iterable[Value]) -> None:
         """Note that the value may share parts with each of the others."""
@@ -168,14 +171,17 @@ class State:
     def will_change(self, container: Value) -> None:
         """Announce a change in place."""
         self._note(container, None)
-        self._forget_kin(container)
+        self._forget_kin(container, set())
 
-    def _forget_kin(self, container: Value) -> None:
-        seen, pending = {id(container)}, list(self._kin.get(id(container), ()))
+    def _forget_kin(self, container: Value, seen: set[int]) -> None:
+        if id(container) in seen:
+            return
+        seen.add(id(container))
+        pending = list(self._kin.get(id(container), ()))
         while pending:
             other = pending.pop()
             if id(other) not in seen:
-                self._spend(1)
+                self._spend(1 + len(self._kin[id(other)]) // 4)
                 seen.add(id(other))
                 pending += self._kin[id(other)]
                 self._forget_one(other)
@@ -187,11 +193,12 @@ class State:
 
     def forget(self, values: Iterable[Value], because: tuple[Value, ...] = ()) -> None:
         """Something unknown may have changed the values, or anything inside them."""
+        seen: set[int] = set()
         for mutable in self.mutables_in(values):
             if may_be_mutable(mutable):
-                self.replace(mutable, Unknown((self._read(mutable, None), *because)))
-            else:
-                self._forget_kin(mutable)
+                self._note(mutable, None)
+                self._replaced[id(mutable)] = mutable, Unknown((self._read(mutable, None), *because))
+            self._forget_kin(mutable, seen)
 
     def _forget_one(self, value: Value) -> None:
         contents = self._read(value, None)

@@ -81,14 +81,12 @@ def _explain_one(value: Value, name: str) -> EnvVar:
         table.add("1")
         table.add("0")
     table.try_texts(value, name)
-    if variable.other_text == "text" and variable.text_trimmed != table.trimmed:
-        # Either the tests or the result ignore white space, but not both.
+    # It may be that the tests ignore white space and the result does not, or the other way round.
+    if variable.other_text == "text" and (variable.text_trimmed != table.trimmed or not table.is_exact):
         variable = replace(variable, other_text=None)
     variable = replace(variable, values=table.values, text_any_case=table.any_case, text_trimmed=table.trimmed)
     if variable.other_text == "error" and not (table.is_exact and table.values):
         return replace(variable, otherwise=None, other_text=None)
-    if variable.other_text == "text" and not table.is_exact:
-        return replace(variable, other_text=None)
     if not table.is_exact:
         return replace(variable, otherwise=None)
     return variable

@@ -7,6 +7,7 @@ import ast
 from ..runtime import calls, names, rehearsal
 from ..values.frames import Call, Frame
 from ..values.objects import Bound, Class, External, Function, Generic, Instance, Scope
+from ..values.queries import leaves
 from ..values.terms import UNBOUND, Thing, Unknown, Value
 from . import definitions, enums, expressions, statements
 
@@ -28,6 +29,7 @@ def run_class(frame: Frame, node: ast.ClassDef) -> None:
             result = cls
     if result is not cls:
         cls.is_exposed = True
+        cls.replacement = result if isinstance(result, Thing) else None
     names.bind(frame, node.name, cls)
 
 
@@ -85,11 +87,16 @@ def _build(cls: Class) -> None:
         return
     namespace = machine.state.fresh({name: value for name, value in cls.scope.names.items() if value is not UNBOUND})
     arguments = cls.node.name, tuple(cls.bases), namespace
-    machine.unfinished.append(cls)
     if maker := metaclass.method("__new__"):
-        calls.run_hook(frame, maker, metaclass, *arguments, **_class_keywords(cls))
-    if cls in machine.unfinished:
-        finish(cls, namespace, {} if maker else _class_keywords(cls))
+        machine.unfinished.append(cls)
+        try:
+            made = calls.run_hook(frame, maker, metaclass, *arguments, **_class_keywords(cls))
+        finally:
+            machine.unfinished.pop()
+        if not any(leaf is cls for leaf in leaves(made)):
+            finish(cls, namespace, {})
+    else:
+        finish(cls, namespace, _class_keywords(cls))
     if initialiser := metaclass.method("__init__"):
         calls.run_hook(frame, initialiser, cls, *arguments, **_class_keywords(cls))
 
@@ -97,7 +104,6 @@ def _build(cls: Class) -> None:
 def finish(cls: Class, namespace: Value, keywords: dict[str, Value]) -> None:
     """What `type.__new__` does with the names that a metaclass hands it. Declarations stay as they are written."""
     state = cls.frame.machine.state
-    cls.frame.machine.unfinished.remove(cls)
     given = namespace if _is_known_dict(cls.frame, namespace) else {}
     for name in [*cls.scope.names, *(key for key in given if isinstance(key, str))]:
         old = cls.scope.names.get(name)

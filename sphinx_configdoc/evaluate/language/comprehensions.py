@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ..pure import operations
-from ..runtime import containers
+from ..runtime import containers, uncertainty
 from ..values.frames import Frame
 from ..values.objects import Listing, Paused, Scope, Stream
 from ..values.terms import Choice, Value
@@ -27,7 +27,7 @@ def evaluate_comprehension(frame: Frame, node: Comprehension) -> Value:
     if isinstance(node, ast.GeneratorExp) and machine.risks is not None:
         machine.unknown()  # which of its items are ever computed is not modelled
     if isinstance(node, ast.GeneratorExp):
-        items = machine.perhaps(produce, Paused(lambda _: produce(), node, frame))
+        items = uncertainty.perhaps(machine, produce, Paused(lambda _: produce(), node, frame))
     else:
         items = machine.state.fresh(produce())
     if isinstance(items, Choice):
@@ -92,7 +92,7 @@ class _Loops:
         def turn() -> Value:
             return self._turn(level, containers.unknown_part(self.outer, iterable))
 
-        results = self.machine.maybe(turn, iterable, rounds=8)
+        results = uncertainty.maybe(self.machine, turn, iterable, uncertainty.ROUNDS)
         return containers.unknown_part(self.outer, [iterable, *results])
 
     def _turn(self, level: int, item: Value) -> Value:

@@ -50,10 +50,14 @@ def run_def(frame: Frame, node: FunctionNode) -> None:
         if result is not given:
             function = replace(function, wrapped=True, replacement=result, memo=None, scope=Scope())
     if frame.module.whole and not frame.function:
-        for decorator in reversed(followed):
-            if isinstance(decorator, ast.Call):
-                frame.machine.observer.decorated(function, decorator)
+        _tell_observer(function, followed[::-1])
     names.bind(frame, node.name, function.replacement if _is_a_librarys(function) else function)
+
+
+def _tell_observer(function: Function, decorators: list[ast.expr]) -> None:
+    for decorator in decorators:
+        if isinstance(decorator, ast.Call):
+            function.frame.machine.observer.decorated(function, decorator)
 
 
 def _is_a_librarys(function: Function) -> bool:
@@ -134,13 +138,16 @@ def _applied(call: Call, definition: Value) -> Value:
     decorator = call.callee
     if effects.is_known_callee(call):
         return calls.observed(call, lambda: Unknown((definition,)))
-    is_unread = isinstance(decorator, External | Unknown)
-    if isinstance(decorator, Bound) and not isinstance(decorator.method, Function):
-        is_unread = isinstance(decorator.receiver, Term) or isinstance(decorator.method, External)
-    if not is_unread:
+    if not _is_unread(decorator):
         return calls.dispatch(call)
     maker = decorator.maker if isinstance(decorator, Made) else getattr(decorator, "name", "")
     is_method = call.frame.is_class and isinstance(definition, Function)
     if is_method or (maker and machine.modules.sources.is_standard(maker)):
         return Unknown((definition, decorator))  # the first has no instance yet; the second only wraps
     return effects.unknown_call(call)
+
+
+def _is_unread(callee: Value) -> bool:
+    if isinstance(callee, Bound) and not isinstance(callee.method, Function):
+        return isinstance(callee.receiver, Term) or isinstance(callee.method, External)
+    return isinstance(callee, External | Unknown)

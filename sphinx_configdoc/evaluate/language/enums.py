@@ -47,11 +47,14 @@ def _value_of(enum: Class, name: str, given: Value, earlier: list[Value]) -> Val
         return Unknown()
     if isinstance(given, Made) and given.maker == "enum.auto":
         given = _automatic_value(enum, name, earlier)
-    # Any other value could change later.
-    if type(given) not in SCALARS and not (type(given) is tuple and is_data(given)):
+    if not _is_constant(given):
         return Unknown()
     kinds = [_MIXED_IN[base] for base in enum.external_bases if base in _MIXED_IN]
     return given if all(type(given) is kind for kind in kinds) else Unknown()
+
+
+def _is_constant(value: Value) -> bool:
+    return type(value) in SCALARS or (type(value) is tuple and is_data(value))
 
 
 def _automatic_value(enum: Class, name: str, earlier: list[Value]) -> Value:

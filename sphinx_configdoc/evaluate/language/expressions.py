@@ -57,7 +57,7 @@ def _sequence(frame: Frame, elements: Sequence[ast.expr]) -> Value:
         if isinstance(element, ast.Starred):
             items = containers.extended(frame, items, evaluate(frame, element.value))
         elif isinstance(items, list):
-            items.append(evaluate(frame, element))
+            items.append(names.storable(frame, evaluate(frame, element)))
         else:
             items = frame.machine.apply(operator.add, items, [evaluate(frame, element)])
     return items
@@ -77,7 +77,7 @@ def _dict(frame: Frame, node: ast.Dict) -> Value:
             result = containers.combine(frame, operator.or_, result, operand(frame, value))
             pairs = []
         else:
-            pairs.append((evaluate(frame, key), evaluate(frame, value)))
+            pairs.append((evaluate(frame, key), names.storable(frame, evaluate(frame, value))))
     last = containers.build_dict(frame, pairs)
     if None in node.keys:
         return containers.combine(frame, operator.or_, result, last)

@@ -47,15 +47,19 @@ def _import_star(frame: Frame, node: ast.ImportFrom, origin: str) -> Value:
     if exported is None:
         return _import_unknown_names(frame, node, origin, is_found=isinstance(module, Module))
     has_run = isinstance(module, Module) and module.in_order and not module.location.folders
+    _bind_all(frame, origin, exported, has_run)
+    return NEXT
+
+
+def _bind_all(frame: Frame, origin: str, exported: list[str], has_run: bool) -> None:
     for name in exported:
-        imported = modules.imported(frame.module, origin, name)
+        imported = frame.machine.modules.imported(frame.module, origin, name)
         old = frame.scope.names.get(name, UNBOUND)
         # A name that the module binds only in some branch keeps its old value in the others.
         if isinstance(imported.value, Choice) and any(leaf is UNBOUND for leaf in leaves(imported.value)):
             imported.value = replace_ending(imported.value, UNBOUND, old)
         if imported.value is not UNBOUND or not has_run:
             names.bind(frame, name, imported)
-    return NEXT
 
 
 def _standard_exports(frame: Frame, origin: str) -> list[str] | None:

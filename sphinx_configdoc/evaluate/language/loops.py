@@ -8,7 +8,7 @@ from functools import partial
 
 from ..errors import NotModelledError
 from ..observer import Watch
-from ..runtime import containers, effects
+from ..runtime import containers, effects, uncertainty
 from ..values.frames import Frame
 from ..values.objects import Listing
 from ..values.queries import leaves
@@ -122,7 +122,7 @@ def _uncertainly(frame: Frame, because: Value, work: Callable[[], Value]) -> Val
     """Run something that happens an unknown number of times."""
     machine = frame.machine
     returned = []
-    for outcome in machine.maybe(work, because, rounds=8):
+    for outcome in uncertainty.maybe(machine, work, because, uncertainty.ROUNDS):
         returned += [ending.value for ending in leaves(outcome) if isinstance(ending, Return)]
     if not returned:
         return NEXT

@@ -19,6 +19,9 @@ _RUNS_A_FILE = frozenset({"exec", "run_path", "exec_module", "load_source", "loa
 _COPIES_NAMES = frozenset({"exec", "setattr", "globals", "vars", "locals"})
 _LOOKS_FOR_A_FILE = frozenset({"find_spec", "exists", "isfile", "is_file", "access"})
 _USERS_MODULE = re.compile("local|override|custom|user|settings|conf|secret|private|site")
+_READS_A_VARIABLE = re.compile(r"(os\.)?(environ|getenv)")
+#: A block that may be left out, with its test if it has one.
+_Arm = tuple[ast.expr | None, list[ast.stmt]]
 _FILE_NAME = re.compile(r"[\w./-]{1,100}")
 
 
@@ -40,17 +43,19 @@ def override_in(frame: Frame, statement: ast.If | ast.Try) -> Override | None:
         return None
     if _assigns_options(frame, statement) or _names_a_present_file(frame, statement):
         return None
-    variables = []
+    if not all(_asks_for_the_file(frame, test) for test, _ in arms if test):
+        return None
+    return Override(statement, _variables_of(frame, arms), tuple(_absent_modules(frame, [statement])))
+
+
+def _variables_of(frame: Frame, arms: list[_Arm]) -> tuple[str, ...]:
+    values = []
     for test, block in arms:
-        value = _value_of(frame, test) if test else None
-        if test and not _asks_for_the_file(frame, test, value):
-            return None
-        named = [names.peek(frame, node.id) for top in block for node in ast.walk(top) if isinstance(node, ast.Name)]
-        variables += variables_in(value if test else [*named, *_reads_in(frame, block)])
-    return Override(statement, tuple(dict.fromkeys(variables)), tuple(_absent_modules(frame, [statement])))
+        values += [_value_of(frame, test)] if test else _reads_in(frame, block)
+    return tuple(variables_in(values))
 
 
-def _arms(statement: ast.stmt) -> list[tuple[ast.expr | None, list[ast.stmt]]]:
+def _arms(statement: ast.stmt) -> list[_Arm]:
     """Each block that may be left out, with its test. There are none if some block always runs."""
     match statement:
         case ast.Try(handlers=[_, *_], finalbody=[]):
@@ -89,22 +94,23 @@ def _absent_modules(frame: Frame, block: list[ast.stmt]) -> list[str]:
             wanted += [alias.name for alias in inner.names]
         elif isinstance(inner, ast.ImportFrom) and "*" in names_bound(inner):
             wanted.append(absolute_module(frame.module.location, inner))
+    return [name for name in dict.fromkeys(wanted) if _is_a_users_absent_module(frame, name)]
+
+
+def _is_a_users_absent_module(frame: Frame, name: str) -> bool:
     sources = frame.machine.modules.sources
-    likely = [name for name in dict.fromkeys(wanted) if _USERS_MODULE.search(name.rpartition(".")[2])]
-    return [name for name in likely if not sources.is_standard(name) and not sources.find(name)]
+    is_likely = _USERS_MODULE.search(name.rpartition(".")[2]) is not None
+    return is_likely and not sources.is_standard(name) and not sources.find(name)
 
 
 def _assigns_options(frame: Frame, statement: ast.stmt) -> bool:
     """Whether the statement writes to anything but scratch names of its own."""
     for node in ast.walk(statement):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id.isupper():
-            return True
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and _is_bound(frame, node.id):
-            return True
-        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store) and string_of(node.slice):
-            return True
-        if isinstance(node, ast.AugAssign):
-            return True
+        match node:
+            case ast.Name(ctx=ast.Store()) if node.id.isupper() or _is_bound(frame, node.id):
+                return True
+            case ast.Subscript(ctx=ast.Store(), slice=ast.Constant()) | ast.AugAssign():
+                return True
     return False
 
 
@@ -134,11 +140,15 @@ def _value_of(frame: Frame, node: ast.expr) -> Value:
 
 
 def _reads_in(frame: Frame, block: list[ast.stmt]) -> list[Value]:
-    reads = [node for top in block for node in ast.walk(top) if isinstance(node, ast.Call | ast.Subscript)]
-    return [_value_of(frame, node) for node in reads if re.match(r"(os\.)?(environ|getenv)", ast.unparse(node))]
+    """The values of the names, and of the reads of the environment, in a block."""
+    nodes = [node for top in block for node in ast.walk(top)]
+    named = [names.peek(frame, node.id) for node in nodes if isinstance(node, ast.Name)]
+    reads = [node for node in nodes if isinstance(node, ast.Call | ast.Subscript)]
+    return named + [_value_of(frame, node) for node in reads if _READS_A_VARIABLE.match(ast.unparse(node))]
 
 
-def _asks_for_the_file(frame: Frame, test: ast.expr, value: Value) -> bool:
+def _asks_for_the_file(frame: Frame, test: ast.expr) -> bool:
+    value = _value_of(frame, test)
     usual = frame.machine.settle(value)
     if isinstance(usual, bool):
         return not usual and bool(variables_in(value))

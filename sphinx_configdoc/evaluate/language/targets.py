@@ -37,7 +37,7 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
     elif isinstance(target, ast.Tuple | ast.List):
         _unpack(frame, target.elts, value)
     elif isinstance(target, ast.Attribute | ast.Subscript):
-        _store(frame, target, *_place(frame, target), value)
+        _store(frame, target, *_place(frame, target), names.storable(frame, value))
 
 
 def _place(frame: Frame, target: ast.Attribute | ast.Subscript) -> tuple[Value, Value]:
@@ -143,17 +143,17 @@ def _updated(frame: Frame, op: ast.operator, old: Value, right: Value) -> Value:
         return _updated_in_place(frame, op, old, right)
     result = expressions.binary(frame, op, old, right)
     if isinstance(old, Apply | Unknown) and type(right) not in (int, float):
-        _perhaps_updated_in_place(frame, old, right, result)
+        _perhaps_updated_in_place(frame, op, old, right, result)
     return result
 
 
-def _perhaps_updated_in_place(frame: Frame, old: Term, right: Value, result: Value) -> None:
+def _perhaps_updated_in_place(frame: Frame, op: ast.operator, old: Term, right: Value, result: Value) -> None:
     """The term may be a container, or a part of an object, that has changed in place."""
     state = frame.machine.state
     if isinstance(right, MUTABLE) or state.has_kin(old) or may_be_mutable(old):
         state.replace(old, Unknown((result,)))
         effects.share(frame, result, [old, right])
-        effects.change_behind(frame, old)
+        effects.change_behind(frame, old, _in_place_method(op))
 
 
 def _updated_in_place(frame: Frame, op: ast.operator, container: Value, right: Value) -> Value:

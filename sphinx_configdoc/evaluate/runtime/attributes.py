@@ -198,13 +198,19 @@ def _inherited(frame: Frame, instance: Instance, name: str, after: Class | None)
         return calls.call_hook(frame, getter)
     if isinstance(value, Instance) and value.of.method("__get__"):
         return _through_descriptor(frame, value, instance, cls)
-    # Under a base that is not read, a field's value in the class is only where the instance's starts from.
-    is_managed = active_bases(cls) and _is_field(cls, name)
-    if is_managed or any(ancestor.is_exposed for ancestor in cls.readable_lineage):
-        return _perhaps(frame, value)
-    if instance.scope.names.get(ANY_NAME, UNBOUND) is not UNBOUND:
+    if _may_differ(instance, name):
         return _perhaps(frame, value)
     return _through_descriptor(frame, value, instance, cls)
+
+
+def _may_differ(instance: Instance, name: str) -> bool:
+    """Whether code that was not followed may have given the instance another value than its class has."""
+    cls = instance.of
+    # Under a base that is not read, a field's value in the class is only where the instance's starts from.
+    if active_bases(cls) and _is_field(cls, name):
+        return True
+    is_open = instance.scope.names.get(ANY_NAME, UNBOUND) is not UNBOUND
+    return is_open or any(ancestor.is_exposed for ancestor in cls.readable_lineage)
 
 
 def _missing(frame: Frame, instance: Instance) -> Value:

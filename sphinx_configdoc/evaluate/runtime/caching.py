@@ -8,7 +8,7 @@ from ..values.frames import Argument, Call
 from ..values.literals import literal
 from ..values.objects import Function
 from ..values.terms import UNBOUND, Thing, Value
-from . import attributes, functions
+from . import attributes, functions, uncertainty
 
 
 def run_cached(call: Call, function: Function, args: list[Argument]) -> Value:
@@ -36,4 +36,4 @@ def _key_of(value: Value) -> str | None:
 
 def _run_or_not(call: Call, function: Function, args: list[Argument]) -> Value:
     """Whether an earlier call had the same arguments is open. That matters only if the function writes."""
-    return call.frame.machine.perhaps(lambda: functions.run_function(call, function, args))
+    return uncertainty.perhaps(call.frame.machine, lambda: functions.run_function(call, function, args))

@@ -94,7 +94,7 @@ def picks_object(frame: Frame, table: Value, key: Value) -> bool:
     return state.is_concrete(table) and any(isinstance(item, (Thing, *MUTABLE)) for item in table.values())
 
 
-def picked(frame: Frame, table: dict[Value, Value], key: Value, fallback: Value) -> Value:
+def picked(frame: Frame, table: dict[Value, Value], key: Value, fallback: Value = None) -> Value:
     """The dict's values as a choice by the key, in which each keeps its identity."""
     result = fallback
     for name, item in reversed(table.items()):

@@ -50,6 +50,7 @@ def pure_call(call: Call, maker: str = "") -> Value:
     """The result of a call that changes nothing itself, but may call, keep or hand back what it is given."""
     machine = call.frame.machine
     given = list(filter(names.is_loaded, [*call.values, *call.keywords.values()]))
+    rehearsal.resume_generators(machine, given)
     returned = [] if purity.is_inert(maker) else rehearsal.call_back(machine, given)
     result = unknown_call(call, maker, may_change=False)
     if not purity.gives_new_value(maker):
@@ -70,8 +71,9 @@ def hand_over(frame: Frame, values: Sequence[Value]) -> None:
     Escape(Call(frame, None, None, []), ()).of(values)
 
 
-def change_behind(frame: Frame, term: Term) -> None:
-    """An unknown value changes in place. It may be a part of any object that went into it."""
+def change_behind(frame: Frame, term: Term, method: str) -> None:
+    """A method changes an unknown value in place. It may be a part of any object that went into it."""
+    rehearsal.rehearse_own_methods(frame.machine, term, [method])
     behind = frame.machine.reach.behind([term])
     hand_over(frame, [thing for thing in behind if isinstance(thing, Instance | Environ | Namespace)])
 

@@ -14,7 +14,7 @@ from ..language.outcomes import Return, map_outcome
 from ..values.frames import Argument, Call, Frame
 from ..values.objects import Function, Paused, Scope
 from ..values.terms import Choice, Failure, Term, Unknown, Value
-from . import caching, calls, effects, names, rehearsal
+from . import caching, calls, effects, names, rehearsal, uncertainty
 
 
 def parameters_of(function: Function) -> list[ast.arg]:
@@ -77,10 +77,11 @@ def run_function(call: Call, function: Function, args: list[Argument]) -> Value:
     if not function.wrapped:
         return _run_with(function, values)
     machine = call.frame.machine
-    results = machine.maybe(lambda: _run_with(function, values), None)
+    results = uncertainty.maybe(machine, lambda: _run_with(function, values), None)
     for wrapper in machine.reach.behind([function.replacement]):
         if isinstance(wrapper, Function) and wrapper.node is not function.node:
             rehearsal.rehearse(machine, wrapper, list(values.values()))
+    rehearsal.repeat_callbacks(machine)
     return effects.share(call.frame, machine.unknown(*results), results)
 
 

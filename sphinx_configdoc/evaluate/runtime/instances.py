@@ -29,10 +29,7 @@ def instantiate(call: Call, cls: Class) -> Value:
     if initialiser := cls.method("__init__"):
         result = functions.run_function(call, initialiser, [Argument(instance), *call.args])
         return result if isinstance(result, Failure) else instance
-    machine.unknown()  # an initialiser that is not read could raise
-    is_a_librarys = any(map(machine.observer.knows, cls.external_bases))
-    if (call.args or call.kwargs) and not is_a_librarys:
-        _keep_arguments(call, instance)
+    _keep_arguments(call, instance)
     return instance
 
 
@@ -46,6 +43,9 @@ def _keep_arguments(call: Call, instance: Instance) -> None:
     """An initialiser that is not read may put its arguments into any attribute."""
     given = list(filter(names.is_loaded, [*call.values, *call.keywords.values()]))
     machine = call.frame.machine
+    machine.unknown()  # it could raise
+    if not given or any(map(machine.observer.knows, instance.of.external_bases)):
+        return
     anything = effects.share(call.frame, Unknown(tuple(machine.reach.held_by(given))), given)
     machine.state.assign(instance.scope, ANY_NAME, anything)
 

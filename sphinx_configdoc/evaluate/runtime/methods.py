@@ -36,13 +36,16 @@ def call_method(frame: Frame, receiver: Value, name: str, args: Sequence[Value],
     if name == "__getitem__" and len(args) == 1:
         return containers.subscript(frame, receiver, args[0])
     if name == "get" and args and containers.picks_object(frame, receiver, args[0]):
-        return containers.picked(frame, receiver, args[0], args[1] if len(args) > 1 else None)
+        return containers.picked(frame, receiver, *args[:2])
     if name == "__init__":
         machine.state.forget([receiver])
-    if name in tables.MUTATORS and isinstance(receiver, Term):
-        effects.change_behind(frame, receiver)
     if not tables.is_method(name):
         return machine.unknown(receiver, *args)
+    return _call_modelled(frame, receiver, name, args, kwargs)
+
+
+def _call_modelled(frame: Frame, receiver: Value, name: str, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
+    machine = frame.machine
     if name in _UNPACKING:
         args = [_unpacked(frame, argument) for argument in args]
     if _only_moves(frame, receiver, name, args):
@@ -97,6 +100,8 @@ def _move(frame: Frame, receiver: Value, name: str, args: Sequence[Value], kwarg
 def _change(frame: Frame, receiver: Value, name: str, args: Sequence[Value], kwargs: dict[str, Value]) -> None:
     """Give the receiver the contents that the method leaves it with."""
     state = frame.machine.state
+    if isinstance(receiver, Term):
+        effects.change_behind(frame, receiver, name)
     operands = tuple(map(state.freeze, (receiver, name, *args)))
     keywords = {key: state.freeze(value) for key, value in kwargs.items()}
     stored = state.mutables_in(args, outermost=name not in _UNPACKING)

@@ -8,7 +8,7 @@ import builtins
 from ...source.syntax import dotted
 from ..answers.abridging import abridged
 from ..values.frames import Frame
-from ..values.objects import External, Function, Import, Scope, Stream
+from ..values.objects import Class, External, Function, Import, Scope, Stream
 from ..values.terms import UNBOUND, Apply, Choice, Unknown, Value
 from . import effects
 
@@ -25,11 +25,16 @@ def lookup(frame: Frame, name: str) -> Value:
                 return value
         current = current.outer
     value = frame.machine.modules.lookup(frame.module, name)
-    if value is UNBOUND and hasattr(builtins, name) and not name.startswith("_"):
+    if value is not UNBOUND or name.startswith("_"):
+        return value
+    return _from_elsewhere(frame, name)
+
+
+def _from_elsewhere(frame: Frame, name: str) -> Value:
+    if hasattr(builtins, name):
         return External(f"builtins.{name}")
-    if value is UNBOUND and frame.module.starred_library and not name.startswith("_"):
-        return Import(frame.module.starred_library, name)
-    return value
+    library = frame.module.starred_library
+    return Import(library, name) if library else UNBOUND
 
 
 def peek(frame: Frame, name: str) -> Value:
@@ -48,8 +53,10 @@ def home_of(frame: Frame, name: str, is_global: bool = False) -> Scope:
 
 
 def as_seen(value: Value) -> Value:
-    """What code finds under the name of a function that a decorator has turned into something else."""
+    """What code finds under the name of a function or class that a decorator has turned into something else."""
     if isinstance(value, Function) and value.wrapped and not isinstance(value.replacement, Function | Unknown):
+        return value.replacement
+    if isinstance(value, Class) and value.replacement:
         return value.replacement
     return value
 
@@ -62,11 +69,18 @@ def load(frame: Frame, name: str) -> Value:
     return frame.machine.unknown() if value is UNBOUND else as_seen(value)
 
 
+def storable(frame: Frame, value: Value) -> Value:
+    """The value as it can be kept. How much of an iterator is left at a later time is not followed."""
+    if not isinstance(value, Stream):
+        return value
+    return effects.share(frame, Unknown((frame.machine.state.freeze(value.items),)), value.items)
+
+
 def bind(frame: Frame, name: str, value: Value) -> None:
     """Bind a name in the scope where the frame keeps it."""
     machine = frame.machine
     if isinstance(value, Stream):
-        value = effects.share(frame, Unknown((machine.state.freeze(value.items),)), value.items)
+        value = storable(frame, value)
     elif isinstance(value, Apply | Choice) and not frame.function and not machine.state.is_replaced(value):
         value = abridged(machine.state, value)
     machine.state.assign(frame.borrowed.get(name, frame.scope), name, value)

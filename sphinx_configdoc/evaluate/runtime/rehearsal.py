@@ -12,21 +12,20 @@ from ... import limits
 from ..errors import GaveUpError
 from ..observer import Watch
 from ..values.frames import Frame
-from ..values.objects import Bound, Class, Function, Instance, Partial, Paused, Scope
+from ..values.objects import Bound, Class, Function, Instance, Made, Partial, Paused, Scope
 from ..values.terms import Thing, Unknown, Value
-from . import effects, functions, names, sweeping
+from . import effects, functions, names, sweeping, uncertainty
 
 if TYPE_CHECKING:
     from ..machine import Machine
 
-_ROUNDS = 8
 _MOST_VOLATILE = 64
 #: The methods that Python calls when an instance is an operand.
 _OPERAND_METHODS = [
     f"__{name}__"
     for name in "bool len iter next reversed contains getitem str repr format int float index hash eq ne lt le gt ge "  # noqa: SIM905
     "add radd sub rsub mul rmul truediv rtruediv floordiv mod pow or ror and rand xor lshift rshift rrshift matmul "
-    "neg pos abs invert fspath".split()
+    "neg pos abs invert fspath missing".split()
 ]
 
 
@@ -116,7 +115,7 @@ def _rehearse(frame: Frame, callee: Thing, node: ast.AST, work: Callable[[], Val
     outer_risks, machine.risks = machine.risks, None
     try:
         with machine.watching(Watch.NOTHING):
-            results = cautiously(frame, callee, lambda: machine.maybe(work, None, _ROUNDS))
+            results = cautiously(frame, callee, lambda: uncertainty.maybe(machine, work, None, uncertainty.ROUNDS))
     finally:
         machine.risks = outer_risks
         rehearsals.running.discard(node)
@@ -159,14 +158,28 @@ def call_back(machine: Machine, given: Sequence[Value]) -> list[Value]:
 def use_as_operands(machine: Machine, operands: Sequence[Value], key: Value) -> None:
     """Rehearse what an operation sets going: special methods, generators, and its `key` function."""
     for operand in operands:
-        if isinstance(operand, Instance):
-            methods = filter(None, map(operand.of.method, _OPERAND_METHODS))
-            for method in methods:
-                _rehearse_function(method, [operand], [other for other in operands if other is not operand])
-    if machine.rehearsals.has_generators:
-        for thing in machine.reach.behind(operands):
-            if isinstance(thing, Paused):
-                rehearse(machine, thing, ())
+        if isinstance(operand, Instance | Made):
+            others = [other for other in operands if other is not operand]
+            rehearse_own_methods(machine, operand, _OPERAND_METHODS, others)
+    resume_generators(machine, operands)
     if key is not None:
         for thing in machine.reach.held_by([machine.state.resolved(key)]):
             rehearse(machine, thing, operands)
+
+
+def resume_generators(machine: Machine, values: Sequence[Value]) -> None:
+    """Rehearse each generator that the values may draw from."""
+    if machine.rehearsals.has_generators:
+        for thing in machine.reach.behind(values):
+            if isinstance(thing, Paused):
+                rehearse(machine, thing, ())
+
+
+def rehearse_own_methods(machine: Machine, receiver: Value, wanted: Sequence[str], given: Sequence[Value] = ()) -> None:
+    """Rehearse those of the methods that the receiver's class defines, if that is one whose source was read."""
+    cls = receiver.of if isinstance(receiver, Instance) else None
+    if isinstance(receiver, Made) and receiver.inputs:
+        cls = receiver.inputs[0]
+    if isinstance(cls, Class):
+        for method in filter(None, map(cls.method, wanted)):
+            _rehearse_function(method, [receiver], given)

@@ -8,7 +8,7 @@ from ..stdlib import environ
 from ..values.frames import Frame
 from ..values.objects import Bound, Class, External, Function, Instance, Made, Module
 from ..values.terms import UNBOUND, Term, Unknown, Value
-from . import attributes, calls, effects, names, rehearsal, sweeping
+from . import attributes, calls, effects, names, rehearsal, sweeping, uncertainty
 
 
 def set_attribute(frame: Frame, owner: Value, name: Value, value: Value, node: ast.AST | None) -> None:
@@ -69,13 +69,10 @@ def _set_by_name(frame: Frame, owner: Value, name: str, value: Value) -> None:
         machine.state.assign(owner.scope, name, value)
         if isinstance(owner, Function) and name in ("__defaults__", "__kwdefaults__", "__code__"):
             owner.wrapped = True
-    elif owner == External("os") and name == "environ":
-        if value is not machine.environ:
-            environ.blur(frame, machine.environ)
-    else:
-        if isinstance(owner, Made):
-            owner.kwargs[name] = value
+    elif owner != External("os") or name != "environ":
         _set_on_unknown(frame, owner, name, value, None)
+    elif value is not machine.environ:
+        environ.blur(frame, machine.environ)
 
 
 def _set_any(frame: Frame, owner: Value, name: Value, value: Value, node: ast.AST | None) -> None:
@@ -96,6 +93,8 @@ def _set_on_unknown(frame: Frame, owner: Value, name: Value, value: Value, node:
     if not isinstance(owner, Term):
         machine.state.forget(kept)
         return
+    if isinstance(owner, Made) and isinstance(name, str):
+        owner.kwargs[name] = value
     effects.share(frame, owner, kept)
     for thing in machine.reach.behind([owner]):
         if isinstance(thing, Instance | Class | Module):
@@ -106,4 +105,4 @@ def _maybe_set(frame: Frame, owner: Instance | Class | Module, name: Value, node
     def store() -> None:
         set_attribute(frame, owner, name, Unknown(), node)
 
-    rehearsal.cautiously(frame, owner, lambda: frame.machine.maybe(store, None))
+    rehearsal.cautiously(frame, owner, lambda: uncertainty.maybe(frame.machine, store, None))

@@ -52,6 +52,8 @@ def _models() -> dict[str, Model]:
 
 def call_unmodelled(call: Call, name: str) -> Value:
     """The result of a call that has no model, or whose arguments do not fit it."""
+    if name == "builtins.print" and "file" in call.kwargs:
+        effects.hand_over(call.frame, [call.keywords["file"]])
     if purity.is_pure(name) or name in tables.FUNCTIONS:
         return effects.pure_call(call, name)
     return effects.unknown_call(call, name)

@@ -29,6 +29,8 @@ def _callable(call: Call) -> Value:
 def _isinstance(call: Call) -> Value:
     value, wanted = take(call, 2)
     classes = _classes_in(call.frame, wanted)
+    if isinstance(value, Class) and all(isinstance(item, Class) for item in classes):
+        return _is_of_metaclass(call.frame, value, classes)
     if isinstance(value, Instance | Member):
         cls = value.of if isinstance(value, Instance) else value.owner
         if any(item in cls.lineage for item in classes):
@@ -38,6 +40,14 @@ def _isinstance(call: Call) -> Value:
     if not all(_is_data_type(item) or _is_ordinary_class(item) for item in classes):
         return call.frame.machine.unknown(value)
     return _is_of_data_type(call.frame, value, classes)
+
+
+def _is_of_metaclass(frame: Frame, cls: Class, wanted: list[Class]) -> Value:
+    metaclass = cls.metaclass
+    if isinstance(metaclass, Class) and any(item in metaclass.lineage for item in wanted):
+        return True
+    is_plain = metaclass is None and not attributes.active_bases(cls) and cls.lineage == cls.readable_lineage
+    return False if is_plain else frame.machine.unknown()
 
 
 def _classes_in(frame: Frame, wanted: Value) -> list[Value]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..runtime import calls, containers, effects
+from ..runtime import calls, containers, effects, uncertainty
 from ..values.frames import Call
 from ..values.objects import Stream
 from ..values.terms import UNBOUND, Failure, Term, Value
@@ -54,7 +54,9 @@ def _zip(call: Call, iterables: list[list[Value]]) -> Value:
 
 def _map(call: Call, iterables: list[list[Value]]) -> Value:
     rows = list(zip(*iterables, strict=False))
-    results = call.frame.machine.perhaps(lambda: [calls.call_value(call.frame, call.values[0], *row) for row in rows])
+    results = uncertainty.perhaps(
+        call.frame.machine, lambda: [calls.call_value(call.frame, call.values[0], *row) for row in rows]
+    )
     return Stream(results) if isinstance(results, list) else results
 
 
@@ -65,7 +67,7 @@ def _filter(call: Call, iterables: list[list[Value]]) -> Value:
     def test_of(item: Value) -> Value:
         return machine.truth(item if function is None else calls.call_value(call.frame, function, item))
 
-    tests = machine.perhaps(lambda: list(map(test_of, items)))
+    tests = uncertainty.perhaps(machine, lambda: list(map(test_of, items)))
     if isinstance(tests, Term) or any(isinstance(test, Term) for test in tests):
         return containers.unknown_part(call.frame, [items, tests])
     return Stream([item for item, test in zip(items, tests, strict=True) if test])

@@ -12,6 +12,7 @@ from ..values.frames import Call, Frame
 from ..values.objects import ANY_NAME, Class, Instance, Listing, Module, Namespace
 from ..values.queries import leaves
 from ..values.terms import UNBOUND, Choice, Term, Unknown, Value
+from . import environ
 from .signatures import Model, take
 
 
@@ -67,10 +68,7 @@ def namespace_method(call: Call, namespace: Namespace, name: str) -> Value:
         )
         return None
     if name in ("get", "pop", "setdefault", "__getitem__") and isinstance(first, str):
-        found = entry(frame, namespace, first, lambda: second)
-        if name in ("pop", "setdefault"):
-            storing.set_in_scope(frame, namespace.owner, first, UNBOUND if name == "pop" else found, call.node)
-        return found
+        return _look_up(call, namespace, first, second)
     if name in tables.VIEWS and _is_listable(namespace):
         return _listing(frame, namespace, name)
     if name == "__setitem__":
@@ -80,28 +78,37 @@ def namespace_method(call: Call, namespace: Namespace, name: str) -> Value:
     return _any_entry(frame, namespace)
 
 
+def _look_up(call: Call, namespace: Namespace, key: str, fallback: Value) -> Value:
+    found = entry(call.frame, namespace, key, lambda: fallback)
+    if call.callee.method == "pop":
+        storing.set_in_scope(call.frame, namespace.owner, key, UNBOUND, call.node)
+    elif call.callee.method == "setdefault":
+        storing.set_in_scope(call.frame, namespace.owner, key, found, call.node)
+    return found
+
+
 def _is_listable(namespace: Namespace) -> bool:
     owner = namespace.owner
     if _is_open(namespace) or (isinstance(owner, Module) and not owner.in_order):
         return False
     if isinstance(owner, Class) and (owner.metaclass or attributes.active_bases(owner)):
         return False
-    open_choices = [value for value in owner.scope.names.values() if isinstance(value, Choice)]
-    return not any(leaf is UNBOUND for value in open_choices for leaf in leaves(value))
+    return not any(map(_is_partly_bound, owner.scope.names.values()))
+
+
+def _is_partly_bound(value: Value) -> bool:
+    return isinstance(value, Choice) and any(leaf is UNBOUND for leaf in leaves(value))
 
 
 def _listing(frame: Frame, namespace: Namespace, view: str) -> Value:
-    bound = [(key, names.as_seen(value)) for key, value in namespace.owner.scope.names.items() if value is not UNBOUND]
-    pairs = tuple(pair for pair in bound if not pair[0].startswith("__"))
-    others = tuple((key, Unknown()) for key in ("__doc__", "__any__"))
-    anything = _any_entry(frame, namespace)
-    if view == "keys":
-        return Listing((), tuple(key for key, _ in pairs), tuple(key for key, _ in others))
-    if view == "values":
-        listing = Listing((anything,), tuple(value for _, value in pairs), (Unknown(),))
-    else:
-        listing = Listing((anything,), pairs, others)
-    return effects.share(frame, listing, [anything])
+    entries = {}
+    for key, value in namespace.owner.scope.names.items():
+        if value is not UNBOUND and not key.startswith("__"):
+            entries[key] = names.as_seen(value)
+    others = {"__doc__": Unknown(), "__any__": Unknown()}
+    inputs = () if view == "keys" else (_any_entry(frame, namespace),)
+    listing = Listing(inputs, tuple(getattr(entries, view)()), tuple(getattr(others, view)()))
+    return effects.share(frame, listing, inputs)
 
 
 def _update(call: Call, namespace: Namespace, given: Value) -> None:
@@ -138,6 +145,7 @@ def _exec(call: Call) -> Value:
         given = call.frame.module
     if isinstance(given, Module):
         sweeping.blur_module(call.frame, given, call.node, "exec()")
+        environ.blur(call.frame, call.frame.machine.environ)
         return None
     return effects.unknown_call(call)
 

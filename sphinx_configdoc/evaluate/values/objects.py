@@ -188,6 +188,8 @@ class Class(Thing):
     lineage: list[Value] = field(default_factory=list)
     #: Code that was not followed has had the class, so its attributes may differ from those of its body.
     is_exposed: bool = False
+    #: The object that a decorator has put in its place, if any.
+    replacement: Thing | None = None
 
     @property
     def scope(self) -> Scope:
