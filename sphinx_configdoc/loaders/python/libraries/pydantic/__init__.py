@@ -18,7 +18,7 @@ from ...drafts import Draft
 from ...library import NOT_MINE, Library, first_match
 from ...shapes.models import Decorators, FieldCall, ModelReader
 from .bounds import of_annotation, of_field
-from .models import DataclassReader, ModelClassReader
+from .models import ModelClassReader, ValidatedDataclassReader
 from .names import GENERATORS
 from .rules import Findings
 from .settings import SettingsReader
@@ -100,7 +100,7 @@ class Pydantic(Library):
             return ModelClassReader(self.context, cls, self._findings)
         decorators = filter(None, map(self._decorators.of, cls.readable_lineage))
         if any(decorator.name.startswith("pydantic.") for decorator in decorators):
-            return DataclassReader(self.context, cls, self._decorators, self._findings)
+            return ValidatedDataclassReader(self.context, cls, self._decorators, self._findings)
         return None
 
     def after_listing(self, drafts: list[Draft]) -> list[Draft]:

@@ -12,8 +12,17 @@ from ...context import Context
 from ...drafts import Draft
 from ...shapes.bindings import Binding
 from ...shapes.classes import own_bindings
-from ...shapes.models import Decorators, Field, aside, call_hook, is_no_default, pin, warn_of_hook, wrapper_of
-from .. import dataclasses
+from ...shapes.models import (
+    DataclassReader,
+    Decorators,
+    Field,
+    aside,
+    call_hook,
+    is_no_default,
+    pin,
+    warn_of_hook,
+    wrapper_of,
+)
 from .bounds import builtin_behind, name_of
 from .configuration import Configuration, as_dict, configuration_of, configuration_of_version_1, settled
 from .rules import Findings, Rules
@@ -158,7 +167,7 @@ def _type_of(default: Value) -> Value:
     return External(f"builtins.{type(default).__name__}")
 
 
-class DataclassReader(Rules, dataclasses.DataclassReader):
+class ValidatedDataclassReader(Rules, DataclassReader):
     """Reads a class under pydantic's own `dataclass`."""
 
     def __init__(self, context: Context, cls: Class, decorators: Decorators, findings: Findings) -> None:

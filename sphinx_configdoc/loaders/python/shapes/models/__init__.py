@@ -1,6 +1,7 @@
 """What the libraries with annotated fields share: inherited fields, models in fields, hooks and constructors."""
 
 from .constructors import DecoratedReader, FieldCall, Parameter, is_no_default
+from .dataclass import DataclassReader
 from .decorators import Decorators
 from .fields import Field, Place, Variables, not_computed
 from .hooks import aside, call_hook, warn_of_hook, weigh
@@ -8,6 +9,7 @@ from .reach import Reach
 from .reader import ModelReader, pin, wrapper_of
 
 __all__ = [
+    "DataclassReader",
     "DecoratedReader",
     "Decorators",
     "Field",
