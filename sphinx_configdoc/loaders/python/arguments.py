@@ -88,11 +88,9 @@ def signature_of(context: Context, call: Call) -> Signature | None:
     """The signature of the callee, if its source can be read and the arguments fit."""
     callee = call.callee
     if isinstance(callee, Class) and (fields := context.reader_of(callee).constructor_fields()) is not None:
-        given = dict(zip(fields, call.args, strict=False)) | call.kwargs
-        return Signature(fields, given, {name: callee.find(name) for name in fields})
+        return _by_fields(call, fields)
     if (fields := _tuple_fields(callee)) is not None:
-        defaults = callee.scope.names if isinstance(callee, Class) else {}
-        return Signature(fields, dict(zip(fields, call.args, strict=False)) | call.kwargs, defaults)
+        return _by_fields(call, fields)
     function = _function_behind(callee)
     if not isinstance(function, Function):
         return None
@@ -103,6 +101,12 @@ def signature_of(context: Context, call: Call) -> Signature | None:
     parameters = [parameter.arg for parameter in parameters_of(function)[len(receiver) :]]
     given = {name: bound[name] for name in parameters if name in bound}
     return Signature(parameters, call.kwargs | given, function.defaults)
+
+
+def _by_fields(call: Call, fields: list[str]) -> Signature:
+    given = dict(zip(fields, call.args, strict=False)) | call.kwargs
+    defaults = {name: call.callee.find(name) for name in fields} if isinstance(call.callee, Class) else {}
+    return Signature(fields, given, defaults)
 
 
 def _tuple_fields(callee: Value) -> list[str] | None:

@@ -26,20 +26,23 @@ def bag_drafts(context: Context, frame: Frame, name: str, maker: ast.expr | None
     is_namespace = last_part(dotted(maker.func)) in _NAMESPACES
     if maker.keywords and not is_namespace:
         return []
+    drafts = []
+    for path, binding in _leaves(frame, name, maker).items():
+        if draft := draft_for(context, path, binding, _value(frame, name, path, binding)):
+            draft.group = path.rpartition(".")[0] or None
+            draft.setter = f"{frame.module.name}.{name}.{path} = {{value}}"
+            drafts.append(draft)
+    return drafts if is_namespace or len(drafts) >= _FEWEST_ATTRIBUTES else []
+
+
+def _leaves(frame: Frame, name: str, maker: ast.Call) -> dict[str, Binding]:
+    """The attributes that hold no further ones, by their dotted path."""
     bindings = _keywords(frame, maker)
-    for path, site in _assignments(frame, name) if f"{name}." in frame.source.text else ():
-        bindings.setdefault(path, Binding()).sites.append(site)
+    if f"{name}." in frame.source.text:
+        for path, site in _assignments(frame, name):
+            bindings.setdefault(path, Binding()).sites.append(site)
     branches = {path.rpartition(".")[0] for path in bindings}
-    drafts = [
-        draft_for(context, path, binding, _value(frame, name, path, binding))
-        for path, binding in bindings.items()
-        if path not in branches
-    ]
-    found = [draft for draft in drafts if draft]
-    for draft in found:
-        draft.group = draft.name.rpartition(".")[0] or None
-        draft.setter = f"{frame.module.name}.{name}.{draft.name} = {{value}}"
-    return found if is_namespace or len(found) >= _FEWEST_ATTRIBUTES else []
+    return {path: binding for path, binding in bindings.items() if path not in branches}
 
 
 def maker_of(frame: Frame, name: str) -> ast.expr | None:

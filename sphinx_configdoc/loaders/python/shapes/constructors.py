@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from itertools import filterfalse
 
 from ....evaluate import UNBOUND, Class, Function, Unknown, is_sentinel, parameters_of, variables_in
 from ....source.comments import Spot
@@ -54,7 +55,7 @@ def _weighed(listed: list[Draft], offered: list[Draft]) -> list[Draft]:
     """The constructor's options count if they outnumber the class's own, whose constants then give way."""
     constants = list(filter(_may_be_constant, _public(listed)))
     tables = list(filter(_is_table, constants))
-    count = len([draft for draft in _public(offered) if not _looks_like_state(draft)])
+    count = len(list(filterfalse(_looks_like_state, _public(offered))))
     proper = len(_public(listed)) - len(tables)
     if proper and count <= proper:
         return list(listed)
