@@ -178,6 +178,20 @@ def test_what_a_program_does_after_parsing_is_not_reported(reading):
     assert (list(by_name(found)), found.problems) == (["--steps"], ())
 
 
+def test_a_parser_that_is_built_after_another_has_parsed(read):
+    source = """
+        import argparse
+        def build():
+            argparse.ArgumentParser().add_argument("--late", default=1)
+        def main():
+            first = argparse.ArgumentParser()
+            first.add_argument("--early", default=1)
+            first.parse_args([])
+            build()
+    """
+    assert list(read(source, "cfg:main")) == ["--early", "--late"]
+
+
 def test_a_subclass_of_optparses_parser_with_option_objects(read, run):
     source = """
         import optparse

@@ -75,10 +75,15 @@ class Parsers(CommandLine):
         return False
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        if self._is_past_parsing(call):
+            return Unknown()
         self.sites.note(call)
         made = self._new_instance(call, name)
         if made is not NOT_MINE:
             return made
+        return self._method_call(call, name)
+
+    def _method_call(self, call: Call, name: str) -> Value:
         method = _method_name(call, name)
         is_offered = method in (*self.declaring, *self.dividing)
         if not is_offered and not self.command_by_object and not self._given.switches:
@@ -96,6 +101,7 @@ class Parsers(CommandLine):
 
     def drafts_of(self, target: Value) -> list[Draft] | None:
         """A subclass that adds its own options is read by making one."""
+        self._harmless_from = None
         return super().drafts_of(self._instance_of(target) if self._is_subclass(target) else target)
 
     def after_listing(self, drafts: list[Draft]) -> list[Draft]:
@@ -103,6 +109,7 @@ class Parsers(CommandLine):
         if self.only_declares and self._harmless_from is not None:
             later = problems[self._harmless_from :]
             problems[self._harmless_from :] = [problem for problem in later if problem.code != Code.INCOMPLETE]
+        self._harmless_from = None
         return super().after_listing(drafts)
 
     def new_command(self, settings: dict[str, Value]) -> Command:
@@ -158,6 +165,16 @@ class Parsers(CommandLine):
             # The assignment may have stood in a branch.
             keywords[name] = Argument(value if name == "help" else Unknown())
         return replace(switch, keywords=keywords)
+
+    def _is_past_parsing(self, call: Call) -> bool:
+        """Whether the call is the program's own work, which is costly to follow and adds no option."""
+        if self._harmless_from is None or not self.only_declares:
+            return False
+        callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
+        if not isinstance(callee, Function | Class) or self._is_subclass(callee):
+            return False
+        text = callee.frame.source.text
+        return not any(word in text for word in (*self.declaring, last_part(self.maker)))
 
     def _is_unread(self, call: Call) -> bool:
         callee = call.callee
