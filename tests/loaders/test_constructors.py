@@ -132,3 +132,18 @@ def test_many_keys_in_one_statement(read):
     """
     assert summary(read(source, "cfg:Site"), "default") == {"TITLE": ("'Home'",), "DEPTH": ("2",), "DRAFTS": ("False",)}
     assert summary(read(source, "cfg:create"), "default", "description") == {"ROWS": ("20", "Rows on a page.")}
+
+
+def test_a_model_that_the_constructor_changes(read):
+    source = """
+        from dataclasses import dataclass
+        @dataclass
+        class PoolConfig:
+            size: int = 5
+            spare: int = 1
+        class Settings:
+            def __init__(self):
+                self.pool = PoolConfig()
+                self.pool.size = 8
+    """
+    assert summary(read(source, "cfg:Settings"), "default") == {"pool.size": ("8",), "pool.spare": ("1",)}

@@ -51,6 +51,12 @@ def value_of(draft: Draft) -> Value:
     return declaration.factory.value(declaration, default)
 
 
+def final_value(draft: Draft) -> Value:
+    """The draft's value, with whatever its class makes of it."""
+    value = value_of(draft)
+    return draft.with_variables(value) if draft.with_variables else value
+
+
 def _is_settled(frame: Frame, value: Value) -> bool:
     return not isinstance(frame.machine.settle(value), Unknown)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import re
 
-from ....evaluate import UNBOUND, Class, Module, Unknown
+from ....evaluate import UNBOUND, Class, Module, Unknown, variables_in
 from ....source.comments import Spot
 from ....source.syntax import FunctionNode, docstring_node
 from .. import values
@@ -77,6 +77,7 @@ def _fields_by_model(context: Context, module: Module, drafts: list[Draft]) -> d
 
 
 def _is_record(name: str, fields: list[Draft]) -> bool:
-    if NAMED_FOR_OPTIONS.search(name) or any(field.with_variables for field in fields):
+    if NAMED_FOR_OPTIONS.search(name):
         return False
-    return any(field.frame.machine.attempt(values.value_of, field) is UNBOUND for field in fields)
+    held = [field.frame.machine.attempt(values.final_value, field) for field in fields]
+    return any(value is UNBOUND for value in held) and not any(map(variables_in, held))

@@ -110,11 +110,13 @@ def take_from_instance(draft: Draft, instance: Instance, name: str) -> None:
     if declaration and declaration.instance and declaration.instance.of.find("__set__") is not UNBOUND:
         draft.assignable = True
     own = instance.scope.names.get(name, UNBOUND)
-    if own is UNBOUND or _reads_the_same(draft.frame, own, draft.value):
+    stated = values.final_value(draft) if draft.with_variables else draft.value
+    if own is UNBOUND or _reads_the_same(draft.frame, own, stated):
         return
     if declaration and declaration.instance and isinstance(own, Unknown):
         return
     draft.value = own
+    draft.with_variables = None
     draft.expression = None
     draft.settled_elsewhere = True
     if declaration:
