@@ -1,6 +1,7 @@
 """Hold all that the product says of a program against what Python gives."""
 
 import ast
+import copy
 import importlib
 import os
 import sys
@@ -33,6 +34,7 @@ def fire():
     for callback in kept:
         callback()
 """
+_OUTSIDE_CODE = compile(OUTSIDE, "outside.py", "exec")
 
 
 def exactly(value):
@@ -46,8 +48,8 @@ def exactly(value):
 @contextmanager
 def isolated(folder, environment, mystery):
     outside = type(sys)("outside")
-    exec(OUTSIDE, vars(outside))
-    outside.MYSTERY = mystery
+    exec(_OUTSIDE_CODE, vars(outside))
+    outside.MYSTERY = copy.copy(mystery)
     with (
         chdir(folder),
         mock.patch.object(sys, "path", [str(folder), *sys.path]),

@@ -43,6 +43,7 @@ def test_a_large_module_is_read_in_part(base, use):
         ("X = [1] if getenv('A') == '1' else [1]", {}),
         ("X = getenv('B') if getenv('A') else getenv('B')", {"B": ()}),
         ("_d = {'n': 1}\nif getenv('A'):\n    _d['m'] = 2\nX = _d['n']", {}),
+        ("X = 1 if int(getenv('A', 0)) and False else getenv('B')", {"B": ()}),
         ("X = bool(getenv('A') and getenv('B'))", {"A": (), "B": ()}),
         ("X = min(int(getenv('A', '99')), int(getenv('B', '99')))", {"A": (), "B": ()}),
         ("X = int(getenv('A', getenv('B', '1')))", {"A": ("B",), "B": ()}),

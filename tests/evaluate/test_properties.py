@@ -203,13 +203,13 @@ statements = st.recursive(
 def checked(program, layout="alone", layer=""):
     """The options of the program, in one of the layouts, once every claim about them has been checked."""
     files = {name: text.format(program=PRELUDE + program, layer=layer) for name, text in LAYOUTS[layout].items()}
-    return list(assert_never_different(files).values())
+    mysteries = ([0], 0, "1") if "MYSTERY" in program + layer else (0,)
+    return list(assert_never_different(files, mysteries=mysteries).values())
 
 
-@given(st.lists(expressions(), min_size=4, max_size=4))
-def test_expressions(texts):
-    for text in texts:
-        assert "a" in [option.name for option in checked(f"a = {text}")]
+@given(expressions())
+def test_expressions(text):
+    assert "a" in [option.name for option in checked(f"a = {text}")]
 
 
 @given(

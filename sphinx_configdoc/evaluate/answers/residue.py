@@ -19,13 +19,12 @@ _MOST_CASES = 64
 
 
 def has_no_effect(value: Value, name: str) -> bool:
-    """Whether the frozen value is proved to be the same whatever the variable is."""
+    """Whether the frozen value is proved to be the same for every text that the code does not reject."""
     residues = _Residues(value)
     try:
         unset = residues.under(Solver({name: None}))
-        if residues.under(Solver({name: ""})) != unset:
-            return False
-        return set(residues.for_every_text(name)) == {unset}
+        others = {residues.under(Solver({name: ""})), *residues.for_every_text(name)}
+        return others <= {unset, residues.raising}
     except (UnsettledError, RecursionError):
         return False
 
@@ -47,6 +46,8 @@ class _Residues:
         self._numbers: dict[object, int] = {}
         #: The variables that are left in each residue.
         self.variables: list[frozenset[str]] = []
+        #: The residue of a value that raises.
+        self.raising = self._number("raises")
         self._solver = Solver({})
         self._done: dict[int, int] = {}
         self._items: dict[tuple[int, object], Value] = {}
@@ -80,7 +81,7 @@ class _Residues:
             try:
                 self._done[id(value)] = self._of_plain(self._solver.solve(value))
             except RaisesError:
-                self._done[id(value)] = self._number("raises")
+                self._done[id(value)] = self.raising
             except UnsettledError:
                 self._done[id(value)] = self._of_open(value)
         return self._done[id(value)]

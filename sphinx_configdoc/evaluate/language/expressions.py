@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from ...source.syntax import last_part
@@ -39,7 +40,20 @@ def operand(frame: Frame, node: ast.expr) -> Value:
 
 def condition(frame: Frame, node: ast.expr) -> Value:
     """The truth of an expression: True, False, or a term for one of them."""
+    if isinstance(node, ast.BoolOp) and node not in frame.machine.concealed:
+        return _joined_conditions(frame, node, 0)
     return frame.machine.truth(evaluate(frame, node))
+
+
+def _joined_conditions(frame: Frame, node: ast.BoolOp, start: int) -> Value:
+    """Only the truth counts, so that `anything and False` is decided."""
+    test = condition(frame, node.values[start])
+    if start == len(node.values) - 1:
+        return test
+    rest = partial(_joined_conditions, frame, node, start + 1)
+    if isinstance(node.op, ast.Or):
+        return frame.machine.branch(test, lambda: True, rest)
+    return frame.machine.branch(test, rest, lambda: False)
 
 
 def label_for(frame: Frame, node: ast.expr) -> Label | None:

@@ -20,6 +20,7 @@ _GIVING_NEW = (
     *("copy.deepcopy", "datetime.", "decimal.", "fnmatch.", "glob.", "hashlib.", "json.", "math.", "os.path."),
     *("os.fspath", "os.makedirs", "pathlib.", "platform.", "pprint.", "re.", "shlex.", "shutil.which", "string."),
     *("subprocess.", "textwrap.", "time.", "urllib.parse.", "logging.getLogger", "logging.basicConfig"),
+    "logging.config.dictConfig",
 )
 #: These may call what they are given, and keep it or hand it back.
 _KEEPING = (
