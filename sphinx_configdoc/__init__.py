@@ -19,7 +19,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     from .extension import register  # the command line starts without importing Sphinx
 
     register(app)
-    return {"version": __version__, "env_version": 3, "parallel_read_safe": True, "parallel_write_safe": True}
+    return {"version": __version__, "env_version": 4, "parallel_read_safe": True, "parallel_write_safe": True}
 
 
 def load(target: str, **settings: Any) -> Config:

@@ -15,7 +15,7 @@ from sphinx_configdoc.extension.directives import DIRECTIVES
 from sphinx_configdoc.problems import Code
 from sphinx_configdoc.reports.dump import read_dump, to_json
 from sphinx_configdoc.reports.schema import schema_text
-from sphinx_configdoc.settings import NAMES, Settings
+from sphinx_configdoc.settings import FACTORY_KEYS, NAMES, Settings
 
 STORED = ROOT / "tests" / "stored"
 
@@ -29,7 +29,7 @@ def test_python_names(read):
     option = read("x = 1")["x"]
     assert not lacking(
         "name type expression default required hidden description scope scope_reason group env choices alias_of "
-        "aliases deprecated tags read_by file line",
+        "aliases deprecated tags read_by file line key flags constraints examples choice_descriptions added",
         [field.name for field in dataclasses.fields(option)],
     )
     assert pickle.loads(pickle.dumps(option)) == option
@@ -39,13 +39,20 @@ def test_python_names(read):
 
 def test_settings_and_codes():
     assert not lacking(
-        "autodoc_modules components factories hide_values markup namespace require search_paths source_url", NAMES
+        "autodoc_modules components factories hand_written hide_values history markup namespace object_type require "
+        "search_paths source_url",
+        NAMES,
     )
     assert not lacking(
         "alias annotation claimed default description directive dump empty entry group incomplete marker markup "
-        "members scope setting shared source target unread",
+        "members scope setting shared source target unread declaration mismatch stale",
         Code,
     )
+
+
+def test_the_keys_of_a_factory():
+    keys = "alias_of choices default deprecated description env flags group hidden name required type"
+    assert " ".join(sorted(FACTORY_KEYS)) == keys
 
 
 def test_sphinx_and_the_command_have_the_same_defaults():
@@ -58,11 +65,13 @@ def test_directive_options():
     specs = [load().option_spec for load in DIRECTIVES.values()]
     released = [
         "component contents-entries cross-cutting exclude-members group-by member-order members module namespace "
-        "no-index no-index-entry no-value noindex only-scope private-members show-inheritance undoc-members",
-        "title",
-        "members scope",
-        "annotation no-index no-index-entry no-value noindex",
-        "exclude-members members only-scope",
+        "no-index no-index-entry no-value noindex only-scope private-members show-inheritance undoc-members "
+        "no-introduction object-type prefix separator",
+        "name title",
+        "members name scope",
+        "annotation default name no-index no-index-entry no-introduction no-value noindex object-type prefix replace "
+        "separator type undeclared",
+        "columns exclude-members members only-scope",
         "",
         "exclude-keywords keywords",
         "since",
@@ -75,14 +84,16 @@ def test_directive_options():
 @pytest.mark.parametrize(
     ("command", "flags"),
     [
-        ("dump", "--format --namespace --path --private-members -c"),
+        ("dump", "--check --format --into --namespace --path --private-members -c"),
         ("check", "--baseline --ignore --namespace --path --private-members --select --write-baseline -c"),
-        ("diff", "--format"),
+        ("verify", "--baseline --ignore --namespace --path --private-members --python --select --write-baseline -c"),
+        ("diff", "--baseline --format --write-baseline"),
+        ("history", "--path --release --tags -c"),
     ],
 )
 def test_flags(command, flags):
     usage = run_command(command, "--help", cwd=ROOT).stdout.partition("\n\n")[0]
-    assert not lacking(flags, re.findall(r"[\[ ](-[\w-]+)", usage))
+    assert not lacking(flags, re.findall(r"[\[( ](-[\w-]+)", usage))
 
 
 def test_anchors(site):

@@ -42,6 +42,7 @@ class Locator:
         self._own = [folder for path in search_paths for folder in (Path(path), Path(path, "src"))]
         self._roots = (*self._own, *(Path(path).absolute() for path in sys.path if isinstance(path, str)))
         self._found: dict[str, Location | None] = {}
+        self._shadowed: dict[str, bool] = {}
 
     def find(self, name: str) -> Location | None:
         """Where the module with this dotted name is, if there is one."""
@@ -71,8 +72,10 @@ class Locator:
         top = name.partition(".")[0]
         if top not in sys.stdlib_module_names:
             return False
-        own = _search(top, self._own)
-        return own is None or own.file is None or top in sys.builtin_module_names or top == "os"
+        if top not in self._shadowed:
+            own = _search(top, self._own)
+            self._shadowed[top] = own is not None and own.file is not None
+        return not self._shadowed[top] or top in sys.builtin_module_names or top == "os"
 
     def suggestion(self, name: str) -> str:
         """A "did you mean" for the first part of `name` that does not exist."""

@@ -99,10 +99,10 @@ def _shell_line_for(entry: Entry, value: str) -> str | None:
 
 def text_for(entry: Entry, variable: EnvVar, value: str) -> str | None:
     """A text of the variable that is known to give the value with this literal."""
-    singled_out = [text for text, result in variable.values.items() if same_value(result, value)]
     usual = _USUAL_TEXTS.get(value, ())
+    singled_out = [text for text, result in variable.values.items() if same_value(result, value)]
     if singled_out:
-        return next((text for text in usual if text in singled_out), singled_out[0])
+        return min(singled_out, key=lambda text: text not in usual)
     if value == entry.option.default and variable.name in entry.default_texts:
         return entry.default_texts[variable.name]
     if variable.otherwise and same_value(variable.otherwise, value):
