@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, write_files
+from support import ROOT, run_command, write_files
 
 from sphinx_configdoc import limits
 from sphinx_configdoc.problems import Code
@@ -66,3 +66,9 @@ def test_the_stated_limits_are_the_real_ones():
     stated = re.findall(r"^\|[^|]+\| ([\d,]+)", (DOCS / "limits.md").read_text(encoding="utf-8"), re.MULTILINE)
     real = [value >> 20 if name == "FILE_BYTES" else value for name, value in vars(limits).items() if name.isupper()]
     assert sorted(int(number.replace(",", "")) for number in stated) == sorted(real)
+
+
+def test_the_table_of_settings_is_current():
+    target = "sphinx_configdoc.extension.conf_values:register"
+    done = run_command("dump", target, "--format", "table", "--into", DOCS / "settings.md", "--check", cwd=ROOT)
+    assert (done.returncode, done.stdout) == (0, "")
