@@ -173,8 +173,9 @@ class Parsers(CommandLine):
         callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
         if not isinstance(callee, Function | Class) or self._is_subclass(callee):
             return False
-        text = callee.frame.source.text
-        return not any(word in text for word in (*self.declaring, last_part(self.maker)))
+        lines = callee.frame.source.lines[callee.node.lineno - 1 : callee.node.end_lineno]
+        text = "\n".join(lines).lower()
+        return not any(word in text for word in (*self.declaring, "parse_arg", "parser(", "parser)", "parser,"))
 
     def _is_unread(self, call: Call) -> bool:
         callee = call.callee
