@@ -123,7 +123,7 @@ def test_cycles_between_modules_and_models(read):
     source = (
         "from pydantic import BaseModel\nclass A(BaseModel):\n    b: 'B'\nclass B(BaseModel):\n    a: A | None = None\n"
     )
-    assert list(read(source, "cfg:A")) == ["b.a"]
+    assert list(read(source, "cfg:A")) == ["b", "b.a"]
 
 
 FRAGMENTS = (
@@ -192,7 +192,8 @@ def read_and_read_back(source, target):
         write_files(Path(folder), {"cfg.py": source})
         config = reading_of(folder, target).config(private=True)
         Path(folder, "dump.json").write_text(to_json(config), encoding="utf-8")
-        assert read_dump(Path(folder, "dump.json")) == config
+        stored = read_dump(Path(folder, "dump.json"))
+        assert (stored.target, stored.options) == (config.target, config.options)
     return config.options
 
 

@@ -130,7 +130,7 @@ class Machine:
             if isinstance(item, Failure):
                 return item
         if _holds_term([*frozen, *keywords.values()]):
-            result = Apply(function, frozen, keywords)
+            result: Value = Apply(function, frozen, keywords)
         else:
             result = self.state.fresh(compute(function, frozen, keywords))
             if isinstance(result, Unknown) and function not in tables.SCALAR_RESULT:

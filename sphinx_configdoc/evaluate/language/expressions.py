@@ -16,7 +16,7 @@ from ..values.objects import Class, External, Generic
 from ..values.terms import UNBOUND, Label, Term, Value
 from . import comparisons, comprehensions, definitions
 
-_CONTAINER_TYPES = ("callable", "dict", "list", "set", "tuple", "type", "mapping", "sequence", "iterable")
+_CONTAINER_TYPES = ("dict", "list", "set", "tuple", "type", "mapping", "sequence", "iterable")
 
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
@@ -199,6 +199,8 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
     if stored is not UNBOUND:
         return stored
     owner = operand(frame, node.value)
+    if isinstance(owner, External) and last_part(owner.name) == "Callable":
+        return Generic(owner.name, ())  # its arguments say nothing about the value
     if isinstance(owner, External) and last_part(owner.name).lower() in _CONTAINER_TYPES:
         return Generic(owner.name, (), (frame, node.slice))  # its arguments could lead through a whole library
     return subscripts.get_item(frame, owner, evaluate(frame, node.slice))
