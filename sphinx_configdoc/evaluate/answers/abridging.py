@@ -42,6 +42,11 @@ def abridged_input(value: Value) -> Value:
     return _digest(value) if isinstance(value, Term) and _is_large(value) else value
 
 
+def is_abridged(value: Value) -> bool:
+    """Whether the value keeps nothing of its variables but their names."""
+    return isinstance(value, Choice) and isinstance(value.test, Apply) and value.test.function is all_unset
+
+
 def all_unset(*texts: Value) -> bool:
     """Whether none of the variables is set."""
     return all(text is None for text in texts)

@@ -13,6 +13,7 @@ from ...model import EnvVar
 from ..values.literals import literal
 from ..values.queries import terms_in, variables_in
 from ..values.terms import Value, Variable
+from .abridging import is_abridged
 from .precedence import ranked
 from .probe import OtherText, Prober, Speller
 from .residue import has_no_effect
@@ -28,6 +29,8 @@ def explain(value: Value) -> list[EnvVar]:
     if len(used) > _MOST_VARIABLES:
         return [EnvVar(name=name) for name in used]
     own = _own_variables(value)
+    if is_abridged(value):
+        return [EnvVar(name=name) for name in used if name in own]
     usual = solved_literal(value, {}) if used else None
     found = []
     for name in used:
@@ -45,6 +48,8 @@ def _own_variables(value: Value) -> set[str]:
 
 def default_texts(value: Value, variables: Sequence[EnvVar]) -> dict[str, str]:
     """For each variable, a text that gives the same value as leaving it unset, where one can be found."""
+    if is_abridged(value):
+        return {}
     usual = solve(value, {})
     spellings = _spellings(usual)
     found = {}
