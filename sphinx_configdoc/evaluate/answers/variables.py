@@ -74,8 +74,10 @@ def _spellings(usual: Value) -> list[str]:
 
 def _is_idle(value: Value, variable: EnvVar, usual: str | None) -> bool:
     """Whether the variable is proved not to change the value."""
-    shown = {*variable.values.values(), variable.otherwise} - {None, usual}
-    return not shown and has_no_effect(value, variable.name)
+    outcomes = {*variable.values.values(), variable.otherwise}
+    if variable.other_text:  # one text that changes the value spares the proof
+        outcomes.add(solved_literal(value, {variable.name: "11"}))
+    return outcomes <= {None, usual} and has_no_effect(value, variable.name)
 
 
 def _explain_one(value: Value, name: str) -> EnvVar:
