@@ -115,6 +115,8 @@ def test_an_annotation_that_code_fills_in_is_not_required(read):
         ("4, type='float'", "float"),
         ("None, type='string'", "str"),
         ("None, type='csv'", None),
+        ("None, type=float, multiple=True", None),
+        ("list(BUCKETS), type=float", "list"),
     ],
 )
 def test_a_type_that_the_default_refutes(read, arguments, expected):

@@ -52,3 +52,20 @@ def test_the_targets_with_most_options_are_suggested():
     tree = ast.parse("def idle(): ...\nFEW = {'a': 1}\nclass Cli:\n    def add(self, p):\n        p.add('a', 1)\n")
     counts = {"FEW": 1, "Cli": 0, "Cli.add": 5}
     assert better_targets(tree, "cfg", counts.__getitem__) == ["cfg:Cli.add", "cfg:FEW"]
+
+
+def test_a_loop_over_a_table_that_is_not_known(tmp_path):
+    source = '''
+        class Client:
+            """Talks.
+
+            :param region: Where to connect.
+            """
+            def __init__(self, **given):
+                for key, value in load().items():
+                    setattr(self, key, value)
+    '''
+    write_files(tmp_path, {"cfg.py": source})
+    reading = reading_of(tmp_path, "cfg:Client")
+    assert [entry.option.description for entry in reading.entries] == ["Where to connect."]
+    assert "this loop sets attributes" in reading.problems[0].message

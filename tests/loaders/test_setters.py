@@ -44,6 +44,11 @@ class Jobs(Setting):
     cli = ["-j", "--jobs"]
     default = 2
     desc = "Jobs to run."
+class Certs(Setting):
+    name = "certs"
+    cli = ["--certs"]
+    meta = "FILE"
+    desc = "Certificates."
 OPEN = {"rows": 1}
 SHUT = MappingProxyType({"rows": 1})
 """
@@ -91,4 +96,5 @@ def test_no_line_where_it_would_fail_or_do_more(entry, target, name):
 
 def test_flags_follow_their_action(entry):
     assert entry("pasted", "jobs").flag == "--jobs="
+    assert entry("pasted", "certs").flag == "--certs="
     assert (entry("pasted", "reload").flag, entry("pasted", "reload").flag_texts) == (None, {"True": "--reload"})

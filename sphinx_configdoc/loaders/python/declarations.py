@@ -67,6 +67,8 @@ class Declaration:
     inner_default: Value = UNBOUND
     #: What the call returned, if that is an object of the project's.
     instance: Instance | None = None
+    #: The scalar attributes of that object when the call returned.
+    first_state: Mapping[str, Value] = field(default_factory=dict)
     #: The class that holds that object as an attribute.
     owner: Class | None = None
     #: The call returns the option's value, so it stays whole as the expression.

@@ -7,9 +7,12 @@ from dataclasses import replace
 
 from ...evaluate import UNBOUND, literal
 from ...model import Entry
+from ...source.syntax import dotted
+from . import facts
 from .declarations import Declaration, Factory
 
-_DATA_TYPES = ("bool", "int", "float", "str", "list", "tuple", "dict", "set")
+_SCALAR_TYPES = ("bool", "int", "float", "str")
+_DATA_TYPES = (*_SCALAR_TYPES, "list", "tuple", "dict", "set")
 
 
 class Homemade(Factory):
@@ -17,17 +20,31 @@ class Homemade(Factory):
 
     def amend(self, declaration: Declaration, entry: Entry) -> Entry:
         if declaration.guessed:
-            entry = _without_refuted_type(entry)
+            entry = _without_refuted_type(declaration, entry)
         return _with_command_line(declaration, entry)
 
 
-def _without_refuted_type(entry: Entry) -> Entry:
+def _without_refuted_type(declaration: Declaration, entry: Entry) -> Entry:
     """A `type` that the default does not have is a converter, or only the factory's own default for it."""
     option = entry.option
     actual = _type_of_literal(option.default)
-    if option.type not in _DATA_TYPES or actual in (None, option.type) or _are_akin(option.type, actual):
+    is_refuted = actual not in (None, option.type) and not _are_akin(option.type, actual)
+    is_of_elements = option.type in _SCALAR_TYPES and _takes_many(declaration)
+    if option.type not in _DATA_TYPES or not (is_refuted or is_of_elements):
         return entry
     return replace(entry, option=replace(option, type=None), type_declared=False)
+
+
+def _takes_many(declaration: Declaration) -> bool:
+    if any(declaration.keyword(name) is True for name in ("multiple", "many", "multi")):
+        return True
+    if declaration.keyword("action") in ("append", "extend") or declaration.keyword("nargs") in ("+", "*"):
+        return True
+    default = declaration.facts.get(facts.DEFAULT)
+    node = default.node if default else None
+    if isinstance(node, ast.Call):
+        return dotted(node.func) in ("list", "tuple", "set", "sorted")
+    return isinstance(node, ast.List | ast.ListComp | ast.Tuple | ast.Set)
 
 
 def _type_of_literal(text: str | None) -> str | None:
@@ -42,6 +59,12 @@ def _are_akin(declared: str | None, actual: str | None) -> bool:
     return (declared, actual) == ("float", "int") or {declared, actual} <= {"list", "tuple", "set"}
 
 
+def _takes_value(declaration: Declaration, entry: Entry) -> bool:
+    if entry.option.type in ("int", "float", "str") or declaration.keyword("action") == "store":
+        return True
+    return any(isinstance(declaration.keyword(name), str) for name in ("meta", "metavar"))
+
+
 def _with_command_line(declaration: Declaration, entry: Entry) -> Entry:
     """Argparse's words say what a flag does. Without them, a switch may or may not take a value."""
     flag = declaration.long_flag
@@ -49,7 +72,7 @@ def _with_command_line(declaration: Declaration, entry: Entry) -> Entry:
     if flag is None or declaration.keyword("nargs") not in (UNBOUND, None):
         return entry
     if action in (UNBOUND, None, "store"):
-        takes_value = entry.option.type in ("int", "float", "str")
+        takes_value = _takes_value(declaration, entry)
         return replace(entry, flag=f"{flag}=" if flag.startswith("--") else f"{flag} ") if takes_value else entry
     constants = {"store_true": True, "store_false": False, "store_const": declaration.keyword("const")}
     text = literal(constants[action]) if isinstance(action, str) and action in constants else None

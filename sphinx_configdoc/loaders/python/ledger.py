@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ...evaluate import Argument, Call, Class, Failure, Instance, Unknown, Value, leaves
+from ...evaluate import SCALARS, Argument, Call, Class, Failure, Instance, Unknown, Value, leaves
 from . import facts
 from .choices import declared_choices
 from .declarations import Declaration
@@ -29,6 +29,9 @@ class Ledger:
         self.makers: dict[Instance, Call] = {}
         #: Calls that seem to declare an option in a way that is not understood, by their callee.
         self.suspects: dict[str, list[Call]] = {}
+        #: The last readable callee that declared an option, by its module and its name as written.
+        self.callees: dict[tuple[str, str], Value] = {}
+        self._first_state: dict[Instance, dict[str, Value]] = {}
         self._families: dict[Class, list[Instance]] = {}
         #: Each result is kept alive, so that its id stays its own.
         self._by_result: dict[int, tuple[Value, Declaration]] = {}
@@ -52,6 +55,8 @@ class Ledger:
 
     def attach(self, declaration: Declaration, result: Value) -> None:
         """Let a result stand for the declaration. None is shared by all, so the call's node stands in for it."""
+        if declaration.instance:
+            declaration.first_state = self._first_state.get(declaration.instance, {})
         if result is not None:
             self._by_result[id(result)] = result, declaration
         elif declaration.call.node:
@@ -62,6 +67,9 @@ class Ledger:
         if instance not in self.makers:
             self._families.setdefault(_root_of(instance.of), []).append(instance)
         self.makers[instance] = call
+        self._first_state[instance] = {
+            name: value for name, value in instance.scope.names.items() if type(value) in SCALARS
+        }
 
     def family_of(self, instance: Instance) -> list[Instance]:
         """The objects whose classes have the same topmost ancestor as this one's."""

@@ -97,7 +97,7 @@ def _stored_variable(declaration: Declaration) -> str | None:
     """The variable whose name the object has worked out and kept, as in `self.env_var = "SHOP_" + name`."""
     if declaration.instance is None or not declaration.guessed:
         return None
-    names = declaration.instance.scope.names
+    names = declaration.first_state
     kept = (names.get(prefix + name) for name in facts.ENV.parameters for prefix in ("", "_"))
     return next((name for name in kept if isinstance(name, str) and _CAPITALS.fullmatch(name)), None)
 
@@ -166,9 +166,10 @@ def _as_stored(declaration: Declaration, given: Value) -> Value:
     stored = frame.machine.state.freeze(stored_default(declaration.instance))
     if is_marker(stored):
         return given
-    if isinstance(stored, Unknown) and given is not UNBOUND:
-        return given
-    return stored
+    if not isinstance(stored, Unknown):
+        return stored
+    first = declaration.first_state
+    return next((first[name] for name in _HOLDS_DEFAULT if name in first), stored if given is UNBOUND else given)
 
 
 def _as_the_library_takes_it(declaration: Declaration, value: Value) -> Value:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 
 from ....evaluate import (
@@ -38,7 +39,9 @@ def follow(context: Context, call: Call, proceed: Callable[[], Value], row: Decl
     claims = context.ledger.claims
     with context.ledger.collecting() as inner:
         try:
-            result = proceed()
+            # A function that declares many options would otherwise spend its one statement's share on a few.
+            with context.machine.allowance() if own and own.describable else nullcontext():
+                result = proceed()
         except (GaveUpError, RecursionError):
             if own is None:
                 raise

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ....evaluate import UNBOUND, Call, Instance, Unknown, Value, leaves
+from dataclasses import replace
+
+from ....evaluate import UNBOUND, Bound, Call, Instance, Unknown, Value, leaves
 from ....options import Fact
 from ....source.syntax import last_part
 from .. import facts, values
@@ -22,7 +24,7 @@ def guess_declaration(context: Context, call: Call) -> Declaration | None:
     """The declaration that the call seems to make."""
     if not call.args and not call.kwargs:
         return None
-    signature = signature_of(context, call)
+    signature = _signature(context, call)
     parameters = _parameter_names(call, signature)
     carried = {facts.BY_PARAMETER[name] for name in parameters if name in facts.BY_PARAMETER}
     holder = _value_parameter(parameters, carried)
@@ -33,10 +35,28 @@ def guess_declaration(context: Context, call: Call) -> Declaration | None:
     declaration = Declaration(call, factory, factory.read(call, signature), guessed=True)
     declaration.describable = facts.DESCRIPTION in carried
     declaration.weak = carried.isdisjoint(_TELLING) and not is_option_class(call.callee)
+    _remember_callee(context, call)
     if wrapper:
         declaration.arguments = wrapper.arguments.updated(declaration.arguments)
         declaration.inner_default = values.declared_default(wrapper)
     return declaration
+
+
+def _remember_callee(context: Context, call: Call) -> None:
+    if not _is_forgotten(call.callee):
+        context.ledger.callees[call.frame.module.name, call.written] = call.callee
+
+
+def _is_forgotten(callee: Value) -> bool:
+    return isinstance(callee, Unknown) or (isinstance(callee, Bound) and isinstance(callee.method, str))
+
+
+def _signature(context: Context, call: Call) -> Signature | None:
+    """A registry that was lost sight of still takes the arguments that it took before."""
+    callee = context.ledger.callees.get((call.frame.module.name, call.written))
+    if callee is None or not call.written or not _is_forgotten(call.callee):
+        return signature_of(context, call)
+    return signature_of(context, replace(call, callee=callee))
 
 
 def _parameter_names(call: Call, signature: Signature | None) -> list[str]:

@@ -23,12 +23,15 @@ def note_if_suspect(context: Context, call: Call) -> None:
     frame = call.frame
     if call.node is None or not call.args or not (frame.module.whole or frame.stores):
         return
-    if frame.function and not frame.stores:
-        return  # the workings of some helper
-    if not _sounds_declaring(call):
+    if _is_inside_helper(call) or not _sounds_declaring(call):
         return
     if text_before(frame, call.node).strip() == b"@" or is_statement(frame, call.node):
         context.ledger.suspects.setdefault(call.written, []).append(call)
+
+
+def _is_inside_helper(call: Call) -> bool:
+    """Whether the call only passes on a name that its own function was given."""
+    return bool(call.frame.function) and not call.frame.stores and not isinstance(call.args[0].node, ast.Constant)
 
 
 def _sounds_declaring(call: Call) -> bool:

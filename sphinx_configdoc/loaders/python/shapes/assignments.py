@@ -67,7 +67,7 @@ def computed_drafts(
         spot = Spot(frame.source, name, line, line, owns_above=False, owns_beside=False)
         binding = Binding([Site(frame, spot, None, always=True)])
         is_definition = isinstance(value, Function | Class | Import | External)
-        if value is UNBOUND or is_definition or name.startswith("_"):
+        if value is UNBOUND or is_definition or name.startswith("_") or not name.isidentifier():
             continue
         if draft := draft_for(context, name, binding, value):
             draft.kind = kind

@@ -10,9 +10,11 @@ from ....evaluate import UNBOUND, Class, Function, Unknown, is_sentinel, paramet
 from ....source.comments import Spot
 from ....source.syntax import default_nodes, flatten, targets_of
 from ..context import Context
-from ..drafts import Draft, spot_of
+from ..drafts import Draft, not_computed, spot_of
 from .conventions import NAMED_FOR_OPTIONS
+from .docstrings import documented_fields
 from .functions import assigned_drafts
+from .helpers import names_loaded
 
 
 def with_constructor(context: Context, cls: Class, listed: list[Draft]) -> list[Draft]:
@@ -25,11 +27,40 @@ def with_constructor(context: Context, cls: Class, listed: list[Draft]) -> list[
     assigned = assigned_drafts(context, initialiser, cls)
     _apply_to_attributes(listed, assigned)
     parameters = _parameter_drafts(context, cls, initialiser)
-    result = _weighed(listed, _new_among(_offered(cls, parameters, assigned), listed))
+    offered = _offered(cls, parameters, assigned)
+    loop = _unfollowed_loop(initialiser, assigned)
+    if loop:
+        offered = offered + _new_among(_documented_drafts(context, initialiser, cls, loop), offered)
+    result = _weighed(listed, _new_among(offered, listed))
     result += [draft for draft in _new_among(assigned, result) if _is_surely_option(draft, parameters)]
-    if not any(draft in assigned for draft in result):
+    if set(result).isdisjoint(assigned):
         del problems[before:]  # they are about code that declares nothing
+    if loop:
+        message = "this loop sets attributes that may be missing or lack defaults; document the table that it reads"
+        context.incomplete(initialiser.frame, loop, message)
     return result
+
+
+def _unfollowed_loop(initialiser: Function, assigned: list[Draft]) -> ast.For | None:
+    """A loop that calls `setattr` over some table of its own, and whose names are not known."""
+    if any(draft.spot.value is None for draft in assigned):
+        return None
+    given = {part.arg for part in ast.walk(initialiser.node.args) if isinstance(part, ast.arg)} - {"self"}
+    for loop in ast.walk(initialiser.node):
+        if isinstance(loop, ast.For) and "setattr" in names_loaded(loop.body) and not given & names_loaded([loop.iter]):
+            return loop
+    return None
+
+
+def _documented_drafts(context: Context, initialiser: Function, cls: Class, loop: ast.For) -> list[Draft]:
+    """The fields that the docstring describes stand in for those that the loop sets."""
+    drafts = []
+    for name in documented_fields(cls):
+        spot = Spot(initialiser.frame.source, name, loop.lineno, loop.lineno, owns_above=False, owns_beside=False)
+        draft = Draft(name, spot, initialiser.frame, Unknown(), kind="field", amendments=[not_computed])
+        if name.isidentifier():
+            drafts.append(context.counted(draft))
+    return drafts
 
 
 def _new_among(drafts: list[Draft], listed: list[Draft]) -> list[Draft]:
