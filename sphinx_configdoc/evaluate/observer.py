@@ -31,6 +31,9 @@ class Observer:
     def opened(self, module: Module) -> None:
         """A module has been found, and none of it has run yet."""
 
+    def passing(self, call: Call) -> None:
+        """A decorator makes a call that is not offered to `call`, and that may lead to one which is."""
+
     def call(self, call: Call, proceed: Callable[[], Value]) -> Value:
         """Give the result of a call, which `proceed` works out in the ordinary way."""
         return proceed()

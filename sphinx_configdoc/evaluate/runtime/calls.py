@@ -102,6 +102,8 @@ def observed(call: Call, proceed: Callable[[], Value]) -> Value:
     machine = call.frame.machine
     if machine.watch is Watch.ALL or (machine.watch is Watch.KNOWN and effects.is_known_callee(call)):
         return machine.observer.call(call, proceed)
+    if machine.watch is Watch.KNOWN:
+        machine.observer.passing(call)
     return proceed()
 
 

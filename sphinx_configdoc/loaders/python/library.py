@@ -41,6 +41,9 @@ class Library:
         """The result of a call of `name` that no factory describes. `proceed` runs it as Python would."""
         return NOT_MINE
 
+    def passing(self, call: Call) -> None:
+        """A decorator calls the project's own code, which may hand the arguments on to this library."""
+
     def within(self, call: Call, name: str, body: Callable[[], Value]) -> Value | None:
         """Run the body of `with call:` and return its outcome, or return None to decline."""
         return None

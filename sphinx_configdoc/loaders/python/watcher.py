@@ -65,6 +65,10 @@ class Watcher(Observer):
                 return result
         return UNBOUND
 
+    def passing(self, call: Call) -> None:
+        for library in self._libraries:
+            library.passing(call)
+
     def within(self, call: Call, body: Callable[[], Value]) -> Value | None:
         name = _callee_name(call)
         for library in self._libraries:

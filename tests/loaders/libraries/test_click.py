@@ -154,3 +154,20 @@ def test_options_that_cannot_be_read_are_reported(reading):
     found = reading(source, "cfg:main")
     assert list(by_name(found)) == ["--a"]
     assert sorted(warnings_of(found)) == [(3, "incomplete"), (7, "incomplete")]
+
+
+def test_an_option_behind_a_wrapper_keeps_its_line_and_its_expression(read):
+    source = """
+        import click
+        class Duration(click.ParamType):
+            def convert(self, value, param, ctx):
+                return int(value)
+        def option(*flags, **more):
+            return click.option(*flags, show_envvar=True, **more)
+        @click.command()
+        @option("--wait", type=Duration(), default=5 * 6)
+        @option("--fast", is_flag=True, default=True)
+        def main(wait, fast):
+            pass
+    """
+    assert summary(read(source, "cfg:main"), "expression", "line") == {"--wait": ("5 * 6", 8), "--fast": ("True", 9)}

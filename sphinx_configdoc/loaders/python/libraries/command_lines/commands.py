@@ -78,6 +78,9 @@ class CommandLine(Library):
         """What the switch does; None if it is kept from users."""
         raise NotImplementedError
 
+    def passing(self, call: Call) -> None:
+        self.sites.note(call)
+
     def command_of(self, value: Value) -> Command | None:
         """The command that a value stands for."""
         cases = leaves(self.context.machine.state.resolved(value))

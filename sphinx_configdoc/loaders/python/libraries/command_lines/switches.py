@@ -156,14 +156,15 @@ class Sites:
     def switch(self, call: Call, texts: Sequence[str], flags: Sequence[str], destination: str) -> Switch:
         """The switch that a call declares. `texts` are its positional arguments."""
         site = self._calls.get(texts[0], call)
-        keywords = {name: _as_written(site, call, given) for name, given in call.kwargs.items()}
+        keywords = {name: _as_written(site, call, name, given) for name, given in call.kwargs.items()}
         return Switch(site, tuple(flags), destination, keywords, call.complete)
 
 
-def _as_written(site: Call, call: Call, given: Argument) -> Argument:
+def _as_written(site: Call, call: Call, name: str, given: Argument) -> Argument:
     state = call.frame.machine.state
     if site is not call and not isinstance(given.node, ast.Constant):
-        passed = [outer for outer in (*site.kwargs.values(), *site.args) if outer.value is given.value]
+        candidates = [site.kwargs[name]] if name in site.kwargs else [*site.kwargs.values(), *site.args]
+        passed = [outer for outer in candidates if outer.value is given.value]
         # Two arguments with the same value cannot be told apart.
         given = passed[0] if len(passed) == 1 else Argument(given.value)
     return replace(given, value=state.freeze(given.value))
