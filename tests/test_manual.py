@@ -63,9 +63,10 @@ def test_every_code_is_explained():
 
 
 def test_the_stated_limits_are_the_real_ones():
-    stated = re.findall(r"^\|[^|]+\| ([\d,]+)", (DOCS / "limits.md").read_text(encoding="utf-8"), re.MULTILINE)
-    real = [value >> 20 if name == "FILE_BYTES" else value for name, value in vars(limits).items() if name.isupper()]
-    assert sorted(int(number.replace(",", "")) for number in stated) == sorted(real)
+    text = (DOCS / "limits.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\|[^|]+\| ([\d,]+) ([KM]iB)?", text, re.MULTILINE)
+    stated = [int(number.replace(",", "")) * {"": 1, "KiB": 2**10, "MiB": 2**20}[unit] for number, unit in rows]
+    assert sorted(stated) == sorted(value for name, value in vars(limits).items() if name.isupper())
 
 
 def test_the_table_of_settings_is_current():

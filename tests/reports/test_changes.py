@@ -48,7 +48,11 @@ def told(dumped):
         ("bool(getenv('V'))", "'V' in environ", "V may mean something else"),
         ("getenv('V', 'a').split(',')", "getenv('V', 'a').split(';')", "V may mean something else"),
         ("getenv('V') == '1' and getenv('W') == '1'", "getenv('V') == '1' and getenv('W') == '2'", "may mean"),
-        ("{'a': 1, 'b': 2}[getenv('V', 'a')]", "{'a': 1}[getenv('V', 'a')]", "V set to b gives another value"),
+        (
+            "{'a': 1, 'b': 2, 'c': 3}[getenv('V', 'a')]",
+            "{'a': 1, 'c': 3}[getenv('V', 'a')]",
+            "V set to b gives another value",
+        ),
         ("env.int('V', 0)", "env.int('V', 0) * 2", "V may mean something else"),
         ("int(environ['V'])", "int(environ['V']) - 1", "V may mean something else"),
     ],
@@ -87,7 +91,9 @@ def test_a_new_default_is_one_change(told, source):
 
 
 def test_a_text_that_was_an_error_may_get_a_meaning(told):
-    assert told("x = {'a': 1}[getenv('V', 'a')]", "x = {'a': 1, 'b': 2}[getenv('V', 'a')]").endswith("[variable]\n")
+    assert told("x = {'a': 1, 'c': 3}[getenv('V', 'a')]", "x = {'a': 1, 'b': 2, 'c': 3}[getenv('V', 'a')]").endswith(
+        "[variable]\n"
+    )
 
 
 def test_hiding_a_value_neither_changes_nor_tells_it(told):

@@ -46,7 +46,7 @@ def test_both_lines_set_the_same_value(tmp_path, expression, value):
         'x = os.getenv("X")',
         'x = os.getenv("X", "")',
         '#: :meta hide-value:\nx = os.getenv("X", "hunter2")',
-        'class Mode(enum.Enum):\n    A = "a"\nx: Mode = Mode(os.getenv("X", "a"))',
+        'class Mode(enum.Enum):\n    A = "a"\n    B = "b"\nx: Mode = Mode(os.getenv("X", "a"))',
     ],
 )
 def test_a_placeholder_fails_if_it_is_left(tmp_path, source):

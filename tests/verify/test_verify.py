@@ -44,7 +44,7 @@ def counts(result):
         ("x = getenv('V', 'A')", "x = getenv('V', 'A').upper()", "but a run gives 'ZQ'"),
         ("x = int(getenv('V', 1))", "x = getenv('V', 1)", "read V='07' as an integer"),
         ("x = float(getenv('V', 1))", "x = float(getenv('W', 1))", "as a number"),
-        ("x = {'a': 1}[getenv('V', 'a')]", "x = {'a': 1}.get(getenv('V', 'a'))", "refuse V='zq'"),
+        ("x = {'a': 1, 'b': 2}[getenv('V', 'a')]", "x = {'a': 1, 'b': 2}.get(getenv('V', 'a'))", "refuse V='zq'"),
         ("x = getenv('A') or getenv('B')", "x = getenv('B') or getenv('A')", "follow A='3' rather than B='50'"),
     ],
 )
