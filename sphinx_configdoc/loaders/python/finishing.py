@@ -9,6 +9,7 @@ from ...evaluate import Concealed, Made, Value, default_texts, explain, guarded,
 from ...model import Entry, EnvVar, Option
 from ...records import Record
 from ...source import prose
+from ...source.files import is_literal_text
 from . import facts, stated, values
 from .annotations import Annotation, annotation_of
 from .choices import declared_choices
@@ -49,7 +50,16 @@ def _entry(context: Context, draft: Draft) -> Entry:
         entry = draft.declaration.factory.amend(draft.declaration, entry)
     for amend in draft.amendments:
         entry = amend(entry)
+    if _would_mislead(entry.option):
+        return replace(entry, computed=True)
     return entry
+
+
+def _would_mislead(option: Option) -> bool:
+    """Whether a literal is written, though the default turned out to be something that has none."""
+    if option.default is not None or option.required or option.alias_of or option.expression is None:
+        return False
+    return is_literal_text(option.expression)
 
 
 def _as_written(context: Context, draft: Draft, annotation: Annotation) -> Entry:
