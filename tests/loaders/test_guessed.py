@@ -1,6 +1,8 @@
 """A project's own factories, which are known by their parameters or by a row in conf.py."""
 
+import pytest
 from option_checks import summary
+from support import reading_of, write_files
 
 
 def test_a_factory_that_reads_the_environment_on_the_way(read):
@@ -123,3 +125,14 @@ def test_a_factory_inside_annotated(read):
         "name": ("str", "'n'", "The name."),
     }
     assert options["port"].env[0].name == "PORT"
+
+
+@pytest.mark.parametrize("target", ["cfg", "cfg:main"])
+@pytest.mark.parametrize(
+    "parameter", ["port: int = cli.Option(80, help='P')", "port: Annotated[int, cli.Option(help='P')] = 80"]
+)
+def test_options_in_a_signature_are_not_missed_silently(tmp_path, target, parameter):
+    write_files(tmp_path, {"cfg.py": f"from typing import Annotated\nimport cli\ndef main({parameter}):\n    pass\n"})
+    problem = reading_of(tmp_path, target).problems[0]
+    assert (problem.code, problem.line) == ("incomplete", 3)
+    assert "the parameters of main" in problem.message

@@ -26,7 +26,7 @@ from ..drafts import Draft
 from ..library import Library
 from ..shapes.classes import ClassReader
 from .following import follow
-from .suspects import warn_of_decorator, warn_of_suspects
+from .suspects import warn_of_decorator, warn_of_parameters, warn_of_suspects
 
 _NAMES_A_PREFIX = re.compile("prefix|namespace|section", re.IGNORECASE)
 _DEPRECATES = re.compile(r"(?i)_*(?:deprecate(?!d)|mark_?(?:as_?)?deprecated)")
@@ -109,6 +109,7 @@ class Guessed(Library):
 
     def after_listing(self, drafts: list[Draft]) -> list[Draft]:
         warn_of_suspects(self.context, drafts)
+        warn_of_parameters(self.context, drafts)
         return drafts
 
 

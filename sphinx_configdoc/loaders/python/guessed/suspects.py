@@ -6,7 +6,7 @@ import ast
 import re
 
 from ....evaluate import Call, External, Function
-from ....source.syntax import dotted, last_part
+from ....source.syntax import FunctionNode, dotted, last_part
 from .. import facts
 from ..arguments import is_flag
 from ..context import Context
@@ -78,3 +78,24 @@ def warn_of_decorator(context: Context, function: Function, decorator: ast.Call)
     if has_default and not decorator.args and _NAMES_OPTIONS.search(callee):
         message = f"@{callee} seems to make an option of {last_part(function.name)}; a dump file can list it"
         context.incomplete(function.frame, decorator, message)
+
+
+def warn_of_parameters(context: Context, drafts: list[Draft]) -> None:
+    """`def main(port: int = Option(80, help="..."))` declares options in its signature."""
+    modules = context.machine.modules
+    frame = modules.frame(modules.load(context.target.location))
+    listed = {draft.spot.first for draft in drafts if draft.spot.source is frame.source}
+    for function in frame.source.tree.body:
+        if not isinstance(function, FunctionNode) or context.target.inner not in ("", function.name):
+            continue
+        missing = [call for call in _calls_with_help(function.args) if call.lineno not in listed]
+        if missing:
+            message = (
+                f"the parameters of {function.name} declare options that are not listed; a dump file can list them"
+            )
+            context.incomplete(frame, missing[0], message)
+
+
+def _calls_with_help(signature: ast.arguments) -> list[ast.Call]:
+    calls = [node for node in ast.walk(signature) if isinstance(node, ast.Call)]
+    return [call for call in calls if any(keyword.arg == "help" for keyword in call.keywords)]
