@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 from typing import Any, Literal
 
 from ..model import Entry
@@ -49,10 +50,13 @@ _PLAIN_ENDING = re.compile(r"\s*(\(.*\)\s*)?($|\.(\s|$)|[-–—]+\s|[,;]\s*(whi
 _PLACEHOLDER = re.compile(r"<[^<>]+>|\{[^{}]+\}|\$\(?\w+|%\w+%|~/|\.\.\.|…")
 _WORD = re.compile(r"[a-z][a-z\d_-]*")
 _DOTTED = re.compile(r"\w+([.:]\w+){2,}")
+_IP_ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){3}(:\d+)?")
+_URL = re.compile(r"(?P<host>[a-z+]+://[a-z\d.-]+)(:\d+)?(/[a-z\d_-]+(\.[a-z]+)?)*/?")
 _MARKUP = re.compile(r"[\\*_`'\"]")
 #: A longer value is not quoted whole.
 _SHOWN_LENGTH = 70
 _SHOWN_DIFFERENCES = 5
+_TYPED_DECIMALS = 10
 
 
 def stale_default(entry: Entry, statement: list[Span]) -> str | None:
@@ -66,12 +70,19 @@ def stale_default(entry: Entry, statement: list[Span]) -> str | None:
     if _has_true_value(statement, entry, default):
         return None
     claimed = _claimed_value(claim, default)
-    if claimed is NO_LITERAL or _means(claim, claimed, default):
+    if claimed is NO_LITERAL or _means(claim, claimed, default) or _is_rounded(claimed, default):
         return None
     written = repr(claimed) if claim.span.kind == "block" else f"{claim.span.text} {claim.unit}".strip()
     contrast = _contrast(written, claimed, true_text, default)
     hint = "; if None leads to that value, state both" if default is None else ""
-    return f"is documented with {contrast} ({option.file}:{option.line}){hint}"
+    return f"is documented with {contrast} ({place_of_declaration(entry)}){hint}"
+
+
+def place_of_declaration(entry: Entry) -> str:
+    """The option's file and line, or the name of a dump that gives none."""
+    if entry.option.file:
+        return f"{entry.option.file}:{entry.option.line}"
+    return Path(entry.path).name
 
 
 def _claim_of(statement: list[Span], entry: Entry) -> _Claim | None:
@@ -103,7 +114,8 @@ def _has_true_value(statement: list[Span], entry: Entry, default: Any) -> bool:
     if is_literal(entry.option.expression):  # a library may convert it
         truths.append(value_of(entry.option.expression))
     texts = [text for span in statement for text in _value_texts(span) if not _is_version(span, text, default)]
-    readings = [*texts, *map(loose_value, texts)]
+    unquoted = [text.strip("'\"") for text in texts]  # writers do not double the backslashes of a path or a pattern
+    readings = [*texts, *unquoted, *map(loose_value, texts)]
     return any(are_alike(reading, truth) for reading in readings for truth in truths)
 
 
@@ -133,12 +145,28 @@ def _is_unquoted_text(span: Span, default: Any) -> bool:
     """Whether code without quotes is another text of the default's kind, and not the name of something."""
     if not isinstance(default, str):
         return False
+    if _IP_ADDRESS.fullmatch(span.text) or _URL.fullmatch(span.text):
+        return _is_other_address(span.text, default)
     if _DOTTED.fullmatch(span.text) and _DOTTED.fullmatch(default):
         stated, true = re.split("[.:]", span.text), re.split("[.:]", default)
         return stated[0] == true[0] and stated[-1] != true[-1]  # a class may have several paths
-    if span.kind != "code" or "_" in span.text or not (_WORD.fullmatch(span.text) and _WORD.fullmatch(default)):
+    return span.kind == "code" and _is_other_word(span.text, default)
+
+
+def _is_other_word(text: str, default: str) -> bool:
+    if "_" in text or not (_WORD.fullmatch(text) and _WORD.fullmatch(default)):
         return False
-    return span.text.replace("-", "") != re.sub("[-_]", "", default)
+    return text.replace("-", "") != re.sub("[-_]", "", default)
+
+
+def _is_other_address(text: str, default: str) -> bool:
+    """In a URL, another host may be a placeholder, so only the port or the path may differ."""
+    if _IP_ADDRESS.fullmatch(text) and _IP_ADDRESS.fullmatch(default):
+        return text != default.partition(":")[0]
+    stated, true = _URL.fullmatch(text), _URL.fullmatch(default)
+    if stated is None or true is None:
+        return False
+    return stated["host"] == true["host"] and text.rstrip("/") != default.rstrip("/")
 
 
 def _has_placeholder(value: Any, true_text: str) -> bool:
@@ -168,6 +196,13 @@ def _means(claim: _Claim, claimed: Any, default: Any) -> bool:
     if type(default) is int and claim.span.text == f"{default:o}" and len(claim.span.text) == len("644"):
         return True
     return any(are_alike(amount, default) for amount in _in_any_unit(claimed, claim.unit))
+
+
+def _is_rounded(claimed: Any, default: Any) -> bool:
+    """Nobody types all the digits of `1 / 3`."""
+    if not (isinstance(claimed, float) and isinstance(default, float)) or round(default, _TYPED_DECIMALS) == default:
+        return False
+    return claimed != 0 and any(round(default, decimals) == claimed for decimals in range(1, _TYPED_DECIMALS + 1))
 
 
 def _unit_key(unit: str) -> str:

@@ -33,11 +33,24 @@ def verdict(statement, default):
         ("`'25M'`", "26214400"), ("`'INFO'`", "20"), ("`logging.INFO`", "20"), ("`OTHER_OPTION`", "'a'"),
         ("`other_option`", "'a'"), ("`~other`", "'a'"), ("`~shop.mail.Smtp`", "'shop.mail.smtp.Smtp'"),
         ("`os.path.sep`", "'/'"), ("`templates` folder of the package", "'/x'"), ("", "1"), ("(see below)", "1"),
+        ("`'C:\\temp'`", "'C:\\\\temp'"), ("0.33", repr(1 / 3)), ("`http://shop/`", "'http://shop'"),
+        ("`redis://host:6379`", "'redis://localhost:6379'"), ("`127.0.0.1`", "'127.0.0.1:80'"),
         ("`5`", None), ("`5`", "Color.RED"), ("`9**9**9`", "1"), ("`1/0`", "1"), ("`10**300 * 10**300 // 0`", "1"),
     ],
 )  # fmt: skip
 def test_no_alarm(statement, default):
     assert verdict(statement, default) is None
+
+
+@pytest.mark.parametrize(
+    ("statement", "default"),
+    [
+        ("`0.0.0.0`", "'127.0.0.1'"), ("`http://localhost:8000`", "'http://localhost:8080'"),
+        ("0.2", "0.25"), ("0.5", repr(1 / 3)), ("0.0", "1e-12"),
+    ],
+)  # fmt: skip
+def test_another_address_or_fraction_is_stale(statement, default):
+    assert default in verdict(statement, default)
 
 
 @pytest.mark.parametrize(

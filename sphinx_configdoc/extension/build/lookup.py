@@ -1,14 +1,32 @@
-"""Find an option by its dotted name alone."""
+"""Find an option by its dotted name alone, or by a file's path and its name there."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
 
 from ...model import Entry, Reading, TargetError
 from ...problems import Code, ConfigDocError, did_you_mean, refuse
+from ...source.locate import split_file_target
 from .reporting import FileLine
 from .store import Store
 from .targets import read_target
+
+_IN_FILE = re.compile(r"(?P<file>.+\.(?:py|json)):(?P<name>.+)")
+
+
+def as_file_target(store: Store, target: str) -> str | None:
+    """The target with its path from the root, if it names a file relative to the current page."""
+    file_target = split_file_target(target)
+    if file_target is None:
+        return None
+    file, object_name = file_target
+    if "/" not in target and store.project.source_cache.locator.find(file):  # a module may be called `json` or `py`
+        return None
+    path = Path(store.env.relfn2path(file)[1])
+    return f"{path}:{object_name}" if object_name else str(path)
 
 
 def find_option(store: Store, written: str, current_module: str | None, where: FileLine) -> tuple[Entry, Reading]:
@@ -25,7 +43,13 @@ class Search:
 
     def __init__(self, store: Store, written: str, current_module: str | None, separator: str | None = None) -> None:
         self._store = store
-        self._written = written.replace(":", ".")
+        self._file = None
+        if in_file := _IN_FILE.fullmatch(written):
+            self._file = as_file_target(store, in_file["file"])
+            if self._file:
+                written = in_file["name"]
+        #: The name as it was written, with dots, and without a file's path.
+        self.name = written.replace(":", ".")
         self._current_module = current_module
         self._separator = separator
         self._failures: list[TargetError] = []
@@ -46,11 +70,20 @@ class Search:
         """Why `declared` found nothing."""
         entries = [entry for reading in self.readings for entry in reading.entries]
         if entries:
-            others = [entry.full_name.removeprefix(f"{self._current_module}.") for entry in entries]
-            return refuse(Code.MEMBERS, f"there is no option {self._written!r}{did_you_mean(self._written, others)}")
+            others = [self._as_written(entry) for entry in entries]
+            return refuse(Code.MEMBERS, f"there is no option {self.name!r}{did_you_mean(self.name, others)}")
         if self._failures:
             return self._failures[0]
-        return refuse(Code.MEMBERS, f"there is no option {self._written!r}; give its dotted name, or set currentmodule")
+        return refuse(Code.MEMBERS, f"there is no option {self.name!r}; give its dotted name, or set currentmodule")
+
+    def _as_written(self, entry: Entry) -> str:
+        if self._file:
+            return self._name_in_file(entry)
+        return entry.full_name.removeprefix(f"{self._current_module}.")
+
+    def _name_in_file(self, entry: Entry) -> str:
+        is_dump = str(self._file).endswith(".json")
+        return entry.option.name if is_dump else entry.qualname
 
     def _entries_of(self, target: str) -> tuple[Entry, ...]:
         try:
@@ -64,20 +97,30 @@ class Search:
         return reading.entries
 
     def _spellings(self, entry: Entry) -> list[str]:
-        stem = entry.full_name.removesuffix(entry.option.name)
-        spellings = [entry.full_name, stem + entry.shown_name]
+        name = self._name_in_file(entry) if self._file else entry.full_name
+        stem = name.removesuffix(entry.option.name)
+        spellings = [name, stem + entry.shown_name]
         if self._separator is not None:
             spellings.append(stem + entry.shown_name.replace(".", self._separator))
         return spellings
 
     def _candidates(self) -> Iterator[tuple[str, str]]:
         """Each dotted name that the writer may mean, with each target that could hold it."""
-        names = [self._written]
+        if self._file:
+            for target in self._holders_in(self._file):
+                yield self.name, target
+            return
+        names = [self.name]
         if self._current_module:
-            names.insert(0, f"{self._current_module}.{self._written}")
+            names.insert(0, f"{self._current_module}.{self.name}")
         for name in names:
             for target in self._holders(name):
                 yield name, target
+
+    def _holders_in(self, file: str) -> list[str]:
+        """The file, then each object on the way to the option. A dump has no objects."""
+        owners = [] if file.endswith(".json") else self.name.split(".")[:-1]
+        return [file, *(f"{file}:{owner}" for owner in accumulate(owners, "{}.{}".format))]
 
     def _holders(self, dotted_name: str) -> list[str]:
         """The targets that could hold the option: its module, then each object on the way to it."""

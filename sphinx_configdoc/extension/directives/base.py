@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from docutils import nodes
 from sphinx.util.docutils import SphinxDirective
 
 from ...model import Entry, Reading
 from ...problems import Code, ConfigDocError, Problem, did_you_mean
-from ...source.locate import split_file_target
 from ...source.pages import split_targets
+from ..build.lookup import as_file_target
 from ..build.reporting import FileLine, line_of_option, warn
 from ..build.store import Store
 from ..build.targets import read_target, report_failure
@@ -128,11 +127,8 @@ class Directive(SphinxDirective):
 
     def _absolute(self, target: str) -> str:
         """A target that means the same on any page: a path from the root, or a name from its top package."""
-        file_target = split_file_target(target)
-        if file_target and ("/" in target or not self.is_module(target)):
-            file, object_name = file_target
-            path = Path(self.env.relfn2path(file)[1])
-            return f"{path}:{object_name}" if object_name else str(path)
+        if file_target := as_file_target(self.store, target):
+            return file_target
         top_package = re.split("[.:]", target)[0]
         if self.is_module(top_package) or not self.current_module:
             return target

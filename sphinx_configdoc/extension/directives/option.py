@@ -12,6 +12,7 @@ from docutils.parsers.rst.directives import flag
 from ...model import Entry
 from ...problems import Code, ConfigDocError
 from ...reports.literals import annotation_objection
+from ...reports.stale import place_of_declaration
 from ..build.lookup import Search
 from ..object_types import ObjectType
 from ..render.entries import EntryMaker
@@ -82,7 +83,7 @@ class OptionDirective(NestedDirective):
 
     def complain_of_declaration(self, entry: Entry) -> None:
         """Warn that `:undeclared:` no longer holds."""
-        place = f"{entry.option.file}:{entry.option.line}"
+        place = place_of_declaration(entry)
         message = f"{entry.shown_name} is declared at {place}; remove :undeclared:, and any :type: or :default:"
         self.complain_of_option("undeclared", Code.DIRECTIVE, message)
 
@@ -125,4 +126,4 @@ class OptionDirective(NestedDirective):
             raise search.failure()
         # `email.backend` is a nested name, although Python has a module `email`.
         readings = [reading for reading in search.readings if reading.module not in sys.stdlib_module_names]
-        return undeclared_option(self, self.argument.replace(":", "."), readings)
+        return undeclared_option(self, search.name, readings)
