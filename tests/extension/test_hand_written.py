@@ -282,3 +282,60 @@ def test_the_role(site, suffix, role):
         "there is no option 'cfg.RETRYS'; did you mean 'cfg.RETRIES'?",
     ]
     assert "hunter2" not in str(build.soup())
+
+
+def test_a_power_is_no_wrong_number(site):
+    site.configure(hand_written={"py:data": ["cfg"]})
+    assert site.page(".. py:data:: SIZE\n\n   Default: 2\\ :sup:`10`", "SIZE = 1024").warnings == []
+
+
+def test_facts_in_a_list_of_terms_are_no_description(site):
+    site.configure(hand_written={"py:data": ["cfg"]}, require=["description"])
+    page = ".. py:data:: BARE\n\n   Default\n      1\n\n.. py:data:: TOLD\n\n   Meaning\n      The size."
+    (warning,) = site.page(page, "BARE = 1\nTOLD = 2").warnings
+    assert "BARE has no description" in warning
+
+
+def test_entries_of_variables_and_flags_are_about_the_options_that_they_set(site):
+    source = """
+        import os
+
+        port = int(os.getenv("SHOP_PORT", "80"))
+        seconds = int(os.getenv("SHOP_MINUTES", "2")) * 60
+    """
+    flags = """
+        import argparse
+
+        parser = argparse.ArgumentParser()
+        parser.add_argument("-j", "--jobs", type=int, default=1)
+        parser.add_argument("--no-color", dest="color", action="store_false")
+    """
+    page = """
+        .. envvar:: SHOP_PORT
+
+           Default: 8080
+
+        .. envvar:: SHOP_MINUTES
+
+           Default: 2
+
+        .. option:: -j N, --jobs N
+
+           Default: 4
+
+        .. option:: --no-color
+
+           Default: False
+    """
+    site.configure(hand_written={"envvar": ["cfg"], "cmdoption": ["cli"]}, require=["entry", "declaration"])
+    port, jobs = site.write({"cli.py": flags}).page(page, source).warnings
+    assert "SHOP_PORT is documented with the default 8080, but it is 80" in port
+    assert "-j is documented with the default 4, but it is 1" in jobs
+
+
+def test_an_entry_for_a_section_of_a_dump_is_declared(site):
+    dump = '{"format": 1, "options": [{"name": "db.port", "default": "1"}]}'
+    site.configure(hand_written={"py:data": ["options.json"]}, require=["declaration"])
+    page = ".. py:data:: db\n\n.. py:data:: db.port\n   :value: 2\n\n.. py:data:: options.db"
+    (warning,) = site.write({"docs/options.json": dump}).page(page).warnings
+    assert "but it is 1 (options.json)" in warning

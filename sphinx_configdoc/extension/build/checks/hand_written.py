@@ -8,6 +8,8 @@ from docutils import nodes
 
 from ....model import Entry, Reading
 from ....problems import Code, ConfigDocError, Problem
+from ....reports.literals import NO_LITERAL
+from ....reports.loose_values import are_alike, loose_value
 from ....reports.stale import stale_default
 from ....source.pages import anchored
 from ...nodes import EntryBlock
@@ -17,7 +19,7 @@ from ..store import Store
 from ..targets import read_target, report_failure
 from .declared import Declared, python_options
 from .statements import Statement, has_prose, in_text, place_of
-from .written import LABEL, Mention, Passage, passages
+from .written import FLAG, LABEL, VARIABLE, Mention, Passage, passages
 
 SETTING = "configdoc_hand_written"
 _NO_ENTRIES = ("std:doc", "std:term", "std:token")
@@ -95,7 +97,7 @@ class _Checker:
         for passage in found:
             entries = [entry for subject in passage.subjects for entry in options[subject]]
             self._record(entries, passage)
-            if all(options[subject] for subject in passage.subjects):
+            if all(_has_same_default(subject, options[subject]) for subject in passage.subjects):
                 name = _name_of(passage.subjects[0], entries[0])
                 _check_statements(self._store, name, entries, passage.statements())
         if self._knows_all:
@@ -106,6 +108,8 @@ class _Checker:
             return python_options(self._store, self._declared, subject.name)
         if subject.object_type == LABEL:  # docutils has put it in lower case
             return self._declared.named(subject.name) or self._declared.named(subject.name.upper())
+        if subject.object_type in (VARIABLE, FLAG):
+            return self._declared.set_by(subject.name) or self._declared.named(subject.name)
         return self._declared.named(subject.name)
 
     def _record(self, entries: list[Entry], passage: Passage) -> None:
@@ -119,11 +123,23 @@ class _Checker:
         owners = self._declared.owners | {_owner(subject) for subject, entries in options.items() if entries}
         for subject, entries in options.items():
             is_other_constant = subject.object_type.startswith("py:") and _owner(subject) not in owners
-            if entries or is_other_constant or subject.object_type == LABEL:
+            if entries or is_other_constant or subject.object_type == LABEL or self._declared.is_section(subject.name):
                 continue
             hint = self._declared.suggestion(subject.name)
             message = f"{subject.name} has an entry, but is not declared in {' or '.join(self._targets)}{hint}"
             self._store.page.undeclared.append(Problem(Code.DECLARATION, message, *subject.where, subject.name))
+
+
+def _has_same_default(subject: Mention, entries: list[Entry]) -> bool:
+    """Whether the default of what a page documents is that of its options. A variable or a flag may be converted."""
+    for entry in entries:
+        default = loose_value(entry.option.default or "")
+        if subject.object_type == FLAG and isinstance(default, bool):
+            return False  # `--no-color` is off while `color` is on
+        is_by_variable = subject.object_type == VARIABLE and subject.name != entry.shown_name
+        if is_by_variable and not are_alike(entry.default_texts.get(subject.name, NO_LITERAL), default):
+            return False
+    return bool(entries)
 
 
 def _name_of(subject: Mention, entry: Entry) -> str:

@@ -17,6 +17,7 @@ from ..reporting import FileLine, line_of_option
 
 _LABEL = re.compile(r"\s*Default(?: [vV]alue)?\s*::?\s*")
 _OTHER_LABEL = re.compile(r"\s*[A-Z][\w ]{0,20}:(\s|$)")
+_FACT = re.compile(r"(Default|Type)\b[\w ]{0,8}:")
 _UNKNOWN_ROLE = re.compile(r":[\w:.+-]+:`(.*)`", re.DOTALL)
 _CODE = (nodes.literal, nodes.title_reference, addnodes.literal_emphasis, addnodes.literal_strong)
 
@@ -151,6 +152,8 @@ def _spans(inlines: Iterable[nodes.Node]) -> Iterator[Span]:
             yield Span("text", text)
         elif isinstance(node, nodes.literal_block):
             yield Span("block", text)
+        elif isinstance(node, nodes.superscript):
+            yield Span("text", f"^{text}")
         elif isinstance(node, nodes.raw):
             if text.startswith("<br"):  # Markdown's hard line break
                 yield Span("text", "\n")
@@ -212,7 +215,19 @@ def has_prose(blocks: Iterable[nodes.Node]) -> bool:
     for block in blocks:
         if isinstance(block, nodes.field_list | nodes.Special | nodes.literal_block | addnodes.versionmodified):
             continue
-        lines = block.astext().splitlines()
-        if any(line.strip() and not re.match(r"(Default|Type)\b[\w ]{0,8}:", line) for line in lines):
+        if isinstance(block, nodes.definition_list):
+            lines = [f"{item.children[0].astext()}:" for item in block.children]
+        else:
+            lines = "".join(span.text for span in _spans_by_line(block)).splitlines()
+        if any(line.strip() and not _FACT.match(line) for line in lines):
             return True
     return False
+
+
+def _spans_by_line(block: nodes.Node) -> Iterator[Span]:
+    if isinstance(block, nodes.TextElement):
+        yield from _spans(block.children)
+        yield Span("text", "\n")
+        return
+    for child in block.children:
+        yield from _spans_by_line(child)

@@ -17,6 +17,8 @@ from ..reporting import FileLine
 from .statements import Statement, in_signature, in_text, place_of
 
 LABEL = "std:label"
+VARIABLE = "std:envvar"
+FLAG = "std:cmdoption"
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ def _described(document: nodes.document, object_type: str) -> Iterator[Passage]:
     """The entries of a directive that has a body."""
     for description in document.findall(addnodes.desc):
         kind = f"{description.get('domain')}:{description.get('objtype')}"
+        if kind == "std:option":  # the directive's name, and not the type's
+            kind = FLAG
         if kind != object_type or isinstance(description.parent, EntryBlock):
             continue
         signatures = [child for child in description.children if isinstance(child, addnodes.desc_signature)]
