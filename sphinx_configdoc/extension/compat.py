@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple, cast
+from urllib.parse import unquote
 
 from docutils import nodes
 from docutils.parsers.rst import languages, states
@@ -195,8 +196,22 @@ def parse_myst(env: BuildEnvironment, text: str, first_line: int, holder: nodes.
         from myst_parser.parsers.mdit import create_md_parser
     except ImportError:
         return False
+
+    class Renderer(SphinxRenderer):
+        def render_link_inventory(self, token: Any) -> None:
+            """Keep the text of a link that no inventory has, which MyST drops."""
+            super().render_link_inventory(token)
+            last = self.current_node.children[-1:]
+            if last and isinstance(last[0], nodes.reference) and last[0].attributes.pop("inv_match", None):
+                return
+            if token.children and token.info != "auto":
+                self.render_children(token)
+            else:
+                name = unquote(token.attrGet("href").partition("#")[2])
+                self.current_node.append(nodes.literal(name, name))
+
     config = getattr(env, "myst_config", None) or MdParserConfig()
-    parser = create_md_parser(config, SphinxRenderer)
+    parser = create_md_parser(config, Renderer)
     renderer: Any = parser.renderer
     renderer.setup_render({**parser.options, "document": holder.document, "current_node": holder}, {})
     renderer.nested_render_text(text, first_line - 1)

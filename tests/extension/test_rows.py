@@ -111,11 +111,11 @@ def test_help_that_is_plainly_rest_is_read_so_and_never_warns(site):
 @pytest.mark.parametrize("suffix", ["rst", "md"])
 def test_no_link_in_myst_from_source_warns(site, suffix):
     links = "[a](#nowhere) [b](gone.md) [c](project:gone.md) [d](path:gone.txt) ![e](gone.png) [](#f) {ref}`g` <inv:#h>"
-    source = "import os\n\n" + commented(f"{links} [found](#cfg.other)", "x") + "other = 2\n"
+    source = "import os\n\n" + commented(f"{links} [*i*](inv:#j) [found](#cfg.other)", "x") + "other = 2\n"
     page = ".. configdoc:: cfg" if suffix == "rst" else "```{configdoc} cfg\n```"
     build = site.configure(markup="myst").page(page, source, suffix)
     assert build.warnings == []
-    assert text_of(build.entry("x").dd) == "a b c d e f g found"
+    assert text_of(build.entry("x").dd) == "a b c d e f g h i found"
     assert build.links() == {"found": "#cfg.other"}
 
 
