@@ -50,7 +50,7 @@ def _default(entry: Entry) -> Phrase:
 
 def _description(entry: Entry) -> Iterator[str]:
     if notice := markdown.deprecation(entry):
-        yield notice
+        yield notice if notice.rstrip("*").endswith((".", "!", "?")) else f"{notice}."
     for block in forgiving.blocks(entry.option.description):
         yield _flattened(block)
     for row in Phrases().rows(entry):

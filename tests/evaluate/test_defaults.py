@@ -45,7 +45,7 @@ def test_another_module_is_read_as_its_import_would_leave_it(read):
 
 def facts(tmp_path, source):
     write_files(tmp_path, {"cfg.py": f"{HEAD}{source}\n"})
-    return " | ".join(map(as_text, Phrases().facts(reading_of(tmp_path).entries[-1])))
+    return " | ".join(as_text(row.as_phrase()) for row in Phrases().rows(reading_of(tmp_path).entries[-1]))
 
 
 @pytest.mark.parametrize(

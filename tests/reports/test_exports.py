@@ -180,3 +180,9 @@ def test_every_dotenv_line_works_in_pydantic(tmp_path):
     settings = runpy.run_path(str(tmp_path / "cfg.py"))["Settings"]
     assert len(dotenv_values(tmp_path / ".env")) == 4
     assert settings(_env_file=tmp_path / ".env") == settings()
+
+
+def test_a_deprecation_does_not_run_into_the_description_in_a_table(tmp_path):
+    dump = {"format": 1, "options": [{"name": "old", "deprecated": "Use new", "description": "The size."}]}
+    write_files(tmp_path, {"options.json": json.dumps(dump)})
+    assert "Use new. The size." in to_table(reading_of(tmp_path, str(tmp_path / "options.json")), private=False)

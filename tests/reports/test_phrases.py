@@ -13,7 +13,7 @@ def entry(history=(), kind="attribute", **facts):
 
 
 def facts(**given):
-    return [as_text(fact) for fact in Phrases().facts(entry(**given))]
+    return [as_text(row.as_phrase()) for row in Phrases().rows(entry(**given))]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,8 @@ def test_a_deprecation_is_a_whole_sentence_and_is_told_once(message, history, no
 
 
 def test_where_the_value_is_not_shown_neither_is_an_earlier_one():
-    (fact,) = Phrases().facts(entry(HISTORY), shows_value=False)
+    (row,) = Phrases().rows(entry(HISTORY), shows_value=False)
+    fact = row.as_phrase()
     assert as_text(fact).endswith(f"{RENAMED}; Changed in 5.0: the default was different")
 
 

@@ -51,10 +51,6 @@ class Phrases:
         ]
         return [row for row in rows if row]
 
-    def facts(self, entry: Entry, shows_value: bool = True) -> list[Phrase]:
-        """Each of the rows on one line."""
-        return [row.as_phrase() for row in self.rows(entry, shows_value)]
-
     def limits(self, option: Option) -> Phrase:
         """The option's bounds, length and pattern."""
         return limits.limits(option, self.translate)
