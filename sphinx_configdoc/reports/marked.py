@@ -15,6 +15,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _MARKER = re.compile(r"<!--\s*(?:configdoc\s+(?P<target>\S.*?)|/configdoc)\s*-->")
 _FENCE = re.compile(r"(?:(?:[-+*]|\d+[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})")
+_WRITTEN_BY_HAND = (".py", ".rst", ".toml")
 _CLOSING = "<!-- /configdoc -->"
 
 
@@ -47,6 +48,8 @@ def in_place_of(old: str, text: str, path: Path) -> str:
     """The text, with the line ends and the byte order mark of the file that it replaces."""
     if path.suffix.lower() in (".md", ".markdown") or any(_markers(lines_of(old))):
         raise refuse(Code.DUMP, "this would overwrite a Markdown file; give --format table or --format markdown", path)
+    if old and path.suffix.lower() in _WRITTEN_BY_HAND:
+        raise refuse(Code.DUMP, f"this would overwrite the whole of a {path.suffix} file; name another", path)
     start = _BOM if old.startswith(_BOM) else ""
     return start + text.replace("\n", _line_end(old))
 

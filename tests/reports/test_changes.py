@@ -194,3 +194,29 @@ def test_dumps_of_different_targets(tmp_path):
     write_files(tmp_path, {f"{name}.json": f'{{"format": 1, "target": "{name}", "options": []}}' for name in "ab"})
     done = run_command("diff", "a.json", "b.json", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "configdoc: warning: the dumps are of different targets, a and b\n")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "breaking"),
+    [
+        ("conint(le=8)", "conint(le=64)", []),
+        ("conint(le=64)", "conint(le=8)", ["constraints"]),
+        ("PositiveInt", "NonNegativeInt", []),
+        ("PositiveInt | None", "int | None", []),
+        ("conint(le=8)", "conint(le=64, strict=True)", ["type"]),
+        ("conint(le=8)", "conint(le=os.cpu_count())", ["type"]),
+        ("Literal[1, 2]", "int", []),
+        ("Literal[1, 'auto']", "int", ["type"]),
+    ],
+)
+def test_a_type_that_only_accepts_more_breaks_nothing(tmp_path, old, new, breaking):
+    head = (
+        "import os\nfrom typing import Literal\nfrom pydantic import BaseModel, NonNegativeInt, PositiveInt, conint\n"
+    )
+    configs = []
+    for name, annotation in (("old", old), ("new", new)):
+        write_files(tmp_path, {f"{name}/cfg.py": f"{head}class Shop(BaseModel):\n    x: {annotation} = 1\n"})
+        configs.append(reading_of(tmp_path / name, "cfg:Shop").config())
+    found = changes.compare(*configs)
+    assert found
+    assert [change.kind for change in found if change.breaking] == breaking

@@ -14,7 +14,7 @@ from dotenv import dotenv_values
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support import reading_of, write_files
+from support import reading_of, run_command, write_files
 
 from sphinx_configdoc.reports.dotenv import to_dotenv
 from sphinx_configdoc.reports.markdown import to_markdown
@@ -186,3 +186,12 @@ def test_a_deprecation_does_not_run_into_the_description_in_a_table(tmp_path):
     dump = {"format": 1, "options": [{"name": "old", "deprecated": "Use new", "description": "The size."}]}
     write_files(tmp_path, {"options.json": json.dumps(dump)})
     assert "Use new. The size." in to_table(reading_of(tmp_path, str(tmp_path / "options.json")), private=False)
+
+
+@pytest.mark.parametrize("name", ["cfg.py", "README.rst"])
+def test_a_dump_does_not_replace_a_file_that_was_written_by_hand(tmp_path, name):
+    write_files(tmp_path, {"cfg.py": "x = 1", "README.rst": "x = 1"})
+    result = run_command("dump", "cfg", "--into", name, cwd=tmp_path)
+    assert result.returncode == 2
+    assert "would overwrite" in result.stderr
+    assert (tmp_path / name).read_text() == "x = 1"

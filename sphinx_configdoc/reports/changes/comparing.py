@@ -11,7 +11,7 @@ from .change import Change, from_to
 from .defaults import default_change
 from .older import as_read_today
 from .pairing import Pair, paired
-from .unions import is_wider, members_of
+from .unions import is_wider, members_of, without_bounds
 from .variables import variable_changes
 
 _LONGEST_SHOWN_DEFAULT = 60
@@ -121,6 +121,8 @@ def _type(old: Option, new: Option, _: Translate) -> Iterator[Change]:
     if old.choices and new.choices:  # the choices tell it better
         return
     before, after = members_of(old.type), members_of(new.type)
+    if old.constraints != new.constraints and without_bounds(before) == without_bounds(after):
+        return  # the limits tell it better
     if before != after:
         template = _("type changed from {old} to {new}")
         yield from_to("type", new, template, old.type, new.type, breaking=not is_wider(after, than=before))
