@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,9 @@ from ..records import Loaded
 from ..settings import Settings
 from ..source.sources import Sources
 from .hiding import withheld
+
+#: Each object that is tried is a run of its own, and the likeliest come first.
+_SECONDS_FOR_A_HINT = 2
 
 
 def read_target(sources: Sources, text: str, module: str | None, settings: Settings) -> Reading:
@@ -29,8 +33,11 @@ def where_else(sources: Sources, text: str, module: str | None, settings: Settin
     if _is_dump(sources, text):
         return ""
     target = find_target(sources, text, module)
+    deadline = time.process_time() + _SECONDS_FOR_A_HINT
 
     def count_options(inner: str) -> int:
+        if time.process_time() > deadline:
+            return 0
         try:
             return len(assemble(_load_source(sources, replace(target, inner=inner), settings)).listed())
         except ConfigDocError:
