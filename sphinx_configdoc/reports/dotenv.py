@@ -9,6 +9,7 @@ from ..model import Entry, EnvVar, Reading, Use, uses_by_variable, without_alias
 from .forgiving import first_sentence
 from .phrases import Phrases, as_text, is_shell_name, join_code
 from .phrases.copied_lines import PLACEHOLDER, copied_value, text_for
+from .phrases.limits import takes_several
 
 _OPENING = (
     "Environment variables of {target}. Uncomment a line to set one. Where it has no value, or {placeholder}, put in "
@@ -54,7 +55,8 @@ def _allowed_values(entry: Entry) -> list[str]:
     option = entry.option
     lines = []
     if option.choices and not any(option.choice_descriptions):  # the rows leave out those that a type shows
-        lines += _comment(f"One of {as_text(join_code(map(repr, option.choices)))}")
+        label = "Any of" if takes_several(option) else "One of"
+        lines += _comment(f"{label} {as_text(join_code(map(repr, option.choices)))}")
     for row in Phrases().rows(entry):
         if row.kind == "choices" and row.items:
             lines += _comment(row.label)

@@ -195,3 +195,10 @@ def test_a_dump_does_not_replace_a_file_that_was_written_by_hand(tmp_path, name)
     assert result.returncode == 2
     assert "would overwrite" in result.stderr
     assert (tmp_path / name).read_text() == "x = 1"
+
+
+@pytest.mark.parametrize("export", [to_markdown, to_table, to_dotenv])
+def test_a_list_takes_any_of_its_choices(tmp_path, export):
+    option = {"name": "kinds", "type": "list", "choices": ["a", "b"], "env": [{"name": "KINDS"}]}
+    write_files(tmp_path, {"options.json": json.dumps({"format": 1, "options": [option]})})
+    assert "Any of " in export(reading_of(tmp_path, str(tmp_path / "options.json")), False)

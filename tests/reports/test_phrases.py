@@ -119,3 +119,12 @@ def test_what_to_set(given, variable, words):
 )
 def test_the_first_sentence(text, sentence):
     assert first_sentence(text) == sentence
+
+
+@pytest.mark.parametrize(
+    ("kind", "label"), [("str", "One of"), ("Settings", "One of"), ("list[str]", "Any of"), ("tuple | None", "Any of")]
+)
+def test_a_collection_takes_any_of_its_choices(kind, label):
+    option = Option(name="x", type=kind, choices=("a", "b"))
+    (row,) = Phrases().rows(Entry(option=option, module="cfg", qualname="x", path=""))
+    assert as_text(row.as_phrase()) == f"{label} 'a', 'b'"

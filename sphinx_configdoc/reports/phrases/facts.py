@@ -100,12 +100,13 @@ class Phrases:
 
     def _choices(self, option: Option) -> Row | None:
         _ = self.translate
+        label = _("Any of") if limits.takes_several(option) else _("One of")
         if described := limits.described_choices(option, _):
-            return Row("choices", _("One of"), items=described)
+            return Row("choices", label, items=described)
         is_in_signature = "Literal[" in (option.type or "")
         if not option.choices or is_in_signature:
             return None
-        return Row("choices", _("One of"), join_code(map(repr, option.choices)))
+        return Row("choices", label, join_code(map(repr, option.choices)))
 
     def _limits(self, option: Option) -> Row | None:
         _ = self.translate

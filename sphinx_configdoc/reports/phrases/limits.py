@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from ...model import Option
@@ -9,6 +10,8 @@ from ..literals import value_of
 from .parts import InlineCode, Phrase, Translate, fill, join, with_code
 
 Constraints = Mapping[str, int | float | str]
+
+_COLLECTION = re.compile(r"(?i)(?:Optional\[)?(?:\w+\.)*(?:list|tuple|set|frozenset|sequence)\b")
 
 
 def limits(option: Option, _: Translate) -> Phrase:
@@ -84,3 +87,9 @@ def _length_template(option: Option, is_one: bool, _: Translate) -> str:
     if type_name in ("str", "secretstr") or isinstance(default, str):
         return _("{amount} character") if is_one else _("{amount} characters")
     return _("length: {amount}")
+
+
+def takes_several(option: Option) -> bool:
+    """Whether the option's value is a collection of its choices."""
+    are_items = not any(isinstance(choice, list | tuple) for choice in option.choices)
+    return are_items and bool(_COLLECTION.match(option.type or ""))
