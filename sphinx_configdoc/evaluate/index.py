@@ -8,10 +8,15 @@ import re
 from functools import cached_property
 
 from ..source.files import SourceFile, absolute_module
-from ..source.syntax import FunctionNode, flatten, names_bound, on_import
+from ..source.syntax import FunctionNode, dotted, flatten, names_bound, on_import
 
 _ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))")
 _NAMESPACE_WRITE = re.compile(r"globals\(\)(?:\.update|\.setdefault|\[.*\] *=(?!=))|setattr\(sys\.modules\[__name__")
+_ATTRIBUTE_WRITES = (
+    re.compile(r"(?<![\w.])(\w+)\.[\w.]+(?:\[.*\])? *[-+|*]?=(?!=)"),
+    re.compile(r"^[ \t]*(\w+)\.[\w.]+\.(?:append|extend|insert|add|update|setdefault|remove|pop)\(", re.MULTILINE),
+    re.compile(r"setattr\((\w+),"),
+)
 _REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
 
 
@@ -44,17 +49,23 @@ class Index:
         return {*re.findall(r"\w+", " ".join(declared)), *walruses}
 
     @cached_property
-    def writes_environ(self) -> bool:
-        """Whether a statement outside any function or class seems to change `os.environ`."""
+    def environ_writes(self) -> list[int]:
+        """The top-level statements that seem to change `os.environ`, or call a function of the module that does."""
         if "environ" not in self.source.text:
-            return False
-        for top in self.source.tree.body:
-            if isinstance(top, FunctionNode | ast.ClassDef):
+            return []
+        positions = []
+        writers = set()
+        for position, top in enumerate(self.source.tree.body):
+            if isinstance(top, ast.ClassDef):
                 continue
             lines = self.source.lines[top.lineno - 1 : top.end_lineno]
-            if any(map(_ENVIRON_WRITE.search, lines)):
-                return True
-        return False
+            writes = any(map(_ENVIRON_WRITE.search, lines))
+            if isinstance(top, FunctionNode):
+                if writes:
+                    writers.add(top.name)
+            elif writes or any(dotted(call.func) in writers for call in _calls_for_effect([top])):
+                positions.append(position)
+        return positions
 
     @cached_property
     def lazy_imports(self) -> list[ast.ImportFrom]:
@@ -72,6 +83,15 @@ class Index:
     def writes_namespace(self) -> bool:
         """Whether some code assigns to the module's names through `globals()` or `setattr`."""
         return bool(_NAMESPACE_WRITE.search(self.source.text))
+
+    @cached_property
+    def changed_owners(self) -> set[str]:
+        """Names whose attributes some code seems to change, or that take part in a top-level call for effect."""
+        owners = {name for pattern in _ATTRIBUTE_WRITES for name in pattern.findall(self.source.text)}
+        for call in _calls_for_effect(self.source.tree.body):
+            receiver = getattr(call.func, "value", None)
+            owners |= {node.id for node in (receiver, *call.args) if isinstance(node, ast.Name)}
+        return owners
 
     def last_definition(self, name: str) -> int:
         """The position of the last `def`, `class` or `from` import that binds the name, or -1."""
@@ -103,3 +123,8 @@ class Index:
                         seen.add(statement.name)
                         pending.append(statement.name)
         return found
+
+
+def _calls_for_effect(statements: list[ast.stmt]) -> list[ast.Call]:
+    values = [statement.value for statement in flatten(statements) if isinstance(statement, ast.Expr)]
+    return [value for value in values if isinstance(value, ast.Call)]

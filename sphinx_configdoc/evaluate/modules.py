@@ -11,6 +11,7 @@ from ..problems import ConfigDocError
 from ..source.files import absolute_module, stamp
 from ..source.locate import Location
 from ..source.sources import Sources
+from .environ_writes import EnvironWrites
 from .index import Index
 from .observer import Watch
 from .pure import tables
@@ -39,6 +40,7 @@ class Modules:
         self._resolving: set[tuple[str, str]] = set()
         self._in_order = InOrder(self)
         self._on_demand = OnDemand(self)
+        self.environ_writes = EnvironWrites(self)
         self._bytes_left = limits.SMALL_MODULES_BYTES
         #: The imported names that went to code which is not followed, before they were read.
         self.handed_over: set[str] = set()
@@ -66,6 +68,11 @@ class Modules:
                 self.unreadable[name] = error
         return self._loaded[name]
 
+    def followed(self, name: str) -> Module | None:
+        """The module of this dotted name, if it has run from top to bottom."""
+        module = self._loaded.get(name)
+        return module if isinstance(module, Module) and module.in_order else None
+
     def load(self, location: Location) -> Module:
         """The module at a location. None of it runs yet."""
         module = self._loaded.get(location.name)
@@ -86,6 +93,7 @@ class Modules:
                 self._environ_at_import[full_name] = dict(self.machine.environ.scope.names)
             if importer.in_order and self.machine.watch is not Watch.NOTHING:
                 self._run_if_small(full_name)
+                self.environ_writes.of(full_name)
 
     def _run_if_small(self, name: str) -> None:
         module = self._loaded.get(name)
@@ -150,19 +158,20 @@ class Modules:
 
     def is_own_word(self, word: str, reader: Module) -> bool:
         """Whether the word, met in `reader`, comes from the target's project rather than from another library."""
-        if self._is_own(reader):
+        if self.is_own(reader):
             return True
         for module in self._loaded.values():
-            if isinstance(module, Module) and module.source and self._is_own(module) and word in module.source.text:
+            if isinstance(module, Module) and module.source and self.is_own(module) and word in module.source.text:
                 return True
         return False
 
     def is_projects(self, definition: Function | Class) -> bool:
         """Whether the definition is the target's project's. Another library's hooks see to its own affairs only."""
         module = definition.frame.module
-        return module.in_order or self._is_own(module)
+        return module.in_order or self.is_own(module)
 
-    def _is_own(self, module: Module) -> bool:
+    def is_own(self, module: Module) -> bool:
+        """Whether the module belongs to the target's project."""
         package, dot, _ = module.name.partition(".")
         is_lone_file = not dot and not module.location.folders
         return package == self.machine.package or is_lone_file

@@ -11,7 +11,7 @@ from .language import statements
 from .language.outcomes import map_outcome
 from .observer import Watch
 from .runtime import names
-from .values.objects import Import, Instance, Memo, Module, clock
+from .values.objects import Bound, Class, Import, Instance, Memo, Module, clock
 from .values.terms import MUTABLE, SCALARS, UNBOUND, Unknown, Value
 
 if TYPE_CHECKING:
@@ -56,13 +56,15 @@ class InOrder:
 
     def _run_statements(self, module: Module, is_repeat: bool = False) -> None:
         assert module.source
+        if module is self._modules.target and not module.in_order:
+            self._modules.environ_writes.of_packages(module)
         module.in_order = True
         self._machine.state.assign(self._done, module.name, True)
         # A second run keeps the classes and functions of the first, unless making them has an effect.
         kept = (ast.ClassDef, FunctionNode) if module in self._self_contained else ()
         for position, statement in enumerate(module.source.tree.body):
             if position not in module.started and not (is_repeat and isinstance(statement, kept)):
-                _run_statement(self._modules, module, position)
+                run_statement(self._modules, module, position)
 
 
 def _reaches_out(journal: Journal) -> bool:
@@ -101,7 +103,9 @@ class OnDemand:
         index = self._modules.index(module)
         value = module.scope.names.get(name, UNBOUND)
         may_be_rebound = name in index.rebound or (type(value) in SCALARS and index.writes_namespace)
-        if len(binding) > 1 or may_be_rebound or self._can_change(value):
+        is_own_class = isinstance(value, Class) and self._modules.is_projects(value)
+        is_changed_class = is_own_class and name in index.changed_owners
+        if len(binding) > 1 or may_be_rebound or is_changed_class or self._can_change(value):
             return sorted(binding | index.mentioning(name))
         return []
 
@@ -112,6 +116,14 @@ class OnDemand:
                 for node in ast.walk(statement):
                     if isinstance(node, ast.Name) and isinstance(module.scope.names.get(node.id), MUTABLE):
                         self.run_for(module, node.id)
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and self._modules.is_own(module):
+                self._run_for_parts(module, statement)
+
+    def _run_for_parts(self, module: Module, statement: ast.stmt) -> None:
+        """Even the result of a call may be a part of a container, or one of its methods."""
+        for name in names_bound(statement):
+            if isinstance(module.scope.names.get(name), (Bound, *MUTABLE)):
+                self.run_for(module, name)
 
     def _run_if_cheap(self, module: Module, name: str) -> None:
         """Bind a name for a rehearsal, unless that could lead through a whole library."""
@@ -143,7 +155,7 @@ class OnDemand:
         index = self._modules.index(module)
         positions = []
         is_assigned = index.last_definition(name) < max(binding)
-        if is_assigned and not module.running and index.writes_environ:
+        if is_assigned and not module.running and index.environ_writes:
             positions = sorted(index.mentioning("environ") | index.mentioning("getenv"))  # their order matters
         if len(binding) == 1 and min(binding) < horizon:
             positions.append(min(binding))
@@ -152,7 +164,7 @@ class OnDemand:
     def _can_change(self, value: Value) -> bool:
         if isinstance(value, Import):  # following every import would read whole libraries
             return names.is_loaded(value)
-        if isinstance(value, Instance):
+        if isinstance(value, Instance | Bound):
             return True
         return any(not isinstance(part, Unknown) for part in self._machine.state.mutables_in([value]))
 
@@ -169,7 +181,7 @@ class OnDemand:
             machine.environ = module.environ or machine.environ
             try:
                 self._run_earlier_bindings(module, position)
-                _run_statement(self._modules, module, position)
+                run_statement(self._modules, module, position)
             finally:
                 machine.state.journals, machine.conditions.current, machine.environ = suspended
 
@@ -195,7 +207,8 @@ def _is_cheap(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
-def _run_statement(modules: Modules, module: Module, position: int) -> None:
+def run_statement(modules: Modules, module: Module, position: int) -> None:
+    """Run one top-level statement of a module."""
     assert module.source
     statement = module.source.tree.body[position]
     module.running.append(position)

@@ -45,7 +45,7 @@ class State:
         #: Mutable values whose contents are now a term. Each is kept alive so that its id stays its own.
         self._replaced: dict[int, tuple[Value, Value]] = {}
         #: Values that may share parts, so that changing one makes the others unknown.
-        self._kin: dict[int, list[Value]] = {}
+        self._kin: dict[int, dict[int, Value]] = {}
         #: When each container was made, for those made during a trial.
         self._births: dict[int, tuple[Value, int]] = {}
         #: For a container that is one of `Alternatives`: how many branches it took to get there.
@@ -141,7 +141,7 @@ class State:
                 if isinstance(value, _CHANGEABLE):
                     found.append(value)
             else:
-                found += self._kin.get(id(value), ())
+                found += self._kin.get(id(value), {}).values()
             pending += self._next_inside(value, counts)
         self._spend((visited + len(found)) // 16)
         return _each_once(found)
@@ -157,8 +157,8 @@ class State:
         for other in others:
             self._spend(1)
             if other is not value:
-                self._kin.setdefault(id(value), []).append(other)
-                self._kin.setdefault(id(other), []).append(value)
+                self._kin.setdefault(id(value), {})[id(other)] = other
+                self._kin.setdefault(id(other), {})[id(value)] = value
 
     def assign(self, scope: Scope, name: str, value: Value) -> None:
         """Bind a name of a scope."""
@@ -177,13 +177,17 @@ class State:
         if id(container) in seen:
             return
         seen.add(id(container))
-        pending = list(self._kin.get(id(container), ()))
+        pending = [container]
         while pending:
-            other = pending.pop()
-            if id(other) not in seen:
-                self._spend(1 + len(self._kin[id(other)]) // 4)
-                seen.add(id(other))
-                pending += self._kin[id(other)]
+            kin = self._kin.get(id(pending.pop()), {})
+            self._spend(len(kin) // 64)
+            if kin.keys() <= seen:
+                continue
+            unseen = [other for key, other in kin.items() if key not in seen]
+            self._spend(len(unseen))
+            seen.update(kin)
+            pending += unseen
+            for other in unseen:
                 self._forget_one(other)
 
     def replace(self, container: Value, contents: Term) -> None:

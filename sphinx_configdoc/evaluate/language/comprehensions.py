@@ -63,6 +63,11 @@ class _Loops:
             return [self._element()]
         frame = self.inner if level else self.outer
         iterable = expressions.operand(frame, self.node.generators[level].iter)
+        if containers.is_choice_of_listings(iterable):
+            return self.machine.each_case(iterable, partial(self._over, level))
+        return self._over(level, iterable)
+
+    def _over(self, level: int, iterable: Value) -> Value:
         if isinstance(self.node, ast.SetComp) and isinstance(iterable, set | frozenset):
             iterable = self.machine.apply(sorted, iterable)  # any order gives the same set
         is_listing = isinstance(iterable, Listing) and isinstance(self.node.generators[level].iter, ast.Call)

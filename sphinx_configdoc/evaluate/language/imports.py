@@ -14,6 +14,8 @@ from ..values.queries import leaves
 from ..values.terms import UNBOUND, Choice, Failure, Value
 from .outcomes import NEXT, replace_ending
 
+_PLATFORM_MODULES = ("fcntl", "grp", "msvcrt", "pwd", "resource", "syslog", "termios", "winreg", "winsound")
+
 
 def run_import(frame: Frame, node: ast.Import) -> None:
     """Bind the names of `import a.b` and `import a.b as c`."""
@@ -48,7 +50,45 @@ def _import_star(frame: Frame, node: ast.ImportFrom, origin: str) -> Value:
         return _import_unknown_names(frame, node, origin, is_found=isinstance(module, Module))
     has_run = isinstance(module, Module) and module.in_order and not module.location.folders
     _bind_all(frame, origin, exported, has_run)
+    if isinstance(module, Module):
+        _pass_on_libraries(module, frame.module)
+        _note_risk(frame, module)
     return NEXT
+
+
+def _pass_on_libraries(module: Module, importer: Module) -> None:
+    if "__all__" not in module.scope.names:
+        libraries = [*importer.starred_libraries, *module.starred_libraries]
+        importer.starred_libraries = list(dict.fromkeys(libraries))
+
+
+def _note_risk(frame: Frame, module: Module) -> None:
+    if frame.machine.risks is not None and _may_fail(frame, module):
+        frame.machine.unknown()  # whether it does is the machine's affair
+
+
+def _may_fail(frame: Frame, module: Module) -> bool:
+    """Whether a statement that always runs raises, or imports something that may be absent."""
+    needed = []
+    for statement in module.source.tree.body if module.source else ():
+        if isinstance(statement, ast.Raise):
+            return True
+        if isinstance(statement, ast.Import):
+            needed += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom):
+            needed.append(absolute_module(module.location, statement))
+    return any(_may_be_absent(frame, name) for name in needed)
+
+
+def _may_be_absent(frame: Frame, name: str) -> bool:
+    machine = frame.machine
+    sources = machine.modules.sources
+    package = name.partition(".")[0]
+    if sources.is_standard(name):
+        return package in _PLATFORM_MODULES
+    if package == machine.package:
+        return sources.find(name) is None
+    return not machine.observer.knows(name) and sources.find(package) is None
 
 
 def _bind_all(frame: Frame, origin: str, exported: list[str], has_run: bool) -> None:
@@ -73,7 +113,7 @@ def _standard_exports(frame: Frame, origin: str) -> list[str] | None:
 def _import_unknown_names(frame: Frame, node: ast.ImportFrom, origin: str, is_found: bool) -> Value:
     machine = frame.machine
     if machine.observer.knows(origin):
-        frame.module.starred_library = origin
+        frame.module.starred_libraries.append(origin)
         return NEXT
     if machine.modules.sources.is_standard(origin):
         sweeping.blur_names(frame, frame.module)

@@ -25,6 +25,12 @@ _MOST_UNORDERED = 32
 def run_for(frame: Frame, node: ast.For) -> Value:
     """Run a loop over each item, or forget what it writes if the items are not known."""
     iterable = expressions.operand(frame, node.iter)
+    if containers.is_choice_of_listings(iterable):
+        return frame.machine.each_case(iterable, partial(_run_over, frame, node))
+    return _run_over(frame, node, iterable)
+
+
+def _run_over(frame: Frame, node: ast.For, iterable: Value) -> Value:
     if isinstance(iterable, list) and frame.machine.state.is_replaced(iterable):
         iterable = frame.machine.apply(list, iterable)
 

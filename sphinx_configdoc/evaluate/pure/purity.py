@@ -29,6 +29,8 @@ _KEEPING = (
     *("collections.", "dataclasses.asdict", "dataclasses.replace", "functools.reduce", "itertools."),
     *("random.choice", "random.sample", "types."),
 )
+#: The functions of `operator` that change their first operand.
+_IN_PLACE = ("iadd", "iand", "iconcat", "imul", "ior", "isub", "ixor", "setitem", "delitem")
 #: Logging, by method name, whoever's logger it is.
 REPORTING = frozenset({"debug", "info", "warning", "warn", "error", "critical", "exception", "log"})
 #: Methods that are taken to change nothing even where their receiver is unknown.
@@ -50,6 +52,14 @@ def is_inert(name: str) -> bool:
 def gives_new_value(name: str) -> bool:
     """Whether the callee's result shares no part with its arguments."""
     return _is_among(name, _GIVING_NEW)
+
+
+def changes_operand(name: str) -> bool:
+    """Whether the dotted name is that of an operation in place, such as `operator.iadd` or `list.append`."""
+    owner, _, word = name.rpartition(".")
+    if owner == "operator":
+        return word in _IN_PLACE
+    return owner.startswith("builtins.") and word in tables.MUTATORS
 
 
 def is_pure(name: str) -> bool:

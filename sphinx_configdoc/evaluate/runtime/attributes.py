@@ -22,8 +22,8 @@ from ..values.objects import (
     Super,
 )
 from ..values.queries import leaves
-from ..values.terms import CONTAINERS, UNBOUND, Choice, Failure, Term, Thing, Unknown, Value
-from . import calls, containers, effects, names, rehearsal
+from ..values.terms import CONTAINERS, UNBOUND, Choice, Failure, Term, Thing, Value
+from . import calls, containers, effects, mangling, names, rehearsal
 
 #: Bases that add nothing which could change an attribute's value.
 _INERT_BASES = ("builtins.object", "typing.Generic", "typing.Protocol", "abc.ABC")
@@ -40,6 +40,8 @@ def _get_attribute(frame: Frame, owner: Value, name: str, to_call: bool) -> Valu
     match owner:
         case Module() | Class() | Instance() if name == "__dict__":
             return Namespace(owner)
+        case Class() | Instance() if mangling.is_ambiguous(owner, name):
+            return _perhaps(frame, mangling.candidates(owner, name))
         case Module() | External():
             return _of_module(frame, owner, name, to_call)
         case Class():
@@ -58,7 +60,7 @@ def _get_attribute(frame: Frame, owner: Value, name: str, to_call: bool) -> Valu
             return owner
         case Environ() | Namespace():
             return Bound(owner, name)
-        case Unknown() if name in ("f_globals", "f_locals"):
+        case Term() if name in ("f_globals", "f_locals"):
             return frame.machine.unknown(Namespace(frame.module), Namespace(frame.machine.modules.target))
     if not isinstance(owner, Thing) and (to_call or _is_method_of(owner, name)):
         return Bound(owner, name)

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from ... import limits
 from ..errors import LimitError
 from ..values.frames import Frame
-from ..values.objects import Class, Stream
-from ..values.queries import is_data
+from ..values.objects import Class, Listing, Stream
+from ..values.queries import is_data, leaves
 from ..values.terms import MUTABLE, SCALARS, Choice, Failure, Symbol, Term, Thing, Value
 from . import rehearsal
 
@@ -146,3 +146,8 @@ def extended(frame: Frame, items: list[Value], more: Value) -> Value:
     known = known_items(frame, more)
     tail = frame.machine.apply(list, more) if known is None else list(known)
     return combine(frame, operator.add, items, tail)
+
+
+def is_choice_of_listings(iterable: Value) -> bool:
+    """Whether the environment decides whose names are listed, as when a variable names a module."""
+    return isinstance(iterable, Choice) and any(isinstance(leaf, Listing) for leaf in leaves(iterable))

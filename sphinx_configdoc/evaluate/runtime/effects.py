@@ -52,6 +52,8 @@ def pure_call(call: Call, maker: str = "") -> Value:
     given = list(filter(names.is_loaded, [*call.values, *call.keywords.values()]))
     rehearsal.resume_generators(machine, given)
     returned = [] if purity.is_inert(maker) else rehearsal.call_back(machine, given)
+    if not purity.is_inert(maker) and any(map(_changes_operand, call.values)):
+        hand_over(call.frame, given)
     result = unknown_call(call, maker, may_change=False)
     if not purity.gives_new_value(maker):
         share(call.frame, result, [*given, *returned])
@@ -94,6 +96,10 @@ def _as_input(frame: Frame, value: Value) -> Value:
     return abridged_input(frame.machine.state.freeze(value)) if names.is_loaded(value) else None
 
 
+def _changes_operand(callback: Value) -> bool:
+    return isinstance(callback, External | Import) and purity.changes_operand(callback.name)
+
+
 def _only_reads(callee: Value) -> bool:
     """Whether the callee is a method of plain data that changes nothing."""
     if not isinstance(callee, Bound) or callee.method in tables.MUTATORS:
@@ -118,7 +124,7 @@ class Escape:
         machine = self._machine
         for value in values:
             if not names.is_loaded(value):
-                machine.modules.handed_over.add(value.name)
+                self._of_import(value)
         loaded = [machine.state.resolved(value) for value in values if names.is_loaded(value)]
         behind = [thing for thing in machine.reach.behind(loaded) if isinstance(thing, _PASSED_ON)]
         things = [*machine.reach.held_by(loaded), *behind]
@@ -128,6 +134,12 @@ class Escape:
                 machine.spend(1)
                 self._seen[id(thing)] = thing
                 self._of_thing(thing)
+
+    def _of_import(self, imported: Import) -> None:
+        modules = self._machine.modules
+        modules.handed_over.add(imported.name)
+        if module := modules.followed(imported.name):
+            self.of([module])
 
     def by_calling(self, callee: Value, arguments: Sequence[Value]) -> None:
         """The callee has run, on these arguments."""

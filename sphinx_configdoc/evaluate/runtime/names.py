@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ast
 import builtins
+import re
 
+from ...problems import ConfigDocError
 from ...source.syntax import dotted
 from ..answers.abridging import abridged
 from ..values.frames import Frame
@@ -25,7 +27,7 @@ def lookup(frame: Frame, name: str) -> Value:
                 return value
         current = current.outer
     value = frame.machine.modules.lookup(frame.module, name)
-    if value is not UNBOUND or name.startswith("_"):
+    if value is not UNBOUND or (name.startswith("_") and name != "__import__"):
         return value
     return _from_elsewhere(frame, name)
 
@@ -33,8 +35,22 @@ def lookup(frame: Frame, name: str) -> Value:
 def _from_elsewhere(frame: Frame, name: str) -> Value:
     if hasattr(builtins, name):
         return External(f"builtins.{name}")
-    library = frame.module.starred_library
-    return Import(library, name) if library else UNBOUND
+    libraries = list(dict.fromkeys(reversed(frame.module.starred_libraries)))
+    if len(libraries) > 1:
+        libraries = [library for library in libraries if _mentions(frame, library, name)]
+    return Import(libraries[0], name) if libraries else UNBOUND
+
+
+def _mentions(frame: Frame, library: str, name: str) -> bool:
+    """Whether the library's top file holds the name. One that is not found could hold any."""
+    sources = frame.machine.modules.sources
+    location = sources.find(library)
+    if location is None or location.file is None:
+        return True
+    try:
+        return re.search(rf"\b{name}\b", sources.open(location).text) is not None
+    except ConfigDocError:
+        return True
 
 
 def peek(frame: Frame, name: str) -> Value:

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 from ... import limits
 from ..errors import GaveUpError
+from ..journal import Journal
 from ..observer import Watch
 from ..values.frames import Frame
 from ..values.objects import Bound, Class, Function, Instance, Made, Partial, Paused, Scope
-from ..values.terms import Thing, Unknown, Value
+from ..values.terms import MUTABLE, Thing, Unknown, Value
 from . import effects, functions, names, sweeping, uncertainty
 
 if TYPE_CHECKING:
@@ -38,6 +39,8 @@ class Rehearsals:
     costly: set[ast.AST] = field(default_factory=set)
     #: The names to which callbacks assign. Any later call that is not followed may do so again.
     volatile: deque[tuple[Scope, str]] = field(default_factory=lambda: deque(maxlen=_MOST_VOLATILE))
+    #: The names of the containers that callbacks change. They will change whatever these names hold later.
+    touched: deque[tuple[Scope, str]] = field(default_factory=lambda: deque(maxlen=_MOST_VOLATILE))
     #: Until a generator has been made, no operand need be searched for one.
     has_generators: bool = False
 
@@ -133,7 +136,15 @@ def keep_callback(machine: Machine, callback: Thing) -> list[Value]:
     for write in journal.writes.values():
         if write.name is not None and (write.holder, write.name) not in machine.rehearsals.volatile:
             machine.rehearsals.volatile.append((write.holder, write.name))
+    if isinstance(callback, Function) and journal.writes:
+        _note_touched(machine, callback.frame.module.scope, journal)
     return results
+
+
+def _note_touched(machine: Machine, scope: Scope, journal: Journal) -> None:
+    for name, value in scope.names.items():
+        if (id(value), None) in journal.writes and (scope, name) not in machine.rehearsals.touched:
+            machine.rehearsals.touched.append((scope, name))
 
 
 def repeat_callbacks(machine: Machine) -> None:
@@ -142,6 +153,10 @@ def repeat_callbacks(machine: Machine) -> None:
         value = scope.names.get(name, Unknown())
         if not isinstance(value, Unknown):
             machine.state.assign(scope, name, Unknown((value,)))
+    for scope, name in machine.rehearsals.touched:
+        value = scope.names.get(name)
+        if isinstance(value, MUTABLE) and not machine.state.is_replaced(value):
+            machine.state.forget([value])
 
 
 def call_back(machine: Machine, given: Sequence[Value]) -> list[Value]:

@@ -63,9 +63,9 @@ def _set_by_name(frame: Frame, owner: Value, name: str, value: Value) -> None:
     machine = frame.machine
     if isinstance(owner, Module):
         machine.modules.will_rebind(owner, name)
-    if isinstance(owner, Instance) and name in ("__dict__", "__class__"):
-        effects.hand_over(frame, [owner, value])
-    elif isinstance(owner, Module | Class | Instance | Function):
+    if isinstance(owner, Instance):
+        _set_on_instance(frame, owner, name, value)
+    elif isinstance(owner, Module | Class | Function):
         machine.state.assign(owner.scope, name, value)
         if isinstance(owner, Function) and name in ("__defaults__", "__kwdefaults__", "__code__"):
             owner.wrapped = True
@@ -73,6 +73,19 @@ def _set_by_name(frame: Frame, owner: Value, name: str, value: Value) -> None:
         _set_on_unknown(frame, owner, name, value, None)
     elif value is not machine.environ:
         environ.blur(frame, machine.environ)
+
+
+def _set_on_instance(frame: Frame, instance: Instance, name: str, value: Value) -> None:
+    state = frame.machine.state
+    if name in ("__dict__", "__class__"):
+        effects.hand_over(frame, [instance, value])
+        if name == "__dict__":
+            state.assign(instance.scope, name, Unknown())
+    elif instance.scope.names.get("__dict__", UNBOUND) is not UNBOUND:
+        effects.hand_over(frame, _given(value))  # whoever shares the dict can reach the value, or replace it
+        state.assign(instance.scope, name, Unknown((state.freeze(value),)))
+    else:
+        state.assign(instance.scope, name, value)
 
 
 def _set_any(frame: Frame, owner: Value, name: Value, value: Value, node: ast.AST | None) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Callable
+from importlib.util import resolve_name
 
 from ..pure import tables
 from ..runtime import attributes, effects, names, storing, sweeping
@@ -70,7 +71,7 @@ def namespace_method(call: Call, namespace: Namespace, name: str) -> Value:
     if name in ("get", "pop", "setdefault", "__getitem__") and isinstance(first, str):
         return _look_up(call, namespace, first, second)
     if name in tables.VIEWS and _is_listable(namespace):
-        return _listing(frame, namespace, name)
+        return _listing(frame, namespace, name, list(namespace.owner.scope.names))
     if name == "__setitem__":
         storing.set_in_scope(frame, namespace.owner, first, second, call.node)
     elif name in tables.MUTATORS:
@@ -100,9 +101,10 @@ def _is_partly_bound(value: Value) -> bool:
     return isinstance(value, Choice) and any(leaf is UNBOUND for leaf in leaves(value))
 
 
-def _listing(frame: Frame, namespace: Namespace, view: str) -> Value:
+def _listing(frame: Frame, namespace: Namespace, view: str, keys: list[str]) -> Value:
     entries = {}
-    for key, value in namespace.owner.scope.names.items():
+    for key in keys:
+        value = namespace.owner.scope.names[key]
         if value is not UNBOUND and not key.startswith("__"):
             entries[key] = names.as_seen(value)
     others = {"__doc__": Unknown(), "__any__": Unknown()}
@@ -130,12 +132,30 @@ def _namespace(call: Call) -> Value:
     frame = call.frame
     if call.args:
         (owner,) = take(call, 1)
-        return Namespace(owner) if isinstance(owner, Module | Class | Instance) else UNBOUND
+        return frame.machine.each_case(owner, lambda case: _namespace_of(call, case))
     if call.callee.name == "builtins.globals" or frame.outer is None:
         return Namespace(frame.module)
     if frame.owner:
         return Namespace(frame.owner)
     return effects.share(frame, frame.machine.unknown(), list(filter(names.is_loaded, frame.scope.names.values())))
+
+
+def _namespace_of(call: Call, owner: Value) -> Value:
+    if isinstance(owner, Module | Class | Instance):
+        return Namespace(owner)
+    return effects.pure_call(call, "builtins.vars")
+
+
+def _dir(call: Call) -> Value:
+    (owner,) = take(call, 1)
+
+    def names_of(case: Value) -> Value:
+        is_plain_module = isinstance(case, Module) and not case.location.folders and "__dir__" not in case.scope.names
+        if not is_plain_module or not _is_listable(Namespace(case)):
+            return effects.pure_call(call, "builtins.dir")
+        return _listing(call.frame, Namespace(case), "keys", sorted(case.scope.names))
+
+    return call.frame.machine.each_case(owner, names_of)
 
 
 def _exec(call: Call) -> Value:
@@ -168,18 +188,40 @@ def _forget_what_it_mentions(call: Call) -> None:
 
 
 def _import_module(call: Call) -> Value:
-    (name,) = take(call, 1)
-    frame = call.frame
-    modules = frame.machine.modules
+    if not call.args:
+        return UNBOUND
+    machine = call.frame.machine
+    package = call.values[1] if len(call.args) > 1 else call.keywords.get("package")
 
     def load(known: Value) -> Value:
-        if not isinstance(known, str) or known.startswith("."):
+        name = _absolute(known, machine.state.resolved(package))
+        if name is None:
             return effects.unknown_call(call)
-        frame.machine.unknown()  # whether it is installed is the machine's affair
-        modules.note_import(frame.module, known)
-        return modules.get(known)
+        machine.unknown()  # whether it is installed is the machine's affair
+        machine.modules.note_import(call.frame.module, name)
+        return machine.modules.get(name)
 
-    return frame.machine.with_concrete(name, load, lambda: effects.unknown_call(call))
+    return machine.with_concrete(call.values[0], load, lambda: effects.unknown_call(call))
+
+
+def _absolute(name: Value, package: Value) -> str | None:
+    if not isinstance(name, str):
+        return None
+    try:
+        return resolve_name(name, package if isinstance(package, str) else None)
+    except ImportError:
+        return None
+
+
+def _import(call: Call) -> Value:
+    """`__import__`, for what the module does. Which module it gives back is left unknown."""
+    name = call.frame.machine.state.resolved(call.values[0]) if call.args else None
+    is_absolute = len(call.args) < 5 and "level" not in call.kwargs
+    if not isinstance(name, str) or not is_absolute:
+        return UNBOUND
+    modules = call.frame.machine.modules
+    modules.note_import(call.frame.module, name)
+    return call.frame.machine.unknown(modules.followed(name))
 
 
 def _loaded_module(call: Call) -> Value:
@@ -189,6 +231,8 @@ def _loaded_module(call: Call) -> Value:
 
 
 MODELS: dict[str, Model] = {
+    "builtins.__import__": _import,
+    "builtins.dir": _dir,
     "builtins.eval": _eval,
     "builtins.exec": _exec,
     "builtins.globals": _namespace,

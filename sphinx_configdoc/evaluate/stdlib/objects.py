@@ -1,10 +1,11 @@
-"""Models of the methods of `object` and `type`, which a class reaches through `super()`."""
+"""Models of the methods of `object` and `type`, which a class reaches through `super()`, and of copying."""
 
 from __future__ import annotations
 
 from ..language import classes
-from ..runtime import effects, storing
+from ..runtime import effects, names, rehearsal, storing
 from ..values.frames import Call
+from ..values.objects import Instance
 from ..values.terms import UNBOUND, Value
 from .signatures import Model, take
 
@@ -35,6 +36,15 @@ def _delete_attribute(call: Call) -> Value:
     return None
 
 
+def _replace(call: Call) -> Value:
+    """`dataclasses.replace` runs `__post_init__` again, on fields that the copy shares with the original."""
+    for original in call.frame.machine.reach.held_by(call.values[:1]):
+        if isinstance(original, Instance) and original.of.method("__post_init__"):
+            call.frame.machine.state.forget(filter(names.is_loaded, original.scope.names.values()))
+            rehearsal.rehearse(call.frame.machine, original.of, call.values)
+    return UNBOUND
+
+
 MODELS: dict[str, Model] = {
     "abc.ABCMeta.__init__": _nothing,
     "abc.ABCMeta.__new__": _new_class,
@@ -45,4 +55,5 @@ MODELS: dict[str, Model] = {
     "builtins.type.__init__": _nothing,
     "builtins.type.__new__": _new_class,
     "builtins.type.__setattr__": _set_attribute,
+    "dataclasses.replace": _replace,
 }

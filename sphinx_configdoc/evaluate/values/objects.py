@@ -54,8 +54,8 @@ class Module(Thing):
     initial: dict[str, Value] = field(default_factory=dict)
     #: Code that was not followed may have added names.
     is_blurred: bool = False
-    #: A library that is not read, and from which a star import may have brought any name that nothing else binds.
-    starred_library: str | None = None
+    #: Libraries that are not read, and from which a star import may have brought any name that nothing else binds.
+    starred_libraries: list[str] = field(default_factory=list)
     started: set[int] = field(default_factory=set)
     #: The top-level statements that are running now, outermost first.
     running: list[int] = field(default_factory=list)
