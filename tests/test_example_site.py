@@ -5,6 +5,7 @@ import importlib
 import json
 import os
 import pkgutil
+import re
 import shlex
 import subprocess
 import sys
@@ -129,5 +130,5 @@ def test_the_history_is_that_of_the_releases(pages):
     assert text_of(size.select("details li")[-1]) == "Changed in 2.0: the default was 256"
     assert "Added in 1.2" in text_of(eviction)
     assert "Added after 2.0" in text_of(namespace)
-    assert text_of(mirrors).count("Added") == 1
+    assert len(re.findall("Added in|New in", text_of(mirrors))) == 1  # old Sphinx says "New"
     assert "Deprecated since 2.0: Pages are always compressed." in text_of(compress)

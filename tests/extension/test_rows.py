@@ -104,7 +104,7 @@ def test_help_that_is_plainly_rest_is_read_so_and_never_warns(site):
         assert text_of(entry.select_one(".note")) == "Note Mind the gap."
         assert ".. " not in text_of(entry)
     assert ".. include:: conf.py" in text_of(build.entry("unsafe"))
-    assert text_of(build.entry("path").dd) == "In C:\\new. Added in version 2."
+    assert text_of(build.entry("path").dd) in ("In C:\\new. Added in version 2.", "In C:\\new. New in version 2.")
     assert "version Use" not in text_of(build.entry("old"))
 
 
