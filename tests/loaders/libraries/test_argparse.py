@@ -229,3 +229,31 @@ def test_optparse(reading, run):
         assert entry.option.default == repr(getattr(parser.parse_args([])[0], destination))
         words, value = pasted(entry)
         assert repr(getattr(parser.parse_args(words)[0], destination)) == value
+
+
+def test_an_object_that_the_parser_fills_is_no_longer_known(read):
+    source = """
+        import argparse
+        class Given:
+            port = 1
+        _given = Given()
+        _parser = argparse.ArgumentParser()
+        _parser.add_argument("--port", type=int)
+        _parser.parse_args(["--port", "2"], namespace=_given)
+        # The port in use.
+        PORT = _given.port
+    """
+    assert read(source)["PORT"].default is None
+
+
+def test_a_target_lists_no_options_of_another_librarys_command(read):
+    source = """
+        import argparse, click
+        @click.command()
+        @click.option("--theirs")
+        def main(theirs):
+            pass
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--ours")
+    """
+    assert (list(read(source, "cfg:parser")), list(read(source, "cfg:main"))) == (["--ours"], ["--theirs"])

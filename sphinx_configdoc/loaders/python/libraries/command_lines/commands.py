@@ -71,6 +71,7 @@ class CommandLine(Library):
         self.command_by_object: dict[Value, Command] = {}
         #: The command that is the target itself.
         self.chosen: Command | None = None
+        self.has_target = False
         #: The code that has run is there only to build commands, so that its own names are no options.
         self.only_declares = False
 
@@ -108,16 +109,24 @@ class CommandLine(Library):
         self.chosen = self.command_of(target)
         if self.chosen is None:
             return None
+        self.has_target = True
         modules = self.context.machine.modules
         modules.run_whole(modules.load(self.context.target.location))
         return []
 
     def after_listing(self, drafts: list[Draft]) -> list[Draft]:
+        if self._is_anothers_target():
+            return drafts
         roots = [command for command in self.commands if not command.parent and not command.is_lent]
         own = self._drafts([self.chosen] if self.chosen else roots)
         if not own:
             return drafts
         return [*self._beside(drafts, own), *own]
+
+    def _is_anothers_target(self) -> bool:
+        """Whether the target is one command of another library, which only shares a module with ours."""
+        others = [library for library in self.context.libraries if library is not self]
+        return any(isinstance(library, CommandLine) and library.has_target for library in others)
 
     def _beside(self, drafts: list[Draft], own: list[Draft]) -> list[Draft]:
         """The other drafts that are options too. A module of settings may have a small parser among them."""

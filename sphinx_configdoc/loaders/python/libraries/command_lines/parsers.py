@@ -20,9 +20,11 @@ from .....evaluate import (
     call_value,
     parameters_of,
     summarise,
+    unknown_call,
 )
 from .....problems import Code
 from .....source.syntax import last_part
+from ...arguments import argument_at
 from ...context import Context
 from ...drafts import Draft
 from ...library import NOT_MINE
@@ -62,6 +64,8 @@ class Parsers(CommandLine):
             return None
         if name in ("parse_args", "parse_intermixed_args") and self._harmless_from is None:
             self._harmless_from = len(self.context.machine.problems)
+        if name.startswith("parse_") and (namespace := argument_at(call, (1, "namespace"))):
+            unknown_call(Call(call.frame, call.node, Unknown(), [namespace]))  # the parser fills it
         return Made((), f"{self.maker}.{name}")
 
     def new_parser(self, call: Call) -> Command:
