@@ -58,6 +58,7 @@ def test_back_restores_the_filter_and_the_place(visit, theme):
     expect(page.locator(".configdoc-entry:visible")).to_have_count(30)
     is_back = "([link, place]) => Math.abs(link.getBoundingClientRect().top - place) < 5"
     page.wait_for_function(is_back, arg=[link.element_handle(), place], timeout=15_000)
+    page.wait_for_timeout(300)  # a smooth scroll is not quite over
     page.go_forward()
     wait_until_at_top(page, "cfg.other_85")
 

@@ -92,7 +92,17 @@
       this.input.value = "";
       for (const box of this.boxes) box.checked = box.defaultChecked;
       this.update();
+      history.replaceState({ ...history.state, configdocRevealed: true }, "");
       target.scrollIntoView({ behavior: "instant" });
+    }
+
+    // Forward to a revealed entry. The place that the browser kept may be one from the filtered page.
+    followHistory() {
+      const target = targetOf(location.hash);
+      const wasHidden = this.hides(target);
+      this.readAddress();
+      if (!wasHidden || !history.state?.configdocRevealed) return;
+      requestAnimationFrame(() => target.scrollIntoView({ behavior: "instant" }));
     }
   }
 
@@ -149,7 +159,7 @@
     // Only once a link has been followed, so that the place it was followed from keeps its filter.
     const reveal = () => filters.forEach((filter) => filter.reveal(targetOf(location.hash)));
     addEventListener("hashchange", reveal);
-    addEventListener("popstate", () => filters.forEach((filter) => filter.readAddress()));
+    addEventListener("popstate", () => filters.forEach((filter) => filter.followHistory()));
     reveal();
   }
 
