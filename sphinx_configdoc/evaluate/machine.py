@@ -123,7 +123,7 @@ class Machine:
         if all(type(operand) in SCALARS for operand in operands):
             return self._apply_to_scalars(function, args, kwargs)
         if _looks_at_operands(function, args):
-            rehearsal.use_as_operands(self, args, kwargs.get("key"))
+            rehearsal.use_as_operands(self, operands, kwargs.get("key"))
         frozen = tuple(map(self.state.freeze, args))
         keywords = {name: self.state.freeze(value) for name, value in kwargs.items()}
         for item in frozen:

@@ -37,7 +37,6 @@ REPORTING = frozenset({"debug", "info", "warning", "warn", "error", "critical", 
 READING_METHODS = (
     frozenset(name for kind in (str, dict, list, set) for name in dir(kind) if not name.startswith("_"))
     - tables.MUTATORS
-    - {"format_map", "translate"}  # these look items up in their argument, which may be any object
 ) | {"__contains__", "__getitem__", "__len__", *REPORTING}
 
 

@@ -60,6 +60,7 @@ def _spread_kwargs(call: Call, mapping: Value) -> None:
     if isinstance(mapping, dict) and call.frame.machine.state.is_concrete(mapping):
         call.kwargs.update((str(name), Argument(item)) for name, item in mapping.items())
     else:
+        rehearsal.use_as_operands(call.frame.machine, [mapping], None)
         call.complete = False
         call.kwargs["**"] = Argument(mapping)
 

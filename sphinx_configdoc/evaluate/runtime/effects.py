@@ -51,6 +51,8 @@ def pure_call(call: Call, maker: str = "") -> Value:
     machine = call.frame.machine
     given = list(filter(names.is_loaded, [*call.values, *call.keywords.values()]))
     rehearsal.resume_generators(machine, given)
+    if maker.startswith("collections."):  # these draw items from what they are given
+        rehearsal.use_as_operands(machine, given, None)
     returned = [] if purity.is_inert(maker) else rehearsal.call_back(machine, given)
     if not purity.is_inert(maker) and any(map(_changes_operand, call.values)):
         hand_over(call.frame, given)

@@ -11,7 +11,7 @@ from ..values.frames import Frame
 from ..values.objects import Stream
 from ..values.queries import is_data
 from ..values.terms import MUTABLE, Apply, Failure, Term, Unknown, Value
-from . import containers, effects
+from . import containers, effects, rehearsal
 
 #: Methods that only move elements around, with the positions of the arguments that must be plain data.
 _MOVING: dict[type, dict[str, tuple[int, ...]]] = {
@@ -39,7 +39,10 @@ def call_method(frame: Frame, receiver: Value, name: str, args: Sequence[Value],
         return containers.picked(frame, receiver, *args[:2])
     if name == "__init__":
         machine.state.forget([receiver])
+    if name in ("format", "format_map"):  # a field such as `{0.size}` reads an attribute
+        rehearsal.read_any_attribute(machine, [*args, *kwargs.values()])
     if not tables.is_method(name):
+        rehearsal.use_as_operands(machine, args, None)
         return machine.unknown(receiver, *args)
     return _call_modelled(frame, receiver, name, args, kwargs)
 

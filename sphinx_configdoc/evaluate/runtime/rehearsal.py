@@ -14,7 +14,7 @@ from ..journal import Journal
 from ..observer import Watch
 from ..values.frames import Frame
 from ..values.objects import Bound, Class, Function, Instance, Made, Partial, Paused, Scope
-from ..values.terms import MUTABLE, Thing, Unknown, Value
+from ..values.terms import CONTAINERS, MUTABLE, Thing, Unknown, Value
 from . import effects, functions, names, sweeping, uncertainty
 
 if TYPE_CHECKING:
@@ -176,10 +176,27 @@ def use_as_operands(machine: Machine, operands: Sequence[Value], key: Value) -> 
         if isinstance(operand, Instance | Made):
             others = [other for other in operands if other is not operand]
             rehearse_own_methods(machine, operand, _OPERAND_METHODS, others)
+    containers = [operand for operand in operands if isinstance(operand, CONTAINERS)]
+    _rehearse_held(machine, containers, lambda name, method: name in _OPERAND_METHODS)
     resume_generators(machine, operands)
     if key is not None:
         for thing in machine.reach.held_by([machine.state.resolved(key)]):
             rehearse(machine, thing, operands)
+
+
+def read_any_attribute(machine: Machine, values: Sequence[Value]) -> None:
+    """Rehearse what reading an attribute of an instance among or inside the values sets going."""
+    _rehearse_held(machine, values, lambda name, method: name == "__getattr__" or method.binding == "property")
+
+
+def _rehearse_held(machine: Machine, values: Sequence[Value], is_wanted: Callable[[str, Function], bool]) -> None:
+    """Rehearse the wanted methods that reach beyond their instance. One instance stands for all of its class."""
+    instances = {id(thing.of): thing for thing in machine.reach.held_by(values) if isinstance(thing, Instance)}
+    for instance in instances.values():
+        for cls in instance.of.readable_lineage:
+            for name, method in list(cls.scope.names.items()):
+                if isinstance(method, Function) and is_wanted(name, method) and sweeping.reaches_out(method):
+                    _rehearse_function(method, [instance], ())
 
 
 def resume_generators(machine: Machine, values: Sequence[Value]) -> None:
