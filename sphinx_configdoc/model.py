@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Literal
 
 from .options import COMPONENT as COMPONENT
@@ -110,6 +111,13 @@ class Entry:
     def full_name(self) -> str:
         """The dotted name that links and settings use."""
         return f"{self.module}.{self.qualname}"
+
+    @property
+    def place(self) -> str:
+        """The file and line of the declaration, or the name of a dump that gives none."""
+        if self.option.file:
+            return f"{self.option.file}:{self.option.line}"
+        return Path(self.path).name
 
     @property
     def value_texts(self) -> list[str]:

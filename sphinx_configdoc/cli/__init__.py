@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import gc
 from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
+from ..collector import rare_collections
 from ..problems import ConfigDocError
 from . import check, diff, dump, history, streams, verify
 from .outcome import COULD_NOT_RUN, INTERRUPTED, Outcome
@@ -16,10 +16,10 @@ from .outcome import COULD_NOT_RUN, INTERRUPTED, Outcome
 _COMMANDS = (dump, check, verify, diff, history)
 
 
+@rare_collections()
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     streams.prepare()
-    gc.set_threshold(200_000)  # syntax trees are many small objects and no garbage
     try:
         arguments = _parser().parse_args(argv)
         outcome: Outcome = arguments.run(arguments)

@@ -31,6 +31,12 @@ class EntryBlock(nodes.container):
         return cast(addnodes.desc_signature, self.description[0])
 
 
+class SignatureValue(addnodes.desc_annotation):
+    """` = 8` on a signature. Sphinx spends six more nodes on the sign and its spaces, and walks each many times."""
+
+    SIGN = " = "
+
+
 class Headed(nodes.container):
     """Becomes a section once it is known where it stands."""
 

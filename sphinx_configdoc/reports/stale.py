@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from datetime import timedelta
-from pathlib import Path
 from typing import Any, Literal
 
 from ..model import Entry
@@ -75,14 +74,7 @@ def stale_default(entry: Entry, statement: list[Span]) -> str | None:
     written = repr(claimed) if claim.span.kind == "block" else f"{claim.span.text} {claim.unit}".strip()
     contrast = _contrast(written, claimed, true_text, default)
     hint = "; if None leads to that value, state both" if default is None else ""
-    return f"is documented with {contrast} ({place_of_declaration(entry)}){hint}"
-
-
-def place_of_declaration(entry: Entry) -> str:
-    """The option's file and line, or the name of a dump that gives none."""
-    if entry.option.file:
-        return f"{entry.option.file}:{entry.option.line}"
-    return Path(entry.path).name
+    return f"is documented with {contrast} ({entry.place}){hint}"
 
 
 def _claim_of(statement: list[Span], entry: Entry) -> _Claim | None:

@@ -34,7 +34,7 @@ def reads_in(tree: ast.Module, location: Location, options: Set[str]) -> set[str
         # Methods do not see the names of their class.
         passed_on = outer if isinstance(scope, ast.ClassDef) else names
         pending += [(inner, passed_on) for kind in _SCOPES & nodes.keys() for inner in nodes[kind]]
-        for node in _candidates(nodes, options):
+        for node in _candidates(nodes, names, options):
             found.update(_resolved(node, names))
     return found
 
@@ -56,10 +56,10 @@ def _own_nodes(scope: ast.AST) -> _Nodes:
     return nodes
 
 
-def _candidates(nodes: _Nodes, options: Set[str]) -> list[ast.expr]:
+def _candidates(nodes: _Nodes, names: dict[str, str], options: Set[str]) -> list[ast.expr]:
     """The expressions that are read, and that may end in the name of an option."""
     found = [node for node in nodes[ast.Attribute] if node.attr in options]
-    found += nodes[ast.Name]
+    found += [node for node in nodes[ast.Name] if names.get(node.id, node.id).rpartition(".")[2] in options]
     found += [node for node in nodes[ast.Subscript] if type(node.slice) is ast.Constant]
     found = [node for node in found if type(node.ctx) is ast.Load]
     found += [node for node in nodes[ast.Call] if not options.isdisjoint(map(string_of, node.args[:2]))]

@@ -16,6 +16,8 @@ _DEFINITION = re.compile(r"\n( {0,4}|\t)(?:async +)?def ")
 #: What follows a holder in `a.b`, `a["b"]`, `getattr(a, "b")` or `a.get("b")`.
 _ACCESS = r"""(?=[\s)\\]*(?:(?:\.\s*get\(|[\[,])\s*["']|\.\s*)((?<=["'])[\w-]+|\w+))"""
 _ASSIGNED = re.compile(r"(?<![\w.])(\w+) *= *(?=[\w.( ]*$)")
+_WORD = re.compile(r"\w+")
+_RENAMED = re.compile(r"(\w+)\s+as\s+(\w+)")
 _IMPORTS = re.compile(r"import\b(?:[ \t]*\([^)]*\)|(?:\\\n|[^\n])*)")
 
 
@@ -26,40 +28,49 @@ class Question:
         self.names = names
         self.total = total
         self.options = {name.rpartition(".")[2] for name in names}
-        self._holders = {name.split(".")[-2] for name in names if "." in name}
+        holders = {name.rpartition(".")[0] for name in names} - {""}
+        inner = {holder for holder in holders if holder.rpartition(".")[0] in holders}
+        self._outer_holders = {holder.rpartition(".")[2] for holder in holders - inner}
+        #: One of these is searched for only where the text takes it from another holder, or imports it.
+        self._inner_holders = {holder.rpartition(".")[2] for holder in inner}
 
     def suspects(self, text: str) -> list[int]:
         """The offsets at which the text might read one of the options, in order."""
-        mentions_holder = any(holder in text for holder in self._holders)
-        if not mentions_holder and "from . import" not in text:
+        holders = [holder for holder in self._outer_holders if holder in text]
+        if not holders and "from ." not in text:
             return []
-        offsets = []
-        for holder in self._spellings_of_holders(text):
-            for match in re.finditer(re.escape(holder) + _ACCESS, text):
-                if match[1] in self.options:
-                    offsets.append(match.start())
-        for name in self._bare_names(text):
+        imports = " ".join(_IMPORTS.findall(text))
+        imported = set(_WORD.findall(text if "*" in imports else imports))
+        holders += self._inner_holders & imported
+        offsets = self._accesses(holders, text)
+        for name in _with_new_names(self.options & imported, imports):
             offsets += [match.start() for match in re.finditer(rf"{name}\b(?<![\w.]{name})", text)]
         return sorted(offsets)
 
-    def _spellings_of_holders(self, text: str) -> set[str]:
-        """The holders' own names, and those that an import or an assignment gives them."""
-        found: set[str] = set()
-        pending = [holder for holder in self._holders if holder in text]
+    def _accesses(self, holders: list[str], text: str) -> list[int]:
+        """Where an option is taken from one of the holders, under any name that the text gives it."""
+        offsets = []
+        seen = set()
+        pending = list(holders)
         while pending:
-            name = pending.pop()
-            if name not in found:
-                found.add(name)
-                pending += _other_names(name, text)
-        return found
+            holder = pending.pop()
+            if holder in seen:
+                continue
+            seen.add(holder)
+            pending += _other_names(holder, text)
+            for match in re.finditer(re.escape(holder) + _ACCESS, text):
+                if match[1] in self.options:
+                    offsets.append(match.start())
+                if match[1] in self._inner_holders:
+                    pending.append(match[1])
+        return offsets
 
-    def _bare_names(self, text: str) -> set[str]:
-        """The names under which the text may have imported the options themselves."""
-        imports = " ".join(_IMPORTS.findall(text))
-        searched = text if "*" in imports else imports
-        imported = self.options.intersection(re.findall(r"\w+", searched))
-        renamed = {new for old, new in re.findall(r"(\w+)\s+as\s+(\w+)", imports) if old in imported}
-        return imported | renamed
+
+def _with_new_names(imported: set[str], imports: str) -> set[str]:
+    """The imported names, and those that `as` gives them."""
+    if not imported:
+        return imported
+    return imported | {new for old, new in _RENAMED.findall(imports) if old in imported}
 
 
 def _other_names(name: str, text: str) -> Iterator[str]:

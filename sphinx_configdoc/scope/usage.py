@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..collector import rare_collections
 from ..problems import Code, ConfigDocError, Problem
 from ..source.files import parse, read_text, stamp
 from ..source.locate import Location, Locator, modules_in
@@ -105,7 +105,7 @@ class Usage:
         if not stale:
             return
         questions: dict[frozenset[str], Question] = {}
-        with _no_garbage_collection():
+        with rare_collections():
             for file in progress(stale):
                 known = self.cache[str(file.file)]
                 if known.asked not in questions:
@@ -118,18 +118,6 @@ class Usage:
         if path not in self.cache or self.cache[path].stamp != now:
             self.cache[path] = Scanned(now)
         return not wanted <= self.cache[path].asked
-
-
-@contextlib.contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Syntax trees are many small objects without cycles, which the collector would only walk again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _scan(file: Location, known: Scanned, question: Question) -> Scanned:

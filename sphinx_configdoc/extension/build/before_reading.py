@@ -11,6 +11,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.display import status_iterator
 
+from ...collector import rare_collections
 from ...problems import Code, Problem, did_you_mean
 from ...settings import NAMES, PREFIX, objection
 from ...source.pages import targets_in
@@ -72,6 +73,7 @@ def _show_progress(app: Sphinx, files: Sequence[Location]) -> Iterable[Location]
     return status_iterator(files, summary, "darkgreen", len(files), app.verbosity, lambda file: file.name)
 
 
+@rare_collections()
 def scan_readers(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
     """Scan once for all pages, and before any parallel reader starts."""
     store = Store.of(env)

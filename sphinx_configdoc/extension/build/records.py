@@ -91,6 +91,8 @@ class Page:
     #: How many `configdoc` directives it has.
     references: int = 0
     has_names_from_source: bool = False
+    #: Whether a `configdoc-option` gives one of its entries a text.
+    has_option_texts: bool = False
     has_list: bool = False
     #: Words that a `configdoc-index` on this page looks for; None if there is none.
     keywords: set[str] | None = None

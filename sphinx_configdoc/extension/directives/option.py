@@ -12,7 +12,6 @@ from docutils.parsers.rst.directives import flag
 from ...model import Entry
 from ...problems import Code, ConfigDocError
 from ...reports.literals import annotation_objection
-from ...reports.stale import place_of_declaration
 from ..build.lookup import Search
 from ..object_types import ObjectType
 from ..render.entries import EntryMaker
@@ -83,8 +82,7 @@ class OptionDirective(NestedDirective):
 
     def complain_of_declaration(self, entry: Entry) -> None:
         """Warn that `:undeclared:` no longer holds."""
-        place = place_of_declaration(entry)
-        message = f"{entry.shown_name} is declared at {place}; remove :undeclared:, and any :type: or :default:"
+        message = f"{entry.shown_name} is declared at {entry.place}; remove :undeclared:, and any :type: or :default:"
         self.complain_of_option("undeclared", Code.DIRECTIVE, message)
 
     def style_for(self, entry: Entry, object_type: ObjectType, outer_options: Mapping[str, Any]) -> Style:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from docutils import nodes
 from docutils.parsers.rst.directives import flag
 
+from ...collector import rare_collections
 from ...problems import Code
 from ..render.links import in_module
 from . import nested
@@ -37,6 +38,7 @@ class ReferenceDirective(Directive):
         **ENTRY_OPTIONS,
     }
 
+    @rare_collections()
     def run(self) -> list[nodes.Node]:
         """Read the targets and the content, decide what to show, and lay it out."""
         if nested.is_collecting():

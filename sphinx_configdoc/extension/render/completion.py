@@ -13,7 +13,6 @@ from ..build.store import Store
 from ..nodes import EntryBlock, PendingList
 from ..object_types import PYTHON_DATA, ObjectType
 from .facts import add_main_entry_link, add_other_names
-from .lists import expand
 from .mention_links import MentionLinker
 
 
@@ -23,6 +22,8 @@ def complete_page(store: Store, document: nodes.document) -> None:
     types = {PYTHON_DATA, *store.records.links.types.values()}
     for node in list(_unfinished(document)):
         if isinstance(node, PendingList):
+            from .lists import expand  # few pages have a list
+
             parts = expand(store, node)
             node.replace_self(parts)
             if not is_html:

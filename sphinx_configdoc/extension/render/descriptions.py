@@ -157,6 +157,8 @@ def _block(document: nodes.document, block: forgiving.Block, origin: Text) -> no
     if len(block.lines) == 1:
         return nodes.paragraph(block.lines[0], "", *inline(document, block.lines[0], origin))
     lines = [nodes.line(line, "", *inline(document, line, origin)) for line in block.lines]
+    for line_node in lines:  # Sphinx is slow to find a place for a line that has none
+        line_node.source, line_node.line = origin.path, origin.line
     return nodes.line_block("", *lines)
 
 

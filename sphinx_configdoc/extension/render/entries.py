@@ -34,6 +34,7 @@ class EntryMaker:
         mark_as_written(style.addition)
         description, name = self._description(entry, style)
         page = self._store.page
+        page.has_option_texts |= bool(style.addition)
         block = EntryBlock("", addnodes.index(entries=[]), description, classes=["configdoc-entry"])
         block.attributes.update(
             name=style.object_type.label_of(entry),

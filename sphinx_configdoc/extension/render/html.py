@@ -11,7 +11,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 from ...model import COMPONENT, CROSS_CUTTING
-from ..nodes import EntryBlock, FactRow, Facts, FilterBar, Folded, Listing
+from ..nodes import EntryBlock, FactRow, Facts, FilterBar, Folded, Listing, SignatureValue
 from ..words import _
 from .assets import is_interactive
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 #: The attributes of an entry that the script reads.
 _ENTRY_DATA = ("reference", "scope", "deprecated", "python", "shell", "declared")
+#: As Sphinx writes it on a signature.
+_EQUALS = '<span class="w"> </span><span class="p"><span class="pre">=</span></span><span class="w"> </span>'
 #: A word of code, as Sphinx writes it, that may be too long for a narrow column.
 _LONG_WORD = re.compile(r'<span class="pre">[^<]{13,}</span>')
 _JOINT = re.compile(r"(?<=[^\W_]_)(?=[^\W_])|(?<=[\w)\]][./])(?=[^\W\d])|(?<=\w\()(?!\))")
@@ -30,6 +32,7 @@ def add_nodes(app: Sphinx) -> None:
     app.add_node(Facts, html=(_open_facts, _close_division))
     app.add_node(FactRow, html=(_write_row, None))
     app.add_node(EntryBlock, html=(_open_entry, _close_with_breaks))
+    app.add_node(SignatureValue, html=(_write_value, None))
     app.add_node(Listing, html=(_open_listing, _close_with_breaks))
     app.add_node(FilterBar, html=(_open_filter, _close_division))
     app.add_node(Folded, html=(_open_folded, _close_folded))
@@ -57,6 +60,14 @@ def _take_variable_anchors(block: EntryBlock) -> list[str]:
                 anchors += mention["ids"]
                 mention["ids"] = []
     return anchors
+
+
+def _write_value(self: HTML5Translator, node: SignatureValue) -> None:
+    self.visit_desc_annotation(node)
+    self.body.append(_EQUALS)
+    nodes.Text(node.astext().removeprefix(node.SIGN)).walkabout(self)
+    self.depart_desc_annotation(node)
+    raise nodes.SkipNode
 
 
 def _open_listing(self: HTML5Translator, node: Listing) -> None:

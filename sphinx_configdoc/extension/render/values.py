@@ -13,7 +13,7 @@ from ...model import Entry
 from ...reports.phrases import shown_value
 from ...source.files import one_line
 from .. import compat
-from ..nodes import Folded
+from ..nodes import Folded, SignatureValue
 from ..words import _
 from .links import soften
 from .style import Style
@@ -53,8 +53,7 @@ def after_name(env: BuildEnvironment, entry: Entry, style: Style, value: Display
     if entry.option.type and entry.type_declared and style.annotation is None:
         parts.append(_type_annotation(env, entry.option.type))
     if text := value.on_signature:
-        equals = [desc_sig_space(), desc_sig_punctuation("", "="), desc_sig_space()]
-        parts.append(addnodes.desc_annotation(text, "", *equals, nodes.Text(text)))
+        parts.append(SignatureValue(text, SignatureValue.SIGN + text))
     return parts
 
 

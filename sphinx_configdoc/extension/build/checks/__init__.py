@@ -41,7 +41,7 @@ class _CheckPage(SphinxTransform):
         store = Store.of(self.env)
         if not self.env.docname:  # Sphinx also transforms snippets that belong to no page
             return
-        if store.is_used_on_page:
+        if store.is_used_on_page and store.page.has_option_texts:
             from .hand_written import check_option_texts
 
             check_option_texts(store, self.document)

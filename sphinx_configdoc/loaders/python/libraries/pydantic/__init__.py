@@ -18,11 +18,8 @@ from ...drafts import Draft
 from ...library import NOT_MINE, Library, first_match
 from ...shapes.models import Decorators, FieldCall, ModelReader
 from .bounds import of_annotation, of_field
-from .models import ModelClassReader, ValidatedDataclassReader
+from .findings import DECORATORS, Findings
 from .names import GENERATORS
-from .rules import Findings
-from .settings import SettingsReader
-from .validators import DECORATORS
 
 _SETTINGS = ("pydantic.*BaseSettings", "pydantic_settings.*BaseSettings")
 _MODELS = ("pydantic.*BaseModel", "pydantic.*GenericModel")
@@ -92,6 +89,10 @@ class Pydantic(Library):
         return bool(first_match(decorator, DECORATORS))
 
     def reader_of(self, cls: Class) -> ModelReader | None:
+        # Imported here, so that a target without classes does not wait for the largest of the readers.
+        from .models import ModelClassReader, ValidatedDataclassReader
+        from .settings import SettingsReader
+
         bases = cls.external_bases
         if any(first_match(base, _SETTINGS) for base in bases):
             self._findings.is_version_1 |= any(base.endswith("BaseSettings") and _is_bare(base) for base in bases)

@@ -25,7 +25,8 @@ from ...shapes.models import (
 )
 from .bounds import builtin_behind, name_of
 from .configuration import Configuration, as_dict, configuration_of, configuration_of_version_1, settled
-from .rules import Findings, Rules
+from .findings import Findings
+from .rules import Rules
 
 
 class ModelClassReader(Rules):

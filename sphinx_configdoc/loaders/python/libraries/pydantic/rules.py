@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from .....evaluate import Apply, Call, Class, Function, Instance, Unknown, Value, terms_in
+from .....evaluate import Apply, Class, Function, Unknown, Value, terms_in
 from .....model import Entry
 from ...constraints import constraints_in, with_constraints
 from ...shapes.models import Field, ModelReader, Place, Variables, not_computed
 from .bounds import builtin_behind
 from .configuration import Configuration
 from .conversion import Conversion, Converter, is_same
+from .findings import Findings
 from .names import Names, argument_of, names_of
 from .validators import Validator, annotated_validators, validated, validators_of
 from .whole import apply_to_dict
 
 _TEXT_LENGTHS = {"str_min_length": "min_length", "str_max_length": "max_length"}
-
-
-@dataclass
-class Findings:
-    """What the run has shown so far."""
-
-    #: `pydantic` itself is version 1, as some class takes `BaseSettings` from it.
-    is_version_1: bool = False
-    #: The calls of pydantic's own `__init__` that an instance's `__init__` made.
-    initialisers: dict[Instance, list[Call]] = field(default_factory=dict)
 
 
 class Rules(ModelReader):

@@ -28,8 +28,8 @@ from ...library import first_match
 from ...shapes.models import aside, call_hook
 from .bounds import own_name
 from .conversion import changes_values
+from .findings import DECORATORS
 
-DECORATORS = tuple(f"pydantic*.{verb}validator" for verb in ("", "field_", "model_", "root_"))
 _MODES = {"BeforeValidator": "before", "AfterValidator": "after", "PlainValidator": "plain"}
 
 

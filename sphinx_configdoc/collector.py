@@ -1,0 +1,18 @@
+"""Keep Python's garbage collector out of the way of work that makes many objects and little garbage."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_OBJECTS_PER_COLLECTION = 200_000
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """Syntax trees and nodes stay alive, so the collector would only walk them again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
