@@ -14,7 +14,7 @@ _STRINGS_AND_COMMENTS = re.compile(
 _QUOTED_NAME = re.compile(r"""["']\w+["']""")
 _DEFINITION = re.compile(r"\n( {0,4}|\t)(?:async +)?def ")
 #: What follows a holder in `a.b`, `a["b"]`, `getattr(a, "b")` or `a.get("b")`.
-_ACCESS = r"""(?=[\s)\\]*(?:(?:\.\s*get\(|[\[,])\s*["']|\.\s*)((?<=["'])[\w-]+|\w+))"""
+_ACCESS = r"""(?=[\s)\]"'\\]*(?:(?:\.\s*get\(|[\[,])\s*["']|\.\s*)((?<=["'])[\w-]+|\w+))"""
 _ASSIGNED = re.compile(r"(?<![\w.])(\w+) *= *(?=[\w.( ]*$)")
 _WORD = re.compile(r"\w+")
 _RENAMED = re.compile(r"(\w+)\s+as\s+(\w+)")

@@ -40,6 +40,10 @@ def readers(read, code, name="size"):
         ("from app.front import (\n    config as c,\n)\ndef f():\n    return (c\n        .size)", True),
         ("from app.front import config\ndef f():\n    match config.size:\n        case True: pass", True),
         ("from app.front import config\ndef f():\n    config.size += 1", True),
+        ("def f():\n    def g():\n        return config.size\n    from app.front import config", True),
+        ("from app.front import config\ndef f(\n    a=config.size,\n    b=1,\n):\n    return a", True),
+        ("from app.front import config\ndef f():\n  try:\n    config.size\n  finally:\n    pass\n  return", True),
+        ("from app.front import config\ndef f():\n    g = lambda: config.size\n    config = object()", False),
         ("from app.front import config\nconfig.size = 2", False),
         ("from app.front import config\n# config.size\nprint('config.size')", False),
         ("from . import config\nprint(config.size)", False),
@@ -51,8 +55,23 @@ def test_what_is_a_read(read, code, reads, padding):
     assert readers(read, f"{code}\n{padding}") == (("Back",) if reads else ())
 
 
-def test_a_nested_option_is_read(read):
-    assert readers(read, "from app.front.config import disk\nprint(disk.block)", "disk.block") == ("Back",)
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from app.front.config import disk\nprint(disk.block)",
+        "from app.front.config import disk as d\nprint(d.block)",
+        "from app.front.config import *\nprint(disk.block)",
+        "from app.front import config as c\nstore = c.disk\nprint(store.block)",
+        "from app.front import config\nprint(config['disk']['block'])",
+    ],
+)
+def test_a_nested_option_is_read(read, code):
+    assert readers(read, code, "disk.block") == ("Back",)
+
+
+def test_options_in_a_package_are_read_from_two_levels_below(read):
+    files = {**APP, "app/__init__.py": "size = 1\n", "app/back/use.py": "from .. import size\nprint(size)\n"}
+    assert read(target="app", files=files, components=COMPONENTS)["size"].read_by == ("Back",)
 
 
 def test_the_first_rule_that_applies_decides(read):
