@@ -12,7 +12,7 @@ _STRINGS_AND_COMMENTS = re.compile(
     re.DOTALL,
 )
 _QUOTED_NAME = re.compile(r"""["']\w+["']""")
-_DEFINITION = re.compile(r"\n( {0,4}|\t)(?:async +)?def ")
+_DEFINITION = re.compile(r"\n([ \t]*+)(?:class|def|async +def) ")
 #: What follows a holder in `a.b`, `a["b"]`, `getattr(a, "b")` or `a.get("b")`.
 _ACCESS = r"""(?=[\s)\]"'\\]*(?:(?:\.\s*get\(|[\[,])\s*["']|\.\s*)((?<=["'])[\w-]+|\w+))"""
 _ASSIGNED = re.compile(r"(?<![\w.])(\w+) *= *(?=[\w.( ]*$)")
@@ -39,7 +39,7 @@ class Question:
         holders = [holder for holder in self._outer_holders if holder in text]
         if not holders and "from ." not in text:
             return []
-        imports = " ".join(_IMPORTS.findall(text))
+        imports = " ".join(_imports_from((".", *holders, *self._inner_holders), text))
         imported = set(_WORD.findall(text if "*" in imports else imports))
         holders += self._inner_holders & imported
         offsets = self._accesses(holders, text)
@@ -66,6 +66,16 @@ class Question:
         return offsets
 
 
+def _imports_from(endings: tuple[str, ...], text: str) -> Iterator[str]:
+    """What is imported from the modules whose names, as the text spells them, have one of the endings."""
+    for match in _IMPORTS.finditer(text):
+        end = match.start()
+        while end and text[end - 1] in " \t\r\n\\":
+            end -= 1
+        if text.endswith(endings, 0, end):
+            yield match[0]
+
+
 def _with_new_names(imported: set[str], imports: str) -> set[str]:
     """The imported names, and those that `as` gives them."""
     if not imported:
@@ -84,21 +94,20 @@ def _other_names(name: str, text: str) -> Iterator[str]:
 
 
 def excerpt(text: str, suspects: list[int]) -> str:
-    """The text without the bodies of functions and methods that hold none of the suspect offsets."""
+    """The text without the functions and classes that hold none of the suspect offsets."""
     flat = _STRINGS_AND_COMMENTS.sub(_flattened, text)
     pieces = []
     done = 0
     for definition in _DEFINITION.finditer(flat):
         start = definition.start()
-        if start < done:  # nested in the previous one
+        if start < done:  # inside one that was left out
             continue
         end = _end_of(definition, flat)
-        between = flat[done:start]
-        pieces.append(between)
         if bisect_left(suspects, start) < bisect_left(suspects, end):
-            pieces.append(flat[start:end])
-        elif between or not done:  # a class or a decorator needs something to follow it
-            pieces.append(f"{definition[0]}_(): pass")
+            continue
+        between = flat[done:start]
+        if between:  # a block's first line or a decorator needs something to follow it
+            pieces += [between, f"{definition[0]}_(): pass"]
         done = end
     pieces.append(flat[done:])
     return "".join(pieces)
@@ -112,7 +121,7 @@ def _flattened(match: re.Match[str]) -> str:
 
 
 def _end_of(definition: re.Match[str], text: str) -> int:
-    """Where the next statement begins that is indented no further than the `def`."""
+    """Where the next statement begins that is indented no further than the definition."""
     indent = len(definition[1])
     following = re.compile(rf"\n[ \t]{{0,{indent}}}[^\s)\]}}]").search(text, definition.end())
     return following.start() if following else len(text)

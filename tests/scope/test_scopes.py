@@ -4,6 +4,7 @@ import pytest
 from support import reading_of, write_files
 
 from sphinx_configdoc.scope import usage
+from sphinx_configdoc.source.locate import Locator
 
 COMPONENTS = {"Front": ["app.front"], "Back": ["app.back"]}
 APP = {
@@ -44,6 +45,10 @@ def readers(read, code, name="size"):
         ("from app.front import config\ndef f(\n    a=config.size,\n    b=1,\n):\n    return a", True),
         ("from app.front import config\ndef f():\n  try:\n    config.size\n  finally:\n    pass\n  return", True),
         ("from app.front import config\ndef f():\n    g = lambda: config.size\n    config = object()", False),
+        ("\nclass A: pass\nfrom app.front.config \\\n  import size\nclass B:\n    a = size", True),
+        ("import app\ndef f():\n    @app.d\n    def g(): pass\n    return app.front.config.size", True),
+        ("import app\nif app:\n    class A: pass\nelse:\n    app.front.config.size", True),
+        ("from app.front.other import size\nprint(size)", False),
         ("from app.front import config\nconfig.size = 2", False),
         ("from app.front import config\n# config.size\nprint('config.size')", False),
         ("from . import config\nprint(config.size)", False),
@@ -72,6 +77,13 @@ def test_a_nested_option_is_read(read, code):
 def test_options_in_a_package_are_read_from_two_levels_below(read):
     files = {**APP, "app/__init__.py": "size = 1\n", "app/back/use.py": "from .. import size\nprint(size)\n"}
     assert read(target="app", files=files, components=COMPONENTS)["size"].read_by == ("Back",)
+
+
+@pytest.mark.parametrize("code", ["from app.front.config import size\nsize", "import app.front.config as c\nc.size"])
+def test_options_are_read_from_a_module_whose_package_has_options_too(tmp_path, code):
+    write_files(tmp_path, {**APP, "app/back/use.py": code})
+    scan = usage.Usage(COMPONENTS, Locator([tmp_path]))
+    assert scan.readers(["app.front.width", "app.front.config.size"]) == {"app.front.config.size": {"Back"}}
 
 
 def test_the_first_rule_that_applies_decides(read):
