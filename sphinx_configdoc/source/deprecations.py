@@ -32,17 +32,22 @@ def deprecation(text: str, name: str) -> str | None:
     """The sentence in which `text` plainly says that the option `name` is deprecated."""
     if "eprecated" not in text and "EPRECATED" not in text:
         return None
-    by_name = re.compile(rf"(?:^|[.!]\s+)(?:the )?\W?{re.escape(name)}\W?(?: \w+)? is deprecated", re.IGNORECASE)
     if ".. deprecated::" not in text:
         text = _ITEM_OR_INDENTED_LINE.sub("", text)  # these speak of one value, not of the option
     for part in _BREAK.split(text):
         flat = " ".join(part.split())
-        found = by_name.search(flat)
+        found = _by_name(flat, name)
         if not found and not _OTHER_SUBJECT.match(flat):
             found = _DEPRECATION.search(flat)
         if found and not _is_about_a_part(found):
             return _message(flat[found.start() :])
     return None
+
+
+def _by_name(text: str, name: str) -> re.Match[str] | None:
+    if name.lower() not in text.lower():  # spares most options a pattern of their own
+        return None
+    return re.search(rf"(?:^|[.!]\s+)(?:the )?\W?{re.escape(name)}\W?(?: \w+)? is deprecated", text, re.IGNORECASE)
 
 
 def _is_about_a_part(found: re.Match[str]) -> bool:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from ...evaluate import UNBOUND, Call, Class, Function, Module, Value
@@ -74,4 +75,13 @@ class Library:
 @lru_cache(maxsize=16384)
 def first_match(name: str, patterns: tuple[str, ...]) -> str | None:
     """The first of the globs that fits the dotted name."""
-    return next((pattern for pattern in patterns if fnmatchcase(name, pattern)), None)
+    for pattern in patterns:
+        # Most globs are of libraries that the target does not use, and so are never compiled.
+        if name.startswith(_before_wildcard(pattern)) and fnmatchcase(name, pattern):
+            return pattern
+    return None
+
+
+@cache
+def _before_wildcard(pattern: str) -> str:
+    return re.split(r"[*?\[]", pattern, maxsplit=1)[0]
