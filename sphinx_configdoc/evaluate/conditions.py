@@ -1,11 +1,11 @@
-"""The open conditions under which each assignment has run."""
+"""The open conditions under which each assignment and star import has run."""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .answers.solver import Solver, UnsettledError
 from .values.terms import Value
@@ -20,10 +20,12 @@ class Condition:
     test: Value
     side: bool
     outer: Condition | None
+    #: Conditions that may hold in place of `outer`, as when several branches import one module.
+    others: list[Condition | None] = field(default_factory=list)
 
 
 class Conditions:
-    """Follows the run into its branches, and notes where each assignment was met."""
+    """Follows the run into its branches, and notes where each such statement was met."""
 
     def __init__(self) -> None:
         self.current: Condition | None = None
@@ -44,12 +46,15 @@ class Conditions:
         self._runs.setdefault(statement, []).append(self.current)
 
     def runs_by_default(self, statement: ast.stmt) -> bool | None:
-        """Whether an assignment runs when no variable is set; None if the source leaves that open."""
+        """Whether a statement runs when no variable is set; None if the source leaves that open."""
         runs = self._runs.get(statement, [])
-        outcomes = {self._holds(condition) for condition in runs[:_MOST_RUNS]}
+        return self._any_holds(runs)
+
+    def _any_holds(self, conditions: list[Condition | None]) -> bool | None:
+        outcomes = {self._holds(condition) for condition in conditions[:_MOST_RUNS]}
         if True in outcomes:
             return True
-        if None in outcomes or len(runs) > _MOST_RUNS:
+        if None in outcomes or len(conditions) > _MOST_RUNS:
             return None
         return False
 
@@ -61,5 +66,8 @@ class Conditions:
                     return False
             except UnsettledError:
                 verdict = None
+            if condition.others:
+                around = self._any_holds([condition.outer, *condition.others])
+                return verdict if around else around
             condition = condition.outer
         return verdict

@@ -47,6 +47,8 @@ class Modules:
         self._environ_at_import: dict[str, dict[str, Value]] = {}
         #: Why a module that exists could not be read.
         self.unreadable: dict[str, ConfigDocError] = {}
+        #: How often a module with source was imported or asked for.
+        self.visits = 0
 
     @cached_property
     def target(self) -> Module:
@@ -55,10 +57,16 @@ class Modules:
 
     def get(self, name: str) -> Module | External:
         """The module of this dotted name; an `External` if its source is not to be read, or cannot be."""
-        if name in self._loaded:
-            return self._loaded[name]
-        if self.machine.watch is Watch.NOTHING:  # a rehearsal is not worth reading another file
-            return External(name)
+        if name not in self._loaded:
+            if self.machine.watch is Watch.NOTHING:  # a rehearsal is not worth reading another file
+                return External(name)
+            self._find(name)
+        module = self._loaded[name]
+        if isinstance(module, Module):
+            self.visits += 1
+        return module
+
+    def _find(self, name: str) -> None:
         self._loaded[name] = External(name)
         if not (self.sources.is_standard(name) or self.machine.observer.knows(name)):
             try:
@@ -66,7 +74,6 @@ class Modules:
                     self.load(location)
             except ConfigDocError as error:
                 self.unreadable[name] = error
-        return self._loaded[name]
 
     def followed(self, name: str) -> Module | None:
         """The module of this dotted name, if it has run from top to bottom."""
@@ -98,6 +105,7 @@ class Modules:
     def _run_if_small(self, name: str) -> None:
         module = self._loaded.get(name)
         if isinstance(module, Module) and module.in_order:
+            self.visits += 1
             self._in_order.run(module)
         elif self._admits(name) and isinstance(module := self.get(name), Module) and not module.started:
             module.whole = self._will_be_starred(name)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..source.syntax import FunctionNode, flatten, names_bound
-from .journal import Journal
+from .conditions import Condition
 from .language import statements
 from .language.outcomes import map_outcome
 from .observer import Watch
@@ -18,6 +19,16 @@ if TYPE_CHECKING:
     from .modules import Modules
 
 
+@dataclass
+class _SealedRun:
+    """A module's run in some branch that neither looked into another module nor changed anything outside itself."""
+
+    #: `os.environ` as the code had left it.
+    environ: dict[str, Value]
+    was_whole: bool
+    condition: Condition
+
+
 class InOrder:
     """Runs modules from top to bottom. What one does to anything but itself belongs to the branch that imports it."""
 
@@ -26,8 +37,7 @@ class InOrder:
         self._machine = modules.machine
         #: For each module, True in the environments where it has run.
         self._done = Memo(born=-1)
-        #: The modules that have run in some branch and changed nothing outside themselves.
-        self._self_contained: set[Module] = set()
+        self._sealed: dict[Module, _SealedRun] = {}
 
     def run(self, module: Module) -> None:
         """Run the module, in those environments where it has not run yet."""
@@ -36,7 +46,7 @@ class InOrder:
             return
         if module.in_order:
             test = map_outcome(done, lambda leaf: leaf if isinstance(leaf, Unknown) else leaf is True)
-            self._machine.branch(test, lambda: None, lambda: self._run_statements(module, is_repeat=True))
+            self._machine.branch(test, lambda: None, lambda: self._run_again(module))
         elif self._machine.state.journals:
             self._run_first_in_branch(module)
         else:
@@ -44,31 +54,46 @@ class InOrder:
 
     def _run_first_in_branch(self, module: Module) -> None:
         state = self._machine.state
-        with state.lasting(), state.trial() as journal:
+        visits = self._modules.visits
+        with state.lasting(), state.trial() as journal, self._machine.conditions.under(True) as condition:
             module.scope.born = next(clock)
             try:
                 self._run_statements(module)
             finally:
                 module.scope.born = -1
         state.redo(journal)
-        if not _reaches_out(journal):
-            self._self_contained.add(module)
+        reaches_out = any(write.holder is not self._done for write in journal.writes.values())
+        if not reaches_out and visits == self._modules.visits:
+            self._sealed[module] = _SealedRun(dict(self._machine.environ.scope.names), module.whole, condition)
 
-    def _run_statements(self, module: Module, is_repeat: bool = False) -> None:
+    def _run_again(self, module: Module) -> None:
+        """Where a second run could not differ, the first stands for it. Its classes then stay single objects."""
+        first = self._sealed.get(module)
+        if first and first.environ == self._machine.environ.scope.names and first.was_whole == module.whole:
+            first.condition.others.append(self._machine.conditions.current)
+            self._machine.state.assign(self._done, module.name, True)
+        else:
+            self._unbind(module)
+            self._run_statements(module)
+
+    def _unbind(self, module: Module) -> None:
+        """In this branch the first run has not happened, so its names are not there."""
+        assert module.source
+        statements_run_early = [module.source.tree.body[position] for position in module.started]
+        kept = {name for statement in flatten(statements_run_early) for name in names_bound(statement)}
+        for name in [*module.scope.names]:
+            if name not in kept and not name.startswith("__"):
+                self._machine.state.assign(module.scope, name, UNBOUND)
+
+    def _run_statements(self, module: Module) -> None:
         assert module.source
         if module is self._modules.target and not module.in_order:
             self._modules.environ_writes.of_packages(module)
         module.in_order = True
         self._machine.state.assign(self._done, module.name, True)
-        # A second run keeps the classes and functions of the first, unless making them has an effect.
-        kept = (ast.ClassDef, FunctionNode) if module in self._self_contained else ()
-        for position, statement in enumerate(module.source.tree.body):
-            if position not in module.started and not (is_repeat and isinstance(statement, kept)):
+        for position in range(len(module.source.tree.body)):
+            if position not in module.started:
                 run_statement(self._modules, module, position)
-
-
-def _reaches_out(journal: Journal) -> bool:
-    return not all(isinstance(write.holder, Memo) for write in journal.writes.values())
 
 
 class OnDemand:

@@ -137,6 +137,11 @@ LAYOUTS = {
         "prod.py": LAYER,
         "cfg.py": "import os\nif os.getenv('B'):\n    from prod import *\nelse:\n    from base import *",
     },
+    "either, after a write": {
+        "base.py": "{program}",
+        "prod.py": "import os\nos.environ['A'] = '1'\n" + LAYER,
+        "cfg.py": "import os\nif os.getenv('B'):\n    from prod import *\nelse:\n    from base import *",
+    },
     "for effect": {
         "base.py": "{program}",
         "prod.py": LAYER,

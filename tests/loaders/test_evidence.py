@@ -173,3 +173,23 @@ def test_rows_give_flags_and_groups(read):
         "level": ((), "log", "'info'"),
         "audit.level": ((), "audit", "'all'"),
     }
+
+
+@pytest.mark.parametrize(
+    ("choice", "expected"),
+    [
+        ("if os.getenv('ENV'):\n    from prod import *\nelse:\n    from dev import *", "2 + 2"),
+        ("if not os.getenv('ENV'):\n    from dev import *\nelse:\n    from prod import *", "2 + 2"),
+        ("from base import *\nif os.getenv('ENV'):\n    from prod import *", "1 + 1"),
+        ("from base import *\nif not os.getenv('ENV'):\n    from dev import *", "2 + 2"),
+        ("from base import *\nN = 4 + 4\nif os.getenv('ENV'):\n    from prod import *", "4 + 4"),
+        ("try:\n    from dev import *\nexcept ImportError:\n    from prod import *", "2 + 2"),
+    ],
+)
+def test_the_expression_comes_from_the_layer_that_applies_by_default(read, choice, expected):
+    files = {
+        "base.py": "import os\nif os.getenv('SMALL'):\n    N = 0 + 0\nelse:\n    N = 1 + 1",
+        "dev.py": "from base import *\nN = 2 + 2",
+        "prod.py": "from base import *\nN = 3 + 3",
+    }
+    assert read(f"import os\n{choice}", files=files)["N"].expression == expected

@@ -40,6 +40,7 @@ def run_import_from(frame: Frame, node: ast.ImportFrom) -> Value:
 
 
 def _import_star(frame: Frame, node: ast.ImportFrom, origin: str) -> Value:
+    frame.machine.conditions.note(node)
     modules = frame.machine.modules
     module = modules.get(origin)
     if isinstance(module, Module) and frame.module.whole:

@@ -42,6 +42,12 @@ class Site:
             return False
         return self.spot.name in map(string_of, self.value.args)
 
+    def through_import(self, always: bool, by_default: bool | None) -> Site:
+        """The site as a module has it whose star import runs always, by default, or neither."""
+        in_own_module = self.always or self.by_default
+        in_both = False if in_own_module is False else by_default and in_own_module
+        return replace(self, always=self.always and always, by_default=in_both, tried=self.tried and always)
+
 
 @dataclass
 class Binding:
@@ -146,11 +152,9 @@ class Bindings:
                     self._optional.add(name)
 
     def _layer(self, statement: ast.ImportFrom, always: bool) -> None:
+        by_default = always or self.frame.machine.conditions.runs_by_default(statement)
         for name, binding in self.star_import(statement).items():
-            sites = [
-                replace(site, always=site.always and always, by_default=None, tried=site.tried and always)
-                for site in binding.sites
-            ]
+            sites = [site.through_import(always, by_default) for site in binding.sites]
             layer = replace(binding, sites=sites)
             self.found[name] = self.found[name].extended(layer) if name in self.found else layer
 

@@ -1,0 +1,55 @@
+"""A module that several branches import runs once in any real process."""
+
+import pytest
+from against_python import assert_never_different
+from support import reading_of, write_files
+
+PROD = "from base import *\n"
+EITHER = "import os\nif os.getenv('B'):\n    {before}\n    from prod import *\nelse:\n    from base import *\n"
+LATER = "import os\nif os.getenv('B'):\n    {before}\n    import prod\nfrom base import *\n"
+BASES = {
+    "a decorator": "R = []\ndef note(f):\n    R.append(f.__name__)\n    return f\n@note\ndef job(): pass",
+    "a subclass hook": "R = []\nclass P:\n    def __init_subclass__(cls): R.append(1)\nclass Q(P): pass",
+    "a class body": "R = []\nclass P:\n    R.append(1)",
+    "a list that a class shares": "R = []\nclass P:\n    items = R\nP.items.append(1)",
+    "a list as a default": "R = []\ndef add(into=R): into.append(1)\nadd()",
+    "a changed class": "class P:\n    n = 0\nP.n += 1\nR = P.n",
+    "a cache": "import functools\n@functools.cache\ndef f(): return []\nf().append(1)\nR = list(f())",
+    "a variable in a class": "import os\nclass P:\n    text = os.getenv('A', 'none')\nR = P.text",
+    "a function defined twice": "def f(): return 1\nR = f()\ndef f(): return 2",
+}
+
+
+@pytest.mark.parametrize("before", ["pass", "os.environ['A'] = '1'"])
+@pytest.mark.parametrize("head", ["", "from paths import ROOT\n"])
+@pytest.mark.parametrize("layout", [EITHER, LATER], ids=["either", "later"])
+@pytest.mark.parametrize("title", BASES)
+def test_each_branch_sees_one_run(title, layout, head, before):
+    files = {"paths.py": "ROOT = 1", "base.py": head + BASES[title], "prod.py": PROD}
+    options = assert_never_different({**files, "cfg.py": layout.format(before=before)}, must_run=True)
+    assert options["R"].default is not None
+
+
+def test_a_branch_may_change_what_the_module_reads():
+    files = {"paths.py": "ROOT = 'dev'", "base.py": "import paths\nR = paths.ROOT", "prod.py": PROD}
+    source = EITHER.format(before="import paths; paths.ROOT = 'prod'")
+    assert assert_never_different({**files, "cfg.py": source}, must_run=True)["R"].default == "'dev'"
+
+
+def test_a_branch_does_not_see_the_names_of_another():
+    base = "import os\nR = globals().get('LATE', 0)\nLATE = 1"
+    source = EITHER.format(before="os.environ['A'] = '1'")
+    options = assert_never_different({"base.py": base, "prod.py": PROD, "cfg.py": source}, must_run=True)
+    assert options["LATE"].default == "1"
+
+
+def test_its_class_is_a_target(read):
+    files = {"base.py": "class Server:\n    port = 80", "prod.py": PROD}
+    assert read(LATER.format(before="pass"), target="cfg:Server", files=files)["port"].default == "80"
+
+
+def test_the_expression_is_the_one_that_applies_by_default(tmp_path):
+    base = "import os\nif os.getenv('A'):\n    N = 1 + 1\nelse:\n    N = 2 + 2\n"
+    write_files(tmp_path, {"base.py": base, "prod.py": PROD, "cfg.py": LATER.format(before="pass")})
+    (option,) = reading_of(tmp_path).config().options
+    assert (option.expression, option.default) == ("2 + 2", "4")
