@@ -4,6 +4,8 @@ import pytest
 from against_python import assert_never_different
 from support import reading_of, write_files
 
+from sphinx_configdoc import ConfigDocError
+
 PROD = "from base import *\n"
 EITHER = "import os\nif os.getenv('B'):\n    {before}\n    from prod import *\nelse:\n    from base import *\n"
 LATER = "import os\nif os.getenv('B'):\n    {before}\n    import prod\nfrom base import *\n"
@@ -46,6 +48,13 @@ def test_a_branch_does_not_see_the_names_of_another():
 def test_its_class_is_a_target(read):
     files = {"base.py": "class Server:\n    port = 80", "prod.py": PROD}
     assert read(LATER.format(before="pass"), target="cfg:Server", files=files)["port"].default == "80"
+
+
+def test_a_class_that_a_condition_chooses_is_refused_with_the_remedy(read):
+    source = "import os\nif os.getenv('B'):\n    from prod import Server\nelse:\n    from dev import Server"
+    files = {"prod.py": "class Server:\n    port = 80", "dev.py": "class Server:\n    port = 8000"}
+    with pytest.raises(ConfigDocError, match="depends on a condition; name one where it is defined"):
+        read(source, target="cfg:Server", files=files)
 
 
 def test_the_expression_is_the_one_that_applies_by_default(tmp_path):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from ....evaluate import UNBOUND, Call, Class, Function, Instance, Module, Value
+from ....evaluate import UNBOUND, Call, Class, Function, Instance, Module, Value, leaves
 from ....model import Text
 from ....problems import Code, did_you_mean, refuse
 from ....source.comments import docstring_text
@@ -83,6 +83,9 @@ def _read_object(context: Context, module: Module, value: Value, owner: Class | 
     if isinstance(value, Function) and not isinstance(value.node, ast.Lambda):
         text = docstring_text(value.frame.source, docstring_node(value.node.body[0]))
         return function_drafts(context, value, owner), Text(split_docstring(text.text)[0], True, text.path, text.line)
+    if any(isinstance(context.machine.state.resolved(leaf), Class) for leaf in leaves(value)):
+        message = f"which class {inner} in {module.name} is depends on a condition; name one where it is defined"
+        raise refuse(Code.TARGET, message)
     return named_dict_drafts(context, module, owner, value), Text()
 
 
