@@ -53,7 +53,7 @@ def test_its_class_is_a_target(read):
 def test_a_class_that_a_condition_chooses_is_refused_with_the_remedy(read):
     source = "import os\nif os.getenv('B'):\n    from prod import Server\nelse:\n    from dev import Server"
     files = {"prod.py": "class Server:\n    port = 80", "dev.py": "class Server:\n    port = 8000"}
-    with pytest.raises(ConfigDocError, match="depends on a condition; name one where it is defined"):
+    with pytest.raises(ConfigDocError, match="a condition chooses the class Server in cfg; name a class where"):
         read(source, target="cfg:Server", files=files)
 
 

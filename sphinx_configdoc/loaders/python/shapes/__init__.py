@@ -84,7 +84,7 @@ def _read_object(context: Context, module: Module, value: Value, owner: Class | 
         text = docstring_text(value.frame.source, docstring_node(value.node.body[0]))
         return function_drafts(context, value, owner), Text(split_docstring(text.text)[0], True, text.path, text.line)
     if any(isinstance(context.machine.state.resolved(leaf), Class) for leaf in leaves(value)):
-        message = f"which class {inner} in {module.name} is depends on a condition; name one where it is defined"
+        message = f"a condition chooses the class {inner} in {module.name}; name a class where it is defined"
         raise refuse(Code.TARGET, message)
     return named_dict_drafts(context, module, owner, value), Text()
 
