@@ -12,7 +12,7 @@ _STRINGS_AND_COMMENTS = re.compile(
     re.DOTALL,
 )
 _QUOTED_NAME = re.compile(r"""["']\w+["']""")
-_DEFINITION = re.compile(r"\n([ \t]*+)(?:class|def|async +def) ")
+_DEFINITION = re.compile(r"\n([ \t]*+)(?:(?:class|def|async +def) |@\w)")
 #: What follows a holder in `a.b`, `a["b"]`, `getattr(a, "b")` or `a.get("b")`.
 _ACCESS = r"""(?=[\s)\]"'\\]*(?:(?:\.\s*get\(|[\[,])\s*["']|\.\s*)((?<=["'])[\w-]+|\w+))"""
 _ASSIGNED = re.compile(r"(?<![\w.])(\w+) *= *(?=[\w.( ]*$)")
@@ -94,7 +94,7 @@ def _other_names(name: str, text: str) -> Iterator[str]:
 
 
 def excerpt(text: str, suspects: list[int]) -> str:
-    """The text without the functions and classes that hold none of the suspect offsets."""
+    """The text without the functions, classes and decorators that hold none of the suspect offsets."""
     flat = _STRINGS_AND_COMMENTS.sub(_flattened, text)
     pieces = []
     done = 0
@@ -107,7 +107,7 @@ def excerpt(text: str, suspects: list[int]) -> str:
             continue
         between = flat[done:start]
         if between:  # a block's first line or a decorator needs something to follow it
-            pieces += [between, f"{definition[0]}_(): pass"]
+            pieces += [between, f"\n{definition[1]}def _(): pass"]
         done = end
     pieces.append(flat[done:])
     return "".join(pieces)

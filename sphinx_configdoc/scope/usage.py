@@ -41,6 +41,8 @@ class Usage:
     cache: dict[str, Scanned] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     _files: dict[Location, str] | None = None
+    #: The names for which every file's entry in the cache is known to be current.
+    _searched: frozenset[str] = frozenset()
 
     @property
     def is_active(self) -> bool:
@@ -71,7 +73,9 @@ class Usage:
         wanted = frozenset(names)
         if not self.is_active or not wanted:
             return {}
-        self._scan_stale(wanted, progress)
+        if not wanted <= self._searched:
+            self._scan_stale(wanted, progress)
+            self._searched = wanted
         found: dict[str, set[str]] = {}
         for file, component in self.files().items():
             scanned = self.cache[str(file.file)]
