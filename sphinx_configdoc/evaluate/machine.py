@@ -16,6 +16,7 @@ from .answers.solver import BranchRisks, Solver, UnsettledError, solve
 from .conditions import Conditions
 from .errors import GaveUpError, LimitError
 from .journal import Journal
+from .language.import_risks import Catcher
 from .language.overrides import Override
 from .merging import merge
 from .modules import Modules
@@ -54,6 +55,7 @@ class Machine:
         self.problems: list[Problem] = []
         #: Inside a `try`: each term so far that could raise.
         self.risks: list[Value] | None = None
+        self.catcher: Catcher | None = None
         #: Outcomes of the checks passed so far, such as `if mode not in MODES: raise`.
         self.guards: list[Value] = []
         self.conditions = Conditions()
@@ -90,10 +92,10 @@ class Machine:
             self.watch = outer
 
     @contextmanager
-    def at_top_level(self) -> Iterator[None]:
-        """Run statements of another module, on which the importer's calls and `try` blocks have no bearing."""
+    def at_top_level(self, risks: list[Value] | None) -> Iterator[None]:
+        """Run statements of another module, on which the importer's calls have no bearing."""
         outer = self.risks, self.depth, self.watch
-        self.risks, self.depth, self.watch = None, 0, Watch.ALL
+        self.risks, self.depth, self.watch = risks, 0, Watch.ALL
         try:
             yield
         finally:
@@ -106,6 +108,11 @@ class Machine:
                 return work(*args)
         except (GaveUpError, RecursionError):
             return Unknown()
+
+    @property
+    def catches_broadly(self) -> bool:
+        """Whether an open `try` catches more than import errors."""
+        return self.risks is not None and self.catcher is not None and self.catcher.is_broad
 
     def risky(self, value: Value) -> Value:
         """Give the value back, noting for an enclosing `try` that it could raise."""

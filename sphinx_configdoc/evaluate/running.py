@@ -68,7 +68,7 @@ class InOrder:
 
     def _run_again(self, module: Module) -> None:
         """Where a second run could not differ, the first stands for it. Its classes then stay single objects."""
-        first = self._sealed.get(module)
+        first = None if self._machine.catches_broadly else self._sealed.get(module)  # a `try` has to see it run
         if first and first.environ == self._machine.environ.scope.names and first.was_whole == module.whole:
             first.condition.others.append(self._machine.conditions.current)
             self._machine.state.assign(self._done, module.name, True)
@@ -91,9 +91,10 @@ class InOrder:
             self._modules.environ_writes.of_packages(module)
         module.in_order = True
         self._machine.state.assign(self._done, module.name, True)
+        risks = self._machine.risks if self._machine.catches_broadly else None
         for position in range(len(module.source.tree.body)):
             if position not in module.started:
-                run_statement(self._modules, module, position)
+                run_statement(self._modules, module, position, risks)
 
 
 class OnDemand:
@@ -232,13 +233,13 @@ def _is_cheap(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
-def run_statement(modules: Modules, module: Module, position: int) -> None:
-    """Run one top-level statement of a module."""
+def run_statement(modules: Modules, module: Module, position: int, risks: list[Value] | None = None) -> None:
+    """Run one top-level statement of a module. What could raise is added to the `risks` of the importer's `try`."""
     assert module.source
     statement = module.source.tree.body[position]
     module.running.append(position)
     try:
-        with modules.machine.at_top_level():
+        with modules.machine.at_top_level(risks):
             statements.run_declaration(modules.frame(module), statement)
     except RecursionError:
         module.scope.names.update(dict.fromkeys(names_bound(statement), Unknown()))

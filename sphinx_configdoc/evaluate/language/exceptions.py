@@ -7,15 +7,16 @@ import operator
 from collections.abc import Callable, Sequence
 
 from ..answers.solver import first_error
-from ..journal import Journal
+from ..journal import Journal, Write
 from ..merging import blur
 from ..pure import operations
 from ..runtime import names
 from ..values.frames import Frame
-from ..values.objects import External
+from ..values.objects import External, Memo
 from ..values.queries import variables_in
 from ..values.terms import Apply, Failure, Unknown, Value
 from . import expressions, statements
+from .import_risks import Catcher, catches_only_import_errors
 from .outcomes import followed_by
 
 #: The exception classes that a handler names (none for a bare `except`), and its body.
@@ -49,14 +50,14 @@ def run_guarded(
     if start == len(body):
         return orelse()
     machine = frame.machine
-    outer_risks = machine.risks
+    outer = machine.risks, machine.catcher
     risks: list[Value] = []
-    machine.risks = risks
+    machine.risks, machine.catcher = risks, _catcher(frame, handlers)
     try:
         with machine.state.trial() as journal, machine.conditions.under(Unknown()) as completion:
             outcome = statements.run(frame, body[start])
     finally:
-        machine.risks = outer_risks
+        machine.risks, machine.catcher = outer
     error = _error_among(frame, risks)
     completion.test = machine.apply(operator.is_, error, None)
 
@@ -65,11 +66,15 @@ def run_guarded(
         return followed_by(frame, outcome, lambda: run_guarded(frame, body, handlers, orelse, start + 1))
 
     def failed() -> Value:
-        if not _is_atomic(body[start], journal):
-            blur(machine.state, journal)
+        blur(machine.state, _written_in_part(frame, body[start], journal))
         return _handle(frame, error, handlers)
 
     return machine.branch(completion.test, succeeded, failed)
+
+
+def _catcher(frame: Frame, handlers: Sequence[Handler]) -> Catcher:
+    is_narrow = all(catches_only_import_errors(classes) for classes, _ in handlers)
+    return Catcher(frame.module, is_broad=frame.machine.catches_broadly or not is_narrow)
 
 
 def _error_among(frame: Frame, risks: list[Value]) -> Value:
@@ -81,12 +86,20 @@ def _error_among(frame: Frame, risks: list[Value]) -> Value:
     return error if isinstance(settled, Unknown) else settled
 
 
-def _is_atomic(statement: ast.stmt, journal: Journal) -> bool:
-    """Whether the statement, if it raises, has written nothing."""
+def _written_in_part(frame: Frame, statement: ast.stmt, journal: Journal) -> Journal:
+    """The writes that the statement may have made before it raised."""
     if isinstance(statement, ast.Import | ast.ImportFrom):
-        return True
+        writes = journal.writes.items()
+        return Journal(writes={key: write for key, write in writes if _is_side_effect(frame, write)})
     is_simple = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign)
-    return is_simple and len(journal.writes) == 1 and all(write.name for write in journal.writes.values())
+    if is_simple and len(journal.writes) == 1 and all(write.name for write in journal.writes.values()):
+        return Journal()
+    return journal
+
+
+def _is_side_effect(frame: Frame, write: Write) -> bool:
+    """Whether an import's write is the doing of the imported module, which stays even if that then fails."""
+    return write.holder is not frame.scope and not isinstance(write.holder, Memo)
 
 
 def _handle(frame: Frame, error: Value, handlers: Sequence[Handler]) -> Value:

@@ -12,18 +12,17 @@ from ..values.frames import Frame
 from ..values.objects import Import, Module
 from ..values.queries import leaves
 from ..values.terms import UNBOUND, Choice, Failure, Value
+from . import import_risks
 from .outcomes import NEXT, replace_ending
-
-_PLATFORM_MODULES = ("fcntl", "grp", "msvcrt", "pwd", "resource", "syslog", "termios", "winreg", "winsound")
 
 
 def run_import(frame: Frame, node: ast.Import) -> None:
     """Bind the names of `import a.b` and `import a.b as c`."""
-    frame.machine.unknown()  # whether it is installed is the machine's affair
     for alias in node.names:
         top = alias.name.partition(".")[0]
         frame.machine.modules.note_import(frame.module, alias.name)
         names.bind(frame, alias.asname or top, Import(alias.name if alias.asname else top))
+    import_risks.note_named_import(frame, node)
 
 
 def run_import_from(frame: Frame, node: ast.ImportFrom) -> Value:
@@ -32,10 +31,10 @@ def run_import_from(frame: Frame, node: ast.ImportFrom) -> Value:
     origin = absolute_module(frame.module.location, node)
     if node.names[0].name == "*":
         return _import_star(frame, node, origin)
-    frame.machine.unknown()  # whether it is installed is the machine's affair
     modules.note_import(frame.module, origin, [alias.name for alias in node.names])
     for alias in node.names:
         names.bind(frame, alias.asname or alias.name, modules.imported(frame.module, origin, alias.name))
+    import_risks.note_named_import(frame, node)
     return NEXT
 
 
@@ -53,7 +52,7 @@ def _import_star(frame: Frame, node: ast.ImportFrom, origin: str) -> Value:
     _bind_all(frame, origin, exported, has_run)
     if isinstance(module, Module):
         _pass_on_libraries(module, frame.module)
-        _note_risk(frame, module)
+        import_risks.note_star_import(frame, module)
     return NEXT
 
 
@@ -61,35 +60,6 @@ def _pass_on_libraries(module: Module, importer: Module) -> None:
     if "__all__" not in module.scope.names:
         libraries = [*importer.starred_libraries, *module.starred_libraries]
         importer.starred_libraries = list(dict.fromkeys(libraries))
-
-
-def _note_risk(frame: Frame, module: Module) -> None:
-    if frame.machine.risks is not None and _may_fail(frame, module):
-        frame.machine.unknown()  # whether it does is the machine's affair
-
-
-def _may_fail(frame: Frame, module: Module) -> bool:
-    """Whether a statement that always runs raises, or imports something that may be absent."""
-    needed = []
-    for statement in module.source.tree.body if module.source else ():
-        if isinstance(statement, ast.Raise):
-            return True
-        if isinstance(statement, ast.Import):
-            needed += [alias.name for alias in statement.names]
-        elif isinstance(statement, ast.ImportFrom):
-            needed.append(absolute_module(module.location, statement))
-    return any(_may_be_absent(frame, name) for name in needed)
-
-
-def _may_be_absent(frame: Frame, name: str) -> bool:
-    machine = frame.machine
-    sources = machine.modules.sources
-    package = name.partition(".")[0]
-    if sources.is_standard(name):
-        return package in _PLATFORM_MODULES
-    if package == machine.package:
-        return sources.find(name) is None
-    return not machine.observer.knows(name) and sources.find(package) is None
 
 
 def _bind_all(frame: Frame, origin: str, exported: list[str], has_run: bool) -> None:
