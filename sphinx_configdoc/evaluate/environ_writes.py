@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from .. import limits
 from ..source.files import stamp
 from ..source.syntax import flatten
+from .index import ENVIRON_WRITE
 from .running import run_statement
 from .runtime import uncertainty
 from .values.objects import Memo, Module
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class EnvironWrites:
-    """Runs only those statements of a small module that change `os.environ`."""
+    """Runs only those statements of a module that change `os.environ`."""
 
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
@@ -34,10 +35,21 @@ class EnvironWrites:
 
     def of(self, name: str) -> None:
         """The module of this name is being imported."""
-        if name.partition(".")[0] != self._machine.package or self._done.names.get(name) is True:
+        if name.partition(".")[0] == self._machine.package and self._is_small(name):
+            self._run(name)
+
+    def of_neighbour(self, name: str, text: str) -> None:
+        """A large module near the target is being imported."""
+        if ENVIRON_WRITE.search(text):
+            self._run(name)
+
+    def _run(self, name: str) -> None:
+        if self._done.names.get(name) is True:
             return
-        module = self._small_module(name)
-        if module is None or module.in_order or not self._modules.index(module).environ_writes:
+        module = self._modules.get(name)
+        if not isinstance(module, Module) or not module.source or module.in_order:
+            return
+        if not self._modules.index(module).environ_writes:
             return
         self._machine.state.assign(self._done, name, True)
         for position in self._modules.index(module).environ_writes:
@@ -47,19 +59,16 @@ class EnvironWrites:
             else:
                 run()
 
-    def _small_module(self, name: str) -> Module | None:
+    def _is_small(self, name: str) -> bool:
         sources = self._modules.sources
         package = name.rpartition(".")[0]
         if package and not getattr(sources.find(package), "folders", None):
-            return None
+            return False
         location = sources.find(name)
         if location is None or location.file is None:
-            return None
+            return False
         _, size = stamp(location.file) or (0, limits.FILE_BYTES)
-        if size > limits.SMALL_MODULE_BYTES:
-            return None
-        module = self._modules.get(name)
-        return module if isinstance(module, Module) and module.source else None
+        return size <= limits.SMALL_MODULE_BYTES
 
     def _may_follow_target(self, module: Module, position: int) -> bool:
         """Whether the module holds the target, and may have imported it before this statement."""

@@ -10,7 +10,7 @@ from functools import cached_property
 from ..source.files import SourceFile, absolute_module
 from ..source.syntax import FunctionNode, dotted, flatten, names_bound, on_import
 
-_ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))")
+ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))")
 _NAMESPACE_WRITE = re.compile(r"globals\(\)(?:\.update|\.setdefault|\[.*\] *=(?!=))|setattr\(sys\.modules\[__name__")
 _ATTRIBUTE_WRITES = (
     re.compile(r"(?<![\w.])(\w+)\.[\w.]+(?:\[.*\])? *[-+|*]?=(?!=)"),
@@ -59,7 +59,7 @@ class Index:
             if isinstance(top, ast.ClassDef):
                 continue
             lines = self.source.lines[top.lineno - 1 : top.end_lineno]
-            writes = any(map(_ENVIRON_WRITE.search, lines))
+            writes = any(map(ENVIRON_WRITE.search, lines))
             if isinstance(top, FunctionNode):
                 if writes:
                     writers.add(top.name)

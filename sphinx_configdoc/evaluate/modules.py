@@ -13,6 +13,7 @@ from ..source.locate import Location
 from ..source.sources import Sources
 from .environ_writes import EnvironWrites
 from .index import Index
+from .neighbours import Neighbours
 from .observer import Watch
 from .pure import tables
 from .running import InOrder, OnDemand
@@ -41,6 +42,7 @@ class Modules:
         self._in_order = InOrder(self)
         self._on_demand = OnDemand(self)
         self.environ_writes = EnvironWrites(self)
+        self.neighbours = Neighbours(self)
         self._bytes_left = limits.SMALL_MODULES_BYTES
         #: The imported names that went to code which is not followed, before they were read.
         self.handed_over: set[str] = set()
@@ -99,10 +101,10 @@ class Modules:
             if full_name not in self._environ_at_import:
                 self._environ_at_import[full_name] = dict(self.machine.environ.scope.names)
             if importer.in_order and self.machine.watch is not Watch.NOTHING:
-                self._run_if_small(full_name)
+                self._import_if_near(full_name)
                 self.environ_writes.of(full_name)
 
-    def _run_if_small(self, name: str) -> None:
+    def _import_if_near(self, name: str) -> None:
         module = self._loaded.get(name)
         if isinstance(module, Module) and module.in_order:
             self.visits += 1
@@ -110,6 +112,10 @@ class Modules:
         elif self._admits(name) and isinstance(module := self.get(name), Module) and not module.started:
             module.whole = self._will_be_starred(name)
             self._in_order.run(module)
+        elif name != self.target.name and (location := self._near_target(name)):
+            text = self.sources.text(location)
+            self.environ_writes.of_neighbour(name, text)
+            self.neighbours.note_large(name, text)
 
     def _admits(self, name: str) -> bool:
         """Whether the module is small and stands near the target. If so, it is charged to the budget for such."""

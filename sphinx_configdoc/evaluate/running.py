@@ -95,6 +95,8 @@ class InOrder:
         for position in range(len(module.source.tree.body)):
             if position not in module.started:
                 run_statement(self._modules, module, position, risks)
+        if module is not self._modules.target:
+            self._modules.neighbours.note_small(module.name)
 
 
 class OnDemand:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..model import Inputs
 from ..problems import ConfigDocError
-from .files import SourceFile, stamp
+from .files import SourceFile, read_text, stamp
 from .locate import Location, Locator
 
 
@@ -84,6 +84,15 @@ class Sources:
         if isinstance(result, ConfigDocError):
             raise result
         return result
+
+    def text(self, location: Location) -> str:
+        """The file's text, without parsing it; empty if it cannot be read."""
+        if location.file is None or not self.exists(location.file):
+            return ""
+        try:
+            return read_text(location.file)
+        except ConfigDocError:
+            return ""
 
     @property
     def inputs(self) -> Inputs:

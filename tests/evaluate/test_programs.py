@@ -15,7 +15,8 @@ PADDING = "\n#" + "-" * 20_000 + "\n"
 @pytest.mark.parametrize("title", PROGRAMS)
 def test_equal_or_unknown(title):
     program = PROGRAMS[title]
-    options = assert_never_different(program["files"], program.get("target", "cfg"), must_run=True)
+    padded = {name: program["files"][name] + PADDING for name in program.get("large", [])}
+    options = assert_never_different(program["files"] | padded, program.get("target", "cfg"), must_run=True)
     assert options
     assert [name for name in program.get("settles", []) if options[name].default is None] == []
 
