@@ -8,6 +8,8 @@ from support import reading_of, write_files
 from sphinx_configdoc.loaders.python.suggestions import better_targets
 
 OPTION = "class Option:\n    def __init__(self, default): ...\n"
+REGISTRY = "A = 1\n_known = {}\ndef put(n, v, h):\n    _known[n] = v, h\n"
+SETTERS = "".join(f"    def set_{name}(self, value): ...\n" for name in ("width", "depth", "height"))
 
 
 @pytest.mark.parametrize(
@@ -21,6 +23,8 @@ OPTION = "class Option:\n    def __init__(self, default): ...\n"
         ("def f(app):\n    for k, v in T:\n        app.config.setdefault(k, v)\n", "cfg:f", 2, "the table"),
         ("class C:\n    a = 1\nC.include(Fan)\n", "cfg:C", 3, "a target of its own"),
         ("class C:\n    a = 1\nC.b = 2\n", "cfg:C", 3, ":undeclared:"),
+        (REGISTRY + "put('depth', 3, 'How deep.')\nput('width', 2, 'How wide.')\n", "cfg", 5, "configdoc_factories"),
+        ("class C:\n    a = 1\n" + SETTERS, "cfg:C", 3, "a dump file"),
     ],
 )
 def test_what_is_missing_is_named(tmp_path, source, target, line, remedy):
@@ -37,11 +41,18 @@ def test_what_is_missing_is_named(tmp_path, source, target, line, remedy):
         "frames.config.add_section('main', 1)",
         "frames.register('csv', frames.Reader)",
         "D = {}\nD.setdefault('a', 1)",
+        "frames.note('start', 1, 'It has begun.')",
+        "frames.rename('a', 1, 'b')\nframes.rename('c', 2, 'd')",
     ],
 )
 def test_ordinary_calls_give_no_warning(tmp_path, statement):
     write_files(tmp_path, {"cfg.py": f"import frames\nA = 1\n{statement}\n"})
     assert reading_of(tmp_path, "cfg").problems == ()
+
+
+def test_setters_of_listed_options_give_no_warning(tmp_path):
+    write_files(tmp_path, {"cfg.py": "class C:\n    width = 1\n" + SETTERS})
+    assert reading_of(tmp_path, "cfg:C").problems == ()
 
 
 def test_the_working_names_of_a_function_are_no_options(read):

@@ -178,16 +178,21 @@ def test_what_a_program_does_after_parsing_is_not_reported(reading):
     assert (list(by_name(found)), found.problems) == (["--steps"], ())
 
 
-def test_a_parser_that_is_built_after_another_has_parsed(read):
-    source = """
+@pytest.mark.parametrize("step", ["build", "begin"])
+def test_a_parser_that_is_built_after_another_has_parsed(read, step):
+    source = f"""
         import argparse
         def build():
             argparse.ArgumentParser().add_argument("--late", default=1)
+        def go_on():
+            build()
+        def begin():
+            go_on()
         def main():
             first = argparse.ArgumentParser()
             first.add_argument("--early", default=1)
             first.parse_args([])
-            build()
+            {step}()
     """
     assert list(read(source, "cfg:main")) == ["--early", "--late"]
 

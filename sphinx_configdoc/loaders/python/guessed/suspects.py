@@ -16,6 +16,7 @@ _NAMES_OPTIONS = re.compile(r"(?i)option|opts?\b|flag|setting|conf|knob|param|ar
 _DECLARES = re.compile(r"(?i)_*(?:add|register|define|declare|create|new|make|opt|flag|setting|knob|param|argument)")
 _MAKES_A_GROUP = re.compile(r"(?i)section|group|parser|command|alias|callback|handler|hook|listener|line|file|path")
 _OPTION_NAME = re.compile(r"[^\W\d][\w.-]*")
+_SENTENCE = re.compile(r"[A-Z]\w* .*\w.*", re.DOTALL)
 
 
 def note_if_suspect(context: Context, call: Call) -> None:
@@ -23,7 +24,7 @@ def note_if_suspect(context: Context, call: Call) -> None:
     frame = call.frame
     if call.node is None or not call.args or not (frame.module.whole or frame.stores):
         return
-    if _is_inside_helper(call) or not _sounds_declaring(call):
+    if _is_inside_helper(call) or not (_sounds_declaring(call) or _is_shaped_like_declaration(call)):
         return
     if text_before(frame, call.node).strip() == b"@" or is_statement(frame, call.node):
         context.ledger.suspects.setdefault(call.written, []).append(call)
@@ -47,6 +48,14 @@ def _sounds_declaring(call: Call) -> bool:
     return (count > 1 or is_flag(name)) and _is_declaring_verb(callee or "")
 
 
+def _is_shaped_like_declaration(call: Call) -> bool:
+    """Whatever it is called, `put("port", 80, "The port.")` gives a name, a value and a sentence."""
+    name, *rest = [*call.values, *call.keywords.values()]
+    if not isinstance(name, str) or not _OPTION_NAME.fullmatch(name) or len(rest) < 2:
+        return False
+    return any(isinstance(value, str) and _SENTENCE.fullmatch(value.strip()) for value in rest)
+
+
 def _is_declaring_verb(callee: str) -> bool:
     verb = last_part(callee)
     return bool(_DECLARES.match(verb) and _NAMES_OPTIONS.search(callee) and not _MAKES_A_GROUP.search(verb))
@@ -61,7 +70,8 @@ def warn_of_suspects(context: Context, drafts: list[Draft]) -> None:
     listed = {draft.name for draft in drafts}
     for written, calls in context.ledger.suspects.items():
         missing = [call for call in calls if call.values[0] not in listed]
-        if not missing:
+        is_repeated = len({call.values[0] for call in missing}) > 1
+        if not is_repeated and not any(map(_sounds_declaring, missing)):  # a shape alone may be chance
             continue
         first = missing[0]
         remedy = "give it a row in configdoc_factories"

@@ -8,7 +8,7 @@ from ..drafts import Draft
 from .constructors import with_constructor
 from .docstrings import documented_fields
 from .nested import Nesting
-from .omissions import warn_of_additions, warn_of_held_options
+from .omissions import warn_of_additions, warn_of_held_options, warn_of_setters
 from .properties import module_instances, property_drafts
 
 
@@ -26,6 +26,7 @@ def class_target_drafts(context: Context, cls: Class) -> list[Draft]:
     if not reader.is_managed:
         drafts = _with_behaviour(context, cls, drafts)
         warn_of_additions(context, cls, drafts)
+        warn_of_setters(context, cls, drafts)
         warn_of_held_options(context, drafts, drafts)
     return drafts
 

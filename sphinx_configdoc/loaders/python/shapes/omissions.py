@@ -6,11 +6,14 @@ import ast
 from collections.abc import Iterator
 
 from ....evaluate import Class, Function, Value
-from ....source.syntax import dotted, flatten, last_part, targets_of
+from ....source.syntax import FunctionNode, dotted, flatten, last_part, targets_of
 from ..context import Context
 from ..declarations import Declaration
 from ..drafts import Draft
 from .trees import declarations_within
+
+#: An ordinary class may well have a setter or two beside its options.
+_FEWEST_SETTERS = 3
 
 
 def warn_of_held_options(context: Context, drafts: list[Draft], candidates: list[Draft]) -> None:
@@ -36,6 +39,20 @@ def warn_of_additions(context: Context, cls: Class, drafts: list[Draft]) -> None
                 "document that as a target of its own, or with configdoc-option and :undeclared:"
             )
             context.incomplete(cls.frame, statement, message)
+
+
+def warn_of_setters(context: Context, cls: Class, drafts: list[Draft]) -> None:
+    """Say so if most of a class's options seem to exist only as methods such as `set_width`."""
+    listed = {draft.name.lower() for draft in drafts}
+    methods = [statement for statement in cls.node.body if isinstance(statement, FunctionNode)]
+    setters = [method for method in methods if method.name.startswith("set_")]
+    missing = [method for method in setters if method.name.removeprefix("set_").lower() not in listed]
+    if len(missing) >= _FEWEST_SETTERS and len(missing) > len(drafts):
+        message = (
+            f"{len(missing)} methods such as {missing[0].name} seem to set options that are not listed; "
+            "a dump file can list them"
+        )
+        context.incomplete(cls.frame, missing[0], message)
 
 
 def _attributes_set(statement: ast.stmt, cls: Class) -> Iterator[str]:

@@ -179,7 +179,15 @@ class Parsers(CommandLine):
             return False
         lines = callee.frame.source.lines[callee.node.lineno - 1 : callee.node.end_lineno]
         text = "\n".join(lines).lower()
-        return not any(word in text for word in (*self.declaring, "parse_arg", "parser(", "parser)", "parser,"))
+        if any(word in text for word in (*self.declaring, "parse_arg", "parser(", "parser)", "parser,")):
+            return False
+        return not self._leads_to_declaration(callee)
+
+    def _leads_to_declaration(self, callee: Function | Class) -> bool:
+        """Whether it names a function of its module that declares a flag, or that leads to one."""
+        index = self.context.machine.modules.index(callee.frame.module)
+        positions = {position for method in self.declaring for position in index.mentioning(method)}
+        return any(index.source.tree.body[position] is callee.node for position in positions)
 
     def _is_unread(self, call: Call) -> bool:
         callee = call.callee
