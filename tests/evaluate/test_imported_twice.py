@@ -45,9 +45,13 @@ def test_a_branch_does_not_see_the_names_of_another():
     assert options["LATE"].default == "1"
 
 
-def test_its_class_is_a_target(read):
-    files = {"base.py": "class Server:\n    port = 80", "prod.py": PROD}
-    assert read(LATER.format(before="pass"), target="cfg:Server", files=files)["port"].default == "80"
+@pytest.mark.parametrize("target", ["cfg:Server", "cfg:server", "cfg:TABLE"])
+@pytest.mark.parametrize("head", ["PORT = 80", "from paths import PORT"])
+@pytest.mark.parametrize("layout", [EITHER, LATER], ids=["either", "later"])
+def test_its_objects_are_targets(read, layout, head, target):
+    base = f"{head}\nclass Server:\n    port = PORT\nserver = Server()\nTABLE = {{'port': PORT}}"
+    files = {"paths.py": "PORT = 80", "base.py": base, "prod.py": PROD}
+    assert read(layout.format(before="pass"), target=target, files=files)["port"].default == "80"
 
 
 def test_a_class_that_a_condition_chooses_is_refused_with_the_remedy(read):

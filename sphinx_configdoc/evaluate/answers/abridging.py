@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ... import limits
@@ -9,7 +10,7 @@ from ..pure.mutability import may_be_mutable
 from ..values.objects import Import, Made
 from ..values.queries import children, leaves, terms_in
 from ..values.terms import SCALARS, Apply, Choice, Concealed, Term, Thing, Unknown, Value, Variable
-from .solver import RaisesError, UnsettledError, solve
+from .solver import RaisesError, Solver, UnsettledError
 
 if TYPE_CHECKING:
     from ..state import State
@@ -18,7 +19,19 @@ if TYPE_CHECKING:
 class _Digest(Unknown):
     """Stands for a large term, of which it keeps the variables and the marks of hidden values."""
 
-    __slots__ = ()
+    __slots__ = ("kept",)
+
+    def __init__(self, kept: dict[object, Value]) -> None:
+        super().__init__(tuple(kept.values()))
+        #: The inputs by what tells them apart, so that a later digest takes them over at once.
+        self.kept = kept
+
+
+class _DefaultSolver(Solver):
+    """With no variable set, it need not ask for each one of an abridged term."""
+
+    def _solve_choice(self, choice: Choice) -> Value:
+        return self._solve(choice.then) if is_abridged(choice) else super()._solve_choice(choice)
 
 
 def abridged(state: State, term: Term) -> Value:
@@ -28,7 +41,7 @@ def abridged(state: State, term: Term) -> Value:
     term = state.freeze(term)
     digest = _digest(term)
     try:
-        default = solve(term, {})
+        default = _DefaultSolver({}).solve(term)
     except RaisesError as raised:
         default = raised.failure
     except UnsettledError:
@@ -72,12 +85,23 @@ def _is_large(term: Term) -> bool:
 
 def _digest(value: Value) -> _Digest:
     kept: dict[object, Value] = {}
-    for term in terms_in(value):
-        if isinstance(term, Variable):
+    for term in terms_in(value, _parts_to_digest):
+        if isinstance(term, _Digest):
+            kept |= term.kept
+        elif isinstance(term, Variable):
             kept.setdefault((term.name, term.incidental), term)
         elif isinstance(term, Concealed):
             kept.setdefault(Concealed, Concealed())
         elif isinstance(term, Made):
             kept.setdefault(term.maker, Made((), term.maker))
-        kept |= {id(part): part for part in term.parts() if isinstance(part, Thing)}
-    return _Digest(tuple(kept.values()))
+        kept |= {id(part): part for part in _parts_to_digest(term) if isinstance(part, Thing)}
+    return _Digest(kept)
+
+
+def _parts_to_digest(term: Term) -> Iterable[Value]:
+    """An earlier digest has all that lies behind it, the variables of the test before it included."""
+    if isinstance(term, _Digest):
+        return ()
+    if isinstance(term, Choice) and is_abridged(term) and isinstance(term.otherwise, _Digest):
+        return term.then, term.otherwise
+    return term.parts()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from ... import limits
 from ..errors import LimitError
@@ -96,8 +96,8 @@ def leaves(value: Value) -> list[Value]:
     return found
 
 
-def terms_in(value: Value) -> Iterator[Term]:
-    """Every term that the value depends on, in reading order."""
+def terms_in(value: Value, parts_of: Callable[[Term], Iterable[Value]] | None = None) -> Iterator[Term]:
+    """Every term that the value depends on, in reading order. `parts_of` may leave out some of a term's parts."""
     seen = set()
     pending = [value]
     while pending:
@@ -107,7 +107,7 @@ def terms_in(value: Value) -> Iterator[Term]:
         seen.add(id(item))
         if isinstance(item, Term):
             yield item
-            inside = item.parts()
+            inside = parts_of(item) if parts_of else item.parts()
         else:
             inside = children(item)
         pending += reversed(tuple(inside))

@@ -105,8 +105,24 @@ def _find_object(context: Context, module: Module, inner: str) -> tuple[Value, C
         if found is UNBOUND:
             known = owner.scope.names if owner else modules.index(module).binding
             raise refuse(Code.TARGET, f"{module.name} has no {inner!r}{did_you_mean(part, known)}")
-        value = context.machine.state.resolved(found)
+        value = _usual_copy(context, context.machine.state.resolved(found))
     return value, owner
+
+
+def _usual_copy(context: Context, value: Value) -> Value:
+    """A module that several branches import gives each a copy of its definitions. The default's stands for all."""
+    machine = context.machine
+    definitions = {_definition_of(machine.state.resolved(leaf)) for leaf in leaves(value)}
+    if len(definitions) != 1 or None in definitions:
+        return value
+    usual = machine.settle(value)
+    return usual if _definition_of(usual) else value
+
+
+def _definition_of(value: Value) -> ast.AST | None:
+    if isinstance(value, Instance) and value.keywords == {}:
+        return value.of.node
+    return value.node if isinstance(value, Class | Function) else None
 
 
 def _class_of(module: Module, inner: str, instance: Instance) -> Class:
