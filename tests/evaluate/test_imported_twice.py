@@ -9,6 +9,8 @@ from sphinx_configdoc import ConfigDocError
 PROD = "from base import *\n"
 EITHER = "import os\nif os.getenv('B'):\n    {before}\n    from prod import *\nelse:\n    from base import *\n"
 LATER = "import os\nif os.getenv('B'):\n    {before}\n    import prod\nfrom base import *\n"
+EITHER_BY_PLATFORM = EITHER.replace("os.getenv('B')", "os.name == 'nt'")
+LATER_BY_PLATFORM = LATER.replace("os.getenv('B')", "os.name == 'nt'")
 BASES = {
     "a decorator": "R = []\ndef note(f):\n    R.append(f.__name__)\n    return f\n@note\ndef job(): pass",
     "a subclass hook": "R = []\nclass P:\n    def __init_subclass__(cls): R.append(1)\nclass Q(P): pass",
@@ -52,6 +54,38 @@ def test_its_objects_are_targets(read, layout, head, target):
     base = f"{head}\nclass Server:\n    port = PORT\nserver = Server()\nTABLE = {{'port': PORT}}"
     files = {"paths.py": "PORT = 80", "base.py": base, "prod.py": PROD}
     assert read(layout.format(before="pass"), target=target, files=files)["port"].default == "80"
+
+
+SERVERS = {
+    "plain": "class Server:\n    port = paths.PORT",
+    "inherited": "class Base:\n    port = paths.PORT\nclass Server(Base): pass",
+    "dataclass": "import dataclasses\n@dataclasses.dataclass\nclass Server:\n    port: int = paths.PORT",
+    "pydantic": "import pydantic\nclass Server(pydantic.BaseModel):\n    port: int = pydantic.Field(paths.PORT, gt=0)",
+    "instance": "class Kind:\n    port = paths.PORT\nServer = Kind()",
+    "function": "def Server(given=paths.PORT): return {'port': given}",
+}
+
+
+@pytest.mark.parametrize("layout", [EITHER_BY_PLATFORM, LATER_BY_PLATFORM], ids=["either", "later"])
+@pytest.mark.parametrize("kind", SERVERS)
+def test_the_platform_may_choose_between_equal_copies(read, kind, layout):
+    files = {"paths.py": "PORT = 80", "base.py": f"import paths\n{SERVERS[kind]}", "prod.py": PROD}
+    assert read(layout.format(before="pass"), target="cfg:Server", files=files)["port"].default == "80"
+
+
+@pytest.mark.parametrize("layout", [EITHER_BY_PLATFORM, LATER_BY_PLATFORM], ids=["either", "later"])
+@pytest.mark.parametrize("kind", SERVERS)
+def test_copies_that_differ_by_platform_are_refused(read, kind, layout):
+    files = {"paths.py": "PORT = 80", "base.py": f"import paths\n{SERVERS[kind]}", "prod.py": PROD}
+    with pytest.raises(ConfigDocError, match="a condition chooses"):
+        read(layout.format(before="import paths; paths.PORT = 90"), target="cfg:Server", files=files)
+
+
+def test_a_class_inside_a_copy_is_a_target(read):
+    base = "import paths\nclass App:\n    class Server:\n        port = paths.PORT"
+    files = {"paths.py": "PORT = 80", "base.py": base, "prod.py": PROD}
+    source = LATER_BY_PLATFORM.format(before="pass")
+    assert read(source, target="cfg:App.Server", files=files)["port"].default == "80"
 
 
 def test_a_class_that_a_condition_chooses_is_refused_with_the_remedy(read):

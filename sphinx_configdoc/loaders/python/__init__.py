@@ -24,6 +24,7 @@ from .guessed import Guessed
 from .libraries import LIBRARIES
 from .overrides import with_override_note
 from .shapes import read_shape
+from .shapes.finding import chosen_by_condition
 from .two_runs import joined
 from .watcher import Watcher
 
@@ -65,10 +66,12 @@ def _run(sources: Sources, target: Target, settings: Settings, concealed: Set[as
     context = Context(sources, target, settings, hidden_in, (*LIBRARIES, Guessed), Watcher)
     module = context.machine.modules.load(target.location)
     assert module.source
-    drafts, introduction = read_shape(context, module, target.inner)
-    for library in context.libraries:
-        drafts = library.after_listing(drafts)
+    (drafts, introduction), *other_copies = read_shape(context, module, target.inner)
+    drafts = _completed(context, drafts)
     records = records_for(context, drafts)
+    for other_drafts, _ in other_copies:
+        if records_for(context, _completed(context, other_drafts)) != records:
+            raise chosen_by_condition(module, target.inner)
     loaded = Loaded(
         target=target.name,
         module=module.name,
@@ -79,3 +82,9 @@ def _run(sources: Sources, target: Target, settings: Settings, concealed: Set[as
         problems=tuple(dict.fromkeys(context.machine.problems)),
     )
     return _Run(context, files, drafts, loaded)
+
+
+def _completed(context: Context, drafts: list[Draft]) -> list[Draft]:
+    for library in context.libraries:
+        drafts = library.after_listing(drafts)
+    return drafts

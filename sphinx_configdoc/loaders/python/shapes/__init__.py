@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 
-from ....evaluate import UNBOUND, Call, Class, Function, Instance, Module, Value, leaves
+from ....evaluate import Call, Class, Function, Instance, Module, Value, leaves
 from ....model import Text
-from ....problems import Code, did_you_mean, refuse
+from ....problems import Code, refuse
 from ....source.comments import docstring_text
 from ....source.docstrings import split_docstring
 from ....source.syntax import docstring_node, dotted
@@ -15,6 +15,7 @@ from ..drafts import Draft
 from .bags import bag_drafts, maker_of
 from .dicts import is_mapping_name, named_dict_drafts
 from .docstrings import introduction
+from .finding import chosen_by_condition, find_copies
 from .functions import function_drafts
 from .inner_objects import with_inner_objects
 from .modules import module_drafts
@@ -22,20 +23,26 @@ from .objects import class_target_drafts
 from .registrations import with_registered
 
 
-def read_shape(context: Context, module: Module, inner: str) -> tuple[list[Draft], Text]:
-    """The drafts of a module or of the object `inner` in it, and the prose that introduces them."""
+def read_shape(context: Context, module: Module, inner: str) -> list[tuple[list[Draft], Text]]:
+    """The drafts of a module or of the object `inner` in it, and the prose that introduces them.
+
+    There is one pair for each copy of the object that may be the one in use.
+    """
     assert module.source
     if not inner:
         first = next(iter(module.source.tree.body), None)
         drafts = with_inner_objects(context, module_drafts(context, module))
-        return drafts, docstring_text(module.source, docstring_node(first))
+        return [(drafts, docstring_text(module.source, docstring_node(first)))]
     if _is_registry(module, inner):
         context.machine.modules.run_whole(module)
-    value, owner = _find_object(context, module, inner)
+    return [_read_copy(context, module, value, owner) for value, owner in find_copies(context, module, inner)]
+
+
+def _read_copy(context: Context, module: Module, value: Value, owner: Class | None) -> tuple[list[Draft], Text]:
     for library in context.libraries:
         if (claimed := library.drafts_of(value)) is not None:
             return claimed, Text()
-    if filled := _filled_by_module(context, module, inner, value):
+    if filled := _filled_by_module(context, module, context.target.inner, value):
         return filled, Text()
     return _read_object(context, module, value, owner)
 
@@ -84,45 +91,8 @@ def _read_object(context: Context, module: Module, value: Value, owner: Class | 
         text = docstring_text(value.frame.source, docstring_node(value.node.body[0]))
         return function_drafts(context, value, owner), Text(split_docstring(text.text)[0], True, text.path, text.line)
     if any(isinstance(context.machine.state.resolved(leaf), Class) for leaf in leaves(value)):
-        message = f"a condition chooses the class {inner} in {module.name}; name a class where it is defined"
-        raise refuse(Code.TARGET, message)
+        raise chosen_by_condition(module, inner)
     return named_dict_drafts(context, module, owner, value), Text()
-
-
-def _find_object(context: Context, module: Module, inner: str) -> tuple[Value, Class | None]:
-    """The object, and the class that holds it."""
-    modules = context.machine.modules
-    value: Value = module
-    owner = None
-    for part in inner.split("."):
-        holder = value.of if isinstance(value, Instance) else value
-        owner = holder if isinstance(holder, Class) else None
-        found = UNBOUND
-        if owner:
-            found = owner.find(part)
-        elif isinstance(holder, Module):
-            found = modules.lookup(holder, part)
-        if found is UNBOUND:
-            known = owner.scope.names if owner else modules.index(module).binding
-            raise refuse(Code.TARGET, f"{module.name} has no {inner!r}{did_you_mean(part, known)}")
-        value = _usual_copy(context, context.machine.state.resolved(found))
-    return value, owner
-
-
-def _usual_copy(context: Context, value: Value) -> Value:
-    """A module that several branches import gives each a copy of its definitions. The default's stands for all."""
-    machine = context.machine
-    definitions = {_definition_of(machine.state.resolved(leaf)) for leaf in leaves(value)}
-    if len(definitions) != 1 or None in definitions:
-        return value
-    usual = machine.settle(value)
-    return usual if _definition_of(usual) else value
-
-
-def _definition_of(value: Value) -> ast.AST | None:
-    if isinstance(value, Instance) and value.keywords == {}:
-        return value.of.node
-    return value.node if isinstance(value, Class | Function) else None
 
 
 def _class_of(module: Module, inner: str, instance: Instance) -> Class:
