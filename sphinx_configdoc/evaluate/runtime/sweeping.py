@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from dataclasses import dataclass
 from functools import lru_cache
 
 from ...problems import Code, Problem
@@ -67,18 +68,37 @@ def reaches_out(method: Function) -> bool:
     """Whether a method's text shows that it may change something beside its own instance."""
     if method.name.endswith((".__init__", ".__new__", ".__init_subclass__")):
         return False  # an instance that exists has no more use for these
-    for node in _telling_nodes(method.node):
-        if isinstance(node, ast.Global | ast.Nonlocal) or _writes_environ(node):
-            return True
-        if isinstance(node, ast.Name) and isinstance(names.peek(method.frame, node.id), MUTABLE):
-            return True
-    return False
+    mentions = _mentions(method.node)
+    if mentions.writes_environ or mentions.declarations:
+        return True
+    return any(isinstance(names.peek(method.frame, name), MUTABLE) for name in mentions.names)
 
 
-@lru_cache(maxsize=1024)
-def _telling_nodes(tree: ast.AST) -> list[ast.AST]:
-    kinds = (ast.Name, ast.Global, ast.Nonlocal, ast.Attribute, ast.Subscript, ast.AugAssign)
-    return [node for node in ast.walk(tree) if isinstance(node, kinds)]
+@dataclass(frozen=True)
+class _Mentions:
+    """What the text of a piece of code shows of its reach."""
+
+    names: tuple[str, ...]
+    #: Those of the names that it binds or deletes.
+    rebound: tuple[str, ...]
+    declarations: tuple[ast.Global | ast.Nonlocal, ...]
+    #: The attributes and items that it assigns.
+    stores: tuple[ast.Attribute | ast.Subscript, ...]
+    writes_environ: bool
+
+
+@lru_cache(maxsize=4096)
+def _mentions(tree: ast.AST) -> _Mentions:
+    nodes = list(ast.walk(tree))
+    named = [node for node in nodes if isinstance(node, ast.Name)]
+    members = [node for node in nodes if isinstance(node, ast.Attribute | ast.Subscript)]
+    return _Mentions(
+        names=tuple(dict.fromkeys(node.id for node in named)),
+        rebound=tuple(node.id for node in named if not isinstance(node.ctx, ast.Load)),
+        declarations=tuple(node for node in nodes if isinstance(node, ast.Global | ast.Nonlocal)),
+        stores=tuple(node for node in members if isinstance(node.ctx, ast.Store)),
+        writes_environ=any(map(_writes_environ, nodes)),
+    )
 
 
 def _writes_environ(node: ast.AST) -> bool:
@@ -103,9 +123,8 @@ class _Sweep:
     def statement(self, statement: ast.AST) -> None:
         """Sweep a statement of the frame, and then each definition that has come up."""
         self.code(statement, self.frame)
-        for node in _telling_nodes(statement):
-            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-                self.state.assign(self.frame.borrowed.get(node.id, self.frame.scope), node.id, Unknown())
+        for name in _mentions(statement).rebound:
+            self.state.assign(self.frame.borrowed.get(name, self.frame.scope), name, Unknown())
         self.finish()
 
     def finish(self) -> None:
@@ -116,17 +135,18 @@ class _Sweep:
 
     def code(self, tree: ast.AST, where: Frame) -> None:
         """Forget what the code mentions, with its names as they are seen from `where`."""
-        for node in _telling_nodes(tree):
-            if _writes_environ(node):
-                environ.blur(self.frame, self.frame.machine.environ)
-            match node:
-                case ast.Global() | ast.Nonlocal():
-                    for name in node.names:
-                        self.state.assign(names.home_of(where, name, isinstance(node, ast.Global)), name, Unknown())
-                case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()) if self.frame.stores:
-                    self.state.assign(self.frame.stores, ast.unparse(node), Unknown())
-                case ast.Name():
-                    self._name(node.id, where)
+        mentions = _mentions(tree)
+        if mentions.writes_environ:
+            environ.blur(self.frame, self.frame.machine.environ)
+        # Before the names that it declares are forgotten, as what they hold may have changed too.
+        for name in mentions.names:
+            self._name(name, where)
+        for declaration in mentions.declarations:
+            for name in declaration.names:
+                self.state.assign(names.home_of(where, name, isinstance(declaration, ast.Global)), name, Unknown())
+        if self.frame.stores:
+            for node in mentions.stores:
+                self.state.assign(self.frame.stores, ast.unparse(node), Unknown())
 
     def _name(self, name: str, where: Frame) -> None:
         if name == "globals":
