@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from ....evaluate import UNBOUND, Argument, Class, Made, Unknown, Value, call_value
+from ....evaluate import UNBOUND, Argument, Call, Class, Made, Unknown, Value, call_value
 from ....model import Entry
 from ....source.syntax import dotted, last_part
 from .. import facts
@@ -15,7 +15,7 @@ from ..constraints import KEYWORDS, constraints_in, with_constraints
 from ..context import Context
 from ..declarations import Declaration
 from ..drafts import Draft
-from ..library import Library, first_match
+from ..library import NOT_MINE, Library, first_match
 from ..meanings import with_meanings
 from ..shapes.bindings import Binding
 from ..shapes.classes import Members, override, own_bindings
@@ -98,7 +98,7 @@ class _Reader(DecoratedReader):
         if isinstance(automatic, bool):
             return not automatic
         decorator = self.decorators.of(cls)
-        if decorator and decorator.name in _CLASSIC and not decorator.is_wrapped:
+        if decorator and decorator.name in _CLASSIC and decorator.has_all_keywords:
             return True
         return any(not binding.annotation for binding in declared.values())
 
@@ -192,6 +192,9 @@ class Attrs(Library):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._decorators = Decorators(*_CLASSIC, *_MODERN, "attr.dataclass")
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        return self._decorators.notice(call) or NOT_MINE
 
     def reader_of(self, cls: Class) -> ModelReader | None:
         if any(map(self._decorators.of, cls.readable_lineage)):

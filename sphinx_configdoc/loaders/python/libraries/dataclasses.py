@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from ....evaluate import Class
+from collections.abc import Callable
+
+from ....evaluate import Call, Class, Value
 from .. import facts
 from ..context import Context
-from ..library import Library
+from ..library import NOT_MINE, Library
 from ..shapes.models import DataclassReader, Decorators, FieldCall, ModelReader
 
 _DECORATORS = ("dataclasses.dataclass", "flax.struct.dataclass", "chex.dataclass", "marshmallow_dataclass.dataclass")
@@ -19,6 +21,12 @@ class Dataclasses(Library):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._decorators = Decorators(*_DECORATORS)
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        return self._decorators.notice(call) or NOT_MINE
+
+    def passing(self, call: Call) -> None:
+        self._decorators.notice(call)
 
     def reader_of(self, cls: Class) -> ModelReader | None:
         if any(map(self._decorators.of, cls.readable_lineage)):

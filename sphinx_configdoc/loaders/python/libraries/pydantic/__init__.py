@@ -60,6 +60,8 @@ class Pydantic(Library):
         self._decorators = Decorators("pydantic.*dataclasses.dataclass", "dataclasses.dataclass")
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        if decorated := self._decorators.notice(call):
+            return decorated if name.startswith("pydantic") else NOT_MINE
         if not name.startswith(("pydantic", "annotated_types.")):
             return NOT_MINE
         if first_match(name, _CONFIGURATIONS) and call.complete and not call.args:

@@ -25,6 +25,7 @@ from ...context import Context
 from ...declarations import Declaration, Factory
 from ...drafts import Draft
 from ..bindings import Binding
+from ..nested import Nesting
 from .decorators import Decorators
 from .reader import ModelReader
 
@@ -90,6 +91,26 @@ class DecoratedReader(ModelReader):
 
     def adds_fields(self, ancestor: Class) -> bool:
         return self.decorators.of(ancestor) is not None
+
+    def drafts(self, nesting: Nesting) -> list[Draft]:
+        for ancestor in self.cls.readable_lineage:
+            if self._may_be_decorated_unseen(ancestor):
+                self._warn_of_fields(ancestor)
+        return super().drafts(nesting)
+
+    def _may_be_decorated_unseen(self, ancestor: Class) -> bool:
+        if self.adds_fields(ancestor) or not any(map(self.adds_fields, ancestor.readable_lineage)):
+            return False
+        has_hook = ancestor.find("__init_subclass__", after=ancestor) is not UNBOUND
+        return ancestor.is_exposed or has_hook or isinstance(ancestor.metaclass, Class)
+
+    def _warn_of_fields(self, ancestor: Class) -> None:
+        if names := ", ".join(self.own_fields(ancestor)):
+            message = (
+                f"other code may make fields of what {ancestor.node.name} declares ({names}), which is left out; "
+                "if it does, put the decorator of its base on this class too"
+            )
+            self.context.incomplete(ancestor.frame, ancestor.node, message)
 
     def hooks(self) -> list[Function]:
         own = self.cls.find("__init__")

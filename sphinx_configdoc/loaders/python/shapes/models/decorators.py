@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass, field
 
-from .....evaluate import Class, External, Frame, Function, Made, Partial, Value, evaluate, operand, written_name
+from .....evaluate import Call, Class, External, Frame, Function, Made, Partial, Value, evaluate, operand, written_name
 from .....source.syntax import dotted
 from ...library import first_match
 
@@ -19,6 +19,7 @@ class Decorator:
     keywords: dict[str, Value] = field(default_factory=dict)
     #: It is applied by a function of the project's, which may do more.
     is_wrapped: bool = False
+    has_all_keywords: bool = True
 
 
 class Decorators:
@@ -27,6 +28,20 @@ class Decorators:
     def __init__(self, *patterns: str) -> None:
         self._patterns = patterns
         self._found: dict[Class, Decorator | None] = {}
+        self._called: dict[Class, Decorator] = {}
+
+    def notice(self, call: Call) -> Class | None:
+        """The class that the call applies one of these to, as a subclass hook or a metaclass may."""
+        name, keywords = _name_and_keywords(call.frame, call.callee)
+        if len(call.args) != 1 or not first_match(name, self._patterns):
+            return None
+        machine = call.frame.machine
+        cls = machine.state.resolved(call.values[0])
+        if not isinstance(cls, Class):
+            return None
+        settled = {key: machine.settle(value) for key, value in (keywords | call.keywords).items()}
+        self._called[cls] = Decorator(name, settled, is_wrapped=True, has_all_keywords="**" not in settled)
+        return cls
 
     def of(self, cls: Class) -> Decorator | None:
         """The decorator of the class itself, if it has one of these."""
@@ -35,7 +50,7 @@ class Decorators:
             frame = cls.frame.outer or cls.frame
             found = (self._read(frame, node) for node in cls.node.decorator_list)
             self._found[cls] = next(filter(None, found), None)
-        return self._found[cls]
+        return self._found[cls] or self._called.get(cls)
 
     def _read(self, frame: Frame, node: ast.expr) -> Decorator | None:
         machine = frame.machine
@@ -54,14 +69,15 @@ class Decorators:
         for keyword in getattr(node, "keywords", ()):
             value = machine.attempt(evaluate, frame, keyword.value)
             keywords |= {keyword.arg: value} if keyword.arg else _spread(machine.settle(value))
-        return Decorator(name, {key: machine.settle(value) for key, value in keywords.items()}, "**" in keywords)
+        settled = {key: machine.settle(value) for key, value in keywords.items()}
+        return Decorator(name, settled, is_wrapped="**" in settled, has_all_keywords="**" not in settled)
 
     def _inside(self, function: Function) -> Decorator | None:
         for node in ast.walk(function.node):
             if isinstance(node, ast.Name | ast.Attribute) and dotted(node):
                 name = written_name(function.frame, node)[0]
                 if first_match(name, self._patterns):
-                    return Decorator(name, is_wrapped=True)
+                    return Decorator(name, is_wrapped=True, has_all_keywords=False)
         return None
 
 
