@@ -1,5 +1,6 @@
 """What a class assigns in `__init__`, and its properties."""
 
+import pytest
 from option_checks import summary
 
 
@@ -147,3 +148,73 @@ def test_a_model_that_the_constructor_changes(read):
                 self.pool.size = 8
     """
     assert summary(read(source, "cfg:Settings"), "default") == {"pool.size": ("8",), "pool.spare": ("1",)}
+
+
+@pytest.mark.parametrize(
+    ("statement", "default"),
+    [
+        ("if keep is not None: self.KEEP = keep", None),
+        ("if keep is None: self.KEEP = True", "True"),
+        ("self.KEEP = 5", "5"),
+    ],
+)
+def test_one_of_a_list_of_annotated_settings_may_be_set_by_the_constructor(read, statement, default):
+    source = f"""
+        class Config(dict):
+            HOST: str
+            KEEP: bool
+            PORT: int
+            def __init__(self, keep=None):
+                {statement}
+            def __getattr__(self, name):
+                return self[name]
+    """
+    options = read(source, "cfg:Config")
+    assert list(options) == ["HOST", "KEEP", "PORT"]
+    assert (options["KEEP"].default, options["KEEP"].required) == (default, False)
+
+
+OVERRIDES = [
+    "if given is not None: self.LEVEL = given",
+    "if given: self.LEVEL = int(given)",
+    "if 'level' in others: self.LEVEL = others['level']",
+    "if os.getenv('UNSET_LEVEL'): self.LEVEL = os.getenv('UNSET_LEVEL')",
+    "for key in others: self.LEVEL = key",
+    "self.update(given)",
+]
+
+
+def config_with(default, statement, parameter="given=None"):
+    return f"""
+import os
+class Config:
+    HOST = "h"
+    LEVEL = {default}
+    PORT = 80
+    def __init__(self, {parameter}, **others):
+        {statement}
+    def update(self, level):
+        if level:
+            self.LEVEL = level
+"""
+
+
+@pytest.mark.parametrize("default", ["1", "['a']", "os.getenv('UNSET_OTHER', 'low')"])
+@pytest.mark.parametrize("statement", OVERRIDES)
+def test_an_override_that_does_not_run_leaves_the_default_of_the_class(read, statement, default):
+    source = config_with(default, statement)
+    real = {}
+    exec(source, real)
+    option = read(source, "cfg:Config")["LEVEL"]
+    assert (option.default, option.expression) == (repr(real["Config"]().LEVEL), default)
+    assert ("UNSET_LEVEL" in [variable.name for variable in option.env]) == ("UNSET_LEVEL" in statement)
+
+
+def test_an_override_that_runs_by_default_wins(read):
+    option = read(config_with("1", "if given is None: self.LEVEL = 2"), "cfg:Config")["LEVEL"]
+    assert (option.default, option.expression) == ("2", "2")
+
+
+def test_an_override_that_may_run_unsettles_the_default_and_requires_nothing(read):
+    option = read(config_with("1", "if given: self.LEVEL = given", "given"), "cfg:Config")["LEVEL"]
+    assert (option.default, option.required) == (None, False)

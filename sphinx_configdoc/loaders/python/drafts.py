@@ -43,6 +43,8 @@ class Draft:
     settled_elsewhere: bool = False
     #: The expression is only one of several that may apply.
     conditional: bool = False
+    #: A function stores it only under a condition that is not known to hold by default.
+    is_override: bool = False
     #: It looks like a helper or a second name for a function, so it is an option only if a comment describes it.
     doubtful: bool = False
     #: From the default, the value in every environment; for a field that its class reads from variables.

@@ -135,8 +135,8 @@ class ClassReader:
     def _draft(self, name: str, binding: Binding, value: Value) -> Draft | None:
         if value is not UNBOUND:
             return draft_for(self.context, name, binding, _behind_property(self.cls, value))
-        if not self.is_model and name in set_on_instances(self.cls):
-            return None  # the annotation of an attribute that each instance sets for itself
+        if not self.is_model and _annotates_state(self.cls, name):
+            return None
         if not self.is_managed and _may_fill_in(self.cls, name):
             value = Unknown()
         last_only = replace(binding, sites=binding.sites[-1:], around=binding.other_spots)
@@ -161,6 +161,16 @@ def _is_second_name(cls: Class, name: str) -> bool:
     """`keys = __iter__` names a method again."""
     value = cls.scope.names.get(name)
     return isinstance(value, Function) and value.node in cls.node.body and not name.isupper()
+
+
+def _annotates_state(cls: Class, name: str) -> bool:
+    """Whether a bare annotation only types what each instance sets, and is not one of a list of settings."""
+    stored = set_on_instances(cls)
+    if name not in stored:
+        return False
+    annotated = {field for ancestor in cls.readable_lineage for field, _ in ancestor.annotated_fields()}
+    bare = {field for field in annotated if cls.find(field) is UNBOUND and not field.startswith("_")}
+    return len(bare & stored.keys()) >= len(bare - stored.keys())
 
 
 def _may_fill_in(cls: Class, name: str) -> bool:

@@ -131,7 +131,10 @@ def _apply_to_attributes(listed: list[Draft], assigned: list[Draft]) -> None:
             continue
         if re.search(rf"\.{re.escape(draft.name)}\b", again.expression or "") and isinstance(again.value, Unknown):
             continue  # the class's value is its fallback
-        if again.value is not draft.value:
+        if again.is_override:
+            draft.conditional |= again.value is not draft.value
+            draft.value = again.value
+        elif again.value is not draft.value:
             draft.value, draft.expression = again.value, again.expression
             draft.setter = None
 

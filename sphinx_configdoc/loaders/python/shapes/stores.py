@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass
 
-from ....evaluate import UNBOUND, Frame, Unknown, Value, evaluate, get_item, parameters_of
+from ....evaluate import UNBOUND, Frame, Unknown, Value, evaluate, get_attribute, get_item, parameters_of
 from ....source.comments import Spot
 from ....source.syntax import FunctionNode, default_nodes, docstring_node, dotted, string_of
 from ..context import Context
@@ -75,6 +75,7 @@ def _drafts(context: Context, frame: Frame, bindings: dict[str, Binding], values
     for name, binding in bindings.items():
         if draft := draft_for(context, name, binding, values[name]):
             draft.kind = "named"
+            draft.is_override = not any(site.always or site.by_default for site in binding.sites)
             _take_from_parameter(frame, draft)
             drafts.append(draft)
     return drafts
@@ -149,6 +150,8 @@ def _assigned(frame: Frame, step: Step, target: ast.expr, node: ast.expr) -> _St
     instance = receiver_of(frame)
     if instance and written == f"{step.receiver}.{name}":
         value = instance.scope.names.get(name, value)
+        if not step.always and instance.of.find(name) is not UNBOUND:
+            value = frame.machine.attempt(get_attribute, frame, instance, name)
     elif step.frame is not frame:
         return _Stored(name, node, Unknown(), is_key) if is_key else None
     return _Stored(name, node, value, is_key)
@@ -182,10 +185,12 @@ def _take_from_parameter(frame: Frame, draft: Draft) -> None:
     parameter = next((item for item in parameters_of(function) if item.arg == draft.expression), None)
     if parameter is None or draft.other_spots or draft.frame is not frame:
         return
+    if parameter.annotation and not draft.annotation:
+        draft.annotation = function.frame, parameter.annotation
+    if draft.is_override:
+        return
     if default := default_nodes(function.node).get(parameter.arg):
         draft.expression = frame.source.segment(default)
     else:
         draft.expression = None
         draft.value = UNBOUND
-    if parameter.annotation and not draft.annotation:
-        draft.annotation = function.frame, parameter.annotation
