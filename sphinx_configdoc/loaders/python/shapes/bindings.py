@@ -42,9 +42,14 @@ class Site:
             return False
         return self.spot.name in map(string_of, self.value.args)
 
+    @property
+    def runs_by_default(self) -> bool | None:
+        """Whether it runs with no variable set; None if that is not known."""
+        return self.always or self.by_default
+
     def through_import(self, always: bool, by_default: bool | None) -> Site:
         """The site as a module has it whose star import runs always, by default, or neither."""
-        in_own_module = self.always or self.by_default
+        in_own_module = self.runs_by_default
         in_both = False if in_own_module is False else by_default and in_own_module
         return replace(self, always=self.always and always, by_default=in_both, tried=self.tried and always)
 
@@ -206,7 +211,7 @@ def _variable_read(sites: list[Site]) -> Site | None:
 
 
 def _applying(sites: list[Site]) -> Site:
-    running = [site for site in sites if site.always or site.by_default]
+    running = [site for site in sites if site.runs_by_default]
     if running:
         return running[-1]
     return next((site for site in sites if site.by_default is None), sites[0])

@@ -75,7 +75,7 @@ def _drafts(context: Context, frame: Frame, bindings: dict[str, Binding], values
     for name, binding in bindings.items():
         if draft := draft_for(context, name, binding, values[name]):
             draft.kind = "named"
-            draft.is_override = not any(site.always or site.by_default for site in binding.sites)
+            draft.is_override = not any(site.runs_by_default for site in binding.sites)
             _take_from_parameter(frame, draft)
             drafts.append(draft)
     return drafts
