@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import replace
+from functools import cached_property
 
 from .... import limits
 from ....evaluate import (
@@ -132,10 +133,19 @@ class ClassReader:
         refined = self.refine(owner, name, draft, nesting)
         return group_drafts(self.context, group, draft, nesting) if group else refined
 
+    @cached_property
+    def _instance_state(self) -> set[str]:
+        """The names whose bare annotation only types what each instance sets; none if they stand among settings."""
+        cls = self.cls
+        stored = set(set_on_instances(cls))
+        annotated = {field for ancestor in cls.readable_lineage for field, _ in ancestor.annotated_fields()}
+        bare = {field for field in annotated if cls.find(field) is UNBOUND and not field.startswith("_")}
+        return stored if len(bare & stored) >= len(bare - stored) else set()
+
     def _draft(self, name: str, binding: Binding, value: Value) -> Draft | None:
         if value is not UNBOUND:
             return draft_for(self.context, name, binding, _behind_property(self.cls, value))
-        if not self.is_model and _annotates_state(self.cls, name):
+        if not self.is_model and name in self._instance_state:
             return None
         if not self.is_managed and _may_fill_in(self.cls, name):
             value = Unknown()
@@ -161,16 +171,6 @@ def _is_second_name(cls: Class, name: str) -> bool:
     """`keys = __iter__` names a method again."""
     value = cls.scope.names.get(name)
     return isinstance(value, Function) and value.node in cls.node.body and not name.isupper()
-
-
-def _annotates_state(cls: Class, name: str) -> bool:
-    """Whether a bare annotation only types what each instance sets, and is not one of a list of settings."""
-    stored = set_on_instances(cls)
-    if name not in stored:
-        return False
-    annotated = {field for ancestor in cls.readable_lineage for field, _ in ancestor.annotated_fields()}
-    bare = {field for field in annotated if cls.find(field) is UNBOUND and not field.startswith("_")}
-    return len(bare & stored.keys()) >= len(bare - stored.keys())
 
 
 def _may_fill_in(cls: Class, name: str) -> bool:
