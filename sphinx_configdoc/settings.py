@@ -24,6 +24,7 @@ class Settings:
     search_paths: Sequence[str] = field(default_factory=list)
     markup: Markup = "auto"
     hide_values: Sequence[str] = field(default_factory=list)
+    show_values: Sequence[str] = field(default_factory=list)
     factories: Mapping[str, Mapping[str, int | str]] = field(default_factory=dict)
     namespace: str | None = None
     components: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -44,8 +45,9 @@ class Settings:
         folder = (base or Path.cwd()).absolute()
         for name in ("search_paths", "history"):
             usable[name] = [os.path.normpath(folder / path) for path in values.get(name, ())]
-        if isinstance(usable.get("hide_values"), str):
-            usable["hide_values"] = [usable["hide_values"]]
+        for name in ("hide_values", "show_values"):
+            if isinstance(usable.get(name), str):
+                usable[name] = [usable[name]]
         return cls(**usable)
 
 
@@ -76,6 +78,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "search_paths": (lambda value: _is_list(value, (str, os.PathLike)), "a list of folders"),
     "markup": (lambda value: value in get_args(Markup), f"one of {', '.join(get_args(Markup))}"),
     "hide_values": (lambda value: isinstance(value, str) or _is_list(value), "a list of names or globs"),
+    "show_values": (lambda value: isinstance(value, str) or _is_list(value), "a list of names or globs"),
     "factories": (
         lambda value: _is_table(value, _is_factory),
         f"a dict from callees to the position or keyword of any of {', '.join(FACTORY_KEYS)}",

@@ -22,6 +22,9 @@ def register(app: Sphinx) -> None:
     #: Names or globs of the options, and of the keys within dicts, whose values appear in no output.
     app.add_config_value("configdoc_hide_values", [], "env", _ANY)
 
+    #: Names or globs whose values are published although they look secret. A request to hide wins.
+    app.add_config_value("configdoc_show_values", [], "env", _ANY)
+
     #: Calls that declare an option. Each key is a callee's dotted name or a glob. Its value gives the position or
     #: keyword of each fact: ``{"app.opt": {"name": 0, "default": 1, "description": "help"}}``.
     app.add_config_value("configdoc_factories", {}, "env", _ANY)
