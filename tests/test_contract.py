@@ -88,7 +88,7 @@ def test_directive_options():
         ("check", "--baseline --ignore --namespace --path --private-members --select --write-baseline -c"),
         ("verify", "--baseline --ignore --namespace --path --private-members --python --select --write-baseline -c"),
         ("diff", "--baseline --format --write-baseline"),
-        ("history", "--path --release --tags -c"),
+        ("history", "--check --into --path --release --tags -c"),
     ],
 )
 def test_flags(command, flags):

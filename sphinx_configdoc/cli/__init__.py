@@ -55,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     description = "Read a project's configuration from its source, without running it."
     parser: argparse.ArgumentParser = _Parser(prog="configdoc", description=description)
     parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for command in _COMMANDS:
         command.add_parser(commands)
     return parser

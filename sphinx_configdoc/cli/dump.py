@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import argparse
-import difflib
+import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 from ..model import Reading
 from ..problems import Code, Problem, refuse
 from ..project import Project
-from ..reports import marked
-from ..reports.dotenv import to_dotenv
+from ..reports.dotenv import DOTENV, to_dotenv
 from ..reports.dump import to_json
 from ..reports.markdown import to_markdown
-from ..reports.saving import save
+from ..reports.own_output import DUMP
 from ..reports.table import to_table
+from ..reports.update_file import between_markers, in_place_of, read_text
 from .flags import Commands, add_reading_flags, project_from
-from .outcome import FINDINGS, Outcome, problem_lines
+from .into import add_into_flags, require_into, updated
+from .outcome import Outcome, problem_lines
 from .pages import documented_targets
 from .streams import warn
 
@@ -32,7 +34,11 @@ _FORMATS: dict[str, Callable[[Reading, bool], str]] = {
     "table": to_table,
     "env": to_dotenv,
 }
-_MARKDOWN_FORMATS = ("markdown", "table")
+#: The formats that fill a file. The others go between its markers.
+_WHOLE_FILES = {"json": DUMP, "env": DOTENV}
+#: With one of these, options may be missing from a reading.
+_GAPS = (Code.INCOMPLETE, Code.EMPTY, Code.SOURCE, Code.TARGET, Code.DUMP)
+_HEADING_OR_FIRST_CELL = re.compile(r"(?:^|\r)[ \t]*(?:\||#+ )([^|\r\n]*)", re.MULTILINE)
 
 
 def add_parser(commands: Commands) -> None:
@@ -41,15 +47,13 @@ def add_parser(commands: Commands) -> None:
     add_reading_flags(parser)
     parser.add_argument("target", metavar="TARGET", help="a module, a .py file, or module:Object")
     parser.add_argument("--format", choices=tuple(_FORMATS), default="json")
-    parser.add_argument("--into", type=Path, metavar="FILE", help="write there; Markdown goes between its markers")
-    parser.add_argument("--check", action="store_true", help="write nothing, and fail if --into would change the file")
+    add_into_flags(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    """Give the options in the chosen format. Problems go to standard error, and do not fail the command."""
-    if arguments.check and not arguments.into:
-        raise refuse(Code.SETTING, "--check needs --into, to name the file that it checks")
+    """Give the options in the chosen format. Problems go to standard error."""
+    require_into(arguments)
     project = project_from(arguments)
     reading = project.read(arguments.target)
     problems = [*reading.problems, *_unmatched_hide_values(project, arguments)]
@@ -58,29 +62,33 @@ def run(arguments: argparse.Namespace) -> Outcome:
     warn(problem_lines(problems))
     write = _FORMATS[arguments.format]
     text = write(reading, arguments.private_members)
-    return _into_file(arguments, reading, text) if arguments.into else Outcome(text)
+    if not arguments.into:
+        return Outcome(text)
+    return _into_file(arguments, reading, text, is_complete=all(problem.code not in _GAPS for problem in problems))
 
 
-def _into_file(arguments: argparse.Namespace, reading: Reading, text: str) -> Outcome:
+def _into_file(arguments: argparse.Namespace, reading: Reading, text: str, *, is_complete: bool) -> Outcome:
     path: Path = arguments.into
-    old = marked.read_text(path)
-    if arguments.format not in _MARKDOWN_FORMATS:
-        new = marked.in_place_of(old or "", text, path)
-    elif old is None:
-        raise refuse(Code.DUMP, "there is no such file; it has to exist, with markers for the text", path)
+    old = read_text(path)
+    if kind := _WHOLE_FILES.get(arguments.format):
+        if path.suffix.lower() in (".md", ".markdown"):
+            raise refuse(Code.DUMP, "this is a Markdown file; give --format table or --format markdown", path)
+        new = in_place_of(old, text, kind, path)
+        may_lose_options = old not in ("", new)
+    elif path.exists():
+        new = between_markers(old, text, [arguments.target, reading.target], path)
+        may_lose_options = bool(_names_in(old) - _names_in(new))
     else:
-        new = marked.between_markers(old, text, [arguments.target, reading.target], path)
-    if new == old:
-        return Outcome()
-    if arguments.check:
-        return Outcome(_difference(old or "", new, path), FINDINGS)
-    save(path, new, "file")
-    return Outcome()
+        raise refuse(Code.DUMP, "there is no such file; it has to exist, with markers for the text", path)
+    if may_lose_options and not is_complete:
+        message = f"options of {reading.target} could not be read, and this file may lose them"
+        raise refuse(Code.DUMP, f"{message}; mend the warning above, or first delete the generated text", path)
+    return updated(arguments, old, new, has_secrets=any(entry.option.hidden for entry in reading.entries))
 
 
-def _difference(old: str, new: str, path: Path) -> str:
-    lines = difflib.unified_diff(marked.lines_of(old), marked.lines_of(new), str(path), f"{path}, brought up to date")
-    return "".join(line.rstrip("\r\n") + "\n" for line in lines)
+def _names_in(markdown: str) -> Counter[str]:
+    """Count the headings and the first cells, which is where the formats name options."""
+    return Counter(name.strip(" `:-") for name in _HEADING_OR_FIRST_CELL.findall(markdown))
 
 
 def _unmatched_hide_values(project: Project, arguments: argparse.Namespace) -> list[Problem]:

@@ -38,7 +38,7 @@ def chosen_codes(arguments: argparse.Namespace, usual: Sequence[str]) -> set[str
 def reported(arguments: argparse.Namespace, problems: Sequence[Problem]) -> Outcome:
     """List the findings, or store them as a baseline. The command fails if it lists any."""
     if arguments.write_baseline:
-        baseline.write_baseline(arguments.write_baseline, problems)
+        baseline.write_baseline(arguments.write_baseline, problems, arguments.command)
         return Outcome()
     if arguments.baseline:
         problems = baseline.beyond_baseline(arguments.baseline, problems)

@@ -11,13 +11,16 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from ..history.comparing import Snapshot, history_of
-from ..history.file import to_json
+from ..history.file import History, read_history, to_json
 from ..model import Reading, TargetError
 from ..problems import Code, refuse
 from ..project import Project
+from ..reports.own_output import HISTORY
+from ..reports.update_file import in_place_of, read_text
 from ..source.locate import locate_file, split_file_target
 from . import streams
 from .flags import Commands, add_reading_flags, project_from
+from .into import add_into_flags, require_into, updated
 from .outcome import Outcome
 
 if TYPE_CHECKING:
@@ -35,13 +38,15 @@ def add_parser(commands: Commands) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--tags", metavar="GLOB", help="read the git tags that match, such as 'v*'")
     source.add_argument("--release", action="append", metavar="VERSION=DIR", help="read this folder; repeatable")
+    add_into_flags(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    """Give the history as JSON. A release that cannot be read is told on standard error, and fails nothing."""
+    """Give the history as JSON. A release that cannot be read is told on standard error."""
     from .releases.reading import ReleaseReader  # the other commands start faster without these
 
+    require_into(arguments)
     project = project_from(arguments)
     today = _read_today(project, arguments.target)
     with _releases(arguments, today) as (base, releases):
@@ -54,7 +59,18 @@ def run(arguments: argparse.Namespace) -> Outcome:
         streams.warn(f"configdoc: warning: {note}\n")
     if not any(snapshot.entries for snapshot in snapshots):
         raise refuse(Code.TARGET, f"no release has options in {arguments.target}; check the target and --path")
-    return Outcome(to_json(history_of(reader.target_name or arguments.target, snapshots, reader.secret)))
+    history = history_of(reader.target_name or arguments.target, snapshots, reader.secret)
+    return _into_file(arguments, history, bool(reader.secret)) if arguments.into else Outcome(to_json(history))
+
+
+def _into_file(arguments: argparse.Namespace, history: History, has_secrets: bool) -> Outcome:
+    path: Path = arguments.into
+    old = read_text(path)
+    new = in_place_of(old, to_json(history), HISTORY, path)
+    if old and (gaps := set(history.incomplete) - set(read_history(path).incomplete)):
+        message = f"release {min(gaps)} could not be read in full, and this file may lose changes"
+        raise refuse(Code.DUMP, f"{message}; mend the warning above, or first delete the file", path)
+    return updated(arguments, old, new, has_secrets=has_secrets)
 
 
 def _read_today(project: Project, target: str) -> Reading | None:

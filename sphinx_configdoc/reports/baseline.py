@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,7 +12,8 @@ from pathlib import Path
 from ..problems import Code, Problem, refuse
 from ..stored import read_stored
 from .changes import Change
-from .saving import save
+from .own_output import Kind
+from .update_file import in_place_of, read_text, save
 
 FORMAT = 1
 
@@ -23,9 +25,9 @@ def _key(problem: Problem) -> _Key:
     return problem.code.value, problem.subject
 
 
-def write_baseline(path: Path, problems: Sequence[Problem]) -> None:
-    """Store the problems as accepted."""
-    _write(path, map(_key, problems))
+def write_baseline(path: Path, problems: Sequence[Problem], command: str) -> None:
+    """Store the problems that the command found as accepted."""
+    _write(path, map(_key, problems), command)
 
 
 def beyond_baseline(path: Path, problems: Sequence[Problem]) -> list[Problem]:
@@ -43,7 +45,7 @@ def beyond_baseline(path: Path, problems: Sequence[Problem]) -> list[Problem]:
 
 def accept_changes(path: Path, changes: Sequence[Change]) -> list[Change]:
     """Store the breaking changes as accepted, and return the changes with those marked so."""
-    _write(path, [(change.kind, change.subject) for change in changes if change.breaking])
+    _write(path, [(change.kind, change.subject) for change in changes if change.breaking], "diff")
     return [replace(change, accepted=change.breaking) for change in changes]
 
 
@@ -53,9 +55,27 @@ def with_accepted(path: Path, changes: Sequence[Change]) -> list[Change]:
     return [replace(change, accepted=change.breaking and (change.kind, change.subject) in listed) for change in changes]
 
 
-def _write(path: Path, keys: Iterable[_Key]) -> None:
-    rows = [{"code": code, "subject": subject} for code, subject in sorted(keys)]
-    save(path, json.dumps({"format": FORMAT, "findings": rows}, indent=2) + "\n", "baseline")
+def _write(path: Path, keys: Iterable[_Key], command: str) -> None:
+    kind = Kind(f"a baseline of {command}", lambda old, _: _is_baseline(old, command))
+    text = json.dumps(_stored(keys), indent=2) + "\n"
+    save(path, in_place_of(read_text(path), text, kind, path))
+
+
+def _stored(keys: Iterable[_Key]) -> dict[str, object]:
+    return {"format": FORMAT, "findings": [{"code": code, "subject": subject} for code, subject in sorted(keys)]}
+
+
+def _is_baseline(text: str, command: str) -> bool:
+    stored = json.loads(text)
+    keys = [(row["code"], row["subject"]) for row in stored["findings"]]
+    return stored == _stored(keys) and all(_command_of(*key) == command for key in keys)
+
+
+def _command_of(code: str, subject: str) -> str:
+    """Name the command that writes such a row. Both have the code `default`, but a change's subject ends in JSON."""
+    if code not in list(Code) or (code == Code.DEFAULT and re.search(r' [\[{"].*[\]}"]$', subject)):
+        return "diff"
+    return "verify" if code == Code.MISMATCH else "check"
 
 
 def _read(path: Path) -> Counter[_Key]:

@@ -7,10 +7,13 @@ import textwrap
 
 from ..model import Entry, EnvVar, Reading, Use, uses_by_variable, without_aliases
 from .forgiving import first_sentence
+from .own_output import Kind, is_signed, signed
 from .phrases import Phrases, as_text, is_shell_name, join_code
 from .phrases.copied_lines import PLACEHOLDER, copied_value, text_for
 from .phrases.limits import takes_several
+from .unsigned_dotenv import is_unsigned_dotenv
 
+DOTENV = Kind("this target's .env file", lambda old, new: is_signed(old, new) or is_unsigned_dotenv(old, new))
 _OPENING = (
     "Environment variables of {target}. Uncomment a line to set one. Where it has no value, or {placeholder}, put in "
     "your own. Docker's --env-file keeps quotes as part of the value, so take them off for it."
@@ -106,7 +109,8 @@ def _assignment(name: str, uses: list[Use]) -> list[str]:
 
 def to_dotenv(reading: Reading, private: bool) -> str:
     """Every assignment is commented out: setting a variable, even to nothing, is not the same as leaving it unset."""
-    lines = _comment(_OPENING.format(target=reading.target, placeholder=PLACEHOLDER))
+    heading = _comment(_OPENING.format(target=reading.target, placeholder=PLACEHOLDER))
+    lines = []
     for name, uses in uses_by_variable(reading.listed(private)).items():
         own_uses = without_aliases(uses)
         lines.append("")
@@ -114,4 +118,8 @@ def to_dotenv(reading: Reading, private: bool) -> str:
             lines += _explanation(entry, variable)
         lines += _companions(own_uses)
         lines += _assignment(name, own_uses)
-    return "\n".join(lines) + "\n"
+    return signed(_joined(heading), _joined(lines), f"env of {reading.target}")
+
+
+def _joined(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)

@@ -12,8 +12,8 @@ TABLE = "| Option | Type | Default |\n| --- | --- | --- |\n| `x` | `int` | `1` |
 
 @pytest.fixture
 def into(tmp_path):
-    def into(content, *flags, name="README.md", form="table", **options):
-        write_files(tmp_path, {"cfg.py": "x = 1\n"})
+    def into(content, *flags, name="README.md", form="table", source="x = 1\n", **options):
+        write_files(tmp_path, {"cfg.py": source})
         if content is not None:
             write_files(tmp_path, {name: content if isinstance(content, bytes) else content.encode()})
         done = run_command("dump", "cfg", "--format", form, "--into", name, *flags, cwd=tmp_path, **options)
@@ -29,6 +29,8 @@ def into(tmp_path):
         ("\ufeff", "\r\n", ""),
         ("mixed\nends\r\x0c\u2028\r\n", "\r\n", "  \nno end"),
         (f"````md\n```\n{OPEN}\n{CLOSE}\n````\n", "\n", f"\n<!-- configdoc other -->\nkept\n{CLOSE}\n"),
+        (f"Like so:\n\n    {OPEN}\n    ```\n\t{CLOSE}\n\n", "\n", f"\n\n- or\n\n      {OPEN}\n"),
+        (f"Write `{OPEN}`.\n<!-- config -->\n> ```\n> {OPEN}\n> ```\n", "\n", "\n"),
     ],
 )
 def test_only_what_is_between_the_markers_changes(into, before, end, after):
@@ -58,6 +60,52 @@ def test_a_file_that_does_not_fit_is_untouched(into, content, words):
     done, after = into(content)
     assert (done.returncode, after) == (2, content)
     assert words in done.stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{CLOSE} the end",
+        f"| a | {CLOSE}",
+        f"\t{CLOSE}",
+        "<!-- /configdoc cfg -->",
+        "<!-- /ConfigDoc -->",
+        "<!-- end configdoc -->",
+        "<!- /configdoc ->",
+        "<!-- confgdoc b -->",
+        "<!-- configdoc: b -->",
+        "<!-- configdoc b --> <!-- c -->",
+    ],
+)
+def test_a_line_that_is_nearly_a_marker_is_an_error(into, line):
+    old = f"{OPEN}\n{line}\nprose\n<!-- configdco b -->\n{CLOSE}\n"
+    done, after = into(old)
+    assert (done.returncode, after.decode()) == (2, old)
+    assert "README.md:2: this is nearly a marker" in done.stderr
+
+
+def test_markers_in_a_list_are_not_code(into):
+    done, after = into(f"- a\n  - b\n\n    {OPEN}\n    {CLOSE}\n")
+    assert (done.returncode, "\n    | `x` |" in after.decode()) == (0, True)
+
+
+def test_check_shows_none_of_the_prose(into):
+    done, _ = into(f"prose\n{OPEN}\n{CLOSE}\nprose\n", "--check")
+    assert (done.returncode, "prose" in done.stdout) == (1, False)
+
+
+@pytest.mark.parametrize("form", ["table", "markdown"])
+@pytest.mark.parametrize("source", ["", "_x = 1", "from absent import *", "from absent import *\ny = 1\nz = 1"])
+def test_an_incomplete_reading_takes_no_option_away(into, form, source):
+    _, old = into(f"{OPEN}\n{CLOSE}\n", form=form)
+    done, after = into(old, form=form, source=source)
+    assert (done.returncode, after) == (2, old)
+
+
+@pytest.mark.parametrize("source", ["y = 2", "from absent import *\nx = 2\ny = 2"])
+def test_a_table_follows_the_source(into, source):
+    done, after = into(f"{OPEN}\n{TABLE}{CLOSE}\n", source=source)
+    assert (done.returncode, b"`y`" in after, b"`1`" in after) == (0, True, False)
 
 
 def test_json_never_takes_the_place_of_a_readme(into):
