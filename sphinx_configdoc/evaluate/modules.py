@@ -13,6 +13,7 @@ from ..source.locate import Location
 from ..source.sources import Sources
 from .environ_writes import EnvironWrites
 from .index import Index
+from .language import own_files
 from .neighbours import Neighbours
 from .observer import Watch
 from .pure import tables
@@ -21,7 +22,7 @@ from .runtime import names
 from .stdlib import environ
 from .values.frames import Frame
 from .values.objects import Class, Environ, External, Function, Import, Module, Scope
-from .values.terms import MUTABLE, UNBOUND, Value
+from .values.terms import MUTABLE, UNBOUND, Unknown, Value
 
 if TYPE_CHECKING:
     from .machine import Machine
@@ -49,6 +50,8 @@ class Modules:
         self._environ_at_import: dict[str, dict[str, Value]] = {}
         #: Why a module that exists could not be read.
         self.unreadable: dict[str, ConfigDocError] = {}
+        #: The modules that are a developer's own, and are taken to be absent.
+        self.own_files: set[str] = set()
         #: How often a module with source was imported or asked for.
         self.visits = 0
 
@@ -77,6 +80,10 @@ class Modules:
             except ConfigDocError as error:
                 self.unreadable[name] = error
 
+    def has_read(self, name: str) -> bool:
+        """Tell whether the module's source has been opened."""
+        return isinstance(self._loaded.get(name), Module)
+
     def followed(self, name: str) -> Module | None:
         """The module of this dotted name, if it has run from top to bottom."""
         module = self._loaded.get(name)
@@ -91,6 +98,8 @@ class Modules:
             module.environ = Environ(Scope(dict(self._environ_at_import.get(location.name, {})), born=-1))
             self._loaded[location.name] = module
             self.machine.observer.opened(module)
+            if module.source and self.is_own(module):
+                own_files.withhold_guarded(self, module)
         return module
 
     def note_import(self, importer: Module, name: str, attributes: Sequence[str] = ()) -> None:
@@ -276,7 +285,15 @@ class Modules:
                 self._in_order.run(module)
             else:
                 self._on_demand.run_for(module, name)
+                if self._may_be_replaced(module, name):
+                    return Unknown()
         return module.scope.names.get(name, UNBOUND)
+
+    def _may_be_replaced(self, module: Module, name: str) -> bool:
+        """Tell whether a star import that is not read may rebind an assigned name of a module that is run in part."""
+        index = self.index(module)
+        unread = [position for position, starred in index.stars if starred in self.unreadable]
+        return bool(unread) and max(index.binding.get(name, [-1])) > index.last_definition(name)
 
     def exports(self, module: Module, seen: frozenset[str] = frozenset()) -> list[str] | None:
         """The names that `from module import *` binds; None if they cannot be known."""

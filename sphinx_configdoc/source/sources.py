@@ -46,6 +46,8 @@ class Sources:
         self._modules: dict[str, str | None] = {}
         self._given: dict[str, Location] = {}
         self._beside: Locator | None = None
+        #: The modules that are not to be found, since they may be a developer's own.
+        self.withheld: set[str] = set()
 
     def add_file(self, location: Location, root: Path) -> None:
         """Make a `.py` target, and the modules beside it, importable."""
@@ -56,6 +58,8 @@ class Sources:
         """Where the module with this dotted name is, if there is one."""
         if name in self._given:
             return self._given[name]
+        if any(f"{name}.".startswith(f"{withheld}.") for withheld in self.withheld):
+            return None
         found = self._cache.locator.find(name)
         self._modules[name] = _file_of(found)
         if self._beside is None:

@@ -69,8 +69,9 @@ def blocks_of(statement: ast.stmt) -> list[tuple[list[ast.stmt], bool]]:
         case ast.Try() | ast.TryStar():
             maybe = [statement.body, *(handler.body for handler in statement.handlers), statement.orelse]
             return [*((block, False) for block in maybe), (statement.finalbody, True)]
-        case ast.With(body=body):
-            return [(body, True)]
+        case ast.With(items=items, body=body):
+            managers = (dotted(getattr(item.context_expr, "func", item.context_expr)) for item in items)
+            return [(body, not any(name in ("suppress", "contextlib.suppress") for name in managers))]
         case ast.For() | ast.While():
             return [(statement.body, False), (statement.orelse, False)]
         case ast.Match(cases=cases):

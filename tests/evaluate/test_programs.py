@@ -70,9 +70,9 @@ def test_a_users_override_file_is_part_of_the_environment(tmp_path, ending):
     assert not reading.problems
 
 
-def test_an_override_file_that_is_there_is_not_passed_over(read):
-    source = "import os\nPORT = 80\nif os.path.exists('local.py'):\n    exec(open('local.py').read())\n"
-    assert read(source, files={"local.py": "PORT = 81"})["PORT"].default is None
+def test_a_projects_file_that_is_there_is_not_passed_over(read):
+    source = "import os\nPORT = 80\nif os.path.exists('built.py'):\n    exec(open('built.py').read())\n"
+    assert read(source, files={"built.py": "PORT = 81"})["PORT"].default is None
 
 
 @pytest.mark.parametrize(

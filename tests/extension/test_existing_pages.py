@@ -138,7 +138,7 @@ def test_a_name_that_hides_nothing_warns(site, jobs):
 
 
 def test_a_module_that_appears_beside_a_file_target_rebuilds_its_page(site):
-    source = "PORT = 80\ntry:\n    from local_settings import *\nexcept ImportError:\n    pass\n"
+    source = "PORT = 80\ntry:\n    from _built import *\nexcept ImportError:\n    pass\n"
     build = site.write({"app/settings.py": source}).page(".. configdoc:: ../app/settings.py")
     assert "80" in text_of(build.entry("PORT"))
-    assert "99" in text_of(site.write({"app/local_settings.py": "PORT = 99"}).build().entry("PORT"))
+    assert "99" in text_of(site.write({"app/_built.py": "PORT = 99"}).build().entry("PORT"))

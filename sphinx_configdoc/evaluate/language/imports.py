@@ -12,22 +12,27 @@ from ..values.frames import Frame
 from ..values.objects import Import, Module
 from ..values.queries import leaves
 from ..values.terms import UNBOUND, Choice, Failure, Value
-from . import import_risks
+from . import import_risks, overrides, own_files
 from .outcomes import NEXT, replace_ending
 
 
-def run_import(frame: Frame, node: ast.Import) -> None:
+def run_import(frame: Frame, node: ast.Import) -> Value:
     """Bind the names of `import a.b` and `import a.b as c`."""
+    if failure := overrides.failure_of(frame, node, [alias.name for alias in node.names]):
+        return failure
     for alias in node.names:
         top = alias.name.partition(".")[0]
         frame.machine.modules.note_import(frame.module, alias.name)
         names.bind(frame, alias.asname or top, Import(alias.name if alias.asname else top))
     import_risks.note_named_import(frame, node)
+    return NEXT
 
 
 def run_import_from(frame: Frame, node: ast.ImportFrom) -> Value:
     """Bind the names of `from a import b` and `from a import *`."""
     modules = frame.machine.modules
+    if failure := overrides.failure_of(frame, node, own_files.imported_by(modules, frame.module, node)):
+        return failure
     origin = absolute_module(frame.module.location, node)
     if node.names[0].name == "*":
         return _import_star(frame, node, origin)
@@ -91,6 +96,8 @@ def _import_unknown_names(frame: Frame, node: ast.ImportFrom, origin: str, is_fo
         return NEXT
     if origin in machine.modules.unreadable:
         reason, remedy = str(machine.modules.unreadable[origin]), "correct that file"
+        if origin in machine.modules.sources.withheld:
+            remedy = "if the project ships it, import it without a guard"
     elif is_found:
         reason, remedy = "computed __all__", f"name {origin} as a target of its own"
     elif machine.risks is not None:

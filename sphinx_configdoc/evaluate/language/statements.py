@@ -33,7 +33,7 @@ def run_declaration(frame: Frame, statement: ast.stmt) -> None:
 
 def _is_override(frame: Frame, statement: ast.stmt) -> bool:
     """Whether the statement only loads a user's own file, which is then noted."""
-    if frame.is_class or not isinstance(statement, ast.If | ast.Try):
+    if frame.is_class or not isinstance(statement, ast.If | ast.Try | ast.With):
         return False
     override = overrides.override_in(frame, statement)
     if override and frame.module.whole:

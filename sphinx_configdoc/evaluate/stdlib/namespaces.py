@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 from importlib.util import resolve_name
 
+from ..language import overrides
 from ..pure import tables
 from ..runtime import attributes, effects, names, storing, sweeping
 from ..values.frames import Call, Frame
@@ -197,11 +198,17 @@ def _import_module(call: Call) -> Value:
         name = _absolute(known, machine.state.resolved(package))
         if name is None:
             return effects.unknown_call(call)
+        if failure := _failure_of(call, name):
+            return failure
         machine.unknown()  # whether it is installed is the machine's affair
         machine.modules.note_import(call.frame.module, name)
         return machine.modules.get(name)
 
     return machine.with_concrete(call.values[0], load, lambda: effects.unknown_call(call))
+
+
+def _failure_of(call: Call, name: str) -> Value:
+    return overrides.failure_of(call.frame, call.node, [name]) if call.node else None
 
 
 def _absolute(name: Value, package: Value) -> str | None:
@@ -219,6 +226,8 @@ def _import(call: Call) -> Value:
     is_absolute = len(call.args) < 5 and "level" not in call.kwargs
     if not isinstance(name, str) or not is_absolute:
         return UNBOUND
+    if failure := _failure_of(call, name):
+        return failure
     modules = call.frame.machine.modules
     modules.note_import(call.frame.module, name)
     return call.frame.machine.unknown(modules.followed(name))
