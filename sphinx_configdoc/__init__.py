@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .model import Config, Option
@@ -23,8 +24,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
 
 
 def load(target: str, **settings: Any) -> Config:
-    """Read the options of `target`. The keywords are the conf.py settings without `configdoc_`."""
+    """Read the options of `target`. The keywords are settings without `configdoc_`, over those of pyproject.toml."""
+    from .merged_settings import merged_settings
     from .project import Project
-    from .settings import Settings
 
-    return Project(Settings.from_values(settings)).read(target).config()
+    return Project(merged_settings(Path.cwd(), settings)).read(target).config()

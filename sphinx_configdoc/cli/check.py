@@ -6,11 +6,11 @@ import argparse
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ..merged_settings import place_of_setting
 from ..problems import Code, Problem
 from ..project import Project
 from ..reports import findings
-from ..settings import Settings
-from ..source.pages import line_in_conf
+from ..settings import HIDE_VALUES, Settings
 from .finding_flags import add_finding_flags, chosen_codes, chosen_targets, reported
 from .flags import Commands, conf_from, project_from
 from .outcome import Outcome
@@ -67,13 +67,10 @@ def _in_pages(project: Project, given: Sequence[str], pages: Pages) -> list[Prob
 
 
 def _in_conf(project: Project, arguments: argparse.Namespace, targets: list[str]) -> list[Problem]:
-    conf_file = arguments.conf.absolute() / "conf.py"
+    path, line = place_of_setting(arguments.conf, HIDE_VALUES)
     if project.settings.namespace:
         targets = [*targets, project.settings.namespace]
-    return [
-        replace(problem, path=str(conf_file), line=line_in_conf(conf_file, problem.subject))
-        for problem in project.unmatched_hide_values(targets)
-    ]
+    return [replace(problem, path=path, line=line) for problem in project.unmatched_hide_values(targets)]
 
 
 def _in_order(problems: Iterable[Problem]) -> list[Problem]:

@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..conf_file import run_conf
+from ..merged_settings import check_hiding, merged_settings
 from ..problems import Code, refuse
 from ..project import Project
-from ..settings import PREFIX, Settings
+from ..settings import PREFIX, Settings, objection
+from ..source.pages import line_in_conf
+from .nearby_docs import hidden_by_docs
 
 #: What `add_subparsers` returns. argparse has no public name for it.
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -30,12 +33,24 @@ def conf_from(arguments: argparse.Namespace) -> dict[str, Any]:
     return run_conf(arguments.conf) if arguments.conf else {}
 
 
+def settings_from(folder: Path | None, conf: dict[str, Any]) -> Settings:
+    """Return the settings that hold under `-c`; without it, pyproject.toml's and all that the project's docs hide."""
+    if folder is None:
+        return merged_settings(Path.cwd(), *({"hide_values": names} for names in hidden_by_docs().values()))
+    conf_file = folder.absolute() / "conf.py"
+    check_hiding(conf, conf_file)
+    values = {name.removeprefix(PREFIX): value for name, value in conf.items() if name.startswith(PREFIX)}
+    for name, value in values.items():
+        if complaint := objection(name, value):
+            raise refuse(Code.SETTING, complaint, conf_file, line_in_conf(conf_file, PREFIX + name))
+    return merged_settings(folder, values)
+
+
 def project_from(arguments: argparse.Namespace, conf: dict[str, Any] | None = None) -> Project:
-    """The project with the settings of conf.py, and those of the flags over them."""
+    """The project with the settings of its files, and those of the flags over them."""
     if conf is None:
         conf = conf_from(arguments)
-    values = {name.removeprefix(PREFIX): value for name, value in conf.items() if name.startswith(PREFIX)}
-    settings = Settings.from_values(values, arguments.conf)
+    settings = settings_from(arguments.conf, conf)
     for path in arguments.path:
         if not Path(path).is_dir():
             raise refuse(Code.SETTING, f"--path {path} is not a folder")

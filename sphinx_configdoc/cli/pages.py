@@ -11,6 +11,7 @@ from ..problems import Code, Problem
 from ..project import Project
 from ..settings import Settings
 from ..source.pages import hand_written_targets, pages_in, targets_in, text_of
+from .nearby_docs import hidden_by_docs
 
 if TYPE_CHECKING:
     from ..extension.build.records import Records
@@ -34,8 +35,8 @@ class Pages:
 
 def documented_targets(folder: Path | None, settings: Settings, conf: Mapping[str, Any] | None = None) -> list[str]:
     """The targets that the settings and the directives in the folder name outright."""
-    if folder is None:
-        return []
+    if folder is None:  # the names to hide may be meant for the targets of the project's docs
+        return [target for docs in hidden_by_docs() for target in documented_targets(docs, settings)]
     named = targets_in(pages_in(folder, conf or {}), folder)
     hand_written = hand_written_targets(settings.hand_written, folder.absolute())
     return list(dict.fromkeys([*named, *settings.autodoc_modules, *hand_written]))

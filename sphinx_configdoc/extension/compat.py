@@ -6,7 +6,7 @@ When a new release of one of them breaks the extension, look here first.
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -83,9 +83,9 @@ def standard_directive(env: BuildEnvironment, name: str) -> StandardDirective | 
     return None
 
 
-def names_in_conf_file(config: Config) -> Iterable[str]:
-    """Every name that conf.py binds, whether or not it is a setting."""
-    return getattr(config, "_raw_config", ())
+def values_in_conf_file(config: Config) -> dict[str, Any]:
+    """All that conf.py binds, whether or not it is a setting, and whether or not `-D` overrides it."""
+    return config._raw_config
 
 
 def output_format(env: BuildEnvironment) -> str:

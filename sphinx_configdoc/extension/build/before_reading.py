@@ -30,12 +30,16 @@ def begin_build(app: Sphinx, env: BuildEnvironment, added: Set[str], changed: Se
     store.begin_build(Path(app.confdir))
     store.build.has_changes = bool(removed)
     _check_settings(app, store)
+    # Sphinx does not watch pyproject.toml. Any page may hold an entry that the settings bear on.
+    settings = repr(store.build.settings)
+    stale = sorted(app.env.found_docs) if store.data.get("settings") != settings else []
+    store.data["settings"] = settings
     if not store.is_used:
-        return []
+        return stale
     from .ownership import withdraw
 
     withdraw(store)
-    return _outdated(app, store, store.records.pages.keys() - changed - removed)
+    return stale or _outdated(app, store, store.records.pages.keys() - changed - removed)
 
 
 def _outdated(app: Sphinx, store: Store, docnames: Set[str]) -> list[str]:
@@ -57,7 +61,7 @@ def _check_settings(app: Sphinx, store: Store) -> None:
         if complaint := objection(name, app.config[PREFIX + name]):
             _warn_of_setting(store, PREFIX + name, f"{complaint}; it is ignored")
     known = [PREFIX + name for name in NAMES]
-    for name in compat.names_in_conf_file(app.config):
+    for name in compat.values_in_conf_file(app.config):
         if name.startswith(PREFIX) and name not in known:
             if hint := did_you_mean(name, known):
                 _warn_of_setting(store, name, f"there is no setting {name!r}{hint}")
@@ -81,7 +85,7 @@ def scan_readers(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> Non
     if not docnames:
         return
     store.build.has_changes = True
-    if len(app.config.configdoc_components) and store.project.usage.is_active:
+    if store.build.settings.components and store.project.usage.is_active:
         paths = [Path(env.doc2path(docname)) for docname in docnames]
         names = store.project.names_to_scan(targets_in(paths, Path(env.srcdir)))
         store.project.usage.readers(names, partial(_show_progress, app))

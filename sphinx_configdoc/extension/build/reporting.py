@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from sphinx.util import logging
 
+from ...merged_settings import place_of_setting
 from ...problems import Problem
 from ...settings import PREFIX
-from ...source.pages import line_in_conf, text_of
+from ...source.pages import text_of
 from .store import Store
 
 logger = logging.getLogger(__name__)
@@ -37,9 +38,8 @@ def placed_at(problem: Problem, where: FileLine) -> Problem:
 
 
 def line_of_setting(store: Store, setting: str) -> FileLine:
-    """The line of conf.py that sets a name, or else its first."""
-    conf_file = store.build.conf_folder / "conf.py"
-    return FileLine(str(conf_file), line_in_conf(conf_file, setting))
+    """The line of conf.py or pyproject.toml that sets a name, or else conf.py's first."""
+    return FileLine(*place_of_setting(store.build.conf_folder, setting))
 
 
 def placed_in_conf(store: Store, problem: Problem) -> Problem:

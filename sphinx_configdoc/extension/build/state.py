@@ -7,8 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sphinx.config import Config
+from sphinx.errors import ConfigError
 
-from ...settings import NAMES, PREFIX, Settings, objection
+from ...merged_settings import check_hiding, merged_settings
+from ...problems import ConfigDocError
+from ...settings import HIDE_VALUES, NAMES, PREFIX, Settings, objection
+from .. import compat
 
 if TYPE_CHECKING:
     from ...project import Project
@@ -31,10 +35,30 @@ class BuildState:
         self.idle_parsers: list[RstParser] = []
 
     @cached_property
+    def settings(self) -> Settings:
+        """Merge the valid settings. A fault that may have cost a list of values to hide stops the build."""
+        written = compat.values_in_conf_file(self._config)
+        given = self._given(written)
+        usable = {name: value for name, value in given.items() if not objection(name, value)}
+        try:
+            check_hiding(written, self.conf_folder / "conf.py")
+            check_hiding(dict.fromkeys(self._config.overrides, ()), None)
+            check_hiding({HIDE_VALUES: self._config[HIDE_VALUES]}, None)
+            # `-D` replaces conf.py's list in the config, and is to add to it.
+            return merged_settings(self.conf_folder, {"hide_values": written.get(HIDE_VALUES, ())}, usable)
+        except ConfigDocError as error:
+            raise ConfigError(f"{error}. Nothing is built, so that no value is published by mistake") from None
+
+    def _given(self, written: dict[str, Any]) -> dict[str, Any]:
+        """Return what conf.py, `-D` or another extension has set. pyproject.toml may give the rest."""
+        named = {*written, *self._config.overrides}
+        values = {name: self._config[PREFIX + name] for name in NAMES}
+        usual = vars(Settings())
+        return {name: value for name, value in values.items() if PREFIX + name in named or value != usual[name]}
+
+    @cached_property
     def project(self) -> Project:
-        """The documented project, under those of the settings that are valid."""
+        """The documented project."""
         from ...project import Project
 
-        values = {name: self._config[PREFIX + name] for name in NAMES}
-        usable = {name: value for name, value in values.items() if not objection(name, value)}
-        return Project(Settings.from_values(usable, self.conf_folder), self._scanned)
+        return Project(self.settings, self._scanned)

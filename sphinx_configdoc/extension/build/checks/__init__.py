@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
@@ -22,7 +23,9 @@ def register(app: Sphinx) -> None:
 
 
 def _repair_autodoc(app: Sphinx) -> None:
-    if app.config.configdoc_autodoc_modules and "sphinx.ext.autodoc" in app.extensions:
+    store = Store.of(app.env)
+    store.begin_build(Path(app.confdir))
+    if store.build.settings.autodoc_modules and "sphinx.ext.autodoc" in app.extensions:
         from .autodoc import connect
 
         connect(app)
@@ -45,7 +48,7 @@ class _CheckPage(SphinxTransform):
             from .hand_written import check_option_texts
 
             check_option_texts(store, self.document)
-        if self.config.configdoc_hand_written:
+        if store.build.settings.hand_written:
             from .hand_written import check_hand_written
 
             check_hand_written(store, self.document)
