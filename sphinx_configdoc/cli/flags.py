@@ -23,9 +23,14 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags that say where the source is and how to read it."""
     parser.add_argument("--path", action="append", default=[], metavar="DIR", help="search this folder first")
-    parser.add_argument("-c", dest="conf", type=Path, metavar="DIR", help="take the settings from DIR/conf.py")
+    add_conf_flag(parser)
     parser.add_argument("--namespace", metavar="MODULE", help="the module that holds the cross-cutting options")
     parser.add_argument("--private-members", action="store_true", help="include private options")
+
+
+def add_conf_flag(parser: argparse.ArgumentParser) -> None:
+    """Add `-c`."""
+    parser.add_argument("-c", dest="conf", type=Path, metavar="DIR", help="take the settings from DIR/conf.py")
 
 
 def conf_from(arguments: argparse.Namespace) -> dict[str, Any]:

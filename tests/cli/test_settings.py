@@ -11,7 +11,13 @@ import sphinx_configdoc
 from sphinx_configdoc.cli import main
 
 SOURCE = "PEPPER = 'hunter2'\nCUMIN = 'hunter3'\nMACE = 'hunter4'\nPORT = 80\n"
-COMMANDS = [("dump", "cfg"), ("check", "cfg"), ("verify", "cfg"), ("history", "cfg", "--release", "1.0=.")]
+COMMANDS = [
+    ("diff", "old.json", "new.json"),
+    ("dump", "cfg"),
+    ("check", "cfg"),
+    ("verify", "cfg"),
+    ("history", "cfg", "--release", "1.0=."),
+]
 TABLE = "[tool.configdoc]\n"
 
 
@@ -104,6 +110,13 @@ def test_a_change_of_pyproject_reads_the_pages_again(shop):
     assert "hunter2" not in text_of(shop.write({"pyproject.toml": TABLE + "hide-values = ['PEPPER']"}).build().body())
     assert shop.build().read == []
     assert "hunter2" in text_of(shop.write({"pyproject.toml": ""}).build().body())
+
+
+def test_diff_hides_what_older_dumps_hold(shop):
+    for name, source in (("old.json", SOURCE), ("new.json", SOURCE.replace("2", "22").replace("80", "81"))):
+        shop.write({"cfg.py": source}).write({name: run_command("dump", "cfg", cwd=shop.root).stdout})
+    done = run_command("diff", "old.json", "new.json", cwd=shop.configure(hide_values=["cfg.PEPPER"]).root)
+    assert ("81" in done.stdout, "hunter" in done.stdout) == (True, False)
 
 
 def test_conf_py_wins_and_paths_start_at_pyproject(site):
