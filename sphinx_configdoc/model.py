@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
+from .options import CHECKED, NAME, PARTS, PROSE, exposed
 from .options import COMPONENT as COMPONENT
 from .options import CROSS_CUTTING as CROSS_CUTTING
 from .options import SCOPES as SCOPES
@@ -28,11 +29,11 @@ class Config:
 class Text:
     """Prose taken from source, and where it stands."""
 
-    text: str = ""
+    text: str = exposed(PROSE, "")
     #: A `#:` comment or a docstring, which autodoc would read as reST.
-    is_doc: bool = False
-    path: str = ""
-    line: int = 1
+    is_doc: bool = exposed(NAME, False)
+    path: str = exposed(NAME, "")
+    line: int = exposed(NAME, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +57,8 @@ class Event:
     """Something that a release did to an option."""
 
     #: "added_after" is for an option that is newer than the last release on record.
-    kind: Literal["added", "added_after", "changed", "deprecated", "renamed"]
-    version: str
+    kind: Literal["added", "added_after", "changed", "deprecated", "renamed"] = exposed(NAME)
+    version: str = exposed(NAME)
     #: The default before a change, as literal text, or the name before a renaming. None if it may not be told.
     before: str | None = None
 
@@ -66,41 +67,43 @@ class Event:
 class Entry:
     """An option, with what pages and checks need beyond the dump."""
 
-    option: Option
-    module: str
+    option: Option = exposed(PARTS)
+    module: str = exposed(NAME)
     #: The name within the module: `Settings.port` for the option `port` of `cfg:Settings`.
-    qualname: str
-    path: str
-    prose: Text = Text()
-    private: bool = False
-    type_declared: bool = False
+    qualname: str = exposed(NAME)
+    path: str = exposed(NAME)
+    prose: Text = exposed(PARTS, Text())
+    private: bool = exposed(NAME, False)
+    type_declared: bool = exposed(NAME, False)
     #: The default depends on something that only a running program knows.
     computed: bool = False
     branches: tuple[Branch, ...] = ()
     #: The default is computed from a hidden value, so it is not known here and may not be told.
-    from_hidden: bool = False
+    from_hidden: bool = exposed(NAME, False)
+    #: The user publishes the value although it may look secret.
+    shown: bool = exposed(NAME, False)
     #: The expression is only one of several that may apply.
-    conditional: bool = False
+    conditional: bool = exposed(NAME, False)
     #: How code reaches the value: a plain attribute of the module, a field of a class, or by name.
-    kind: Literal["attribute", "field", "named"] = "attribute"
+    kind: Literal["attribute", "field", "named"] = exposed(NAME, "attribute")
     #: The Python text before and after a value that sets the option, where the style has one.
-    setter: tuple[str, str] | None = None
+    setter: tuple[str, str] | None = exposed(CHECKED, None)
     #: The command line flag that sets it, up to its value.
-    flag: str | None = None
+    flag: str | None = exposed(NAME, None)
     #: For a value's literal, the whole argument of a command line that is known to give it.
     flag_texts: Mapping[str, str] = field(default_factory=dict, hash=False)
     #: The options whose defaults `setter` repeats, so that they keep them.
-    repeats: tuple[str, ...] = ()
+    repeats: tuple[str, ...] = exposed(NAME, ())
     #: The options that have to be set along with this one's variable: it resets them, or they are then required.
-    set_with: tuple[str, ...] = ()
+    set_with: tuple[str, ...] = exposed(NAME, ())
     #: Their variables; None if one of them cannot be set to its default that way.
-    companions: tuple[Companion, ...] | None = ()
+    companions: tuple[Companion, ...] | None = exposed(CHECKED, (), withheld=None)
     #: For each variable, a text that is known to give the default.
     default_texts: Mapping[str, str] = field(default_factory=dict, hash=False)
     #: Dotted names through which other code reads the option.
-    read_as: tuple[str, ...] = ()
+    read_as: tuple[str, ...] = exposed(NAME, ())
     #: From `configdoc_history`, oldest first.
-    history: tuple[Event, ...] = ()
+    history: tuple[Event, ...] = exposed(PARTS, ())
 
     @property
     def shown_name(self) -> str:
@@ -111,6 +114,11 @@ class Entry:
     def full_name(self) -> str:
         """The dotted name that links and settings use."""
         return f"{self.module}.{self.qualname}"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The names by which a setting can pick the option."""
+        return self.option.name, self.shown_name, self.full_name
 
     @property
     def place(self) -> str:
@@ -129,8 +137,7 @@ class Entry:
 
     def matches(self, patterns: Iterable[str]) -> bool:
         """Whether any of the names or globs fits the option."""
-        names = (self.option.name, self.shown_name, self.full_name)
-        return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)
+        return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in self.names)
 
 
 def without_values(variable: EnvVar) -> EnvVar:
@@ -179,19 +186,19 @@ class TargetError(ConfigDocError):
 class Reading:
     """A target as read, private options included."""
 
-    target: str
-    module: str
-    path: str
-    entries: tuple[Entry, ...]
-    introduction: Text = Text()
+    target: str = exposed(NAME)
+    module: str = exposed(NAME)
+    path: str = exposed(NAME)
+    entries: tuple[Entry, ...] = exposed(PARTS)
+    introduction: Text = exposed(PARTS, Text())
     #: The docstrings of nested classes, by the group that each class makes.
-    group_prose: Mapping[str, Text] = field(default_factory=dict)
-    problems: tuple[Problem, ...] = ()
-    inputs: Inputs = Inputs()
+    group_prose: Mapping[str, Text] = exposed(PARTS, dict)
+    problems: tuple[Problem, ...] = exposed(PARTS, ())
+    inputs: Inputs = exposed(NAME, Inputs())
     #: The entries of `configdoc_hide_values` that matched something in or behind this target.
-    hidden_by: frozenset[str] = frozenset()
+    hidden_by: frozenset[str] = exposed(NAME, frozenset())
     #: Where all its options are private: better targets, as the end of a message.
-    hint: str = ""
+    hint: str = exposed(NAME, "")
 
     @property
     def names_read_as(self) -> set[str]:

@@ -7,7 +7,8 @@ fields: a new one with a default is written, is optional in stored dumps, and is
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, Field, dataclass, field, fields
+from enum import Enum, auto
 from typing import Any
 
 CROSS_CUTTING = "cross-cutting"
@@ -30,63 +31,102 @@ class Fact:
     in_rows: bool = False
 
 
-def _fact(default: Any = MISSING, *, parameters: str | None = None, in_rows: bool = True, **schema: Any) -> Any:
+class Exposure(Enum):
+    """How a field may be published beside secrets."""
+
+    #: It may tell the option's value. It is emptied if the option is hidden, or if it holds a secret.
+    VALUE = auto()
+    #: A hidden option keeps it, unless it holds a secret.
+    CHECKED = auto()
+    #: A secret in it becomes "…".
+    PROSE = auto()
+    #: A name, a place or a switch, which is published as it is.
+    NAME = auto()
+    #: It holds parts of the model, whose own fields decide.
+    PARTS = auto()
+
+
+def exposed(exposure: Exposure, default: Any = MISSING, **metadata: Any) -> Any:
+    """Return a field that is no mere value. `dict` as the default stands for an empty one."""
+    metadata["exposure"] = exposure
+    if default is dict:
+        return field(default_factory=dict, hash=False, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def exposure_of(item: Field[Any]) -> Exposure:
+    """Return how a field may be published. One that does not say is a value, so that a new field leaks nothing."""
+    exposure: Exposure = item.metadata.get("exposure", Exposure.VALUE)
+    return exposure
+
+
+VALUE, CHECKED, PROSE, NAME, PARTS = Exposure
+#: What readers see in place of a secret within a value.
+MASK = "<hidden>"
+
+
+def _fact(
+    exposure: Exposure, default: Any = MISSING, *, parameters: str | None = None, in_rows: bool = True, **schema: Any
+) -> Any:
     """A field that a call can state under one of `parameters`. `schema` narrows its type by JSON Schema's keywords."""
-    return field(default=default, metadata={"parameters": parameters, "in_rows": in_rows, "schema": schema})
+    return exposed(exposure, default, parameters=parameters, in_rows=in_rows, schema=schema)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class EnvVar:
     """What one environment variable does to an option while no other variable is set."""
 
-    name: str
+    name: str = _fact(NAME)
     values: Mapping[str, str] = field(default_factory=dict, hash=False)
     otherwise: str | None = None
-    text_any_case: bool = False
-    forces: bool = False
-    text_trimmed: bool = False
+    text_any_case: bool = _fact(NAME, False)
+    forces: bool = _fact(NAME, False)
+    text_trimmed: bool = _fact(NAME, False)
     #: What becomes of a text outside `values`.
-    other_text: str | None = _fact(None, enum=["text", "integer", "number", "list", "json", "error", None])
-    wins_over: tuple[str, ...] = ()
+    other_text: str | None = _fact(NAME, None, enum=["text", "integer", "number", "list", "json", "error", None])
+    wins_over: tuple[str, ...] = _fact(NAME, ())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Option:
     """One option. The fields are the keys of the dump; docs/dump.md defines them."""
 
-    name: str = _fact(parameters="name key keys option option_name flag_name setting setting_name")
-    type: str | None = _fact(None, parameters="type type_ of_type value_type typ cast types")
+    name: str = _fact(NAME, parameters="name key keys option option_name flag_name setting setting_name")
+    type: str | None = _fact(PROSE, None, parameters="type type_ of_type value_type typ cast types")
     expression: str | None = None
-    default: str | None = _fact(None, parameters="default defval default_value defaultvalue default_val dflt")
-    required: bool = _fact(False, parameters="required")
-    hidden: bool = _fact(False, parameters="hidden secret sensitive is_secret is_sensitive")
+    default: str | None = _fact(VALUE, None, parameters="default defval default_value defaultvalue default_val dflt")
+    required: bool = _fact(NAME, False, parameters="required")
+    hidden: bool = _fact(NAME, False, parameters="hidden secret sensitive is_secret is_sensitive hide_input writeOnly")
     description: str = _fact(
-        "", parameters="help doc description desc docs docstring help_string help_text documentation"
+        PROSE, "", parameters="help doc description desc docs docstring help_string help_text documentation"
     )
-    scope: str = _fact(COMPONENT, enum=list(SCOPES))
-    scope_reason: str = _fact("default", enum=["page", "source", "namespace", "usage", "default"])
-    group: str | None = _fact(None, parameters="group section")
+    scope: str = _fact(NAME, COMPONENT, enum=list(SCOPES))
+    scope_reason: str = _fact(NAME, "default", enum=["page", "source", "namespace", "usage", "default"])
+    group: str | None = _fact(NAME, None, parameters="group section")
     env: tuple[EnvVar, ...] = _fact(
-        (), parameters="env envvar env_var env_name envvars env_vars env_key environment_variable"
+        PARTS, (), parameters="env envvar env_var env_name envvars env_vars env_key environment_variable"
     )
     choices: tuple[Any, ...] = _fact(
-        (), parameters="choices enum_values enum_class allowed allowed_values valid_values one_of"
+        VALUE, (), parameters="choices enum_values enum_class allowed allowed_values valid_values one_of"
     )
-    alias_of: str | None = _fact(None, parameters="alias_of")
-    aliases: tuple[str, ...] = ()
-    deprecated: str | None = _fact(None, parameters="deprecated deprecated_for_removal is_deprecated")
-    tags: tuple[str, ...] = ()
-    read_by: tuple[str, ...] = ()
-    file: str = ""
-    line: int = _fact(1, minimum=1)
-    key: str | None = None
-    flags: tuple[str, ...] = _fact((), parameters="flags cli")
-    constraints: Mapping[str, int | float | str] = field(
-        default_factory=dict, hash=False, metadata={"schema": {"propertyNames": {"enum": list(CONSTRAINTS)}}}
-    )
-    examples: tuple[str, ...] = _fact((), parameters="examples", in_rows=False)
+    alias_of: str | None = _fact(NAME, None, parameters="alias_of")
+    aliases: tuple[str, ...] = _fact(NAME, ())
+    deprecated: str | None = _fact(PROSE, None, parameters="deprecated deprecated_for_removal is_deprecated")
+    tags: tuple[str, ...] = _fact(PROSE, ())
+    read_by: tuple[str, ...] = _fact(NAME, ())
+    file: str = _fact(NAME, "")
+    line: int = _fact(NAME, 1, minimum=1)
+    key: str | None = _fact(NAME, None)
+    flags: tuple[str, ...] = _fact(NAME, (), parameters="flags cli")
+    constraints: Mapping[str, int | float | str] = _fact(CHECKED, dict, propertyNames={"enum": list(CONSTRAINTS)})
+    examples: tuple[str, ...] = _fact(VALUE, (), parameters="examples", in_rows=False)
     choice_descriptions: tuple[str, ...] = ()
-    added: str | None = _fact(None, parameters="version_added versionadded added_in", in_rows=False)
+    added: str | None = _fact(CHECKED, None, parameters="version_added versionadded added_in", in_rows=False)
+
+    @property
+    def is_partly_hidden(self) -> bool:
+        """Whether the default is hidden, but `expression` shows what is no secret in it."""
+        return self.hidden and MASK in (self.expression or "")
 
 
 #: The facts that a declaring call can state, by their key in the dump.

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from .options import NAME, PROSE, exposed
+
 
 class Code(StrEnum):
     """The `<code>` of a `configdoc.<code>` warning. docs/warnings.md explains each."""
@@ -40,12 +42,12 @@ class Code(StrEnum):
 class Problem:
     """A warning, an error or a finding."""
 
-    code: Code
-    message: str
-    path: str | None = None
-    line: int = 1
+    code: Code = exposed(NAME)
+    message: str = exposed(PROSE)
+    path: str | None = exposed(NAME, None)
+    line: int = exposed(NAME, 1)
     #: The option concerned, which lets a baseline find the problem again after lines move.
-    subject: str = ""
+    subject: str = exposed(NAME, "")
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.message}" if self.path else self.message

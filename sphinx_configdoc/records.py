@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from .model import Entry, Text
 from .problems import Problem
+from .secrets.texts import Secrets
 from .source.headings import Heading
-from .source.labels import Marker
+from .source.labels import Marker, without_value_marks
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,8 +39,10 @@ class Record:
     doubtful: bool = False
 
     def has_meta(self, name: str) -> bool:
-        """Whether a comment on it, or on a class around it, has the field `:meta NAME:`."""
-        return any(name in remark.meta for remark in (*self.remarks, *self.enclosing))
+        """Whether its help text, a comment on it or one on a class around it has the field `:meta NAME:`."""
+        in_help: set[str] = set()
+        without_value_marks(self.entry.prose.text, in_help)
+        return name in in_help or any(name in remark.meta for remark in (*self.remarks, *self.enclosing))
 
     @property
     def is_marked(self) -> bool:
@@ -59,7 +62,7 @@ class Loaded:
     #: The docstrings of nested classes, by the group that each class makes.
     group_prose: Mapping[str, Text] = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
-    #: The texts in hidden values. They go no further than `project.hiding`.
-    secrets: frozenset[str] = frozenset()
+    #: The texts in hidden values. They go no further than `secrets.redact`.
+    secrets: Secrets = Secrets()
     #: The entries of `configdoc_hide_values` that matched something.
     hidden_by: frozenset[str] = frozenset()

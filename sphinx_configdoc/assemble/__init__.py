@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..model import Entry, Reading, Text
 from ..records import Loaded, Record
 from ..source.deprecations import deprecation, whole_sentence
-from ..source.labels import Marker
+from ..source.labels import Marker, without_value_marks
 from ..source.syntax import last_part
 from ..source.versions import added_in
 from .companions import with_companions
@@ -48,13 +48,15 @@ def _entry(record: Record) -> Entry:
     )
     if scope:
         option = replace(option, scope=scope, scope_reason="source")
-    return replace(record.entry, option=option, prose=text, private=_is_private(record))
+    return replace(
+        record.entry, option=option, prose=text, private=_is_private(record), shown=record.has_meta("show-value")
+    )
 
 
 def _description(record: Record) -> Text:
     """The most deliberate description: the code's own, a doc comment, the class's docstring, then any comment."""
     if record.entry.prose.text:
-        return record.entry.prose
+        return replace(record.entry.prose, text=without_value_marks(record.entry.prose.text, set()).strip())
     comment = next((remark.text for remark in record.remarks if remark.text.text), Text())
     if record.documented and not comment.is_doc:
         return record.documented

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
-from ..model import Entry, Reading
-from ..project.hiding import withheld
 from ..reports import baseline, changes
-from ..reports.dump import Dump, read_dump
-from ..settings import Settings
+from ..reports.dump import read_dump
+from ..secrets.stored import entries_of, redacted_dump
 from .flags import Commands, add_conf_flag, conf_from, settings_from
 from .outcome import FINDINGS, FINE, Outcome
 from .streams import warn
@@ -33,8 +30,9 @@ def add_parser(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     """List the changes. The command fails if one of them is breaking, and not accepted."""
     settings = settings_from(arguments.conf, conf_from(arguments))
-    old = _without_hidden(read_dump(arguments.old), settings)
-    new = _without_hidden(read_dump(arguments.new), settings)
+    old, new = read_dump(arguments.old), read_dump(arguments.new)
+    new = redacted_dump(new, (), settings)
+    old = redacted_dump(old, entries_of(new), settings)
     _compare_targets(old.target, new.target)
     found = changes.compare(old, new)
     if arguments.write_baseline:
@@ -47,18 +45,6 @@ def run(arguments: argparse.Namespace) -> Outcome:
         advice = "if a change is not in the source, dump the old source again"
         warn(f"configdoc: note: an older sphinx-configdoc wrote {arguments.old}; {advice}\n")
     return Outcome(write(found), FINDINGS if is_breaking else FINE)
-
-
-def _without_hidden(dump: Dump, settings: Settings) -> Dump:
-    """Hide what the settings hide today, since a dump may be older than they are."""
-    module, _, owner = dump.target.partition(":")
-    entries = tuple(
-        Entry(option=option, module=module, qualname=f"{owner}.{option.name}".lstrip("."), path="")
-        for option in dump.options
-    )
-    reading = Reading(target=dump.target, module=module, path="", entries=entries)
-    reading = withheld(reading, settings.hide_values, frozenset())
-    return replace(dump, options=reading.config().options)
 
 
 def _compare_targets(old: str, new: str) -> None:

@@ -42,6 +42,8 @@ class Machine:
         self.observer = observer
         #: The expressions whose values are hidden. The observer adds to them as modules are opened.
         self.concealed: set[ast.expr] = set()
+        #: The last value of each expression that has run.
+        self.results: dict[ast.expr, Value] = {}
         self.modules = Modules(self, sources)
         self.state: State = State(self.modules.resolve, self.spend)
         self.reach = Reach(self.state)

@@ -8,12 +8,15 @@ from pathlib import Path
 
 from ..model import Entry, Event, Inputs, Reading
 from ..problems import Code, ConfigDocError, Problem
+from ..secrets.stored import redacted_past
+from ..settings import Settings
 from ..source.files import stamp
 from .file import History, read_history
 
 
-def with_history(reading: Reading, files: Sequence[str]) -> Reading:
-    """The reading, with the events from that one of the files which is about its target."""
+def with_history(reading: Reading, settings: Settings) -> Reading:
+    """Return the reading with the events from that file of `configdoc_history` which is about its target."""
+    files = settings.history
     if not files:
         return reading
     inputs = reading.inputs | Inputs(files={file: stamp(file) for file in files})
@@ -23,6 +26,7 @@ def with_history(reading: Reading, files: Sequence[str]) -> Reading:
         events = history.events_by_option()
         known = set(history.names)
         entries = tuple(_dated(entry, events.get(entry.option.name, []), history, known) for entry in entries)
+        entries = tuple(_without_former_secrets(entry, settings) for entry in entries)
     return replace(reading, entries=entries, inputs=inputs, problems=(*reading.problems, *problems))
 
 
@@ -44,7 +48,7 @@ def _history_of(target: str, files: Sequence[str]) -> tuple[History | None, list
 
 def _dated(entry: Entry, recorded: list[Event], history: History, known: set[str]) -> Entry:
     option = entry.option
-    events = [_as_told(event, entry) for event in recorded if _still_holds(event, entry)]
+    events = [event for event in recorded if _still_holds(event, entry)]
     if not option.added and _is_newer(entry, history, known):
         events = [Event("added_after", history.releases[-1])]
     if not events:
@@ -66,7 +70,13 @@ def _is_newer(entry: Entry, history: History, known: set[str]) -> bool:
     return entry.option.name not in known and entry.shown_name not in known
 
 
-def _as_told(event: Event, entry: Entry) -> Event:
-    """A value may have been hidden since the file was written."""
-    is_secret = entry.option.hidden or entry.from_hidden
-    return replace(event, before=None) if is_secret and event.kind == "changed" else event
+def _without_former_secrets(entry: Entry, settings: Settings) -> Entry:
+    """Return the entry without each former default that is hidden today, or would have been."""
+    events = []
+    for event in entry.history:
+        if event.kind == "changed":
+            former = replace(entry.option, hidden=False, expression=None, default=event.before)
+            (public,) = redacted_past([replace(entry, option=former, history=())], [entry], settings)
+            event = replace(event, before=public.option.default)
+        events.append(event)
+    return replace(entry, history=tuple(events)) if events else entry

@@ -12,9 +12,9 @@ from ..model import Inputs, Reading, TargetError
 from ..problems import Code, ConfigDocError, Problem
 from ..scope.rules import Namespace, scoped, with_alias_scopes
 from ..scope.usage import Scanned, Usage
+from ..secrets.names import unmatched
 from ..settings import Settings
 from ..source.sources import SourceCache, Sources
-from . import hiding
 from .aliases import Aliases
 from .loading import read_target, where_else
 
@@ -36,7 +36,7 @@ class Project:
             reading, shared = self._linked(target, module, namespace)
             if not reading.listed():
                 reading = self._with_hint(reading, target, module)
-            self._complete[key] = with_history(self._with_scopes(reading, shared), self.settings.history)
+            self._complete[key] = with_history(self._with_scopes(reading, shared), self.settings)
         return self._complete[key]
 
     def _with_scopes(self, reading: Reading, namespace: Namespace) -> Reading:
@@ -81,7 +81,7 @@ class Project:
                 return []  # the name may well be in there
             matched |= reading.hidden_by
             names += [entry.option.name for entry in reading.entries]
-        return hiding.unmatched(self.settings.hide_values, matched, names)
+        return unmatched(self.settings.hide_values, matched, names)
 
     def names_used_in(self, reading: Reading) -> set[str]:
         """The names that the target's own module reads, say to work out another option."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..model import Entry, Inputs, Reading
 from ..problems import Code, Problem, did_you_mean
-from .hiding import hide
+from ..secrets.redact import hide
 
 
 class Aliases:
@@ -125,5 +125,5 @@ def _with_original_facts(chain: list[Entry]) -> Entry:
         default_texts=original.default_texts,
     )
     if alias.option.hidden or original.option.hidden:
-        return hide(completed)
+        return hide(completed, original.option.expression if original.option.hidden else None)
     return completed

@@ -11,9 +11,10 @@ from ..loaders import Target, better_targets, find_target, load_dump, load_pytho
 from ..model import Reading
 from ..problems import Code, ConfigDocError, refuse
 from ..records import Loaded
+from ..secrets.redact import redacted
+from ..secrets.stored import without_derived
 from ..settings import Settings
 from ..source.sources import Sources
-from .hiding import withheld
 
 #: Each object that is tried is a run of its own, and the likeliest come first.
 _SECONDS_FOR_A_HINT = 2
@@ -23,9 +24,10 @@ def read_target(sources: Sources, text: str, module: str | None, settings: Setti
     """The target's entries, without hidden values."""
     if _is_dump(sources, text):
         loaded = load_dump(sources, Path(text).absolute(), module)
-    else:
-        loaded = _load_source(sources, find_target(sources, text, module), settings)
-    return withheld(assemble(loaded), settings.hide_values, loaded.secrets)
+        reading = redacted(assemble(loaded), settings, loaded.secrets)
+        return replace(reading, entries=tuple(without_derived(reading.entries)))
+    loaded = _load_source(sources, find_target(sources, text, module), settings)
+    return redacted(assemble(loaded), settings, loaded.secrets)
 
 
 def where_else(sources: Sources, text: str, module: str | None, settings: Settings) -> str:

@@ -6,6 +6,7 @@ import re
 import textwrap
 
 from ..model import Entry, EnvVar, Reading, Use, uses_by_variable, without_aliases
+from ..source.files import one_line
 from .forgiving import first_sentence
 from .own_output import Kind, is_signed, signed
 from .phrases import Phrases, as_text, is_shell_name, join_code
@@ -49,8 +50,8 @@ def _explanation(entry: Entry, variable: EnvVar) -> list[str]:
         notes.append("required")
     if option.deprecated is not None:
         notes.append("deprecated")
-    if option.default:
-        notes.append(f"default: {option.default}")
+    if option.default or option.is_partly_hidden:
+        notes.append(f"default: {option.default or one_line(option.expression or '')}")
     return _comment(summary) + _comment("; ".join(notes)) + _allowed_values(entry)
 
 

@@ -39,6 +39,8 @@ def _cells(entry: Entry) -> Sequence[str]:
 def _default(entry: Entry) -> Phrase:
     if entry.option.default is not None:
         return [InlineCode(entry.option.default)]
+    if entry.option.is_partly_hidden:
+        return [InlineCode(one_line(entry.option.expression or ""))]
     row = next((row for row in Phrases().rows(entry) if row.kind == "default"), None)
     written = shown_value(entry)
     if written and not entry.branches and not entry.conditional and not entry.option.required:

@@ -14,7 +14,12 @@ _MARKER = re.compile(r"\s*configdoc\s*:(.*)")
 _TAG = re.compile(r"\[@([A-Za-z_][^\[\]]*)\] ?")
 _LOOSE_TAG = re.compile(r"\s*@(\w+)\[([^\[\]]+)\]\s*")
 #: A request to hide counts wherever it stands and however it is misspelt, unless it is only quoted.
-HIDE_VALUE = re.compile(r"(?<!`):meta +hide[-_ ]?values?:?(?!:?`)", re.IGNORECASE)
+HIDE_VALUE = re.compile(
+    r"(?<![`\w:])(?:(?::? ?meta ?:?|configdoc:)[ _-]*:?(?:hide|hidden|no)[-_ ]?va?[lue]{1,3}s?"
+    r"|:meta:? +(?:hide|hidden|secret)|:hide[-_ ]?values?)(?![\w-]):?(?!:?`)",
+    re.IGNORECASE,
+)
+SHOW_VALUE = re.compile(r"(?<!`):meta show-value:")
 _META = re.compile(r"\s*:meta ([\w-]+):\s*")
 
 
@@ -55,6 +60,8 @@ def read_marker(text: str, complain: Callable[[str], None]) -> Marker:
         return marker
     for word in words:
         key, _, value = word.partition("=")
+        if HIDE_VALUE.fullmatch(f"configdoc: {word}"):
+            continue  # it hides, with a warning of its own
         if word == "ignore":
             marker = replace(marker, ignore=True)
         elif key == "group" and value:
@@ -73,11 +80,9 @@ def without_labels(lines: Sequence[str], labels: Labels) -> list[str]:
     """Move tags and `:meta:` fields from the lines into `labels`."""
     kept = []
     for line in lines:
-        if HIDE_VALUE.search(line):
-            labels.meta.add("hide-value")
-            line = HIDE_VALUE.sub("", line).rstrip()
-            if not line:
-                continue
+        if (bare := without_value_marks(line, labels.meta)) != line and not bare:
+            continue
+        line = bare
         if meta := _META.fullmatch(line):
             labels.meta.add(meta[1])
         elif loose := _LOOSE_TAG.fullmatch(line):
@@ -89,3 +94,12 @@ def without_labels(lines: Sequence[str], labels: Labels) -> list[str]:
         else:
             kept.append(line)
     return kept
+
+
+def without_value_marks(text: str, meta: set[str]) -> str:
+    """Return the text without its requests to hide or to show a value, and add their names to `meta`."""
+    for name, mark in (("hide-value", HIDE_VALUE), ("show-value", SHOW_VALUE)):
+        if mark.search(text):
+            meta.add(name)
+            text = mark.sub("", text).rstrip()
+    return text

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .syntax import FunctionNode, default_nodes, dotted, flatten, last_part, names_in, string_of, targets_of
+
+_LOOKS_UP = re.compile(r"(?i)env|conf|setting|(?<![a-z])(?:get|getattr|pop|setdefault)$")
+_BY_KEY = ("get", "getenv", "getattr", "pop", "setdefault")
 
 
 @dataclass(frozen=True)
@@ -25,22 +29,22 @@ class Slot:
         return last_part(self.path)
 
 
-def slots_in(body: Sequence[ast.stmt], prefix: str = "") -> Iterator[Slot]:
-    """Every slot of a body, each before those inside it."""
-    for statement in flatten(body):
+def slots_in(body: Sequence[ast.stmt], prefix: str = "", wanted: Callable[[ast.stmt], bool] = bool) -> Iterator[Slot]:
+    """Yield every slot in the `wanted` statements of a body, each before those inside it."""
+    for statement in filter(wanted, flatten(body)):
         if isinstance(statement, ast.ClassDef):
-            yield from slots_in(statement.body, f"{prefix}{statement.name}.")
+            yield from slots_in(statement.body, f"{prefix}{statement.name}.", wanted)
         elif isinstance(statement, FunctionNode):
-            yield from _of_function(statement, prefix)
+            yield from _of_function(statement, prefix, wanted)
         elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign) and statement.value:
             for name in _assigned_names(statement):
                 yield Slot(prefix + name, statement.value, statement)
-                yield from _inside(statement.value, f"{prefix}{name}.")
+                yield from slots_inside(statement.value, f"{prefix}{name}.")
         elif isinstance(statement, ast.Expr | ast.Return) and statement.value:
-            yield from _inside(statement.value, prefix)
+            yield from slots_inside(statement.value, prefix)
 
 
-def _of_function(function: FunctionNode, prefix: str) -> Iterator[Slot]:
+def _of_function(function: FunctionNode, prefix: str, wanted: Callable[[ast.stmt], bool]) -> Iterator[Slot]:
     path = prefix + function.name
     for statement in flatten(function.body):
         if isinstance(statement, ast.Return) and statement.value:
@@ -49,7 +53,7 @@ def _of_function(function: FunctionNode, prefix: str) -> Iterator[Slot]:
     inner = prefix if function.name == "__init__" else f"{path}."
     for name, default in default_nodes(function).items():
         yield Slot(inner + name, default, default)
-    yield from slots_in(function.body, inner)
+    yield from slots_in(function.body, inner, wanted)
 
 
 def _assigned_names(statement: ast.stmt) -> Iterator[str]:
@@ -67,17 +71,15 @@ def path_of(node: ast.expr) -> str:
     return dotted(node) or ""
 
 
-def _inside(node: ast.expr, prefix: str) -> Iterator[Slot]:
-    named = {slot.value: slot for slot in _named_parts(node, prefix)}
+def slots_inside(node: ast.expr, prefix: str) -> Iterator[Slot]:
+    """Yield the slots within an expression."""
+    named = list(_named_parts(node, prefix))
+    yield from named
+    paths = {slot.value: f"{slot.path}." for slot in named}
     for child in ast.iter_child_nodes(node):
         part = child.value if isinstance(child, ast.keyword) else child
-        if not isinstance(part, ast.expr):
-            continue
-        if slot := named.get(part):
-            yield slot
-            yield from _inside(part, f"{slot.path}.")
-        else:
-            yield from _inside(part, prefix)
+        if isinstance(part, ast.expr):
+            yield from slots_inside(part, paths.get(part, prefix))
 
 
 def _named_parts(node: ast.expr, prefix: str) -> Iterator[Slot]:
@@ -96,8 +98,31 @@ def _arguments(call: ast.Call, prefix: str) -> Iterator[Slot]:
         prefix = f"{receiver}."
     elif verb != "dict":
         prefix = f"{verb}."
-    if verb == "setdefault" and len(call.args) == 2 and (key := string_of(call.args[0])):
-        yield Slot(prefix + key, call.args[1], call)
+    if is_lookup(call):
+        yield from _fallback(call, prefix)
+    elif verb.lower().endswith("dict"):
+        yield from _pairs(call, prefix)
     for keyword in call.keywords:
         if keyword.arg:
             yield Slot(prefix + keyword.arg, keyword.value, keyword)
+
+
+def is_lookup(call: ast.Call) -> bool:
+    """Return whether a call seems to look a value up by its name, as `os.getenv("PORT", "80")` does."""
+    callee = dotted(call.func) or getattr(call.func, "attr", "")
+    return bool(_LOOKS_UP.search(callee))
+
+
+def _fallback(call: ast.Call, prefix: str) -> Iterator[Slot]:
+    match call.args[-2:]:
+        case [ast.Constant(value=str(key)), value] if key.isupper() or last_part(dotted(call.func)) in _BY_KEY:
+            yield Slot(prefix + key, value, call)
+        case [ast.Constant(value=str(key))]:
+            yield from (Slot(prefix + key, given.value, call) for given in call.keywords if given.arg == "default")
+
+
+def _pairs(call: ast.Call, prefix: str) -> Iterator[Slot]:
+    for pair in getattr(call.args[0], "elts", ()) if call.args else ():
+        match pair:
+            case ast.Tuple(elts=[ast.Constant(value=str(key)), value]):
+                yield Slot(prefix + key, value, pair)

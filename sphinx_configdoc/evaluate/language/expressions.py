@@ -28,6 +28,7 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
         machine.spend(1)
         handler = _HANDLERS.get(type(node))
         value = handler(frame, node) if handler else machine.unknown()
+    machine.results[node] = value
     if node in machine.concealed:
         return concealing.conceal(frame, value)
     return value

@@ -12,6 +12,7 @@ from ...problems import Code, ConfigDocError
 from ...reports import changes
 from ...reports.dump import read_dump
 from ...reports.phrases import join, with_code
+from ...secrets.stored import redacted_dump
 from ...source.files import stamp
 from ..nodes import Listing
 from ..render.links import to_option
@@ -43,6 +44,7 @@ class ChangesDirective(Directive):
         if not readings:
             return self.gaps()
         reading = readings[0]
+        old = redacted_dump(old, reading.entries, self.store.project.settings)
         new = _comparable(reading, old)
         if old.target and old.target != new.target:
             mismatch = f"{since} is a dump of {old.target}, not of {new.target}"

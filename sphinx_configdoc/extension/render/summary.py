@@ -79,7 +79,7 @@ class _Cells:
         option = entry.option
         if option.required:
             return [nodes.emphasis("", _("required"))]
-        if option.hidden:
+        if option.hidden and not option.is_partly_hidden:
             return [nodes.emphasis("", _("hidden"))]
         if option.default is None and (entry.computed or entry.from_hidden):
             return [nodes.emphasis("", _("computed"))]

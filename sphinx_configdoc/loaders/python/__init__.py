@@ -44,6 +44,7 @@ def load_python(sources: Sources, target: Target, settings: Settings) -> Loaded:
     concealment = Concealment(plain.context, plain.files, found)
     problems = (*plain.loaded.problems, *concealment.problems)
     loaded = replace(plain.loaded, problems=problems, hidden_by=frozenset(concealment.matched))
+    loaded = replace(loaded, secrets=concealment.secrets)
     if not concealment.nodes and not concealment.hidden:
         return loaded
     try:
@@ -53,7 +54,7 @@ def load_python(sources: Sources, target: Target, settings: Settings) -> Loaded:
     records = joined(loaded.records, blind.records, concealment, plain.files)
     if len(records) < len(loaded.records):
         problems += blind.problems
-    return replace(loaded, records=tuple(records), problems=problems, secrets=frozenset(concealment.secrets(found)))
+    return replace(loaded, records=tuple(records), problems=problems)
 
 
 def _run(sources: Sources, target: Target, settings: Settings, concealed: Set[ast.expr]) -> _Run:

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import ast
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
 from functools import cached_property
 
+from ...evaluate import leaves
 from ...model import Entry
 from ...problems import Problem
 from ...records import Record
-from ...source.files import SourceFile
-from ...source.hide_marks import find_marks
-from ...source.labels import HIDE_VALUE
+from ...secrets import expressions
+from ...secrets.expressions import Found, constants_in, text_of, texts_in
+from ...secrets.marks import find_marks, misspelt_marks
+from ...secrets.names import SECRET_STEMS, is_secret, matches, matching, near_misses
+from ...secrets.redact import has_secret_default, secret_names
+from ...secrets.texts import Secrets, secrets_in_text
+from ...source.files import SourceFile, parse_expression
+from ...source.labels import HIDE_VALUE, SHOW_VALUE
 from ...source.slots import Slot, path_of, slots_in
-from ...source.syntax import dotted, last_part, string_of
-from ...source.telling import telling_texts
+from ...source.syntax import dotted, last_part
 from . import facts
 from .context import Context
 from .drafts import Draft
@@ -27,24 +32,28 @@ class Concealment:
 
     def __init__(self, context: Context, files: Sequence[SourceFile], found: Sequence[tuple[Draft, Record]]) -> None:
         self._context = context
-        self._files = files
+        self._files = list(files)
+        self._found = found
         self._patterns = context.settings.hide_values
         self.nodes: set[ast.expr] = set()
         #: The full names of the options whose whole value is hidden.
         self.hidden: set[str] = set()
-        #: The full names of those that spell out a hidden value within their own.
-        self.holding: set[str] = set()
+        #: The options that spell out a hidden value within their own, each with what may be shown of its expression.
+        self.holding: dict[str, str | None] = {}
         #: The entries of `configdoc_hide_values` that matched something.
         self.matched: set[str] = set()
         self.problems: list[Problem] = []
+        self.secrets = Secrets()
         self._marked_statements: set[ast.AST] = set()
         self._marked_paths: set[str] = set()
+        #: The concealed texts of which only a part is secret.
+        self._parts: Found = {}
         if self._patterns or any(record.is_marked for _, record in found) or any(map(self._may_mark, files)):
-            self._mark_files()
-            self._mark_options(found)
-            self._spare_declarations(draft for draft, _ in found)
-            self._mark_origins()
-            self._find_holders(found)
+            self._mark_requests()
+        self._mark_by_rule()
+        if self.nodes:
+            self._mark_copies()
+            self._find_holders()
 
     @cached_property
     def _slots(self) -> dict[SourceFile, list[Slot]]:
@@ -54,131 +63,265 @@ class Concealment:
     def _all_slots(self) -> list[Slot]:
         return [slot for slots in self._slots.values() for slot in slots]
 
+    # --- What the user or a library asks to hide ---
+
+    def _mark_requests(self) -> None:
+        self._mark_files()
+        self._mark_options()
+        self.nodes = self._with_origins(self._beside_declarations(self.nodes))
+        entries = [record.entry for _, record in self._found if record.entry.full_name in self.hidden]
+        texts = constants_in([*self.nodes, *(text for entry in entries for text in entry.value_texts)])
+        helps = [entry.prose.text.split() for entry in entries]
+        texts = {text for text in texts if text.split() not in helps}
+        passwords = {text[start:end] for text in texts for start, end in secrets_in_text(text)}
+        self.secrets = Secrets(asked=frozenset(texts), found=frozenset(passwords))
+
     def _may_mark(self, source: SourceFile) -> bool:
         words = (word for library in self._context.libraries for word in library.secret_types)
-        return bool(HIDE_VALUE.search(source.text)) or any(f"{word}(" in source.text for word in words)
+        return _has_hide_mark(source) or any(f"{word}(" in source.text for word in words)
 
     def _mark_files(self) -> None:
         for source, slots in self._slots.items():
-            marks = find_marks(source, slots)
-            self.problems += marks.problems
-            self._marked_statements.update(node for statement in marks.statements for node in ast.walk(statement))
-            self._marked_paths.update(slot.path for slot in marks.slots)
-            self.nodes.update(slot.value for slot in marks.slots)
-            self._marked_paths.update(slot.path for slot in slots if self._is_secret(slot))
+            if _has_hide_mark(source):
+                marks = find_marks(source, slots, HIDE_VALUE)
+                self.problems += [*marks.problems, *misspelt_marks(source)]
+                self._marked_statements.update(node for statement in marks.statements for node in ast.walk(statement))
+                self._marked_paths.update(slot.path for slot in marks.slots)
+            self._marked_paths.update(slot.path for slot in slots if self._has_secret_type(slot))
             self.nodes.update(slot.value for slot in slots if self._is_named(source, slot))
             self.nodes.update(self._wrapped_secrets(source))
         # A later assignment, a settings layer or a keyword of the constructor gives the same name another value.
         self.nodes.update(slot.value for slot in self._all_slots if slot.path in self._marked_paths)
 
     def _is_named(self, source: SourceFile, slot: Slot) -> bool:
-        if not self._patterns:
-            return False
-        names = [slot.path, f"{source.location.name}.{slot.path}"]
-        if not isinstance(slot.start, ast.keyword) or slot.name not in facts.BY_PARAMETER:
-            names.append(slot.name)
-        matching = [pattern for pattern in self._patterns if any(_fits(name, pattern) for name in names)]
-        self.matched.update(matching)
-        return bool(matching) and not _describes(slot)
+        patterns = matching(_names_of(source, slot), self._patterns)
+        self.matched.update(patterns)
+        if patterns and isinstance(slot.start, ast.Constant):  # a key; an option's own name is warned of later
+            self.problems += near_misses(_names_of(source, slot), patterns, str(source.path), slot.start.lineno)
+        return bool(patterns) and not _describes(slot)
 
-    def _is_secret(self, slot: Slot) -> bool:
+    def _has_secret_type(self, slot: Slot) -> bool:
         if not isinstance(slot.start, ast.AnnAssign):
             return False
         return any(self._context.is_secret_type(dotted(part)) for part in ast.walk(slot.start.annotation))
 
     def _wrapped_secrets(self, source: SourceFile) -> Iterator[ast.expr]:
-        """The argument of each `SecretStr(...)` and the like."""
+        """Yield the argument of each `SecretStr(...)` and the like."""
         if not self._may_mark(source):
             return
         for node in ast.walk(source.tree):
             if isinstance(node, ast.Call) and self._context.is_secret_type(dotted(node.func)):
                 yield from node.args
 
-    def _mark_options(self, found: Sequence[tuple[Draft, Record]]) -> None:
+    def _mark_options(self) -> None:
         inside_marks = {part for node in self.nodes for part in ast.walk(node)} | self._marked_statements
-        for draft, record in found:
-            entry = record.entry
+        for draft, record in self._found:
             is_inside = not inside_marks.isdisjoint(_written_values(draft))
-            if self._is_asked_for(entry) or record.is_marked or is_inside:
-                self.hidden.add(entry.full_name)
-                self.nodes.update(_written_values(draft))
-                self.nodes.update(self._given_by_parents(draft))
+            if self._is_asked_for(record.entry) or record.is_marked or is_inside:
+                self.hidden.add(record.entry.full_name)
+                self.nodes.update(_written_values(draft), self._given_by_parents(draft))
 
     def _is_asked_for(self, entry: Entry) -> bool:
-        """Whether `configdoc_hide_values` names the option, or the class or field that holds it."""
-        names = {entry.option.name, entry.shown_name, entry.full_name}
+        """Return whether `configdoc_hide_values` names the option, or the class or field that holds it."""
+        names = list(entry.names)
         for separator in re.finditer(r"\.|\[", entry.option.name):
             holder = entry.option.name[: separator.start()]
-            names |= {holder, entry.full_name.removesuffix(entry.option.name) + holder}
-        matching = [pattern for pattern in self._patterns if any(_fits(name, pattern) for name in names)]
-        self.matched.update(matching)
-        return bool(matching)
+            names += [holder, entry.full_name.removesuffix(entry.option.name) + holder]
+        patterns = matching(names, self._patterns)
+        self.matched.update(patterns)
+        return bool(patterns)
 
     def _given_by_parents(self, draft: Draft) -> Iterator[ast.expr]:
-        """For the field `db.password`, its keyword or key in the default of `db`."""
+        """Yield, for the field `db.password`, its keyword or key in the default of `db`."""
         name = last_part(draft.name)
         defaults = {part for spot in draft.containers if spot.value for part in ast.walk(spot.value)}
         for slot in self._all_slots if defaults else ():
             if slot.name == name and slot.value in defaults:
                 yield slot.value
 
-    def _spare_declarations(self, drafts: Iterable[Draft]) -> None:
-        """Of a declaring call only the default is hidden. Its name, help and variables stay public."""
+    # --- What looks secret ---
+
+    def _mark_by_rule(self) -> None:
+        in_code = self._in_texts() | self._in_slots()
+        candidates = in_code.keys() - self._declaring_arguments if in_code else set()
+        shown = {node: in_code[node] for node in candidates & self._shown_nodes}
+        secret = {node: in_code[node] for node in candidates - self._shown_nodes}
+        self._parts = {node: spans for node, spans in secret.items() if spans and node not in self.nodes}
+        self.nodes |= self._with_origins(set(secret))
+        texts = texts_in(secret) | {text for node in secret for text in self._texts_of_result(node)}
+        self.secrets |= Secrets(found=frozenset(texts), shown=frozenset(texts_in(shown)))
+        for draft, record in self._found:
+            if self._shown_nodes.isdisjoint(_written_values(draft)) and not self._is_shown(record):
+                self._mark_by_value(draft, record.entry)
+
+    def _in_texts(self) -> Found:
+        """Return the texts that hold a password, such as URLs. A sentence is left to the redaction of prose."""
+        found: Found = {}
+        for node in self._context.machine.results:
+            text = text_of(node)
+            if text and ". " not in text and not text.endswith(".") and (spans := secrets_in_text(text)):
+                found[node] = spans
+        return found
+
+    def _in_slots(self) -> Found:
+        """Return the texts that the run gave to a secret's name."""
+        found: Found = {}
+        for source in self._files:
+            for slot in _slots_on_lines_with(SECRET_STEMS, source):
+                if slot.value in self._context.machine.results and not _describes(slot):
+                    found |= {node: [] for node in expressions.secret_texts_of(slot)}
+                    found |= {node: [] for node in expressions.results_of(slot) if self._gave_secret(slot, node)}
+        return found
+
+    def _gave_secret(self, slot: Slot, node: ast.expr) -> bool:
+        """Return whether a name stood for a secret text, as in `"PASSWORD": RAW`."""
+        return any(is_secret(slot.name, text) for text in self._texts_of_result(node))
+
+    def _texts_of_result(self, node: ast.expr) -> list[str]:
+        machine = self._context.machine
+        if not path_of(node) or node not in machine.results:
+            return []
+        values = leaves(machine.attempt(machine.state.resolved, machine.results[node]))
+        return [text for value in values if (text := text_of(ast.Constant(value)))]
+
+    def _mark_by_value(self, draft: Draft, entry: Entry) -> None:
+        """Hide an option whole if its value is a secret, or has one that no concealed expression spells."""
+        texts: set[str] = set()
+        for tree in filter(None, map(parse_expression, _texts_with_quotes(entry))):
+            texts |= texts_in(expressions.secrets_in(tree, secret_names(entry), self._context.settings.show_values))
+        texts -= self.secrets.shown
+        if texts and (has_secret_default(entry) or not texts <= self.secrets.found | self.secrets.asked):
+            self.hidden.add(entry.full_name)
+            self.nodes |= self._with_origins(self._beside_declarations(_written_values(draft)))
+            self.secrets |= Secrets(found=frozenset(texts))
+
+    def _is_shown(self, record: Record) -> bool:
+        patterns = self._context.settings.show_values
+        return record.has_meta("show-value") or record.entry.matches(patterns)
+
+    @cached_property
+    def _shown_nodes(self) -> set[ast.AST]:
+        """The expressions that the user publishes on purpose."""
+        patterns = self._context.settings.show_values
+        values = [node for draft, record in self._found if self._is_shown(record) for node in _written_values(draft)]
+        for source in self._files:
+            if SHOW_VALUE.search(source.text):
+                values += [slot.value for slot in find_marks(source, self._slots[source], SHOW_VALUE).slots]
+            for slot in self._slots[source] if patterns else ():
+                if any(matches(name, pattern) for name in _names_of(source, slot) for pattern in patterns):
+                    values.append(slot.value)
+        return {part for node in values for part in ast.walk(node)}
+
+    # --- What follows from a hidden expression ---
+
+    @cached_property
+    def _declaring_calls(self) -> set[ast.expr | None]:
         calls: set[ast.expr | None] = set()
-        for draft in drafts:
+        for draft, _ in self._found:
             if draft.declaration and not draft.declaration.returns_value:
                 calls.update((draft.declaration.call.node, draft.spot.value))
                 calls.difference_update(_default_arguments(draft))
-        self.nodes = {node for node in self.nodes if calls.isdisjoint(ast.walk(node))}
+        return calls
 
-    def _mark_origins(self) -> None:
-        """A hidden value that is only taken from another name is that name's too."""
-        pending = list(self.nodes)
+    @cached_property
+    def _declaring_arguments(self) -> set[ast.AST]:
+        """All that stands in the declaring calls, but for their defaults."""
+        inside = {part for call in self._declaring_calls if call for part in ast.walk(call)}
+        defaults = (node for draft, _ in self._found for node in _default_arguments(draft))
+        return inside - {part for node in defaults for part in ast.walk(node)}
+
+    def _beside_declarations(self, nodes: Iterable[ast.expr]) -> set[ast.expr]:
+        """Return the nodes that hold no declaring call. Its name, help and variables stay public."""
+        return {node for node in nodes if self._declaring_calls.isdisjoint(ast.walk(node))}
+
+    def _with_origins(self, nodes: set[ast.expr]) -> set[ast.expr]:
+        """Return the nodes, and the values of the names that they only repeat."""
+        found = set(nodes)
+        pending = list(nodes)
         while pending:
             node = pending.pop()
             origins = {node.body} if isinstance(node, ast.Lambda) else self._assigned_to(path_of(node))
-            pending += origins - self.nodes
-            self.nodes |= origins
+            pending += origins - found
+            found |= origins
+        return found
 
     def _assigned_to(self, path: str) -> set[ast.expr]:
-        """The values of a name. It may start with the name of their module, so its end is enough."""
+        """Return the values of a name. It may start with the name of their module, so its end is enough."""
         if not path:
             return set()
         return {slot.value for slot in self._all_slots if f".{path}".endswith(f".{slot.path}")}
 
-    def _find_holders(self, found: Sequence[tuple[Draft, Record]]) -> None:
-        secrets = self.secrets(found)
+    def _mark_copies(self) -> None:
+        """Conceal each text that repeats a secret, so that nothing is computed from the copy either."""
         for slot in self._all_slots:
-            text = string_of(slot.value)
-            if text and not isinstance(slot.start, ast.keyword) and any(secret in text for secret in secrets):
+            text = text_of(slot.value) if isinstance(slot.value, ast.Constant) else None
+            if not text or isinstance(slot.start, ast.keyword) or slot.value in self._declaring_arguments:
+                continue
+            spans = self.secrets.in_value(text)
+            if spans and (slot.value in self._parts or slot.value not in self.nodes):
                 self.nodes.add(slot.value)
-        for draft, record in found:
-            written = _default_arguments(draft) if draft.declaration else []
-            parts = (part for node in written or _written_values(draft) for part in ast.walk(node))
-            if not self.nodes.isdisjoint(parts):
-                self.holding.add(record.entry.full_name)
-        self.holding -= self.hidden
+                self._parts[slot.value] = [*self._parts.get(slot.value, ()), *spans]
 
-    def secrets(self, found: Sequence[tuple[Draft, Record]]) -> set[str]:
-        """The texts in the hidden expressions, and in the values that the hidden options had in the plain run."""
-        entries = [record.entry for _, record in found if record.entry.full_name in self.hidden]
-        texts = telling_texts([*self.nodes, *(text for entry in entries for text in entry.value_texts)])
-        helps = [entry.prose.text.split() for entry in entries]
-        return {text for text in texts if text.split() not in helps}
+    def _find_holders(self) -> None:
+        for draft, record in self._found:
+            written = (_default_arguments(draft) if draft.declaration else []) or _written_values(draft)
+            parts = [part for node in written for part in ast.walk(node) if part in self.nodes]
+            if record.entry.full_name not in self.hidden and any(map(_spells_a_value, parts)):
+                self.holding[record.entry.full_name] = self._public_expression(draft, record.entry.option.expression)
+
+    def _public_expression(self, draft: Draft, expression: str | None) -> str | None:
+        """Return the option's expression with a mask for each concealed part, if any of it is left."""
+        tree = parse_expression(expression or "")
+        written = [node for node in _written_values(draft) if tree and ast.dump(node) == ast.dump(tree)]
+        if not expression or not tree or not written or (written[0] in self.nodes and written[0] not in self._parts):
+            return None
+        pairs = zip(ast.walk(written[0]), ast.walk(tree), strict=True)
+        found = {
+            copy: self._parts.get(node, [])
+            for node, copy in pairs
+            if node in self.nodes and isinstance(copy, ast.expr) and _spells_a_value(node)
+        }
+        return expressions.without(expression, found) if found else None
 
 
-def _fits(name: str, pattern: str) -> bool:
-    return name == pattern or fnmatchcase(name, pattern)
+def _has_hide_mark(source: SourceFile) -> bool:
+    text = source.text.lower()
+    return any(word in text for word in ("meta", ":hide", "configdoc:")) and bool(HIDE_VALUE.search(source.text))
+
+
+def _slots_on_lines_with(pattern: re.Pattern[str], source: SourceFile) -> Iterator[Slot]:
+    """Yield the slots of the statements that match in lower case. Walking all of each file would take long."""
+    lines = [number for number, line in enumerate(source.text.lower().split("\n"), 1) if pattern.search(line)]
+
+    def has_match(statement: ast.stmt) -> bool:
+        return bisect_left(lines, statement.lineno) < bisect_left(lines, (statement.end_lineno or 0) + 1)
+
+    return slots_in(source.tree.body, wanted=has_match)
+
+
+def _names_of(source: SourceFile, slot: Slot) -> list[str]:
+    names = [slot.path, f"{source.location.name}.{slot.path}"]
+    if not isinstance(slot.start, ast.keyword) or slot.name not in facts.BY_PARAMETER:
+        names.append(slot.name)
+    return names
+
+
+def _texts_with_quotes(entry: Entry) -> list[str]:
+    return [text for text in entry.value_texts if "'" in text or '"' in text]
+
+
+def _spells_a_value(node: ast.AST) -> bool:
+    return isinstance(node, ast.expr) and any(expressions.value_constants(node))
 
 
 def _describes(slot: Slot) -> bool:
-    """Whether it is an argument such as `help=`, which a wide glob matches though it holds no value."""
+    """Return whether it is an argument such as `help=`, which a wide glob matches though it holds no value."""
     fact = facts.BY_PARAMETER.get(slot.name)
-    return isinstance(slot.start, ast.keyword) and fact not in (None, facts.DEFAULT, facts.NAME)
+    return isinstance(slot.start, ast.keyword) and fact not in (None, facts.DEFAULT, facts.NAME, facts.HIDDEN)
 
 
 def _written_values(draft: Draft) -> list[ast.expr]:
-    """Every expression that is assigned to the option."""
+    """Return every expression that is assigned to the option."""
     spots = (draft.spot, *draft.other_spots)
     return [*(spot.value for spot in spots if spot.value), *_default_arguments(draft)]
 

@@ -19,7 +19,7 @@ from .concealment import Concealment
 def joined(
     plain: Sequence[Record], blind: Sequence[Record], concealment: Concealment, files: Sequence[SourceFile]
 ) -> list[Record]:
-    """The records that may be published. A hidden option keeps its default, for `project.hiding` to withhold."""
+    """The records that may be published. A hidden option keeps its default, for `secrets.redact` to withhold."""
     by_name = {record.entry.full_name: record for record in blind}
     records = []
     for seeing in plain:
@@ -59,11 +59,14 @@ def _entry(seeing: Entry, blind: Entry, concealment: Concealment) -> Entry:
     option = replace(
         blind.option,
         type=blind.option.type or _telling_nothing(seeing),
+        expression=concealment.holding.get(seeing.full_name),
         default=seeing.option.default if is_hidden else None,
         required=seeing.option.required,
         hidden=is_hidden or is_holder,
         env=_variables(seeing, blind),
     )
+    if not option.hidden:
+        option = replace(option, expression=blind.option.expression)
     return replace(
         blind,
         option=option,

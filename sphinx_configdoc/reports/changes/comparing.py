@@ -80,7 +80,8 @@ def _addition(option: Option, _: Translate) -> Change:
 def _differences(pair: Pair, _: Translate) -> Iterator[Change]:
     of_default = list(default_change(pair.old, pair.new, _))
     yield from of_default
-    for compare_fact in (_type, _choices, _constraints):
+    is_hidden = pair.old.hidden or pair.new.hidden  # so its choices, and a type that lists them, are withheld
+    for compare_fact in (_type, _constraints) if is_hidden else (_type, _choices, _constraints):
         yield from compare_fact(pair.old, pair.new, _)
     yield from variable_changes(pair, bool(of_default), _)
     yield from _scope(pair.old, pair.new, _)

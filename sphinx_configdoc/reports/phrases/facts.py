@@ -44,7 +44,7 @@ class Phrases:
             self._limits(option),
             self._examples(option),
             self._flags(entry),
-            *(self._set_by(option, variable) for variable in option.env),
+            *(self._set_by(option, variable if shows_value else EnvVar(name=variable.name)) for variable in option.env),
             self._alias_of(option),
             self._read_by(option),
             self._history(entry, stated, shows_value),
@@ -78,7 +78,7 @@ class Phrases:
         if option.required:
             return Row("default", _("Required"))
         if option.hidden:
-            return Row("default", _("Value"), [_("hidden")])
+            return Row("default", _("Value"), [_("partly hidden") if option.is_partly_hidden else _("hidden")])
         if option.default is not None:
             if same_value(shown_value(entry) or "", option.default):
                 return None

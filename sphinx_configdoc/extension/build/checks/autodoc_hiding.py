@@ -14,8 +14,8 @@ from sphinx.application import Sphinx
 
 from ....model import Entry
 from ....problems import ConfigDocError
+from ....secrets.expressions import constants_in
 from ....source.files import parse_expression
-from ....source.telling import telling_texts
 from ...object_types import PYTHON_DATA
 from ..store import Store
 
@@ -42,7 +42,12 @@ def censor_signatures(app: Sphinx, domain: str, objtype: str, content: addnodes.
 
 def _live_texts(secret: list[Entry]) -> set[str]:
     """What would give the hidden values away. Autodoc has imported their modules, so they are at hand."""
-    return telling_texts(repr(_live_value(entry.module, entry.qualname)) for entry in secret if entry.option.hidden)
+    texts: set[str] = set()
+    for entry in secret:
+        if entry.option.hidden:
+            live = constants_in([repr(_live_value(entry.module, entry.qualname))])
+            texts |= live - constants_in([entry.option.expression])
+    return texts
 
 
 def _secret_options(store: Store, target: str) -> list[Entry]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ....model import Entry
 from ....problems import Code, ConfigDocError
-from ....project.hiding import unmatched
 from ....reports.findings import lacking, lacks_entry
+from ....secrets.names import unmatched
 from ....source.pages import hand_written_targets
 from ...object_types import PYTHON_DATA
 from ..records import Records

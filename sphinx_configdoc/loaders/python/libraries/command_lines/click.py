@@ -39,7 +39,7 @@ _READY_MADE: dict[str, tuple[str, dict[str, Value]]] = {
     "version_option": ("--version", _PLAIN_FLAG | {"help": "Prints the version."}),
     "help_option": ("--help", _PLAIN_FLAG | {"help": "Prints the help."}),
     "confirmation_option": ("--yes", _PLAIN_FLAG | {"help": "Goes ahead without asking."}),
-    "password_option": ("--password", {"prompt": True}),
+    "password_option": ("--password", {"prompt": True, "hide_input": True}),
 }
 _LISTING_METHODS = ("list_commands", "get_params")
 

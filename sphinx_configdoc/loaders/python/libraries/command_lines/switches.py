@@ -32,7 +32,7 @@ from ...shared.entries import with_facts, with_type
 
 #: The value of an option that has no default to speak of, which is not the same as one that is computed.
 NO_DEFAULT = Unknown()
-_KEPT_FACTS = (facts.DEFAULT, facts.DESCRIPTION, facts.CHOICES, facts.DEPRECATED, facts.ENV)
+_KEPT_FACTS = (facts.DEFAULT, facts.DESCRIPTION, facts.CHOICES, facts.DEPRECATED, facts.ENV, facts.HIDDEN)
 
 
 @dataclass(eq=False)

@@ -170,7 +170,7 @@ def test_all_else_stays_as_it_is(read):
     assert (password.hidden, password.type, password.required) == (True, "str", False)
     assert [variable.name for variable in password.env] == ["SHOP_PASSWORD"]
     assert password.description == 'The admin password, "…" unless set.'
-    assert (options["DB"].hidden, options["DB"].expression) == (True, None)
+    assert (options["DB"].hidden, options["DB"].expression) == (True, '{\n    "host": "h",\n    "pw": "<hidden>",\n}')
     assert (options["HOST"].default, options["Other.PASSWORD"].default) == ("'h'", "1")
     assert (options["URL"].hidden, options["URL"].expression, options["URL"].default) == (
         False,

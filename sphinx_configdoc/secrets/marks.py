@@ -1,18 +1,19 @@
-"""Find the values that a file's `:meta hide-value:` marks ask to hide, whether or not they are options."""
+"""Find the values that a file marks with `:meta hide-value:` or `:meta show-value:`, options or not."""
 
 from __future__ import annotations
 
 import ast
 import inspect
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..problems import Code, Problem
-from .docstrings import split_docstring
-from .files import Comment, SourceFile
-from .labels import HIDE_VALUE
-from .slots import Slot
-from .syntax import FunctionNode, docstring_node
+from ..source.docstrings import split_docstring
+from ..source.files import Comment, SourceFile
+from ..source.labels import HIDE_VALUE
+from ..source.slots import Slot
+from ..source.syntax import FunctionNode, docstring_node
 
 
 @dataclass
@@ -26,27 +27,33 @@ class Marks:
     problems: list[Problem] = field(default_factory=list)
 
 
-def find_marks(source: SourceFile, slots: Sequence[Slot]) -> Marks:
+def find_marks(source: SourceFile, slots: Sequence[Slot], mark: re.Pattern[str]) -> Marks:
     """Follow each mark in a comment or a docstring to what it stands with."""
     marks = Marks()
-    if not HIDE_VALUE.search(source.text):
-        return marks
     for comment in source.comments.values():
-        if HIDE_VALUE.search(comment.text):
-            _follow_comment(source, comment, slots, marks)
-    for owner, docstring in _marked_docstrings(source.tree):
-        marks.slots += _described_by(owner, docstring, slots)
+        if found := mark.search(comment.text):
+            _follow_comment(source, comment, slots, marks, found[0])
+    for owner, docstring in _marked_docstrings(source.tree, mark):
+        marks.slots += _described_by(owner, docstring, slots, mark)
     return marks
 
 
-def _follow_comment(source: SourceFile, comment: Comment, slots: Sequence[Slot], marks: Marks) -> None:
+def misspelt_marks(source: SourceFile) -> Iterator[Problem]:
+    """Yield a warning for each request to hide that Sphinx and other tools would not understand."""
+    for found in HIDE_VALUE.finditer(source.text):
+        if found[0].strip() != ":meta hide-value:":
+            message = f"{found[0].strip()} is taken for :meta hide-value:, and hides the value; write it that way"
+            yield Problem(Code.MARKER, message, str(source.path), source.text.count("\n", 0, found.start()) + 1)
+
+
+def _follow_comment(source: SourceFile, comment: Comment, slots: Sequence[Slot], marks: Marks, written: str) -> None:
     line = _line_of_code(source, comment)
     if found := _slots_at(line, slots):
         marks.slots += found
         return
     statement = _innermost_statement(source.tree, line)
     if statement is None:
-        message = ":meta hide-value: hides nothing here; put it directly above or beside the value"
+        message = f"{written.strip()} marks nothing here; put it directly above or beside the value"
         marks.problems.append(Problem(Code.MARKER, message, str(source.path), comment.line))
         return
     marks.statements.append(statement)
@@ -90,7 +97,7 @@ def _own_lines(statement: ast.stmt) -> range:
     return range(first, (last or first) + 1)
 
 
-def _marked_docstrings(tree: ast.Module) -> Iterator[tuple[ast.AST, str]]:
+def _marked_docstrings(tree: ast.Module, mark: re.Pattern[str]) -> Iterator[tuple[ast.AST, str]]:
     """Each docstring with a mark, and the definition that it opens or the statement that it follows."""
     for node in ast.walk(tree):
         for block in (getattr(node, "body", None), getattr(node, "orelse", None)):
@@ -98,17 +105,17 @@ def _marked_docstrings(tree: ast.Module) -> Iterator[tuple[ast.AST, str]]:
                 continue
             for owner, statement in zip([node, *block], block, strict=False):
                 docstring = docstring_node(statement)
-                if docstring and HIDE_VALUE.search(str(docstring.value)):
+                if docstring and mark.search(str(docstring.value)):
                     yield owner, inspect.cleandoc(str(docstring.value))
 
 
-def _described_by(owner: ast.AST, docstring: str, slots: Sequence[Slot]) -> list[Slot]:
-    """A mark within one field's description hides that field. Any other hides all that its owner holds."""
+def _described_by(owner: ast.AST, docstring: str, slots: Sequence[Slot], mark: re.Pattern[str]) -> list[Slot]:
+    """Return the one field whose description has the mark, or else all that the owner holds."""
     held = [slot for slot in slots if _is_within(slot, owner) and not _is_keyword(slot)]
     if not isinstance(owner, ast.ClassDef | FunctionNode):
         return held
-    fields = {name for name, text in split_docstring(docstring)[1].items() if HIDE_VALUE.search(text)}
-    if len(fields) < len(HIDE_VALUE.findall(docstring)):
+    fields = {name for name, text in split_docstring(docstring)[1].items() if mark.search(text)}
+    if len(fields) < len(mark.findall(docstring)):
         return held
     return [slot for slot in held if slot.name in fields]
 

@@ -1,0 +1,1 @@
+"""Recognise secrets, and keep them out of all that is published."""
