@@ -83,7 +83,7 @@ def _into_file(arguments: argparse.Namespace, reading: Reading, text: str, *, is
     if may_lose_options and not is_complete:
         message = f"options of {reading.target} could not be read, and this file may lose them"
         raise refuse(Code.DUMP, f"{message}; mend the warning above, or first delete the generated text", path)
-    return updated(arguments, old, new, has_secrets=any(entry.option.hidden for entry in reading.entries))
+    return updated(arguments, old, new)
 
 
 def _names_in(markdown: str) -> Counter[str]:

@@ -60,17 +60,17 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if not any(snapshot.entries for snapshot in snapshots):
         raise refuse(Code.TARGET, f"no release has options in {arguments.target}; check the target and --path")
     history = history_of(reader.target_name or arguments.target, snapshots, reader.secret)
-    return _into_file(arguments, history, bool(reader.secret)) if arguments.into else Outcome(to_json(history))
+    return _into_file(arguments, history) if arguments.into else Outcome(to_json(history))
 
 
-def _into_file(arguments: argparse.Namespace, history: History, has_secrets: bool) -> Outcome:
+def _into_file(arguments: argparse.Namespace, history: History) -> Outcome:
     path: Path = arguments.into
     old = read_text(path)
     new = in_place_of(old, to_json(history), HISTORY, path)
     if old and (gaps := set(history.incomplete) - set(read_history(path).incomplete)):
         message = f"release {min(gaps)} could not be read in full, and this file may lose changes"
         raise refuse(Code.DUMP, f"{message}; mend the warning above, or first delete the file", path)
-    return updated(arguments, old, new, has_secrets=has_secrets)
+    return updated(arguments, old, new)
 
 
 def _read_today(project: Project, target: str) -> Reading | None:

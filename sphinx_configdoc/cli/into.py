@@ -23,7 +23,7 @@ def require_into(arguments: argparse.Namespace) -> None:
         raise refuse(Code.SETTING, "--check needs --into, to name the file that it checks")
 
 
-def updated(arguments: argparse.Namespace, old: str, new: str, *, has_secrets: bool) -> Outcome:
+def updated(arguments: argparse.Namespace, old: str, new: str) -> Outcome:
     """Write the file's new text, or with `--check` show what would change."""
     path: Path = arguments.into
     if new == old:
@@ -33,6 +33,5 @@ def updated(arguments: argparse.Namespace, old: str, new: str, *, has_secrets: b
         return Outcome()
     # No context, as the lines around the markers are the user's.
     lines = list(difflib.unified_diff(lines_of(old), lines_of(new), str(path), f"{path}, brought up to date", n=0))
-    if has_secrets:  # the file may be from before they were hidden
-        lines[2:] = [line for line in lines[2:] if not line.startswith("-")]
+    lines[2:] = [line for line in lines[2:] if not line.startswith("-")]  # an old line may hold a secret
     return Outcome("".join(line.rstrip("\r\n") + "\n" for line in lines), FINDINGS)

@@ -50,16 +50,16 @@ def secrets_in(tree: ast.expr, names: Sequence[str], show_values: Sequence[str] 
             found[node] = spans
     slots = [*(Slot(name, tree, tree) for name in names), *slots_inside(tree, f"{names[0]}.")]
     for slot in slots:
-        found |= {node: [] for node in secret_texts_of(slot)}
+        found |= {node: [] for node in results_of(slot) if is_secret(slot.name, written_text(node))}
     for slot in slots:
         if any(matches(name, pattern) for name in (slot.name, slot.path) for pattern in show_values):
             found = {node: spans for node, spans in found.items() if node not in ast.walk(slot.value)}
     return found
 
 
-def secret_texts_of(slot: Slot) -> list[ast.expr]:
-    """Return the texts that a slot with a secret's name may get as its value."""
-    return [node for node in results_of(slot) if is_secret(slot.name, (text_of(node) or "").replace(_HOLE, ""))]
+def written_text(node: ast.expr) -> str:
+    """Return the text of a node without its computed parts. It is empty for a node that is no text."""
+    return (text_of(node) or "").replace(_HOLE, "")
 
 
 def results_of(slot: Slot) -> Iterator[ast.expr]:

@@ -59,6 +59,12 @@ def is_secret(name: str, text: str) -> bool:
     return not (ending[0].startswith("token") and _MARKUP_TOKEN.fullmatch(text))
 
 
+def repeats_name(name: str, text: str) -> bool:
+    """Return whether a text only names a key or a variable: `CONF_TOKEN = "token"`, `ENV_TOKEN = "A_TOKEN"`."""
+    words = f"_{_snake_case(name)}"
+    return words.endswith(f"_{_snake_case(text)}") or ("_env_" in words and text.isupper() and is_secret_name(text))
+
+
 def matches(name: str, pattern: str) -> bool:
     """Return whether the name fits a name or glob of the user's."""
     return name == pattern or fnmatchcase(name, pattern)

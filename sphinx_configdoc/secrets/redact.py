@@ -29,7 +29,7 @@ def redacted(reading: Reading, settings: Settings, known: Secrets) -> Reading:
     for entry in entries if settings.hide_values else ():
         matched.update(matching(entry.names, settings.hide_values))
         problems += near_misses(entry.names, settings.hide_values, entry.path, entry.option.line)
-    entries = [_without_secret_values(entry, settings, secrets) for entry in entries]
+    entries = [_without_secret_values(_without_own_secret(entry), settings, secrets) for entry in entries]
     reading = replace(reading, entries=tuple(entries), problems=tuple(problems), hidden_by=frozenset(matched))
     public: Reading = _censored(reading, secrets)
     return public
@@ -55,8 +55,9 @@ def secret_names(entry: Entry) -> list[str]:
 
 def has_secret_default(entry: Entry) -> bool:
     """Return whether a value of the option is a text that one of its names calls a secret."""
-    texts = [text_of(tree) for tree in map(parse_expression, entry.value_texts) if tree]
-    return any(is_secret(name, text) for text in texts if text for name in secret_names(entry))
+    names = list(filter(is_secret_name, secret_names(entry)))
+    texts = [text_of(tree) for tree in map(parse_expression, entry.value_texts if names else ()) if tree]
+    return any(is_secret(name, text) for text in texts if text for name in names)
 
 
 def _with_users_choice(entry: Entry, settings: Settings) -> Entry:
@@ -95,6 +96,15 @@ def _has_text(expression: str) -> bool:
     return "'" in expression or '"' in expression
 
 
+def _without_own_secret(entry: Entry) -> Entry:
+    """Return the entry without its secret default in its own description, where even an ordinary word would tell."""
+    if entry.shown or not entry.prose.text or not (entry.option.hidden or has_secret_default(entry)):
+        return entry
+    own = Secrets(asked=frozenset(constants_in([entry.option.default])))
+    option = replace(entry.option, description=own.without(entry.option.description))
+    return replace(entry, option=option, prose=_censored(entry.prose, own))
+
+
 def _without_secret_values(entry: Entry, settings: Settings, secrets: Secrets) -> Entry:
     """Return the entry as hidden if a value of it is or holds a secret. What is no secret in the default stays."""
     option = entry.option
@@ -127,12 +137,7 @@ def _without_secrets(expression: str | None, entry: Entry, settings: Settings, s
             found[node] = [] if (0, len(text)) in spans else [*found.get(node, ()), *spans]
     public = without(expression, found)
     # A copy may also stand in a key, in a condition, or in an f-string that has another secret too.
-    return public if secrets.without(public) == public or _has_only_keys(public, secrets) else None
-
-
-def _has_only_keys(expression: str, secrets: Secrets) -> bool:
-    """Return whether all that is left of the secrets is ordinary words, as the key in `{"password": "password"}`."""
-    return not secrets.in_value(expression.replace(MASK, ""))
+    return None if secrets.without(public) != public and secrets.in_value(public.replace(MASK, "")) else public
 
 
 def _fields_of(part: Any) -> list[tuple[Field[Any], Exposure]]:

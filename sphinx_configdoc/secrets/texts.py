@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..options import MASK
-from .names import is_plural, is_secret
+from .names import is_plural, is_secret, is_secret_name
 
 #: Where a secret stands in a text.
 Span = tuple[int, int]
@@ -80,7 +80,7 @@ class Secrets:
         return Secrets(self.asked | other.asked, self.found | other.found, self.shown | other.shown)
 
     def in_value(self, text: str) -> list[Span]:
-        """Return where a value has a copy of a secret. `postgres` as a password leaves `postgresql` alone."""
+        """Return where a value has a copy of a secret."""
         return [match.span() for match in self._in_value.finditer(text)]
 
     def without(self, prose: str) -> str:
@@ -91,21 +91,22 @@ class Secrets:
 
     @cached_property
     def _in_value(self) -> re.Pattern[str]:
-        return self._pattern(asked_word="{}", found_word=r"\A{}\Z")
+        return self._pattern(word="{}")
 
     @cached_property
     def _in_prose(self) -> re.Pattern[str]:
-        quoted = r"""(?<=['"`]){}(?=['"`])"""
-        return self._pattern(asked_word=quoted, found_word=quoted)
+        return self._pattern(word=r"""(?<=['"`]){}(?=['"`])""")
 
-    def _pattern(self, asked_word: str, found_word: str) -> re.Pattern[str]:
-        patterns = {secret: _pattern_of(secret, found_word) for secret in self.found - self.shown}
-        patterns |= {secret: f"(?i:{_pattern_of(secret, asked_word)})" for secret in self.asked}
+    def _pattern(self, word: str) -> re.Pattern[str]:
+        # Hiding the user "postgres" beside the password "postgres" would tell more than it hides.
+        patterns = {secret: re.escape(secret) for secret in self.found - self.shown if not _is_ordinary(secret)}
+        for secret in self.asked:
+            patterns[secret] = f"(?i:{word.format(re.escape(secret)) if _is_ordinary(secret) else re.escape(secret)})"
         long_enough = [secret for secret in patterns if len(secret) >= SHORTEST_SECRET]
         longest_first = sorted(long_enough, key=lambda secret: (-len(secret), secret))
         return re.compile("|".join(patterns[secret] for secret in longest_first) or "(?!)")
 
 
-def _pattern_of(secret: str, as_word: str) -> str:
-    is_word = secret.isalpha() and len(secret) < _LONGER_THAN_A_WORD
-    return as_word.format(secret) if is_word else re.escape(secret)
+def _is_ordinary(secret: str) -> bool:
+    """Return whether a secret may well stand elsewhere as an ordinary word or name."""
+    return bool(re.fullmatch(r"[A-Za-z_-]+", secret)) and (len(secret) < _LONGER_THAN_A_WORD or is_secret_name(secret))

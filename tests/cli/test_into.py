@@ -37,7 +37,8 @@ def test_only_what_is_between_the_markers_changes(into, before, end, after):
     old = f"{before}{OPEN}{end}stale{end}{CLOSE}{after}"
     done, content = into(old, "--check")
     assert (done.returncode, content.decode()) == (1, old)
-    assert {"-stale", "+| `x` | `int` | `1` |"} <= set(done.stdout.splitlines())
+    assert "+| `x` | `int` | `1` |" in done.stdout.splitlines()
+    assert "stale" not in done.stdout
     done, content = into(old)
     body = f"\n\n{TABLE}\n".replace("\n", end)
     assert (done.returncode, content.decode()) == (0, f"{before}{OPEN}{body}{CLOSE}{after}")

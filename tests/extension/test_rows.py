@@ -131,8 +131,8 @@ def test_no_value_keeps_the_value_from_the_buttons(site):
 
 
 def test_a_newly_hidden_value_leaves_the_search_index(site):
-    build = site.page(".. configdoc:: cfg", "token = 'zebrafish'\nother = 'kept'\n")
+    build = site.page(".. configdoc:: cfg", "pin = 'zebrafish'\nother = 'kept'\n")
     assert "zebrafish" in (build.out / "searchindex.js").read_text(encoding="utf-8")
-    build = site.write({"cfg.py": "token = 'zebrafish'  #: :meta hide-value:\nother = 'kept'\n"}).build()
+    build = site.write({"cfg.py": "pin = 'zebrafish'  #: :meta hide-value:\nother = 'kept'\n"}).build()
     index = (build.out / "searchindex.js").read_text(encoding="utf-8")
     assert ("zebrafish" in index, '"kept"' in index) == (False, True)

@@ -113,11 +113,11 @@ def test_a_factory_as_a_decorator_and_with_many_values(read):
 def test_a_factory_inside_annotated(read):
     source = """
         from typing import Annotated
-        import typer
+        import absent
         class Option:
             def __init__(self, default=None, help="", env=None): ...
         port: Annotated[int, Option(help="The port.", env="PORT")] = 80
-        name: Annotated[str, typer.Option(help="The name.")] = "n"
+        name: Annotated[str, absent.Option(help="The name.")] = "n"
     """
     options = read(source)
     assert summary(options, "type", "default", "description") == {

@@ -154,6 +154,20 @@ def test_a_variable_that_only_switches_a_default_does_not_hide_it(read):
     assert [option.default for option in read(source).values()] == ["'off'", "'/'"]
 
 
+def test_an_ordinary_word_or_a_mere_name_changes_no_other_option(read):
+    source = """
+        import os
+        USER = "postgres"
+        #: Unless set, "postgres".
+        PASSWORD = "postgres"
+        ENV_TOKEN = "SHOP_TOKEN"
+        LIMIT = os.getenv(ENV_TOKEN)
+    """
+    options = read(source)
+    assert (options["USER"].default, options["PASSWORD"].description) == ("'postgres'", 'Unless set, "…".')
+    assert options["LIMIT"].env[0].name == "SHOP_TOKEN"
+
+
 def test_readers_see_the_rest_of_a_value(site):
     source = """
         import os

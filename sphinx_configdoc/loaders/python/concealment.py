@@ -15,7 +15,7 @@ from ...records import Record
 from ...secrets import expressions
 from ...secrets.expressions import Found, constants_in, text_of, texts_in
 from ...secrets.marks import find_marks, misspelt_marks
-from ...secrets.names import SECRET_STEMS, is_secret, matches, matching, near_misses
+from ...secrets.names import SECRET_STEMS, is_secret, matches, matching, near_misses, repeats_name
 from ...secrets.redact import has_secret_default, secret_names
 from ...secrets.texts import Secrets, secrets_in_text
 from ...source.files import SourceFile, parse_expression
@@ -169,13 +169,13 @@ class Concealment:
         for source in self._files:
             for slot in _slots_on_lines_with(SECRET_STEMS, source):
                 if slot.value in self._context.machine.results and not _describes(slot):
-                    found |= {node: [] for node in expressions.secret_texts_of(slot)}
                     found |= {node: [] for node in expressions.results_of(slot) if self._gave_secret(slot, node)}
         return found
 
     def _gave_secret(self, slot: Slot, node: ast.expr) -> bool:
-        """Return whether a name stood for a secret text, as in `"PASSWORD": RAW`."""
-        return any(is_secret(slot.name, text) for text in self._texts_of_result(node))
+        """Return whether a text, or a name that stood for one, is a secret. Code may need a mere name as a key."""
+        texts = [expressions.written_text(node), *self._texts_of_result(node)]
+        return any(is_secret(slot.name, text) and not repeats_name(slot.name, text) for text in texts)
 
     def _texts_of_result(self, node: ast.expr) -> list[str]:
         machine = self._context.machine
@@ -189,7 +189,7 @@ class Concealment:
         texts: set[str] = set()
         for tree in filter(None, map(parse_expression, _texts_with_quotes(entry))):
             texts |= texts_in(expressions.secrets_in(tree, secret_names(entry), self._context.settings.show_values))
-        texts -= self.secrets.shown
+        texts = {text for text in texts - self.secrets.shown if not repeats_name(entry.option.name, text)}
         if texts and (has_secret_default(entry) or not texts <= self.secrets.found | self.secrets.asked):
             self.hidden.add(entry.full_name)
             self.nodes |= self._with_origins(self._beside_declarations(_written_values(draft)))

@@ -72,7 +72,7 @@ def test_keywords_and_hooks(tmp_path):
             _user: str = "u"
         @attrs.define
         class Settings:
-            _token: str = "t"
+            _label: str = "t"
             size: int = attrs.field(default=1, alias="length")
             db: Db = Db("2", user="me")
             late: int = 0
@@ -80,8 +80,8 @@ def test_keywords_and_hooks(tmp_path):
                 self.late = 4
     """
     model = Model(tmp_path, source).check()
-    assert [python_line(model.entries[name]) for name in ("_token", "size", "db.port")] == [
-        *("Settings(token='t')", "Settings(length=1)", "Settings(db=Db(port=2, user='me'))")
+    assert [python_line(model.entries[name]) for name in ("_label", "size", "db.port")] == [
+        *("Settings(label='t')", "Settings(length=1)", "Settings(db=Db(port=2, user='me'))")
     ]
     assert (model.options["size"].key, model.options["late"].default) == ("length", None)
 
