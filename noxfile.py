@@ -164,8 +164,8 @@ def benchmark(session):
 def schema(session):
     """Update the dump's JSON Schema from the fields of `Option`."""
     session.install("-e", ".")
-    text = session.run("python", "-m", "sphinx_configdoc.reports.schema", silent=True)
-    Path("sphinx_configdoc/reports/dump.schema.json").write_text(text, encoding="utf-8")
+    text = session.run("python", "-m", "sphinx_configdoc.model.dump_schema", silent=True)
+    Path("sphinx_configdoc/model/dump.schema.json").write_text(text, encoding="utf-8")
 
 
 @nox.session

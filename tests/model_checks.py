@@ -13,8 +13,8 @@ from unittest import mock
 import pytest
 from support import reading_of
 
-from sphinx_configdoc.reports.phrases import python_line, shell_line
-from sphinx_configdoc.reports.phrases.copied_lines import copied_value
+from sphinx_configdoc.content.phrases import python_line, shell_line
+from sphinx_configdoc.content.phrases.copied_lines import copied_value
 
 ABSENT = object()
 

@@ -16,8 +16,8 @@ from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 from sphinx.util.inventory import InventoryFile
 
+from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.project import Project
-from sphinx_configdoc.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 _ENTRY = ":is(dl.py.data, .configdoc-entry > dl)"

@@ -11,11 +11,11 @@ import pytest
 from support import ROOT, run_command
 
 import sphinx_configdoc
-from sphinx_configdoc.extension.directives import DIRECTIVES
-from sphinx_configdoc.problems import Code
-from sphinx_configdoc.reports.dump import read_dump, to_json
-from sphinx_configdoc.reports.schema import schema_text
-from sphinx_configdoc.settings import FACTORY_KEYS, NAMES, Settings
+from sphinx_configdoc.model.dump import read_dump, to_json
+from sphinx_configdoc.model.dump_schema import schema_text
+from sphinx_configdoc.model.problems import Code
+from sphinx_configdoc.model.settings import FACTORY_KEYS, NAMES, Settings
+from sphinx_configdoc.sphinxext.directives import DIRECTIVES
 
 STORED = ROOT / "tests" / "stored"
 
@@ -56,7 +56,7 @@ def test_the_keys_of_a_factory():
 
 
 def test_sphinx_and_the_command_have_the_same_defaults():
-    options = sphinx_configdoc.load("sphinx_configdoc.extension.conf_values:register", search_paths=[ROOT]).options
+    options = sphinx_configdoc.load("sphinx_configdoc.sphinxext.conf_values:register", search_paths=[ROOT]).options
     defaults = {f"configdoc_{name}": repr(getattr(Settings(), name)) for name in NAMES}
     assert {option.name: option.default for option in options} == defaults
 
@@ -130,7 +130,7 @@ def test_a_dump_that_lacks_keys_reads_them_as_empty(tmp_path):
 
 
 def test_the_shipped_schema_follows_from_the_model():
-    assert (ROOT / "sphinx_configdoc/reports/dump.schema.json").read_text(encoding="utf-8") == schema_text()
+    assert (ROOT / "sphinx_configdoc/model/dump.schema.json").read_text(encoding="utf-8") == schema_text()
 
 
 def test_a_format_1_baseline_opens_whole(tmp_path):

@@ -9,8 +9,8 @@ import sys
 import pytest
 from support import ROOT, run_command, write_files
 
-from sphinx_configdoc import limits
-from sphinx_configdoc.problems import Code
+from sphinx_configdoc.model import limits
+from sphinx_configdoc.model.problems import Code
 
 DOCS = ROOT / "docs"
 BLOCK = re.compile(r"^(`{3,})(\w+)\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
@@ -51,7 +51,7 @@ def test_adding_a_library_as_the_architecture_page_says(tmp_path):
     command = [sys.executable, "-m", "pytest", "-q", "tests/loaders/libraries/test_knobs.py"]
     assert "1 failed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
 
-    listing = tmp_path / "sphinx_configdoc/loaders/python/libraries/__init__.py"
+    listing = tmp_path / "sphinx_configdoc/libraries/__init__.py"
     listing.write_text(f"{listing.read_text()}from .knobs import Knobs\nLIBRARIES.append(Knobs)\n")
     assert "1 passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
 
@@ -70,6 +70,6 @@ def test_the_stated_limits_are_the_real_ones():
 
 
 def test_the_table_of_settings_is_current():
-    target = "sphinx_configdoc.extension.conf_values:register"
+    target = "sphinx_configdoc.sphinxext.conf_values:register"
     done = run_command("dump", target, "--format", "table", "--into", DOCS / "settings.md", "--check", cwd=ROOT)
     assert (done.returncode, done.stdout) == (0, "")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import reading_of, run_command, write_files
 
 from sphinx_configdoc import ConfigDocError, load
-from sphinx_configdoc.reports.dump import read_dump, to_json
+from sphinx_configdoc.model.dump import read_dump, to_json
 
 CLEAN = '''# first line
 import os

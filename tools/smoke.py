@@ -10,11 +10,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from sphinx_configdoc import ConfigDocError
+from sphinx_configdoc.exports.dotenv import to_dotenv
+from sphinx_configdoc.exports.markdown import to_markdown
+from sphinx_configdoc.model.dump import to_json
+from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.project import Project
-from sphinx_configdoc.reports.dotenv import to_dotenv
-from sphinx_configdoc.reports.dump import to_json
-from sphinx_configdoc.reports.markdown import to_markdown
-from sphinx_configdoc.settings import Settings
 
 BATCH = 100
 SLOW = 3

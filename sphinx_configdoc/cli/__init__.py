@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from ..collector import rare_collections
-from ..problems import ConfigDocError
+from ..model.gc_tuning import rare_collections
+from ..model.problems import ConfigDocError
 from . import check, diff, dump, history, streams, verify
 from .outcome import COULD_NOT_RUN, INTERRUPTED, Outcome
 

@@ -6,11 +6,11 @@ import argparse
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ..merged_settings import place_of_setting
-from ..problems import Code, Problem
+from ..checks import findings
+from ..model.problems import Code, Problem
+from ..model.settings import HIDE_VALUES, Settings
 from ..project import Project
-from ..reports import findings
-from ..settings import HIDE_VALUES, Settings
+from ..settings.merge import place_of_setting
 from .finding_flags import add_finding_flags, chosen_codes, chosen_targets, reported
 from .flags import Commands, conf_from, project_from
 from .outcome import Outcome

@@ -5,14 +5,15 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..reports import baseline, changes
-from ..reports.dump import read_dump
+from ..changes import diff
+from ..checks import baseline
+from ..model.dump import read_dump
 from ..secrets.stored import entries_of, redacted_dump
 from .flags import Commands, add_conf_flag, conf_from, settings_from
 from .outcome import FINDINGS, FINE, Outcome
 from .streams import warn
 
-_FORMATS = {"text": changes.as_lines, "markdown": changes.as_markdown, "json": changes.as_json}
+_FORMATS = {"text": diff.as_lines, "markdown": diff.as_markdown, "json": diff.as_json}
 
 
 def add_parser(commands: Commands) -> None:
@@ -34,14 +35,14 @@ def run(arguments: argparse.Namespace) -> Outcome:
     new = redacted_dump(new, (), settings)
     old = redacted_dump(old, entries_of(new), settings)
     _compare_targets(old.target, new.target)
-    found = changes.compare(old, new)
+    found = diff.compare(old, new)
     if arguments.write_baseline:
         found = baseline.accept_changes(arguments.write_baseline, found)
     elif arguments.baseline:
         found = baseline.with_accepted(arguments.baseline, found)
     write = _FORMATS[arguments.format]
     is_breaking = any(change.breaking and not change.accepted for change in found)
-    if is_breaking and changes.is_older(old, than=new):
+    if is_breaking and diff.is_older(old, than=new):
         advice = "if a change is not in the source, dump the old source again"
         warn(f"configdoc: note: an older sphinx-configdoc wrote {arguments.old}; {advice}\n")
     return Outcome(write(found), FINDINGS if is_breaking else FINE)

@@ -8,15 +8,15 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from ..model import Reading
-from ..problems import Code, Problem, refuse
+from ..exports.dotenv import DOTENV, to_dotenv
+from ..exports.markdown import to_markdown
+from ..exports.own_output import DUMP
+from ..exports.table import to_table
+from ..exports.update_file import between_markers, in_place_of, read_text
+from ..model.dump import to_json
+from ..model.entry import TargetInfo
+from ..model.problems import Code, Problem, refuse
 from ..project import Project
-from ..reports.dotenv import DOTENV, to_dotenv
-from ..reports.dump import to_json
-from ..reports.markdown import to_markdown
-from ..reports.own_output import DUMP
-from ..reports.table import to_table
-from ..reports.update_file import between_markers, in_place_of, read_text
 from .flags import Commands, add_reading_flags, project_from
 from .into import add_into_flags, require_into, updated
 from .outcome import Outcome, problem_lines
@@ -24,11 +24,11 @@ from .pages import documented_targets
 from .streams import warn
 
 
-def _to_json(reading: Reading, private: bool) -> str:
+def _to_json(reading: TargetInfo, private: bool) -> str:
     return to_json(reading.config(private))
 
 
-_FORMATS: dict[str, Callable[[Reading, bool], str]] = {
+_FORMATS: dict[str, Callable[[TargetInfo, bool], str]] = {
     "json": _to_json,
     "markdown": to_markdown,
     "table": to_table,
@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     return _into_file(arguments, reading, text, is_complete=all(problem.code not in _GAPS for problem in problems))
 
 
-def _into_file(arguments: argparse.Namespace, reading: Reading, text: str, *, is_complete: bool) -> Outcome:
+def _into_file(arguments: argparse.Namespace, reading: TargetInfo, text: str, *, is_complete: bool) -> Outcome:
     path: Path = arguments.into
     old = read_text(path)
     if kind := _WHOLE_FILES.get(arguments.format):

@@ -6,8 +6,8 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..problems import Code, Problem, did_you_mean, refuse
-from ..reports import baseline, findings
+from ..checks import baseline, findings
+from ..model.problems import Code, Problem, did_you_mean, refuse
 from .flags import add_reading_flags
 from .outcome import FINDINGS, FINE, Outcome, problem_lines
 

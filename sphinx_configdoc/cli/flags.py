@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..conf_file import run_conf
-from ..merged_settings import check_hiding, merged_settings
-from ..problems import Code, refuse
+from ..model.problems import Code, refuse
+from ..model.settings import PREFIX, Settings, objection
 from ..project import Project
-from ..settings import PREFIX, Settings, objection
+from ..settings.conf_py import run_conf
+from ..settings.merge import check_hiding, merged_settings
+from ..settings.nearby_docs import hidden_by_docs
 from ..source.pages import line_in_conf
-from .nearby_docs import hidden_by_docs
 
 #: What `add_subparsers` returns. argparse has no public name for it.
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"

@@ -10,13 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from ..history.comparing import Snapshot, history_of
-from ..history.file import History, read_history, to_json
-from ..model import Reading, TargetError
-from ..problems import Code, refuse
+from ..changes.history.events import Snapshot, history_of
+from ..exports.own_output import HISTORY
+from ..exports.update_file import in_place_of, read_text
+from ..model.entry import TargetError, TargetInfo
+from ..model.history import History, read_history, to_json
+from ..model.problems import Code, refuse
 from ..project import Project
-from ..reports.own_output import HISTORY
-from ..reports.update_file import in_place_of, read_text
 from ..source.locate import locate_file, split_file_target
 from . import streams
 from .flags import Commands, add_reading_flags, project_from
@@ -24,8 +24,8 @@ from .into import add_into_flags, require_into, updated
 from .outcome import Outcome
 
 if TYPE_CHECKING:
-    from .releases.reading import ReleaseReader
-    from .releases.release import Release
+    from ..changes.history.reading import ReleaseReader
+    from ..changes.history.release import Release
 
 _NAMED_TAGS = 5
 
@@ -44,7 +44,7 @@ def add_parser(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> Outcome:
     """Give the history as JSON. A release that cannot be read is told on standard error."""
-    from .releases.reading import ReleaseReader  # the other commands start faster without these
+    from ..changes.history.reading import ReleaseReader
 
     require_into(arguments)
     project = project_from(arguments)
@@ -73,7 +73,7 @@ def _into_file(arguments: argparse.Namespace, history: History) -> Outcome:
     return updated(arguments, old, new)
 
 
-def _read_today(project: Project, target: str) -> Reading | None:
+def _read_today(project: Project, target: str) -> TargetInfo | None:
     """The target as it is now, which need not exist. One that is broken would not tell what it hides."""
     try:
         return project.read_alone(target)
@@ -84,10 +84,10 @@ def _read_today(project: Project, target: str) -> Reading | None:
 
 
 @contextmanager
-def _releases(arguments: argparse.Namespace, today: Reading | None) -> Iterator[tuple[Path, Sequence[Release]]]:
+def _releases(arguments: argparse.Namespace, today: TargetInfo | None) -> Iterator[tuple[Path, Sequence[Release]]]:
     """The releases, oldest first, and the folder of today's project that each of their folders stands for."""
-    from .releases.git import Checkout, Repository, TaggedRelease
-    from .releases.release import from_folders, release_tags
+    from ..changes.history.git import Checkout, Repository, TaggedRelease
+    from ..changes.history.release import from_folders, release_tags
 
     if arguments.release:
         yield Path.cwd().resolve(), from_folders(arguments.release)
@@ -106,7 +106,7 @@ def _releases(arguments: argparse.Namespace, today: Reading | None) -> Iterator[
         yield repository.root, [TaggedRelease(tag.shown, checkout.folder, checkout, tag.name) for tag in tags]
 
 
-def _roots(project: Project, today: Reading | None, base: Path) -> list[Path]:
+def _roots(project: Project, today: TargetInfo | None, base: Path) -> list[Path]:
     """The search paths that lie in the project, as they hold in any copy of it."""
     folders = [Path(path).resolve() for path in project.settings.search_paths]
     if today:

@@ -6,8 +6,8 @@ import argparse
 import difflib
 from pathlib import Path
 
-from ..problems import Code, refuse
-from ..reports.update_file import lines_of, save
+from ..exports.update_file import lines_of, save
+from ..model.problems import Code, refuse
 from .outcome import FINDINGS, Outcome
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..problems import Problem
+from ..model.problems import Problem
 
 FINE = 0
 FINDINGS = 1

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..problems import Code, Problem
+from ..model.problems import Code, Problem
+from ..model.settings import Settings
 from ..project import Project
-from ..settings import Settings
+from ..settings.nearby_docs import hidden_by_docs
 from ..source.pages import hand_written_targets, pages_in, targets_in, text_of
-from .nearby_docs import hidden_by_docs
 
 if TYPE_CHECKING:
-    from ..extension.build.records import Records
+    from ..sphinxext.store.records import Records
 
 #: All other problems that a page records are the source's, and are found without it.
 _OF_PAGES = (Code.STALE, Code.DECLARATION, Code.TARGET)
@@ -49,7 +49,7 @@ def read_pages(folder: Path | None, conf: Mapping[str, Any], project: Project) -
     named = documented_targets(folder, project.settings, conf)
     if not project.settings.hand_written and not any(map(_has_writers_text, pages_in(folder, conf))):
         return Pages(named, named)
-    from ..extension.build.checks.survey import survey
+    from ..sphinxext.page_checks.survey import survey
 
     project.usage.readers(project.names_to_scan(named))
     return _summarised(survey(folder.absolute(), conf, project), project, named)
@@ -61,7 +61,7 @@ def _has_writers_text(page: Path) -> bool:
 
 
 def _summarised(records: Records, project: Project, named: list[str]) -> Pages:
-    from ..extension.build.checks.requirements import described_by_pages
+    from ..sphinxext.page_checks.requirements import described_by_pages
 
     read: set[str] = set()
     known: set[str] = set()

@@ -8,7 +8,7 @@ import os
 import sys
 from pathlib import Path
 
-from ..problems import Code, refuse
+from ..model.problems import Code, refuse
 
 
 def prepare() -> None:

@@ -7,7 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from ..problems import Code, Problem
+from ..model.problems import Code, Problem
 from ..verify import verify
 from .finding_flags import add_finding_flags, chosen_codes, chosen_targets, reported
 from .flags import Commands, conf_from, project_from

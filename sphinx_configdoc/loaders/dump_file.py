@@ -7,15 +7,14 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ..decoding import from_json, type_hints
-from ..model import Entry, Option, Text
-from ..options import CONSTRAINTS
-from ..problems import Code, Problem, did_you_mean, refuse
-from ..records import Loaded, Record
-from ..source import prose
+from ..model.decoding import DUMP_FORMAT, from_json, read_stored, type_hints
+from ..model.entry import Entry, Option, Text
+from ..model.option import CONSTRAINTS
+from ..model.problems import Code, Problem, did_you_mean, refuse
+from ..source.comments import prose
 from ..source.files import is_literal_text
 from ..source.sources import Sources
-from ..stored import DUMP_FORMAT, read_stored
+from .records import Loaded, Record
 
 _FIELDS = {field.name: field for field in fields(Option)}
 _AS_LITERAL = """Python literal text, such as "80", "True" or "'text'\""""

@@ -6,7 +6,7 @@ import glob
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..problems import Code, ConfigDocError, did_you_mean, refuse
+from ..model.problems import Code, ConfigDocError, did_you_mean, refuse
 from ..source.locate import Location, locate_file, split_file_target
 from ..source.sources import Sources
 from ..source.syntax import flatten, names_bound

@@ -6,17 +6,17 @@ import ast
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..history import with_history
 from ..loaders import find_target
-from ..model import Inputs, Reading, TargetError
-from ..problems import Code, ConfigDocError, Problem
-from ..scope.rules import Namespace, scoped, with_alias_scopes
-from ..scope.usage import Scanned, Usage
+from ..model.entry import Inputs, TargetError, TargetInfo
+from ..model.problems import Code, ConfigDocError, Problem
+from ..model.settings import Settings
 from ..secrets.names import unmatched
-from ..settings import Settings
 from ..source.sources import SourceCache, Sources
 from .aliases import Aliases
+from .history import with_history
 from .loading import read_target, where_else
+from .readers.usage import Scanned, Usage
+from .scopes import Namespace, scoped, with_alias_scopes
 
 
 class Project:
@@ -26,10 +26,10 @@ class Project:
         self.settings = settings
         self.source_cache = SourceCache(settings.search_paths)
         self.usage = Usage(settings.components, self.source_cache.locator, {} if scanned is None else scanned)
-        self._alone: dict[tuple[str, str | None, bool], Reading | TargetError] = {}
-        self._complete: dict[tuple[str, str | None, str | None], Reading] = {}
+        self._alone: dict[tuple[str, str | None, bool], TargetInfo | TargetError] = {}
+        self._complete: dict[tuple[str, str | None, str | None], TargetInfo] = {}
 
-    def read(self, target: str, module: str | None = None, namespace: str | None = None) -> Reading:
+    def read(self, target: str, module: str | None = None, namespace: str | None = None) -> TargetInfo:
         """The target with its aliases, readers and scopes. `module` renames a file."""
         key = target, module, namespace
         if key not in self._complete:
@@ -39,7 +39,7 @@ class Project:
             self._complete[key] = with_history(self._with_scopes(reading, shared), self.settings)
         return self._complete[key]
 
-    def _with_scopes(self, reading: Reading, namespace: Namespace) -> Reading:
+    def _with_scopes(self, reading: TargetInfo, namespace: Namespace) -> TargetInfo:
         readers = self.usage.readers(reading.names_read_as)
         entries = []
         for entry in reading.entries:
@@ -49,7 +49,7 @@ class Project:
         entries = with_alias_scopes(entries, namespace)
         return replace(reading, entries=tuple(entries), problems=(*reading.problems, *self.usage.problems))
 
-    def _with_hint(self, reading: Reading, target: str, module: str | None) -> Reading:
+    def _with_hint(self, reading: TargetInfo, target: str, module: str | None) -> TargetInfo:
         hint = where_else(Sources(self.source_cache), target, module, self.settings)
         if reading.entries:  # private ones, which the caller may want
             return replace(reading, hint=hint)
@@ -83,7 +83,7 @@ class Project:
             names += [entry.option.name for entry in reading.entries]
         return unmatched(self.settings.hide_values, matched, names)
 
-    def names_used_in(self, reading: Reading) -> set[str]:
+    def names_used_in(self, reading: TargetInfo) -> set[str]:
         """The names that the target's own module reads, say to work out another option."""
         if reading.path.endswith(".json"):
             return set()
@@ -92,7 +92,7 @@ class Project:
         loads = (node for node in ast.walk(tree) if isinstance(getattr(node, "ctx", None), ast.Load))
         return {getattr(node, "id", None) or getattr(node, "attr", "") for node in loads}
 
-    def read_alone(self, target: str, module: str | None = None, is_namespace: bool = False) -> Reading:
+    def read_alone(self, target: str, module: str | None = None, is_namespace: bool = False) -> TargetInfo:
         """The target as its own source describes it."""
         key = target, module, is_namespace
         if key not in self._alone:
@@ -108,7 +108,7 @@ class Project:
             raise result
         return result
 
-    def _linked(self, target: str, module: str | None, namespace: str | None) -> tuple[Reading, Namespace]:
+    def _linked(self, target: str, module: str | None, namespace: str | None) -> tuple[TargetInfo, Namespace]:
         namespace = namespace or self.settings.namespace
         reading = self.read_alone(target, module)
         shared = None
@@ -123,7 +123,7 @@ class Project:
                 reading = replace(reading, problems=(*reading.problems, problem), inputs=reading.inputs | error.inputs)
         return Aliases(self._try_read).resolve(reading, shared), Namespace(shared)
 
-    def _try_read(self, target: str) -> tuple[Reading | None, Inputs]:
+    def _try_read(self, target: str) -> tuple[TargetInfo | None, Inputs]:
         sources = Sources(self.source_cache)
         if not sources.find(target):
             return None, sources.inputs

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..model import Entry, Inputs, Reading
-from ..problems import Code, Problem, did_you_mean
+from ..model.entry import Entry, Inputs, TargetInfo
+from ..model.problems import Code, Problem, did_you_mean
 from ..secrets.redact import hide
 
 
 class Aliases:
     """Follows aliases to their options, and reads other modules with `try_read` where it has to."""
 
-    def __init__(self, try_read: Callable[[str], tuple[Reading | None, Inputs]]) -> None:
+    def __init__(self, try_read: Callable[[str], tuple[TargetInfo | None, Inputs]]) -> None:
         self._try_read = try_read
         self._entries: dict[str, Entry] = {}
         self._tried: set[str] = set()
         self._inputs = Inputs()
 
-    def resolve(self, reading: Reading, namespace: Reading | None) -> Reading:
+    def resolve(self, reading: TargetInfo, namespace: TargetInfo | None) -> TargetInfo:
         """The reading, with each option's other names, and each alias completed from its option."""
         known = reading.entries
         if namespace:

@@ -6,21 +6,22 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from ..assemble import assemble
+from ..libraries import LIBRARIES
 from ..loaders import Target, better_targets, find_target, load_dump, load_python
-from ..model import Reading
-from ..problems import Code, ConfigDocError, refuse
-from ..records import Loaded
+from ..loaders.describe import assemble
+from ..loaders.records import Loaded
+from ..model.entry import TargetInfo
+from ..model.problems import Code, ConfigDocError, refuse
+from ..model.settings import Settings
 from ..secrets.redact import redacted
 from ..secrets.stored import without_derived
-from ..settings import Settings
 from ..source.sources import Sources
 
 #: Each object that is tried is a run of its own, and the likeliest come first.
 _SECONDS_FOR_A_HINT = 2
 
 
-def read_target(sources: Sources, text: str, module: str | None, settings: Settings) -> Reading:
+def read_target(sources: Sources, text: str, module: str | None, settings: Settings) -> TargetInfo:
     """The target's entries, without hidden values."""
     if _is_dump(sources, text):
         loaded = load_dump(sources, Path(text).absolute(), module)
@@ -58,6 +59,6 @@ def _is_dump(sources: Sources, text: str) -> bool:
 
 def _load_source(sources: Sources, target: Target, settings: Settings) -> Loaded:
     try:
-        return load_python(sources, target, settings)
+        return load_python(sources, target, settings, LIBRARIES)
     except RecursionError:
         raise refuse(Code.SOURCE, "the file is nested too deeply to read", target.location.file) from None

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ..options import MASK
+from ..model.option import MASK
 from ..source.files import parse_expression
 from ..source.slots import Slot, is_lookup, slots_inside
 from ..source.syntax import string_of

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..problems import Code, Problem
-from ..source.docstrings import split_docstring
+from ..model.problems import Code, Problem
+from ..source.comments.docstrings import split_docstring
+from ..source.comments.labels import HIDE_VALUE
 from ..source.files import Comment, SourceFile
-from ..source.labels import HIDE_VALUE
 from ..source.slots import Slot
 from ..source.syntax import FunctionNode, docstring_node
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence, Set
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from ..problems import Code, Problem, did_you_mean
+from ..model.problems import Code, Problem, did_you_mean
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _KINDS_OF_KEY = (

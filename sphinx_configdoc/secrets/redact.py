@@ -11,16 +11,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import MISSING, Field, fields, is_dataclass, replace
 from typing import Any
 
-from ..model import Entry, Reading
-from ..options import MASK, Exposure, exposure_of
-from ..settings import Settings
+from ..model.entry import Entry, TargetInfo
+from ..model.option import MASK, Exposure, exposure_of
+from ..model.settings import Settings
 from ..source.files import is_literal_text, parse_expression
 from .expressions import Found, constant_text, constants_in, secrets_in, text_of, texts_in, value_constants, without
 from .names import is_secret, is_secret_name, matches, matching, near_misses
 from .texts import Secrets, secrets_in_text
 
 
-def redacted(reading: Reading, settings: Settings, known: Secrets) -> Reading:
+def redacted(reading: TargetInfo, settings: Settings, known: Secrets) -> TargetInfo:
     """Return the reading without its hidden values, and without any copy of them or of the `known` secrets."""
     entries = [_with_users_choice(entry, settings) for entry in reading.entries]
     secrets = known | _secrets_of(entries, settings, known)
@@ -31,7 +31,7 @@ def redacted(reading: Reading, settings: Settings, known: Secrets) -> Reading:
         problems += near_misses(entry.names, settings.hide_values, entry.path, entry.option.line)
     entries = [_without_secret_values(_without_own_secret(entry), settings, secrets) for entry in entries]
     reading = replace(reading, entries=tuple(entries), problems=tuple(problems), hidden_by=frozenset(matched))
-    public: Reading = _censored(reading, secrets)
+    public: TargetInfo = _censored(reading, secrets)
     return public
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from ..model import Config, Entry, Option, Reading
-from ..options import MASK
-from ..settings import Settings
+from ..model.entry import Config, Entry, Option, TargetInfo
+from ..model.option import MASK
+from ..model.settings import Settings
 from ..source.files import parse_expression
 from ..source.slots import slots_inside
 from ..source.syntax import last_part
@@ -41,7 +41,7 @@ def redacted_past(past: Iterable[Entry], today: Iterable[Entry], settings: Setti
 
 
 def _redacted(entries: Iterable[Entry], settings: Settings) -> tuple[Entry, ...]:
-    return redacted(Reading(target="", module="", path="", entries=tuple(entries)), settings, Secrets()).entries
+    return redacted(TargetInfo(target="", module="", path="", entries=tuple(entries)), settings, Secrets()).entries
 
 
 def _like(entry: Entry, today: Entry | None, settings: Settings) -> Entry:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..options import MASK
+from ..model.option import MASK
 from .names import is_plural, is_secret, is_secret_name
 
 #: Where a secret stands in a text.

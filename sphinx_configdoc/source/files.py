@@ -13,8 +13,8 @@ from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
-from .. import limits
-from ..problems import Code, refuse
+from ..model import limits
+from ..model.problems import Code, refuse
 from .locate import Location
 
 _BREAKS_AT_BRACKETS = re.compile(r"(?<=[(\[{])\s*\n\s*|\s*\n\s*(?=[)\]}])")

@@ -12,7 +12,7 @@ from importlib import machinery
 from itertools import accumulate
 from pathlib import Path
 
-from ..problems import did_you_mean
+from ..model.problems import did_you_mean
 
 _STANDARD_FINDERS: tuple[object, ...] = (machinery.BuiltinImporter, machinery.FrozenImporter, machinery.PathFinder)
 _JOINS_FOLDERS = re.compile(rb"^[^#\n]*\b(?:extend_path|declare_namespace)\(", re.MULTILINE)

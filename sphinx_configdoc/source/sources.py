@@ -6,8 +6,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..model import Inputs
-from ..problems import ConfigDocError
+from ..model.entry import Inputs
+from ..model.problems import ConfigDocError
 from .files import SourceFile, read_text, stamp
 from .locate import Location, Locator
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..model import Entry, Reading
-from ..problems import Problem
-from ..settings import Settings
+from ..model.entry import Entry, TargetInfo
+from ..model.problems import Problem
+from ..model.settings import Settings
 from .claims import Claim, Mismatch, Verdict
 from .listing import claims_of
+from .messages import Teller
 from .running import Runner
-from .telling import Teller
 from .trials import Failure, Result, Sight, Trial
 
 
@@ -26,7 +26,7 @@ class Verification:
     unchecked: int
 
 
-def verify(reading: Reading, settings: Settings, python: str, private: bool) -> Verification:
+def verify(reading: TargetInfo, settings: Settings, python: str, private: bool) -> Verification:
     """Import the target with `python`, and test its claims. Raises `ConfigDocError` if it cannot be imported."""
     entries = reading.listed(private)
     if reading.path.endswith(".json"):  # a dump does not say how code reaches an option

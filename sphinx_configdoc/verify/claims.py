@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from ..model import Entry
+from ..model.entry import Entry
 from .trials import Sight, Trial
 
 #: Gives what a trial showed of the claim's option.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..model import Entry, EnvVar
+from ..model.entry import Entry, EnvVar
 from .claims import Claim, Feeds, Gives, Parses, Prevails, Refuses
 from .trials import Trial
 

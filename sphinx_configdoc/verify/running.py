@@ -14,8 +14,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..model import Entry, Reading
-from ..problems import Code, refuse
+from ..model.entry import Entry, TargetInfo
+from ..model.problems import Code, refuse
 from .trials import Failure, Result, Sight, Trial
 
 #: For one import.
@@ -40,7 +40,7 @@ Plan = Mapping[Trial, Sequence[Entry]]
 class Runner:
     """Imports one target with one Python."""
 
-    def __init__(self, reading: Reading, search_paths: Sequence[str], python: str) -> None:
+    def __init__(self, reading: TargetInfo, search_paths: Sequence[str], python: str) -> None:
         self._python = python
         module, _, inner = reading.target.partition(":")
         first_paths, last_paths = _import_paths(reading, search_paths)
@@ -97,7 +97,7 @@ class Runner:
         return f"{self._python} ended with status {status} before the import did"
 
 
-def _import_paths(reading: Reading, search_paths: Sequence[str]) -> tuple[list[str], list[str]]:
+def _import_paths(reading: TargetInfo, search_paths: Sequence[str]) -> tuple[list[str], list[str]]:
     """The folders to search before and after the child's own, so that it finds the module that was read."""
     first = [folder for path in search_paths for folder in (Path(path), Path(path, "src"))]
     for entry in sys.path:  # what PYTHONPATH or conf.py has added

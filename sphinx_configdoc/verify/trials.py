@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..reports.literals import same_value
+from ..source.literals import same_value
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 from support import ROOT, run_command, write_files
 
-SCHEMA = json.loads((ROOT / "sphinx_configdoc/reports/dump.schema.json").read_text(encoding="utf-8"))
+SCHEMA = json.loads((ROOT / "sphinx_configdoc/model/dump.schema.json").read_text(encoding="utf-8"))
 HEAD = "import os\nfrom typing import *\nfrom torch.utils._config_module import Config\n"
 
 

@@ -10,7 +10,7 @@ import sys
 import pytest
 from support import ROOT, reading_of, run_command, text_of, write_files
 
-from sphinx_configdoc.model import Event
+from sphinx_configdoc.model.entry import Event
 
 STORED = ROOT / "tests/stored/history-1.json"
 RELEASES = {

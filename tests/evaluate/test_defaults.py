@@ -3,8 +3,8 @@
 import pytest
 from support import reading_of, write_files
 
-from sphinx_configdoc.reports.dump import to_json
-from sphinx_configdoc.reports.phrases import Phrases, as_text
+from sphinx_configdoc.content.phrases import Phrases, as_text
+from sphinx_configdoc.model.dump import to_json
 
 HEAD = "import os, sys, logging\nfrom os import environ, getenv\nfrom torch.utils._config_module import Config\n"
 

@@ -6,8 +6,8 @@ import shutil
 import pytest
 from support import ROOT, reading_of, run_command, write_files
 
-from sphinx_configdoc.reports import changes
-from sphinx_configdoc.reports.dump import read_dump, to_json
+from sphinx_configdoc.changes import diff
+from sphinx_configdoc.model.dump import read_dump, to_json
 
 HEAD = "import os\nfrom os import environ, getenv\nimport environs\nenv = environs.Env()\n"
 
@@ -29,7 +29,7 @@ def dumped(tmp_path):
 
 @pytest.fixture
 def told(dumped):
-    return lambda old, new: changes.as_lines(changes.compare(dumped("old", old), dumped("new", new)))
+    return lambda old, new: diff.as_lines(diff.compare(dumped("old", old), dumped("new", new)))
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_bounds(dumped, old, new, breaking):
         dumped("old", {"type": "int", "constraints": old}),
         dumped("new", {"type": "int", "constraints": new}),
     )
-    assert [change.breaking for change in changes.compare(before, after)] == ([] if breaking is None else [breaking])
+    assert [change.breaking for change in diff.compare(before, after)] == ([] if breaking is None else [breaking])
 
 
 def test_flags_and_keys(told):
@@ -149,7 +149,7 @@ def test_a_key_that_a_dump_lacks_is_no_change(told):
 def test_what_only_a_newer_reader_knows_is_no_change(dumped):
     old = dumped("old", {"expression": "read('V')", "env": [{"name": "V", "other_text": None}]})
     new = dumped("new", {"expression": "read('V')", "env": [{"name": "V", "other_text": "text"}], "flags": []})
-    assert changes.compare(old, new) + changes.compare(new, old) == []
+    assert diff.compare(old, new) + diff.compare(new, old) == []
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_what_only_a_newer_reader_knows_is_no_change(dumped):
 )
 def test_what_the_first_release_read_otherwise(dumped, old, new, count):
     before, after = dumped("old", {"scope_reason": "default", **old}), dumped("new", {"flags": [], **new})
-    assert len(changes.compare(before, after)) == count
+    assert len(diff.compare(before, after)) == count
 
 
 def test_a_baseline_accepts_only_its_own_changes(dumped, tmp_path):
@@ -217,6 +217,6 @@ def test_a_type_that_only_accepts_more_breaks_nothing(tmp_path, old, new, breaki
     for name, annotation in (("old", old), ("new", new)):
         write_files(tmp_path, {f"{name}/cfg.py": f"{head}class Shop(BaseModel):\n    x: {annotation} = 1\n"})
         configs.append(reading_of(tmp_path / name, "cfg:Shop").config())
-    found = changes.compare(*configs)
+    found = diff.compare(*configs)
     assert found
     assert [change.kind for change in found if change.breaking] == breaking

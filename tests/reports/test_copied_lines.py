@@ -6,7 +6,7 @@ import sys
 import pytest
 from support import reading_of, write_files
 
-from sphinx_configdoc.reports.phrases import python_line, shell_line
+from sphinx_configdoc.content.phrases import python_line, shell_line
 
 
 def lines_of(root, source, **style):

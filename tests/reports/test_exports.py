@@ -16,10 +16,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import reading_of, run_command, write_files
 
-from sphinx_configdoc.reports.dotenv import to_dotenv
-from sphinx_configdoc.reports.markdown import to_markdown
-from sphinx_configdoc.reports.phrases import shell_line
-from sphinx_configdoc.reports.table import to_table
+from sphinx_configdoc.content.phrases import shell_line
+from sphinx_configdoc.exports.dotenv import to_dotenv
+from sphinx_configdoc.exports.markdown import to_markdown
+from sphinx_configdoc.exports.table import to_table
 
 SOURCE = """
 import os

@@ -2,9 +2,9 @@
 
 import pytest
 
-from sphinx_configdoc.model import Entry, EnvVar, Event, Option
-from sphinx_configdoc.reports.forgiving import first_sentence
-from sphinx_configdoc.reports.phrases import Phrases, as_text
+from sphinx_configdoc.content.phrases import Phrases, as_text
+from sphinx_configdoc.content.prose.blocks import first_sentence
+from sphinx_configdoc.model.entry import Entry, EnvVar, Event, Option
 
 
 def entry(history=(), kind="attribute", **facts):

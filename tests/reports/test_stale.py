@@ -2,8 +2,8 @@
 
 import pytest
 
-from sphinx_configdoc.model import Entry, Option
-from sphinx_configdoc.reports.stale import Span, stale_default
+from sphinx_configdoc.checks.stale import Span, stale_default
+from sphinx_configdoc.model.entry import Entry, Option
 
 
 def verdict(statement, default):

@@ -3,7 +3,7 @@
 import pytest
 from support import reading_of, write_files
 
-from sphinx_configdoc.scope import usage
+from sphinx_configdoc.project.readers import usage
 from sphinx_configdoc.source.locate import Locator
 
 COMPONENTS = {"Front": ["app.front"], "Back": ["app.back"]}

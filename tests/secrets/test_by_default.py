@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import reading_of, run_command, text_of, write_files
 
-from sphinx_configdoc.model import Branch, Companion, Entry, EnvVar, Event, Option, Reading, Text
-from sphinx_configdoc.options import Exposure, exposure_of
-from sphinx_configdoc.reports.dotenv import to_dotenv
-from sphinx_configdoc.reports.dump import to_json
-from sphinx_configdoc.reports.markdown import to_markdown
-from sphinx_configdoc.reports.table import to_table
+from sphinx_configdoc.exports.dotenv import to_dotenv
+from sphinx_configdoc.exports.markdown import to_markdown
+from sphinx_configdoc.exports.table import to_table
+from sphinx_configdoc.model.dump import to_json
+from sphinx_configdoc.model.entry import Branch, Companion, Entry, EnvVar, Event, Option, TargetInfo, Text
+from sphinx_configdoc.model.option import Exposure, exposure_of
+from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.secrets.redact import hide, redacted
 from sphinx_configdoc.secrets.texts import Secrets
-from sphinx_configdoc.settings import Settings
 
 NAMES = """EMAIL_HOST_PASSWORD password dbPassword PGPASSWORD DB_PASS db_pwd SECRET_KEY SECRET_KEY_BASE clientSecret API_KEY
     apikey GITHUB_TOKEN authtoken API_KEY_2 AWS_SECRET_ACCESS_KEY PRIVATE_KEY JWT_SIGNING_KEY PASSPHRASE HASH_SALT""".split()  # noqa: SIM905
@@ -284,7 +284,7 @@ def test_every_field_is_redacted(is_hidden):
         history=(filled(Event, kind="changed", version="1"),),
     )
     for kept in (entry, replace(entry, option=replace(option, default=None, expression=None, env=()), branches=())):
-        reading = Reading(target="m", module="m", path="m.py", entries=(kept,), introduction=filled(Text))
+        reading = TargetInfo(target="m", module="m", path="m.py", entries=(kept,), introduction=filled(Text))
         assert "hunter2" not in repr(redacted(reading, Settings(), Secrets(found=frozenset({"hunter2"}))))
 
 

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import reading_of, run_command, write_files
 
+from sphinx_configdoc.content.phrases import python_line, shell_line
+from sphinx_configdoc.exports.dotenv import to_dotenv
+from sphinx_configdoc.exports.markdown import to_markdown
+from sphinx_configdoc.model.dump import to_json
+from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.project import Project
-from sphinx_configdoc.reports.dotenv import to_dotenv
-from sphinx_configdoc.reports.dump import to_json
-from sphinx_configdoc.reports.markdown import to_markdown
-from sphinx_configdoc.reports.phrases import python_line, shell_line
-from sphinx_configdoc.settings import Settings
 
 HEAD = """\
 import os

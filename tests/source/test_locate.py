@@ -4,7 +4,7 @@ import pytest
 from support import reading_of, write_files
 
 import sphinx_configdoc
-from sphinx_configdoc.problems import did_you_mean
+from sphinx_configdoc.model.problems import did_you_mean
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from support import reading_of, run_command, write_files
 
 from sphinx_configdoc import ConfigDocError
-from sphinx_configdoc.settings import Settings
+from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.verify import running, verify
 
 HEAD = "import json, os\nfrom os import getenv\n"

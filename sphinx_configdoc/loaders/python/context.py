@@ -6,21 +6,22 @@ import ast
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from ... import limits
-from ...evaluate import Class, Frame, Machine, Observer
-from ...model import Text
-from ...problems import Code, Problem, refuse
-from ...settings import Settings
-from ...source.files import SourceFile
-from ...source.sources import Sources
-from ...source.syntax import last_part
+from sphinx_configdoc.interpreter import Class, Frame, Machine, Observer
+from sphinx_configdoc.model import limits
+from sphinx_configdoc.model.entry import Text
+from sphinx_configdoc.model.problems import Code, Problem, refuse
+from sphinx_configdoc.model.settings import Settings
+from sphinx_configdoc.source.files import SourceFile
+from sphinx_configdoc.source.sources import Sources
+from sphinx_configdoc.source.syntax import last_part
+
 from ..targets import Target
-from .ledger import Ledger
+from .declarations.registry import Registry
 
 if TYPE_CHECKING:
-    from .drafts import Draft
+    from .candidate import Candidate
+    from .collect.classes import ClassReader
     from .library import Library
-    from .shapes.classes import ClassReader
 
 
 class Context:
@@ -41,7 +42,7 @@ class Context:
         self.package = target.location.name.partition(".")[0]
         #: The expressions of a file that this run conceals.
         self.hidden_in = hidden_in
-        self.ledger = Ledger()
+        self.registry = Registry()
         self.libraries = [library(self) for library in libraries]
         self.machine = Machine(sources, watcher(self), self.package)
         #: The prose that opens each group, by the group's name.
@@ -69,10 +70,10 @@ class Context:
         line = getattr(node, "lineno", 1)
         self.machine.problems.append(Problem(Code.INCOMPLETE, message, str(frame.source.path), line))
 
-    def counted(self, draft: Draft) -> Draft:
-        """The draft, unless it is one too many."""
+    def counted(self, candidate: Candidate) -> Candidate:
+        """The candidate, unless it is one too many."""
         self._count += 1
         if self._count > limits.OPTIONS_PER_TARGET:
             message = f"the target has more than the limit of {limits.OPTIONS_PER_TARGET} options"
-            raise refuse(Code.SOURCE, message, draft.spot.source.path, draft.spot.first)
-        return draft
+            raise refuse(Code.SOURCE, message, candidate.span.source.path, candidate.span.first)
+        return candidate

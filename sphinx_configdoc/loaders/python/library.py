@@ -9,13 +9,14 @@ from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from ...evaluate import UNBOUND, Call, Class, Function, Module, Value
-from .declarations import Factory
+from sphinx_configdoc.interpreter import UNBOUND, Call, Class, Function, Module, Value
+
+from .declarations.declaration import Factory
 
 if TYPE_CHECKING:
+    from .candidate import Candidate
+    from .collect.classes import ClassReader
     from .context import Context
-    from .drafts import Draft
-    from .shapes.classes import ClassReader
 
 #: What `Library.call` returns for a call that is not its own.
 NOT_MINE = UNBOUND
@@ -63,13 +64,13 @@ class Library:
     def after_run(self, module: Module) -> None:
         """The target module has run to its end, and its options are about to be listed."""
 
-    def drafts_of(self, target: Value) -> list[Draft] | None:
+    def candidates_of(self, target: Value) -> list[Candidate] | None:
         """The options of the object that is the target, if this library made it."""
         return None
 
-    def after_listing(self, drafts: list[Draft]) -> list[Draft]:
-        """The target's drafts, with this library's own renamed, added or left out."""
-        return drafts
+    def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
+        """The target's candidates, with this library's own renamed, added or left out."""
+        return candidates
 
 
 @lru_cache(maxsize=16384)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...model import Text
+from sphinx_configdoc.model.entry import Text
+
 from .context import Context
 
 

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from ...source.syntax import FunctionNode, names_bound, string_of
+from sphinx_configdoc.source.syntax import FunctionNode, names_bound, string_of
 
 _MOST_TRIED = 24
 _MOST_NAMED = 3

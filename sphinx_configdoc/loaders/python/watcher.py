@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from ...evaluate import (
+from sphinx_configdoc.interpreter import (
     UNBOUND,
     Bound,
     Call,
@@ -14,18 +14,19 @@ from ...evaluate import (
     External,
     Function,
     Instance,
-    Made,
     Module,
     Observer,
+    OpaqueCall,
     Unknown,
     Value,
 )
-from . import facts, values
-from .arguments import signature_of
+
 from .context import Context
-from .declarations import Declaration, Factory
-from .guessed.following import follow
-from .homemade import Homemade
+from .declarations import defaults, facts
+from .declarations.arguments import signature_of
+from .declarations.declaration import Declaration, Factory
+from .declarations.following import follow
+from .declarations.own_factory import OwnFactory
 from .library import NOT_MINE, first_match
 
 
@@ -35,7 +36,7 @@ class Watcher(Observer):
     def __init__(self, context: Context) -> None:
         self._context = context
         self._libraries = context.libraries
-        self._own_rows = {name: Homemade.from_row(row) for name, row in context.settings.factories.items()}
+        self._own_rows = {name: OwnFactory.from_row(row) for name, row in context.settings.factories.items()}
         self._own_names = tuple(self._own_rows)
         self._rows = {name: row for library in self._libraries for name, row in library.factories.items()}
         self._row_names = tuple(self._rows)
@@ -58,7 +59,7 @@ class Watcher(Observer):
             declaration = Declaration(call, factory, factory.read(call, signature_of(self._context, call)))
             if factory.from_user:
                 return follow(self._context, call, proceed, declaration)
-            return self._context.ledger.record(declaration, Unknown())
+            return self._context.registry.record(declaration, Unknown())
         for library in self._libraries:
             result = library.call(call, name, proceed)
             if result is not NOT_MINE:
@@ -106,12 +107,12 @@ class Watcher(Observer):
             return row
         parameter = signature.parameter_at(position) if isinstance(position, int) else str(position)
         fallback = signature.defaults.get(parameter or "", UNBOUND)
-        return row if values.is_marker(fallback) else replace(row, fallback=fallback)
+        return row if defaults.is_marker(fallback) else replace(row, fallback=fallback)
 
 
 def _callee_name(call: Call) -> str:
     callee = call.callee
-    if isinstance(callee, Made):
+    if isinstance(callee, OpaqueCall):
         return f"{callee.maker}.__call__"
     if isinstance(callee, Bound):
         callee = callee.method

@@ -8,8 +8,8 @@ from unittest import mock
 import pytest
 from support import write_files
 
+from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.project import Project
-from sphinx_configdoc.settings import Settings
 
 pytest.register_assert_rewrite("option_checks")
 

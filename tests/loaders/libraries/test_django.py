@@ -5,8 +5,8 @@ import pytest
 from django.conf import global_settings
 from option_checks import by_name, summary
 
-from sphinx_configdoc.loaders.python.libraries.django.own_settings import OWN_SETTINGS
-from sphinx_configdoc.reports.phrases.copied_lines import copied_value, python_line
+from sphinx_configdoc.content.phrases.copied_lines import copied_value, python_line
+from sphinx_configdoc.libraries.django.own_settings import OWN_SETTINGS
 
 
 @pytest.fixture

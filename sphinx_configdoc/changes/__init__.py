@@ -1,0 +1,1 @@
+"""Compare releases of a target."""

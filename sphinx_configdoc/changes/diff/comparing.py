@@ -1,0 +1,162 @@
+"""Find the differences between the options of two releases."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from sphinx_configdoc.content.phrases import (
+    InlineCode,
+    OptionName,
+    Phrase,
+    Phrases,
+    Translate,
+    fill,
+    join_code,
+    with_code,
+)
+from sphinx_configdoc.model.entry import Config, Option
+
+from .bounds import rejects_more
+from .change import Change, from_to
+from .defaults import default_change
+from .older import as_read_today
+from .pairing import Pair, paired
+from .unions import is_wider, members_of, without_bounds
+from .variables import variable_changes
+
+_LONGEST_SHOWN_DEFAULT = 60
+
+
+def compare(old: Config, new: Config, translate: Translate = str) -> list[Change]:
+    """The changes to the old release's options in their order, then the options that are new."""
+    _ = translate
+    old = as_read_today(old, new)
+    before = {option.name: option for option in old.options}
+    after = {option.name: option for option in new.options}
+    prefix = new.target.replace(":", ".") + "."
+    changes = []
+    for name, option in before.items():
+        now = after.get(name)
+        if now is None:
+            changes.append(Change("removed", name, True, [_("removed")]))
+            continue
+        pair = paired(option, now, old, new)
+        changes += _renaming(pair.old, pair.new, prefix, _)
+        changes += _deprecation(pair.old, pair.new, _)
+        changes += _key(pair.old, pair.new, _)
+        changes += _flags(pair.old, pair.new, _)
+        if not _repeats_another(pair.old, pair.new, before, prefix):
+            changes += _differences(pair, _)
+    return changes + _additions(before, after, changes, _)
+
+
+def _repeats_another(old: Option, new: Option, before: dict[str, Option], prefix: str) -> bool:
+    """An alias repeats its option's facts, so their changes are told once, for the option."""
+    if not new.alias_of or new.alias_of != old.alias_of:
+        return False
+    return new.alias_of.removeprefix(prefix) in before
+
+
+def _renaming(old: Option, new: Option, prefix: str, _: Translate) -> Iterator[Change]:
+    if new.alias_of and not old.alias_of:
+        what = fill(_("renamed to {name}; the old name still works"), name=OptionName(new.alias_of))
+        yield Change("renamed", new.name, False, what, new.name, new.alias_of.removeprefix(prefix))
+
+
+def _deprecation(old: Option, new: Option, _: Translate) -> Iterator[Change]:
+    if new.deprecated is not None and old.deprecated is None:
+        template = _("deprecated: {message}") if new.deprecated else _("deprecated")
+        yield Change(
+            "deprecated", new.name, False, fill(template, message=with_code(new.deprecated)), None, new.deprecated
+        )
+
+
+def _additions(before: dict[str, Option], after: dict[str, Option], told: list[Change], _: Translate) -> list[Change]:
+    """The new options, but for those that are an old one's new name."""
+    successors = {change.new for change in told if change.kind == "renamed"}
+    return [_addition(option, _) for name, option in after.items() if name not in before and name not in successors]
+
+
+def _addition(option: Option, _: Translate) -> Change:
+    if option.default and len(option.default) <= _LONGEST_SHOWN_DEFAULT:
+        what = fill(_("added, with the default {value}"), value=InlineCode(option.default))
+    elif option.required:
+        what = fill(_("added, and must be given"))
+    else:
+        what = fill(_("added"))
+    return Change("added", option.name, option.required, what, None, option.default)
+
+
+def _differences(pair: Pair, _: Translate) -> Iterator[Change]:
+    of_default = list(default_change(pair.old, pair.new, _))
+    yield from of_default
+    is_hidden = pair.old.hidden or pair.new.hidden  # so its choices, and a type that lists them, are withheld
+    for compare_fact in (_type, _constraints) if is_hidden else (_type, _choices, _constraints):
+        yield from compare_fact(pair.old, pair.new, _)
+    yield from variable_changes(pair, bool(of_default), _)
+    yield from _scope(pair.old, pair.new, _)
+
+
+def _key(old: Option, new: Option, _: Translate) -> Iterator[Change]:
+    was, now = old.key or old.name, new.key or new.name
+    if was != now:
+        yield from_to("key", new, _("was set as {old} and is now set as {new}"), was, now, breaking=True)
+
+
+def _flags(old: Option, new: Option, _: Translate) -> Iterator[Change]:
+    if lost := _without(old.flags, new.flags):
+        what = fill(_("is no longer set by {name}"), name=join_code(lost))
+        yield Change("flags", new.name, True, what, old.flags, new.flags, sorted(lost))
+    if gained := _without(new.flags, old.flags):
+        what = fill(_("is now set by {name}"), name=join_code(gained))
+        yield Change("flags", new.name, False, what, old.flags, new.flags)
+
+
+def _constraints(old: Option, new: Option, _: Translate) -> Iterator[Change]:
+    def worded(option: Option) -> Phrase:
+        return Phrases(_).limits(option) or [_("No limits")]
+
+    is_tighter = rejects_more(new, than=old)
+    if is_tighter or rejects_more(old, than=new):
+        what = fill(_("limits changed. Before: {old}. Now: {new}"), old=worded(old), new=worded(new))
+        yield Change("constraints", new.name, is_tighter, what, old.constraints, new.constraints)
+
+
+def _without(texts: Sequence[str], others: Sequence[str]) -> list[str]:
+    return [text for text in texts if text not in others]
+
+
+def _type(old: Option, new: Option, _: Translate) -> Iterator[Change]:
+    if not old.type or not new.type:
+        return
+    if old.choices and new.choices:  # the choices tell it better
+        return
+    before, after = members_of(old.type), members_of(new.type)
+    if old.constraints != new.constraints and without_bounds(before) == without_bounds(after):
+        return  # the limits tell it better
+    if before != after:
+        template = _("type changed from {old} to {new}")
+        yield from_to("type", new, template, old.type, new.type, breaking=not is_wider(after, than=before))
+
+
+def _choices(old: Option, new: Option, _: Translate) -> Iterator[Change]:
+    def change(template: str, values: list[str], breaking: bool) -> Change:
+        what = fill(template, values=join_code(values))
+        return Change("choices", new.name, breaking, what, old.choices, new.choices, sorted(values))
+
+    before = [repr(choice) for choice in old.choices]
+    after = [repr(choice) for choice in new.choices]
+    if before and after:
+        if lost := _without(before, after):
+            yield change(_("no longer accepts {values}"), lost, breaking=True)
+        if gained := _without(after, before):
+            yield change(_("now also accepts {values}"), gained, breaking=False)
+    elif after:
+        yield change(_("now accepts only {values}"), after, breaking=True)
+    elif before:
+        yield change(_("is no longer limited to {values}"), before, breaking=False)
+
+
+def _scope(old: Option, new: Option, _: Translate) -> Iterator[Change]:
+    if old.scope != new.scope:
+        yield from_to("scope", new, _("scope changed from {old} to {new}"), old.scope, new.scope, breaking=False)

@@ -1,0 +1,109 @@
+"""Write an expression in one way, so that mere respelling is no change."""
+
+from __future__ import annotations
+
+import ast
+
+from sphinx_configdoc.source.files import parse_expression
+from sphinx_configdoc.source.literals import same_value
+from sphinx_configdoc.source.syntax import dotted, string_of
+
+_READ = "os.getenv"
+
+
+def respelled(expression: str) -> str:
+    """The expression with one layout, one kind of quotes and one way to read a variable."""
+    return _written(expression, _Respeller())
+
+
+def once_set(expression: str, variable: str, default: str | None) -> str:
+    """The respelled expression, without the fallbacks that do not matter once the variable is set."""
+    return _written(expression, _Respeller(variable, default))
+
+
+def is_constant(expression: str) -> bool:
+    """Whether the expression names nothing, and so cannot read a variable."""
+    tree = parse_expression(expression)
+    return tree is not None and not any(isinstance(node, ast.Name) for node in ast.walk(tree))
+
+
+def takes_empty_for_unset(expression: str, variable: str) -> bool:
+    """Whether the expression tests the truth of the variable's text."""
+    tree = parse_expression(once_set(expression, variable, None))
+    read = f"{_READ}({variable!r})"
+    tested = [operand for node in ast.walk(tree) for operand in _truth_tested(node)] if tree else []
+    return any(ast.unparse(operand) == read for operand in tested)
+
+
+def reads_without_fallback(expression: str, variable: str) -> bool:
+    """Whether the expression uses the variable's text with nothing to stand in for it."""
+    plain = respelled(expression)
+    is_bare = f"{_READ}({variable!r})" in plain or f"os.environ[{variable!r}]" in plain
+    return is_bare and " if " not in plain and not takes_empty_for_unset(expression, variable)
+
+
+def _truth_tested(node: ast.AST) -> list[ast.expr]:
+    match node:
+        case ast.BoolOp(values=operands):
+            return operands[:-1]
+        case ast.IfExp(test=operand) | ast.UnaryOp(op=ast.Not(), operand=operand):
+            return [operand]
+        case ast.Call(func=ast.Name(id="bool"), args=operands):
+            return operands
+    return []
+
+
+def _written(expression: str, respeller: _Respeller) -> str:
+    tree = parse_expression(expression)
+    try:
+        return expression if tree is None else ast.unparse(respeller.visit(tree))
+    except RecursionError:
+        return expression
+
+
+class _Respeller(ast.NodeTransformer):
+    def __init__(self, variable: str | None = None, default: str | None = None) -> None:
+        self._variable = variable
+        self._default = default
+
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        return ast.Constant(node.value)  # without the prefix u
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return ast.Name(f"os.{node.id}") if node.id in ("environ", "getenv") else node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if isinstance(node.value, ast.Name) and node.attr in ("environ", "getenv") and "os" in node.value.id:
+            return ast.Name(f"os.{node.attr}")
+        return self.generic_visit(node)
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        self.generic_visit(node)
+        if dotted(node.value) == "os.environ" and self._is_the_variable(node.slice):
+            return ast.Call(ast.Name(_READ), [node.slice], [])
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        if dotted(node.func) in (_READ, "os.environ.get"):
+            return self._read(node)
+        node.keywords.sort(key=lambda keyword: keyword.arg or "")
+        if any(map(self._is_the_variable, [*node.args, *(keyword.value for keyword in node.keywords)])):
+            self._drop_default(node)
+        return node
+
+    def _read(self, call: ast.Call) -> ast.expr:
+        keywords = sorted(call.keywords, key=lambda keyword: keyword.arg != "key")
+        arguments = [*call.args, *(keyword.value for keyword in keywords)]
+        if len(arguments) == 2 and (self._is_the_variable(arguments[0]) or ast.unparse(arguments[1]) == "None"):
+            arguments.pop()
+        return ast.Call(ast.Name(_READ), arguments, [])
+
+    def _drop_default(self, call: ast.Call) -> None:
+        """In `env.int("PORT", 80)`, the second argument is the fallback if it is the option's default."""
+        call.keywords = [keyword for keyword in call.keywords if keyword.arg != "default"]
+        if self._default and len(call.args) > 1 and same_value(ast.unparse(call.args[1]), self._default):
+            del call.args[1]
+
+    def _is_the_variable(self, node: ast.expr) -> bool:
+        return self._variable is not None and string_of(node) == self._variable

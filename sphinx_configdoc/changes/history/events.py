@@ -1,0 +1,121 @@
+"""Work out the changes from one release to the next. Each rests on both releases, so none is a guess."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from sphinx_configdoc.model.entry import Entry
+from sphinx_configdoc.model.history import Change, History
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A target as one release has it."""
+
+    version: str
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+    #: Whether an option that is not among the entries is surely not in the release.
+    is_complete: bool = True
+    #: Names that may be options although they are not seen to be.
+    doubtful: Set[str] = frozenset()
+
+    def lacks(self, name: str) -> bool:
+        """Whether the release surely has no option of that name."""
+        parts = name.split(".")
+        holders = {".".join(parts[:size]) for size in range(1, len(parts) + 1)}
+        has_holder = any(holder in self.entries for holder in holders)
+        return self.is_complete and not has_holder and self.doubtful.isdisjoint((name, parts[-1]))
+
+
+def history_of(target: str, snapshots: Sequence[Snapshot], secret: Set[str]) -> History:
+    """The history from the releases, oldest first. It holds no value of the options named in `secret`."""
+    changes = [change for change in _all_changes(snapshots) if change.kind != "changed" or change.option not in secret]
+    last = snapshots[-1].entries
+    return History(
+        target=target,
+        releases=tuple(snapshot.version for snapshot in snapshots),
+        names=tuple(sorted({*last, *(entry.shown_name for entry in last.values())})),
+        changes=tuple(changes),
+        incomplete=tuple(snapshot.version for snapshot in snapshots if not snapshot.is_complete),
+    )
+
+
+def _all_changes(snapshots: Sequence[Snapshot]) -> list[Change]:
+    """By option, then oldest first. What went before an option's removal is forgotten."""
+    timelines: dict[str, list[Change]] = {}
+    for old, new in pairwise(snapshots):
+        kept = {name: timeline for name, timeline in timelines.items() if not new.lacks(name)}
+        for name, entry in new.entries.items():
+            kept[name] = _timeline(old, new, entry, timelines)
+        timelines = kept
+    return [change for name in sorted(timelines) for change in timelines[name]]
+
+
+def _timeline(old: Snapshot, new: Snapshot, entry: Entry, timelines: Mapping[str, list[Change]]) -> list[Change]:
+    """All that is known of an option up to the new release."""
+    name = entry.option.name
+    before = old.entries.get(name)
+    if old.lacks(name):
+        before = _predecessor(old, new, entry)
+        if before is None:
+            return [Change(name, "added", new.version)]
+    if before is None:
+        return _without_deprecation(timelines.get(name, []))
+    timeline = [replace(change, option=name) for change in timelines.get(before.option.name, [])]
+    if entry.option.deprecated is None:
+        timeline = _without_deprecation(timeline)
+    return [*timeline, *_changes(before, entry, new.version)]
+
+
+def _without_deprecation(timeline: list[Change]) -> list[Change]:
+    """A date holds only for a deprecation that is known to have lasted since."""
+    return [change for change in timeline if change.kind != "deprecated"]
+
+
+def _changes(before: Entry, after: Entry, version: str) -> Iterator[Change]:
+    old, new = before.option, after.option
+    if before.shown_name != after.shown_name:
+        yield Change(new.name, "renamed", version, before.shown_name)
+    if old.default and new.default and _differ(old.default, new.default):
+        yield Change(new.name, "changed", version, old.default)
+    if old.deprecated is None and new.deprecated is not None:
+        yield Change(new.name, "deprecated", version)
+
+
+def _differ(old: str, new: str) -> bool:
+    """A dict in another order is no news, nor is `60.0` for `60`."""
+    if old == new:
+        return False
+    try:
+        return bool(ast.literal_eval(old) != ast.literal_eval(new))
+    except (ValueError, TypeError, SyntaxError, RecursionError):
+        return True
+
+
+def _predecessor(old: Snapshot, new: Snapshot, entry: Entry) -> Entry | None:
+    """The one option of the old release that goes on under the entry's name."""
+    aliases = [name for name, after in new.entries.items() if after.option.alias_of == entry.full_name]
+    former = [old.entries[name] for name in aliases if name in old.entries and not old.entries[name].option.alias_of]
+    if len(former) == 1:
+        return former[0]
+    gone = _only_match(entry, old, new)
+    return gone if gone and _only_match(gone, new, old) is entry else None
+
+
+def _only_match(entry: Entry, release: Snapshot, other: Snapshot) -> Entry | None:
+    """The option like `entry` among those that only `release` has, if there is just one."""
+    matches = [found for name, found in release.entries.items() if _is_same(found, entry) and other.lacks(name)]
+    return matches[0] if len(matches) == 1 else None
+
+
+def _is_same(before: Entry, after: Entry) -> bool:
+    """Users write the same name for both, or both have one default and one description or variable."""
+    old, new = before.option, after.option
+    if before.shown_name == after.shown_name:
+        return True
+    has_same_text = bool(old.description) and old.description == new.description
+    has_same_variable = bool(old.env) and [item.name for item in old.env] == [item.name for item in new.env]
+    return old.default == new.default and (has_same_text or has_same_variable)

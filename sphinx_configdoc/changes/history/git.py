@@ -1,0 +1,125 @@
+"""Releases from git's objects. The work tree and the index are never touched."""
+
+from __future__ import annotations
+
+import io
+import os
+import subprocess
+from collections.abc import Set
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from sphinx_configdoc.model.problems import Code, refuse
+
+from .release import Release
+
+_FILE_MODES = (b"100644", b"100755")
+
+
+class Repository:
+    """The git repository that holds a folder."""
+
+    def __init__(self, inside: Path) -> None:
+        self.root = inside
+        advice = "run it in a clone of the project, or use --release VERSION=DIR"
+        top = self.run("rev-parse", "--show-toplevel", advice=advice)
+        self.root = Path(os.fsdecode(top.rstrip(b"\r\n"))).resolve()
+        if self.run("rev-parse", "--is-shallow-repository").strip() == b"true":
+            raise refuse(Code.TARGET, "the clone is shallow, so it lacks releases; run git fetch --unshallow --tags")
+
+    def run(self, *arguments: str, feed: bytes = b"", advice: str = "check the repository with git fsck") -> bytes:
+        """What a git command prints."""
+        try:
+            result = subprocess.run(["git", *arguments], cwd=self.root, input=feed, capture_output=True, check=False)
+        except FileNotFoundError:
+            raise refuse(Code.TARGET, "git is not installed; install it, or use --release VERSION=DIR") from None
+        if result.returncode:
+            cause = result.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+            raise refuse(Code.TARGET, f"git cannot read {self.root}: {cause}; {advice}")
+        return result.stdout
+
+    def tags(self, pattern: str) -> list[str]:
+        """The names of the tags that match a glob."""
+        return os.fsdecode(self.run("tag", "--list", "--no-column", "--", pattern)).split()
+
+    def files_at(self, tag: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
+        """The id of each file with such a name, by its path."""
+        files = {}
+        for row in self.run("ls-tree", "-r", "-z", f"refs/tags/{tag}").split(b"\0"):
+            facts, _, name = row.partition(b"\t")
+            path = os.fsdecode(name)
+            if path.endswith(suffixes) and facts.startswith(_FILE_MODES) and ".." not in path.split("/"):
+                files[path] = facts.split()[2]
+        return files
+
+    def contents(self, ids: list[bytes]) -> list[bytes]:
+        """The bytes of each of the files with these ids."""
+        stream = io.BytesIO(self.run("cat-file", "--batch", feed=b"\n".join(ids) + b"\n"))
+        found = []
+        for _id in ids:
+            size = stream.readline().split()[-1]
+            if not size.isdigit():
+                raise refuse(Code.TARGET, "the clone lacks files of old releases; clone it again without --filter")
+            found.append(stream.read(int(size)))
+            stream.readline()
+        return found
+
+
+class Checkout:
+    """A scratch folder that follows one tag after another. Only the files that differ are written."""
+
+    def __init__(self, repository: Repository, folder: Path, suffixes: tuple[str, ...]) -> None:
+        self.folder = folder
+        self._repository = repository
+        self._suffixes = suffixes
+        self._tag = ""
+        self._files: dict[str, bytes] = {}
+        self._written: dict[str, bytes] = {}
+
+    def provide(self, tag: str, names: Set[str] | None) -> bool:
+        """Write the tag's files that have one of the names in their path, or all. True if there were any."""
+        if tag != self._tag:
+            self._switch_to(tag)
+        wanted = [path for path in self._files if path not in self._written and _has_name(path, names)]
+        if not wanted:
+            return False
+        for path, content in zip(wanted, self._repository.contents([self._files[p] for p in wanted]), strict=True):
+            file = self.folder / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+            self._written[path] = self._files[path]
+        return True
+
+    def _switch_to(self, tag: str) -> None:
+        self._files = self._repository.files_at(tag, self._suffixes)
+        self._tag = tag
+        outdated = [path for path, file_id in self._written.items() if self._files.get(path) != file_id]
+        for path in outdated:
+            (self.folder / path).unlink(missing_ok=True)
+            del self._written[path]
+        for path in outdated:
+            if path not in self._files:
+                self._remove_empty_folders(path)
+
+    def _remove_empty_folders(self, path: str) -> None:
+        """An empty folder would pass for a namespace package."""
+        for parent in PurePosixPath(path).parents[:-1]:
+            folder = self.folder / parent
+            if folder.is_dir() and not any(folder.iterdir()):
+                folder.rmdir()
+
+
+def _has_name(path: str, names: Set[str] | None) -> bool:
+    return names is None or not names.isdisjoint(path.rpartition(".")[0].split("/"))
+
+
+@dataclass
+class TaggedRelease(Release):
+    """A release whose files are written as they are asked for."""
+
+    checkout: Checkout
+    tag: str
+
+    def provide(self, names: Set[str] | None) -> bool:
+        """Write the files of these top-level modules, or all. True if that brought any."""
+        return self.checkout.provide(self.tag, names)

@@ -1,0 +1,1 @@
+"""Write options as Markdown and as .env files, and keep such files up to date."""

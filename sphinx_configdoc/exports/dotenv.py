@@ -1,0 +1,126 @@
+"""A `.env.example` that python-dotenv and a shell both read safely."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+
+from ..content.phrases import Phrases, as_text, is_shell_name, join_code
+from ..content.phrases.copied_lines import PLACEHOLDER, copied_value, text_for
+from ..content.phrases.limits import takes_several
+from ..content.prose.blocks import first_sentence
+from ..model.entry import Entry, EnvVar, TargetInfo, Use, uses_by_variable, without_aliases
+from ..source.files import one_line
+from .own_output import Kind, is_signed, signed
+from .unsigned_dotenv import is_unsigned_dotenv
+
+DOTENV = Kind("this target's .env file", lambda old, new: is_signed(old, new) or is_unsigned_dotenv(old, new))
+_OPENING = (
+    "Environment variables of {target}. Uncomment a line to set one. Where it has no value, or {placeholder}, put in "
+    "your own. Docker's --env-file keeps quotes as part of the value, so take them off for it."
+)
+
+
+def _quoted(text: str) -> str | None:
+    """A spelling that both readers take as the text itself. Some texts have none."""
+    if re.fullmatch(r"[\w./:,@%+=-]*", text, re.ASCII):
+        return text
+    if not text.isprintable() or "${" in text or "\\" in text:  # python-dotenv expands these even in single quotes
+        return None
+    if "'" not in text:
+        return f"'{text}'"
+    if re.search(r'["$`!]', text):
+        return None
+    return f'"{text}"'
+
+
+def _comment(text: str) -> list[str]:
+    lines = textwrap.wrap(" ".join(text.split()), 100, break_long_words=False, break_on_hyphens=False)
+    # The "##" keeps prose inert for someone who uncomments the whole file.
+    return [f"## {line}" for line in lines]
+
+
+def _explanation(entry: Entry, variable: EnvVar) -> list[str]:
+    option = entry.option
+    summary = f"{entry.shown_name}: {first_sentence(option.description)}".rstrip(": ")
+    notes = []
+    if effect := as_text(Phrases().effect(option, variable)):
+        notes.append(effect)
+    if option.required:
+        notes.append("required")
+    if option.deprecated is not None:
+        notes.append("deprecated")
+    if option.default or option.is_partly_hidden:
+        notes.append(f"default: {option.default or one_line(option.expression or '')}")
+    return _comment(summary) + _comment("; ".join(notes)) + _allowed_values(entry)
+
+
+def _allowed_values(entry: Entry) -> list[str]:
+    option = entry.option
+    lines = []
+    if option.choices and not any(option.choice_descriptions):  # the rows leave out those that a type shows
+        label = "Any of" if takes_several(option) else "One of"
+        lines += _comment(f"{label} {as_text(join_code(map(repr, option.choices)))}")
+    for row in Phrases().rows(entry):
+        if row.kind == "choices" and row.items:
+            lines += _comment(row.label)
+            for item in row.items:
+                lines += _comment(f"- {as_text(item)}")
+        elif row.kind in ("limits", "examples", "history"):
+            lines += _comment(as_text(row.as_phrase()))
+    return lines
+
+
+def _companions(uses: list[Use]) -> list[str]:
+    """Setting one field of a nested model rebuilds the model, without the values that its parent gave the others."""
+    lines = []
+    for entry, _ in uses:
+        if entry.companions is None:
+            lines += _comment(f"Setting this also resets {', '.join(entry.set_with)}.")
+        elif entry.companions:
+            names = ", ".join(companion.variable for companion in entry.companions)
+            lines += _comment(f"Uncomment {names} with this one, or what they set is reset.")
+    return lines
+
+
+def _text(entry: Entry, variable: EnvVar) -> str | None:
+    """A text that gives the default, else one that gives an example or a choice."""
+    if variable.name in entry.default_texts:
+        return entry.default_texts[variable.name]
+    has_default = entry.option.default not in (None, "None")
+    value = entry.option.default if has_default else copied_value(entry)
+    return text_for(entry, variable, value) if value else None
+
+
+def _takes_any_text(entry: Entry, variable: EnvVar) -> bool:
+    return variable.other_text == "text" and not entry.option.choices and not entry.option.constraints
+
+
+def _assignment(name: str, uses: list[Use]) -> list[str]:
+    """The variable, with a text only if that suits every option that it sets."""
+    if not is_shell_name(name):
+        return _comment(f"A shell cannot assign {name!r}.")
+    first, *others = {_text(entry, variable) for entry, variable in uses}
+    if first is not None and not others and (quoted := _quoted(first)) is not None:
+        return [f"# {name}={quoted}"]
+    if all(_takes_any_text(entry, variable) for entry, variable in uses):
+        return [f"# {name}="]
+    return [f"# {name}={_quoted(PLACEHOLDER)}"]
+
+
+def to_dotenv(reading: TargetInfo, private: bool) -> str:
+    """Every assignment is commented out: setting a variable, even to nothing, is not the same as leaving it unset."""
+    heading = _comment(_OPENING.format(target=reading.target, placeholder=PLACEHOLDER))
+    lines = []
+    for name, uses in uses_by_variable(reading.listed(private)).items():
+        own_uses = without_aliases(uses)
+        lines.append("")
+        for entry, variable in own_uses:
+            lines += _explanation(entry, variable)
+        lines += _companions(own_uses)
+        lines += _assignment(name, own_uses)
+    return signed(_joined(heading), _joined(lines), f"env of {reading.target}")
+
+
+def _joined(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)

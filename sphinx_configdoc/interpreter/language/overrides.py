@@ -1,0 +1,179 @@
+"""Recognise a statement that loads a user's own file over a module's values. That file is part of the environment."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from sphinx_configdoc.source.files import absolute_module
+from sphinx_configdoc.source.syntax import flatten, last_part, names_bound, on_import, string_of
+
+from ..observer import Watch
+from ..runtime import names
+from ..values.frames import Frame
+from ..values.queries import variables_in
+from ..values.terms import UNBOUND, Failure, Value
+from . import expressions, own_files
+from .own_files import LOOKS_FOR_A_FILE, OWN_NAME, called_words
+
+_RUNS_A_FILE = frozenset({"exec", "run_path", "exec_module", "load_source", "load_module"})
+_COPIES_NAMES = frozenset({"exec", "setattr", "globals", "vars", "locals"})
+_USERS_MODULE = re.compile("local|override|custom|user|settings|conf|secret|private|site")
+_READS_A_VARIABLE = re.compile(r"(os\.)?(environ|getenv)")
+#: A block that may be left out, with its test if it has one.
+_Arm = tuple[ast.expr | None, list[ast.stmt]]
+_FILE_NAME = re.compile(r"[\w./-]{1,100}")
+
+
+@dataclass(frozen=True)
+class Override:
+    """A statement that would load a user's file, and is taken to find none."""
+
+    statement: ast.AST
+    #: The variables that name the file.
+    variables: tuple[str, ...]
+    #: The modules that it would import.
+    modules: tuple[str, ...]
+
+
+def override_in(frame: Frame, statement: ast.If | ast.Try | ast.With) -> Override | None:
+    """The override, if the statement does nothing else that bears on the module's values."""
+    arms = _arms(statement)
+    if not arms or not all(_loads_a_file(frame, block) for _, block in arms):
+        return None
+    if _assigns_options(frame, statement) or _names_a_present_file(frame, statement):
+        return None
+    if not all(_asks_for_the_file(frame, test) for test, _ in arms if test):
+        return None
+    return Override(statement, _variables_of(frame, arms), tuple(_absent_modules(frame, [statement])))
+
+
+def failure_of(frame: Frame, node: ast.stmt | ast.expr, imported: Iterable[str]) -> Value:
+    """Return how an import fails if it is a guarded one of a developer's own module, which is noted; else None."""
+    machine = frame.machine
+    for name in imported:
+        if not own_files.may_be_own(name) or not machine.modules.is_own(frame.module):
+            continue
+        is_tried = machine.risks is not None and frame.function is not None
+        if not is_tried and not own_files.is_guarded(frame.module, node):
+            continue
+        if isinstance(node, ast.expr) or frame.outer:  # the statements of the top level have been seen to
+            own_files.withhold(machine.modules, frame.module, name)
+        if name in machine.modules.own_files:
+            if frame.module.whole:
+                machine.overrides.append(Override(node, (), (name,)))
+            return machine.risky(Failure(ModuleNotFoundError))
+    return None
+
+
+def _variables_of(frame: Frame, arms: list[_Arm]) -> tuple[str, ...]:
+    values = []
+    for test, block in arms:
+        values += [_value_of(frame, test)] if test else _reads_in(frame, block)
+    return tuple(variables_in(values))
+
+
+def _arms(statement: ast.stmt) -> list[_Arm]:
+    """Each block that may be left out, with its test. There are none if some block always runs."""
+    match statement:
+        case ast.Try(handlers=[_, *_], finalbody=[]):
+            return [(None, [*statement.body, *statement.orelse])]
+        case ast.With(items=[item]) if "suppress" in called_words([item.context_expr]):
+            return [(None, statement.body)]
+        case ast.If(orelse=[]) if on_import(statement.test) is None:
+            return [(statement.test, statement.body)]
+        case ast.If(orelse=[ast.If() | ast.Try() as other]) if rest := _arms(other):
+            return [(statement.test, statement.body), *rest]
+    return []
+
+
+def _loads_a_file(frame: Frame, block: list[ast.stmt]) -> bool:
+    called = called_words(block)
+    absent = _absent_modules(frame, block)
+    if absent and any("*" in names_bound(inner) for inner in flatten(block)):
+        return _stars_are_absent(frame, block, absent)
+    if not called & _COPIES_NAMES:
+        return False
+    return bool(absent or called & (_RUNS_A_FILE - {"exec"}) or called & {"open", "read_text", "read_bytes"})
+
+
+def _stars_are_absent(frame: Frame, block: list[ast.stmt], absent: list[str]) -> bool:
+    starred = [inner for inner in flatten(block) if isinstance(inner, ast.ImportFrom) and "*" in names_bound(inner)]
+    return all(absolute_module(frame.module.location, inner) in absent for inner in starred)
+
+
+def _absent_modules(frame: Frame, block: list[ast.stmt]) -> list[str]:
+    wanted = []
+    for inner in flatten(block):
+        if isinstance(inner, ast.Import):
+            wanted += [alias.name for alias in inner.names]
+        elif isinstance(inner, ast.ImportFrom) and "*" in names_bound(inner):
+            wanted.append(absolute_module(frame.module.location, inner))
+    absent = [name for name in dict.fromkeys(wanted) if _is_a_users_absent_module(frame, name)]
+    if called_words(block) & {"import_module", "__import__"}:
+        texts = (string_of(node) or "" for top in block for node in ast.walk(top))
+        absent += [text for text in texts if OWN_NAME.fullmatch(last_part(text))]
+    return absent
+
+
+def _is_a_users_absent_module(frame: Frame, name: str) -> bool:
+    modules = frame.machine.modules
+    is_likely = name in modules.own_files or _USERS_MODULE.search(last_part(name)) is not None
+    is_there = name in modules.unreadable or modules.sources.is_standard(name) or modules.sources.find(name)
+    return is_likely and not is_there
+
+
+def _assigns_options(frame: Frame, statement: ast.stmt) -> bool:
+    """Whether the statement writes to anything but scratch names of its own."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.Name(ctx=ast.Store()) if node.id.isupper() or _is_bound(frame, node.id):
+                return True
+            case ast.Subscript(ctx=ast.Store(), slice=ast.Constant()) | ast.AugAssign():
+                return True
+    return False
+
+
+def _is_bound(frame: Frame, name: str) -> bool:
+    """Whether an assignment has bound the name; the variable of an earlier loop does not count."""
+    body = frame.source.tree.body
+    positions = frame.machine.modules.index(frame.module).binding.get(name, ())
+    is_assigned = any(isinstance(body[position], ast.Assign | ast.AnnAssign) for position in positions)
+    return is_assigned and names.peek(frame, name) is not UNBOUND
+
+
+def _names_a_present_file(frame: Frame, statement: ast.stmt) -> bool:
+    """Whether the statement, or an assignment that it uses, spells out a project's file beside the module."""
+    binding = frame.machine.modules.index(frame.module).binding
+    used = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    tops = [statement, *(frame.source.tree.body[position] for name in used for position in binding.get(name, ()))]
+    texts = {string_of(node) or "" for top in tops for node in ast.walk(top)}
+    folder = frame.source.path.parent
+    exists = frame.machine.modules.sources.exists
+    files = [text for text in texts if _FILE_NAME.fullmatch(text) and not OWN_NAME.fullmatch(PurePath(text).stem)]
+    return any(exists(folder / text.lstrip("/")) for text in sorted(files))
+
+
+def _value_of(frame: Frame, node: ast.expr) -> Value:
+    machine = frame.machine
+    with machine.state.trial(), machine.watching(Watch.NOTHING):
+        return machine.attempt(expressions.condition, frame, node)
+
+
+def _reads_in(frame: Frame, block: list[ast.stmt]) -> list[Value]:
+    """The values of the names, and of the reads of the environment, in a block."""
+    nodes = [node for top in block for node in ast.walk(top)]
+    named = [names.peek(frame, node.id) for node in nodes if isinstance(node, ast.Name)]
+    reads = [node for node in nodes if isinstance(node, ast.Call | ast.Subscript)]
+    return named + [_value_of(frame, node) for node in reads if _READS_A_VARIABLE.match(ast.unparse(node))]
+
+
+def _asks_for_the_file(frame: Frame, test: ast.expr) -> bool:
+    value = _value_of(frame, test)
+    usual = frame.machine.settle(value)
+    if isinstance(usual, bool):
+        return not usual and bool(variables_in(value))
+    return bool(called_words([test]) & LOOKS_FOR_A_FILE)

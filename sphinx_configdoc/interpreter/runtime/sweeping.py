@@ -1,0 +1,186 @@
+"""The last resort where code cannot even be rehearsed: forget all that its text mentions, and say so."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sphinx_configdoc.model.problems import Code, Problem
+from sphinx_configdoc.source.syntax import dotted, last_part
+
+from ..errors import NotModelledError
+from ..observer import Watch
+from ..pure import tables
+from ..stdlib import environ
+from ..values.frames import Frame
+from ..values.objects import ANY_NAME, Bound, Class, Function, Instance, Module, Paused
+from ..values.terms import MUTABLE, UNBOUND, Object, Unknown, Value
+from . import effects, names
+
+_OTHER_WAYS = "document them from a dump file"
+
+
+def blur_module(frame: Frame, module: Module, node: ast.AST | None, what: str, remedy: str = "") -> None:
+    """Any name of the module may have been rebound, or added."""
+    blur_names(frame, module)
+    if module.whole:
+        remedy = remedy or f"assign them by name, or {_OTHER_WAYS}"
+        message = f"{what} may add or change options of {module.name}, which cannot be known without running it"
+        _report_incomplete(frame, node, f"{message}; {remedy}")
+
+
+def blur_names(frame: Frame, module: Module) -> None:
+    """Make each value that the module has bound so far unknown."""
+    state = frame.machine.state
+    module.is_blurred = True
+    for name, value in list(module.scope.names.items()):
+        if value is UNBOUND or name.startswith("__") or not names.is_loaded(value):
+            continue
+        if not isinstance(state.resolved(value), Object) or isinstance(value, Instance):
+            state.assign(module.scope, name, effects.share(frame, Unknown((state.freeze(value),)), [value]))
+
+
+def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
+    """The statement was cut short. Whatever it, or a function that it names, could have written is unknown."""
+    sweep = _Sweep(frame)
+    sweep.statement(node)
+    is_assignment = isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
+    may_declare = sweep.met_globals or not is_assignment
+    if not may_declare or not (frame.module.whole or frame.stores):
+        return
+    reason = f"is not followed, as {error}" if isinstance(error, NotModelledError) else "is too costly to follow"
+    remedy = f"if it does, name the object that holds them as the target, or {_OTHER_WAYS}"
+    _report_incomplete(frame, node, f"this statement {reason}, so options that it declares may be missing; {remedy}")
+
+
+def give_up_on_callee(frame: Frame, callee: Value) -> None:
+    """Whatever a call of the callee, or a piece of code, could have written is unknown."""
+    sweep = _Sweep(frame)
+    if isinstance(callee, ast.AST):
+        sweep.code(callee, frame)
+    else:
+        frame.machine.attempt(sweep.value, callee)
+    with frame.machine.watching(Watch.NOTHING):
+        sweep.finish()
+
+
+def reaches_out(method: Function) -> bool:
+    """Whether a method's text shows that it may change something beside its own instance."""
+    if method.name.endswith((".__init__", ".__new__", ".__init_subclass__")):
+        return False  # an instance that exists has no more use for these
+    mentions = _mentions(method.node)
+    if mentions.writes_environ or mentions.declarations:
+        return True
+    return any(isinstance(names.peek(method.frame, name), MUTABLE) for name in mentions.names)
+
+
+@dataclass(frozen=True)
+class _Mentions:
+    """What the text of a piece of code shows of its reach."""
+
+    names: tuple[str, ...]
+    #: Those of the names that it binds or deletes.
+    rebound: tuple[str, ...]
+    declarations: tuple[ast.Global | ast.Nonlocal, ...]
+    #: The attributes and items that it assigns.
+    stores: tuple[ast.Attribute | ast.Subscript, ...]
+    writes_environ: bool
+
+
+@lru_cache(maxsize=4096)
+def _mentions(tree: ast.AST) -> _Mentions:
+    nodes = list(ast.walk(tree))
+    named = [node for node in nodes if isinstance(node, ast.Name)]
+    members = [node for node in nodes if isinstance(node, ast.Attribute | ast.Subscript)]
+    return _Mentions(
+        names=tuple(dict.fromkeys(node.id for node in named)),
+        rebound=tuple(node.id for node in named if not isinstance(node.ctx, ast.Load)),
+        declarations=tuple(node for node in nodes if isinstance(node, ast.Global | ast.Nonlocal)),
+        stores=tuple(node for node in members if isinstance(node.ctx, ast.Store)),
+        writes_environ=any(map(_writes_environ, nodes)),
+    )
+
+
+def _writes_environ(node: ast.AST) -> bool:
+    match node:
+        case ast.Subscript(ctx=ast.Store() | ast.Del(), value=owner) | ast.AugAssign(target=owner):
+            return last_part(dotted(owner)) == "environ"
+        case ast.Attribute(value=owner, attr=method) if method in tables.MUTATORS:
+            return last_part(dotted(owner)) == "environ"
+    return False
+
+
+class _Sweep:
+    """Goes through code and the definitions that it names, forgetting all that they mention."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+        self.state = frame.machine.state
+        self.met_globals = False
+        self._seen: set[object] = set()
+        self._pending: list[Function | Class | Paused] = []
+
+    def statement(self, statement: ast.AST) -> None:
+        """Sweep a statement of the frame, and then each definition that has come up."""
+        self.code(statement, self.frame)
+        for name in _mentions(statement).rebound:
+            self.state.assign(self.frame.borrowed.get(name, self.frame.scope), name, Unknown())
+        self.finish()
+
+    def finish(self) -> None:
+        """Sweep each definition that has come up."""
+        while self._pending:
+            definition = self._pending.pop()
+            self.code(definition.node, definition.frame)
+
+    def code(self, tree: ast.AST, where: Frame) -> None:
+        """Forget what the code mentions, with its names as they are seen from `where`."""
+        mentions = _mentions(tree)
+        if mentions.writes_environ:
+            environ.blur(self.frame, self.frame.machine.environ)
+        # Before the names that it declares are forgotten, as what they hold may have changed too.
+        for name in mentions.names:
+            self._name(name, where)
+        for declaration in mentions.declarations:
+            for name in declaration.names:
+                self.state.assign(names.home_of(where, name, isinstance(declaration, ast.Global)), name, Unknown())
+        if self.frame.stores:
+            for node in mentions.stores:
+                self.state.assign(self.frame.stores, ast.unparse(node), Unknown())
+
+    def _name(self, name: str, where: Frame) -> None:
+        if name == "globals":
+            self.met_globals = True
+        value = names.peek(where, name)
+        if (where, name) in self._seen or not names.is_loaded(value):
+            return
+        self._seen.add((where, name))
+        if isinstance(self.frame.machine.attempt(self.value, value), Unknown):  # even that costs too much
+            self.state.assign(where.module.scope, name, Unknown())
+
+    def value(self, value: Value) -> None:
+        """Forget what a value holds, and take note of the definitions in it."""
+        value = self.state.resolved(value)
+        self.state.forget([value])
+        for thing in self.frame.machine.reach.held_by([value]):
+            if thing not in self._seen:
+                self._seen.add(thing)
+                self._thing(thing)
+
+    def _thing(self, thing: Object) -> None:
+        if isinstance(thing, Function | Class | Paused):
+            self._pending.append(thing)
+        elif isinstance(thing, Bound):
+            self.value([thing.receiver, thing.method])
+        elif isinstance(thing, Instance) and ANY_NAME not in thing.scope.names:
+            self.value([thing.of, *thing.scope.names.values()])
+            effects.open_up(self.frame, thing)
+
+
+def _report_incomplete(frame: Frame, node: ast.AST | None, message: str) -> None:
+    module = frame.module
+    path, line = frame.source.path, getattr(node, "lineno", None)
+    if line is None:
+        line = frame.source.tree.body[module.running[-1]].lineno if module.running else 1
+    frame.machine.problems.append(Problem(Code.INCOMPLETE, message, str(path), line))

@@ -1,0 +1,294 @@
+"""The interpreter's modules, functions, classes and other objects."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from sphinx_configdoc.source.files import SourceFile
+from sphinx_configdoc.source.locate import Location
+from sphinx_configdoc.source.syntax import FunctionNode
+
+from .terms import UNBOUND, Object, Symbol, Unknown, Value
+
+if TYPE_CHECKING:
+    from .frames import Argument, Frame
+
+#: As a name in the scope of an instance or an environment: what became of all the names that it does not list.
+ANY_NAME = "*"
+#: Orders the making of scopes and the starting of branches.
+clock = itertools.count()
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    """The names of a module, a class body, a call or an instance."""
+
+    names: dict[str, Value] = field(default_factory=dict)
+    #: A branch need not undo what it writes to a scope that was made inside it.
+    born: int = field(default_factory=clock.__next__)
+    #: For some names, another scope and name that are written along with them.
+    mirrors: dict[str, tuple[Scope, str]] | None = None
+
+
+class Memo(Scope):
+    """The results of a cached function, or the modules that have been imported."""
+
+    __slots__ = ()
+
+
+@dataclass(eq=False)
+class Module(Object):
+    """A module whose source can be read, and how far it has run."""
+
+    location: Location
+    source: SourceFile | None
+    scope: Scope = field(default_factory=lambda: Scope(born=-1))
+    #: What it declares counts as the target's.
+    whole: bool = False
+    #: Run from top to bottom. Any other module runs only the statements that a wanted name needs.
+    in_order: bool = False
+    #: What names held when the import ended, for those that were rebound later.
+    initial: dict[str, Value] = field(default_factory=dict)
+    #: Code that was not followed may have added names.
+    is_blurred: bool = False
+    #: Libraries that are not read, and from which a star import may have brought any name that nothing else binds.
+    starred_libraries: list[str] = field(default_factory=list)
+    started: set[int] = field(default_factory=set)
+    #: The top-level statements that are running now, outermost first.
+    running: list[int] = field(default_factory=list)
+    #: The environment as it was at the import, for statements that run only later.
+    environ: Environ | None = None
+
+    @property
+    def name(self) -> str:
+        """The module's dotted name."""
+        return self.location.name
+
+
+@dataclass(eq=False, slots=True)
+class Import(Symbol):
+    """An imported name. Its module is read only once the value is needed."""
+
+    module: str
+    attribute: str | None = None
+    #: What the name held at the import, if its module had run by then.
+    value: Value = UNBOUND
+
+    @property
+    def name(self) -> str:
+        """The dotted name of what is imported."""
+        return f"{self.module}.{self.attribute}" if self.attribute else self.module
+
+
+@dataclass(frozen=True, slots=True)
+class External(Object):
+    """Something from a module that is not read, known by its dotted name."""
+
+    name: str
+
+
+@dataclass(eq=False, slots=True)
+class OpaqueCall(Unknown):
+    """The result of calling something external."""
+
+    maker: str = ""
+    args: tuple[Value, ...] = ()
+    kwargs: dict[str, Value] = field(default_factory=dict)
+
+
+@dataclass(eq=False, slots=True)
+class Listing(Unknown):
+    """The entries of a class's or module's `__dict__`. Python adds some, whose names differ between versions."""
+
+    #: Those whose names do not start with two underscores.
+    entries: tuple[Value, ...] = ()
+    #: Examples of the others. A loop that passes over these can do with the rest.
+    others: tuple[Value, ...] = ()
+
+
+@dataclass(eq=False, slots=True)
+class Generic(Object):
+    """A subscripted type or a union."""
+
+    origin: str
+    args: tuple[Value, ...]
+    #: Where the arguments of a container type stand. They are left unevaluated until someone asks.
+    written: tuple[Frame, ast.expr] | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Stream(Object):
+    """The items of an iterator. It lives only as an operand, so it is never consumed twice."""
+
+    items: list[Value]
+
+
+@dataclass(eq=False, slots=True)
+class Environ(Object):
+    """`os.environ` or a copy, with whatever the code itself has put there."""
+
+    scope: Scope
+
+
+@dataclass(eq=False, slots=True)
+class Namespace(Object):
+    """What `globals()`, `vars()` and `__dict__` give."""
+
+    owner: Module | Class | Instance
+
+
+@dataclass(eq=False)
+class Function(Object):
+    """A `def` or a `lambda`, with the frame in which it was made."""
+
+    name: str
+    node: FunctionNode | ast.Lambda
+    frame: Frame
+    defaults: dict[str, Value]
+    #: "staticmethod", "classmethod" or "property", if it is one.
+    binding: str | None = None
+    #: A decorator has put `replacement` in its place.
+    wrapped: bool = False
+    owner: Class | None = None
+    replacement: Value = field(default_factory=Unknown)
+    #: The results so far, if it is cached.
+    memo: Memo | None = None
+    #: It is under `contextmanager`.
+    is_manager: bool = False
+    #: The setter and the deleter of a property.
+    accessors: dict[str, Function] = field(default_factory=dict)
+    scope: Scope = field(default_factory=Scope)
+
+
+@dataclass(eq=False, slots=True)
+class Paused(Object):
+    """The work of a generator, of which any part may be done whenever the generator is used."""
+
+    #: Does the work. It takes what to do with each yielded value.
+    run: Callable[[Callable[[Value], Value] | None], Value]
+    node: ast.AST
+    frame: Frame
+    is_manager: bool = False
+
+
+@dataclass(eq=False)
+class Class(Object):
+    """A class whose source can be read, with the frame in which its body ran."""
+
+    name: str
+    node: ast.ClassDef
+    frame: Frame
+    bases: list[Value]
+    keywords: dict[str, Value]
+    decorators: list[str]
+    #: This class, then its ancestors in Python's order. Those that could not be read are not `Class`es.
+    lineage: list[Value] = field(default_factory=list)
+    #: Code that was not followed has had the class, so its attributes may differ from those of its body.
+    is_exposed: bool = False
+    #: The object that a decorator has put in its place, if any.
+    replacement: Object | None = None
+
+    @property
+    def scope(self) -> Scope:
+        """The names that the class's own body binds."""
+        return self.frame.scope
+
+    @property
+    def readable_lineage(self) -> list[Class]:
+        """This class, then those of its ancestors whose source was read."""
+        return [ancestor for ancestor in self.lineage if isinstance(ancestor, Class)]
+
+    @property
+    def external_bases(self) -> list[str]:
+        """The dotted names of the ancestors whose source was not read."""
+        return [ancestor.name for ancestor in self.lineage if isinstance(ancestor, External)]
+
+    @property
+    def is_enum(self) -> bool:
+        """Whether the class descends from one of the `enum` module."""
+        return any(name.startswith("enum.") for name in self.external_bases)
+
+    @property
+    def members(self) -> list[Member]:
+        """The members of an enum, in the order of its body."""
+        return list(dict.fromkeys(value for value in self.scope.names.values() if isinstance(value, Member)))
+
+    @property
+    def metaclass(self) -> Value:
+        """The metaclass that this class or its nearest ancestor names, or None."""
+        for ancestor in self.readable_lineage:
+            if "metaclass" in ancestor.keywords:
+                return ancestor.frame.machine.state.resolved(ancestor.keywords["metaclass"])
+        return None
+
+    def method(self, name: str) -> Function | None:
+        """The attribute, if it is a function."""
+        found = self.find(name)
+        return found if isinstance(found, Function) else None
+
+    def annotated_fields(self) -> Iterator[tuple[str, ast.AnnAssign]]:
+        """Each name that the class's own body annotates, with its statement."""
+        for statement in self.node.body:
+            if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
+                yield statement.target.id, statement
+
+    def find(self, name: str, after: Class | None = None) -> Value:
+        """The attribute as the readable ancestors define it."""
+        lineage = self.readable_lineage
+        if after in lineage:
+            lineage = lineage[lineage.index(after) + 1 :]
+        for ancestor in lineage:
+            value = ancestor.scope.names.get(name, UNBOUND)
+            if value is not UNBOUND:
+                return value
+        return UNBOUND
+
+
+@dataclass(eq=False, slots=True)
+class Member(Object):
+    """A member of an enum."""
+
+    owner: Class
+    name: str
+    value: Value
+    #: It may be only a second name of an earlier member.
+    is_doubtful: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Instance(Object):
+    """An instance of a class whose source can be read."""
+
+    of: Class
+    scope: Scope = field(default_factory=Scope)
+    #: The keywords that it was made with; None if there were other arguments too.
+    keywords: dict[str, Argument] | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Super(Object):
+    """What `super()` returns."""
+
+    instance: Instance | Class
+    after: Class
+
+
+@dataclass(eq=False, slots=True)
+class Bound(Object):
+    """A method with its receiver. The method is a name where the receiver is data or unknown."""
+
+    receiver: Value
+    method: Function | External | str
+
+
+@dataclass(eq=False, slots=True)
+class Partial(Object):
+    """What `functools.partial` returns."""
+
+    callee: Value
+    args: list[Argument]
+    kwargs: dict[str, Argument]

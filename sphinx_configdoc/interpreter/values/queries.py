@@ -1,0 +1,119 @@
+"""Questions about a value and all that is inside it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from sphinx_configdoc.model import limits
+
+from ..errors import LimitError
+from .objects import OpaqueCall
+from .terms import CONTAINERS, SCALARS, Apply, Choice, Label, Symbol, Term, Value, Variable
+
+
+def children(value: Value) -> Iterable[Value]:
+    """What a container holds directly: for a dict, its keys and then its values."""
+    if isinstance(value, dict):
+        return (*value, *value.values())
+    return value if isinstance(value, CONTAINERS) else ()
+
+
+def walk(value: Value) -> Iterator[Value]:
+    """The value and all that its containers hold. Raises LimitError when that is too much."""
+    size = 0
+    pending = [(value, 0)]
+    while pending:
+        item, depth = pending.pop()
+        kind = type(item)
+        size += 1
+        if kind is str or kind is bytes:
+            size += len(item)
+        elif kind is int:
+            size += item.bit_length() // 8
+        if size > limits.VALUE_SIZE or depth > limits.VALUE_DEPTH:
+            raise LimitError
+        yield item
+        if kind not in SCALARS:
+            pending += [(child, depth + 1) for child in children(item)]
+
+
+def is_data(value: Value) -> bool:
+    """Whether the value is plain data all the way down."""
+    return type(value) in SCALARS or not any(isinstance(item, Symbol) for item in walk(value))
+
+
+def is_always_data(value: Value) -> bool:
+    """Whether the term is plain data in every environment."""
+    return all(map(_gives_data, leaves(value)))
+
+
+def _gives_data(leaf: Value) -> bool:
+    if isinstance(leaf, Apply):
+        return leaf.function in (int, float, bool, str)
+    return isinstance(leaf, Variable | str | int | float | None)
+
+
+def is_sentinel(value: Value) -> bool:
+    """Whether the value is a bare `object()`."""
+    return isinstance(value, OpaqueCall) and value.maker == "builtins.object"
+
+
+def same(left: Value, right: Value) -> bool:
+    """Equality that keeps `True`, `1` and `1.0` apart."""
+    if left is right:
+        return True
+    if type(left) is not type(right) or isinstance(left, Symbol):
+        return False
+    if isinstance(left, set | frozenset):
+        return sorted(map(repr, left)) == sorted(map(repr, right))
+    if isinstance(left, CONTAINERS):
+        return len(left) == len(right) and all(map(same, children(left), children(right)))
+    if isinstance(left, float | complex):
+        return repr(left) == repr(right)
+    return bool(left == right)
+
+
+def choose(test: Value, then: Value, otherwise: Value, label: Label | None = None) -> Value:
+    """A choice between two values, unless they are the same."""
+    if then is otherwise or (type(then) in SCALARS and same(then, otherwise)):
+        return then
+    return Choice(test, then, otherwise, label)
+
+
+def leaves(value: Value) -> list[Value]:
+    """The alternatives of nested choices, each once."""
+    if not isinstance(value, Choice):
+        return [value]
+    found: list[Value] = []
+    seen, pending = set(), [value]
+    while pending:
+        item = pending.pop()
+        if id(item) not in seen:
+            seen.add(id(item))
+            if isinstance(item, Choice):
+                pending += [item.otherwise, item.then]
+            else:
+                found.append(item)
+    return found
+
+
+def terms_in(value: Value, parts_of: Callable[[Term], Iterable[Value]] | None = None) -> Iterator[Term]:
+    """Every term that the value depends on, in reading order. `parts_of` may leave out some of a term's parts."""
+    seen = set()
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if type(item) in SCALARS or id(item) in seen:
+            continue
+        seen.add(id(item))
+        if isinstance(item, Term):
+            yield item
+            inside = parts_of(item) if parts_of else item.parts()
+        else:
+            inside = children(item)
+        pending += reversed(tuple(inside))
+
+
+def variables_in(value: Value) -> list[str]:
+    """The names of the environment variables that the value depends on, each once."""
+    return list(dict.fromkeys(term.name for term in terms_in(value) if isinstance(term, Variable)))

@@ -1,0 +1,259 @@
+"""absl's flags."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ..interpreter import (
+    UNBOUND,
+    Argument,
+    Bound,
+    Call,
+    Class,
+    Function,
+    GaveUpError,
+    Instance,
+    Member,
+    OpaqueCall,
+    Unknown,
+    Value,
+    call_value,
+)
+from ..loaders.python.candidate import Candidate
+from ..loaders.python.context import Context
+from ..loaders.python.declarations import facts
+from ..loaders.python.declarations.arguments import argument_at
+from ..loaders.python.declarations.declaration import Declaration, Factory, in_order
+from ..loaders.python.declarations.facts import CHOICES, DEFAULT, DESCRIPTION, NAME
+from ..loaders.python.library import NOT_MINE, Library, first_match
+from ..model.entry import Entry
+from ..model.option import Fact
+from ..source.syntax import dotted, last_part
+from .shared.entries import spelled_as, with_bounds, with_facts, with_member_names, with_type, with_valued_flag
+from .shared.later import LaterDefaults
+
+#: It registers the flag object in its first argument, and returns something that stands for it.
+_REGISTRAR = ("absl.flags*.DEFINE_flag",)
+_REQUIRING = ("absl.flags*.mark_flag_as_required", "absl.flags*.mark_flags_as_required")
+_SETTING_DEFAULT = ("absl.flags*.set_default",)
+_PARSER = Fact("parser", ())
+_LOWER_BOUND = Fact("lower_bound", ())
+_UPPER_BOUND = Fact("upper_bound", ())
+_SCALARS: dict[str | None, type] = {"str": str, "int": int, "float": float}
+_PARSER_KINDS = {"ArgumentParser": "str", "BooleanParser": "bool", "IntegerParser": "int", "FloatParser": "float"}
+_SWITCH_TEXTS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False}
+
+
+@dataclass(frozen=True)
+class _Flag(Factory):
+    """A flag, whose default is parsed as a text on the command line would be."""
+
+    #: What one text is parsed as: a builtin type, "words", "member", or None for a parser that the call gives.
+    kind: str | None = None
+    is_repeated: bool = False
+
+    def value(self, declaration: Declaration, default: Value) -> Value:
+        machine = declaration.call.frame.machine
+        if default is UNBOUND or default is None:
+            return default
+        if self.kind == "member":
+            return Unknown((default,)) if self.is_repeated else _member(declaration, default)
+        if kind := self.kind or _kind_of_parser(declaration):
+            return machine.apply(_parsed, default, kind, self.is_repeated)
+        parser = declaration.value_of(_PARSER)
+        parse = parser.of.find("parse") if isinstance(parser, Instance) else None
+        if isinstance(parse, Function) and not self.is_repeated:
+            return call_value(declaration.call.frame, Bound(parser, parse), default)
+        return Unknown((default,))
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        kind = self.kind or _kind_of_parser(declaration)
+        name = declaration.name
+        entry = with_facts(entry, flags=_spellings(declaration, is_switch=kind == "bool"))
+        entry = replace(entry, setter=self._setter(declaration))
+        if kind == "member":
+            entry = _with_members(declaration, entry)
+        if self.is_repeated or kind in ("list", "words"):
+            entry = with_valued_flag(entry, f"--{name}=", lambda items: self._joined(kind, items))
+            return with_type(entry, "list")
+        if kind == "bool":
+            entry = replace(entry, flag_texts={"True": f"--{name}", "False": f"--no{name}"})
+            return with_type(entry, kind)
+        bounds = {"minimum": declaration.value_of(_LOWER_BOUND), "maximum": declaration.value_of(_UPPER_BOUND)}
+        spell = spelled_as(_SCALARS.get(kind, str)) if kind else spelled_as()
+        entry = with_valued_flag(with_bounds(entry, bounds), f"--{name}=", spell)
+        return with_type(entry, kind if kind in _SCALARS else None)
+
+    def _setter(self, declaration: Declaration) -> tuple[str, str] | None:
+        own = declaration.arguments.others.get("flag_values")
+        registry = dotted(own.node) if own and own.node else None
+        flag = f"{registry or 'FLAGS'}[{declaration.name!r}]"
+        if self.kind != "member":
+            return f"{flag}.value = ", ""
+        return None if self.is_repeated else (f"{flag}.parse(", ")")
+
+    def _joined(self, kind: str | None, items: Value) -> str | None:
+        """The one text that gives the list, where there is one."""
+        if not isinstance(items, list) or kind is None:
+            return None
+        text = (" " if kind == "words" else ",").join(map(str, items))
+        try:
+            return text if _parsed(text, kind, self.is_repeated) == items else None
+        except (ValueError, csv.Error, GaveUpError):
+            return None
+
+
+class _Alias(Factory):
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        original = declaration.text_of(facts.ALIAS_OF)
+        owner = entry.full_name.removesuffix(entry.option.name)
+        return with_facts(entry, alias_of=original and owner + original, flags=(f"--{declaration.name}",))
+
+
+def _flag(kind: str | None, *carried: Fact | None, is_repeated: bool = False) -> _Flag:
+    positions = in_order(*carried)
+    for fact in (_PARSER, _LOWER_BOUND, _UPPER_BOUND):
+        if isinstance(position := positions.get(fact), int):
+            positions[fact] = position, fact.key
+    return _Flag(positions, kind=kind, is_repeated=is_repeated)
+
+
+_USUAL = (NAME, DEFAULT, DESCRIPTION)
+_NUMERIC = (*_USUAL, _LOWER_BOUND, _UPPER_BOUND)
+_CHOSEN = (NAME, DEFAULT, CHOICES, DESCRIPTION)
+_FACTORIES = {
+    "DEFINE_string": _flag("str", *_USUAL),
+    "DEFINE_bool*": _flag("bool", *_USUAL),
+    "DEFINE_integer": _flag("int", *_NUMERIC),
+    "DEFINE_float": _flag("float", *_NUMERIC),
+    "DEFINE_list": _flag("list", *_USUAL),
+    "DEFINE_spaceseplist": _flag("words", *_USUAL),
+    "DEFINE_enum": _flag("str", *_CHOSEN),
+    "DEFINE_enum_class": _flag("member", *_CHOSEN),
+    "DEFINE_multi_string": _flag("str", *_USUAL, is_repeated=True),
+    "DEFINE_multi_integer": _flag("int", *_USUAL, is_repeated=True),
+    "DEFINE_multi_float": _flag("float", *_USUAL, is_repeated=True),
+    "DEFINE_multi_enum": _flag("str", *_CHOSEN, is_repeated=True),
+    "DEFINE_multi_enum_class": _flag("member", *_CHOSEN, is_repeated=True),
+    "DEFINE": _flag(None, _PARSER, *_USUAL),
+    "DEFINE_multi": _flag(None, _PARSER, None, *_USUAL, is_repeated=True),
+    "DEFINE_alias": _Alias({NAME: 0, facts.ALIAS_OF: (1, "original_name")}, fallback=Unknown()),
+    "Flag": _flag(None, _PARSER, None, *_USUAL),
+    "BooleanFlag": _flag("bool", *_USUAL),
+    "EnumFlag": _flag("str", *_USUAL, CHOICES),
+    "EnumClassFlag": _flag("member", *_USUAL, CHOICES),
+}
+
+
+class Absl(Library):
+    """The `DEFINE_` functions, and the calls that require a flag or give it another default."""
+
+    packages = ("absl",)
+    known = ("absl.flags", "absl.flags.*")
+    factories = {f"absl.flags*.{name}": factory for name, factory in _FACTORIES.items()}
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._later = LaterDefaults()
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        subject = next(iter([*call.values, *call.keywords.values()]), None)
+        if first_match(name, _REGISTRAR):
+            if required := argument_at(call, (3, "required")):
+                self._require(subject, required)
+            return subject
+        if first_match(name, _REQUIRING):
+            self._require(subject, Argument(True))
+            return None
+        if first_match(name, _SETTING_DEFAULT) and (default := argument_at(call, (1, "value"))):
+            for declaration in self._flags(subject):
+                self._later.give(self.context.machine, declaration.name, default)
+            return None
+        return NOT_MINE
+
+    def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
+        for candidate in candidates:
+            if candidate.declaration and isinstance(candidate.declaration.factory, _Flag):
+                self._later.apply(candidate.declaration.name, candidate.declaration)
+        return candidates
+
+    def _require(self, subject: Value, required: Argument) -> None:
+        for declaration in self._flags(subject):
+            declaration.facts[facts.REQUIRED] = required
+
+    def _flags(self, subject: Value) -> list[Declaration]:
+        """The flags that a name, a flag's holder, or several of those stand for."""
+        registry = self.context.registry
+        subject = self.context.machine.resolved(subject)
+        if isinstance(subject, list | tuple):
+            return [declaration for item in subject for declaration in self._flags(item)]
+        held = registry.declaration_of(subject)
+        return [held] if held else registry.named(subject)
+
+
+def _spellings(declaration: Declaration, is_switch: bool) -> tuple[str, ...]:
+    if declaration.name is None:
+        return ()
+    spellings = [f"--{declaration.name}"]
+    if is_switch:
+        spellings.append(f"--no{declaration.name}")
+    if isinstance(short := declaration.keyword("short_name"), str):
+        spellings.append(f"-{short}")
+    return tuple(spellings)
+
+
+def _kind_of_parser(declaration: Declaration) -> str | None:
+    given = declaration.facts.get(_PARSER)
+    if given and isinstance(given.value, OpaqueCall) and given.value.maker.startswith("absl."):
+        return _PARSER_KINDS.get(last_part(given.value.maker))
+    return None
+
+
+def _members(declaration: Declaration) -> dict[str, Member]:
+    enum = declaration.value_of(CHOICES)
+    names = enum.scope.names if isinstance(enum, Class) else {}
+    return {name: member for name, member in names.items() if isinstance(member, Member)}
+
+
+def _with_members(declaration: Declaration, entry: Entry) -> Entry:
+    return with_member_names(entry, declaration.value_of(CHOICES), declaration.keyword("case_sensitive") is True)
+
+
+def _member(declaration: Declaration, default: Value) -> Value:
+    if isinstance(default, Member):
+        return default
+    named = [member for name, member in _members(declaration).items() if name.lower() == str(default).lower()]
+    return named[0] if len(named) == 1 else Unknown((default,))
+
+
+def _parsed(given: Value, kind: str, is_repeated: bool = False) -> Value:
+    if given is None:
+        return None
+    if is_repeated:
+        items = given if isinstance(given, list | tuple | range) else [given]
+        return [_parsed(item, kind) for item in items]
+    if kind in ("list", "words"):
+        return _as_list(given, kind)
+    return _as_scalar(given, kind)
+
+
+def _as_scalar(given: Value, kind: str) -> Value:
+    if kind == "bool":
+        return _SWITCH_TEXTS[given.lower()] if isinstance(given, str) else bool(given)
+    if kind == "int" and isinstance(given, str):
+        return int(given, 0 if given.startswith(("0o", "0x")) else 10)
+    return float(given) if kind == "float" else given
+
+
+def _as_list(given: Value, kind: str) -> list[Value]:
+    if isinstance(given, list):
+        return given
+    if not given:
+        return []
+    if kind == "list":
+        return [item.strip() for item in next(csv.reader([given], strict=True))]
+    if "," in given:  # whether a comma separates depends on another argument
+        raise GaveUpError
+    return list(given.split())

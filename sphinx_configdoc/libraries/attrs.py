@@ -1,0 +1,201 @@
+"""attrs."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from ..interpreter import UNBOUND, Argument, Call, Class, OpaqueCall, Unknown, Value, call_value
+from ..loaders.python.candidate import Candidate
+from ..loaders.python.collect.bindings import Binding
+from ..loaders.python.collect.classes import Members, override, own_bindings
+from ..loaders.python.collect.nested import Nesting
+from ..loaders.python.context import Context
+from ..loaders.python.declarations import facts
+from ..loaders.python.declarations.declaration import Declaration
+from ..loaders.python.describe.choices import choices_in, with_meanings
+from ..loaders.python.library import NOT_MINE, Library, first_match
+from ..model.entry import Entry
+from ..source.syntax import dotted, last_part
+from .shared.constraints import KEYWORDS, constraints_in, with_constraints
+from .shared.models import DecoratedReader, Decorators, Field, FieldCall, ModelReader, Parameter
+
+_FIELDS = ("attr.ib", "attr.attrib", "attr.attr", "attr.field", "attrs.field")
+_CLASSIC = ("attr.s", "attr.attrs", "attr.attributes")
+_MODERN = [f"{package}.{name}" for package in ("attr", "attrs") for name in ("define", "frozen", "mutable")]
+_VALIDATORS = ("attr.validators.*", "attrs.validators.*")
+_LIMITS = {**KEYWORDS, "min_len": "min_length", "max_len": "max_length", "matches_re": "pattern"}
+
+
+@dataclass(frozen=True)
+class _Field(FieldCall):
+    """Its validators state bounds and choices."""
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        machine = declaration.call.frame.machine
+        argument = declaration.facts.get(facts.VALIDATOR)
+        for validator, allows_none in _validators(declaration, argument.value if argument else None, False):
+            name, first = last_part(validator.maker), validator.args[0]
+            if name == "in_":
+                entry = _with_choices(machine.settle(first), allows_none, entry)
+            elif len(validator.args) == 1 and not validator.kwargs:
+                entry = with_constraints(constraints_in(machine, {name: first}, _LIMITS), entry)
+        return entry
+
+
+def _validators(declaration: Declaration, given: Value, allows_none: bool) -> Iterator[tuple[OpaqueCall, bool]]:
+    """The validators that all have to pass, and whether None is spared each."""
+    given = declaration.call.frame.machine.resolved(given)
+    if isinstance(given, list | tuple):
+        for item in given:
+            yield from _validators(declaration, item, allows_none)
+    elif isinstance(given, OpaqueCall) and given.args and first_match(given.maker, _VALIDATORS):
+        name = last_part(given.maker)
+        if name in ("and_", "optional"):
+            yield from _validators(declaration, given.args, allows_none or name == "optional")
+        else:
+            yield given, allows_none
+
+
+def _with_choices(allowed: Value, allows_none: bool, entry: Entry) -> Entry:
+    if isinstance(allowed, range) and allowed and allowed.step == 1:
+        return with_constraints({"minimum": allowed.start, "maximum": allowed.stop - 1}, entry)
+    choices = choices_in(allowed)
+    if not choices:
+        return entry
+    if allows_none and None not in choices:
+        choices.append(None)
+    return with_meanings([allowed], replace(entry, option=replace(entry.option, choices=tuple(choices))))
+
+
+class _Reader(DecoratedReader):
+    hook_names = ("__attrs_post_init__",)
+
+    def members(self) -> Members:
+        members: Members = {}
+        for ancestor in filter(self.adds_fields, reversed(self.cls.readable_lineage)):
+            for name, binding in self.own_fields(ancestor).items():
+                override(members, name, ancestor, binding)
+                members[name] = members.pop(name)  # a redefined field moves to the end
+        return members
+
+    def own_fields(self, ancestor: Class) -> dict[str, Binding]:
+        bindings = own_bindings(ancestor).items()
+        declared = {name: binding for name, binding in bindings if self._is_field_call(ancestor, name, binding)}
+        if self._takes_only_calls(ancestor, declared):
+            return declared
+        return super().own_fields(ancestor)
+
+    def _is_field_call(self, owner: Class, name: str, binding: Binding) -> bool:
+        declaration = self.field_call(owner.scope.names.get(name))
+        return bool(binding.sites and declaration and isinstance(declaration.factory, _Field))
+
+    def _takes_only_calls(self, cls: Class, declared: dict[str, Binding]) -> bool:
+        """Whether only `field()` calls are fields, and no bare annotation."""
+        automatic = self._option(cls, "auto_attribs")
+        if isinstance(automatic, bool):
+            return not automatic
+        decorator = self.decorators.of(cls)
+        if decorator and decorator.name in _CLASSIC and decorator.has_all_keywords:
+            return True
+        return any(not binding.annotation for binding in declared.values())
+
+    def _option(self, cls: Class, name: str) -> Value:
+        decorator = self.decorators.of(cls)
+        return decorator.keywords.get(name) if decorator else None
+
+    def _is_rewritten(self, cls: Class) -> bool:
+        return any(self._option(cls, name) is not None for name in ("these", "field_transformer"))
+
+    def is_modelled(self) -> bool:
+        lineage = self.cls.readable_lineage
+        # The classic decorator orders the fields of several bases in its own way.
+        is_forked = any(sum(isinstance(base, Class) for base in ancestor.bases) > 1 for ancestor in lineage)
+        return super().is_modelled() and not is_forked and not any(map(self._is_rewritten, lineage))
+
+    def candidates(self, nesting: Nesting) -> list[Candidate]:
+        for ancestor in filter(self._is_rewritten, self.cls.readable_lineage):
+            message = (
+                f"the decorator of {ancestor.node.name} rewrites its fields, which cannot be known without running it;"
+                " to list them, use a dump file as the target"
+            )
+            self.context.incomplete(ancestor.frame, ancestor.node, message)
+        return super().candidates(nesting)
+
+    def is_option(self, owner: Class, name: str, candidate: Candidate) -> bool:
+        self._complete_default(owner, name, candidate)
+        return super().is_option(owner, name, candidate)
+
+    def name_field(self, field: Field) -> None:
+        keyword = _keyword_of(field.name, field.candidate)
+        field.keywords = [keyword]
+        field.key = keyword if keyword != field.name else None
+
+    def accepted(self, field: Field, value: Value) -> Value:
+        if any(map(self._is_rewritten, self.cls.readable_lineage)):
+            return Unknown()
+        return self.stored(field.candidate, value) if field.given else value
+
+    def stored(self, candidate: Candidate, value: Value) -> Value:
+        converter = candidate.declaration.facts.get(facts.CONVERTER) if candidate.declaration else None
+        if converter is None or converter.value is None:
+            return value
+        return call_value(candidate.frame, converter.value, value)
+
+    def parameter(self, owner: Class, candidate: Candidate) -> Parameter:
+        self._complete_default(owner, candidate.name, candidate)
+        declaration = candidate.declaration
+        is_taken = declaration is None or declaration.keyword("init") is not False
+        keyword_only = declaration.keyword("kw_only") if declaration else None
+        if not isinstance(keyword_only, bool):
+            keyword_only = bool(self._option(owner, "kw_only"))
+        return Parameter(candidate, _keyword_of(candidate.name, candidate) if is_taken else None, keyword_only)
+
+    def _complete_default(self, owner: Class, name: str, candidate: Candidate) -> None:
+        """A default may also come from `Factory(...)` as an argument, or from a method."""
+        declaration = candidate.declaration
+        if declaration is None:
+            return
+        given = declaration.facts.get(facts.DEFAULT)
+        factory = self.field_call(given.value) if given else None
+        if factory:
+            arguments = declaration.arguments.updated(factory.arguments)
+            del arguments.facts[facts.DEFAULT]
+            candidate.declaration = replace(declaration, arguments=arguments)
+        elif _has_default_method(owner, name):
+            arguments = declaration.arguments.updated(declaration.arguments)
+            arguments.facts[facts.DEFAULT] = Argument(Unknown())
+            candidate.declaration = replace(declaration, arguments=arguments)
+
+
+def _keyword_of(name: str, candidate: Candidate) -> str:
+    alias = candidate.declaration.keyword("alias") if candidate.declaration else UNBOUND
+    return alias if alias and isinstance(alias, str) else name.lstrip("_")
+
+
+def _has_default_method(cls: Class, name: str) -> bool:
+    methods = [statement for statement in cls.node.body if isinstance(statement, ast.FunctionDef)]
+    return any(dotted(decorator) == f"{name}.default" for method in methods for decorator in method.decorator_list)
+
+
+class Attrs(Library):
+    """Classes under `@define` or `@attr.s`, and their `field(...)` and `Factory(...)` calls."""
+
+    packages = ("attr", "attrs")
+    factories = {
+        **dict.fromkeys(_FIELDS, _Field({facts.DEFAULT: 0, facts.VALIDATOR: 1})),
+        **dict.fromkeys(("attr.Factory", "attrs.Factory"), FieldCall({facts.DEFAULT_FACTORY: 0})),
+    }
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._decorators = Decorators(*_CLASSIC, *_MODERN, "attr.dataclass")
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        return self._decorators.notice(call) or NOT_MINE
+
+    def reader_of(self, cls: Class) -> ModelReader | None:
+        if any(map(self._decorators.of, cls.readable_lineage)):
+            return _Reader(self.context, cls, self._decorators)
+        return None

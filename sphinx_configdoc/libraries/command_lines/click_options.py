@@ -1,0 +1,215 @@
+"""What click makes of the arguments of an option."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Apply,
+    Argument,
+    Choice,
+    Class,
+    External,
+    Failure,
+    Function,
+    OpaqueCall,
+    Stream,
+    Unknown,
+    Value,
+    by_table,
+    from_variable,
+    missing_variable,
+    summarise,
+)
+from sphinx_configdoc.model.entry import Entry
+from sphinx_configdoc.source.syntax import last_part
+
+from ..shared.entries import spelled_as, with_bounds, with_member_names, with_valued_flag
+from ..shared.variable_readers import Booleans, builtin_name, converted
+from .switches import NO_DEFAULT, Meaning, Switch, with_arguments, with_description
+
+_BOOLEANS = Booleans("1 true yes on t y", "0 false no off f n", strict=False)
+_KINDS = {
+    "STRING": "str",
+    "INT": "int",
+    "FLOAT": "float",
+    "BOOL": "bool",
+    "IntRange": "int",
+    "FloatRange": "float",
+    "Choice": "str",
+    "Path": "str",
+}
+_PLAIN_TYPES: dict[str | None, type] = {"str": str, "int": int, "float": float, "bool": bool}
+_TYPE_PARAMETERS = {"Choice": ("choices", "case_sensitive")} | dict.fromkeys(
+    ("IntRange", "FloatRange"), ("min", "max", "min_open", "max_open", "clamp")
+)
+#: With these, a value is not simply the text or the number that was given.
+_RESHAPING = ("clamp", "resolve_path", "path_type")
+_VALUE_METHODS = ("get_default", "consume_value", "type_cast_value", "process_value", "value_from_envvar")
+
+
+def flags_in(declared: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The flags that turn an option on, and those that turn it off."""
+    pairs = [text.partition("/") for text in declared if not text.isidentifier()]
+    return [on.strip() for on, _, _ in pairs if on.strip()], [off.strip() for _, _, off in pairs if off.strip()]
+
+
+class ClickOption:
+    """A switch as click reads it."""
+
+    def __init__(self, switch: Switch) -> None:
+        self._switch = switch
+        self._opposite = switch.usual("opposite")
+        given = switch.given("type")
+        is_own = isinstance(given, OpaqueCall | External) and "click." in _name_of(given)
+        self._type_class = last_part(_name_of(given)) if is_own else None
+        self._type_arguments: dict[str, Value] = {}
+        if is_own and isinstance(given, OpaqueCall):
+            positional = zip(_TYPE_PARAMETERS.get(self._type_class or "", ()), given.args, strict=False)
+            self._type_arguments = dict(positional) | given.kwargs
+        self._choices = self._type_argument("choices")
+        self._is_flag = bool(self._opposite) or switch.usual("is_flag", "flag_value" in switch.keywords) is True
+        self._is_several = switch.usual("multiple", False) is not False or switch.usual("nargs") not in (None, 1)
+        self._kind = self._find_kind()
+
+    def meaning(self, variables: Sequence[str], is_mapped: bool) -> Meaning:
+        """The option's meaning, given the variables that set it and whether a `default_map` may."""
+        if isinstance(self._choices, list | tuple | set | dict):
+            self._switch.keywords["choices"] = Argument(self._choices)
+        value = Unknown() if is_mapped else self._default()
+        if value is UNBOUND and variables:
+            value = missing_variable(variables[0])
+        for variable in reversed(variables):
+            value = from_variable(variable, partial(self._from_text, value), value)
+        type_name = "tuple" if self._is_several else self._kind
+        return Meaning(value, type_name, [self._with_limits, self._with_flag, partial(with_description, _unmarked)])
+
+    def _type_argument(self, name: str) -> Value:
+        machine = self._switch.site.frame.machine
+        value = machine.settle(self._type_arguments.get(name))
+        return value.items if isinstance(value, Stream) else value
+
+    def _find_kind(self) -> str | None:
+        """The builtin type of one value; None if it is some other."""
+        switch = self._switch
+        if self._type_class == "Choice":
+            is_listed = isinstance(self._choices, list | tuple | set | dict)
+            return "str" if is_listed and set(map(type, self._choices)) == {str} else None
+        if self._type_class:
+            return None if any(map(self._type_argument, _RESHAPING)) else _KINDS.get(self._type_class)
+        if switch.given("type") is None:
+            return self._kind_by_example()
+        name = builtin_name(switch.usual("type"))
+        return name if name in _PLAIN_TYPES else None
+
+    def _kind_by_example(self) -> str | None:
+        switch = self._switch
+        if switch.usual("count") is True:
+            return "int"
+        example = switch.usual("flag_value", True) if self._is_flag else switch.usual("default")
+        if isinstance(example, list | tuple):
+            example = example[0] if example else None
+        if isinstance(example, Unknown | list | tuple):
+            return None
+        return type(example).__name__ if type(example) in (bool, int, float) else "str"
+
+    def _default(self) -> Value:
+        switch = self._switch
+        if overrides(switch.usual("cls"), _VALUE_METHODS):
+            return Unknown()
+        if self._is_flag and switch.usual("flag_value", True) is not True:
+            return NO_DEFAULT  # it depends on the other flags of its name, and on click's version
+        default = switch.given("default")
+        if isinstance(default, Function):
+            default = switch.called(default)
+        if default is None:
+            return self._implied_default()
+        is_respelled = self._type_argument("case_sensitive") is False
+        if self._kind is None or (is_respelled and switch.usual("default") not in list(self._choices)):
+            return Unknown((default,))
+        return Apply(_cast, (default, self._kind, self._is_several))
+
+    def _implied_default(self) -> Value:
+        switch = self._switch
+        if switch.usual("required") is True:
+            return UNBOUND
+        if switch.usual("prompt") or switch.usual("expose_value") is False or switch.given("cls") is not None:
+            return NO_DEFAULT
+        if switch.usual("multiple") is True:
+            return () if switch.given("callback") is None else NO_DEFAULT
+        if "default" in switch.keywords:
+            return None
+        if switch.usual("count") is True:
+            return 0
+        return False if self._is_flag else None
+
+    def _from_text(self, fallback: Value, text: Value) -> Value:
+        """An empty variable counts as one that is not set."""
+        if self._is_several or (self._is_flag and self._kind != "bool") or self._type_class == "Path":
+            value: Value = Unknown((text,))
+        elif self._type_class == "Choice":
+            is_exact = self._kind and self._type_argument("case_sensitive") is not False
+            table = {choice: choice for choice in self._choices} if is_exact else {}
+            value = by_table(text, table, Failure(ValueError)) if is_exact else Unknown((text,))
+        else:
+            value = converted(text, self._kind, _BOOLEANS)
+        return Choice(Apply(bool, (text,)), value, fallback)
+
+    def _with_limits(self, entry: Entry) -> Entry:
+        if isinstance(self._choices, Class):
+            return with_member_names(entry, self._choices, self._type_argument("case_sensitive") is not False)
+        if self._type_argument("clamp"):
+            return entry
+        lower = "exclusive_minimum" if self._type_argument("min_open") else "minimum"
+        upper = "exclusive_maximum" if self._type_argument("max_open") else "maximum"
+        return with_bounds(entry, {lower: self._type_argument("min"), upper: self._type_argument("max")})
+
+    def _with_flag(self, entry: Entry) -> Entry:
+        switch = self._switch
+        if self._is_flag:
+            return with_arguments(self._bare_arguments(entry), entry)
+        if switch.usual("count") is True:
+            return with_arguments({"1": switch.name}, entry)
+        if switch.usual("nargs") not in (None, 1) or isinstance(switch.given("type"), tuple):
+            return replace(entry, flag=f"{switch.name} ")
+        if self._is_several or self._kind is None:
+            return replace(entry, flag=switch.before_value)
+        entry = with_valued_flag(entry, switch.before_value, spelled_as(_PLAIN_TYPES[self._kind]))
+        if self._kind == "bool":
+            return with_arguments({text: switch.before_value + text for text in ("True", "False")}, entry)
+        return entry
+
+    def _bare_arguments(self, entry: Entry) -> dict[str, str]:
+        name = self._switch.name
+        if self._opposite:
+            return {"True": name, "False": self._opposite}
+        result = summarise(self._switch.given("flag_value", True)).default
+        # What a flag that is on by default does differs between click's versions.
+        if result is None or self._is_several or entry.option.default == "True":
+            return {}
+        return {result: name}
+
+
+def overrides(cls: Value, methods: Sequence[str]) -> bool:
+    """Whether the value is a class of the project's that has any of the methods."""
+    return isinstance(cls, Class) and any(isinstance(cls.find(name), Function) for name in methods)
+
+
+def _name_of(value: OpaqueCall | External) -> str:
+    return value.maker if isinstance(value, OpaqueCall) else value.name
+
+
+def _cast(default: Value, kind: str, is_several: bool) -> Value:
+    if is_several:
+        return tuple(_cast(item, kind, False) for item in default or ())
+    if kind == "bool" and isinstance(default, str):
+        return default.strip().lower() in _BOOLEANS.true.split()
+    return None if default is None else _PLAIN_TYPES[kind](default)
+
+
+def _unmarked(text: str) -> str:
+    """A backspace keeps click from rewrapping a paragraph."""
+    return text.replace("\b", "")

@@ -1,0 +1,93 @@
+"""optparse."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from sphinx_configdoc.interpreter import Argument, Call, External, OpaqueCall, Value
+from sphinx_configdoc.loaders.python.context import Context
+from sphinx_configdoc.loaders.python.declarations.arguments import argument_at
+
+from . import actions
+from .commands import Command
+from .parsers import Parsers
+from .switches import NO_DEFAULT, Meaning, Switch, with_description
+
+_PARSER = "optparse.OptionParser"
+_CONVERTERS = {"int": "int", "long": "int", "float": "float", "string": "str", "str": "str", "choice": "str"}
+
+
+class Optparse(Parsers):
+    """Its options are argparse's, but that a type has a name, a switch starts from None, and the last default wins."""
+
+    maker = _PARSER
+    machinery = ("optparse.Option*",)
+    declaring = ("add_option",)
+    dividing = ("add_option_group",)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        #: The call that made each option object.
+        self._objects: dict[Value, Call] = {}
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        if name in ("optparse.make_option", "optparse.Option"):
+            self.context.registry.claim()
+            option = OpaqueCall((), "optparse.Option")
+            self._objects[option] = call
+            return option
+        if name == "optparse.OptionGroup" and call.args:
+            title = argument_at(call, (1, "title"))
+            return self.part_of(self.parser_of(call.values[0]), title.value if title else None)
+        return super().call(call, name, proceed)
+
+    def new_parser(self, call: Call) -> Command:
+        command = super().new_parser(call)
+        self._add_objects(call, command.settings.get("option_list") or [], self.part_of(command))
+        return command
+
+    def declare(self, call: Call, receiver: Value) -> Switch | None:
+        first = self.context.machine.resolved(next(iter(call.values), None))
+        return super().declare(self._objects.get(first, call) if isinstance(first, OpaqueCall) else call, receiver)
+
+    def method(self, call: Call, name: str, receiver: Value) -> Value:
+        if name == "add_options" and call.args:
+            self._add_objects(call, self.context.machine.resolved(call.values[0]), receiver)
+        if name == "set_default" and len(call.args) == 2 and isinstance(call.values[0], str):
+            return super().method(replace(call, kwargs={call.values[0]: call.args[1]}), "set_defaults", receiver)
+        if name != "add_option_group" or not call.args:
+            return super().method(call, name, receiver)
+        if self.command_of(call.values[0]):
+            return call.values[0]
+        return self.part_of(self.parser_of(receiver), call.values[0])
+
+    def meaning_of(self, switch: Switch, command: Command) -> Meaning | None:
+        if actions.is_suppressed(switch.usual("help")):
+            return None
+        sharing = [self.with_later_default(other) for other in command.switches if _shares(other, switch)]
+        defaults = [other.keywords["default"] for other in sharing if "default" in other.keywords]
+        switch.keywords["default"] = defaults[-1] if defaults else Argument(switch.given("default"))
+        kind = switch.usual("type")
+        if isinstance(kind, str) and kind in _CONVERTERS:
+            switch.keywords["type"] = Argument(External(f"builtins.{_CONVERTERS[kind]}"))
+        default = NO_DEFAULT if switch.usual("action") in ("help", "version") else switch.given("default")
+        meaning = actions.meaning_of(switch, default)
+        usual = self.context.machine.settle(default)
+        meaning.amendments += (partial(with_description, lambda text: text.replace("%default", _shown(usual))),)
+        return meaning
+
+    def _add_objects(self, call: Call, options: Value, receiver: Value) -> None:
+        for option in options if isinstance(options, list | tuple) else [options]:
+            self.declare(replace(call, args=[Argument(option)], kwargs={}), receiver)
+
+
+def _shares(one: Switch, other: Switch) -> bool:
+    return one.destination == other.destination
+
+
+def _shown(default: Value) -> str:
+    if default is None:
+        return "none"
+    return str(default) if isinstance(default, str | int | float) else "…"

@@ -1,0 +1,299 @@
+"""What argparse, optparse and pytest share: a parser object that is told its options by calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from sphinx_configdoc.interpreter import (
+    Argument,
+    Bound,
+    Call,
+    Class,
+    External,
+    Function,
+    Instance,
+    OpaqueCall,
+    Unknown,
+    Value,
+    call_value,
+    parameters_of,
+    summarise,
+    unknown_call,
+)
+from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.context import Context
+from sphinx_configdoc.loaders.python.declarations.arguments import argument_at
+from sphinx_configdoc.loaders.python.library import NOT_MINE
+from sphinx_configdoc.model.problems import Code
+from sphinx_configdoc.source.syntax import last_part
+
+from ..shared.later import LaterDefaults
+from . import actions
+from .commands import Command, CommandLine, receiver_of, written_method
+from .switches import NO_DEFAULT, Meaning, Switch, with_description
+
+_FLAG_STARTS = ("-", "+")
+
+
+class Parsers(CommandLine):
+    """A function seldom says what its `parser` is, so the declaring methods count on any object that is not read."""
+
+    #: The parser's class.
+    maker: str
+    #: The methods that declare a flag.
+    declaring: tuple[str, ...]
+    #: The methods that make a part of a parser, which is then taken for one of this library's.
+    dividing: tuple[str, ...]
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._later = LaterDefaults()
+        #: What each declaring call returned, whose attributes the code may go on to set.
+        self._actions: dict[Switch, OpaqueCall] = {}
+        self._titles: dict[Value, str | None] = {}
+        #: Stands for every parser that was made somewhere else.
+        self._given = self.new_command({})
+        #: How many problems there were when the arguments were parsed, after which the program itself begins.
+        self._harmless_from: int | None = None
+
+    def method(self, call: Call, name: str, receiver: Value) -> Value:
+        """The result of a method of a parser, other than those that declare a flag."""
+        if name == "set_defaults":
+            self._set_defaults(call, self.parser_of(receiver))
+            return None
+        if name in ("parse_args", "parse_intermixed_args") and self._harmless_from is None:
+            self._harmless_from = len(self.context.machine.problems)
+        if name.startswith("parse_") and (namespace := argument_at(call, (1, "namespace"))):
+            unknown_call(Call(call.frame, call.node, Unknown(), [namespace]))  # the parser fills it
+        return OpaqueCall((), f"{self.maker}.{name}")
+
+    def new_parser(self, call: Call) -> Command:
+        """The parser that a call of its class makes."""
+        self.context.registry.claim()
+        machine = self.context.machine
+        return self.new_command({name: machine.resolved(value) for name, value in call.keywords.items()})
+
+    def is_own(self, function: Function) -> bool:
+        """Whether a method that could be read is the library's."""
+        return False
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        if self._is_past_parsing(call):
+            return Unknown()
+        self.sites.note(call)
+        made = self._new_instance(call, name)
+        if made is not NOT_MINE:
+            return made
+        return self._method_call(call, name)
+
+    def _method_call(self, call: Call, name: str) -> Value:
+        method = _method_name(call, name)
+        is_offered = method in (*self.declaring, *self.dividing)
+        if not is_offered and not self.command_by_object and not self._given.switches:
+            return NOT_MINE
+        receiver = receiver_of(call) if self._is_unread(call) else None
+        if self.command_of(receiver) is None and not self._is_given_parser(call, method, receiver):
+            self._warn_if_handed_on(call, name)
+            return NOT_MINE
+        if method in self.declaring:
+            action = OpaqueCall((), f"{self.maker}.{method}")
+            if switch := self.declare(call, receiver):
+                self._actions[switch] = action
+            return action
+        return self.method(call, method, receiver)
+
+    def candidates_of(self, target: Value) -> list[Candidate] | None:
+        """A subclass that adds its own options is read by making one."""
+        self._harmless_from = None
+        return super().candidates_of(self._instance_of(target) if self._is_subclass(target) else target)
+
+    def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
+        problems = self.context.machine.problems
+        if self.only_declares and self._harmless_from is not None:
+            later = problems[self._harmless_from :]
+            problems[self._harmless_from :] = [problem for problem in later if problem.code != Code.INCOMPLETE]
+        self._harmless_from = None
+        return super().after_listing(candidates)
+
+    def new_command(self, settings: dict[str, Value]) -> Command:
+        """A parser with no options yet."""
+        self.commands.append(Command(settings=settings))
+        return self.commands[-1]
+
+    def parser_of(self, receiver: Value) -> Command:
+        """The parser whose method is called."""
+        return self.command_of(receiver) or self._given
+
+    def part_of(self, command: Command, title: Value = None) -> OpaqueCall:
+        """An object through which options are added to the parser, under a title if it has one."""
+        part = OpaqueCall((), self.maker)
+        self.stands_for(part, command, title)
+        return part
+
+    def stands_for(self, part: Value, command: Command, title: Value = None) -> None:
+        """Note that options which are added to the object belong to the parser."""
+        usual = self.context.machine.settle(title)
+        self.command_by_object[part] = command
+        self._titles[part] = usual.strip().rstrip(":") if isinstance(usual, str) else None
+
+    def title_of(self, receiver: Value) -> str | None:
+        """The title of the part whose method is called."""
+        return self._titles.get(receiver)
+
+    def meaning_of(self, switch: Switch, command: Command) -> Meaning | None:
+        switch.keywords = self.with_later_default(switch).keywords
+        if actions.is_suppressed(switch.usual("help")):
+            return None
+        default = actions.declared_default(switch)
+        if self.is_overruled(switch, command, default):
+            default = NO_DEFAULT
+        meaning = actions.meaning_of(switch, default)
+        fill_in = partial(actions.filled_in, switch, command.settings.get("prog"))
+        meaning.amendments += (partial(with_description, fill_in),)
+        return meaning
+
+    def is_overruled(self, switch: Switch, command: Command, default: Value) -> bool:
+        """Of the flags that share a destination, the first one's default counts."""
+        first = next(other for other in command.switches if other.flags and other.destination == switch.destination)
+        if first is switch:
+            return False
+        return summarise(actions.declared_default(self.with_later_default(first))) != summarise(default)
+
+    def with_later_default(self, switch: Switch) -> Switch:
+        """The switch with the default that `set_defaults` has given it, and the attributes that were assigned."""
+        later = self._later.instead_of(switch, switch.keywords.get("default"), actions.declared_default(switch))
+        keywords = switch.keywords | ({"default": later} if later else {})
+        assigned = self._actions[switch].kwargs if switch in self._actions else {}
+        for name, value in assigned.items():
+            # The assignment may have stood in a branch.
+            keywords[name] = Argument(value if name == "help" else Unknown())
+        return replace(switch, keywords=keywords)
+
+    def _is_past_parsing(self, call: Call) -> bool:
+        """Whether the call is the program's own work, which is costly to follow and adds no option."""
+        if self._harmless_from is None or not self.only_declares:
+            return False
+        callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
+        if not isinstance(callee, Function | Class) or self._is_subclass(callee):
+            return False
+        lines = callee.frame.source.lines[callee.node.lineno - 1 : callee.node.end_lineno]
+        text = "\n".join(lines).lower()
+        if any(word in text for word in (*self.declaring, "parse_arg", "parser(", "parser)", "parser,")):
+            return False
+        return not self._leads_to_declaration(callee)
+
+    def _leads_to_declaration(self, callee: Function | Class) -> bool:
+        """Whether it names a function of its module that declares a flag, or that leads to one."""
+        index = self.context.machine.modules.index(callee.frame.module)
+        positions = {position for method in self.declaring for position in index.mentioning(method)}
+        return any(index.source.tree.body[position] is callee.node for position in positions)
+
+    def _is_unread(self, call: Call) -> bool:
+        callee = call.callee
+        if isinstance(callee, Bound) and isinstance(callee.method, Function):
+            return self.is_own(callee.method)
+        return isinstance(callee, Bound | Unknown)
+
+    def _is_given_parser(self, call: Call, method: str, receiver: Value) -> bool:
+        if not isinstance(receiver, Unknown | Instance):
+            return False
+        if method in self.declaring:
+            return _seems_to_declare(call, receiver)
+        return method in self.dividing or (method == "set_defaults" and bool(self._given.switches))
+
+    def declare(self, call: Call, receiver: Value) -> Switch | None:
+        """Add the option that a call describes to the parser, or to a part of it."""
+        texts = self.texts_of(call, call.values)
+        if not texts or not texts[0].startswith(_FLAG_STARTS):
+            return None  # a positional argument is no option
+        self._harmless_from = None
+        command = self.parser_of(receiver)
+        switch = self.sites.switch(call, texts, texts, "")
+        named = switch.usual("dest")
+        switch.destination = named if isinstance(named, str) else switch.name.lstrip("-+").replace("-", "_")
+        switch.group = self.title_of(receiver)
+        if "default" not in switch.keywords and (preset := self._preset(command, switch)):
+            switch.keywords["default"] = preset
+        self.add(command, switch)
+        return switch
+
+    def _preset(self, command: Command, switch: Switch) -> Argument | None:
+        """The default that the parser held for the switch before it was declared."""
+        general = command.settings.get("argument_default")
+        declared = self._later.instead_of(command, None if general is None else Argument(general))
+        fallback = actions.declared_default(switch)
+        return self._later.instead_of((command, switch.destination), declared, fallback)
+
+    def _set_defaults(self, call: Call, command: Command) -> None:
+        machine = self.context.machine
+        if not call.complete:
+            for key in (command, *command.switches):
+                self._later.give(machine, key, Argument(Unknown()))
+        for destination, default in call.kwargs.items():
+            self._later.give(machine, (command, destination), default)
+            for switch in command.switches:
+                if switch.destination == destination:
+                    self._later.give(machine, switch, default)
+
+    def _warn_if_handed_on(self, call: Call, name: str) -> None:
+        if self._harmless_from is not None or not any(map(self.command_of, _objects_among(call))):
+            return
+        if self._may_add_options(call, name):
+            what = f"install {name.partition('.')[0]}" if name else "document the function that it stands for"
+            message = f"this call cannot be followed, so options that it adds to the parser are missing; {what}"
+            self.context.incomplete(call.frame, call.node, message)
+
+    def _may_add_options(self, call: Call, name: str) -> bool:
+        callee = call.callee
+        if isinstance(callee, Bound):
+            return isinstance(callee.receiver, Unknown)
+        if isinstance(callee, External):
+            return not self.context.is_understood(name) and not name.startswith("argcomplete.")
+        return isinstance(callee, Unknown)
+
+    def _new_instance(self, call: Call, name: str) -> Value:
+        """Make a parser, if the call is that of the parser's class or of a subclass that leaves it the work."""
+        if name == self.maker:
+            return self.part_of(self.new_parser(call))
+        if name == f"{self.maker}.__init__":
+            instance = call.callee.receiver if isinstance(call.callee, Bound) else next(iter(call.values), None)
+            if isinstance(instance, Instance):
+                self.stands_for(instance, self.new_parser(call))
+            return None
+        if self._is_subclass(call.callee) and not isinstance(call.callee.find("__init__"), Function):
+            instance = Instance(call.callee)
+            self.stands_for(instance, self.new_parser(call))
+            return instance
+        return NOT_MINE
+
+    def _is_subclass(self, value: Value) -> bool:
+        return isinstance(value, Class) and self.maker in value.external_bases
+
+    def _instance_of(self, cls: Class) -> Value:
+        initialiser = cls.find("__init__")
+        parameters = parameters_of(initialiser)[1:] if isinstance(initialiser, Function) else []
+        needed = [Unknown() for parameter in parameters if parameter.arg not in initialiser.defaults]
+        return self.context.machine.attempt(call_value, cls.frame, cls, *needed)
+
+
+def _seems_to_declare(call: Call, receiver: Value) -> bool:
+    """A web framework's `add_argument("page")` and a browser's `add_argument("--headless")` declare nothing."""
+    if isinstance(receiver, OpaqueCall) and len(call.args) + len(call.kwargs) < 2:
+        return False
+    first = next(iter(call.values), None)
+    return not isinstance(first, str) or first.startswith(_FLAG_STARTS)
+
+
+def _objects_among(call: Call) -> list[Value]:
+    return [value for value in (*call.values, *call.keywords.values()) if isinstance(value, Unknown | Instance)]
+
+
+def _method_name(call: Call, name: str) -> str:
+    if isinstance(call.callee, Bound) and isinstance(call.callee.method, str):
+        return call.callee.method
+    if isinstance(call.callee, Bound):
+        return last_part(name)
+    method = written_method(call)
+    return method.attr if method else ""

@@ -1,0 +1,47 @@
+"""python-decouple."""
+
+from __future__ import annotations
+
+import operator
+import shlex
+
+from ..interpreter import Apply, Choice, OpaqueCall, Unknown, Value, call_value
+from ..loaders.python.declarations import facts
+from ..loaders.python.declarations.declaration import in_order
+from .shared.variable_readers import Booleans, Request, VariableReader, builtin_name
+
+_POSITIONS = in_order(facts.NAME, facts.DEFAULT, facts.TYPE)
+
+
+class Decouple(VariableReader):
+    """`config("PORT", default=80, cast=int)`, which casts the default as it does a text."""
+
+    packages = ("decouple",)
+    machinery = ("decouple.*Config",)
+    readers = dict.fromkeys(("decouple.config", "decouple.*Config.__call__", "decouple.*Config.get"), _POSITIONS)
+    booleans = Booleans("1 true yes on t y", "0 false no off f n")
+
+    def when_set(self, request: Request, text: Value) -> Value:
+        if builtin_name(request.cast) == "bool":
+            return Choice(Apply(operator.not_, (text,)), False, self.booleans.read(text))
+        if isinstance(request.cast, OpaqueCall) and request.cast.maker == "decouple.Csv":
+            is_plain = not request.cast.args and not request.cast.kwargs
+            return Apply(_comma_separated, (text,)) if is_plain else Unknown((text,))
+        return super().when_set(request, text)
+
+    def when_unset(self, request: Request) -> Value:
+        if request.cast is None:
+            return request.default
+        default = self.context.machine.freeze(request.default)
+        if builtin_name(request.cast) == "bool":
+            return self.when_set(request, Apply(str, (default,)))
+        if isinstance(request.cast, OpaqueCall):
+            return self.when_set(request, default)
+        return call_value(request.call.frame, request.cast, request.default)
+
+
+def _comma_separated(text: str | None) -> list[str]:
+    lexer = shlex.shlex("" if text is None else text, posix=True)
+    lexer.whitespace = ","
+    lexer.whitespace_split = True
+    return [part.strip() for part in lexer]

@@ -1,0 +1,251 @@
+"""`getattr(settings, "NAME", default)`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Apply,
+    Argument,
+    Call,
+    Choice,
+    External,
+    Frame,
+    Function,
+    Import,
+    Object,
+    Unknown,
+    Value,
+    evaluate,
+    summarise,
+    terms_in,
+    written_name,
+)
+from sphinx_configdoc.loaders.python.candidate import Candidate, span_of
+from sphinx_configdoc.loaders.python.context import Context
+from sphinx_configdoc.loaders.python.library import NOT_MINE, Library
+from sphinx_configdoc.source.syntax import targets_of
+
+from ..shared.entries import with_facts
+from .own_settings import OWN_SETTINGS
+
+_SETTINGS = "django.conf.settings"
+_REFLECTING = ("builtins.getattr", "builtins.hasattr", "builtins.setattr")
+_Store = ast.Assign | ast.AnnAssign
+
+
+@dataclass
+class _Read:
+    """A place that asks for a setting."""
+
+    call: Call
+    #: `UNBOUND` if the call only asks whether the setting is there.
+    default: Value
+
+
+class DjangoSettings(Library):
+    """The user's settings module is like the environment: a default is what holds while it sets nothing."""
+
+    known = (_SETTINGS, f"{_SETTINGS}.*")
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._reads: dict[str, list[_Read]] = {}
+        #: The settings that the code has set by `setattr`.
+        self._assigned: set[str] = set()
+        self._stores: dict[ast.AST, dict[str, list[_Store]]] = {}
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        if name not in _REFLECTING or len(call.args) < 2:
+            return NOT_MINE
+        machine = self.context.machine
+        if not _is_settings(call.args[0]):
+            return NOT_MINE
+        key, *rest = map(machine.resolved, call.values[1:])
+        if not isinstance(key, str):
+            return machine.unknown(*rest)
+        self.context.registry.claim()
+        if name == "builtins.setattr":
+            self._assign(call, key, rest)
+            return None
+        return self._read(call, name, key, rest)
+
+    def _read(self, call: Call, name: str, key: str, rest: list[Value]) -> Value:
+        machine = self.context.machine
+        if key in OWN_SETTINGS or self._is_assigned(call, key):
+            return machine.unknown(*rest)
+        is_left_out = Apply(_is_left_out, (key,))
+        if name == "builtins.hasattr":
+            self._reads.setdefault(key, []).append(_Read(call, UNBOUND))
+            return Choice(is_left_out, False, True)
+        if not rest:
+            return machine.unknown()
+        self._reads.setdefault(key, []).append(_Read(call, machine.freeze(rest[0])))
+        # A choice between objects would keep `callable` and the like from being decided.
+        return rest[0] if isinstance(rest[0], Function) else Choice(is_left_out, rest[0], Unknown())
+
+    def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
+        if not self._reads:
+            return candidates
+        taken = self._give_keys([candidate for candidate in candidates if not _key_of(candidate)])
+        taken.update(filter(None, map(_key_of, candidates)))
+        result = list(candidates)
+        for key, all_reads in list(self._reads.items()):
+            reads = list(filter(self._is_the_targets, all_reads))
+            if reads and key not in taken and (own := self._own_candidate(key, reads)):
+                _insert_by_line(result, own)
+        return result
+
+    def _give_keys(self, candidates: list[Candidate]) -> set[str]:
+        """Give each setting to the candidate that stands for it, and return the settings that have found one."""
+        read_by = {candidate: self._keys_in(candidate) for candidate in candidates}
+        taken: set[str] = set()
+        for fits in (self._is_named_after, self._only_passes_on):
+            for candidate in list(read_by):
+                key = next((key for key in read_by[candidate] if key not in taken and fits(candidate, key)), None)
+                if key:
+                    taken.add(key)
+                    set_in_settings(candidate, key)
+                    _show_only_fallback(candidate, self._reads[key])
+                    del read_by[candidate]
+        return taken
+
+    def _assign(self, call: Call, key: str, given: list[Value]) -> None:
+        reads = self._reads.get(key, [])
+        if given and reads and reads[-1].default is UNBOUND:
+            reads[-1].default = self.context.machine.freeze(given[0])
+        self._assigned.add(key)
+
+    def _is_assigned(self, call: Call, key: str) -> bool:
+        """Whether the code itself may have set the setting by now."""
+        line = call.node.lineno if call.node else 0
+        return key in self._assigned or any(
+            (store.end_lineno or 0) < line for store in self._stores_of(call.frame, key)
+        )
+
+    def _stores_of(self, frame: Frame, key: str) -> list[_Store]:
+        """Each `settings.KEY = ...` of the frame's file."""
+        tree = frame.source.tree
+        if tree not in self._stores:
+            found = self._stores[tree] = {}
+            for statement in ast.walk(tree):
+                if not isinstance(statement, _Store):
+                    continue
+                for target in targets_of(statement):
+                    if isinstance(target, ast.Attribute) and written_name(frame, target.value)[0] == _SETTINGS:
+                        found.setdefault(target.attr, []).append(statement)
+        return sorted(self._stores[tree].get(key, []), key=lambda statement: statement.lineno)
+
+    def _keys_in(self, candidate: Candidate) -> list[str]:
+        machine = self.context.machine
+        value = machine.attempt(machine.freeze, candidate.value)
+        if isinstance(value, Function):
+            return [key for key, reads in self._reads.items() if any(read.default is value for read in reads)]
+        tests = (term for term in terms_in(value) if isinstance(term, Apply) and term.function is _is_left_out)
+        return list(dict.fromkeys(test.args[0] for test in tests))
+
+    def _is_named_after(self, candidate: Candidate, key: str) -> bool:
+        name = candidate.name.rpartition(".")[2].upper()
+        is_named = key == name or key.endswith(f"_{name}")
+        # After `getattr(settings, "NAME", None)`, the code works the default out.
+        is_open = any(read.default is None or read.default is UNBOUND for read in self._reads[key])
+        return is_named and (is_open or self._has_its_default(candidate, key))
+
+    def _only_passes_on(self, candidate: Candidate, key: str) -> bool:
+        first = self._keys_in(candidate)[0]
+        is_public = not candidate.name.startswith("_")
+        return is_public and key == first and self._has_its_default(candidate, key, must_be_known=True)
+
+    def _has_its_default(self, candidate: Candidate, key: str, must_be_known: bool = False) -> bool:
+        machine = self.context.machine
+        value = machine.attempt(machine.freeze, candidate.value)
+        own = summarise(value).default
+        for read in self._reads[key]:
+            is_direct = isinstance(value, Choice) and value.then is read.default
+            if is_direct or (isinstance(value, Object) and value is read.default):
+                return True
+            if own == summarise(read.default).default and (own or not must_be_known):
+                return True
+        return False
+
+    def _own_candidate(self, key: str, reads: list[_Read]) -> Candidate | None:
+        """The candidate of a setting that the target asks for, but keeps under no name of its own."""
+        with_default = [read for read in reads if read.default is not UNBOUND]
+        stores = self._stores_of(reads[0].call.frame, key)
+        if not with_default and not stores:
+            return None
+        candidate = _candidate_at(key, (with_default or reads)[0], stores)
+        # Another place has another fallback, or replaces the value.
+        if not _are_alike(with_default) or len(stores) > 1:
+            candidate.value = Unknown()
+        set_in_settings(candidate, key)
+        return self.context.counted(candidate)
+
+    def _is_the_targets(self, read: _Read) -> bool:
+        call = read.call
+        frame = call.frame
+        is_in_target = frame.module.name == self.context.target.location.name
+        return is_in_target and call.node is not None and (frame.module.whole or frame.function is not None)
+
+
+def set_in_settings(candidate: Candidate, key: str) -> None:
+    """Say that users set the option under this name in their settings module."""
+    candidate.setter = f"{key} = {{value}}"
+    if key != candidate.name:
+        candidate.amendments += (partial(with_facts, key=key),)
+
+
+def _is_settings(owner: Argument) -> bool:
+    if owner.frame and owner.node and written_name(owner.frame, owner.node)[0] == _SETTINGS:
+        return True
+    return isinstance(owner.value, External | Import) and owner.value.name == _SETTINGS
+
+
+def _show_only_fallback(candidate: Candidate, reads: list[_Read]) -> None:
+    """Under the setting's own name, the `getattr` around its default says nothing more."""
+    for read in reads:
+        if read.call.node is candidate.span.value and len(read.call.args) == 3:
+            candidate.expression = read.call.args[2].text
+
+
+def _key_of(candidate: Candidate) -> str | None:
+    """The key that django-appconf has given the candidate."""
+    return candidate.setter.partition(" ")[0] if candidate.kind == "named" and candidate.setter else None
+
+
+def _are_alike(reads: list[_Read]) -> bool:
+    return len({summarise(read.default).default for read in reads}) < 2
+
+
+def _candidate_at(key: str, read: _Read, stores: list[_Store]) -> Candidate:
+    frame, node = read.call.frame, read.call.node
+    assert node
+    candidate = Candidate(key, span_of(frame, key, node, node), frame, read.default, kind="named")
+    written = read.call.args[2].node if len(read.call.args) > 2 else None
+    if stores and stores[0].value:
+        candidate.span = span_of(frame, key, stores[0], stores[0].value)
+        if read.default is UNBOUND:
+            written = stores[0].value
+            candidate.value = frame.machine.attempt(evaluate, frame, written)
+    # The name of a helper's parameter tells a reader nothing.
+    if written and not (isinstance(written, ast.Name) and written.id.islower()):
+        candidate.expression = frame.source.segment(written)
+    return candidate
+
+
+def _is_left_out(key: str) -> bool:
+    """Marks a value as the fallback of a setting."""
+    return True
+
+
+def _insert_by_line(candidates: list[Candidate], new: Candidate) -> None:
+    later = (
+        position
+        for position, candidate in enumerate(candidates)
+        if candidate.span.source is new.span.source and candidate.span.first > new.span.first
+    )
+    candidates.insert(next(later, len(candidates)), new)

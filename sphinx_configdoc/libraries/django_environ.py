@@ -1,0 +1,129 @@
+"""django-environ."""
+
+from __future__ import annotations
+
+import operator
+from dataclasses import replace
+
+from ..interpreter import UNBOUND, Apply, Call, Choice, External, Unknown, Value, is_unset, variable_text
+from ..loaders.python.declarations import facts
+from ..loaders.python.declarations.arguments import Position, argument_at
+from ..model.option import Fact
+from .shared.variable_readers import Booleans, Request, VariableReader, builtin_name
+
+_WITH_CAST: dict[Fact, Position] = {facts.NAME: (0, "var"), facts.TYPE: 1, facts.DEFAULT: 2}
+_WITHOUT_CAST: dict[Fact, Position] = {facts.NAME: (0, "var"), facts.DEFAULT: 1}
+_CASTING = ("__call__", "get_value")
+_CONTAINERS = ("list", "tuple", "dict")
+_TYPED = ("str", "bool", "int", "float", "json")
+#: These parse the default too, into something that has no literal. Each has the variable that it reads unless told.
+_PARSING = {
+    **dict.fromkeys(("bytes", "url", "path")),
+    **dict.fromkeys(("db", "db_url"), "DATABASE_URL"),
+    **dict.fromkeys(("cache", "cache_url"), "CACHE_URL"),
+    **dict.fromkeys(("email", "email_url"), "EMAIL_URL"),
+    **dict.fromkeys(("channels", "channels_url"), "CHANNELS_URL"),
+    "search_url": "SEARCH_URL",
+}
+
+
+class DjangoEnviron(VariableReader):
+    """`env("DEBUG")`, with casts and defaults from the call or from the scheme in `Env(DEBUG=(bool, False))`."""
+
+    packages = ("environ",)
+    machinery = ("environ.*Env",)
+    readers = {
+        **{f"environ.*Env.{method}": _WITH_CAST for method in (*_CASTING, *_CONTAINERS)},
+        **{f"environ.*Env.{method}": _WITHOUT_CAST for method in (*_TYPED, *_PARSING)},
+    }
+    booleans = Booleans("1 true yes on y ok", "0 false no off n", strict=False)
+
+    def settings_of(self, call: Call) -> dict[str, Value]:
+        is_file_aware = isinstance(call.callee, External) and call.callee.name.endswith("FileAwareEnv")
+        return {"scheme": call.keywords, "is_file_aware": is_file_aware}
+
+    def default_variable(self, method: str) -> str | None:
+        return _PARSING.get(method)
+
+    def prepare(self, request: Request) -> bool:
+        scheme = self.context.machine.freeze(request.settings.get("scheme", {}))
+        if not isinstance(scheme, dict) or not self.add_prefix(request, "prefix"):
+            return False
+        if request.method not in _CASTING:
+            request.cast = External(f"builtins.{request.method}")
+        row = scheme.get(request.variable)
+        cast, default = row if isinstance(row, tuple | list) and len(row) == 2 else (row, UNBOUND)
+        if request.default is UNBOUND:
+            request.default = default
+        request.cast = request.cast or cast or self._cast_like_default(request)
+        return not isinstance(row, Unknown)
+
+    def _cast_like_default(self, request: Request) -> Value:
+        if request.default is None or request.default is UNBOUND or request.settings.get("smart_cast") is False:
+            return None
+        usual = self.context.machine.settle(request.default)
+        return None if usual is None else External(f"builtins.{type(usual).__name__}")
+
+    def read(self, request: Request) -> Value:
+        direct = super().read(request)
+        if not request.settings.get("is_file_aware"):
+            return direct
+        path = variable_text(request.call.frame, f"{request.variable}_FILE")
+        return Choice(is_unset(path), direct, Unknown((path,)))
+
+    def when_set(self, request: Request, text: Value) -> Value:
+        if request.method in _PARSING or _is_rewritten(request):
+            return Unknown((text,))
+        value = self._parsed(request, text)
+        if request.default is None:
+            return Choice(Apply(operator.not_, (text,)), None, value)
+        is_text = isinstance(request.default, str) and not request.default.startswith("$")
+        if is_text and builtin_name(request.cast) != "str" and not _parses_default(request):
+            # A text that equals the default is taken for it, and so is not parsed.
+            return Choice(Apply(operator.eq, (text, request.default)), request.default, value)
+        return value
+
+    def when_unset(self, request: Request) -> Value:
+        machine = self.context.machine
+        usual = machine.settle(request.default)
+        if isinstance(usual, str) and usual.startswith("$"):
+            return self._proxied(request, usual.lstrip("$"))
+        if request.method in _PARSING or _is_rewritten(request):
+            return machine.unknown(request.default)
+        if usual is not None and _parses_default(request):
+            return self._parsed(request, usual) if isinstance(request.default, str) else Unknown((request.default,))
+        return request.default
+
+    def _proxied(self, request: Request, name: str) -> Value:
+        """A default of `$NAME` stands for that variable, which then has to be set."""
+        other = replace(request, variable=name, default=UNBOUND)
+        if builtin_name(request.cast) != "str":
+            other.cast = Unknown()  # the text is parsed twice, which only some casts bear
+        return self.read(other) if self.add_prefix(other, "prefix") else Unknown()
+
+    def _parsed(self, request: Request, text: Value) -> Value:
+        type_name = builtin_name(request.cast)
+        has_item_cast = request.method in _CONTAINERS and argument_at(request.call, (1, "cast"))
+        if type_name == "list" and not has_item_cast:
+            return Apply(_comma_separated, (text,))
+        is_own_syntax = isinstance(request.cast, list | tuple | dict) or request.method == "json"
+        if is_own_syntax or type_name in _CONTAINERS:
+            return Unknown((text,))
+        return super().when_set(request, text)
+
+
+def _parses_default(request: Request) -> bool:
+    given = argument_at(request.call, (3, "parse_default")) if request.method in _CASTING else None
+    return given is not None and bool(given.value)
+
+
+def _is_rewritten(request: Request) -> bool:
+    """Whether escapes in the text are replaced."""
+    multiline = argument_at(request.call, (2, "multiline")) if request.method == "str" else None
+    if multiline and multiline.value is not False:
+        return True
+    return bool(request.settings.get("escape_proxy")) and "\\$" in str(request.default)
+
+
+def _comma_separated(text: str) -> list[str]:
+    return [part for part in text.split(",") if part]

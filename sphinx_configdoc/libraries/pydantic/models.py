@@ -1,0 +1,198 @@
+"""Which attributes of a model or a pydantic dataclass are fields, and what its own `__init__` passes on."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Argument,
+    Call,
+    Class,
+    External,
+    Function,
+    Instance,
+    Member,
+    Object,
+    Unknown,
+    Value,
+)
+from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.collect.bindings import Binding
+from sphinx_configdoc.loaders.python.collect.classes import own_bindings
+from sphinx_configdoc.loaders.python.context import Context
+from sphinx_configdoc.loaders.python.declarations import defaults, facts
+from sphinx_configdoc.loaders.python.describe.annotations import Annotation, Part, annotation_of
+
+from ..shared.models import (
+    DataclassReader,
+    Decorators,
+    Field,
+    aside,
+    call_hook,
+    is_no_default,
+    pin,
+    warn_of_hook,
+    wrapper_of,
+)
+from .bounds import builtin_behind, name_of
+from .configuration import Configuration, as_dict, configuration_of, configuration_of_version_1, settled
+from .findings import Findings
+from .rules import Rules
+
+
+class ModelClassReader(Rules):
+    """Reads a subclass of `BaseModel`."""
+
+    hook_names = ("__init__", "model_post_init")
+
+    def __init__(self, context: Context, cls: Class, findings: Findings) -> None:
+        super().__init__(context, cls)
+        self.findings = findings
+
+    @cached_property
+    def is_version_1(self) -> bool:
+        if self.findings.is_version_1 or any(name.startswith("pydantic.v1.") for name in self.cls.external_bases):
+            return True
+        if any(name.startswith("pydantic_settings.") for name in self.cls.external_bases):
+            return False
+        # Version 2 refuses a field that has no annotation.
+        lineage = list(filter(_is_model, self.cls.readable_lineage))
+        if any("model_config" in ancestor.scope.names for ancestor in lineage):
+            return False
+        return any(self._unannotated(ancestor) for ancestor in lineage)
+
+    def read_configuration(self) -> Configuration | None:
+        if self.is_version_1:
+            return configuration_of_version_1(self.context, self.cls)
+        return configuration_of(self.context, self.cls)
+
+    def adds_fields(self, ancestor: Class) -> bool:
+        return _is_model(ancestor) or not self.is_version_1
+
+    def own_fields(self, ancestor: Class) -> dict[str, Binding]:
+        fields = {
+            name: binding for name, binding in super().own_fields(ancestor).items() if self._is_field(name, binding)
+        }
+        return fields | self._unannotated(ancestor) if self.is_version_1 else fields
+
+    def _is_field(self, name: str, binding: Binding) -> bool:
+        if name.startswith("_") or name == "model_config":
+            return False
+        if wrapper_of(binding) != "Final" or not binding.chosen.assigns:
+            return True
+        is_call = self.context.registry.declaration_of(binding.chosen.frame.scope.names.get(name)) is not None
+        return is_call and self.is_version_1
+
+    def _unannotated(self, cls: Class) -> dict[str, Binding]:
+        return {
+            name: binding
+            for name, binding in own_bindings(cls).items()
+            if binding.sites and not binding.annotation and self._is_plain_field(cls, name)
+        }
+
+    def _is_plain_field(self, cls: Class, name: str) -> bool:
+        if name.startswith("_") or name == "model_config" or _is_class_variable(cls, name):
+            return False
+        value = self.context.machine.resolved(cls.scope.names.get(name))
+        if self.context.registry.declaration_of(value) or isinstance(value, Instance):
+            return True
+        is_machinery = name_of(value).startswith(("builtins.", "functools.", "pydantic.")) or type(value) is Unknown
+        return not is_machinery and (not isinstance(value, Object) or isinstance(value, Member))
+
+    def is_option(self, owner: Class, name: str, candidate: Candidate) -> bool:
+        value = self.context.machine.resolved(candidate.value)
+        if value is ... or is_no_default(value):
+            candidate.value, candidate.expression = UNBOUND, None
+        elif self.is_version_1 and _is_left_open(candidate) and _allows_none(annotation_of(self.context, candidate)):
+            pin(candidate, Argument(None))
+        return True
+
+    def name_field(self, field: Field) -> None:
+        if field.candidate.annotation is None:  # version 1 takes the type from the default
+            default = self.context.machine.settle(defaults.value_of(field.candidate))
+            field.annotation = Annotation(parts=[Part(_type_of(default), [])])
+        super().name_field(field)
+
+    @cached_property
+    def passed(self) -> dict[str, Argument] | None:
+        """What the class's own `__init__` passes to pydantic's when it is given nothing; None if that is unknown."""
+        initialiser = self.cls.find("__init__")
+        if not isinstance(initialiser, Function):
+            return {}
+        instance = Instance(self.cls)
+        aside(self.context, lambda: call_hook(initialiser, instance))
+        calls: list[Call] = self.findings.initialisers.get(instance, [])
+        if len(calls) == 1 and calls[0].complete:
+            return calls[0].kwargs
+        warn_of_hook(self, initialiser)
+        return None
+
+    def is_forced(self, field: Field) -> bool:
+        """Whether the class's own `__init__` may give the field a value."""
+        return self.passed is None or any(keyword in self.passed for keyword in field.keywords)
+
+    def takes_keyword(self, keyword: str) -> bool:
+        return self.passed is not None and keyword not in self.passed and super().takes_keyword(keyword)
+
+    def prepare_defaults(self, fields: list[Field]) -> None:
+        for field in filter(self.is_forced, fields):
+            self._force(field)
+        super().prepare_defaults(fields)
+
+    def _force(self, field: Field) -> None:
+        passed = self.passed or {}
+        argument = next((passed[keyword] for keyword in field.keywords if keyword in passed), None)
+        if argument is None:
+            field.default = Unknown()
+            return
+        pin(field.candidate, Argument(argument.value))
+        field.default = self.context.machine.attempt(self.accepted, replace(field, given=argument), argument.value)
+
+
+def _is_model(cls: Class) -> bool:
+    return any(name.startswith("pydantic") for name in cls.external_bases)
+
+
+def _is_class_variable(cls: Class, name: str) -> bool:
+    bindings = (own_bindings(ancestor).get(name) for ancestor in cls.readable_lineage[1:])
+    return any(binding and wrapper_of(binding) in ("ClassVar", "Final") for binding in bindings)
+
+
+def _is_left_open(candidate: Candidate) -> bool:
+    """Whether the field gives neither a default nor `...`."""
+    if candidate.declaration:
+        return not {facts.DEFAULT, facts.DEFAULT_FACTORY} & candidate.declaration.facts.keys()
+    return candidate.value is UNBOUND
+
+
+def _allows_none(annotation: Annotation) -> bool:
+    return any(member is None or builtin_behind(member) in ("any", "object") for member in annotation.members)
+
+
+def _type_of(default: Value) -> Value:
+    if isinstance(default, Instance):
+        return default.of
+    if isinstance(default, Member):
+        return default.owner
+    if isinstance(default, Object | Unknown):
+        return Unknown()
+    return External(f"builtins.{type(default).__name__}")
+
+
+class ValidatedDataclassReader(Rules, DataclassReader):
+    """Reads a class under pydantic's own `dataclass`."""
+
+    def __init__(self, context: Context, cls: Class, decorators: Decorators, findings: Findings) -> None:
+        super().__init__(context, cls, decorators)
+        self.findings = findings
+
+    def is_modelled(self) -> bool:
+        return False  # the constructor validates
+
+    def read_configuration(self) -> Configuration | None:
+        decorator = self.decorators.of(self.cls)
+        given = decorator.keywords.get("config") if decorator else None
+        found = as_dict(self.context, given or {})
+        return found and settled(self.context, found)

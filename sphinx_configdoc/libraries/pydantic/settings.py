@@ -1,0 +1,123 @@
+"""A settings class, whose fields are also read from the environment."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+
+from sphinx_configdoc.interpreter import Function, Unknown, Value
+from sphinx_configdoc.loaders.python.declarations import facts
+
+from ..shared.models import Field, Place, Variables
+from .configuration import Configuration, settled
+from .models import ModelClassReader
+from .names import argument_of, configured
+from .sources import Sources, sources_of
+from .variables import FieldVariables, Route, Source
+
+_MUST_BE_KNOWN = ("case_sensitive", "env_nested_delimiter", "env_nested_max_split", "env_prefix_target")
+
+
+class SettingsReader(ModelClassReader):
+    """Reads a subclass of `BaseSettings`."""
+
+    @cached_property
+    def _sources(self) -> Sources | None:
+        config = self.configuration or {}
+        if not self.is_version_1:
+            return sources_of(self.context, self.cls, self.cls.find("settings_customise_sources"))
+        if "prepare_field" in config:
+            return None
+        sources = sources_of(self.context, self.cls, config.get("customise_sources"))
+        return sources and replace(
+            sources, parses=sources.parses or bool({"parse_env_var", "json_loads"} & set(config))
+        )
+
+    @cached_property
+    def _source(self) -> Source | None:
+        """The source of variables; None if there is none, or it cannot be known."""
+        if self.configuration is None or self.passed is None:
+            return None
+        sources = self._sources
+        if sources and sources.environment is None:
+            return None
+        config = self._configuration_with(sources) if sources else None
+        if sources is None or config is None:
+            self._warn_of_variables(sources)
+            return None
+        return Source(config, self.is_version_1, sources.parses)
+
+    def _warn_of_variables(self, sources: Sources | None) -> None:
+        """A method that many classes inherit is one cause, so it gets one warning."""
+        method = self.cls.find("settings_customise_sources")
+        cause = method.owner if sources is None and isinstance(method, Function) else None
+        self.warn("variables", "let `env_prefix` and pydantic's own source name them", cause)
+
+    def _configuration_with(self, sources: Sources) -> Configuration | None:
+        stated = self._passed_options()
+        if stated and sources.environment:
+            return None  # a source that the project makes does not see them
+        config = {**(self.configuration or {}), **stated, **(sources.environment or {})}
+        if not isinstance(config.get("env_prefix", ""), str):
+            return None
+        return None if any(isinstance(config.get(key), Unknown) for key in _MUST_BE_KNOWN) else config
+
+    def _passed_options(self) -> Configuration:
+        """`_env_prefix=` and its like, as the class's own `__init__` passes them on."""
+        passed = {name[1:]: argument.value for name, argument in (self.passed or {}).items() if name.startswith("_")}
+        return {name: value for name, value in settled(self.context, passed).items() if value is not None}
+
+    def takes_keyword(self, keyword: str) -> bool:
+        return (self._sources is None or self._sources.takes_arguments) and super().takes_keyword(keyword)
+
+    def completed(self, place: Place, fields: list[Field]) -> Place:
+        # `_env_file=` and its like are no fields. Those that change which variables are read stay unknown.
+        if place.overrides:
+            overrides = {name: given for name, given in place.overrides.items() if not name.startswith("_env_file")}
+            place = replace(place, overrides=overrides)
+        return super().completed(place, fields)
+
+    def variables_of(self, field: Field, place: Place) -> Variables | None:
+        inherited = super().variables_of(field, place)
+        own = self._own_variables(field) if place.is_default and not field.given and not self.is_forced(field) else None
+        if own is None:
+            return inherited
+        if isinstance(inherited, FieldVariables):
+            return replace(inherited, routes=(*inherited.routes, *own.routes))
+        return own
+
+    def _own_variables(self, field: Field) -> FieldVariables | None:
+        source = self._source
+        if source is None:
+            return None
+        heads = self._heads_in_version_1(field, source) if self.is_version_1 else self._heads(field, source)
+        if not heads:
+            return None
+        declaration = field.candidate.declaration
+        has_factory = declaration is not None and facts.DEFAULT_FACTORY in declaration.facts
+        merges = source.config.get("nested_model_default_partial_update") is True and not has_factory
+        return FieldVariables(tuple(Route(source, head) for head in heads), merges)
+
+    def _heads(self, field: Field, source: Source) -> list[str]:
+        names = self.names_of(field)
+        if names is None:
+            return []
+        target = source.config.get("env_prefix_target", "variable")
+        of_alias = source.prefix if target in ("alias", "all") else ""
+        of_name = source.prefix if target in ("variable", "all") else ""
+        return [*(of_alias + alias for alias in names.aliases), *(of_name + name for name in names.plain)]
+
+    def _heads_in_version_1(self, field: Field, source: Source) -> list[str]:
+        given: Value = configured(field.name, source.config).get("env") or argument_of(
+            self.context, field.candidate, "env"
+        )
+        given = self.context.machine.settle(given)
+        if given is None:
+            return [source.prefix + field.name]
+        if isinstance(given, set | frozenset):
+            given = sorted(given, key=str)
+        names = given if isinstance(given, list | tuple) else [given]
+        if not all(isinstance(name, str) for name in names):
+            self.warn("variables", "give `env` as a text")
+            return []
+        return list(names)

@@ -1,0 +1,154 @@
+"""Find a model's validators, and run those of a field."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from sphinx_configdoc.interpreter import (
+    Choice,
+    Class,
+    Failure,
+    Frame,
+    Function,
+    OpaqueCall,
+    Unknown,
+    Value,
+    call_value,
+    operand,
+    parameters_of,
+    prepare,
+    written_name,
+)
+from sphinx_configdoc.loaders.python.context import Context
+from sphinx_configdoc.loaders.python.describe.annotations import Annotation
+from sphinx_configdoc.loaders.python.library import first_match
+from sphinx_configdoc.source.syntax import last_part
+
+from ..shared.models import aside, call_hook
+from .bounds import own_name
+from .conversion import changes_values
+from .findings import DECORATORS
+
+_MODES = {"BeforeValidator": "before", "AfterValidator": "after", "PlainValidator": "plain"}
+
+
+@dataclass(frozen=True)
+class Validator:
+    """A function that pydantic calls with a field's value, or with the whole model's."""
+
+    function: Value
+    #: "before", "after" or "plain"; anything else is not modelled.
+    mode: str
+    #: Empty for a validator of the whole model.
+    fields: tuple[Value, ...] = ()
+    #: It also runs on a default.
+    always: bool = False
+    #: It gets the values as a dict, and not the instance.
+    takes_dict: bool = False
+
+    def is_for(self, name: str) -> bool:
+        """Whether it may validate the field."""
+        return any(field in (name, "*") or not isinstance(field, str) for field in self.fields)
+
+    def run(self, cls: Class, value: Value) -> Value:
+        """What it makes of a value."""
+        function = self.function
+        if not isinstance(function, Function):
+            return call_value(cls.frame, function, value)
+        takes_class = [parameter.arg for parameter in parameters_of(function)[:1]] == ["cls"]
+        return call_hook(function, cls if takes_class else None, value)
+
+
+def validators_of(cls: Class) -> list[Validator]:
+    """The validators that the class and its ancestors declare. One takes the place of another of its name."""
+    found: dict[str, Validator] = {}
+    for ancestor in reversed(cls.readable_lineage):
+        for name, decorator, function in _decorated(ancestor):
+            if validator := _read(ancestor.frame, decorator, function):
+                is_overridden = cls.find(name) is not ancestor.scope.names.get(name)
+                found[name] = replace(validator, function=cls.find(name)) if is_overridden else validator
+    return list(found.values())
+
+
+def _decorated(cls: Class) -> Iterator[tuple[str, ast.expr, Value]]:
+    """Each name, decorator and function of `@decorator def name`, and of `name = decorator(function)`."""
+    for statement in cls.node.body:
+        match statement:
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                for decorator in statement.decorator_list:
+                    yield statement.name, decorator, cls.scope.names.get(statement.name, Unknown())
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call(func=ast.Call() as decorator, args=[given])):
+                if _verb(cls.frame, decorator):
+                    yield name, decorator, cls.frame.machine.attempt(operand, cls.frame, given)
+
+
+def _verb(frame: Frame, decorator: ast.expr) -> str | None:
+    name = written_name(frame, decorator.func if isinstance(decorator, ast.Call) else decorator)[0]
+    return last_part(name) if first_match(name, DECORATORS) else None
+
+
+def _read(frame: Frame, decorator: ast.expr, function: Value) -> Validator | None:
+    verb = _verb(frame, decorator)
+    if verb is None:
+        return None
+    fields, options = _arguments(frame, decorator)
+    mode = options.get("mode", "before" if options.get("pre") else "after")
+    if not isinstance(mode, str) or options.get("each_item") or "**" in options:
+        mode = "unknown"
+    if verb in ("model_validator", "root_validator"):
+        return Validator(function, mode, takes_dict=verb == "root_validator" or mode != "after")
+    return Validator(function, mode, fields or (Unknown(),), always=bool(options.get("always")))
+
+
+def _arguments(frame: Frame, decorator: ast.expr) -> tuple[tuple[Value, ...], dict[str, Value]]:
+    if not isinstance(decorator, ast.Call):
+        return (), {}
+    machine = frame.machine
+    call = machine.attempt(prepare, frame, decorator)
+    if isinstance(call, Unknown):
+        return (), {"**": call}
+    return tuple(map(machine.settle, call.values)), {key: machine.settle(item) for key, item in call.keywords.items()}
+
+
+def annotated_validators(annotation: Annotation) -> list[Validator]:
+    """The validators around the whole of an annotation, innermost first."""
+    found = []
+    for item in filter(changes_values, annotation.outer_metadata):
+        given = [*item.args, item.kwargs.get("func")] if isinstance(item, OpaqueCall) else [None]
+        found.append(Validator(given[0], _MODES.get(own_name(item), "unknown")))
+    return found
+
+
+def validated(
+    context: Context, cls: Class, validators: list[Validator], convert: Callable[[Value], Value], value: Value
+) -> Value:
+    """The value after the validators, each of which wraps those before it, with `convert` innermost."""
+    if not validators:
+        return each_leaf(value, convert)
+    *inner, outermost = validators
+    freeze = context.machine.freeze
+
+    def run(given: Value) -> Value:
+        return each_leaf(given, lambda leaf: aside(context, lambda: outermost.run(cls, freeze(leaf))))
+
+    if outermost.mode == "before":
+        return validated(context, cls, inner, convert, run(value))
+    if outermost.mode == "after":
+        return run(validated(context, cls, inner, convert, value))
+    return run(value) if outermost.mode == "plain" else Unknown((value,))
+
+
+def each_leaf(value: Value, act: Callable[[Value], Value]) -> Value:
+    """The value with `act` applied to each of its alternatives that is no exception."""
+    done: dict[int, Value] = {}
+
+    def visit(item: Value) -> Value:
+        if not isinstance(item, Choice):
+            return item if isinstance(item, Failure) else act(item)
+        if id(item) not in done:
+            done[id(item)] = Choice(item.test, visit(item.then), visit(item.otherwise), item.label)
+        return done[id(item)]
+
+    return visit(value)

@@ -1,0 +1,101 @@
+"""A field of a model while it is read, and the place at which the model stands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Protocol
+
+from sphinx_configdoc.interpreter import UNBOUND, Argument, Value
+from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.collect.nested import Nesting
+from sphinx_configdoc.loaders.python.describe.annotations import Annotation
+from sphinx_configdoc.model.entry import Entry
+
+if TYPE_CHECKING:
+    from .reader import ModelReader
+
+
+@dataclass(eq=False)
+class Field:
+    """One field, with all that its siblings need to know of it."""
+
+    name: str
+    candidate: Candidate
+    annotation: Annotation
+    #: The keywords that the constructor takes for it, the preferred one first. Empty if they are unknown.
+    keywords: list[str] = field(default_factory=list)
+    #: What a user writes, if that is an alias.
+    key: str | None = None
+    #: Its value while none of its class's variables is set; `UNBOUND` if it is required.
+    default: Value = UNBOUND
+    #: What the default of the enclosing field passes for it.
+    given: Argument | None = None
+    #: A hook of the class may change or reject what a user gives.
+    hooked: bool = False
+    #: The dotted names of the fields inside it that a hook writes.
+    written_inside: set[str] = field(default_factory=set)
+    #: The options that it comes to: itself, the fields of the models that it holds, or both.
+    options: list[Candidate] = field(default_factory=list)
+
+
+class Variables(Protocol):
+    """The environment variables of a field, which lead to those of its own fields."""
+
+    @property
+    def merges(self) -> bool:
+        """Whether setting the variable of an inner field keeps what the field's default passes for the others."""
+
+    def below(self, keys: list[str]) -> Variables | None:
+        """The variables of the inner field that has these names."""
+
+    def fed(self, reader: ModelReader, field: Field) -> Value:
+        """The field's value in every environment."""
+
+    def uncertain(self) -> Variables:
+        """These variables, with no claim about what their texts give."""
+
+
+@dataclass(frozen=True)
+class Place(Nesting):
+    """Where a model's fields stand within the target."""
+
+    #: Defaults that the enclosing field gives, as in `db: Db = Db(host="x")`; None if they are unknown.
+    overrides: dict[str, Argument] | None = field(default_factory=dict)
+    #: The variables of the enclosing field.
+    variables: Variables | None = None
+    #: As `prefix`, in the words that a user writes.
+    key_prefix: str = ""
+    #: The model is made when no user gives a value.
+    is_default: bool = True
+    #: The dotted names of its fields that the hooks of enclosing models write.
+    written: frozenset[str] = frozenset()
+    #: The enclosing field has a default.
+    is_optional: bool = False
+
+    @classmethod
+    def at(cls, nesting: Nesting) -> Place:
+        """The place of a model that is the target, or is defined in it."""
+        if isinstance(nesting, Place):
+            return nesting
+        return cls(prefix=nesting.prefix, enclosing=nesting.enclosing, setter=nesting.setter, key_prefix=nesting.prefix)
+
+
+def value_of(candidate: Candidate) -> Value:
+    """The value in every environment of a field that has been read."""
+    return candidate.with_variables(UNBOUND) if candidate.with_variables else candidate.value
+
+
+def paths_inside(name: str, paths: Iterable[str]) -> set[str]:
+    """`port` for the name `db` and the path `db.port`."""
+    return {path.removeprefix(f"{name}.") for path in paths if path.startswith(f"{name}.")}
+
+
+def stating(**option_facts: Value) -> Callable[[Entry], Entry]:
+    """An amendment that gives an option these facts."""
+    return lambda entry: replace(entry, option=replace(entry.option, **option_facts))
+
+
+def not_computed(entry: Entry) -> Entry:
+    """The amendment for a default that is fixed, though it has no literal."""
+    return replace(entry, computed=False)

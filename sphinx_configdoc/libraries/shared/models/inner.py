@@ -1,0 +1,208 @@
+"""The options of a field that holds models: one, one of several, or a collection of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from sphinx_configdoc.interpreter import UNBOUND, Argument, Class, Frame, Generic, Instance, Value, summarise
+from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.collect.docstrings import introduction
+from sphinx_configdoc.loaders.python.declarations import facts
+from sphinx_configdoc.loaders.python.describe import stated
+from sphinx_configdoc.loaders.python.describe.annotations import Annotation, elements_of, with_deprecation
+from sphinx_configdoc.model.entry import Text
+from sphinx_configdoc.source.comments.attach import read_notes
+from sphinx_configdoc.source.syntax import last_part
+
+from .alternatives import merged
+from .fields import Field, Place, Variables, value_of
+from .lines import VALUE, is_secret, name_in_module
+
+if TYPE_CHECKING:
+    from .reader import ModelReader
+
+#: How each kind of collection is written around one element.
+_COLLECTIONS = {
+    **dict.fromkeys(("list", "List", "Sequence", "MutableSequence"), f"[{VALUE}]"),
+    **dict.fromkeys(("tuple", "Tuple"), f"({VALUE},)"),
+    **dict.fromkeys(("set", "Set", "frozenset", "FrozenSet"), f"{{{VALUE}}}"),
+    **dict.fromkeys(("dict", "Dict", "Mapping", "MutableMapping", "OrderedDict"), f"{{<key>: {VALUE}}}"),
+}
+_DEEPEST = 3
+
+
+@dataclass(frozen=True)
+class _Held:
+    """A model that a field can hold."""
+
+    reader: ModelReader
+    #: `[]` for each collection around it.
+    brackets: str = ""
+    #: The text around an instance.
+    around: str = VALUE
+
+
+def options_of(reader: ModelReader, field: Field, place: Place, variables: Variables | None) -> list[Candidate]:
+    """The field itself, the fields of the models that it holds, or both."""
+    models = [held for held in _models_in(reader, field) if held.reader.cls not in place.enclosing]
+    if not models:
+        return [field.candidate]
+    is_one = field.annotation.only_member is models[0].reader.cls
+    if variables and (field.hooked or not is_one):
+        variables = variables.uncertain()
+    inner_candidates = _fields_of(reader, field, models, place, variables)
+    _hand_down(field, inner_candidates)
+    if is_one and _tell_all(reader, field, inner_candidates):
+        _describe_group(reader, field, models[0].reader.cls)
+        return inner_candidates
+    field.candidate.secret |= _may_show_secret(reader, field, inner_candidates)
+    return [field.candidate, *inner_candidates]
+
+
+def _models_in(reader: ModelReader, field: Field) -> list[_Held]:
+    if not reader.parses_data or field.candidate.annotation is None:
+        return list(_held(reader, field.annotation.only_member))
+    found = _among(reader, field.candidate.annotation[0], field.annotation, 0)
+    return list({(held.reader.cls, held.brackets): held for held in found}.values())
+
+
+def _held(reader: ModelReader, member: Value) -> Iterator[_Held]:
+    if isinstance(member, Class) and (inner := reader.reader_of_model(member)):
+        yield _Held(inner)
+
+
+def _among(reader: ModelReader, frame: Frame, annotation: Annotation, depth: int) -> Iterator[_Held]:
+    for member in annotation.members:
+        yield from _held(reader, member)
+        element = _element_of(frame, member) if depth < _DEEPEST else None
+        if element is None:
+            continue
+        around = _COLLECTIONS[last_part(member.origin)]
+        for held in _among(reader, frame, element, depth + 1):
+            yield _Held(held.reader, f"[]{held.brackets}", around.replace(VALUE, held.around))
+
+
+def _element_of(frame: Frame, member: Value) -> Annotation | None:
+    """The type of the elements of a collection of any size."""
+    if not isinstance(member, Generic) or last_part(member.origin) not in _COLLECTIONS:
+        return None
+    elements = elements_of(frame, member)
+    if not elements:
+        return None
+    if last_part(member.origin).lower() == "tuple":
+        return elements[0] if elements[-1].only_member is ... else None
+    return elements[-1]
+
+
+def _inner_place(reader: ModelReader, field: Field, held: _Held, place: Place, variables: Variables | None) -> Place:
+    model, default = held.reader.cls, field.default
+    is_default = not held.brackets and _may_be_instance(field, model)
+    call = held.around.replace(VALUE, f"{name_in_module(model)}({VALUE})")
+    loses_elements = held.brackets and not _is_empty(reader, default)
+    return Place(
+        prefix=f"{field.candidate.name}{held.brackets}.",
+        key_prefix=f"{place.key_prefix}{field.key or field.name}{held.brackets}.",
+        enclosing=place.enclosing,
+        overrides=_overrides(held.reader, default) if is_default else {},
+        variables=None if held.brackets else variables,
+        setter="" if loses_elements else (field.candidate.setter or "").replace(VALUE, call),
+        is_default=is_default and place.is_default,
+        written=frozenset(field.written_inside),
+        is_optional=default is not UNBOUND,
+    )
+
+
+def _may_be_instance(field: Field, model: Class) -> bool:
+    """Whether the field's default is, or may be, an instance of the model."""
+    default = field.default
+    if isinstance(default, Instance):
+        return default.of is model or (model in default.of.lineage and default.of not in field.annotation.members)
+    if field.annotation.only_member is None:
+        return False
+    return default is not UNBOUND and default is not None
+
+
+def _overrides(model: ModelReader, default: Value) -> dict[str, Argument] | None:
+    if isinstance(default, Instance) and default.of is model.cls:
+        return model.arguments_of(default)
+    return None
+
+
+def _is_empty(reader: ModelReader, default: Value) -> bool:
+    return default is UNBOUND or reader.context.machine.settle(default) in (None, [], {}, (), set())
+
+
+def _fields_of(
+    reader: ModelReader, field: Field, models: list[_Held], place: Place, variables: Variables | None
+) -> list[Candidate]:
+    """Each model's fields under its docstring. Those of one of several models are in a group that names it."""
+    lists = []
+    for held in models:
+        inner = _inner_place(reader, field, held, place, variables)
+        candidates = held.reader.candidates(inner)
+        group = inner.prefix.rstrip(".")
+        if [other.brackets for other in models].count(held.brackets) > 1:
+            group = _regrouped(candidates, group, held.reader.cls)
+        reader.context.group_prose[group] = introduction(held.reader.cls)
+        lists.append(candidates)
+    chosen = [_may_be_instance(field, held.reader.cls) and not held.brackets for held in models]
+    return merged(reader.context, lists, chosen)
+
+
+def _regrouped(candidates: list[Candidate], group: str, model: Class) -> str:
+    named = f"{group} ({model.node.name})"
+    for candidate in candidates:
+        if candidate.group == group:
+            candidate.group = named
+    return named
+
+
+def _hand_down(field: Field, inner_candidates: list[Candidate]) -> None:
+    """What is said of the field holds for the fields inside it."""
+    declaration = field.candidate.declaration
+    deprecation = field.annotation.deprecation
+    if declaration and deprecation is None:
+        deprecation = stated.deprecation(declaration)
+    is_hidden = declaration is not None and declaration.value_of(facts.HIDDEN) is True
+    for candidate in inner_candidates:
+        candidate.containers += (field.candidate.span,)
+        candidate.secret |= is_hidden
+        candidate.amendments += (partial(with_deprecation, deprecation),)
+
+
+def _tell_all(reader: ModelReader, field: Field, inner_candidates: list[Candidate]) -> bool:
+    """Whether the inner fields show the field's default, or that it has to be given."""
+    if field.default is not UNBOUND:
+        return bool(inner_candidates) and field.default is not None
+    machine = reader.context.machine
+    values = [machine.attempt(machine.freeze, value_of(candidate)) for candidate in inner_candidates]
+    return any(summarise(value).required for value in values)
+
+
+def _describe_group(reader: ModelReader, field: Field, model: Class) -> None:
+    own, general = _description(field), introduction(model)
+    if own.text and general.text and own.text != general.text:
+        own = replace(own, text=f"{own.text}\n\n{general.text}")
+    reader.context.group_prose[field.candidate.name] = own if own.text else general
+
+
+def _description(field: Field) -> Text:
+    candidate = field.candidate
+    given = stated.description(candidate, field.annotation)[0]
+    if given.text:
+        return given
+    note = read_notes(candidate.span.source, [candidate.span], []).get(candidate.span)
+    comment = note.text if note else Text()
+    return candidate.documented if candidate.documented and not comment.is_doc else comment
+
+
+def _may_show_secret(reader: ModelReader, field: Field, inner_candidates: list[Candidate]) -> bool:
+    """Whether the field's default may spell out the value of a hidden field inside it."""
+    if _is_empty(reader, field.default):
+        return False
+    if isinstance(field.default, Instance) and field.default.keywords == {}:
+        return False
+    return any(map(is_secret, inner_candidates))

@@ -1,0 +1,191 @@
+"""Read the fields of a model. Each library overrides the steps in which its rules differ."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from sphinx_configdoc.interpreter import UNBOUND, Argument, Class, Function, Instance, Unknown, Value
+from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.collect.bindings import Binding
+from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, override, own_bindings
+from sphinx_configdoc.loaders.python.collect.nested import Nesting
+from sphinx_configdoc.loaders.python.declarations import defaults
+from sphinx_configdoc.loaders.python.describe.annotations import annotation_of, outermost_name
+
+from .fields import Field, Place, Variables, paths_inside, stating
+from .hooks import apply_hooks
+from .inner import options_of
+from .lines import link_siblings, setter_of
+
+
+class ModelReader(ClassReader):
+    """Reads a class that derives from a library's base, so that the annotations of every ancestor are fields."""
+
+    is_model = True
+    is_managed = True
+    #: The methods that run on each new instance.
+    hook_names: tuple[str, ...] = ()
+    #: The library builds models from plain data, so those in a union, a list or a dict are configured too.
+    parses_data = False
+
+    def adds_fields(self, ancestor: Class) -> bool:
+        """Whether the annotations of this ancestor count."""
+        return True
+
+    def own_fields(self, ancestor: Class) -> dict[str, Binding]:
+        """The fields that the body of one ancestor declares."""
+        bindings = own_bindings(ancestor).items()
+        return {name: binding for name, binding in bindings if wrapper_of(binding) not in (None, "ClassVar", "KW_ONLY")}
+
+    def is_option(self, owner: Class, name: str, candidate: Candidate) -> bool:
+        """Complete the candidate of a field, or return False if users cannot set it."""
+        return candidate.declaration is None or candidate.declaration.keyword("init") is not False
+
+    def name_field(self, field: Field) -> None:
+        """Give the field its keywords and its key."""
+        field.keywords = [field.name]
+
+    def accepted(self, field: Field, value: Value) -> Value:
+        """What the constructor makes of the field's default, or of the value that it is given."""
+        return value
+
+    def hooks(self) -> list[Function]:
+        """The methods that run on a new instance, in order."""
+        found = [self.cls.find(name) for name in self.hook_names]
+        return [hook for hook in found if isinstance(hook, Function)]
+
+    def hook_arguments(self) -> list[str]:
+        """The fields that are passed to the hooks."""
+        return []
+
+    def prepare_defaults(self, fields: list[Field]) -> None:
+        """Apply whatever the class does to its fields as a whole."""
+        apply_hooks(self, fields)
+
+    def variables_of(self, field: Field, place: Place) -> Variables | None:
+        """The variables that set the field."""
+        return place.variables.below([field.name]) if place.variables else None
+
+    def takes_keyword(self, keyword: str) -> bool:
+        """Whether a user can pass the keyword to the class."""
+        initialiser = self.cls.find("__init__")
+        if not isinstance(initialiser, Function):
+            return True
+        spec = initialiser.node.args
+        needed = {parameter.arg for parameter in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)[1:]}
+        if needed - initialiser.defaults.keys() - {keyword}:
+            return False
+        return bool(spec.kwarg) or keyword in needed
+
+    def arguments_of(self, instance: Instance) -> dict[str, Argument] | None:
+        """The keywords that would make this instance again; None if they are unknown."""
+        if instance.keywords is None or (instance.keywords and self.cls.find("__init__") is not UNBOUND):
+            return None
+        assigned = {name: Argument(value) for name, value in instance.scope.names.items()}
+        return instance.keywords | assigned
+
+    def reader_of_model(self, cls: Class) -> ModelReader | None:
+        """The reader of a class that a field holds, if that is a model."""
+        reader = self.context.reader_of(cls)
+        return reader if isinstance(reader, ModelReader) else None
+
+    def members(self) -> Members:
+        # Each base's whole table of fields is copied, so in a diamond the first base's wins even where it only
+        # inherited it.
+        tables: dict[Class, Members] = {}
+        for ancestor in reversed(self.cls.readable_lineage):
+            members: Members = {}
+            for base in reversed(ancestor.readable_lineage[1:]):
+                members |= tables.get(base, {})
+            if self.adds_fields(ancestor):
+                self._add_own(members, ancestor)
+            tables[ancestor] = members
+        return tables[self.cls]
+
+    def _add_own(self, members: Members, ancestor: Class) -> None:
+        for name, binding in self.own_fields(ancestor).items():
+            override(members, name, ancestor, binding)
+        for name, statement in ancestor.annotated_fields():
+            if outermost_name(ancestor.frame, statement.annotation) == "ClassVar":
+                members.pop(name, None)
+
+    def value_of(self, owner: Class, name: str) -> Value:
+        return owner.scope.names.get(name, UNBOUND)
+
+    def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
+        candidate.kind = "field"
+        annotation_of(self.context, candidate)
+        return [candidate] if self.is_option(owner, name, candidate) else []
+
+    def candidates(self, nesting: Nesting) -> list[Candidate]:
+        place = Place.at(nesting)
+        fields = [self._field(candidate, place) for candidate in super().candidates(place)]
+        place = self.completed(place, fields)
+        for field in fields:
+            self._give_default(field, place)
+        self.prepare_defaults(fields)
+        for field in fields:
+            field.candidate.setter = setter_of(self, field, fields, place)
+            field.options = self._options(field, place)
+        link_siblings(fields, place)
+        return [candidate for field in fields for candidate in field.options]
+
+    def completed(self, place: Place, fields: list[Field]) -> Place:
+        """The place, with this model around it. A keyword that sets no field could change any of them."""
+        known = {keyword for field in fields for keyword in (field.name, *field.keywords)}
+        overrides = place.overrides if (place.overrides or {}).keys() <= known else None
+        return replace(place, enclosing=(*place.enclosing, self.cls), overrides=overrides)
+
+    def _field(self, candidate: Candidate, place: Place) -> Field:
+        field = Field(candidate.name.removeprefix(place.prefix), candidate, annotation_of(self.context, candidate))
+        self.name_field(field)
+        key = place.key_prefix + (field.key or field.name)
+        if key != candidate.name:
+            candidate.amendments += (stating(key=key),)
+        return field
+
+    def _give_default(self, field: Field, place: Place) -> None:
+        machine, candidate = self.context.machine, field.candidate
+        field.given = _given(field, place)
+        if field.given:
+            pin(candidate, field.given)
+        default = machine.resolved(machine.attempt(defaults.value_of, candidate))
+        if default is not UNBOUND:
+            field.default = machine.attempt(self.accepted, field, default)
+        field.written_inside = paths_inside(field.name, place.written)
+        if field.name in place.written:
+            field.hooked = True
+            field.default = Unknown((field.default,))
+
+    def _options(self, field: Field, place: Place) -> list[Candidate]:
+        variables = self.variables_of(field, place)
+        value = field.default
+        if variables:
+            value = self.context.machine.attempt(variables.fed, self, field)
+        field.candidate.with_variables = lambda _: value
+        return options_of(self, field, place, variables)
+
+
+def wrapper_of(binding: Binding) -> str | None:
+    """The outermost name in the annotation of an attribute; None if it has none."""
+    if not binding.sites or binding.annotation is None:
+        return None
+    return outermost_name(*binding.annotation)
+
+
+def pin(candidate: Candidate, argument: Argument) -> None:
+    """Let the argument stand in place of the default that the candidate declares."""
+    candidate.value = argument.value
+    candidate.expression = argument.text
+    candidate.settled_elsewhere = True
+    if candidate.declaration:
+        candidate.declaration = replace(candidate.declaration, returns_value=True)
+
+
+def _given(field: Field, place: Place) -> Argument | None:
+    if place.overrides is None:
+        return Argument(Unknown())
+    keyword = next((keyword for keyword in field.keywords if keyword in place.overrides), None)
+    if keyword is not None:
+        return place.overrides[keyword]
+    return Argument(Unknown()) if field.name in place.overrides else None

@@ -1,0 +1,183 @@
+"""What the libraries that read an environment variable by a call have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Apply,
+    Bound,
+    Call,
+    Class,
+    External,
+    Failure,
+    OpaqueCall,
+    Unknown,
+    Value,
+    by_table,
+    call_value,
+    is_unset,
+    missing_variable,
+    unknown_call,
+    variable_text,
+)
+from sphinx_configdoc.loaders.python.declarations import facts
+from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, Position, sort_arguments
+from sphinx_configdoc.loaders.python.declarations.declaration import Declaration, Factory
+from sphinx_configdoc.loaders.python.library import NOT_MINE, Library, first_match
+from sphinx_configdoc.model.option import Fact
+from sphinx_configdoc.source.syntax import last_part
+
+_CONVERTERS: dict[str | None, type] = {"int": int, "float": float, "str": str}
+_LITERAL_TYPES = ("bool", "int", "float", "str", "list", "tuple", "dict")
+
+
+@dataclass(frozen=True)
+class Booleans:
+    """The texts that a library reads as yes and as no."""
+
+    true: str
+    false: str
+    any_case: bool = True
+    #: Other texts are rejected rather than read in some further way.
+    strict: bool = True
+
+    def read(self, text: Value) -> Value:
+        """The value of a variable's text."""
+        table = dict.fromkeys(self.true.split(), True) | dict.fromkeys(self.false.split(), False)
+        otherwise = Failure(ValueError) if self.strict else Unknown((text,))
+        return by_table(text, table, otherwise, self.any_case)
+
+
+def converted(text: Value, type_name: str | None, booleans: Booleans) -> Value:
+    """A variable's text as a value of the named builtin type; unknown for any other."""
+    if type_name == "bool":
+        return booleans.read(text)
+    if type_name in _CONVERTERS:
+        return Apply(_CONVERTERS[type_name], (text,))
+    return Unknown((text,))
+
+
+def builtin_name(cast: Value) -> str | None:
+    """The name of the builtin type that the value is, if that type has literals."""
+    if not isinstance(cast, External):
+        return None
+    name = cast.name.removeprefix("builtins.")
+    return name if name in _LITERAL_TYPES else None
+
+
+@dataclass
+class Request:
+    """What one call asks for."""
+
+    call: Call
+    variable: str
+    #: The method that was called, such as `int`.
+    method: str
+    #: None if the text is left as it is.
+    cast: Value
+    default: Value
+    #: The settings of the reading object.
+    settings: Mapping[str, Value]
+
+
+class VariableReader(Library):
+    """A library whose calls return a variable's value. Its `machinery` names the objects that have those calls."""
+
+    #: The reading calls, with the positions of the name, the default and the cast. The first match counts.
+    #: Any other call into the library's packages changes nothing.
+    readers: Mapping[str, Mapping[Fact, Position]] = {}
+    booleans: Booleans
+
+    def settings_of(self, call: Call) -> dict[str, Value]:
+        """The settings that a reading object starts with. An assignment to one of its attributes adds to them."""
+        return call.keywords
+
+    def prepare(self, request: Request) -> bool:
+        """Apply the settings of the reading object, or return False if they are unknown."""
+        return True
+
+    def when_set(self, request: Request, text: Value) -> Value:
+        """What the call returns for the variable's text."""
+        if request.cast is None:
+            return Apply(str, (text,))
+        if builtin_name(request.cast) == "bool":
+            return self.booleans.read(text)
+        return call_value(request.call.frame, request.cast, text)
+
+    def when_unset(self, request: Request) -> Value:
+        """What a call that has a default returns while the variable is not set."""
+        return request.default
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        if isinstance(call.callee, Class):
+            self._warn_if_subclass(call, call.callee)
+        if name.partition(".")[0] not in self.packages or not self._is_unread(call):
+            return NOT_MINE
+        if first_match(name, self.machinery):
+            return self._new_reader(call, name)
+        pattern = first_match(name, tuple(self.readers))
+        if pattern is None:
+            return unknown_call(call, name, may_change=False)
+        arguments = sort_arguments(call, self.readers[pattern])
+        request = self._request(call, last_part(name), arguments)
+        if request is None or not self.prepare(request):
+            self.context.registry.record_read(Declaration(call, Factory()))
+            return unknown_call(call, may_change=False)
+        value = self.read(request)
+        limits = {fact: arguments.facts[fact] for fact in (facts.CHOICES, facts.VALIDATOR) if fact in arguments.facts}
+        self.context.registry.record_read(
+            Declaration(call, Factory(type=builtin_name(request.cast)), Arguments(limits))
+        )
+        return value
+
+    def read(self, request: Request) -> Value:
+        """What the call returns in each environment."""
+        machine = self.context.machine
+        text = variable_text(request.call.frame, request.variable)
+
+        def unset() -> Value:
+            return missing_variable(request.variable) if request.default is UNBOUND else self.when_unset(request)
+
+        return machine.risky(machine.branch(is_unset(text), unset, lambda: self.when_set(request, text)))
+
+    def default_variable(self, method: str) -> str | None:
+        """The variable that a method reads if it is given none."""
+        return None
+
+    def add_prefix(self, request: Request, setting: str) -> bool:
+        """Put the prefix that this setting holds before the variable, or return False if it is unknown."""
+        prefix = self.context.machine.resolved(request.settings.get(setting)) or ""
+        if not isinstance(prefix, str):
+            return False
+        request.variable = prefix + request.variable
+        return True
+
+    def _warn_if_subclass(self, call: Call, cls: Class) -> None:
+        base = next((base for base in cls.external_bases if first_match(base, self.machinery)), None)
+        if base:
+            message = f"{cls.node.name} customises {base}, so its variables and defaults are missing; use {base} itself"
+            self.context.incomplete(call.frame, call.node, message)
+
+    def _is_unread(self, call: Call) -> bool:
+        """False for a module of the project's own that merely has the library's name."""
+        callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
+        return isinstance(callee, External | OpaqueCall)
+
+    def _new_reader(self, call: Call, name: str) -> Value:
+        if not call.complete:
+            return unknown_call(call, may_change=False)
+        return OpaqueCall((), name, tuple(call.values), self.settings_of(call))
+
+    def _request(self, call: Call, method: str, arguments: Arguments) -> Request | None:
+        machine = self.context.machine
+        given = {fact: machine.resolved(argument.value) for fact, argument in arguments.facts.items()}
+        variable = machine.settle(given.get(facts.NAME, self.default_variable(method)))
+        source = call.callee.receiver if isinstance(call.callee, Bound) else call.callee
+        # An instance of a subclass has settings that are not followed.
+        if not isinstance(variable, str) or not call.complete or not isinstance(source, OpaqueCall | External):
+            return None
+        settings = source.kwargs if isinstance(source, OpaqueCall) else {}
+        return Request(call, variable, method, given.get(facts.TYPE), given.get(facts.DEFAULT, UNBOUND), settings)

@@ -1,0 +1,54 @@
+"""`NamedTuple` and `TypedDict`."""
+
+from __future__ import annotations
+
+import ast
+
+from ..interpreter import Class, External, Unknown
+from ..loaders.python.candidate import Candidate
+from ..loaders.python.library import Library
+from ..source.syntax import dotted, last_part, string_of
+from .shared.models import ModelReader, not_computed
+
+_TUPLES = ("typing.NamedTuple", "typing_extensions.NamedTuple")
+_DICTS = ("typing.TypedDict", "typing_extensions.TypedDict")
+
+
+class _Reader(ModelReader):
+    def is_namespace(self) -> bool:
+        return False  # beside options, it only describes the shape of a value
+
+
+class _TupleReader(_Reader):
+    def adds_fields(self, ancestor: Class) -> bool:
+        return any(isinstance(base, External) and base.name in _TUPLES for base in ancestor.bases)
+
+
+class _DictReader(_Reader):
+    def is_option(self, owner: Class, name: str, candidate: Candidate) -> bool:
+        words = _words_in(candidate.annotation[1]) if candidate.annotation else set()
+        is_total = self.context.machine.settle(owner.keywords.get("total", True)) is True
+        if "NotRequired" in words or not (is_total or "Required" in words):
+            candidate.value = Unknown()  # the key may be left out, and then has no value
+            candidate.amendments += (not_computed,)
+        return True
+
+
+def _words_in(annotation: ast.expr) -> set[str]:
+    """The names that are subscripted in an annotation."""
+    if text := string_of(annotation):
+        return {last_part(word.strip()) for word in text.split("[")}
+    return {last_part(dotted(node.value)) for node in ast.walk(annotation) if isinstance(node, ast.Subscript)}
+
+
+class Typing(Library):
+    """Their fields are options where the class is the target, or the type of a field."""
+
+    packages = ("typing_extensions",)
+
+    def reader_of(self, cls: Class) -> ModelReader | None:
+        if any(base in _TUPLES for base in cls.external_bases):
+            return _TupleReader(self.context, cls)
+        if any(base in _DICTS for base in cls.external_bases):
+            return _DictReader(self.context, cls)
+        return None

@@ -1,0 +1,127 @@
+"""An option as a shape finds it, before its comments are read and its value is settled."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Literal
+
+from sphinx_configdoc.interpreter import UNBOUND, Frame, Value
+from sphinx_configdoc.model.entry import Entry, Text
+from sphinx_configdoc.source.comments.attach import SourceSpan
+
+from .declarations.declaration import Declaration
+
+if TYPE_CHECKING:
+    from .describe.annotations import Annotation
+
+
+class Origin(Enum):
+    """How the source gives a candidate. Of the kinds that one owner has, the first is its primary one."""
+
+    DECLARATION = auto()
+    FIELD = auto()
+    ATTRIBUTE = auto()
+    PARAMETER = auto()
+    INSTANCE_ATTRIBUTE = auto()
+    LOCAL = auto()
+
+
+class Trait(Enum):
+    """What a collector has seen that speaks against a candidate. `select` decides what follows."""
+
+    #: Its library says that users do not set it, as with a hidden flag or a field with `init=False`.
+    NOT_SETTABLE = auto()
+    #: It is a part of the program: a module, a logger, a type alias, a parser.
+    MACHINERY = auto()
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A name that may be an option, before its comments are read and its value is worked out."""
+
+    name: str
+    #: Where the option is declared; it gives the file and the line.
+    span: SourceSpan
+    frame: Frame
+    value: Value = UNBOUND
+    expression: str | None = None
+    origin: Origin = Origin.ATTRIBUTE
+    trait: Trait | None = None
+    #: Other places that may describe it, the likeliest first.
+    other_spans: tuple[SourceSpan, ...] = ()
+    #: The enclosing classes, innermost first, whose markers it takes on.
+    containers: tuple[SourceSpan, ...] = ()
+    #: The annotation as written, and (once `annotation_of` has read it) what it says.
+    annotation: tuple[Frame, ast.expr] | None = None
+    annotated: Annotation | None = None
+    declaration: Declaration | None = None
+    #: From the docstring of its class.
+    documented: Text | None = None
+    group: str | None = None
+    kind: Literal["attribute", "field", "named"] = "attribute"
+    #: `value` is final, whatever the declaration says.
+    settled_elsewhere: bool = False
+    #: The expression is only one of several that may apply.
+    conditional: bool = False
+    #: A function stores it only under a condition that is not known to hold by default.
+    is_override: bool = False
+    #: It looks like a helper or a second name for a function, so it is an option only if a comment describes it.
+    doubtful: bool = False
+    #: From the default, the value in every environment; for a field that its class reads from variables.
+    with_variables: Callable[[Value], Value] | None = None
+    #: Its value is a hidden one, or part of one.
+    secret: bool = False
+    #: The line that sets it, with `{value}` for the value.
+    setter: str | None = None
+    #: It is an option object that takes a value by assignment to the instance that holds it.
+    assignable: bool = False
+    read_as: tuple[str, ...] = ()
+    #: Fields of `Option` and of `Entry` that a library states, and that win over what is worked out.
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    #: Each gets the finished entry in turn, to add what only a library or a shape knows.
+    amendments: tuple[Callable[[Entry], Entry], ...] = ()
+
+
+def not_computed(entry: Entry) -> Entry:
+    """An amendment for a default that the source does not state, which is not the same as computed."""
+    return replace(entry, computed=False)
+
+
+def span_of(frame: Frame, name: str, first: ast.AST, last: ast.expr, floor: int = 0) -> SourceSpan:
+    """The span of an element, a key or a call, which may share its lines with other code."""
+    start = getattr(first, "lineno", 1)
+    end = last.end_lineno or last.lineno
+    starts_line = not text_before(frame, first).strip()
+    rest = text_after(frame, last).partition(b"#")[0]
+    ends_line = not rest.strip(b" \t,)")
+    return SourceSpan(
+        frame.source, name, start, end, last, floor=floor, owns_above=starts_line, owns_beside=starts_line and ends_line
+    )
+
+
+def is_statement(frame: Frame, node: ast.AST | None) -> bool:
+    """Whether a call is a statement of its own, so that its result is not used."""
+    if node is None or text_before(frame, node).strip():
+        return False
+    return node in _bare_expressions(frame.source.tree)
+
+
+@lru_cache(maxsize=4)
+def _bare_expressions(tree: ast.Module) -> frozenset[ast.AST]:
+    return frozenset(node.value for node in ast.walk(tree) if isinstance(node, ast.Expr))
+
+
+def text_before(frame: Frame, node: ast.AST) -> bytes:
+    """What stands before a node on its first line. Columns count bytes."""
+    line = frame.source.lines[getattr(node, "lineno", 1) - 1]
+    return line.encode()[: getattr(node, "col_offset", 0)]
+
+
+def text_after(frame: Frame, node: ast.expr) -> bytes:
+    """What stands after a node on its last line."""
+    line = frame.source.lines[(node.end_lineno or node.lineno) - 1]
+    return line.encode()[node.end_col_offset :]

@@ -1,0 +1,247 @@
+"""Which names a module or class body assigns, and where."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from sphinx_configdoc.interpreter import Frame
+from sphinx_configdoc.source.comments.attach import SourceSpan
+from sphinx_configdoc.source.syntax import (
+    FunctionNode,
+    blocks_of,
+    docstring_node,
+    flatten,
+    names_bound,
+    names_in,
+    string_of,
+    targets_of,
+)
+
+
+@dataclass
+class Site:
+    """One statement that binds a name."""
+
+    frame: Frame
+    span: SourceSpan
+    value: ast.expr | None
+    always: bool
+    #: False for a bare annotation.
+    assigns: bool = True
+    #: Whether it runs when no variable is set; None if that is open.
+    by_default: bool | None = None
+    #: It stands directly in a `try` that always runs.
+    tried: bool = False
+
+    @property
+    def reads_its_variable(self) -> bool:
+        """Whether it always starts to run, and is a call such as `HOSTS = env("HOSTS")`."""
+        if not isinstance(self.value, ast.Call) or not (self.always or self.tried):
+            return False
+        return self.span.name in map(string_of, self.value.args)
+
+    @property
+    def runs_by_default(self) -> bool | None:
+        """Whether it runs with no variable set; None if that is not known."""
+        return self.always or self.by_default
+
+    def through_import(self, always: bool, by_default: bool | None) -> Site:
+        """The site as a module has it whose star import runs always, by default, or neither."""
+        in_own_module = self.runs_by_default
+        in_both = False if in_own_module is False else by_default and in_own_module
+        return replace(self, always=self.always and always, by_default=in_both, tried=self.tried and always)
+
+
+@dataclass
+class Binding:
+    """All that a body says of one name."""
+
+    sites: list[Site] = field(default_factory=list)
+    annotation: tuple[Frame, ast.expr] | None = None
+    #: Comments above an `if` or `try` that does nothing but assign this name.
+    around: list[SourceSpan] = field(default_factory=list)
+    definition: ast.ClassDef | None = None
+    imported: tuple[ast.ImportFrom, str] | None = None
+
+    @property
+    def chosen(self) -> Site:
+        """The last assignment that runs when no variable is set, else the first that may."""
+        assigning = [site for site in self.sites if site.assigns] or self.sites
+        return _variable_read(assigning) or _applying(assigning)
+
+    @property
+    def is_conditional(self) -> bool:
+        """Whether another assignment than the chosen one may give the default."""
+        later = self.sites[self.sites.index(self.chosen) + 1 :]
+        return not self.chosen.always or any(site.by_default for site in later)
+
+    @property
+    def other_spans(self) -> list[SourceSpan]:
+        """The places beside the chosen one that may describe the name, the likeliest first."""
+        position = self.sites.index(self.chosen)
+        earlier = [site.span for site in reversed(self.sites[:position])]
+        later = [site.span for site in self.sites[position + 1 :]]
+        return [*earlier, *self.around, *later]
+
+    def extended(self, later: Binding) -> Binding:
+        """This binding as a subclass or a later settings layer overrides it."""
+        return replace(
+            later,
+            sites=[*self.sites, *later.sites],
+            annotation=later.annotation or self.annotation,
+            around=[*later.around, *self.around],
+        )
+
+
+class Bindings:
+    """Walks one body. A subclass may say what a star import brings."""
+
+    def __init__(self, frame: Frame, floor: int = 0) -> None:
+        self.frame = frame
+        self.floor = floor
+        self.found: dict[str, Binding] = {}
+        #: Names that an optional import binds, whose fallback is no option.
+        self._optional: set[str] = set()
+        self._tried: set[ast.stmt] = set()
+
+    def star_import(self, node: ast.ImportFrom) -> dict[str, Binding]:
+        """The bindings that `from module import *` brings."""
+        return {}
+
+    def read(self, body: Sequence[ast.stmt], always: bool = True) -> dict[str, Binding]:
+        """Add the bindings of a block. `always` is false for one that may not run."""
+        padded = [None, *body, None]
+        for before, statement, after in zip(padded, body, padded[2:], strict=False):
+            match statement:
+                case ast.Assign() | ast.AnnAssign():
+                    self._assignment(statement, before, after, always)
+                case ast.ClassDef():
+                    self._class(statement, always)
+                case ast.Import() | ast.ImportFrom():
+                    self._import(statement, always)
+                case ast.For() | ast.While():
+                    pass  # a loop's variables are scratch
+                case _ if any(override.statement is statement for override in self.frame.machine.overrides):
+                    pass  # it loads a user's file, with working names of its own
+                case _:
+                    self._other(statement, always)
+        return self.found
+
+    def _other(self, statement: ast.stmt, always: bool) -> None:
+        if always and isinstance(statement, ast.Delete | FunctionNode):
+            for name in names_bound(statement):
+                self.found.pop(name, None)
+        if always and isinstance(statement, ast.Try):
+            self._tried.update(statement.body)
+        for block, is_certain in blocks_of(statement):
+            self.read(block, always and is_certain)
+        if isinstance(statement, ast.If | ast.Try):
+            self._note_surrounding(statement)
+
+    def _class(self, statement: ast.ClassDef, always: bool) -> None:
+        first = min([statement.lineno, *(decorator.lineno for decorator in statement.decorator_list)])
+        span = SourceSpan(self.frame.source, statement.name, first, statement.lineno, floor=self.floor)
+        self.found[statement.name] = Binding([Site(self.frame, span, None, always)], definition=statement)
+
+    def _import(self, statement: ast.Import | ast.ImportFrom, always: bool) -> None:
+        for alias, name in zip(statement.names, names_bound(statement), strict=True):
+            if name == "*" and isinstance(statement, ast.ImportFrom):
+                self._layer(statement, always)
+            elif always or name not in self.found:
+                self.found.pop(name, None)
+                if isinstance(statement, ast.ImportFrom):
+                    self.found[name] = Binding(imported=(statement, alias.name))
+                if not always:
+                    self._optional.add(name)
+
+    def _layer(self, statement: ast.ImportFrom, always: bool) -> None:
+        by_default = always or self.frame.machine.conditions.runs_by_default(statement)
+        for name, binding in self.star_import(statement).items():
+            sites = [site.through_import(always, by_default) for site in binding.sites]
+            layer = replace(binding, sites=sites)
+            self.found[name] = self.found[name].extended(layer) if name in self.found else layer
+
+    def _assignment(
+        self, statement: ast.Assign | ast.AnnAssign, before: ast.stmt | None, after: ast.stmt | None, always: bool
+    ) -> None:
+        for name, value in _pairs(statement):
+            if name in self._optional and not always and not _is_literal(value):
+                continue
+            binding = self.found.setdefault(name, Binding())
+            if binding.definition:
+                binding = self.found[name] = Binding()
+            span = self._span(name, statement, before, after)
+            by_default = self.frame.machine.conditions.runs_by_default(statement)
+            assigns = statement.value is not None
+            binding.sites.append(Site(self.frame, span, value, always, assigns, by_default, statement in self._tried))
+            if isinstance(statement, ast.AnnAssign):
+                binding.annotation = self.frame, statement.annotation
+
+    def _span(
+        self, name: str, statement: ast.Assign | ast.AnnAssign, before: ast.stmt | None, after: ast.stmt | None
+    ) -> SourceSpan:
+        last = statement.end_lineno or statement.lineno
+        return SourceSpan(
+            self.frame.source,
+            name,
+            statement.lineno,
+            last,
+            statement.value,
+            docstring_node(after),
+            self.floor,
+            owns_above=before is None or before.end_lineno != statement.lineno,
+            owns_beside=after is None or after.lineno != last,
+        )
+
+    def _note_surrounding(self, statement: ast.If | ast.Try) -> None:
+        assignments = (inner for inner in flatten([statement]) if isinstance(inner, ast.Assign | ast.AnnAssign))
+        assigned = {name for inner in assignments for name in names_bound(inner)}
+        if len(assigned) == 1 and (name := assigned.pop()) in self.found:
+            line = statement.lineno
+            span = SourceSpan(self.frame.source, name, line, line, floor=self.floor, owns_beside=False)
+            self.found[name].around.insert(0, span)
+
+
+def _variable_read(sites: list[Site]) -> Site | None:
+    """`env("HOSTS")` says more than a later fallback, which the default shows anyway."""
+    certain = [site for site in sites if site.always or site.tried]
+    return certain[-1] if certain and certain[-1].reads_its_variable else None
+
+
+def _applying(sites: list[Site]) -> Site:
+    running = [site for site in sites if site.runs_by_default]
+    if running:
+        return running[-1]
+    return next((site for site in sites if site.by_default is None), sites[0])
+
+
+def _is_literal(node: ast.expr | None) -> bool:
+    if isinstance(node, ast.Constant):
+        return node.value is not None
+    return isinstance(node, ast.List | ast.Dict)
+
+
+def _pairs(statement: ast.Assign | ast.AnnAssign) -> Iterator[tuple[str, ast.expr | None]]:
+    for target in targets_of(statement):
+        yield from _matched(target, statement.value)
+
+
+def _matched(target: ast.expr, value: ast.expr | None) -> Iterator[tuple[str, ast.expr | None]]:
+    """Each name with its own part of the value, where it has one."""
+    if isinstance(target, ast.Name):
+        yield target.id, value
+        return
+    names, parts = _plain_elements(target), _plain_elements(value)
+    if names and len(names) == len(parts):
+        for inner, part in zip(names, parts, strict=True):
+            yield from _matched(inner, part)
+    else:
+        yield from ((name, None) for name in names_in(target))
+
+
+def _plain_elements(node: ast.expr | None) -> list[ast.expr]:
+    if isinstance(node, ast.Tuple | ast.List) and not any(isinstance(part, ast.Starred) for part in node.elts):
+        return node.elts
+    return []

@@ -1,0 +1,1 @@
+"""Recognise the calls that declare an option, and read their arguments."""

@@ -1,0 +1,182 @@
+"""Sort the arguments of a call by the fact that each carries."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from sphinx_configdoc.interpreter import (
+    Argument,
+    Bound,
+    Call,
+    Class,
+    Function,
+    Instance,
+    Machine,
+    OpaqueCall,
+    Stream,
+    Value,
+    bind_arguments,
+    parameters_of,
+)
+from sphinx_configdoc.model.option import Fact
+
+from . import facts
+
+if TYPE_CHECKING:
+    from ..context import Context
+
+#: Where a call takes an argument: a position, a keyword, or either.
+Position = int | str | tuple[int, str]
+_FLAG = re.compile(r"--?[^\W\d][\w./-]*|-[\d?]")
+_IN_METADATA = (facts.DESCRIPTION, facts.CHOICES, facts.DEPRECATED, facts.HIDDEN, facts.ENV)
+
+
+@dataclass(eq=False)
+class Arguments:
+    """The arguments of one declaring call."""
+
+    facts: dict[Fact, Argument] = field(default_factory=dict)
+    #: Those that carry no fact, by keyword. Only the call's own library knows what they mean.
+    others: dict[str, Argument] = field(default_factory=dict)
+    #: Each list, dict and set among them by its id, with a copy from before the call.
+    snapshots: dict[int, tuple[Value, Value]] = field(default_factory=dict)
+
+    def updated(self, later: Arguments) -> Arguments:
+        """A copy in which the later arguments win."""
+        return Arguments(self.facts | later.facts, self.others | later.others, self.snapshots | later.snapshots)
+
+    def as_given(self, argument: Argument) -> Value:
+        """The argument's value as it was when the call was made."""
+        snapshot = self.snapshots.get(id(argument.value))
+        return snapshot[1] if snapshot else argument.value
+
+    def take_snapshots(self, machine: Machine) -> None:
+        """Remember the containers as they are now."""
+        for argument in (*self.facts.values(), *self.others.values()):
+            value = argument.value
+            if isinstance(value, list | dict | set):
+                self.snapshots[id(value)] = value, machine.attempt(machine.freeze, value)
+
+    def add_metadata(self, keyword: str) -> None:
+        """Take the facts that are still open from the dict under this keyword."""
+        metadata = self.others.get(keyword)
+        if metadata is None or not isinstance(metadata.value, dict):
+            return
+        for name, value in metadata.value.items():
+            fact = facts.BY_PARAMETER.get(name)
+            if fact in _IN_METADATA:
+                self.facts.setdefault(fact, _listed(Argument(value)))
+
+
+@dataclass
+class Signature:
+    """A callee's parameters, with a call's arguments bound to them."""
+
+    parameters: list[str]
+    given: dict[str, Argument]
+    defaults: Mapping[str, Value]
+
+    def parameter_at(self, position: int) -> str | None:
+        """The name of the parameter at a position, if there is one."""
+        return self.parameters[position] if 0 <= position < len(self.parameters) else None
+
+
+def signature_of(context: Context, call: Call) -> Signature | None:
+    """The signature of the callee, if its source can be read and the arguments fit."""
+    callee = call.callee
+    if isinstance(callee, Class) and (fields := context.reader_of(callee).constructor_fields()) is not None:
+        return _by_fields(call, fields)
+    if (fields := _tuple_fields(callee)) is not None:
+        return _by_fields(call, fields)
+    function = _function_behind(callee)
+    if not isinstance(function, Function):
+        return None
+    receiver = [] if function is callee else [Argument(None)]
+    bound = bind_arguments(function, [*receiver, *call.args], call.kwargs)
+    if bound is None:
+        return None
+    parameters = [parameter.arg for parameter in parameters_of(function)[len(receiver) :]]
+    given = {name: bound[name] for name in parameters if name in bound}
+    return Signature(parameters, call.kwargs | given, function.defaults)
+
+
+def _by_fields(call: Call, fields: list[str]) -> Signature:
+    given = dict(zip(fields, call.args, strict=False)) | call.kwargs
+    defaults = {name: call.callee.find(name) for name in fields} if isinstance(call.callee, Class) else {}
+    return Signature(fields, given, defaults)
+
+
+def _tuple_fields(callee: Value) -> list[str] | None:
+    """The fields of a named tuple."""
+    if isinstance(callee, Class) and "typing.NamedTuple" in callee.external_bases:
+        return [name for name, _ in callee.annotated_fields()]
+    if not isinstance(callee, OpaqueCall) or callee.maker != "collections.namedtuple" or len(callee.args) != 2:
+        return None
+    fields = callee.args[1]
+    if isinstance(fields, str):
+        return fields.replace(",", " ").split()
+    return list(map(str, fields)) if isinstance(fields, list | tuple) else None
+
+
+def _function_behind(callee: Value) -> Value:
+    if isinstance(callee, Class):
+        return callee.find("__init__")
+    if isinstance(callee, Instance):
+        return callee.of.find("__call__")
+    if isinstance(callee, Bound):
+        return callee.method
+    return callee
+
+
+def sort_arguments(call: Call, positions: Mapping[Fact, Position], signature: Signature | None = None) -> Arguments:
+    """Sort by the given positions, and otherwise by the usual parameter names."""
+    arguments = Arguments()
+    named = signature.given if signature else call.kwargs
+    for name, argument in named.items():
+        if fact := facts.BY_PARAMETER.get(name):
+            arguments.facts[fact] = _listed(argument)
+        else:
+            arguments.others[name] = _listed(argument)
+    for fact, position in positions.items():
+        if found := argument_at(call, position, signature):
+            arguments.facts[fact] = _listed(found)
+    if isinstance(first := positions.get(facts.FLAGS), int) and (spellings := spellings_from(call, first)):
+        arguments.facts[facts.FLAGS] = Argument(spellings)
+    arguments.add_metadata("metadata")
+    arguments.take_snapshots(call.frame.machine)
+    return arguments
+
+
+def spellings_from(call: Call, position: int) -> tuple[str, ...]:
+    """The flags that stand in a row from a position on, as in `option("-j", "--jobs")`."""
+    return tuple(takewhile(is_flag, call.values[position:]))
+
+
+def is_flag(value: Value) -> bool:
+    """Whether the value is spelled like a flag of a command line."""
+    return isinstance(value, str) and bool(_FLAG.fullmatch(value))
+
+
+def argument_at(call: Call, position: Position, signature: Signature | None = None) -> Argument | None:
+    """The argument that the call gives there, if it gives one."""
+    named = signature.given if signature else call.kwargs
+    if isinstance(position, tuple):
+        index, keyword = position
+        return named.get(keyword) or argument_at(call, index, signature)
+    if isinstance(position, str):
+        return named.get(position)
+    if position < len(call.args):
+        return call.args[position]
+    if signature and (parameter := signature.parameter_at(position)):
+        return named.get(parameter)
+    return None
+
+
+def _listed(argument: Argument) -> Argument:
+    if isinstance(argument.value, Stream):
+        return Argument(argument.value.items, argument.node, argument.frame)
+    return argument

@@ -1,0 +1,205 @@
+"""The value that a candidate has in each environment, and the expression that shows it."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Argument,
+    Class,
+    Frame,
+    Function,
+    Import,
+    Instance,
+    Object,
+    Unknown,
+    Value,
+    call_value,
+    get_attribute,
+    is_sentinel,
+    literal,
+    variables_in,
+)
+from sphinx_configdoc.source.syntax import dotted
+
+from ..candidate import Candidate
+from . import facts
+from .declaration import Declaration
+
+#: How an option object hands out its value.
+_GETTERS = ("get", "get_value", "value", "read", "__call__", "__get__", "_value", "default", "_default")
+_HOLDS_DEFAULT = (*facts.DEFAULT.parameters, "_default", "_default_value")
+_PARSED_FROM_TEXT = ("bool", "int", "float", "list")
+_NAMES_THE_ENVIRONMENT = re.compile(r"(?:^|_)env(?:$|_|var|iron)|Env(?:$|[A-Z_]|iron)")
+_CAPITALS = re.compile(r"[A-Z][A-Z0-9_]+")
+
+
+def value_of(candidate: Candidate) -> Value:
+    """The candidate's value, before the variables that its class reads; `UNBOUND` if the option is required."""
+    declaration = candidate.declaration
+    if declaration is None or declaration.returns_value or candidate.settled_elsewhere:
+        return candidate.value
+    default = declared_default(declaration)
+    got = from_getter(declaration)
+    if got is not UNBOUND:
+        if default is UNBOUND or _is_settled(candidate.frame, got) or not _is_settled(candidate.frame, default):
+            return got
+        declaration.variables = variables_in(got)
+    elif variable := _stored_variable(declaration) or _variable_by_class_name(declaration):
+        declaration.variables = [variable]
+    return declaration.factory.value(declaration, default)
+
+
+def final_value(candidate: Candidate) -> Value:
+    """The candidate's value, with whatever its class makes of it."""
+    value = value_of(candidate)
+    return candidate.with_variables(value) if candidate.with_variables else value
+
+
+def _is_settled(frame: Frame, value: Value) -> bool:
+    return not isinstance(frame.machine.settle(value), Unknown)
+
+
+def from_getter(declaration: Declaration) -> Value:
+    """What the option object's own accessor returns, if that depends on the environment."""
+    instance, frame = declaration.instance, declaration.call.frame
+    if instance is None:
+        return UNBOUND
+    for name in _GETTERS:
+        if name in instance.scope.names or instance.of.find(name) is not UNBOUND:
+            with frame.machine.trial():
+                value = frame.machine.attempt(_ask, frame, instance, name, declaration.owner)
+            if variables_in(value):
+                return value
+    return UNBOUND
+
+
+def _ask(frame: Frame, instance: Instance, name: str, owner: Class | None) -> Value:
+    found = get_attribute(frame, instance, name)
+    method = instance.of.find(name)
+    if name == "__get__":
+        found = call_value(frame, found, Instance(owner) if owner else Unknown(), owner or Unknown())
+    elif isinstance(method, Function) and method.binding != "property":
+        found = call_value(frame, found)
+    return frame.machine.freeze(found)
+
+
+def first_capitals(declaration: Declaration) -> str | None:
+    """The call's first argument, if it is spelled like a variable and is not the default."""
+    first = next(iter(declaration.call.args), None)
+    if first is None or first is declaration.facts.get(facts.DEFAULT) or not isinstance(first.value, str):
+        return None
+    return first.value if _CAPITALS.fullmatch(first.value) else None
+
+
+def _stored_variable(declaration: Declaration) -> str | None:
+    """The variable whose name the object has worked out and kept, as in `self.env_var = "SHOP_" + name`."""
+    if declaration.instance is None or not declaration.inferred:
+        return None
+    names = declaration.first_state
+    kept = (names.get(prefix + name) for name in facts.ENV.parameters for prefix in ("", "_"))
+    return next((name for name in kept if isinstance(name, str) and _CAPITALS.fullmatch(name)), None)
+
+
+def _variable_by_class_name(declaration: Declaration) -> str | None:
+    """`env_flag("OVEN_FAN")` names its variable, even where compiled code reads it."""
+    if declaration.instance is None or not declaration.inferred or facts.ENV in declaration.facts:
+        return None
+    names = [ancestor.node.name for ancestor in declaration.instance.of.readable_lineage]
+    return first_capitals(declaration) if any(map(_NAMES_THE_ENVIRONMENT.search, names)) else None
+
+
+def is_marker(value: Value) -> bool:
+    """Whether the value may only stand for "not given"."""
+    return isinstance(value, Object | Import) or is_sentinel(value) or value is ...
+
+
+def stored_default(instance: Instance) -> Value:
+    """What an object keeps as its default, or `UNBOUND`."""
+    names = instance.scope.names
+    return next((names[name] for name in _HOLDS_DEFAULT if names.get(name, UNBOUND) is not UNBOUND), UNBOUND)
+
+
+def declared_default(declaration: Declaration) -> Value:
+    """The default, before any variable; `UNBOUND` if the option is required."""
+    given = _given_default(declaration)
+    is_required = declaration.value_of(facts.REQUIRED) is True
+    if declaration.inferred and declaration.inner_default is UNBOUND:
+        given = _as_stored(declaration, given)
+    if given is UNBOUND:
+        return UNBOUND if is_required else declaration.factory.fallback
+    if is_required and (given is None or is_marker(given)):
+        return UNBOUND
+    if given is ...:
+        return Unknown() if declaration.inferred else UNBOUND
+    return _as_the_library_takes_it(declaration, given)
+
+
+def _given_default(declaration: Declaration) -> Value:
+    frame = declaration.call.frame
+    if declaration.inner_default is not UNBOUND:
+        return declaration.inner_default
+    if default := declaration.facts.get(facts.DEFAULT):
+        return _unless_changed(frame, declaration.arguments.as_given(default), default.value)
+    factory = declaration.facts.get(facts.DEFAULT_FACTORY)
+    if factory and factory.value is not None:
+        return frame.machine.attempt(call_value, frame, factory.value)
+    return UNBOUND
+
+
+def _unless_changed(frame: Frame, before: Value, now: Value) -> Value:
+    """A container that was changed after the call is unknown, as the callee may have kept it or a copy."""
+    if before is now:
+        return frame.machine.resolved(now)
+    text = literal(frame.machine.settle(now))
+    if text is None or text == literal(frame.machine.settle(before)):
+        return before
+    return Unknown()
+
+
+def _as_stored(declaration: Declaration, given: Value) -> Value:
+    """The default as the object's constructor left it, where that was followed."""
+    if declaration.instance is None or facts.DEFAULT_FACTORY in declaration.facts:
+        return given
+    frame = declaration.call.frame
+    stored = frame.machine.freeze(stored_default(declaration.instance))
+    if is_marker(stored):
+        return given
+    if not isinstance(stored, Unknown):
+        return stored
+    first = declaration.first_state
+    return next((first[name] for name in _HOLDS_DEFAULT if name in first), stored if given is UNBOUND else given)
+
+
+def _as_the_library_takes_it(declaration: Declaration, value: Value) -> Value:
+    frame = declaration.call.frame
+    machine = frame.machine
+    if isinstance(value, Function) and (declaration.factory.calls_default or declaration.inferred):
+        return Unknown()
+    if declaration.factory.type in _PARSED_FROM_TEXT and isinstance(machine.settle(value), str):
+        return Unknown((machine.freeze(value),))
+    if converter := declaration.facts.get(facts.CONVERTER):
+        return machine.attempt(call_value, frame, converter.value, value)
+    return value
+
+
+def expression_of(candidate: Candidate) -> str | None:
+    """The source text that gives the default."""
+    declaration = candidate.declaration
+    if declaration is None or declaration.returns_value:
+        return candidate.expression
+    if default := declaration.facts.get(facts.DEFAULT):
+        return None if default.value is ... else default.text
+    if factory := declaration.facts.get(facts.DEFAULT_FACTORY):
+        return _call_of(factory)
+    return None
+
+
+def _call_of(factory: Argument) -> str | None:
+    if factory.node is None or factory.frame is None or factory.value is None:
+        return None
+    if isinstance(factory.node, ast.Lambda):
+        return factory.frame.source.segment(factory.node.body)
+    return f"{factory.text}()" if dotted(factory.node) else f"({factory.text})()"

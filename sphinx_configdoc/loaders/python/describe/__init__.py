@@ -1,0 +1,1 @@
+"""Work out the facts of each listed option."""

@@ -1,0 +1,161 @@
+"""The values that a type, a collection or a declaring call allows."""
+
+from __future__ import annotations
+
+import ast
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sphinx_configdoc.interpreter import Argument, Class, Generic, Member, Value, evaluate
+from sphinx_configdoc.model.entry import Entry
+from sphinx_configdoc.source.comments import prose
+from sphinx_configdoc.source.comments.attach import SourceSpan, docstring_text, read_notes
+from sphinx_configdoc.source.comments.docstrings import split_docstring
+from sphinx_configdoc.source.syntax import docstring_node, dotted, last_part, names_bound
+
+from ..declarations import facts
+from ..declarations.declaration import Declaration
+
+_LISTS_CHOICES = re.compile(r"(?i)one_?of|^in_$|^enum$|choice")
+
+
+def declared_choices(declaration: Declaration) -> list[Any] | None:
+    """From `choices=`, an enum as the type, or a validator such as `one_of(["a", "b"])`."""
+    if found := choices_in(declaration.value_of(facts.CHOICES)):
+        return found
+    kind = declaration.value_of(facts.TYPE)
+    if isinstance(kind, Class) and (found := choices_in(kind)):
+        return found
+    for fact in (facts.VALIDATOR, facts.TYPE):
+        argument = declaration.facts.get(fact)
+        if argument and (listed := _listed_in_call(argument)) is not None:
+            return choices_in(listed)
+    return None
+
+
+def _listed_in_call(argument: Argument) -> Value:
+    call, frame = argument.node, argument.frame
+    if frame is None or not isinstance(call, ast.Call) or not call.args:
+        return None
+    if not _LISTS_CHOICES.search(last_part(dotted(call.func))):
+        return None
+    listed = call.args[0] if len(call.args) == 1 else ast.Tuple(call.args, ast.Load())
+    return frame.machine.settle(frame.machine.attempt(evaluate, frame, listed))
+
+
+def choices_in(value: Value) -> list[Any] | None:
+    """The JSON values that a `Literal`, an enum or a collection allows."""
+    items = _items_of(value)
+    if items is None:
+        return None
+    values = [item.value if isinstance(item, Member) else item for item in items]
+    if not all(map(_is_json_scalar, values)):
+        return None
+    distinct = {repr(item): item for item in values}  # a set would take 1 for True
+    return list(distinct.values())
+
+
+def _items_of(value: Value) -> list[Value] | None:
+    if isinstance(value, Generic) and last_part(value.origin) == "Literal":
+        return _literal_items(value)
+    if isinstance(value, Class) and value.is_enum:
+        return _enum_members(value)
+    if isinstance(value, set | frozenset):
+        return _without_explanations(sorted(value, key=repr))
+    if isinstance(value, list | tuple | dict):
+        return _without_explanations(list(value))
+    return None
+
+
+def _literal_items(literal: Generic) -> list[Value]:
+    items: list[Value] = []
+    for item in literal.args:
+        items += item.args if isinstance(item, Generic) else [item]
+    return items
+
+
+def _enum_members(enum: Class) -> list[Value] | None:
+    if any("Flag" in base for base in enum.external_bases):  # flags combine
+        return None
+    return [member for member in enum.scope.names.values() if isinstance(member, Member)]
+
+
+def is_explained(items: Sequence[Value]) -> bool:
+    """Whether every item is a pair of a value and its text, which some may lack."""
+    if not all(type(item) in (tuple, list) and len(item) == 2 for item in items):
+        return False
+    return all(isinstance(text, str | None) for _, text in items)
+
+
+def _without_explanations(items: list[Value]) -> list[Value]:
+    if is_explained(items):
+        return [item[0] for item in items]
+    return items
+
+
+def _is_json_scalar(value: Value) -> bool:
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return isinstance(value, str | int | None)
+
+
+def with_declared_meanings(declaration: Declaration, entry: Entry) -> Entry:
+    """The entry, with the texts that the call's `choices` or its type give for its choices."""
+    return with_meanings([declaration.value_of(facts.CHOICES), declaration.value_of(facts.TYPE)], entry)
+
+
+def with_meanings(sources: Iterable[Value], entry: Entry) -> Entry:
+    """The entry, with the texts that enums and lists of (value, text) pairs give for its choices."""
+    if not entry.option.choices:
+        return entry
+    meanings: dict[str, str] = {}
+    for source in sources:
+        for value, text in _meanings_in(source):
+            if text:
+                meanings.setdefault(repr(value), text)
+    texts = tuple(meanings.get(repr(choice), "") for choice in entry.option.choices)
+    if not any(texts):
+        return entry
+    return replace(entry, option=replace(entry.option, choice_descriptions=texts))
+
+
+def member_meanings(enum: Class) -> dict[str, str]:
+    """The text of each member by name: its comment or docstring, else its line in the docstring of the enum."""
+    source = enum.frame.source
+    texts = dict(split_docstring(docstring_text(source, docstring_node(enum.node.body[0])).text)[1])
+    for span, note in read_notes(source, list(_member_spans(enum)), []).items():
+        if note.text.text:
+            texts[span.name] = note.text.text
+    return texts
+
+
+def _meanings_in(source: Value) -> list[tuple[Value, str]]:
+    if isinstance(source, Class) and source.is_enum:
+        return _of_members(source.members)
+    if isinstance(source, Generic):
+        return _of_members(source.args)
+    if not isinstance(source, list | tuple):
+        return []
+    if is_explained(source):
+        return [(value, prose.printable(" ".join((text or "").split()))) for value, text in source]
+    return _of_members(source)
+
+
+def _of_members(items: Iterable[Value]) -> list[tuple[Value, str]]:
+    members = [item for item in items if isinstance(item, Member)]
+    texts = {owner: member_meanings(owner) for owner in {member.owner for member in members}}
+    return [(member.value, texts[member.owner].get(member.name, "")) for member in members]
+
+
+def _member_spans(enum: Class) -> Iterator[SourceSpan]:
+    body = enum.node.body
+    for statement, after in zip(body, [*body[1:], None], strict=True):
+        if isinstance(statement, ast.Assign | ast.AnnAssign):
+            lines = statement.lineno, statement.end_lineno or statement.lineno
+            for name in names_bound(statement):
+                yield SourceSpan(
+                    enum.frame.source, name, *lines, statement.value, docstring_node(after), enum.node.lineno
+                )

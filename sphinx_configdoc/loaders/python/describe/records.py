@@ -1,0 +1,229 @@
+"""Turn candidates into records. This is the last step that runs the interpreter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sphinx_configdoc.interpreter import (
+    Concealed,
+    OpaqueCall,
+    Value,
+    default_texts,
+    explain,
+    guarded,
+    summarise,
+    terms_in,
+)
+from sphinx_configdoc.loaders.records import Record, Remark
+from sphinx_configdoc.model.entry import Entry, EnvVar, Option
+from sphinx_configdoc.model.problems import Problem
+from sphinx_configdoc.source.comments import prose
+from sphinx_configdoc.source.comments.attach import Note, SourceSpan, read_notes
+from sphinx_configdoc.source.files import SourceFile, is_literal_text
+
+from ..candidate import Candidate
+from ..context import Context
+from ..declarations import defaults, facts
+from ..declarations.declaration import Declaration, Factory
+from . import stated
+from .annotations import Annotation, annotation_of
+from .choices import declared_choices, with_declared_meanings
+
+_SCALAR_TYPES = ("str", "int", "float", "bool")
+_CONTAINER_TYPES = ("list", "tuple", "dict", "set")
+
+
+def records_for(context: Context, candidates: Sequence[Candidate]) -> list[Record]:
+    """One record for each candidate."""
+    remarks = read_remarks(candidates, context.machine.problems)
+    return [
+        Record(
+            entry=_entry(context, candidate),
+            remarks=tuple(remarks[span] for span in (candidate.span, *candidate.other_spans)),
+            enclosing=tuple(remarks[span] for span in candidate.containers),
+            documented=candidate.documented,
+            doubtful=candidate.doubtful,
+        )
+        for candidate in candidates
+    ]
+
+
+def _entry(context: Context, candidate: Candidate) -> Entry:
+    annotation = annotation_of(context, candidate)
+    entry = _as_written(context, candidate, annotation)
+    entry = _with_value(context, candidate, entry)
+    if candidate.declaration:
+        entry = _with_declaration(candidate.declaration, entry)
+    entry = _with_prose_and_type(candidate, annotation, entry)
+    if candidate.declaration:
+        entry = with_declared_meanings(candidate.declaration, entry)
+        entry = candidate.declaration.factory.amend(candidate.declaration, entry)
+    entry = with_facts(entry, **candidate.facts)
+    for amend in candidate.amendments:
+        entry = amend(entry)
+    if _would_mislead(entry.option):
+        return replace(entry, computed=True)
+    return entry
+
+
+def with_facts(entry: Entry, **stated: Any) -> Entry:
+    """Return the entry with these fields of its option or of itself."""
+    if not stated:
+        return entry
+    of_option = {name: value for name, value in stated.items() if hasattr(entry.option, name)}
+    of_entry = {name: value for name, value in stated.items() if name not in of_option}
+    return replace(entry, option=replace(entry.option, **of_option), **of_entry)
+
+
+def _would_mislead(option: Option) -> bool:
+    """Whether a literal is written, though the default turned out to be something that has none."""
+    if option.default is not None or option.required or option.alias_of or option.expression is None:
+        return False
+    return is_literal_text(option.expression)
+
+
+def _as_written(context: Context, candidate: Candidate, annotation: Annotation) -> Entry:
+    option = Option(
+        name=prose.printable(candidate.name),
+        expression=defaults.expression_of(candidate),
+        hidden=annotation.secret or candidate.secret,
+        group=candidate.group,
+        choices=tuple(annotation.choices),
+        file=candidate.span.source.location.relative,
+        line=candidate.span.first,
+    )
+    owner = context.target.inner
+    return Entry(
+        option=option,
+        module=context.target.location.name,
+        qualname=f"{owner}.{option.name}" if owner else option.name,
+        path=str(candidate.span.source.path),
+        conditional=candidate.conditional or candidate.settled_elsewhere,
+        kind=candidate.kind,
+        setter=_around_value(candidate.setter),
+        read_as=tuple(candidate.read_as),
+    )
+
+
+def _with_value(context: Context, candidate: Candidate, entry: Entry) -> Entry:
+    value = context.machine.attempt(_frozen_value, candidate)
+    summary = summarise(value)
+    variables = _variables(candidate, value)
+    option = replace(
+        entry.option,
+        type=summary.type,
+        default=summary.default,
+        required=summary.required,
+        hidden=entry.option.hidden or _holds_secret(context, value),
+        env=tuple(variables),
+    )
+    texts = default_texts(value, variables) if variables and summary.default else {}
+    # A default that the declaration leaves to its library is unknown, which is not the same as computed.
+    factory = candidate.declaration.factory if candidate.declaration else Factory()
+    is_computed = summary.computed and value is not factory.fallback
+    return replace(
+        entry,
+        option=option,
+        computed=is_computed,
+        branches=summary.branches,
+        from_hidden=summary.default is None and _comes_from_hidden(value),
+        default_texts=texts,
+    )
+
+
+def _comes_from_hidden(value: Value) -> bool:
+    return any(isinstance(term, Concealed) for term in terms_in(value))
+
+
+def _holds_secret(context: Context, value: Value) -> bool:
+    return any(context.is_secret_type(term.maker) for term in terms_in(value) if isinstance(term, OpaqueCall))
+
+
+def _frozen_value(candidate: Candidate) -> Value:
+    value = defaults.value_of(candidate)
+    if candidate.with_variables:
+        value = candidate.with_variables(value)
+    return candidate.frame.machine.freeze(value)
+
+
+def _variables(candidate: Candidate, value: Value) -> list[EnvVar]:
+    declaration = candidate.declaration
+    guards = list(candidate.frame.machine.guards)
+    if declaration:
+        guards += declaration.guards
+    found = {variable.name: variable for variable in explain(guarded(value, list(dict.fromkeys(guards))))}
+    if declaration:
+        for name in (*declaration.texts_of(facts.ENV), *declaration.variables):
+            found.setdefault(name, EnvVar(name=name))
+        for name in declaration.texts_of(facts.FORCING_ENV):
+            found[name] = replace(found.get(name, EnvVar(name=name)), forces=True)
+    return list(found.values())
+
+
+def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
+    plain = entry.option
+    alias_of = declaration.text_of(facts.ALIAS_OF)
+    option = replace(
+        plain,
+        required=plain.required and not alias_of,
+        hidden=plain.hidden or declaration.value_of(facts.HIDDEN) is True,
+        group=plain.group or stated.section(declaration),
+        choices=tuple(declared_choices(declaration) or plain.choices),
+        alias_of=alias_of,
+        deprecated=stated.deprecation(declaration),
+        flags=stated.flags(declaration),
+        examples=stated.examples(declaration),
+        added=declaration.text_of(facts.ADDED),
+    )
+    entry = replace(entry, option=option, conditional=entry.conditional or _is_scratch_name(option.expression))
+    factory = declaration.factory
+    if factory.setter:
+        entry = replace(entry, setter=_around_value(factory.setter.format(name=option.name, value="{value}")))
+    if factory.flag:
+        entry = replace(entry, flag=factory.flag.format(name=option.name, value=""))
+    return entry
+
+
+def _with_prose_and_type(candidate: Candidate, annotation: Annotation, entry: Entry) -> Entry:
+    """A type that the code declares takes the place of the value's own."""
+    text, declared_type = stated.description(candidate, annotation)
+    if candidate.declaration:
+        declared_type = stated.type_of(candidate.declaration) or declared_type
+    if declared_type in _SCALAR_TYPES and entry.option.type in _CONTAINER_TYPES:
+        declared_type = None  # it is the type of the elements
+    declared_type = annotation.text or declared_type
+    option = replace(entry.option, type=declared_type or entry.option.type, description=text.text)
+    return replace(entry, option=option, prose=text, type_declared=bool(declared_type))
+
+
+def _is_scratch_name(expression: str | None) -> bool:
+    """In `register(name, default)`, the word "default" tells a reader nothing."""
+    return bool(expression and expression.isidentifier() and expression.islower())
+
+
+def _around_value(template: str | None) -> tuple[str, str] | None:
+    before, mark, after = (template or "").rpartition("{value}")
+    return (before, after) if mark else None
+
+
+def read_remarks(candidates: Sequence[Candidate], problems: list[Problem]) -> dict[SourceSpan, Remark]:
+    """The remark at every span of every candidate. Each file is read once, as headings reach across options."""
+    by_source: dict[SourceFile, dict[SourceSpan, None]] = {}
+    for candidate in candidates:
+        for span in (candidate.span, *candidate.other_spans, *candidate.containers):
+            by_source.setdefault(span.source, {})[span] = None
+    remarks = {}
+    for source, spans in by_source.items():
+        notes = read_notes(source, list(spans), problems)
+        for span in spans:
+            remarks[span] = _frozen(notes.get(span) or Note())
+    return remarks
+
+
+def _frozen(note: Note) -> Remark:
+    labels = note.labels
+    return Remark(
+        text=note.text, marker=labels.marker, meta=frozenset(labels.meta), tags=tuple(labels.tags), heading=note.heading
+    )

@@ -1,0 +1,104 @@
+"""The description, type, section and deprecation that an option's code states."""
+
+from __future__ import annotations
+
+import inspect
+import re
+
+from sphinx_configdoc.interpreter import UNBOUND, Class, External, OpaqueCall, Unknown, Value, literal
+from sphinx_configdoc.model.entry import Text
+from sphinx_configdoc.source.comments import prose
+from sphinx_configdoc.source.syntax import last_part
+
+from ..candidate import Candidate
+from ..declarations import facts
+from ..declarations.declaration import Declaration
+from .annotations import Annotation
+
+_TYPE_LINE = re.compile(r": (\S[^\n`]{0,60})\n")
+_SPELLED_TYPES = {
+    **{name: name for name in ("bool", "int", "float", "str", "list", "tuple", "dict", "set")},
+    "boolean": "bool",
+    "integer": "int",
+    "string": "str",
+}
+
+
+def description(candidate: Candidate, annotation: Annotation) -> tuple[Text, str | None]:
+    """The help text of a call or an annotation, and the type with which a NumPy-style one opens."""
+    given = candidate.declaration.text_of(facts.DESCRIPTION) if candidate.declaration else None
+    text = inspect.cleandoc(given or annotation.doc or "")
+    if not text.strip():
+        return Text(), None
+    type_name = None
+    if opening := _TYPE_LINE.match(text):
+        if opening[1][0].isalpha():  # others list the values
+            type_name = opening[1].strip(" .")
+        text = text[opening.end() :]
+    return Text(prose.tidy(text.split("\n")), False, str(candidate.span.source.path), candidate.span.first), type_name
+
+
+def section(declaration: Declaration) -> str | None:
+    """The group under which the call registers its option."""
+    if declaration.returns_value:
+        return None
+    return declaration.group or declaration.text_of(facts.GROUP) or declaration.prefix.rstrip("._-") or None
+
+
+def type_of(declaration: Declaration) -> str | None:
+    """The type that the factory has, or that the call names."""
+    if declaration.factory.type:
+        return declaration.factory.type
+    given = declaration.value_of(facts.TYPE)
+    if declaration.inferred and isinstance(given, str):
+        return _SPELLED_TYPES.get(given)
+    kinds = given if isinstance(given, list | tuple) else [given]
+    if kinds and all(map(_is_type, kinds)):
+        return " | ".join(last_part(kind.name) for kind in kinds)
+    return None
+
+
+def flags(declaration: Declaration) -> tuple[str, ...]:
+    """The option's spellings on the command line."""
+    return declaration.flags
+
+
+def examples(declaration: Declaration) -> tuple[str, ...]:
+    """The examples that have a literal."""
+    given = declaration.value_of(facts.EXAMPLES)
+    if not isinstance(given, list | tuple):
+        return ()
+    return tuple(filter(None, map(literal, given)))
+
+
+def _is_type(value: Value) -> bool:
+    if isinstance(value, External):
+        return value.name.startswith("builtins.") or last_part(value.name).istitle()
+    return isinstance(value, Class)
+
+
+def deprecation(declaration: Declaration) -> str | None:
+    """The message of a call that deprecates its option; empty if it has none."""
+    flag = declaration.value_of(facts.DEPRECATED)
+    if flag is UNBOUND or _names_something_else(declaration, flag):
+        return None
+    if isinstance(flag, str) and flag:
+        return prose.printable(flag)
+    given = declaration.facts[facts.DEPRECATED].value
+    if isinstance(given, OpaqueCall) and last_part(given.maker) == "deprecated":
+        return _first_text(given.args)
+    if isinstance(flag, Unknown) or not flag:
+        return None
+    message = declaration.text_of(facts.DEPRECATION_MESSAGE) or ""
+    return prose.printable(" ".join(message.split()))
+
+
+def _names_something_else(declaration: Declaration, flag: Value) -> bool:
+    """`deprecated=["old_name"]` may well list former names of an option that is in good standing."""
+    if not declaration.inferred:
+        return False
+    return isinstance(flag, list | tuple | set | dict) or (isinstance(flag, str) and flag.isidentifier())
+
+
+def _first_text(values: tuple[Value, ...]) -> str:
+    return next((value for value in values if isinstance(value, str)), "")

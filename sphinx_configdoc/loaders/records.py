@@ -1,0 +1,68 @@
+"""What a loader hands on: frozen and typed, with no syntax tree and no frame."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..model.entry import Entry, Text
+from ..model.problems import Problem
+from ..secrets.texts import Secrets
+from ..source.comments.headings import Heading
+from ..source.comments.labels import Marker, without_value_marks
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remark:
+    """What the comments at one place say."""
+
+    text: Text
+    marker: Marker
+    #: The names in `:meta NAME:` fields.
+    meta: frozenset[str]
+    tags: tuple[str, ...]
+    heading: Heading
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    """One option as its code states it, with the comments that may add to that."""
+
+    entry: Entry
+    #: From the places that declare it, the likeliest first.
+    remarks: tuple[Remark, ...] = ()
+    #: From the classes around it, innermost first.
+    enclosing: tuple[Remark, ...] = ()
+    #: From the docstring of its class.
+    documented: Text | None = None
+    #: It looks like a second name for a function, so it is an option only if something describes it.
+    doubtful: bool = False
+
+    def has_meta(self, name: str) -> bool:
+        """Whether its help text, a comment on it or one on a class around it has the field `:meta NAME:`."""
+        in_help: set[str] = set()
+        without_value_marks(self.entry.prose.text, in_help)
+        return name in in_help or any(name in remark.meta for remark in (*self.remarks, *self.enclosing))
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether its code or its comments ask to hide its value."""
+        return self.entry.option.hidden or self.has_meta("hide-value")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Loaded:
+    """All the records of one target."""
+
+    target: str
+    module: str
+    path: str
+    records: tuple[Record, ...]
+    introduction: Text = field(default_factory=Text)
+    #: The docstrings of nested classes, by the group that each class makes.
+    group_prose: Mapping[str, Text] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
+    #: The texts in hidden values. They go no further than `secrets.redact`.
+    secrets: Secrets = Secrets()
+    #: The entries of `configdoc_hide_values` that matched something.
+    hidden_by: frozenset[str] = frozenset()

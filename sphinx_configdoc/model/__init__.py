@@ -1,0 +1,1 @@
+"""Plain data: options, entries, problems, settings and limits, and the files that store them."""

@@ -1,0 +1,1 @@
+"""Find which components read each option."""

@@ -1,1 +1,0 @@
-"""Text for people and programs outside Sphinx: dumps, exports, findings and differences."""

@@ -1,1 +1,0 @@
-"""Decide which options are cross-cutting, and find who reads them."""

@@ -1,0 +1,1 @@
+"""Read the settings from pyproject.toml, conf.py and the flags."""

@@ -1,0 +1,1 @@
+"""Read descriptions, headings and markers from comments and docstrings."""

@@ -1,0 +1,266 @@
+"""Give each option of a file its own comments, and the heading and marker that it stands under."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from sphinx_configdoc.model.entry import Text
+from sphinx_configdoc.model.problems import Code, Problem
+
+from ..files import Comment, SourceFile
+from . import headings, prose
+from .blocks import CommentBlocks
+from .headings import Heading
+from .labels import Labels, Marker, is_marker, read_marker, without_labels
+from .outline import Outline
+from .topics import Candidate, topic_lines
+
+
+@dataclass(frozen=True, eq=False)
+class SourceSpan:
+    """The lines that declare one option."""
+
+    source: SourceFile
+    name: str
+    first: int
+    last: int
+    #: Comments inside the value are about its parts.
+    value: ast.expr | None = None
+    docstring: ast.Constant | None = None
+    #: Headings above this line belong to something else than the class, dict or function that is documented.
+    floor: int = 0
+    #: False where other code shares the first or the last line and has the better claim to the comment.
+    owns_above: bool = True
+    owns_beside: bool = True
+
+
+@dataclass
+class Note:
+    """What the comments and the docstring say about one option."""
+
+    text: Text = field(default_factory=Text)
+    labels: Labels = field(default_factory=Labels)
+    heading: Heading = field(default_factory=lambda: Heading(None))
+
+
+def read_notes(source: SourceFile, spans: Sequence[SourceSpan], problems: list[Problem]) -> dict[SourceSpan, Note]:
+    """The note of each span in the file. Faulty markers are added to `problems`."""
+    return _Reader(source, spans, problems).read()
+
+
+def docstring_text(source: SourceFile, node: ast.Constant | None, labels: Labels | None = None) -> Text:
+    """The prose of a docstring. Its tags and `:meta:` fields go into `labels`."""
+    if node is None:
+        return Text()
+    raw = str(node.value)
+    lines = without_labels(inspect.cleandoc(raw).split("\n"), labels or Labels())
+    skipped = raw[: len(raw) - len(raw.lstrip())].count("\n")
+    return Text(prose.tidy(lines), True, str(source.path), node.lineno + skipped)
+
+
+class _Reader:
+    def __init__(self, source: SourceFile, spans: Sequence[SourceSpan], problems: list[Problem]) -> None:
+        self.source = source
+        self.problems = problems
+        self.blocks = CommentBlocks(source)
+        self.outline = Outline(source)
+        self.starting_at: dict[int, list[SourceSpan]] = {}
+        for span in spans:
+            self.starting_at.setdefault(span.first, []).append(span)
+
+    def read(self) -> dict[SourceSpan, Note]:
+        notes: dict[SourceSpan, Note] = {}
+        blocks = list(self.blocks.up_to(max(self.starting_at, default=0)))
+        topics = topic_lines(list(self._candidates(blocks)))
+        for block, line in blocks:
+            if line is None:
+                self._read_detached(block)
+                continue
+            self.outline.pass_code(line)
+            spans = self.starting_at.get(line)
+            if not spans:
+                self._take_ruled(block)
+                continue
+            above = self._take_headings(block, spans[0], topics)
+            for span in spans:
+                notes[span] = self._note(span, above)
+            self.outline.pass_option(line)
+        return notes
+
+    def _read_detached(self, block: list[Comment]) -> None:
+        """Open the headings and markers in a block that touches no code."""
+        rest = self._take_ruled(block)
+        markers, others = _sort_out_markers(rest)
+        if len(others) == 1 and len(rest) == len(block):
+            self._read_lone_line(others[0], self._next_filled_line(block[-1].line))
+        if markers:
+            self.outline.open_marker(markers[0], self._marker(markers))
+
+    def _read_lone_line(self, comment: Comment, next_line: int) -> None:
+        text = comment.content.strip()
+        if heading := headings.names_scope(text):
+            self.outline.open_heading(comment, heading)
+        elif headings.is_phrase(text) and self._opens_run(next_line, 1):
+            self.outline.open_heading(comment, Heading.titled(text))
+
+    def _take_ruled(self, block: list[Comment]) -> list[Comment]:
+        """Open the ruled headings of a block, and return what follows them."""
+        start = headings.last_heading_within([comment.text for comment in block])
+        if start and not any(comment.is_doc or is_marker(comment.content) for comment in block[: start + 1]):
+            self._take_ruled(block[:start])
+            block = block[start:]
+        while block and not block[0].is_doc:
+            heading, length = headings.ruled([comment.text for comment in block])
+            if not length:
+                break
+            if heading:
+                self.outline.open_heading(block[0], heading)
+            elif length > 1:  # a boxed sentence is prose
+                return [comment for comment in block if not headings.is_rule(comment.text)]
+            block = block[length:]
+        return block
+
+    def _take_headings(self, block: list[Comment], span: SourceSpan, topics: set[int]) -> list[Comment]:
+        """Open the headings in the block above an option, and return the rest."""
+        rest = self._take_ruled(block)
+        if not rest:
+            return []
+        first = rest[0]
+        if first.line in topics:
+            title = first.content.strip().rstrip(".:")
+            self.outline.open_heading(first, Heading.titled(title), weak=True)
+            return []
+        follows_empty_line = first.line > 1 and not self.source.lines[block[0].line - 2].strip()
+        if follows_empty_line:
+            self.outline.close_phrases(span.first)
+        return rest
+
+    def _candidates(self, blocks: list[tuple[list[Comment], int | None]]) -> Iterator[Candidate]:
+        for block, line in blocks:
+            if not block or line is None or line not in self.starting_at:
+                continue
+            first, span = block[0], self.starting_at[line][0]
+            is_plain_line = len(block) == 1 and not first.is_doc
+            before = self.source.lines[first.line - 2].strip() if first.line > 1 else ""
+            yield Candidate(
+                line=first.line,
+                indent=self.source.indent(line),
+                text=first.content.strip() if is_plain_line else None,
+                name=span.name,
+                value=span.value,
+                opens_run=is_plain_line and self._opens_run(line, 2),
+                stands_apart=not before or before.endswith(("{", "(", ":")),
+            )
+
+    def _opens_run(self, line: int, length: int) -> bool:
+        """Whether `length` undescribed options follow one another from `line` on."""
+        for _ in range(length):
+            spans = self.starting_at.get(line)
+            if not spans or spans[0].docstring:
+                return False
+            if prose.comment_prose(_contents(self._beside(spans[0])), ""):
+                return False
+            line = spans[0].last + 1
+        return True
+
+    def _next_filled_line(self, line: int) -> int:
+        for index in range(line, len(self.source.lines)):
+            if self.source.lines[index].strip():
+                return index + 1
+        return 0
+
+    def _beside(self, span: SourceSpan) -> list[Comment]:
+        """The comments on the option's own lines, and those that carry them on."""
+        if not span.owns_beside:
+            return []
+        found = []
+        for line in range(span.first, span.last + 1):
+            comment = self.source.comments.get(line)
+            if comment and self._is_about_whole(comment, span):
+                found.append(comment)
+        found.extend(self.blocks.continuing(span.last))
+        return found
+
+    def _is_about_whole(self, comment: Comment, span: SourceSpan) -> bool:
+        """A comment inside the value is about a part of it, unless it follows the opening bracket."""
+        value = span.value
+        if value is None or not value.lineno <= comment.line < (value.end_lineno or 0):
+            return True
+        code = self.source.lines[comment.line - 1][: comment.column]
+        return comment.line == span.first and code.rstrip().endswith(("(", "[", "{"))
+
+    def _marker(self, comments: Sequence[Comment]) -> Marker:
+        marker = Marker()
+        for comment in comments:
+            marker = read_marker(comment.content, partial(self._complain, comment.line)).over(marker)
+        return marker
+
+    def _complain(self, line: int, message: str) -> None:
+        self.problems.append(Problem(Code.MARKER, message, str(self.source.path), line))
+
+    def _note(self, span: SourceSpan, above: list[Comment]) -> Note:
+        labels = Labels()
+        texts = []
+        if above and span.owns_above and not _points_upwards(above[0]):
+            texts.append(self._text(span, above, labels))
+        if beside := self._beside(span):
+            texts.append(self._text(span, beside, labels))
+        texts.append(docstring_text(self.source, span.docstring, labels))
+        labels.marker = labels.marker.over(self.outline.marker())
+        return Note(_combined(texts), labels, self.outline.heading(span.floor))
+
+    def _text(self, span: SourceSpan, comments: list[Comment], labels: Labels) -> Text:
+        """The prose of the comments. All else that they hold goes into `labels`."""
+        parts = [part for comment in comments for part in _split_marker(comment)]
+        markers, others = _sort_out_markers(parts)
+        labels.marker = self._marker(markers).over(labels.marker)
+        # Plain lines above a `#:` comment are for maintainers, but for their labels. Those below it carry it on.
+        start = next((index for index, comment in enumerate(others) if comment.is_doc), 0)
+        without_labels(_contents(others[:start]), labels)
+        chosen = others[start:]
+        if not chosen:
+            return Text()
+        text = prose.comment_prose(without_labels(_contents(chosen), labels), span.name)
+        return Text(text, chosen[0].is_doc, str(self.source.path), chosen[0].line)
+
+
+def _combined(texts: list[Text]) -> Text:
+    """Several texts as the paragraphs of one. Where some are meant as documentation, only those count."""
+    filled = [text for text in texts if text.text]
+    chosen = [text for text in filled if text.is_doc] or filled
+    if not chosen:
+        return Text()
+    first = chosen[0]
+    return Text("\n\n".join(text.text for text in chosen), first.is_doc, first.path, first.line)
+
+
+def _contents(comments: list[Comment]) -> list[str]:
+    return [comment.content for comment in comments]
+
+
+def _points_upwards(comment: Comment) -> bool:
+    return comment.content.lstrip().startswith("^")
+
+
+def _sort_out_markers(comments: list[Comment]) -> tuple[list[Comment], list[Comment]]:
+    """The comments that are markers, and the others."""
+    markers, others = [], []
+    for comment in comments:
+        if is_marker(comment.content):
+            markers.append(comment)
+        else:
+            others.append(comment)
+    return markers, others
+
+
+def _split_marker(comment: Comment) -> list[Comment]:
+    """`# Say more.  # configdoc: group=Logs` is two comments."""
+    start = comment.text.find("# configdoc:", 2)
+    if start < 0 or comment.alone:
+        return [comment]
+    parts = (comment.text[:start], comment.text[start:])
+    return [Comment(comment.line, comment.column, part, False) for part in parts]

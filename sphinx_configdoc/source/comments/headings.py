@@ -1,0 +1,144 @@
+"""Recognise the comments that head a part of a file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sphinx_configdoc.model.entry import COMPONENT, CROSS_CUTTING
+
+_RULE_CHARACTERS = "-=#*~_+/─━═"
+_THREE_ALIKE = re.compile(rf"([{_RULE_CHARACTERS}])\1\1")
+_LONGEST_RULED_LINE = 200
+_RULED_TITLE = re.compile(r"#\s*([-=#*~─━═])\1+\s*(\w.*?)\s*\1{2,}[\s#]*|#\s*(\w.*?)\s+([-=#─━═])\4{3,}\s*")
+_OPEN_RULED_TITLE = re.compile(r"#\s*([-=─━═])\1{2,}\s+(\w.*?)\s*")
+_CROSS_CUTTING = re.compile(r"(?:the |these are )?cross[- ]cutting\b", re.IGNORECASE)
+_SPECIFIC = re.compile(r"(?:(?!(?:this|these|is|are|not|non)\b)[\w.]+ )?(?!non-)[\w.]+-specific\b", re.IGNORECASE)
+_NOT_A_TOPIC = re.compile(
+    r"(?:enables?|disables?|uses?|used|whether|if|when|set|sets|allows?|turns?|controls?|see|only|do|don't|how|"
+    r"number|max|maximum|min|minimum|deprecated|note|todo|fixme|xxx|must|should|this|the|a|an|add|keep|skip|"
+    r"show|print|make|force|run|path to|name of|list of|same|true|false|none)\b(?!-)",
+    re.IGNORECASE,
+)
+_UNPUNCTUATED = re.compile(r"[\w &/,'+-]*\w(?: \([\w ]+\))?")
+_UNIT_OR_VERB = re.compile(r"\b(?:in|per) (?:\w*seconds|ms|minutes|\w*bytes|[KMG]i?B|pixels)\b|\b(?:is|are|to)\b")
+_LICENCE = re.compile(r"copyright\b|spdx-|licen[sc]ed (?:under|to)\b|all rights reserved|\(c\) \d|©", re.IGNORECASE)
+_FILE_HEADER = re.compile(r"#!|#.*\bcoding[:=]|#\s*(?:vim?|-\*-)[: ]")
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The group and the scope that a heading gives the options under it."""
+
+    group: str | None
+    scope: str | None = None
+
+    @classmethod
+    def titled(cls, title: str) -> Heading:
+        """The heading that a title makes. Some titles name a scope."""
+        if _CROSS_CUTTING.match(title):
+            return cls(None, CROSS_CUTTING)
+        return cls(title, COMPONENT if _SPECIFIC.match(title) else None)
+
+
+def is_rule(comment: str) -> bool:
+    """Whether the comment is only a line of dashes or the like."""
+    has_words = comment.strip(f"{_RULE_CHARACTERS}| \t\f")
+    return not has_words and len(comment.strip()) > 3 and bool(_THREE_ALIKE.search(comment))
+
+
+def is_licence(comments: Sequence[str]) -> bool:
+    """Whether any of the comments mentions a copyright or a licence."""
+    return any(_LICENCE.search(comment) for comment in comments)
+
+
+def is_file_header(comment: str, line: int) -> bool:
+    """Whether the comment is a shebang, a coding line or an editor's mode line."""
+    return line <= 2 and bool(_FILE_HEADER.match(comment))
+
+
+def ruled(comments: Sequence[str]) -> tuple[Heading | None, int]:
+    """The ruled or boxed heading that opens a block of comments, and how many lines it takes."""
+    first = comments[0]
+    if is_rule(first):
+        return _boxed(comments)
+    if title := _title_between_rules(first):
+        return Heading.titled(title), 1
+    is_underlined = len(comments) > 1 and is_rule(comments[1])
+    if is_underlined and _is_title(_title(first)):
+        return Heading.titled(_title(first)), 2
+    return None, 0
+
+
+def _title_between_rules(comment: str) -> str | None:
+    line = " ".join(comment.split())  # the patterns would try each start in a run of spaces
+    if len(line) > _LONGEST_RULED_LINE:
+        return None
+    if match := _RULED_TITLE.fullmatch(line):
+        return match[2] or match[3]
+    if (match := _OPEN_RULED_TITLE.fullmatch(line)) and _is_title(match[2]):
+        return match[2]
+    return None
+
+
+def last_heading_within(comments: Sequence[str]) -> int:
+    """Where the last boxed heading begins that follows other comments in a block; 0 if there is none."""
+    rules = [index for index, comment in enumerate(comments) if is_rule(comment)]
+    if len(rules) < 2 or len(rules) % 2:  # a table has three rules
+        return 0
+    opening, closing = rules[-2:]
+    has_columns = len(comments[opening].strip("# ").split()) > 1
+    if closing - opening != 2 or has_columns or not _is_title(_title(comments[opening + 1])):
+        return 0
+    return opening
+
+
+def _boxed(comments: Sequence[str]) -> tuple[Heading | None, int]:
+    """The heading under an opening rule. Without a closing rule, only a phrase makes one."""
+    closing = next((index for index in range(1, len(comments)) if is_rule(comments[index])), None)
+    titles = map(_title, comments[1:closing])
+    title = next(filter(None, titles), None)
+    if title is None:
+        return None, 1
+    if closing is not None:
+        length = closing + 1
+    elif is_phrase(title):
+        length = 2
+    else:
+        return None, 1
+    if not _is_title(title):
+        return None, length
+    return Heading.titled(title), length
+
+
+def names_scope(text: str) -> Heading | None:
+    """The heading that `text` makes, if it says "cross-cutting" or "…-specific"."""
+    if _CROSS_CUTTING.match(text) or _SPECIFIC.match(text):
+        return Heading.titled(text.rstrip(".:"))
+    return None
+
+
+def is_phrase(text: str) -> bool:
+    """Whether `text` is short, capitalised and unpunctuated, and names a topic rather than saying something."""
+    if not text[:1].isupper() or len(text.split()) > 5 or not _UNPUNCTUATED.fullmatch(text):
+        return False
+    return may_name_topic(text)
+
+
+def may_name_topic(text: str) -> bool:
+    """Whether `text` lacks the verbs and units with which a description tells what an option does."""
+    return not _NOT_A_TOPIC.match(text) and not _UNIT_OR_VERB.search(text)
+
+
+def restates(phrase: str, name: str) -> bool:
+    """Whether the phrase is just the option's name in words, as in "Cache size" above `cache_size`."""
+    return set(re.findall(r"[^\W_]+", phrase.lower())) == set(re.findall(r"[^\W_]+", name.lower()))
+
+
+def _title(comment: str) -> str:
+    return comment.strip("#|*=-~ \t")
+
+
+def _is_title(text: str) -> bool:
+    return 0 < len(text) <= 80 and (len(text.split()) <= 6 or not text.endswith("."))

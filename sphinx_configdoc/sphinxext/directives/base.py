@@ -1,0 +1,144 @@
+"""What all the directives share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from docutils import nodes
+from sphinx.util.docutils import SphinxDirective
+
+from sphinx_configdoc.model.entry import Entry, TargetInfo
+from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem, did_you_mean
+from sphinx_configdoc.source.pages import split_targets
+
+from ..nodes import new_holder
+from ..render.phrasing import notice
+from ..store.lookup import as_file_target
+from ..store.reporting import FileLine, line_of_option, warn
+from ..store.store import Store
+from ..store.targets import read_target, report_failure
+from ..words import _
+from .catalogue import Complain
+
+
+def name_list(argument: str | None) -> list[str]:
+    """Read an option that lists names, with commas or spaces between them."""
+    return [name for name in re.split(r"[\s,]+", argument or "") if name]
+
+
+def text(argument: str | None) -> str:
+    """Read an option that takes any text, or none."""
+    return (argument or "").strip()
+
+
+class Directive(SphinxDirective):
+    """A directive that reads targets, and warns instead of failing."""
+
+    final_argument_whitespace = True
+    #: The targets that could not be read.
+    failed: Sequence[str] = ()
+
+    @property
+    def store(self) -> Store:
+        """The records of the build."""
+        return Store.of(self.env)
+
+    @property
+    def where(self) -> FileLine:
+        """The directive's first line."""
+        source, line = self.get_source_info()
+        return FileLine(str(source), line or self.lineno)
+
+    @property
+    def current_module(self) -> str | None:
+        """The module that `currentmodule` or one of its kin has set."""
+        module: str | None = self.env.ref_context.get("py:module")
+        return module
+
+    def complain(self, code: Code, message: str) -> None:
+        """Warn at the directive."""
+        warn(Problem(code, message, *self.where))
+
+    def complain_of_option(self, option: str, code: Code, message: str) -> None:
+        """Warn at one of the directive's options."""
+        warn(Problem(code, message, *line_of_option(self.where, option)))
+
+    def choice(self, what: str, given: str | None, allowed: Sequence[str]) -> str | None:
+        """The value if it is allowed. Checked here because docutils would drop the whole directive."""
+        if given is None or given in allowed:
+            return given
+        hint = did_you_mean(given, allowed) or f"; use {' or '.join(map(repr, allowed))}"
+        self.complain(Code.DIRECTIVE, f"{what} cannot be {given!r}{hint}")
+        return None
+
+    def body(self) -> list[nodes.Node]:
+        """The directive's content, in the markup of the page. The list follows any change to its nodes' parent."""
+        holder = new_holder(self.state.document)
+        if self.content:
+            self.state.nested_parse(self.content, self.content_offset, holder)
+        return holder.children
+
+    def readings(self) -> list[TargetInfo]:
+        """The targets in the argument, or else the current module."""
+        written = self.arguments[0] if self.arguments else self.current_module
+        targets = split_targets(written or "")
+        if not targets:
+            self.complain(Code.DIRECTIVE, f"{self.name} needs a target: a module, a .py file or module:Object")
+        module = self.options.get("module")
+        namespace = self.options.get("namespace")
+        found = []
+        for target in targets:
+            try:
+                reading = read_target(self.store, self._absolute(target), self.where, module, namespace)
+            except ConfigDocError as error:
+                self.note_failure(target, error)
+            else:
+                reading = replace(reading, entries=tuple(map(self.separated, reading.entries)))
+                found.append(reading)
+                self.store.page.note_options(reading)
+        return found
+
+    def separated(self, entry: Entry) -> Entry:
+        """The entry with the key that `:separator:` makes of a nested name."""
+        if "separator" not in self.options or "." not in entry.shown_name:
+            return entry
+        key = entry.shown_name.replace(".", self.options["separator"])
+        return replace(entry, option=replace(entry.option, key=key))
+
+    def note_failure(self, target: str, error: ConfigDocError) -> None:
+        """Warn that a target could not be read, and remember it for `gaps`."""
+        report_failure(self.store, error, self.where)
+        self.failed = [*self.failed, target]
+
+    def unless_failed(self, complain: Complain) -> Complain:
+        """A way to warn that keeps quiet if a target is missing, as each of its names would be reported as well."""
+        if self.failed:
+            return lambda code, message: None
+        return complain
+
+    def gaps(self) -> list[nodes.Node]:
+        """Tell readers too, so that a reference with a hole does not pass for a whole one."""
+        return [notice(_("The options of {target} could not be read.").format(target=target)) for target in self.failed]
+
+    def is_module(self, name: str) -> bool:
+        """Whether a module of that name can be found."""
+        return bool(self.store.project.source_cache.locator.find(name))
+
+    def _absolute(self, target: str) -> str:
+        """A target that means the same on any page: a path from the root, or a name from its top package."""
+        if file_target := as_file_target(self.store, target):
+            return file_target
+        top_package = re.split("[.:]", target)[0]
+        if self.is_module(top_package) or not self.current_module:
+            return target
+        within_current = f"{self.current_module}.{target}"
+        return within_current if self._is_readable(within_current) else target
+
+    def _is_readable(self, target: str) -> bool:
+        try:
+            self.store.project.read_alone(target)
+        except ConfigDocError:
+            return False
+        return True

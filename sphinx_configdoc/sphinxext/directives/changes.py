@@ -1,0 +1,91 @@
+"""The `configdoc-changes` directive."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from docutils import nodes
+
+from sphinx_configdoc.changes import diff
+from sphinx_configdoc.content.phrases import join, with_code
+from sphinx_configdoc.model.dump import read_dump
+from sphinx_configdoc.model.entry import Config, Entry, Inputs, TargetInfo
+from sphinx_configdoc.model.problems import Code, ConfigDocError
+from sphinx_configdoc.secrets.stored import redacted_dump
+from sphinx_configdoc.source.files import stamp
+
+from ..nodes import Listing
+from ..render.links import to_option
+from ..render.phrasing import notice, phrase_nodes
+from ..words import _
+from .base import Directive, text
+
+
+class ChangesDirective(Directive):
+    """`configdoc-changes`: how a target differs from an earlier dump of it."""
+
+    optional_arguments = 1
+    option_spec = {"since": text}
+
+    def run(self) -> list[nodes.Node]:
+        """Compare the target with the dump, and list the changes."""
+        readings = self.readings()
+        since = self.options.get("since")
+        if not since or len(readings) > 1:
+            self.complain(Code.DIRECTIVE, "configdoc-changes takes one target, and the path of its dump in :since:")
+            return []
+        path = Path(self.env.relfn2path(since)[1])
+        self.store.page.inputs |= Inputs(files={str(path): stamp(path)})
+        try:
+            old = read_dump(path)
+        except ConfigDocError as error:
+            self.complain_of_option("since", Code.DUMP, f"{since}: {error.problem.message}")
+            return [notice(_("The changes could not be listed."))]
+        if not readings:
+            return self.gaps()
+        reading = readings[0]
+        old = redacted_dump(old, reading.entries, self.store.project.settings)
+        new = _comparable(reading, old)
+        if old.target and old.target != new.target:
+            mismatch = f"{since} is a dump of {old.target}, not of {new.target}"
+            self.complain_of_option("since", Code.DUMP, f'{mismatch}; if that was renamed, change the file\'s "target"')
+            if not _are_alike(old, new):
+                return [notice(_("The changes could not be listed."))]
+        sections = _sections(diff.compare(old, new, _), reading)
+        return [Listing("", *sections, classes=["configdoc-changes", "configdoc-listing"])]
+
+
+def _are_alike(old: Config, new: Config) -> bool:
+    """Whether most of the old options are still there, as they would be after a target is renamed."""
+    names = {option.name for option in new.options}
+    kept = [option for option in old.options if option.name in names]
+    return 2 * len(kept) > len(old.options)
+
+
+def _comparable(reading: TargetInfo, old: Config) -> Config:
+    """The target's options, with the private ones if the dump has any."""
+    private = {entry.option.name for entry in reading.entries if entry.private}
+    has_private = any(option.name in private for option in old.options)
+    return reading.config(has_private)
+
+
+def _sections(found: Sequence[diff.Change], reading: TargetInfo) -> list[nodes.Node]:
+    entries = {entry.option.name: entry for entry in reading.entries}
+    owner = reading.target.replace(":", ".")
+    result: list[nodes.Node] = []
+    for title, members in diff.sections(found, _):
+        items = [_item(change, entries.get(change.name), owner) for change in members]
+        result.append(nodes.rubric(title, title))
+        result.append(nodes.bullet_list("", *items, bullet="-", support_smartquotes=False))
+    return result or [nodes.paragraph("", _("No configuration changes."), translatable=False)]
+
+
+def _item(change: diff.Change, entry: Entry | None, owner: str) -> nodes.list_item:
+    name: nodes.Element = nodes.literal("", change.name)
+    if entry and change.kind != "removed":
+        name = to_option(entry.full_name, entry.shown_name)
+    # A part may be the source's own text, such as the message of a deprecation.
+    parts = [with_code(part) if isinstance(part, str) else part for part in change.what]
+    what = phrase_nodes(join(parts, ""), owner)
+    return nodes.list_item("", nodes.paragraph("", "", name, nodes.Text(": "), *what, translatable=False))

@@ -1,0 +1,110 @@
+"""The directives that list what all pages show: the summary, the variables and the keywords."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from docutils import nodes
+
+from sphinx_configdoc.model.entry import SCOPES, Entry
+from sphinx_configdoc.model.problems import Code, Problem
+
+from ..nodes import PendingList
+from ..render.lists import KeywordsRequest, SummaryRequest, VariablesRequest
+from ..render.summary import COLUMN_KEYS
+from ..render.tables import READERS
+from ..store.reporting import FileLine, warn
+from ..store.store import Store
+from .base import Directive, name_list, text
+from .catalogue import Catalogue
+
+
+def _phrase_list(argument: str | None) -> list[str]:
+    phrases = (argument or "").split(",")
+    return [" ".join(phrase.split()) for phrase in phrases if phrase.strip()]
+
+
+@dataclass(frozen=True)
+class _Choice:
+    """Applies `:members:` and `:exclude-members:`, once the options that pages add are known too."""
+
+    targets: list[str]
+    declared: list[Entry]
+    options: dict[str, Any]
+    where: FileLine
+
+    def __call__(self, store: Store) -> list[Entry]:
+        # As their main entries show them, so that a scope or a key which a page gives holds here too.
+        main_entries = store.records.main_entries()
+        declared = [main_entries.get(entry.full_name, entry) for entry in self.declared]
+        catalogue = Catalogue.of_entries([*declared, *store.records.undeclared_in(self.targets)])
+        if not catalogue.entries:
+            return []
+        return catalogue.select(self.options, lambda code, message: warn(Problem(code, message, *self.where)))
+
+
+class SummaryDirective(Directive):
+    """`configdoc-summary`: a table with a row for each option."""
+
+    optional_arguments = 1
+    option_spec = {"members": name_list, "exclude-members": name_list, "only-scope": text, "columns": name_list}
+
+    def run(self) -> list[nodes.Node]:
+        """Read the targets, and leave a place for the table of their options."""
+        readings = self.readings()
+        only_scope = self.choice(":only-scope:", self.options.get("only-scope"), SCOPES)
+        columns = self._columns()
+        self.store.page.has_list = True
+        if not readings:
+            return self.gaps()
+        entries = [entry for reading in readings for entry in reading.entries]
+        choice = _Choice([reading.target for reading in readings], entries, self.options, self.where)
+        return [*self.gaps(), PendingList(request=SummaryRequest(choice, only_scope, columns))]
+
+    def _columns(self) -> list[str]:
+        asked_for = dict.fromkeys(self.options.get("columns", ()))
+        if READERS in asked_for and not self.store.project.usage.is_active:
+            self.complain(Code.DIRECTIVE, f"the column {READERS!r} needs two or more configdoc_components")
+        return [key for key in asked_for if self.choice("a column", key, COLUMN_KEYS)]
+
+
+class VariablesDirective(Directive):
+    """`configdoc-envvars`: a table of the environment variables of some targets, or of all pages."""
+
+    optional_arguments = 1
+
+    def run(self) -> list[nodes.Node]:
+        """Offer an anchor for each variable, and leave a place for the table."""
+        page = self.store.page
+        page.has_list = True
+        if not self.arguments:
+            return [PendingList(request=VariablesRequest(entries=None, anchors={}))]
+        entries = [entry for reading in self.readings() for entry in reading.listed()]
+        names = {variable.name for entry in entries for variable in entry.option.env}
+        # The list is the link target of those variables that no entry explains.
+        anchors = {name: _variable_anchor(name) for name in sorted(names - page.listed_variables.keys())}
+        page.listed_variables |= anchors
+        return [*self.gaps(), PendingList(request=VariablesRequest(entries, anchors))]
+
+
+def _variable_anchor(name: str) -> str:
+    return "envvars-" + re.sub(r"[^\w.]", "-", name, flags=re.ASCII)
+
+
+class IndexDirective(Directive):
+    """`configdoc-index`: each name of the configuration, and the sections that mention it."""
+
+    option_spec = {"keywords": _phrase_list, "exclude-keywords": _phrase_list}
+
+    def run(self) -> list[nodes.Node]:
+        """Ask for the keywords to be sought, and leave a place for the index."""
+        added = self.options.get("keywords", [])
+        excluded = self.options.get("exclude-keywords", [])
+        page = self.store.page
+        page.has_list = True
+        page.keywords = {*(page.keywords or ()), *added}
+        earlier = self.env.new_serialno("configdoc-index")
+        anchor_prefix = f"keywords-{earlier + 1}" if earlier else "keywords"
+        return [PendingList(request=KeywordsRequest(added, excluded, anchor_prefix))]

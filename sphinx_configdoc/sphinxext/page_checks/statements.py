@@ -1,0 +1,234 @@
+"""Find where a writer's nodes state a default."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from docutils import nodes
+from docutils.utils import get_source_line
+from sphinx import addnodes
+from sphinx.locale import _ as sphinx_words
+
+from sphinx_configdoc.checks.stale import Span
+from sphinx_configdoc.source.pages import text_of
+
+from ..store.reporting import FileLine, line_of_option
+
+_LABEL = re.compile(r"\s*Default(?: [vV]alue)?\s*::?\s*")
+_OTHER_LABEL = re.compile(r"\s*[A-Z][\w ]{0,20}:(\s|$)")
+_FACT = re.compile(r"(Default|Type)\b[\w ]{0,8}:")
+_UNKNOWN_ROLE = re.compile(r":[\w:.+-]+:`(.*)`", re.DOTALL)
+_CODE = (nodes.literal, nodes.title_reference, addnodes.literal_emphasis, addnodes.literal_strong)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """What follows a label that says "Default"."""
+
+    spans: list[Span]
+    where: FileLine
+    #: A field or a directive's option is surely about its entry. One of several lines may be about a part of it.
+    is_field: bool = False
+
+
+def place_of(node: nodes.Node) -> FileLine:
+    """The line at which a node begins."""
+    source, line = get_source_line(node)
+    return FileLine(str(source), line or 1)
+
+
+def in_signature(signature: addnodes.desc_signature) -> list[Statement]:
+    """The `:value:` of a Python object, unless autodoc has taken it from the running code."""
+    directive = place_of(signature)
+    if "docstring of " in directive.path:
+        return []
+    found = []
+    for part in signature.findall(addnodes.desc_annotation):
+        before, equals, value = part.astext().partition("=")
+        if equals and not before.strip():
+            where = line_of_option(directive, "value|annotation")
+            found.append(Statement([Span("code", value.strip())], where, is_field=True))
+    return found
+
+
+def in_text(blocks: Sequence[nodes.Node], entry: FileLine) -> Iterator[Statement]:
+    """The statements at the top level of an entry's text. Those that stand deeper are about something else."""
+    for index, block in enumerate(blocks):
+        following = blocks[index + 1 : index + 2]
+        match block:
+            case nodes.rubric():
+                return
+            case nodes.paragraph():
+                yield from _in_paragraph(block, following)
+            case nodes.field_list() | nodes.definition_list():
+                yield from _in_fields(block, entry)
+            case nodes.bullet_list() if index == 0 or not _introduces(blocks[index - 1]):
+                yield from _in_bullets(block)
+            case nodes.line_block():
+                for line in block.findall(nodes.line):
+                    yield from _in_paragraph(line, [])
+            case nodes.block_quote() if index == 0:
+                yield from in_text(block.children, entry)
+
+
+def _introduces(block: nodes.Node) -> bool:
+    return block.astext().rstrip().endswith(":")
+
+
+def _in_bullets(bullets: nodes.bullet_list) -> Iterator[Statement]:
+    """Only an item that opens with the label: any other is about the thing that it names first."""
+    for item in bullets.children:
+        if item.children and isinstance(item.children[0], nodes.paragraph) and _LABEL.match(item.astext()):
+            yield from _in_paragraph(item.children[0], item.children[1:2])
+
+
+def _in_fields(fields: nodes.Element, entry: FileLine) -> Iterator[Statement]:
+    labels = ("default", "default value", str(sphinx_words("Default")).lower())
+    for field in fields.children:
+        if not field.children or field.children[0].astext().strip(": ").lower() not in labels:
+            continue
+        body = field.children[-1].children
+        if body and isinstance(body[0], nodes.paragraph):
+            body = body[0].children
+        where = place_of(field) if field.line else line_of_option(entry, "default")
+        yield Statement(_requoted(_joined(_spans(body)), where), where, is_field=True)
+
+
+def _requoted(spans: list[Span], where: FileLine) -> list[Span]:
+    """MyST reads a directive's options as YAML, which drops the quotes that mark a word as a value."""
+    if len(spans) != 1 or spans[0].kind != "text" or not spans[0].text.isidentifier():
+        return spans
+    word = spans[0].text
+    line = "".join(text_of(where.path).split("\n")[where.line - 1 : where.line])
+    return [Span("code", word)] if line.rstrip().endswith((f'"{word}"', f"'{word}'")) else spans
+
+
+def _in_paragraph(paragraph: nodes.Element, following: Sequence[nodes.Node]) -> Iterator[Statement]:
+    if "Default" not in paragraph.astext():
+        return
+    lines = _lines(_spans(paragraph.children))
+    path, first_line = place_of(paragraph)
+    for index, line in enumerate(lines):
+        label = _LABEL.match(_opening_text(line))
+        if label is None:
+            continue
+        opening = [Span("text", line[0].text[label.end() :]), *line[1:]]
+        value = _continued(opening, lines[index + 1 :])
+        if not value and line is lines[-1]:
+            value = _code_block(following)
+        yield Statement(value, FileLine(path, first_line + index))
+
+
+def _opening_text(line: list[Span]) -> str:
+    return line[0].text if line and line[0].kind == "text" else ""
+
+
+def _continued(opening: list[Span], later_lines: list[list[Span]]) -> list[Span]:
+    """A statement goes on to the next label, or to a capital letter that follows a finished line."""
+    spans = _joined(opening)
+    for line in later_lines:
+        so_far = "".join(span.text for span in spans if span.kind == "text")
+        is_finished = bool(spans) and so_far.count("(") == so_far.count(")")
+        text = _opening_text(line)
+        if _OTHER_LABEL.match(text) or (is_finished and text[:1].isupper()):
+            break
+        spans = _joined([*spans, Span("text", " "), *line])
+    return spans
+
+
+def _code_block(following: Sequence[nodes.Node]) -> list[Span]:
+    """The code of a block, with or without a caption."""
+    for node in following:
+        if isinstance(node, nodes.literal_block) or (isinstance(node, nodes.container) and node.get("literal_block")):
+            return [Span("block", code.astext()) for code in node.findall(nodes.literal_block)]
+    return []
+
+
+def _spans(inlines: Iterable[nodes.Node]) -> Iterator[Span]:
+    for node in inlines:
+        text = node.astext()
+        if isinstance(node, nodes.Text):
+            yield Span("text", text)
+        elif isinstance(node, nodes.literal_block):
+            yield Span("block", text)
+        elif isinstance(node, nodes.superscript):
+            yield Span("text", f"^{text}")
+        elif isinstance(node, nodes.raw):
+            if text.startswith("<br"):  # Markdown's hard line break
+                yield Span("text", "\n")
+        elif isinstance(node, nodes.problematic):
+            yield Span("link", _UNKNOWN_ROLE.sub(r"\1", text))
+        elif isinstance(node, addnodes.pending_xref):
+            yield Span("link", _link_text(node))
+        elif isinstance(node, _CODE):
+            yield Span("code", _code_text(node))
+        else:
+            yield from _spans(node.children)
+
+
+def _link_text(link: addnodes.pending_xref) -> str:
+    """The whole dotted name, where a tilde has shortened it."""
+    text = link.astext()
+    target: str = link.get("reftarget") or ""
+    return target if target.endswith(f".{text}") else text
+
+
+def _code_text(code: nodes.Element) -> str:
+    """Emphasis within code marks a placeholder."""
+    parts = []
+    for child in code.children:
+        is_placeholder = isinstance(child, nodes.emphasis)
+        parts.append(f"<{child.astext()}>" if is_placeholder else child.astext())
+    return "".join(parts).replace("\n", " ")
+
+
+def _lines(spans: Iterable[Span]) -> list[list[Span]]:
+    lines: list[list[Span]] = [[]]
+    for span in spans:
+        if span.kind != "text":
+            lines[-1].append(span)
+            continue
+        first, *later = span.text.split("\n")
+        lines[-1].append(Span("text", first))
+        lines += [[Span("text", text)] for text in later]
+    return [_joined(line) for line in lines]
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    """The spans without leading space, and with neighbours of a kind as one: quotes may stand around a link."""
+    joined: list[Span] = []
+    for span in spans:
+        if not joined and span.kind == "text":
+            span = Span("text", span.text.lstrip())
+        if not span.text:
+            continue
+        if joined and (joined[-1].kind == "text") == (span.kind == "text"):
+            joined[-1] = Span(joined[-1].kind, joined[-1].text + span.text)
+        else:
+            joined.append(span)
+    return joined
+
+
+def has_prose(blocks: Iterable[nodes.Node]) -> bool:
+    """Whether an entry says more than its labelled facts."""
+    for block in blocks:
+        if isinstance(block, nodes.field_list | nodes.Special | nodes.literal_block | addnodes.versionmodified):
+            continue
+        if isinstance(block, nodes.definition_list):
+            lines = [f"{item.children[0].astext()}:" for item in block.children]
+        else:
+            lines = "".join(span.text for span in _spans_by_line(block)).splitlines()
+        if any(line.strip() and not _FACT.match(line) for line in lines):
+            return True
+    return False
+
+
+def _spans_by_line(block: nodes.Node) -> Iterator[Span]:
+    if isinstance(block, nodes.TextElement):
+        yield from _spans(block.children)
+        yield Span("text", "\n")
+        return
+    for child in block.children:
+        yield from _spans_by_line(child)

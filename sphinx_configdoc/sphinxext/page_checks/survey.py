@@ -1,0 +1,139 @@
+"""Read pages for the command line, in a Sphinx of our own that loads none of the project's extensions.
+
+Those may import the documented code or reach the network. Stand-ins take the place of the directives that they add.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, ClassVar
+
+from docutils import nodes
+from docutils.parsers.rst import directives
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.domains import ObjType
+from sphinx.domains.std import Target
+from sphinx.util.docutils import SphinxDirective, docutils_namespace, patch_docutils
+
+from sphinx_configdoc.model.problems import Code, refuse
+from sphinx_configdoc.model.settings import PREFIX
+from sphinx_configdoc.project import Project
+from sphinx_configdoc.source.pages import page_suffixes, text_of
+
+from .. import compat
+from ..store.records import Records
+from ..store.store import Store
+
+#: The settings of Sphinx that decide which files are pages and how they are read.
+_KEPT = (
+    *("exclude_patterns", "include_patterns", "source_encoding", "rst_prolog", "rst_epilog"),
+    *("default_role", "primary_domain", "myst_enable_extensions", "myst_substitutions", "myst_fence_as_directive"),
+)
+
+
+def survey(folder: Path, conf: Mapping[str, Any], project: Project) -> Records:
+    """What the pages in the folder record as they are read."""
+    with _sphinx(folder, conf) as app:
+        store = Store.of(app.env)
+        store.build.project = project
+        type_names = [name.rpartition(":")[2] for name in project.settings.hand_written]
+        if "label" in type_names:
+            type_names += [".. _", ")="]
+        telling = re.compile("|".join(map(re.escape, ["configdoc", "include::", "{include}", *type_names])))
+        app.env.find_files(app.config, app.builder)
+        texts = {docname: text_of(app.env.doc2path(docname)) for docname in sorted(app.env.found_docs)}
+        named = re.findall(r"object-type:\s*([\w:-]+)", "\n".join(texts.values()))
+        _add_stand_ins(app, [*project.settings.hand_written, project.settings.object_type, *named])
+        for docname, text in texts.items():
+            if telling.search(text):
+                _read(app, docname)
+        return store.records
+
+
+@contextmanager
+def _sphinx(folder: Path, conf: Mapping[str, Any]) -> Iterator[Sphinx]:
+    settings = {name: value for name, value in conf.items() if name in _KEPT or name.startswith(PREFIX)}
+    suffixes = page_suffixes(conf)
+    settings["extensions"] = ["sphinx_configdoc"]
+    if find_spec("myst_parser") and "markdown" in suffixes.values():
+        settings["extensions"].append("myst_parser")
+    else:
+        suffixes = {suffix: kind for suffix, kind in suffixes.items() if kind != "markdown"}
+    settings["source_suffix"] = suffixes
+    with TemporaryDirectory() as scratch, patch_docutils(folder), docutils_namespace():
+        out = Path(scratch)
+        yield Sphinx(folder, None, out / "pages", out / "doctrees", "dummy", settings, status=None, warning=None)
+
+
+def _read(app: Sphinx, docname: str) -> None:
+    try:
+        app.builder.read_doc(docname)
+    except Exception as error:  # whatever would stop a build
+        raise refuse(Code.SOURCE, f"cannot read the page: {error}", app.env.doc2path(docname)) from None
+
+
+def _add_stand_ins(app: Sphinx, type_names: list[str]) -> None:
+    app.add_directive("automodule", _AutoModule)
+    standard = app.env.get_domain("std")
+    known = {name for domain in app.env.domains.values() for name in domain.object_types}
+    for name in {written.removeprefix("std:") for written in type_names}:
+        if ":" not in name and name not in known:
+            standard.add_object_type(name, ObjType(name, name))
+            standard.directives[name] = _OwnType
+
+
+class _AnyOptions(dict[str, Any]):
+    def __bool__(self) -> bool:
+        return True
+
+    def __missing__(self, name: str) -> Any:
+        return directives.unchanged
+
+
+class _StandIn(SphinxDirective):
+    required_arguments = 1
+    final_argument_whitespace = True
+    has_content = True
+    option_spec: ClassVar[dict[str, Callable[[str], Any]]] = _AnyOptions()
+
+
+class _AutoModule(_StandIn):
+    """Only sets the current module, as the real one does for what follows."""
+
+    def run(self) -> list[nodes.Node]:
+        self.env.ref_context["py:module"] = self.arguments[0]
+        return []
+
+
+class _OwnType(_StandIn, Target):
+    """An entry of a type that the project registers: a description if it has a body, else a marker."""
+
+    def run(self) -> list[nodes.Node]:
+        kind = self.name.rpartition(":")[2]
+        if self.content or self.options:
+            return [self._description(kind)]
+        anchor = f"{kind}-{self.env.new_serialno(kind)}"
+        target = nodes.target(ids=[anchor])
+        self.set_source_info(target)
+        compat.STANDARD_OBJECTS.rows(self.env)[kind, self.arguments[0]] = self.env.docname, anchor
+        return [target]
+
+    def _description(self, kind: str) -> addnodes.desc:
+        description = addnodes.desc(domain="std", objtype=kind)
+        for name in self.arguments[0].splitlines():
+            signature = addnodes.desc_signature(name, name)
+            self.set_source_info(signature)
+            description += signature
+        content = addnodes.desc_content()
+        description += content
+        if default := self.options.get("default"):
+            value = nodes.field_body("", *self.state.inline_text(default, self.lineno)[0])
+            content += nodes.field_list("", nodes.field("", nodes.field_name("", "Default"), value))
+        self.state.nested_parse(self.content, self.content_offset, content)
+        return description

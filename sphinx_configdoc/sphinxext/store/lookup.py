@@ -1,0 +1,142 @@
+"""Find an option by its dotted name alone, or by a file's path and its name there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
+
+from sphinx_configdoc.model.entry import Entry, TargetError, TargetInfo
+from sphinx_configdoc.model.problems import Code, ConfigDocError, did_you_mean, refuse
+from sphinx_configdoc.source.locate import split_file_target
+
+from .reporting import FileLine
+from .store import Store
+from .targets import read_target
+
+_IN_FILE = re.compile(r"(?P<file>.+\.(?:py|json)):(?P<name>.+)")
+
+
+def as_file_target(store: Store, target: str) -> str | None:
+    """The target with its path from the root, if it names a file relative to the current page."""
+    file_target = split_file_target(target)
+    if file_target is None:
+        return None
+    file, object_name = file_target
+    if "/" not in target and store.project.source_cache.locator.find(file):  # a module may be called `json` or `py`
+        return None
+    path = Path(store.env.relfn2path(file)[1])
+    return f"{path}:{object_name}" if object_name else str(path)
+
+
+def find_option(store: Store, written: str, current_module: str | None, where: FileLine) -> tuple[Entry, TargetInfo]:
+    """The option that a writer names, with its target. The page depends on that from then on."""
+    search = Search(store, written, current_module)
+    found = search.declared(where)
+    if found is None:
+        raise search.failure()
+    return found
+
+
+class Search:
+    """Tries each target that could hold a name. The problems of those that do not are no concern of the page."""
+
+    def __init__(self, store: Store, written: str, current_module: str | None, separator: str | None = None) -> None:
+        self._store = store
+        self._file = None
+        if in_file := _IN_FILE.fullmatch(written):
+            self._file = as_file_target(store, in_file["file"])
+            if self._file:
+                written = in_file["name"]
+        #: The name as it was written, with dots, and without a file's path.
+        self.name = written.replace(":", ".")
+        self._current_module = current_module
+        self._separator = separator
+        self._failures: list[TargetError] = []
+        #: The targets that were tried and could be read.
+        self.readings: list[TargetInfo] = []
+
+    def declared(self, where: FileLine) -> tuple[Entry, TargetInfo] | None:
+        """The option and its target, if any declares it."""
+        for dotted_name, target in self._candidates():
+            for entry in self._entries_of(target):
+                if dotted_name in self._spellings(entry):
+                    reading = read_target(self._store, target, where)
+                    by_name = {complete.full_name: complete for complete in reading.entries}
+                    return by_name[entry.full_name], reading
+        return None
+
+    def failure(self) -> ConfigDocError:
+        """Why `declared` found nothing."""
+        entries = [entry for reading in self.readings for entry in reading.entries]
+        if entries:
+            others = [self._as_written(entry) for entry in entries]
+            return refuse(Code.MEMBERS, f"there is no option {self.name!r}{did_you_mean(self.name, others)}")
+        if self._failures:
+            return self._failures[0]
+        return refuse(Code.MEMBERS, f"there is no option {self.name!r}; give its dotted name, or set currentmodule")
+
+    def _as_written(self, entry: Entry) -> str:
+        if self._file:
+            return self._name_in_file(entry)
+        return entry.full_name.removeprefix(f"{self._current_module}.")
+
+    def _name_in_file(self, entry: Entry) -> str:
+        is_dump = str(self._file).endswith(".json")
+        return entry.option.name if is_dump else entry.qualname
+
+    def _entries_of(self, target: str) -> tuple[Entry, ...]:
+        try:
+            reading = self._store.project.read_alone(target)
+        except TargetError as error:
+            self._store.page.inputs |= error.inputs
+            self._failures.append(error)
+            return ()
+        self._store.page.inputs |= reading.inputs
+        self.readings.append(reading)
+        return reading.entries
+
+    def _spellings(self, entry: Entry) -> list[str]:
+        name = self._name_in_file(entry) if self._file else entry.full_name
+        stem = name.removesuffix(entry.option.name)
+        spellings = [name, stem + entry.shown_name]
+        if self._separator is not None:
+            spellings.append(stem + entry.shown_name.replace(".", self._separator))
+        return spellings
+
+    def _candidates(self) -> Iterator[tuple[str, str]]:
+        """Each dotted name that the writer may mean, with each target that could hold it."""
+        if self._file:
+            for target in self._holders_in(self._file):
+                yield self.name, target
+            return
+        names = [self.name]
+        if self._current_module:
+            names.insert(0, f"{self._current_module}.{self.name}")
+        for name in names:
+            for target in self._holders(name):
+                yield name, target
+
+    def _holders_in(self, file: str) -> list[str]:
+        """The file, then each object on the way to the option. A dump has no objects."""
+        owners = [] if file.endswith(".json") else self.name.split(".")[:-1]
+        return [file, *(f"{file}:{owner}" for owner in accumulate(owners, "{}.{}".format))]
+
+    def _holders(self, dotted_name: str) -> list[str]:
+        """The targets that could hold the option: its module, then each object on the way to it."""
+        owners = dotted_name.split(".")[:-1]
+        size = self._module_size(owners)
+        module = ".".join(owners[:size])
+        if not module:
+            return []
+        objects = [".".join(owners[size:end]) for end in range(size + 1, len(owners) + 1)]
+        return [module, *(f"{module}:{name}" for name in objects)]
+
+    def _module_size(self, parts: list[str]) -> int:
+        """How many of the leading parts name a module; all of them if no module is found."""
+        locator = self._store.project.source_cache.locator
+        for size in range(len(parts), 0, -1):
+            if locator.find(".".join(parts[:size])):
+                return size
+        return len(parts)
