@@ -1,5 +1,6 @@
 """One session per job. `python run.py` lists them."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,8 @@ import nox
 
 nox.options.reuse_venv = "yes"
 nox.options.sessions = ["lint", "tests"]
+# Without bytecode caches, each process that a test starts compiles Sphinx and the extension again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 TORCH = "torch==2.13.0"
 TORCH_MODULES = (
@@ -58,9 +61,16 @@ def lint(session):
 
 @nox.session
 def tests(session):
-    """Run the tests that need no browser."""
+    """Run the tests that need no browser, but for the slow ones."""
     session.install("-e", ".[test]")
-    session.run("pytest", "-q", "-n", "auto", *session.posargs)
+    session.run("pytest", "-q", "-n", "auto", "-m", "not slow", *session.posargs)
+
+
+@nox.session
+def slow(session):
+    """Run the tests that are marked as slow."""
+    session.install("-e", ".[test]")
+    session.run("pytest", "-q", "-n", "auto", "-m", "slow", *session.posargs)
 
 
 @nox.session(tags=["matrix"])

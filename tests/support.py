@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from bs4 import BeautifulSoup
+from forked_command import CAN_FORK, run_forked
 from sphinx.application import Sphinx
 from sphinx.pycode import ModuleAnalyzer
 from sphinx.util.console import nocolor
@@ -37,6 +38,9 @@ def reading_of(root, target="cfg", **settings):
 
 
 def run_command(*arguments, cwd, **options):
+    """Run the command. Any option of `subprocess.run`, such as `env`, gives it a Python of its own."""
+    if CAN_FORK and not options:
+        return run_forked(list(map(str, arguments)), cwd)
     command = [sys.executable, "-m", "sphinx_configdoc", *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", check=False, **options)
 

@@ -106,10 +106,10 @@ def test_all_lists_add_up(shop):
 
 
 def test_a_change_of_pyproject_reads_the_pages_again(shop):
-    assert "hunter2" in text_of(shop.build().body())
-    assert "hunter2" not in text_of(shop.write({"pyproject.toml": TABLE + "hide-values = ['PEPPER']"}).build().body())
+    assert "hunter3" in text_of(shop.build().body())
+    assert "hunter3" not in text_of(shop.write({"pyproject.toml": TABLE + "hide-values = ['CUMIN']"}).build().body())
     assert shop.build().read == []
-    assert "hunter2" in text_of(shop.write({"pyproject.toml": ""}).build().body())
+    assert "hunter3" in text_of(shop.write({"pyproject.toml": ""}).build().body())
 
 
 def test_diff_hides_what_older_dumps_hold(shop):
