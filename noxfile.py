@@ -49,6 +49,10 @@ def build(session, source, name, **environment):
     print(f"\nOpen {(output / 'index.html').resolve().as_uri()}\n")
 
 
+def compare_with_pinned(session, name, sources):
+    session.run("python", "tools/pinned.py", name, str(sources), *session.posargs)
+
+
 @nox.session
 def lint(session):
     """Run ruff on all code, then mypy and the layer contracts on the source."""
@@ -126,10 +130,13 @@ def docs(session):
 
 @nox.session
 def torch(session):
-    """Build pages for PyTorch's compiler."""
+    """Build pages for PyTorch's compiler, and compare its options with the pinned ones. `-- --update` pins anew."""
     session.install("-e", ".[myst]", "pydata-sphinx-theme")
-    session.install("--no-deps", "--no-compile", TORCH)  # it is read, never imported
-    build(session, "example_docs/torch", "torch")
+    sources = Path(session.virtualenv.location, TORCH).resolve()
+    if not sources.exists():
+        session.install("--no-deps", "--no-compile", "--target", str(sources), TORCH)  # it is read, never imported
+    compare_with_pinned(session, "torch", sources)
+    build(session, "example_docs/torch", "torch", PYTHONPATH=str(sources))
 
 
 @nox.session
@@ -142,11 +149,12 @@ def verify(session):
 
 @nox.session(python=newest_python())
 def published(session):
-    """Build pages for pinned releases of other packages."""
+    """Build pages for other packages, and compare their options with the pinned ones. `-- --update` pins anew."""
     session.install("-e", ".", "furo")
     sources = Path(session.virtualenv.location, "sources").resolve()
     unpack = ("--no-deps", "--no-compile", "--ignore-requires-python", "--python-version=3.13", "--only-binary=:all:")
     session.install(*unpack, "--upgrade", "--target", str(sources), "-r", "example_docs/published/requirements.txt")
+    compare_with_pinned(session, "published", sources)
     build(session, "example_docs/published", "published", PUBLISHED_SOURCES=str(sources))
 
 
