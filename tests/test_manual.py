@@ -48,7 +48,7 @@ def test_adding_a_library_as_the_architecture_page_says(tmp_path):
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     blocks = BLOCK.findall((DOCS / "architecture.md").read_text(encoding="utf-8"))
     write_files(tmp_path, {text.partition("\n")[0].removeprefix("# "): text for _, _, text in blocks})
-    command = [sys.executable, "-m", "pytest", "-q", "tests/loaders/libraries/test_knobs.py"]
+    command = [sys.executable, "-m", "pytest", "-q", "tests/libraries/test_knobs.py"]
     assert "1 failed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
 
     listing = tmp_path / "sphinx_configdoc/libraries/__init__.py"

@@ -123,10 +123,6 @@ class _Reader(DecoratedReader):
             self.context.incomplete(ancestor.frame, ancestor.node, message)
         return super().candidates(nesting)
 
-    def is_option(self, owner: Class, name: str, candidate: Candidate) -> bool:
-        self._complete_default(owner, name, candidate)
-        return super().is_option(owner, name, candidate)
-
     def name_field(self, field: Field) -> None:
         keyword = _keyword_of(field.name, field.candidate)
         field.keywords = [keyword]
@@ -144,7 +140,7 @@ class _Reader(DecoratedReader):
         return call_value(candidate.frame, converter.value, value)
 
     def parameter(self, owner: Class, candidate: Candidate) -> Parameter:
-        self._complete_default(owner, candidate.name, candidate)
+        candidate = self.as_field(owner, candidate.name, candidate)
         declaration = candidate.declaration
         is_taken = declaration is None or declaration.keyword("init") is not False
         keyword_only = declaration.keyword("kw_only") if declaration else None
@@ -152,21 +148,22 @@ class _Reader(DecoratedReader):
             keyword_only = bool(self._option(owner, "kw_only"))
         return Parameter(candidate, _keyword_of(candidate.name, candidate) if is_taken else None, keyword_only)
 
-    def _complete_default(self, owner: Class, name: str, candidate: Candidate) -> None:
+    def as_field(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
         """A default may also come from `Factory(...)` as an argument, or from a method."""
         declaration = candidate.declaration
         if declaration is None:
-            return
+            return candidate
         given = declaration.facts.get(facts.DEFAULT)
         factory = self.field_call(given.value) if given else None
         if factory:
             arguments = declaration.arguments.updated(factory.arguments)
             del arguments.facts[facts.DEFAULT]
-            candidate.declaration = replace(declaration, arguments=arguments)
         elif _has_default_method(owner, name):
             arguments = declaration.arguments.updated(declaration.arguments)
             arguments.facts[facts.DEFAULT] = Argument(Unknown())
-            candidate.declaration = replace(declaration, arguments=arguments)
+        else:
+            return candidate
+        return replace(candidate, declaration=replace(declaration, arguments=arguments))
 
 
 def _keyword_of(name: str, candidate: Candidate) -> str:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 
 from ..interpreter import Call, Class, Function, OpaqueCall, Value, call_value, literal
+from ..loaders.python.candidate import Candidate
 from ..loaders.python.collect.classes import Members
 from ..loaders.python.declarations import facts
 from ..loaders.python.library import NOT_MINE, Library
-from ..model.entry import Entry
-from .shared.constraints import KEYWORDS, constraints_in, with_constraints
+from .shared.constraints import KEYWORDS, constraints_in, ordered
 from .shared.models import Field, FieldCall, ModelReader
 
 _META = "msgspec.Meta"
@@ -57,7 +55,7 @@ class _Reader(ModelReader):
         field.key = key or self._renamed(field.name)
         for item in field.annotation.metadata:
             if isinstance(item, OpaqueCall) and item.maker == _META:
-                field.candidate.amendments += (partial(self._with_meta, item),)
+                field.candidate = self._with_meta(item, field.candidate)
 
     def _renamed(self, name: str) -> str | None:
         machine = self.context.machine
@@ -71,12 +69,13 @@ class _Reader(ModelReader):
             renamed = _in_style(style, name)
         return renamed if isinstance(renamed, str) else None
 
-    def _with_meta(self, meta: OpaqueCall, entry: Entry) -> Entry:
+    def _with_meta(self, meta: OpaqueCall, candidate: Candidate) -> Candidate:
         machine = self.context.machine
         examples = machine.settle(meta.kwargs.get("examples"))
         if isinstance(examples, list):
-            entry = replace(entry, option=replace(entry.option, examples=tuple(filter(None, map(literal, examples)))))
-        return with_constraints(constraints_in(machine, meta.kwargs, KEYWORDS), entry)
+            candidate = candidate.stating(examples=tuple(filter(None, map(literal, examples))))
+        constraints = {**candidate.facts.get("constraints", {}), **constraints_in(machine, meta.kwargs, KEYWORDS)}
+        return candidate.stating(constraints=ordered(constraints))
 
 
 class Msgspec(Library):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+from dataclasses import replace
 
 from ..interpreter import Class, External, Unknown
 from ..loaders.python.candidate import Candidate
 from ..loaders.python.library import Library
 from ..source.syntax import dotted, last_part, string_of
-from .shared.models import ModelReader, not_computed
+from .shared.models import ModelReader
 
 _TUPLES = ("typing.NamedTuple", "typing_extensions.NamedTuple")
 _DICTS = ("typing.TypedDict", "typing_extensions.TypedDict")
@@ -25,13 +26,13 @@ class _TupleReader(_Reader):
 
 
 class _DictReader(_Reader):
-    def is_option(self, owner: Class, name: str, candidate: Candidate) -> bool:
+    def as_field(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
         words = _words_in(candidate.annotation[1]) if candidate.annotation else set()
         is_total = self.context.machine.settle(owner.keywords.get("total", True)) is True
         if "NotRequired" in words or not (is_total or "Required" in words):
-            candidate.value = Unknown()  # the key may be left out, and then has no value
-            candidate.amendments += (not_computed,)
-        return True
+            # The key may be left out, and then has no value.
+            return replace(candidate, value=Unknown()).stating(computed=False)
+        return candidate
 
 
 def _words_in(annotation: ast.expr) -> set[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from sphinx_configdoc.interpreter import (
     Bound,
@@ -26,7 +26,6 @@ from sphinx_configdoc.loaders.python.library import Library
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.source.syntax import dotted, flatten, last_part, names_bound
 
-from ..shared.entries import with_facts
 from .switches import Meaning, Sites, Switch, candidate_of
 
 
@@ -155,10 +154,9 @@ class CommandLine(Library):
         candidates: dict[str, Candidate] = {}
         for (title, name), (switch, meaning) in by_place.items():
             candidate = self.context.counted(candidate_of(switch, meaning))
-            candidate.group = ": ".join(filter(None, (title, switch.group))) or None
+            candidate = replace(candidate, group=": ".join(filter(None, (title, switch.group))) or None)
             if name in candidates:
-                candidate.name = ".".join((*title.split(), name))
-                candidate.amendments += (partial(with_facts, key=name),)
+                candidate = replace(candidate, name=".".join((*title.split(), name))).stating(key=name)
             candidates[candidate.name] = candidate
         return list(candidates.values())
 

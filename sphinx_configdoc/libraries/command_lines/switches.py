@@ -83,9 +83,15 @@ class Switch:
 @dataclass(frozen=True)
 class _WorkedOut(Factory):
     result: Value = UNBOUND
+    steps: tuple[Callable[[Entry], Entry], ...] = ()
 
     def value(self, declaration: Declaration, default: Value) -> Value:
         return self.result
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        for step in self.steps:
+            entry = step(entry)
+        return entry
 
 
 @dataclass
@@ -110,16 +116,16 @@ def candidate_of(switch: Switch, meaning: Meaning) -> Candidate:
         text = _with_gaps(site.frame.machine, switch.given("help"))
         if text.strip("… "):
             arguments.facts[facts.DESCRIPTION] = Argument(text)
-    declaration = Declaration(site, _WorkedOut(fallback=NO_DEFAULT, result=meaning.value), arguments)
-    if meaning.value is UNBOUND:
-        declaration.variables = variables_in(switch.given("default"))
 
     def with_flags_and_type(entry: Entry) -> Entry:
         return with_type(with_facts(entry, flags=switch.flags), meaning.type)
 
+    factory = _WorkedOut(fallback=NO_DEFAULT, result=meaning.value, steps=(with_flags_and_type, *meaning.amendments))
+    declaration = Declaration(site, factory, arguments)
+    if meaning.value is UNBOUND:
+        declaration.variables = variables_in(switch.given("default"))
     span = span_of(site.frame, switch.name, site.node, site.node, _floor(site))
-    amendments = [with_flags_and_type, *meaning.amendments]
-    return Candidate(switch.name, span, site.frame, declaration=declaration, kind="named", amendments=tuple(amendments))
+    return Candidate(switch.name, span, site.frame, declaration=declaration, kind="named")
 
 
 def _with_gaps(machine: Machine, value: Value) -> str:

@@ -12,7 +12,7 @@ from sphinx_configdoc.loaders.python.collect.nested import Nesting
 from sphinx_configdoc.loaders.python.library import Library
 
 from .own_settings import OWN_SETTINGS
-from .settings import set_in_settings
+from .settings import as_setting
 
 _BASES = ("appconf.AppConf", "appconf.base.AppConf")
 
@@ -45,11 +45,9 @@ class _Reader(ClassReader):
             return machine.attempt(machine.freeze, result)
 
     def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
-        candidate.kind = "named"
-        candidate.setter = None
-        if key := self._key(owner, name):
-            set_in_settings(candidate, key)
-        return [candidate]
+        candidate = replace(candidate, kind="named", setter=None)
+        key = self._key(owner, name)
+        return [as_setting(candidate, key) if key else candidate]
 
     def candidates(self, nesting: Nesting) -> list[Candidate]:
         candidates = super().candidates(nesting)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -30,7 +29,6 @@ from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.library import NOT_MINE, Library
 from sphinx_configdoc.source.syntax import targets_of
 
-from ..shared.entries import with_facts
 from .own_settings import OWN_SETTINGS
 
 _SETTINGS = "django.conf.settings"
@@ -91,28 +89,35 @@ class DjangoSettings(Library):
     def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
         if not self._reads:
             return candidates
-        taken = self._give_keys([candidate for candidate in candidates if not _key_of(candidate)])
-        taken.update(filter(None, map(_key_of, candidates)))
-        result = list(candidates)
+        keys = self._keys_of([candidate for candidate in candidates if not _key_of(candidate)])
+        result = [
+            self._under_key(candidate, keys[candidate]) if candidate in keys else candidate for candidate in candidates
+        ]
+        taken = {*keys.values(), *map(_key_of, candidates)}
         for key, all_reads in list(self._reads.items()):
             reads = list(filter(self._is_the_targets, all_reads))
             if reads and key not in taken and (own := self._own_candidate(key, reads)):
                 _insert_by_line(result, own)
         return result
 
-    def _give_keys(self, candidates: list[Candidate]) -> set[str]:
-        """Give each setting to the candidate that stands for it, and return the settings that have found one."""
+    def _keys_of(self, candidates: list[Candidate]) -> dict[Candidate, str]:
+        """Return the setting that each candidate stands for. No two stand for the same."""
         read_by = {candidate: self._keys_in(candidate) for candidate in candidates}
-        taken: set[str] = set()
+        keys: dict[Candidate, str] = {}
         for fits in (self._is_named_after, self._only_passes_on):
             for candidate in list(read_by):
-                key = next((key for key in read_by[candidate] if key not in taken and fits(candidate, key)), None)
-                if key:
-                    taken.add(key)
-                    set_in_settings(candidate, key)
-                    _show_only_fallback(candidate, self._reads[key])
+                free = (key for key in read_by[candidate] if key not in keys.values())
+                if key := next((key for key in free if fits(candidate, key)), None):
+                    keys[candidate] = key
                     del read_by[candidate]
-        return taken
+        return keys
+
+    def _under_key(self, candidate: Candidate, key: str) -> Candidate:
+        """Return the candidate as the setting, under whose name the `getattr` around its default says nothing more."""
+        for read in self._reads[key]:
+            if read.call.node is candidate.span.value and len(read.call.args) == 3:
+                candidate = replace(candidate, expression=read.call.args[2].text)
+        return as_setting(candidate, key)
 
     def _assign(self, call: Call, key: str, given: list[Value]) -> None:
         reads = self._reads.get(key, [])
@@ -181,9 +186,8 @@ class DjangoSettings(Library):
         candidate = _candidate_at(key, (with_default or reads)[0], stores)
         # Another place has another fallback, or replaces the value.
         if not _are_alike(with_default) or len(stores) > 1:
-            candidate.value = Unknown()
-        set_in_settings(candidate, key)
-        return self.context.counted(candidate)
+            candidate = replace(candidate, value=Unknown())
+        return self.context.counted(as_setting(candidate, key))
 
     def _is_the_targets(self, read: _Read) -> bool:
         call = read.call
@@ -192,24 +196,16 @@ class DjangoSettings(Library):
         return is_in_target and call.node is not None and (frame.module.whole or frame.function is not None)
 
 
-def set_in_settings(candidate: Candidate, key: str) -> None:
-    """Say that users set the option under this name in their settings module."""
-    candidate.setter = f"{key} = {{value}}"
-    if key != candidate.name:
-        candidate.amendments += (partial(with_facts, key=key),)
+def as_setting(candidate: Candidate, key: str) -> Candidate:
+    """Return the candidate as one that users set under this name in their settings module."""
+    candidate = replace(candidate, setter=f"{key} = {{value}}")
+    return candidate if key == candidate.name else candidate.stating(key=key)
 
 
 def _is_settings(owner: Argument) -> bool:
     if owner.frame and owner.node and written_name(owner.frame, owner.node)[0] == _SETTINGS:
         return True
     return isinstance(owner.value, External | Import) and owner.value.name == _SETTINGS
-
-
-def _show_only_fallback(candidate: Candidate, reads: list[_Read]) -> None:
-    """Under the setting's own name, the `getattr` around its default says nothing more."""
-    for read in reads:
-        if read.call.node is candidate.span.value and len(read.call.args) == 3:
-            candidate.expression = read.call.args[2].text
 
 
 def _key_of(candidate: Candidate) -> str | None:
@@ -224,17 +220,17 @@ def _are_alike(reads: list[_Read]) -> bool:
 def _candidate_at(key: str, read: _Read, stores: list[_Store]) -> Candidate:
     frame, node = read.call.frame, read.call.node
     assert node
-    candidate = Candidate(key, span_of(frame, key, node, node), frame, read.default, kind="named")
+    span, value = span_of(frame, key, node, node), read.default
     written = read.call.args[2].node if len(read.call.args) > 2 else None
     if stores and stores[0].value:
-        candidate.span = span_of(frame, key, stores[0], stores[0].value)
+        span = span_of(frame, key, stores[0], stores[0].value)
         if read.default is UNBOUND:
             written = stores[0].value
-            candidate.value = frame.machine.attempt(evaluate, frame, written)
+            value = frame.machine.attempt(evaluate, frame, written)
     # The name of a helper's parameter tells a reader nothing.
-    if written and not (isinstance(written, ast.Name) and written.id.islower()):
-        candidate.expression = frame.source.segment(written)
-    return candidate
+    is_parameter = isinstance(written, ast.Name) and written.id.islower()
+    expression = frame.source.segment(written) if written and not is_parameter else None
+    return Candidate(key, span, frame, value, expression, kind="named")
 
 
 def _is_left_out(key: str) -> bool:

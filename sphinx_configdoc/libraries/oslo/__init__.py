@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 from sphinx_configdoc.interpreter import (
     Argument,
@@ -24,10 +23,8 @@ from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, argument_at
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration
 from sphinx_configdoc.loaders.python.library import NOT_MINE, Library
-from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.syntax import last_part
 
-from ..shared.entries import with_facts
 from ..shared.later import LaterDefaults
 from .options import Opt, destination, spellings
 
@@ -132,13 +129,9 @@ class Oslo(Library):
         for registration in self._registered.get(declared.arguments, {}).values():
             copy = replace(candidate, declaration=self._as_registered(declared, registration.group))
             if copies or (not has_name and candidate.name in names):
-                copy.name = f"{registration.group or 'DEFAULT'}.{declared.name}"
-            copy.amendments = (
-                *candidate.amendments,
-                partial(_with_registration, registration),
-            )
+                copy = replace(copy, name=f"{registration.group or 'DEFAULT'}.{declared.name}")
             names.add(copy.name)
-            copies.append(copy)
+            copies.append(_with_registration(copy, registration))
         return copies or [candidate]
 
     def _as_registered(self, declared: Declaration, group: str | None) -> Declaration:
@@ -253,11 +246,11 @@ def _method_of_unknown(call: Call) -> str | None:
     return None
 
 
-def _with_registration(registration: _Registration, entry: Entry) -> Entry:
+def _with_registration(candidate: Candidate, registration: _Registration) -> Candidate:
     declaration, group = registration.declaration, registration.group
     own = destination(declaration)
     if own != declaration.name:
-        entry = with_facts(entry, key=entry.option.name.removesuffix(declaration.name or "") + own)
+        candidate = candidate.stating(key=candidate.name.removesuffix(declaration.name or "") + own)
     if registration.on_command_line:
-        entry = with_facts(entry, flags=spellings(declaration, group))
-    return replace(entry, setter=(f"CONF.set_override({own!r}, ", f", group={group!r})" if group else ")"))
+        candidate = candidate.stating(flags=spellings(declaration, group))
+    return candidate.stating(setter=(f"CONF.set_override({own!r}, ", f", group={group!r})" if group else ")"))

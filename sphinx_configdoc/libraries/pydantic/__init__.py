@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from sphinx_configdoc.interpreter import Bound, Call, Class, Instance, OpaqueCall, Unknown, Value
 from sphinx_configdoc.loaders.python.candidate import Candidate
@@ -12,13 +11,14 @@ from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, Signature
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration
+from sphinx_configdoc.loaders.python.describe.annotations import with_annotation
 from sphinx_configdoc.loaders.python.library import NOT_MINE, Library, first_match
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.syntax import last_part
 
 from ..shared.constraints import with_constraints
 from ..shared.models import Decorators, FieldCall, ModelReader
-from .bounds import of_annotation, of_field
+from .bounds import of_field, with_bounds
 from .findings import DECORATORS, Findings
 from .names import GENERATORS
 
@@ -108,10 +108,8 @@ class Pydantic(Library):
         return None
 
     def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
-        for candidate in candidates:
-            if constraints := of_annotation(self.context, candidate):
-                candidate.amendments = (partial(with_constraints, constraints), *candidate.amendments)
-        return candidates
+        """Add the constraints that pydantic's types state outside of its models, too."""
+        return [with_bounds(self.context, with_annotation(self.context, candidate), {}) for candidate in candidates]
 
 
 def _is_bare(name: str) -> bool:

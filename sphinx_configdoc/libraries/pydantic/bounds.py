@@ -9,7 +9,7 @@ from sphinx_configdoc.loaders.python.declarations.declaration import Declaration
 from sphinx_configdoc.loaders.python.describe.annotations import annotation_of
 from sphinx_configdoc.source.syntax import last_part
 
-from ..shared.constraints import KEYWORDS, Constraints, constraints_in
+from ..shared.constraints import KEYWORDS, Constraints, constraints_in, ordered
 
 _KEYWORDS = {**KEYWORDS, "regex": "pattern", "min_items": "min_length", "max_items": "max_length"}
 _SIGNS: dict[str, Constraints] = {
@@ -64,25 +64,35 @@ def of_field(declaration: Declaration) -> Constraints:
     return constraints_in(declaration.call.frame.machine, given, _KEYWORDS)
 
 
-def of_annotation(context: Context, candidate: Candidate) -> Constraints:
+def with_bounds(context: Context, candidate: Candidate, general: Constraints) -> Candidate:
+    """Return the candidate with the constraints of its type over those of its `Field`, and those over `general`."""
+    of_type = {} if "constraints" in candidate.facts else _of_annotation(context, candidate)
+    if not of_type and not general:
+        return candidate
+    return candidate.stating(constraints=ordered(general | _of_call(candidate.declaration) | of_type))
+
+
+def _of_call(declaration: Declaration | None) -> Constraints:
+    is_field = declaration is not None and name_of(declaration.call.callee).startswith("pydantic.")
+    return of_field(declaration) if declaration and is_field else {}
+
+
+def _of_annotation(context: Context, candidate: Candidate) -> Constraints:
     """The constraints of the type and of its metadata. A later one takes the place of an earlier."""
-    annotation = annotation_of(context, candidate)
+    annotation = annotation_of(candidate)
     member = annotation.only_member
     found = dict(_SIGNED.get(own_name(member), {}))
     for item in (member, *annotation.metadata):
         found |= _of_item(context, item)
     if found and None in annotation.members:  # what stands inside `Optional` yields to the field's own call
-        found |= _of_item(context, candidate.value)
+        found |= _of_call(candidate.declaration)
         for item in annotation.outer_metadata:
             found |= _of_item(context, item)
     return found
 
 
 def _of_item(context: Context, item: Value) -> Constraints:
-    declaration = context.registry.declaration_of(item)
-    if declaration and name_of(declaration.call.callee).startswith("pydantic."):
-        return of_field(declaration)
     if isinstance(item, OpaqueCall) and item.maker.startswith(("annotated_types.", "pydantic.")):
         positional = dict(zip(_POSITIONS.get(last_part(item.maker), ()), item.args, strict=False))
         return constraints_in(context.machine, positional | item.kwargs, _KEYWORDS)
-    return {}
+    return _of_call(context.registry.declaration_of(item))

@@ -32,7 +32,7 @@ from ..shared.models import (
     aside,
     call_hook,
     is_no_default,
-    pin,
+    pinned,
     warn_of_hook,
     wrapper_of,
 )
@@ -101,13 +101,16 @@ class ModelClassReader(Rules):
         is_machinery = name_of(value).startswith(("builtins.", "functools.", "pydantic.")) or type(value) is Unknown
         return not is_machinery and (not isinstance(value, Object) or isinstance(value, Member))
 
-    def is_option(self, owner: Class, name: str, candidate: Candidate) -> bool:
+    def as_field(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
         value = self.context.machine.resolved(candidate.value)
         if value is ... or is_no_default(value):
-            candidate.value, candidate.expression = UNBOUND, None
-        elif self.is_version_1 and _is_left_open(candidate) and _allows_none(annotation_of(self.context, candidate)):
-            pin(candidate, Argument(None))
-        return True
+            return replace(candidate, value=UNBOUND, expression=None)
+        if self.is_version_1 and _is_left_open(candidate) and _allows_none(annotation_of(candidate)):
+            return pinned(candidate, Argument(None))
+        return candidate
+
+    def is_settable(self, candidate: Candidate) -> bool:
+        return True  # `init=False` counts only in a dataclass
 
     def name_field(self, field: Field) -> None:
         if field.candidate.annotation is None:  # version 1 takes the type from the default
@@ -147,8 +150,10 @@ class ModelClassReader(Rules):
         if argument is None:
             field.default = Unknown()
             return
-        pin(field.candidate, Argument(argument.value))
-        field.default = self.context.machine.attempt(self.accepted, replace(field, given=argument), argument.value)
+        field.candidate = pinned(field.candidate, Argument(argument.value))
+        forced = replace(field, given=argument)
+        field.default = self.context.machine.attempt(self.accepted, forced, argument.value)
+        field.is_constant = forced.is_constant
 
 
 def _is_model(cls: Class) -> bool:

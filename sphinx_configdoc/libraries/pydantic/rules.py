@@ -5,11 +5,10 @@ from __future__ import annotations
 from functools import cached_property, partial
 
 from sphinx_configdoc.interpreter import Apply, Class, Function, Unknown, Value, terms_in
-from sphinx_configdoc.model.entry import Entry
 
-from ..shared.constraints import constraints_in, with_constraints
-from ..shared.models import Field, ModelReader, Place, Variables, not_computed
-from .bounds import builtin_behind
+from ..shared.constraints import constraints_in
+from ..shared.models import Field, ModelReader, Place, Variables
+from .bounds import builtin_behind, with_bounds
 from .configuration import Configuration
 from .conversion import Conversion, Converter, is_same
 from .findings import Findings
@@ -69,12 +68,9 @@ class Rules(ModelReader):
             field.key = names.aliases[0] if names.aliases and field.name not in names.aliases else None
         elif self.configuration is not None:
             self.warn("aliases", "give each field its alias as a text")
-        if builtin_behind(field.annotation.only_member) == "str":
-            field.candidate.amendments += (self._with_text_lengths,)
-
-    def _with_text_lengths(self, entry: Entry) -> Entry:
-        general = constraints_in(self.context.machine, self.configuration or {}, _TEXT_LENGTHS)
-        return with_constraints({**general, **entry.option.constraints}, entry)
+        is_text = builtin_behind(field.annotation.only_member) == "str"
+        lengths = constraints_in(self.context.machine, self.configuration or {}, _TEXT_LENGTHS) if is_text else {}
+        field.candidate = with_bounds(self.context, field.candidate, lengths)
 
     def conversion(self, field: Field) -> Conversion:
         """The rules by which the field's values are converted."""
@@ -101,8 +97,7 @@ class Rules(ModelReader):
         result = validated(self.context, self.cls, validators, convert, frozen)
         if not field.given and validates is not True:
             return value if is_same(self.context.machine.settle(result), frozen) else Unknown((frozen,))
-        if not validators and not any(terms_in(frozen)):
-            field.candidate.amendments += (partial(_unless_hooked, field),)
+        field.is_constant |= not validators and not any(terms_in(frozen))
         return result
 
     def _validates_default(self, field: Field, validators: list[Validator]) -> Value:
@@ -131,11 +126,6 @@ class Rules(ModelReader):
         if place.variables is None or names is None:
             return None
         return place.variables.below([*names.aliases, *names.plain])
-
-
-def _unless_hooked(field: Field, entry: Entry) -> Entry:
-    """A constant stays one, whatever type it is converted to."""
-    return entry if field.hooked else not_computed(entry)
 
 
 def converted_term(convert: Converter, value: Value) -> Value:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from sphinx_configdoc.interpreter import (
@@ -20,8 +20,8 @@ from sphinx_configdoc.interpreter import (
     Value,
     by_table,
     call_value,
+    literal,
 )
-from sphinx_configdoc.model.entry import Entry
 
 from ..shared.models import Field, ModelReader
 from ..shared.variable_readers import converted
@@ -165,14 +165,13 @@ class TextReader:
         has_fallback = choice.owner.find("_missing_") is not UNBOUND
         return has_fallback or bool(self.config.get("env_parse_enums"))
 
-    def with_default_text(self, variable: str, entry: Entry) -> Entry:
-        """The entry with a text for the default, where that is not simply the default's own."""
-        if not self.is_certain or self._validators or self._is_strict:
-            return entry
-        text = self._json_of(entry.option.default) if self._takes_json else self._text_of_object()
-        if text is None or variable not in (found.name for found in entry.option.env):
-            return entry
-        return replace(entry, default_texts={**entry.default_texts, variable: text})
+    def default_text(self) -> str | None:
+        """Return a text that gives the default, where that is not simply the default's own."""
+        if not self.is_certain or self._validators or self._is_strict or self.field.default is UNBOUND:
+            return None
+        if not self._takes_json:
+            return self._text_of_object()
+        return self._json_of(literal(self.reader.context.machine.settle(self.field.default)))
 
     def _json_of(self, default: str | None) -> str | None:
         if default is None or default == "None":

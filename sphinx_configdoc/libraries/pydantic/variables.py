@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from sphinx_configdoc.interpreter import UNBOUND, Apply, Choice, Value, from_variable, missing_variable
+from sphinx_configdoc.loaders.python.candidate import Candidate
 
 from ..shared.models import Field, ModelReader
 from .configuration import Configuration
@@ -85,24 +86,31 @@ class FieldVariables:
         """These variables, with no claim about what their texts give."""
         return replace(self, is_certain=False)
 
-    def fed(self, reader: ModelReader, field: Field) -> Value:
-        """The field's value in every environment."""
-        routes = {route.name: route for route in reversed(self.routes)}
-        names = list(dict.fromkeys(route.name for route in self.routes))
-        value = missing_variable(names[0]) if field.default is UNBOUND else field.default
-        for name in reversed(names):
-            source = routes[name].source
-            is_certain = self.is_certain and not source.parses and not field.hooked
-            decodes = source.config.get("enable_decoding") is not False and not (
-                source.is_version_1 and routes[name].keys
-            )
-            texts = TextReader(reader, field, source.config, is_certain, decodes)
-            field.candidate.amendments += (partial(texts.with_default_text, name),)
-            value = from_variable(name, partial(_read, texts, source, value), value)
-        return value
+    def fed(self, reader: ModelReader, field: Field) -> Candidate:
+        """Return the field's candidate with its value in every environment."""
+        readers: dict[str, TextReader] = {}
+        for route in self.routes:
+            readers.setdefault(route.name, self._text_reader(reader, field, route))
+        value = reader.context.machine.attempt(_with_variables, field.default, readers)
+        candidate = replace(field.candidate, value=value)
+        texts = {name: text for name in reversed(readers) if (text := readers[name].default_text()) is not None}
+        return candidate.stating(default_texts=texts) if texts else candidate
+
+    def _text_reader(self, reader: ModelReader, field: Field, route: Route) -> TextReader:
+        source = route.source
+        is_certain = self.is_certain and not source.parses and not field.hooked
+        decodes = source.config.get("enable_decoding") is not False and not (source.is_version_1 and route.keys)
+        return TextReader(reader, field, source.config, is_certain, decodes)
 
 
-def _read(texts: TextReader, source: Source, fallback: Value, text: Value) -> Value:
-    if source.config.get("env_ignore_empty") is True:
+def _with_variables(default: Value, readers: dict[str, TextReader]) -> Value:
+    value = missing_variable(next(iter(readers))) if default is UNBOUND else default
+    for name, texts in reversed(readers.items()):
+        value = from_variable(name, partial(_read, texts, value), value)
+    return value
+
+
+def _read(texts: TextReader, fallback: Value, text: Value) -> Value:
+    if texts.config.get("env_ignore_empty") is True:
         return Choice(Apply(bool, (text,)), texts.read(text), fallback)
     return texts.read(text)

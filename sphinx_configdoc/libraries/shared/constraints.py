@@ -39,9 +39,14 @@ def with_constraints(constraints: Constraints, entry: Entry) -> Entry:
     """The entry with these constraints over its own."""
     if not constraints:
         return entry
-    merged = {**entry.option.constraints, **constraints}
-    ordered = {key: merged[key] for key in CONSTRAINTS if key in merged}
-    return replace(entry, option=replace(entry.option, constraints=ordered))
+    return replace(
+        entry, option=replace(entry.option, constraints=ordered({**entry.option.constraints, **constraints}))
+    )
+
+
+def ordered(constraints: Constraints) -> Constraints:
+    """Return the constraints in the order in which a dump has them."""
+    return {key: constraints[key] for key in CONSTRAINTS if key in constraints}
 
 
 def _uncompiled(value: Value) -> Value:

@@ -14,7 +14,7 @@ from sphinx_configdoc.loaders.python.declarations.arguments import sort_argument
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration, Factory
 from sphinx_configdoc.source.syntax import string_of
 
-from ..shared.models import Reach, aside, call_hook, not_computed
+from ..shared.models import Reach, aside, call_hook
 from .traits import Trait, has_own_rules, held
 
 DEFAULT_DECORATORS = ("traitlets.default", "traitlets.traitlets.default")
@@ -30,33 +30,32 @@ class TraitsReader(ClassReader):
         if not _is_configurable(candidate, keywords):
             return []
         trait = self.context.machine.resolved(candidate.value)
-        if candidate.declaration is None or candidate.declaration.returns_value:
-            candidate.declaration = _of_unknown_trait(candidate, keywords)
-        candidate.kind = "field"
-        candidate.setter = f"c.{self.cls.node.name}.{name} = {{value}}"
-        candidate.annotation = None  # it names the trait's class, not the value's
-        self._give_default(owner, name, candidate, candidate.declaration, trait)
-        return [candidate]
+        declaration = candidate.declaration
+        if declaration is None or declaration.returns_value:
+            declaration = _of_unknown_trait(candidate, keywords)
+        setter = f"c.{self.cls.node.name}.{name} = {{value}}"
+        # The annotation names the trait's class, not the value's.
+        candidate = replace(candidate, declaration=declaration, kind="field", setter=setter, annotation=None)
+        return [self._with_default(owner, name, candidate, declaration, trait)]
 
-    def _give_default(
+    def _with_default(
         self, owner: Class, name: str, candidate: Candidate, declaration: Declaration, trait: Value
-    ) -> None:
+    ) -> Candidate:
         context, factory = self.context, declaration.factory
         if name in self._set_on_creation:
             default: Value = Unknown()
         elif method := self._default_method(owner, name):
             default = aside(context, lambda: call_hook(method, Instance(self.cls)))
-            candidate.settled_elsewhere = True
+            candidate = replace(candidate, settled_elsewhere=True)
         elif isinstance(factory, Trait):
             default = Unknown() if has_own_rules(declaration, trait) else factory.given(declaration)
             if default is factory.fallback or type(default) is Unknown or not any(terms_in(default)):
-                candidate.amendments += (not_computed,)
+                candidate = candidate.stating(computed=False)
         else:
-            return
-        value = default
+            return candidate
         if isinstance(factory, Trait):
-            value = context.machine.attempt(held, context, declaration, default, trait)
-        candidate.with_variables = lambda _: value
+            default = context.machine.attempt(held, context, declaration, default, trait)
+        return replace(candidate, value=default, is_evaluated=True)
 
     @cached_property
     def _set_on_creation(self) -> set[str]:

@@ -55,7 +55,7 @@ class Candidate:
     other_spans: tuple[SourceSpan, ...] = ()
     #: The enclosing classes, innermost first, whose markers it takes on.
     containers: tuple[SourceSpan, ...] = ()
-    #: The annotation as written, and (once `annotation_of` has read it) what it says.
+    #: The annotation as written, and (once `with_annotation` has read it) what it says.
     annotation: tuple[Frame, ast.expr] | None = None
     annotated: Annotation | None = None
     declaration: Declaration | None = None
@@ -65,6 +65,8 @@ class Candidate:
     kind: Literal["attribute", "field", "named"] = "attribute"
     #: `value` is final, whatever the declaration says.
     settled_elsewhere: bool = False
+    #: `value` is what the declaration and its library come to, and the expression still describes it.
+    is_evaluated: bool = False
     #: The expression is only one of several that may apply.
     conditional: bool = False
     #: A function stores it only under a condition that is not known to hold by default.
@@ -84,6 +86,10 @@ class Candidate:
     facts: Mapping[str, Any] = field(default_factory=dict)
     #: Each gets the finished entry in turn, to add what only a library or a shape knows.
     amendments: tuple[Callable[[Entry], Entry], ...] = ()
+
+    def stating(self, **facts: Any) -> Candidate:
+        """Return the candidate with these facts over its own."""
+        return replace(self, facts={**self.facts, **facts})
 
 
 def not_computed(entry: Entry) -> Entry:

@@ -3,10 +3,10 @@
 from .constructors import DecoratedReader, FieldCall, Parameter, is_no_default
 from .dataclass import DataclassReader
 from .decorators import Decorators
-from .fields import Field, Place, Variables, not_computed
+from .fields import Field, Place, Variables
 from .hooks import aside, call_hook, warn_of_hook, weigh
 from .reach import Reach
-from .reader import ModelReader, pin, wrapper_of
+from .reader import ModelReader, pinned, wrapper_of
 
 __all__ = [
     "DataclassReader",
@@ -22,8 +22,7 @@ __all__ = [
     "aside",
     "call_hook",
     "is_no_default",
-    "not_computed",
-    "pin",
+    "pinned",
     "warn_of_hook",
     "weigh",
     "wrapper_of",

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
 
 from sphinx_configdoc.interpreter import Unknown, literal
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of
-from sphinx_configdoc.loaders.python.describe.choices import with_meanings
-from sphinx_configdoc.model.entry import Entry
 
-from .fields import not_computed, value_of
 from .lines import is_secret
 
 
@@ -33,36 +29,20 @@ def merged(context: Context, lists: list[list[Candidate]], chosen: list[bool]) -
 
 def _one_of(context: Context, candidates: list[Candidate], preferred: Candidate | None) -> Candidate:
     candidate = preferred or candidates[0]
-    candidate.group = candidate.name.rpartition(".")[0]
-    candidate.secret = any(map(is_secret, candidates))
-    if preferred is None and len({_default_of(context, other) for other in candidates}) > 1:
-        _unsettle(candidate)
+    candidate = replace(candidate, group=candidate.name.rpartition(".")[0], secret=any(map(is_secret, candidates)))
+    if preferred is None and len({literal(context.machine.settle(other.value)) for other in candidates}) > 1:
+        # The default depends on the model that a user takes.
+        candidate = replace(candidate, value=Unknown((candidate.value,)))
+        candidate = candidate.stating(computed=False, expression=None, default_texts={})
     if len({(other.span.source, other.span.first) for other in candidates}) > 1:
-        candidate.amendments += (partial(_widened, [annotation_of(context, other) for other in candidates]),)
+        return _widened(candidate, list(map(annotation_of, candidates)))
     return candidate
 
 
-def _default_of(context: Context, candidate: Candidate) -> str | None:
-    return literal(context.machine.settle(value_of(candidate)))
-
-
-def _unsettle(candidate: Candidate) -> None:
-    """The default depends on the model that a user takes."""
-    value = Unknown((value_of(candidate),))
-    candidate.with_variables = lambda _: value
-    candidate.amendments += (not_computed,)
-    candidate.amendments += (lambda entry: replace(entry, option=replace(entry.option, expression=None)),)
-
-
-def _widened(annotations: list[Annotation], entry: Entry) -> Entry:
-    """The entry with the types and the choices of all, and the bounds of none."""
-    whole = Annotation(parts=[part for annotation in annotations for part in annotation.parts])
+def _widened(candidate: Candidate, annotations: list[Annotation]) -> Candidate:
+    """Return the candidate with the types and the choices of all the annotations, and the bounds of none."""
     texts = dict.fromkeys(annotation.text for annotation in annotations if annotation.text)
-    option = replace(
-        entry.option,
-        type=" | ".join(texts) or None,
-        choices=tuple(whole.choices),
-        choice_descriptions=(),
-        constraints={},
-    )
-    return with_meanings(whole.members, replace(entry, option=option))
+    parts = [part for annotation in annotations for part in annotation.parts]
+    whole = Annotation(" | ".join(texts) or None, parts, annotation_of(candidate).metadata)
+    stated = candidate.stating(type=whole.text, choices=tuple(whole.choices), choice_descriptions=(), constraints={})
+    return replace(stated, annotated=whole)

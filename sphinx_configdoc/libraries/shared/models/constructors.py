@@ -171,9 +171,9 @@ class DecoratedReader(ModelReader):
 
     def _bare_candidate(self, owner: Class, name: str, binding: Binding) -> Candidate:
         value = self.value_of(owner, name)
-        candidate = Candidate(name, binding.chosen.span, owner.frame, value, annotation=binding.annotation)
-        candidate.declaration = self.field_call(value)
-        return candidate
+        declaration = self.field_call(value)
+        span = binding.chosen.span
+        return Candidate(name, span, owner.frame, value, annotation=binding.annotation, declaration=declaration)
 
     def field_call(self, value: Value) -> Declaration | None:
         """The call of a library's `field` that a class attribute holds."""

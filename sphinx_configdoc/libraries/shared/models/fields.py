@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from sphinx_configdoc.interpreter import UNBOUND, Argument, Value
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.collect.nested import Nesting
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation
-from sphinx_configdoc.model.entry import Entry
 
 if TYPE_CHECKING:
     from .reader import ModelReader
@@ -33,6 +32,8 @@ class Field:
     given: Argument | None = None
     #: A hook of the class may change or reject what a user gives.
     hooked: bool = False
+    #: Its default is a constant, even if that is converted to a type that has no literal.
+    is_constant: bool = False
     #: The dotted names of the fields inside it that a hook writes.
     written_inside: set[str] = field(default_factory=set)
     #: The options that it comes to: itself, the fields of the models that it holds, or both.
@@ -49,8 +50,8 @@ class Variables(Protocol):
     def below(self, keys: list[str]) -> Variables | None:
         """The variables of the inner field that has these names."""
 
-    def fed(self, reader: ModelReader, field: Field) -> Value:
-        """The field's value in every environment."""
+    def fed(self, reader: ModelReader, field: Field) -> Candidate:
+        """Return the field's candidate with its value in every environment."""
 
     def uncertain(self) -> Variables:
         """These variables, with no claim about what their texts give."""
@@ -81,21 +82,6 @@ class Place(Nesting):
         return cls(prefix=nesting.prefix, enclosing=nesting.enclosing, setter=nesting.setter, key_prefix=nesting.prefix)
 
 
-def value_of(candidate: Candidate) -> Value:
-    """The value in every environment of a field that has been read."""
-    return candidate.with_variables(UNBOUND) if candidate.with_variables else candidate.value
-
-
 def paths_inside(name: str, paths: Iterable[str]) -> set[str]:
     """`port` for the name `db` and the path `db.port`."""
     return {path.removeprefix(f"{name}.") for path in paths if path.startswith(f"{name}.")}
-
-
-def stating(**option_facts: Value) -> Callable[[Entry], Entry]:
-    """An amendment that gives an option these facts."""
-    return lambda entry: replace(entry, option=replace(entry.option, **option_facts))
-
-
-def not_computed(entry: Entry) -> Entry:
-    """The amendment for a default that is fixed, though it has no literal."""
-    return replace(entry, computed=False)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.interpreter import UNBOUND, Argument, Class, Frame, Generic, Instance, Value, summarise
@@ -12,13 +11,13 @@ from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.collect.docstrings import introduction
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.describe import stated
-from sphinx_configdoc.loaders.python.describe.annotations import Annotation, elements_of, with_deprecation
+from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of, elements_of
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.source.comments.attach import read_notes
 from sphinx_configdoc.source.syntax import last_part
 
 from .alternatives import merged
-from .fields import Field, Place, Variables, value_of
+from .fields import Field, Place, Variables
 from .lines import VALUE, is_secret, name_in_module
 
 if TYPE_CHECKING:
@@ -53,13 +52,12 @@ def options_of(reader: ModelReader, field: Field, place: Place, variables: Varia
     is_one = field.annotation.only_member is models[0].reader.cls
     if variables and (field.hooked or not is_one):
         variables = variables.uncertain()
-    inner_candidates = _fields_of(reader, field, models, place, variables)
-    _hand_down(field, inner_candidates)
+    inner_candidates = [_inside(field, inner) for inner in _fields_of(reader, field, models, place, variables)]
     if is_one and _tell_all(reader, field, inner_candidates):
         _describe_group(reader, field, models[0].reader.cls)
         return inner_candidates
-    field.candidate.secret |= _may_show_secret(reader, field, inner_candidates)
-    return [field.candidate, *inner_candidates]
+    is_hidden = field.candidate.secret or _may_show_secret(reader, field, inner_candidates)
+    return [replace(field.candidate, secret=is_hidden), *inner_candidates]
 
 
 def _models_in(reader: ModelReader, field: Field) -> list[_Held]:
@@ -145,32 +143,28 @@ def _fields_of(
         candidates = held.reader.candidates(inner)
         group = inner.prefix.rstrip(".")
         if [other.brackets for other in models].count(held.brackets) > 1:
-            group = _regrouped(candidates, group, held.reader.cls)
+            named = f"{group} ({held.reader.cls.node.name})"
+            candidates = [replace(each, group=named) if each.group == group else each for each in candidates]
+            group = named
         reader.context.group_prose[group] = introduction(held.reader.cls)
         lists.append(candidates)
     chosen = [_may_be_instance(field, held.reader.cls) and not held.brackets for held in models]
     return merged(reader.context, lists, chosen)
 
 
-def _regrouped(candidates: list[Candidate], group: str, model: Class) -> str:
-    named = f"{group} ({model.node.name})"
-    for candidate in candidates:
-        if candidate.group == group:
-            candidate.group = named
-    return named
+def _inside(field: Field, inner: Candidate) -> Candidate:
+    """Return an inner field with the markers, the secrecy and the deprecation of the field that holds it."""
+    outer = field.candidate
+    is_hidden = outer.declaration is not None and outer.declaration.value_of(facts.HIDDEN) is True
+    deprecation = _deprecation(outer)
+    if deprecation is not None and not _deprecation(inner):
+        inner = inner.stating(deprecated=deprecation)
+    return replace(inner, containers=(*inner.containers, outer.span), secret=inner.secret or is_hidden)
 
 
-def _hand_down(field: Field, inner_candidates: list[Candidate]) -> None:
-    """What is said of the field holds for the fields inside it."""
-    declaration = field.candidate.declaration
-    deprecation = field.annotation.deprecation
-    if declaration and deprecation is None:
-        deprecation = stated.deprecation(declaration)
-    is_hidden = declaration is not None and declaration.value_of(facts.HIDDEN) is True
-    for candidate in inner_candidates:
-        candidate.containers += (field.candidate.span,)
-        candidate.secret |= is_hidden
-        candidate.amendments += (partial(with_deprecation, deprecation),)
+def _deprecation(candidate: Candidate) -> str | None:
+    message = candidate.facts.get("deprecated", annotation_of(candidate).deprecation)
+    return stated.deprecation(candidate.declaration) if message is None and candidate.declaration else message
 
 
 def _tell_all(reader: ModelReader, field: Field, inner_candidates: list[Candidate]) -> bool:
@@ -178,7 +172,7 @@ def _tell_all(reader: ModelReader, field: Field, inner_candidates: list[Candidat
     if field.default is not UNBOUND:
         return bool(inner_candidates) and field.default is not None
     machine = reader.context.machine
-    values = [machine.attempt(machine.freeze, value_of(candidate)) for candidate in inner_candidates]
+    values = [machine.attempt(machine.freeze, candidate.value) for candidate in inner_candidates]
     return any(summarise(value).required for value in values)
 
 

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
 from keyword import iskeyword
 from typing import TYPE_CHECKING
 
-from sphinx_configdoc.interpreter import UNBOUND, Class, Instance, Member, OpaqueCall, Value, literal
+from sphinx_configdoc.interpreter import UNBOUND, Class, Instance, Member, OpaqueCall, Value, literal, variables_in
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import facts
-from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.syntax import last_part
 
 from .fields import Field, Place
@@ -106,18 +104,22 @@ def link_siblings(fields: list[Field], place: Place) -> None:
     for field in fields if passed or needed else ():
         repeated = _options_beside(field, passed)
         is_nested = place.variables is not None and place.variables.below(field.keywords) is not None
-        _link(field, repeated, _options_beside(field, needed) if is_nested else [])
+        along = _options_beside(field, needed) if is_nested else []
+        field.options = [_linked(candidate, repeated, along) for candidate in field.options]
 
 
 def _options_beside(field: Field, others: list[Field]) -> list[Candidate]:
     return [candidate for other in others if other is not field for candidate in other.options]
 
 
-def _link(field: Field, repeated: list[Candidate], needed: list[Candidate]) -> None:
-    for candidate in field.options:
-        if any(map(is_secret, repeated)):
-            candidate.setter = None
-        candidate.amendments += (partial(_linked, _names(repeated), _names(needed)),)
+def _linked(candidate: Candidate, repeated: list[Candidate], needed: list[Candidate]) -> Candidate:
+    if any(map(is_secret, repeated)):
+        candidate = replace(candidate, setter=None).stating(repeats=())
+    if candidate.setter:
+        candidate = candidate.stating(repeats=(*candidate.facts.get("repeats", ()), *_names(repeated)))
+    if needed and variables_in(candidate.value):
+        candidate = candidate.stating(set_with=(*candidate.facts.get("set_with", ()), *_names(needed)))
+    return candidate
 
 
 def is_secret(candidate: Candidate) -> bool:
@@ -139,11 +141,3 @@ def _needed_with_variable(fields: list[Field], place: Place) -> list[Field]:
 
 def _names(candidates: list[Candidate]) -> tuple[str, ...]:
     return tuple(candidate.name for candidate in candidates)
-
-
-def _linked(repeated: tuple[str, ...], needed: tuple[str, ...], entry: Entry) -> Entry:
-    if entry.setter:
-        entry = replace(entry, repeats=(*entry.repeats, *repeated))
-    if entry.option.env:
-        entry = replace(entry, set_with=(*entry.set_with, *needed))
-    return entry

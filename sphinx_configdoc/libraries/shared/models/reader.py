@@ -10,9 +10,9 @@ from sphinx_configdoc.loaders.python.collect.bindings import Binding
 from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, override, own_bindings
 from sphinx_configdoc.loaders.python.collect.nested import Nesting
 from sphinx_configdoc.loaders.python.declarations import defaults
-from sphinx_configdoc.loaders.python.describe.annotations import annotation_of, outermost_name
+from sphinx_configdoc.loaders.python.describe.annotations import annotation_of, outermost_name, with_annotation
 
-from .fields import Field, Place, Variables, paths_inside, stating
+from .fields import Field, Place, Variables, paths_inside
 from .hooks import apply_hooks
 from .inner import options_of
 from .lines import link_siblings, setter_of
@@ -37,8 +37,12 @@ class ModelReader(ClassReader):
         bindings = own_bindings(ancestor).items()
         return {name: binding for name, binding in bindings if wrapper_of(binding) not in (None, "ClassVar", "KW_ONLY")}
 
-    def is_option(self, owner: Class, name: str, candidate: Candidate) -> bool:
-        """Complete the candidate of a field, or return False if users cannot set it."""
+    def as_field(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
+        """Return the candidate with whatever else the library's rules say of its default."""
+        return candidate
+
+    def is_settable(self, candidate: Candidate) -> bool:
+        """Return whether the constructor takes the field."""
         return candidate.declaration is None or candidate.declaration.keyword("init") is not False
 
     def name_field(self, field: Field) -> None:
@@ -113,9 +117,8 @@ class ModelReader(ClassReader):
         return owner.scope.names.get(name, UNBOUND)
 
     def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
-        candidate.kind = "field"
-        annotation_of(self.context, candidate)
-        return [candidate] if self.is_option(owner, name, candidate) else []
+        candidate = self.as_field(owner, name, with_annotation(self.context, replace(candidate, kind="field")))
+        return [candidate] if self.is_settable(candidate) else []
 
     def candidates(self, nesting: Nesting) -> list[Candidate]:
         place = Place.at(nesting)
@@ -125,7 +128,7 @@ class ModelReader(ClassReader):
             self._give_default(field, place)
         self.prepare_defaults(fields)
         for field in fields:
-            field.candidate.setter = setter_of(self, field, fields, place)
+            field.candidate = replace(field.candidate, setter=setter_of(self, field, fields, place))
             field.options = self._options(field, place)
         link_siblings(fields, place)
         return [candidate for field in fields for candidate in field.options]
@@ -137,19 +140,20 @@ class ModelReader(ClassReader):
         return replace(place, enclosing=(*place.enclosing, self.cls), overrides=overrides)
 
     def _field(self, candidate: Candidate, place: Place) -> Field:
-        field = Field(candidate.name.removeprefix(place.prefix), candidate, annotation_of(self.context, candidate))
+        field = Field(candidate.name.removeprefix(place.prefix), candidate, annotation_of(candidate))
         self.name_field(field)
         key = place.key_prefix + (field.key or field.name)
         if key != candidate.name:
-            candidate.amendments += (stating(key=key),)
+            field.candidate = field.candidate.stating(key=key)
         return field
 
     def _give_default(self, field: Field, place: Place) -> None:
-        machine, candidate = self.context.machine, field.candidate
+        machine = self.context.machine
         field.given = _given(field, place)
         if field.given:
-            pin(candidate, field.given)
-        default = machine.resolved(machine.attempt(defaults.value_of, candidate))
+            field.candidate = pinned(field.candidate, field.given)
+        field.candidate = defaults.evaluated(field.candidate)
+        default = machine.resolved(field.candidate.value)
         if default is not UNBOUND:
             field.default = machine.attempt(self.accepted, field, default)
         field.written_inside = paths_inside(field.name, place.written)
@@ -159,10 +163,11 @@ class ModelReader(ClassReader):
 
     def _options(self, field: Field, place: Place) -> list[Candidate]:
         variables = self.variables_of(field, place)
-        value = field.default
+        if field.is_constant and not field.hooked:
+            field.candidate = field.candidate.stating(computed=False)
+        field.candidate = replace(field.candidate, value=field.default, is_evaluated=True)
         if variables:
-            value = self.context.machine.attempt(variables.fed, self, field)
-        field.candidate.with_variables = lambda _: value
+            field.candidate = variables.fed(self, field)
         return options_of(self, field, place, variables)
 
 
@@ -173,13 +178,12 @@ def wrapper_of(binding: Binding) -> str | None:
     return outermost_name(*binding.annotation)
 
 
-def pin(candidate: Candidate, argument: Argument) -> None:
-    """Let the argument stand in place of the default that the candidate declares."""
-    candidate.value = argument.value
-    candidate.expression = argument.text
-    candidate.settled_elsewhere = True
-    if candidate.declaration:
-        candidate.declaration = replace(candidate.declaration, returns_value=True)
+def pinned(candidate: Candidate, argument: Argument) -> Candidate:
+    """Return the candidate with the argument in place of the default that it declares."""
+    declaration = candidate.declaration and replace(candidate.declaration, returns_value=True)
+    return replace(
+        candidate, value=argument.value, expression=argument.text, settled_elsewhere=True, declaration=declaration
+    )
 
 
 def _given(field: Field, place: Place) -> Argument | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from dataclasses import replace
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -36,20 +37,31 @@ _NAMES_THE_ENVIRONMENT = re.compile(r"(?:^|_)env(?:$|_|var|iron)|Env(?:$|[A-Z_]|
 _CAPITALS = re.compile(r"[A-Z][A-Z0-9_]+")
 
 
+def evaluated(candidate: Candidate) -> Candidate:
+    """Return the candidate with the value that its declaration gives, and with the variables that this reads."""
+    result = candidate.frame.machine.attempt(_evaluated, candidate)
+    return result if isinstance(result, Candidate) else replace(candidate, value=result, is_evaluated=True)
+
+
 def value_of(candidate: Candidate) -> Value:
-    """The candidate's value, before the variables that its class reads; `UNBOUND` if the option is required."""
+    """Return the candidate's value in every environment, or `UNBOUND` if the option is required."""
+    return _evaluated(candidate).value
+
+
+def _evaluated(candidate: Candidate) -> Candidate:
     declaration = candidate.declaration
-    if declaration is None or declaration.returns_value or candidate.settled_elsewhere:
-        return candidate.value
+    if declaration is None or declaration.returns_value or candidate.settled_elsewhere or candidate.is_evaluated:
+        return candidate
     default = declared_default(declaration)
     got = from_getter(declaration)
     if got is not UNBOUND:
         if default is UNBOUND or _is_settled(candidate.frame, got) or not _is_settled(candidate.frame, default):
-            return got
-        declaration.variables = variables_in(got)
+            return replace(candidate, value=got, is_evaluated=True)
+        declaration = replace(declaration, variables=variables_in(got))
     elif variable := _stored_variable(declaration) or _variable_by_class_name(declaration):
-        declaration.variables = [variable]
-    return declaration.factory.value(declaration, default)
+        declaration = replace(declaration, variables=[variable])
+    value = declaration.factory.value(declaration, default)
+    return replace(candidate, value=value, declaration=declaration, is_evaluated=True)
 
 
 def final_value(candidate: Candidate) -> Value:

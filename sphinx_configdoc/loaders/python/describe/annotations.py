@@ -6,7 +6,6 @@ import ast
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 from sphinx_configdoc.interpreter import (
@@ -32,7 +31,8 @@ from ..candidate import Candidate
 from ..context import Context
 from ..declarations import facts
 from ..declarations.arguments import Arguments
-from .choices import choices_in, with_meanings
+from ..declarations.declaration import Declaration
+from .choices import choices_in
 
 _WRAPPERS = ("Annotated", "Final", "ClassVar", "InitVar", "Required", "NotRequired", "ReadOnly")
 _DEPRECATIONS = ("warnings.deprecated", "typing_extensions.deprecated")
@@ -123,16 +123,17 @@ def _description_in(item: Value) -> str | None:
     return next((text for text in texts if isinstance(text, str)), None)
 
 
-def annotation_of(context: Context, candidate: Candidate) -> Annotation:
-    """Read the candidate's annotation once, and add what `Annotated[int, Field(...)]` declares."""
-    if candidate.annotation is None:
-        return Annotation()
-    if candidate.annotated is None:
-        candidate.annotated = read_annotation(context, *candidate.annotation)
-        _declare_from_metadata(context, candidate, candidate.annotated.metadata)
-        candidate.amendments += (partial(with_meanings, candidate.annotated.members),)
-        candidate.amendments += (partial(with_deprecation, candidate.annotated.deprecation),)
-    return candidate.annotated
+def with_annotation(context: Context, candidate: Candidate) -> Candidate:
+    """Return the candidate with its annotation read, and with what `Annotated[int, Field(...)]` declares."""
+    if candidate.annotation is None or candidate.annotated is not None:
+        return candidate
+    annotated = read_annotation(context, *candidate.annotation)
+    return replace(candidate, annotated=annotated, declaration=_declaration(context, candidate, annotated.metadata))
+
+
+def annotation_of(candidate: Candidate) -> Annotation:
+    """Return what `with_annotation` has read, which is empty if there is no annotation."""
+    return candidate.annotated or Annotation()
 
 
 def with_deprecation(message: str | None, entry: Entry) -> Entry:
@@ -142,17 +143,17 @@ def with_deprecation(message: str | None, entry: Entry) -> Entry:
     return replace(entry, option=replace(entry.option, deprecated=message))
 
 
-def _declare_from_metadata(context: Context, candidate: Candidate, metadata: list[Value]) -> None:
+def _declaration(context: Context, candidate: Candidate, metadata: list[Value]) -> Declaration | None:
     declarations = list(filter(None, map(context.registry.declaration_of, metadata)))
     if not declarations:
-        return
+        return candidate.declaration
     arguments = Arguments()
     for declaration in filter(None, (*declarations, candidate.declaration)):
         arguments = arguments.updated(declaration.arguments)
     holds_value = candidate.declaration is None or candidate.declaration.returns_value
     if holds_value and candidate.value is not UNBOUND:
         arguments.facts[facts.DEFAULT] = Argument(candidate.value, candidate.span.value, candidate.frame)
-    candidate.declaration = replace(declarations[-1], arguments=arguments)
+    return replace(declarations[-1], arguments=arguments)
 
 
 def outermost_name(frame: Frame, node: ast.expr) -> str:

@@ -28,8 +28,8 @@ from ..context import Context
 from ..declarations import defaults, facts
 from ..declarations.declaration import Declaration, Factory
 from . import stated
-from .annotations import Annotation, annotation_of
-from .choices import declared_choices, with_declared_meanings
+from .annotations import Annotation, annotation_of, with_annotation, with_deprecation
+from .choices import declared_choices, with_declared_meanings, with_meanings
 
 _SCALAR_TYPES = ("str", "int", "float", "bool")
 _CONTAINER_TYPES = ("list", "tuple", "dict", "set")
@@ -51,7 +51,8 @@ def records_for(context: Context, candidates: Sequence[Candidate]) -> list[Recor
 
 
 def _entry(context: Context, candidate: Candidate) -> Entry:
-    annotation = annotation_of(context, candidate)
+    candidate = defaults.evaluated(with_annotation(context, candidate))
+    annotation = annotation_of(candidate)
     entry = _as_written(context, candidate, annotation)
     entry = _with_value(context, candidate, entry)
     if candidate.declaration:
@@ -60,7 +61,8 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
     if candidate.declaration:
         entry = with_declared_meanings(candidate.declaration, entry)
         entry = candidate.declaration.factory.amend(candidate.declaration, entry)
-    entry = with_facts(entry, **candidate.facts)
+    entry = with_deprecation(annotation.deprecation, entry)
+    entry = with_meanings(annotation.members, with_facts(entry, **candidate.facts))
     for amend in candidate.amendments:
         entry = amend(entry)
     if _would_mislead(entry.option):
@@ -108,7 +110,7 @@ def _as_written(context: Context, candidate: Candidate, annotation: Annotation) 
 
 
 def _with_value(context: Context, candidate: Candidate, entry: Entry) -> Entry:
-    value = context.machine.attempt(_frozen_value, candidate)
+    value = context.machine.attempt(context.machine.freeze, candidate.value)
     summary = summarise(value)
     variables = _variables(candidate, value)
     option = replace(
@@ -139,13 +141,6 @@ def _comes_from_hidden(value: Value) -> bool:
 
 def _holds_secret(context: Context, value: Value) -> bool:
     return any(context.is_secret_type(term.maker) for term in terms_in(value) if isinstance(term, OpaqueCall))
-
-
-def _frozen_value(candidate: Candidate) -> Value:
-    value = defaults.value_of(candidate)
-    if candidate.with_variables:
-        value = candidate.with_variables(value)
-    return candidate.frame.machine.freeze(value)
 
 
 def _variables(candidate: Candidate, value: Value) -> list[EnvVar]:
