@@ -84,12 +84,14 @@ class Click(CommandLine):
         listed = [self.chosen] if self.chosen else [command for command in self.commands if not command.parent]
         for root in listed:
             for way in root.walk():
-                self._warn_of_unread(way[-1])
+                if not any(command.is_hidden for command in way if command is not self.chosen):
+                    self._warn_of_unread(way[-1])
         return super().after_listing(candidates)
 
-    def meaning_of(self, switch: Switch, command: Command) -> Meaning | None:
-        if switch.usual("hidden") is True:
-            return None
+    def is_hidden(self, switch: Switch) -> bool:
+        return switch.usual("hidden") is True
+
+    def meaning_of(self, switch: Switch, command: Command) -> Meaning:
         named = switch.usual("envvar")
         given = named if isinstance(named, list | tuple) else [named]
         variables = [variable for variable in given if isinstance(variable, str)]
@@ -181,10 +183,9 @@ class Click(CommandLine):
         result = OpaqueCall((), _COMMAND)
         self.command_by_object[result] = command
         self._definitions[command] = call, definition
-        if settings.get("hidden") is not True:
-            self.commands.append(command)
-            if group:
-                group.adopt(command)
+        self.commands.append(command)
+        if group:
+            group.adopt(command)
         return result
 
     def _made_by_class(self, call: Call, instance: Instance) -> Instance:
@@ -212,7 +213,7 @@ class Click(CommandLine):
         if command is None:
             message = "this subcommand cannot be read, so its options are missing; document it by itself"
             self.context.incomplete(call.frame, call.node, message)
-        elif command in self.commands:
+        else:
             if name and isinstance(name.value, str) and not command.parent:
                 command.name = name.value
             group.adopt(command)
@@ -236,7 +237,7 @@ class Click(CommandLine):
         for command in roots:
             command.is_lent = not self._definitions[command][0].frame.module.whole and not self.only_declares
         own = [command for command in roots if not command.is_lent]
-        if len(own) > 1:
+        if len([command for command in own if not command.is_hidden]) > 1:
             self.chosen = Command(subcommands=own)
 
     def _warn_of_unread(self, command: Command) -> None:

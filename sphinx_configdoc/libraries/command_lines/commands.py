@@ -20,7 +20,7 @@ from sphinx_configdoc.interpreter import (
     summarise,
     variables_in,
 )
-from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.candidate import Candidate, Trait
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.library import Library
 from sphinx_configdoc.model.entry import Text
@@ -41,6 +41,11 @@ class Command:
     parent: Command | None = None
     #: It only lends its switches to other commands.
     is_lent: bool = False
+
+    @property
+    def is_hidden(self) -> bool:
+        """Return whether `--help` leaves it out."""
+        return self.settings.get("hidden") is True
 
     def adopt(self, subcommand: Command) -> None:
         """Add a subcommand, unless that would make a circle."""
@@ -75,8 +80,12 @@ class CommandLine(Library):
         #: The code that has run is there only to build commands, so that its own names are no options.
         self.only_declares = False
 
-    def meaning_of(self, switch: Switch, command: Command) -> Meaning | None:
-        """What the switch does; None if it is kept from users."""
+    def meaning_of(self, switch: Switch, command: Command) -> Meaning:
+        """Return what the switch does."""
+        raise NotImplementedError
+
+    def is_hidden(self, switch: Switch) -> bool:
+        """Return whether `--help` leaves the switch out."""
         raise NotImplementedError
 
     def passing(self, call: Call) -> None:
@@ -119,9 +128,8 @@ class CommandLine(Library):
             return candidates
         roots = [command for command in self.commands if not command.parent and not command.is_lent]
         own = self._candidates([self.chosen] if self.chosen else roots)
-        if not own:
-            return candidates
-        return [*self._beside(candidates, own), *own]
+        shown = [candidate for candidate in own if candidate.trait is None]
+        return [*(self._beside(candidates, shown) if shown else candidates), *own]
 
     def _is_anothers_target(self) -> bool:
         """Whether the target is one command of another library, which only shares a module with ours."""
@@ -143,21 +151,25 @@ class CommandLine(Library):
         return list(filter(_is_surely_an_option, kept))
 
     def _candidates(self, roots: list[Command]) -> list[Candidate]:
-        by_place: dict[tuple[str, str], tuple[Switch, Meaning]] = {}
+        """Return the switches of all commands. The hidden ones come last, so that they take no name from another."""
+        by_place: dict[tuple[bool, str, str], tuple[Switch, Meaning]] = {}
         for root in roots:
             for way in root.walk():
                 title = " ".join(command.name for command in way[1:])
                 self._describe(title, way[-1])
+                is_hidden = any(command.is_hidden for command in way if command is not self.chosen)
                 for switch in way[-1].switches:
-                    if meaning := self.meaning_of(switch, way[-1]):
-                        by_place[title, switch.name] = switch, _merged(by_place.get((title, switch.name)), meaning)
+                    meaning = self.meaning_of(switch, way[-1])
+                    place = is_hidden or self.is_hidden(switch), title, switch.name
+                    by_place[place] = switch, _merged(by_place.get(place), meaning)
         candidates: dict[str, Candidate] = {}
-        for (title, name), (switch, meaning) in by_place.items():
+        for (is_hidden, title, name), (switch, meaning) in sorted(by_place.items(), key=lambda item: item[0][0]):
             candidate = self.context.counted(candidate_of(switch, meaning))
-            candidate = replace(candidate, group=": ".join(filter(None, (title, switch.group))) or None)
+            group = ": ".join(filter(None, (title, switch.group))) or None
+            candidate = replace(candidate, group=group, trait=Trait.NOT_SETTABLE if is_hidden else None)
             if name in candidates:
                 candidate = replace(candidate, name=".".join((*title.split(), name))).stating(key=name)
-            candidates[candidate.name] = candidate
+            candidates.setdefault(candidate.name, candidate)
         return list(candidates.values())
 
     def _describe(self, title: str, command: Command) -> None:

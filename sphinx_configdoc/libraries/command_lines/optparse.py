@@ -63,9 +63,7 @@ class Optparse(Parsers):
             return call.values[0]
         return self.part_of(self.parser_of(receiver), call.values[0])
 
-    def meaning_of(self, switch: Switch, command: Command) -> Meaning | None:
-        if actions.is_suppressed(switch.usual("help")):
-            return None
+    def meaning_of(self, switch: Switch, command: Command) -> Meaning:
         sharing = [self.with_later_default(other) for other in command.switches if _shares(other, switch)]
         defaults = [other.keywords["default"] for other in sharing if "default" in other.keywords]
         switch.keywords["default"] = defaults[-1] if defaults else Argument(switch.given("default"))

@@ -142,10 +142,8 @@ class Parsers(CommandLine):
         """The title of the part whose method is called."""
         return self._titles.get(receiver)
 
-    def meaning_of(self, switch: Switch, command: Command) -> Meaning | None:
+    def meaning_of(self, switch: Switch, command: Command) -> Meaning:
         switch.keywords = self.with_later_default(switch).keywords
-        if actions.is_suppressed(switch.usual("help")):
-            return None
         default = actions.declared_default(switch)
         if self.is_overruled(switch, command, default):
             default = NO_DEFAULT
@@ -153,6 +151,9 @@ class Parsers(CommandLine):
         fill_in = partial(actions.filled_in, switch, command.settings.get("prog"))
         meaning.amendments += (partial(with_description, fill_in),)
         return meaning
+
+    def is_hidden(self, switch: Switch) -> bool:
+        return bool(switch.flags) and actions.is_suppressed(switch.usual("help"))
 
     def is_overruled(self, switch: Switch, command: Command, default: Value) -> bool:
         """Of the flags that share a destination, the first one's default counts."""

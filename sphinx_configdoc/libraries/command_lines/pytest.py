@@ -53,7 +53,7 @@ class Pytest(Parsers):
             arguments = [self.part_of(self.new_command({})) for _ in hook.node.args.args]
             self.context.machine.attempt(call_value, hook.frame, hook, *arguments)
 
-    def meaning_of(self, switch: Switch, command: Command) -> Meaning | None:
+    def meaning_of(self, switch: Switch, command: Command) -> Meaning:
         if switch.flags:
             return super().meaning_of(switch, command)
         kind = switch.usual("type")

@@ -21,7 +21,7 @@ from sphinx_configdoc.interpreter import (
     summarise,
     variables_in,
 )
-from sphinx_configdoc.loaders.python.candidate import Candidate, span_of
+from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, span_of
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, sort_arguments
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration, Factory
@@ -108,7 +108,9 @@ def candidate_of(switch: Switch, meaning: Meaning) -> Candidate:
     """The candidate of a switch."""
     site = switch.site
     assert site.node
-    stated = sort_arguments(replace(site, args=[], kwargs=switch.keywords), {}).facts
+    # `hidden` keeps the flag out of `--help`, and says nothing of its value.
+    keywords = {name: given for name, given in switch.keywords.items() if name != "hidden"}
+    stated = sort_arguments(replace(site, args=[], kwargs=keywords), {}).facts
     arguments = Arguments({fact: stated[fact] for fact in _KEPT_FACTS if fact in stated})
     if meaning.value is NO_DEFAULT or meaning.value is UNBOUND:
         arguments.facts.pop(facts.DEFAULT, None)
@@ -125,7 +127,7 @@ def candidate_of(switch: Switch, meaning: Meaning) -> Candidate:
     if meaning.value is UNBOUND:
         declaration.variables = variables_in(switch.given("default"))
     span = span_of(site.frame, switch.name, site.node, site.node, _floor(site))
-    return Candidate(switch.name, span, site.frame, declaration=declaration, kind="named")
+    return Candidate(switch.name, span, site.frame, origin=Origin.DECLARATION, declaration=declaration, kind="named")
 
 
 def _with_gaps(machine: Machine, value: Value) -> str:

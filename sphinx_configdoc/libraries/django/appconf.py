@@ -6,7 +6,7 @@ import ast
 from dataclasses import replace
 
 from sphinx_configdoc.interpreter import UNBOUND, Bound, Class, Function, Instance, Unknown, Value, call_value
-from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait
 from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members
 from sphinx_configdoc.loaders.python.collect.nested import Nesting
 from sphinx_configdoc.loaders.python.library import Library
@@ -30,7 +30,10 @@ class _Reader(ClassReader):
     is_managed = True
 
     def members(self) -> Members:
-        return {name: member for name, member in super().members().items() if name.isupper()}
+        members = super().members().items()
+        return {
+            name: (owner, binding) for name, (owner, binding) in members if name.isupper() or not binding.definition
+        }
 
     def value_of(self, owner: Class, name: str) -> Value:
         declared = owner.find(name)
@@ -45,7 +48,9 @@ class _Reader(ClassReader):
             return machine.attempt(machine.freeze, result)
 
     def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
-        candidate = replace(candidate, kind="named", setter=None)
+        candidate = replace(candidate, kind="named", origin=Origin.DECLARATION, setter=None)
+        if not name.isupper():
+            return [replace(candidate, trait=Trait.NOT_SETTABLE)]
         key = self._key(owner, name)
         return [as_setting(candidate, key) if key else candidate]
 
@@ -82,4 +87,4 @@ class _Reader(ClassReader):
             return False
         texts = {node.value for node in ast.walk(configure.node) if isinstance(node, ast.Constant)}
         texts |= {node.arg for node in ast.walk(configure.node) if isinstance(node, ast.keyword)}
-        return name in texts or texts.isdisjoint(self.members())
+        return name in texts or texts.isdisjoint(member for member in self.members() if member.isupper())

@@ -24,7 +24,7 @@ from sphinx_configdoc.interpreter import (
     terms_in,
     written_name,
 )
-from sphinx_configdoc.loaders.python.candidate import Candidate, span_of
+from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait, span_of
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.library import NOT_MINE, Library
 from sphinx_configdoc.source.syntax import targets_of
@@ -53,6 +53,8 @@ class DjangoSettings(Library):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._reads: dict[str, list[_Read]] = {}
+        #: The first place that asks for each of Django's own settings.
+        self._of_django: dict[str, _Read] = {}
         #: The settings that the code has set by `setattr`.
         self._assigned: set[str] = set()
         self._stores: dict[ast.AST, dict[str, list[_Store]]] = {}
@@ -74,6 +76,8 @@ class DjangoSettings(Library):
 
     def _read(self, call: Call, name: str, key: str, rest: list[Value]) -> Value:
         machine = self.context.machine
+        if key in OWN_SETTINGS and rest:
+            self._of_django.setdefault(key, _Read(call, Unknown()))
         if key in OWN_SETTINGS or self._is_assigned(call, key):
             return machine.unknown(*rest)
         is_left_out = Apply(_is_left_out, (key,))
@@ -87,7 +91,7 @@ class DjangoSettings(Library):
         return rest[0] if isinstance(rest[0], Function) else Choice(is_left_out, rest[0], Unknown())
 
     def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
-        if not self._reads:
+        if not self._reads and not self._of_django:
             return candidates
         keys = self._keys_of([candidate for candidate in candidates if not _key_of(candidate)])
         result = [
@@ -98,6 +102,12 @@ class DjangoSettings(Library):
             reads = list(filter(self._is_the_targets, all_reads))
             if reads and key not in taken and (own := self._own_candidate(key, reads)):
                 _insert_by_line(result, own)
+        names = {candidate.name for candidate in candidates}
+        for key, read in self._of_django.items():
+            if key not in names and self._is_the_targets(read):
+                # Django has a default for it, so the fallback never applies.
+                setting = as_setting(_candidate_at(key, read, []), key)
+                _insert_by_line(result, replace(setting, trait=Trait.NOT_SETTABLE, expression=None))
         return result
 
     def _keys_of(self, candidates: list[Candidate]) -> dict[Candidate, str]:
@@ -198,7 +208,7 @@ class DjangoSettings(Library):
 
 def as_setting(candidate: Candidate, key: str) -> Candidate:
     """Return the candidate as one that users set under this name in their settings module."""
-    candidate = replace(candidate, setter=f"{key} = {{value}}")
+    candidate = replace(candidate, origin=Origin.DECLARATION, setter=f"{key} = {{value}}")
     return candidate if key == candidate.name else candidate.stating(key=key)
 
 

@@ -18,7 +18,7 @@ from sphinx_configdoc.interpreter import (
     call_value,
     leaves,
 )
-from sphinx_configdoc.loaders.python.candidate import Candidate, span_of
+from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, span_of
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, argument_at
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration
@@ -149,7 +149,8 @@ class Oslo(Library):
         if name is None or call.node is None:
             return None
         span = span_of(call.frame, name, call.node, call.node)
-        return self.context.counted(Candidate(name, span, call.frame, declaration=declaration, kind="named"))
+        candidate = Candidate(name, span, call.frame, origin=Origin.DECLARATION, declaration=declaration, kind="named")
+        return self.context.counted(candidate)
 
     def _register_listing(self, function: Value) -> None:
         if not isinstance(function, Function):

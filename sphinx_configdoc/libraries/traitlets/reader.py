@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from sphinx_configdoc.interpreter import Class, Function, Instance, Unknown, Value, prepare, terms_in, written_name
-from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.candidate import Candidate, Origin
+from sphinx_configdoc.loaders.python.candidate import Trait as Mark
 from sphinx_configdoc.loaders.python.collect.classes import ClassReader
 from sphinx_configdoc.loaders.python.collect.nested import Nesting
 from sphinx_configdoc.loaders.python.declarations.arguments import sort_arguments
@@ -28,15 +29,27 @@ class TraitsReader(ClassReader):
     def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
         keywords = _keywords_with_tags(candidate.span.value)
         if not _is_configurable(candidate, keywords):
-            return []
+            return [self._not_settable(owner, name, candidate)]
         trait = self.context.machine.resolved(candidate.value)
         declaration = candidate.declaration
         if declaration is None or declaration.returns_value:
             declaration = _of_unknown_trait(candidate, keywords)
         setter = f"c.{self.cls.node.name}.{name} = {{value}}"
         # The annotation names the trait's class, not the value's.
-        candidate = replace(candidate, declaration=declaration, kind="field", setter=setter, annotation=None)
+        candidate = replace(
+            candidate, declaration=declaration, kind="field", origin=Origin.FIELD, setter=setter, annotation=None
+        )
         return [self._with_default(owner, name, candidate, declaration, trait)]
+
+    def _not_settable(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
+        """Return an attribute without `config=True`. No method is run for its default."""
+        candidate = replace(candidate, kind="field", origin=Origin.FIELD, trait=Mark.NOT_SETTABLE, annotation=None)
+        if name in self._set_on_creation or self._default_method(owner, name):
+            return replace(candidate, value=Unknown(), settled_elsewhere=True)
+        declaration = candidate.declaration
+        if declaration is None or not isinstance(declaration.factory, Trait):
+            return candidate
+        return self._with_default(owner, name, candidate, declaration, self.context.machine.resolved(candidate.value))
 
     def _with_default(
         self, owner: Class, name: str, candidate: Candidate, declaration: Declaration, trait: Value

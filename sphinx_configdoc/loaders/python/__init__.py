@@ -17,7 +17,7 @@ from sphinx_configdoc.source.sources import Sources
 
 from ..records import Loaded
 from ..targets import Target
-from .candidate import Candidate
+from .candidate import Candidate, Trait
 from .collect import read_shape
 from .collect.finding import chosen_by_condition
 from .context import Context
@@ -91,4 +91,4 @@ def _run(
 def _completed(context: Context, candidates: list[Candidate]) -> list[Candidate]:
     for library in context.libraries:
         candidates = library.after_listing(candidates)
-    return candidates
+    return [candidate for candidate in candidates if candidate.trait is not Trait.NOT_SETTABLE]

@@ -9,6 +9,7 @@ from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of
 
+from .fields import settable
 from .lines import is_secret
 
 
@@ -19,8 +20,9 @@ def merged(context: Context, lists: list[list[Candidate]], chosen: list[bool]) -
     for candidates, is_chosen in zip(lists, chosen, strict=True):
         for candidate in candidates:
             by_name.setdefault(candidate.name, []).append(candidate)
-            if is_chosen:
+            if is_chosen and candidate.trait is None:
                 preferred[candidate.name] = candidate
+    by_name = {name: settable(candidates) or candidates for name, candidates in by_name.items()}
     shared = [
         _one_of(context, candidates, preferred.get(name)) for name, candidates in by_name.items() if len(candidates) > 1
     ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from sphinx_configdoc.interpreter import UNBOUND, Argument, Value
-from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.candidate import Candidate, Trait
 from sphinx_configdoc.loaders.python.collect.nested import Nesting
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation
 
@@ -80,6 +80,11 @@ class Place(Nesting):
         if isinstance(nesting, Place):
             return nesting
         return cls(prefix=nesting.prefix, enclosing=nesting.enclosing, setter=nesting.setter, key_prefix=nesting.prefix)
+
+
+def settable(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Return the candidates that their constructors take."""
+    return [candidate for candidate in candidates if candidate.trait is not Trait.NOT_SETTABLE]
 
 
 def paths_inside(name: str, paths: Iterable[str]) -> set[str]:

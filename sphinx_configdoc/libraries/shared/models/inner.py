@@ -17,7 +17,7 @@ from sphinx_configdoc.source.comments.attach import read_notes
 from sphinx_configdoc.source.syntax import last_part
 
 from .alternatives import merged
-from .fields import Field, Place, Variables
+from .fields import Field, Place, Variables, settable
 from .lines import VALUE, is_secret, name_in_module
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def options_of(reader: ModelReader, field: Field, place: Place, variables: Varia
     if variables and (field.hooked or not is_one):
         variables = variables.uncertain()
     inner_candidates = [_inside(field, inner) for inner in _fields_of(reader, field, models, place, variables)]
-    if is_one and _tell_all(reader, field, inner_candidates):
+    if is_one and _tell_all(reader, field, settable(inner_candidates)):
         _describe_group(reader, field, models[0].reader.cls)
         return inner_candidates
     is_hidden = field.candidate.secret or _may_show_secret(reader, field, inner_candidates)

@@ -12,7 +12,7 @@ from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.source.syntax import last_part
 
-from .fields import Field, Place
+from .fields import Field, Place, settable
 
 if TYPE_CHECKING:
     from .reader import ModelReader
@@ -109,7 +109,7 @@ def link_siblings(fields: list[Field], place: Place) -> None:
 
 
 def _options_beside(field: Field, others: list[Field]) -> list[Candidate]:
-    return [candidate for other in others if other is not field for candidate in other.options]
+    return [candidate for other in others if other is not field for candidate in settable(other.options)]
 
 
 def _linked(candidate: Candidate, repeated: list[Candidate], needed: list[Candidate]) -> Candidate:

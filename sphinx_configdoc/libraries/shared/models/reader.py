@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import chain
 
 from sphinx_configdoc.interpreter import UNBOUND, Argument, Class, Function, Instance, Unknown, Value
-from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait
 from sphinx_configdoc.loaders.python.collect.bindings import Binding
 from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, override, own_bindings
 from sphinx_configdoc.loaders.python.collect.nested import Nesting
 from sphinx_configdoc.loaders.python.declarations import defaults
 from sphinx_configdoc.loaders.python.describe.annotations import annotation_of, outermost_name, with_annotation
 
-from .fields import Field, Place, Variables, paths_inside
+from .fields import Field, Place, Variables, paths_inside, settable
 from .hooks import apply_hooks
 from .inner import options_of
 from .lines import link_siblings, setter_of
@@ -117,12 +118,22 @@ class ModelReader(ClassReader):
         return owner.scope.names.get(name, UNBOUND)
 
     def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
-        candidate = self.as_field(owner, name, with_annotation(self.context, replace(candidate, kind="field")))
-        return [candidate] if self.is_settable(candidate) else []
+        candidate = with_annotation(self.context, replace(candidate, kind="field", origin=Origin.FIELD))
+        candidate = self.as_field(owner, name, candidate)
+        return [candidate if self.is_settable(candidate) else self._not_settable(candidate)]
+
+    def _not_settable(self, candidate: Candidate) -> Candidate:
+        """Return a field that the constructor does not take. It is never required, and a hook may well set it."""
+        candidate = defaults.evaluated(replace(candidate, trait=Trait.NOT_SETTABLE))
+        if candidate.value is UNBOUND or self.hooks():
+            return replace(candidate, value=Unknown(), is_evaluated=True)
+        return candidate
 
     def candidates(self, nesting: Nesting) -> list[Candidate]:
         place = Place.at(nesting)
-        fields = [self._field(candidate, place) for candidate in super().candidates(place)]
+        declared = super().candidates(place)
+        by_candidate = {candidate: self._field(candidate, place) for candidate in settable(declared)}
+        fields = list(by_candidate.values())
         place = self.completed(place, fields)
         for field in fields:
             self._give_default(field, place)
@@ -131,7 +142,8 @@ class ModelReader(ClassReader):
             field.candidate = replace(field.candidate, setter=setter_of(self, field, fields, place))
             field.options = self._options(field, place)
         link_siblings(fields, place)
-        return [candidate for field in fields for candidate in field.options]
+        options = (by_candidate[each].options if each in by_candidate else [each] for each in declared)
+        return list(chain.from_iterable(options))
 
     def completed(self, place: Place, fields: list[Field]) -> Place:
         """The place, with this model around it. A keyword that sets no field could change any of them."""
