@@ -13,8 +13,7 @@ from unittest import mock
 import pytest
 from support import reading_of
 
-from sphinx_configdoc.content.phrases import python_line, shell_line
-from sphinx_configdoc.content.phrases.copied_lines import copied_value
+from sphinx_configdoc.content.copied_lines import copied_value, python_line, shell_line
 
 ABSENT = object()
 

@@ -5,7 +5,7 @@ import os
 import shlex
 from unittest import mock
 
-from sphinx_configdoc.content.phrases.copied_lines import PLACEHOLDER, copied_value, shell_line
+from sphinx_configdoc.content.copied_lines import PLACEHOLDER, copied_value, shell_line
 
 REQUIRED = "required"
 FAILS = "fails"

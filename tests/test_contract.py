@@ -6,6 +6,7 @@ import pickle
 import re
 import subprocess
 import sys
+from pkgutil import resolve_name
 
 import pytest
 from support import ROOT, run_command
@@ -15,7 +16,7 @@ from sphinx_configdoc.model.dump import read_dump, to_json
 from sphinx_configdoc.model.dump_schema import schema_text
 from sphinx_configdoc.model.problems import Code
 from sphinx_configdoc.model.settings import FACTORY_KEYS, NAMES, Settings
-from sphinx_configdoc.sphinxext.directives import DIRECTIVES
+from sphinx_configdoc.sphinxext import directives
 
 STORED = ROOT / "tests" / "stored"
 
@@ -62,7 +63,7 @@ def test_sphinx_and_the_command_have_the_same_defaults():
 
 
 def test_directive_options():
-    specs = [load().option_spec for load in DIRECTIVES.values()]
+    specs = [resolve_name(f"{directives.__name__}.{place}").option_spec for place in directives.DIRECTIVES.values()]
     released = [
         "component contents-entries cross-cutting exclude-members group-by member-order members module namespace "
         "no-index no-index-entry no-value noindex only-scope private-members show-inheritance undoc-members "
@@ -78,7 +79,7 @@ def test_directive_options():
     ]
     assert not any(lacking(names, spec or ()) for names, spec in zip(released, specs, strict=True))
     endings = ["", "-scope", "-group", "-option", "-summary", "-envvars", "-index", "-changes"]
-    assert list(DIRECTIVES) == [f"configdoc{ending}" for ending in endings]
+    assert list(directives.DIRECTIVES) == [f"configdoc{ending}" for ending in endings]
 
 
 @pytest.mark.parametrize(

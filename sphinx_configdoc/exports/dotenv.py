@@ -5,16 +5,20 @@ from __future__ import annotations
 import re
 import textwrap
 
-from ..content.phrases import Phrases, as_text, is_shell_name, join_code
-from ..content.phrases.copied_lines import PLACEHOLDER, copied_value, text_for
-from ..content.phrases.limits import takes_several
-from ..content.prose.blocks import first_sentence
+from ..content import env_effects
+from ..content.allowed_values import choices_label
+from ..content.copied_lines import PLACEHOLDER, copied_value, is_shell_name, text_for
+from ..content.entry import entry_content
+from ..content.phrases import as_text, join_code
+from ..content.plain_text import first_sentence
 from ..model.entry import Entry, EnvVar, TargetInfo, Use, uses_by_variable, without_aliases
 from ..source.files import one_line
 from .own_output import Kind, is_signed, signed
 from .unsigned_dotenv import is_unsigned_dotenv
 
 DOTENV = Kind("this target's .env file", lambda old, new: is_signed(old, new) or is_unsigned_dotenv(old, new))
+#: The rows that are said in other words, or are of no use in this file.
+_LEFT_OUT = ("default", "choices", "flags", "variable", "alias", "names", "readers", "tags")
 _OPENING = (
     "Environment variables of {target}. Uncomment a line to set one. Where it has no value, or {placeholder}, put in "
     "your own. Docker's --env-file keeps quotes as part of the value, so take them off for it."
@@ -44,7 +48,7 @@ def _explanation(entry: Entry, variable: EnvVar) -> list[str]:
     option = entry.option
     summary = f"{entry.shown_name}: {first_sentence(option.description)}".rstrip(": ")
     notes = []
-    if effect := as_text(Phrases().effect(option, variable)):
+    if effect := as_text(env_effects.effect(option, variable, str)):
         notes.append(effect)
     if option.required:
         notes.append("required")
@@ -59,14 +63,13 @@ def _allowed_values(entry: Entry) -> list[str]:
     option = entry.option
     lines = []
     if option.choices and not any(option.choice_descriptions):  # the rows leave out those that a type shows
-        label = "Any of" if takes_several(option) else "One of"
-        lines += _comment(f"{label} {as_text(join_code(map(repr, option.choices)))}")
-    for row in Phrases().rows(entry):
+        lines += _comment(f"{choices_label(option)} {as_text(join_code(map(repr, option.choices)))}")
+    for row in entry_content(entry).rows:
         if row.kind == "choices" and row.items:
             lines += _comment(row.label)
             for item in row.items:
                 lines += _comment(f"- {as_text(item)}")
-        elif row.kind in ("limits", "examples", "history"):
+        elif row.kind not in _LEFT_OUT:
             lines += _comment(as_text(row.as_phrase()))
     return lines
 

@@ -6,13 +6,15 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from ..content.phrases import ROW_ORDER, InlineCode, Phrase, Phrases, Row, join_code, shown_value, with_code
-from ..content.prose import blocks, inline
-from ..model.entry import CROSS_CUTTING, Entry, TargetInfo
-from ..source.files import one_line
+from ..content import inline, plain_text
+from ..content.entry import EntryContent, entry_content
+from ..content.page import page_content
+from ..content.phrases import InlineCode, Phrase, with_code
+from ..content.rows import Row
+from ..content.versions import Deprecation
+from ..model.entry import TargetInfo
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "~": "&#126;", "$": "&#36;", "|": "&#124;"}
-_LONGEST_JOINED_VALUE = 100
 
 
 def escape(text: str) -> str:
@@ -59,79 +61,42 @@ def prose_line(line: str) -> str:
     return "".join(map(_span, inline.spans(line)))
 
 
-def deprecation(entry: Entry) -> str | None:
-    """The notice that an option is deprecated, if it is."""
-    if entry.option.deprecated is None:
-        return None
-    opening, rest = Phrases().deprecation(entry, entry.option.deprecated)
-    return f"**{escape(opening.strip())}** {phrase(with_code(rest.strip()))}".rstrip()
+def deprecation(notice: Deprecation) -> str:
+    """Return a deprecation notice as inline Markdown."""
+    return f"**{escape(notice.opening.strip())}** {phrase(with_code(notice.rest.strip()))}".rstrip()
 
 
 def to_markdown(reading: TargetInfo, private: bool) -> str:
-    """A page of the target's options, by scope and then by group."""
-    parts = [f"# {code(reading.target)}", *_prose(reading.introduction.text)]
-    entries = reading.listed(private)
-    shared = [entry for entry in entries if entry.option.scope == CROSS_CUTTING]
-    rest = [entry for entry in entries if entry.option.scope != CROSS_CUTTING]
-    if not shared:
-        parts += _groups(rest, level=2)
-    else:
-        parts += ["## Cross-cutting options", *_groups(shared, level=3)]
-        if rest:
-            parts += ["## Component options", *_groups(rest, level=3)]
+    """Return a page of the target's options, by scope and then by group."""
+    parts = [_heading(code(reading.target), 1), *_prose(reading.introduction.text)]
+    for section in page_content(reading.listed(private)):
+        level = 3 if section.scope else 2
+        if section.scope:
+            parts.append(_heading(section.title(), 2))
+        for group in section.groups:
+            if group.title:
+                parts.append(_heading(escape(group.title), level))
+            for entry in group.entries:
+                parts += _entry(entry_content(entry), level + 1 if group.title else level)
     return "\n\n".join(parts) + "\n"
-
-
-def _groups(entries: list[Entry], level: int) -> Iterator[str]:
-    groups: dict[str | None, list[Entry]] = {None: []}  # options without a group come first
-    for entry in entries:
-        groups.setdefault(entry.option.group, []).append(entry)
-    for group, members in groups.items():
-        entry_level = level
-        if group:
-            yield _heading(escape(group), level)
-            entry_level += 1
-        for entry in members:
-            yield from _entry(entry, entry_level)
 
 
 def _heading(title: str, level: int) -> str:
     return f"{'#' * level} {title}"
 
 
-def _entry(entry: Entry, level: int) -> Iterator[str]:
-    option = entry.option
-    yield _heading(code(entry.shown_name), level)
-    value = shown_value(entry)
-    if value or option.type:
-        yield code_block(_signature(entry, value), "python")
-    if notice := deprecation(entry):
-        yield notice
-    yield from _prose(option.description)
-    if rows := _rows(entry):
+def _entry(content: EntryContent, level: int) -> Iterator[str]:
+    yield _heading(code(content.name), level)
+    annotation = f": {content.type}" if content.type else ""
+    assignment = f" = {content.value}" if content.value else ""
+    if annotation or assignment:
+        yield code_block(content.name + annotation + assignment, "python")
+    if content.deprecation:
+        yield deprecation(content.deprecation)
+    yield from _prose(content.description)
+    if content.rows:
         # Another marker than the description's, so that a list at its end does not run on into this one.
-        yield "\n".join(map(_row, rows))
-
-
-def _signature(entry: Entry, value: str | None) -> str:
-    signature = entry.shown_name
-    if entry.option.type:
-        signature += f": {entry.option.type}"
-    if value:
-        joined = one_line(value)
-        shown = joined if len(joined) <= _LONGEST_JOINED_VALUE else value
-        signature += f" = {shown}"
-    return signature
-
-
-def _rows(entry: Entry) -> list[Row]:
-    option = entry.option
-    rows = Phrases().rows(entry)
-    if option.aliases:
-        rows.append(Phrases().names_row(option.aliases))
-    if option.tags:
-        rows.append(Row("tags", "Tags:", join_code(option.tags)))
-    return sorted(rows, key=lambda row: ROW_ORDER.index(row.kind))
+        yield "\n".join(map(_row, content.rows))
 
 
 def _row(row: Row) -> str:
@@ -141,13 +106,13 @@ def _row(row: Row) -> str:
 
 
 def _prose(text: str) -> Iterator[str]:
-    return map(_block, blocks.blocks(text))
+    return map(_block, plain_text.blocks(text))
 
 
-def _block(block: blocks.Block) -> str:
-    if isinstance(block, blocks.Paragraph):
-        return "  \n".join(map(_line, block.lines))
-    if isinstance(block, blocks.Example):
+def _block(block: plain_text.Block) -> str:
+    if isinstance(block, plain_text.Paragraph):
+        return "  \n".join(_line_start(prose_line(line)) for line in block.lines)
+    if isinstance(block, plain_text.Example):
         return code_block(block.text)
     items = []
     for index, item in enumerate(block.items):
@@ -156,14 +121,10 @@ def _block(block: blocks.Block) -> str:
     return "\n".join(items)
 
 
-def _list_item(marker: str, blocks: Sequence[blocks.Block]) -> str:
+def _list_item(marker: str, blocks: Sequence[plain_text.Block]) -> str:
     margin = " " * max(4, len(marker) + 1)
     body = textwrap.indent("\n\n".join(map(_block, blocks)), margin)
     return marker + body[len(marker) :]
-
-
-def _line(line: str) -> str:
-    return _line_start(prose_line(line))
 
 
 def _span(span: inline.Span) -> str:

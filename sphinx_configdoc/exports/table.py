@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..content.phrases import InlineCode, Phrase, Phrases, join_code, shown_value
-from ..content.prose import blocks
+from ..content import plain_text
+from ..content.entry import EntryContent, entry_content
+from ..content.phrases import InlineCode, Phrase, join_code
 from ..model.entry import Entry, TargetInfo
 from ..source.files import one_line
 from . import markdown
 
 _TITLES = ("Option", "Variable", "Type", "Default", "Description")
-#: The facts that follow the description. Others have a column, or are too much for a table.
-_TOLD = ("choices", "limits", "examples", "flags", "alias")
+#: The rows that have a column, or are too much for a table. All others follow the description.
+_LEFT_OUT = ("default", "variable", "names", "readers", "history", "tags")
 
 
 def to_table(reading: TargetInfo, private: bool) -> str:
@@ -28,43 +29,44 @@ def to_table(reading: TargetInfo, private: bool) -> str:
 
 def _cells(entry: Entry) -> Sequence[str]:
     option = entry.option
+    content = entry_content(entry)
     return (
         markdown.code(entry.shown_name),
         markdown.phrase(join_code(variable.name for variable in option.env)),
         markdown.code(option.type) if option.type else "",
-        markdown.phrase(_default(entry)),
-        " ".join(_description(entry)),
+        markdown.phrase(_default(entry, content)),
+        " ".join(_description(content)),
     )
 
 
-def _default(entry: Entry) -> Phrase:
+def _default(entry: Entry, content: EntryContent) -> Phrase:
     if entry.option.default is not None:
         return [InlineCode(entry.option.default)]
     if entry.option.is_partly_hidden:
         return [InlineCode(one_line(entry.option.expression or ""))]
-    row = next((row for row in Phrases().rows(entry) if row.kind == "default"), None)
-    written = shown_value(entry)
-    if written and not entry.branches and not entry.conditional and not entry.option.required:
-        return [InlineCode(one_line(written))]
+    row = next((row for row in content.rows if row.kind == "default"), None)
+    if content.value and not entry.branches and not entry.conditional and not entry.option.required:
+        return [InlineCode(one_line(content.value))]
     if row is None:
         return []
     return row.value or [row.label]
 
 
-def _description(entry: Entry) -> Iterator[str]:
-    if notice := markdown.deprecation(entry):
+def _description(content: EntryContent) -> Iterator[str]:
+    if content.deprecation:
+        notice = markdown.deprecation(content.deprecation)
         yield notice if notice.rstrip("*").endswith((".", "!", "?")) else f"{notice}."
-    for block in blocks.blocks(entry.option.description):
+    for block in plain_text.blocks(content.description):
         yield _flattened(block)
-    for row in Phrases().rows(entry):
-        if row.kind in _TOLD:
+    for row in content.rows:
+        if row.kind not in _LEFT_OUT:
             yield markdown.phrase(row.as_phrase()).removesuffix(".") + "."
 
 
-def _flattened(block: blocks.Block) -> str:
+def _flattened(block: plain_text.Block) -> str:
     """A cell holds no blocks."""
-    if isinstance(block, blocks.Paragraph):
+    if isinstance(block, plain_text.Paragraph):
         return " ".join(map(markdown.prose_line, block.lines))
-    if isinstance(block, blocks.Example):
+    if isinstance(block, plain_text.Example):
         return markdown.code(block.text)
     return " ".join("• " + " ".join(map(_flattened, item)) for item in block.items)

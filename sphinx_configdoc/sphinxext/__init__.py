@@ -1,21 +1,146 @@
-"""The Sphinx side: what a writer types (`directives`), what a reader sees (`render`), and the steps of a `build`.
+"""The Sphinx extension. `register` lists the steps of a build, in the order in which they run.
 
-Each folder registers its own part. It imports most of its modules only once a page uses a directive, so that an idle
-extension costs next to nothing.
+`directives` is what a writer types, `render` what a reader sees, `links` where names lead, and `store` what pages
+record. A step imports its modules only once a page needs it, so that an idle extension costs next to nothing.
 """
 
 from __future__ import annotations
 
-from sphinx.application import Sphinx
+from pathlib import Path
+from typing import Any
 
-from . import conf_values, directives, page_checks, render, store, words
+from docutils.nodes import Element, Node, document
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+from sphinx.transforms import SphinxTransform
+from sphinx.transforms.post_transforms import SphinxPostTransform
+
+from . import conf_values, directives, words
+from .render import html
+from .store import Store, before_reading
+
+#: Sphinx's own collectors and extensions listen at 500.
+_BEFORE_OTHERS = 400
+_AFTER_OTHERS = 600
+#: After intersphinx and all others have tried to resolve a reference.
+_LAST = 900
 
 
 def register(app: Sphinx) -> None:
-    """Add the settings, and each part of the extension."""
+    """Add the settings, the directives, the nodes and the steps."""
     conf_values.register(app)
-    app.connect("config-inited", words.load_catalogs)
-    store.register(app)
-    page_checks.register(app)
     directives.register(app)
-    render.register(app)
+    html.add_nodes(app)
+    app.add_role("configdoc-default", _default_role)
+    app.add_domain(Store)
+
+    app.connect("config-inited", words.load_catalogs)
+    app.connect("builder-inited", _repair_autodoc)
+    app.connect("env-get-outdated", before_reading.begin_build)
+    app.connect("env-before-read-docs", before_reading.scan_readers)
+
+    app.add_transform(_PlaceAnchors)
+    app.add_transform(_CheckPage)
+    app.connect("doctree-read", _before_other_extensions, priority=_BEFORE_OTHERS)
+    app.connect("doctree-read", _after_other_extensions, priority=_AFTER_OTHERS)
+
+    app.connect("env-updated", _finish_reading, priority=_BEFORE_OTHERS)
+    app.connect("env-updated", html.copy_assets)
+
+    app.add_post_transform(_CompletePage)
+    app.connect("missing-reference", _show_as_code, priority=_LAST)
+    app.connect("html-page-context", html.link_assets)
+    app.connect("build-finished", html.drop_unused_terms)
+
+
+def _default_role(*args: Any, **kwargs: Any) -> Any:
+    from .page_checks.hand_written import DefaultRole
+
+    return DefaultRole()(*args, **kwargs)
+
+
+def _repair_autodoc(app: Sphinx) -> None:
+    store = Store.of(app.env)
+    store.begin_build(Path(app.confdir))
+    if store.build.settings.autodoc_modules and "sphinx.ext.autodoc" in app.extensions:
+        from .page_checks.autodoc import connect
+
+        connect(app)
+
+
+class _PlaceAnchors(SphinxTransform):
+    default_priority = 215  # after default substitutions; before labels move on, and before names are resolved
+
+    def apply(self, **kwargs: Any) -> None:
+        store = Store.of(self.env)
+        if store.is_used_on_page:
+            from .links.anchors import Anchors
+            from .render.markup import forgive_dangling_names
+
+            if store.page.has_names_from_source:
+                forgive_dangling_names(self.document)
+            Anchors(self.document, store).place()
+
+
+class _CheckPage(SphinxTransform):
+    default_priority = 225  # after substitutions; before ids move on from their targets, and before quotes are curled
+
+    def apply(self, **kwargs: Any) -> None:
+        store = Store.of(self.env)
+        if not self.env.docname:  # Sphinx also transforms snippets that belong to no page
+            return
+        if store.build.settings.hand_written or (store.is_used_on_page and store.page.has_option_texts):
+            from .page_checks.hand_written import check_page
+
+            check_page(store, self.document)
+
+
+def _before_other_extensions(app: Sphinx, doctree: document) -> None:
+    if Store.of(app.env).is_used_on_page:
+        from .links.other_extensions import hide_from_extensions
+
+        hide_from_extensions(app, doctree)
+
+
+def _after_other_extensions(app: Sphinx, doctree: document) -> None:
+    store = Store.of(app.env)
+    if store.is_used_on_page:
+        from .links import anchors, other_extensions
+
+        other_extensions.restore(app, doctree)
+        anchors.title_labels(store)
+        other_extensions.add_source_links(store, doctree)
+
+
+def _finish_reading(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    store = Store.of(env)
+    if not store.is_used:
+        return []
+    from .links import mentions, ownership
+
+    to_write = ownership.finish_reading(store)
+    mentions.judge_conditions(store, app.tags)
+    if store.is_used and store.build.has_changes and (store.build.settings.require or store.build.settings.hide_values):
+        from .page_checks.requirements import check_project
+
+        check_project(store)
+    return to_write
+
+
+class _CompletePage(SphinxPostTransform):
+    default_priority = 5  # before references are resolved
+
+    def run(self, **kwargs: Any) -> None:
+        store = Store.of(self.env)
+        if store.records.pages:
+            from .render.completion import complete_page
+
+            complete_page(store, self.document)
+
+
+def _show_as_code(app: Sphinx, env: BuildEnvironment, reference: Element, content: Element) -> Node | None:
+    if not reference.get("forgiving"):
+        return None
+    from .links.references import without_link
+
+    return without_link(reference, content)

@@ -37,7 +37,7 @@ class SignatureValue(addnodes.desc_annotation):
     SIGN = " = "
 
 
-class Headed(nodes.container):
+class PendingSection(nodes.container):
     """Becomes a section once it is known where it stands."""
 
 
@@ -62,7 +62,7 @@ class Listing(nodes.container):
 
 
 class PendingList(nodes.General, nodes.Element):
-    """Stands for a list that can be made only once all pages are read. Its `request` says which."""
+    """Stands for a list that needs all pages to be read. Its attribute `make` takes the store and returns the list."""
 
 
 def new_holder(document: nodes.document) -> nodes.Element:

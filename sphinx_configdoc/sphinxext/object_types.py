@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import cast
 
 from docutils import nodes
 from sphinx import addnodes
@@ -17,20 +18,12 @@ from ..model.problems import Code, refuse
 from . import compat
 from .nodes import IndexLine
 
-
-class Registration(NamedTuple):
-    """The row of a domain's table that makes an entry the target of links."""
-
-    table: compat.DomainTable
-    key: Hashable
-    row: object
-
-
-class Signed(NamedTuple):
-    """A signature up to the end of the option's name, and the name by which the type's role links to it."""
-
-    signature: addnodes.desc_signature
-    name: str
+#: The domain, type and name of an object, whichever directive describes it.
+ObjectKey = tuple[str, str, str]
+#: The table, key and row that make an entry the target of links.
+Registration = tuple[compat.DomainTable, Hashable, object]
+#: A signature up to the end of the option's name, and the name by which the type's role links to it.
+Signed = tuple[addnodes.desc_signature, str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,9 +53,9 @@ class ObjectType(ABC):
         """The name by which readers know the entry."""
         return entry.shown_name if self.uses_full_names else self.name_of(entry)
 
-    def is_documented(self, env: BuildEnvironment, entry: Entry) -> bool:
-        """Whether any directive has registered an object by the entry's name."""
-        return self.is_registered(env, self.name_of(entry))
+    def key(self, name: str) -> ObjectKey:
+        """Return the key of this type's object of that name."""
+        return self.domain, self.name, name
 
     def new_description(self) -> addnodes.desc:
         """An empty description of an object of this type."""
@@ -131,7 +124,7 @@ class PythonData(ObjectType):
         if before:
             signature += addnodes.desc_addname(before, before)
         signature += addnodes.desc_name(shown, shown)
-        return Signed(signature, name)
+        return signature, name
 
     def described_name(self, description: addnodes.desc) -> str | None:
         """The dotted name of any Python object, since autodoc calls an option of a class an attribute."""
@@ -155,7 +148,7 @@ class PythonData(ObjectType):
 
     def registration(self, name: str, docname: str, anchor: str) -> Registration:
         """A row among the Python domain's objects."""
-        return Registration(compat.PYTHON_OBJECTS, name, compat.python_object_row(docname, anchor, self.name))
+        return compat.PYTHON_OBJECTS, name, compat.python_object_row(docname, anchor, self.name)
 
     def is_registered(self, env: BuildEnvironment, name: str) -> bool:
         """Whether the Python domain knows the dotted name."""
@@ -181,21 +174,18 @@ class StandardType(ObjectType):
     def new_signature(self, env: BuildEnvironment, entry: Entry, in_contents: bool) -> Signed:
         """The name, as the project's own `parse_node` shows it if there is one."""
         written = self.name_of(entry)
-        signature, name = self._parsed(env, written) or _plain(written)
+        signature, name = self._parsed(env, written)
         signature["fullname"] = name
         if in_contents:
             compat.list_in_contents(signature, [name], name)
-        return Signed(signature, name)
+        return signature, name
 
-    def _parsed(self, env: BuildEnvironment, written: str) -> Signed | None:
-        parse_node = self._directive(env).parse_node
-        if parse_node is None:
-            return None
-        signature = addnodes.desc_signature(written, "")
-        try:
-            return Signed(signature, parse_node(env, written, signature))
-        except ValueError:  # Sphinx's sign for a signature that cannot be parsed
-            return None
+    def _parsed(self, env: BuildEnvironment, written: str) -> Signed:
+        if parse_node := self._directive(env).parse_node:
+            signature = addnodes.desc_signature(written, "")
+            with suppress(ValueError):  # Sphinx's sign for a signature that cannot be parsed
+                return signature, parse_node(env, written, signature)
+        return addnodes.desc_signature(written, "", addnodes.desc_name(written, written)), written
 
     def described_name(self, description: addnodes.desc) -> str | None:
         """The name in the first signature of a description of this very type."""
@@ -219,7 +209,7 @@ class StandardType(ObjectType):
 
     def registration(self, name: str, docname: str, anchor: str) -> Registration:
         """A row among the standard domain's objects."""
-        return Registration(compat.STANDARD_OBJECTS, (self.name, name), (docname, anchor))
+        return compat.STANDARD_OBJECTS, (self.name, name), (docname, anchor)
 
     def is_registered(self, env: BuildEnvironment, name: str) -> bool:
         """Whether the standard domain knows an object of this type by the name."""
@@ -229,10 +219,6 @@ class StandardType(ObjectType):
         directive = compat.standard_directive(env, self.name)
         assert directive
         return directive
-
-
-def _plain(name: str) -> Signed:
-    return Signed(addnodes.desc_signature(name, "", addnodes.desc_name(name, name)), name)
 
 
 PYTHON_DATA = PythonData(domain="py", name="data", role="data")

@@ -3,7 +3,8 @@
 import pytest
 from support import reading_of, write_files
 
-from sphinx_configdoc.content.phrases import Phrases, as_text
+from sphinx_configdoc.content.entry import entry_content
+from sphinx_configdoc.content.phrases import as_text
 from sphinx_configdoc.model.dump import to_json
 
 HEAD = "import os, sys, logging\nfrom os import environ, getenv\nfrom torch.utils._config_module import Config\n"
@@ -45,7 +46,7 @@ def test_another_module_is_read_as_its_import_would_leave_it(read):
 
 def facts(tmp_path, source):
     write_files(tmp_path, {"cfg.py": f"{HEAD}{source}\n"})
-    return " | ".join(as_text(row.as_phrase()) for row in Phrases().rows(reading_of(tmp_path).entries[-1]))
+    return " | ".join(as_text(row.as_phrase()) for row in entry_content(reading_of(tmp_path).entries[-1]).rows)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from absl import flags
 from option_checks import by_name, defaults, pasted
 
-from sphinx_configdoc.content.phrases.copied_lines import PLACEHOLDER, copied_value, python_line
+from sphinx_configdoc.content.copied_lines import PLACEHOLDER, copied_value, python_line
 
 
 def test_flags_defaults_and_choices(read, run):

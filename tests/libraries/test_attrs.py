@@ -7,7 +7,7 @@ import pytest
 from model_checks import Model
 from option_checks import REQUIRED, defaults
 
-from sphinx_configdoc.content.phrases import python_line
+from sphinx_configdoc.content.copied_lines import python_line
 
 
 @pytest.mark.parametrize("name", ["Modern", "Classic"])

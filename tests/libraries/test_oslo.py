@@ -8,7 +8,7 @@ import pytest
 from option_checks import FAILS, REQUIRED, assert_variable_holds, by_name, defaults, pasted, summary, warnings_of
 from oslo_config import cfg
 
-from sphinx_configdoc.content.phrases.copied_lines import PLACEHOLDER, copied_value, python_line
+from sphinx_configdoc.content.copied_lines import PLACEHOLDER, copied_value, python_line
 
 SOURCE = """
     from oslo_config import cfg

@@ -5,7 +5,7 @@ import itertools
 import pytest
 from model_checks import Model
 
-from sphinx_configdoc.content.phrases import python_line, shell_line
+from sphinx_configdoc.content.copied_lines import python_line, shell_line
 
 HEAD = """
 import enum, re

@@ -7,7 +7,7 @@ import pytest
 from model_checks import Model, assert_same
 from option_checks import defaults
 
-from sphinx_configdoc.content.phrases import python_line
+from sphinx_configdoc.content.copied_lines import python_line
 
 
 def test_traits_defaults_and_help(read, run):

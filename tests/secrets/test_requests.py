@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import reading_of, run_command, write_files
 
-from sphinx_configdoc.content.phrases import python_line, shell_line
+from sphinx_configdoc.content.copied_lines import python_line, shell_line
 from sphinx_configdoc.exports.dotenv import to_dotenv
 from sphinx_configdoc.exports.markdown import to_markdown
 from sphinx_configdoc.model.dump import to_json

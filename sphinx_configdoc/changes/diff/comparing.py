@@ -4,16 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sphinx_configdoc.content.phrases import (
-    InlineCode,
-    OptionName,
-    Phrase,
-    Phrases,
-    Translate,
-    fill,
-    join_code,
-    with_code,
-)
+from sphinx_configdoc.content.allowed_values import limits
+from sphinx_configdoc.content.phrases import InlineCode, OptionName, Phrase, Translate, fill, join_code, with_code
 from sphinx_configdoc.model.entry import Config, Option
 
 from .bounds import rejects_more
@@ -114,7 +106,7 @@ def _flags(old: Option, new: Option, _: Translate) -> Iterator[Change]:
 
 def _constraints(old: Option, new: Option, _: Translate) -> Iterator[Change]:
     def worded(option: Option) -> Phrase:
-        return Phrases(_).limits(option) or [_("No limits")]
+        return limits(option, _) or [_("No limits")]
 
     is_tighter = rejects_more(new, than=old)
     if is_tighter or rejects_more(old, than=new):

@@ -6,7 +6,8 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 
-from sphinx_configdoc.content.phrases import InlineCode, Phrase, Phrases, Translate, VariableName, fill
+from sphinx_configdoc.content.env_effects import effect
+from sphinx_configdoc.content.phrases import InlineCode, Phrase, Translate, VariableName, fill
 from sphinx_configdoc.model.entry import Option, without_values
 from sphinx_configdoc.source.files import one_line
 
@@ -119,7 +120,7 @@ def _both(template: str, old: Meaning, new: Meaning, _: Translate, as_code: bool
 
 def _in_words(meaning: Meaning, _: Translate) -> Phrase:
     variable = replace(meaning.variable, forces=False, wins_over=())
-    words = Phrases(_).effect(meaning.option, variable) or [_("not known")]
+    words = effect(meaning.option, variable, _) or [_("not known")]
     if variable.text_trimmed:
         return fill(_("{clause}; white space around it is ignored"), clause=words)
     return words

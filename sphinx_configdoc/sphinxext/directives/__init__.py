@@ -2,90 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Any, cast
 
 from docutils.parsers.rst import Directive
 from sphinx.application import Sphinx
 
-_Loader = Callable[[], type[Directive]]
-
-
-def _load_reference() -> type[Directive]:
-    from .reference import ReferenceDirective
-
-    return ReferenceDirective
-
-
-def _load_scope() -> type[Directive]:
-    from .nested import ScopeDirective
-
-    return ScopeDirective
-
-
-def _load_group() -> type[Directive]:
-    from .nested import GroupDirective
-
-    return GroupDirective
-
-
-def _load_option() -> type[Directive]:
-    from .option import OptionDirective
-
-    return OptionDirective
-
-
-def _load_summary() -> type[Directive]:
-    from .lists import SummaryDirective
-
-    return SummaryDirective
-
-
-def _load_variables() -> type[Directive]:
-    from .lists import VariablesDirective
-
-    return VariablesDirective
-
-
-def _load_index() -> type[Directive]:
-    from .lists import IndexDirective
-
-    return IndexDirective
-
-
-def _load_changes() -> type[Directive]:
-    from .changes import ChangesDirective
-
-    return ChangesDirective
-
-
-#: For each directive's name, the function that imports its class.
-DIRECTIVES: dict[str, _Loader] = {
-    "configdoc": _load_reference,
-    "configdoc-scope": _load_scope,
-    "configdoc-group": _load_group,
-    "configdoc-option": _load_option,
-    "configdoc-summary": _load_summary,
-    "configdoc-envvars": _load_variables,
-    "configdoc-index": _load_index,
-    "configdoc-changes": _load_changes,
+#: The module and class of each directive. It is imported when a page first uses it.
+DIRECTIVES = {
+    "configdoc": "reference:ReferenceDirective",
+    "configdoc-scope": "nested:ScopeDirective",
+    "configdoc-group": "nested:GroupDirective",
+    "configdoc-option": "option:OptionDirective",
+    "configdoc-summary": "lists:SummaryDirective",
+    "configdoc-envvars": "lists:VariablesDirective",
+    "configdoc-index": "lists:IndexDirective",
+    "configdoc-changes": "changes:ChangesDirective",
 }
 
 
 def register(app: Sphinx) -> None:
     """Add the directives, without importing any."""
-    for name, load in DIRECTIVES.items():
-        app.add_directive(name, _stand_in(load))
+    for name, place in DIRECTIVES.items():
+        app.add_directive(name, _deferred(f"{__name__}.{place}"))
 
 
-def _stand_in(load: _Loader) -> type[Directive]:
-    """A class that passes everything on to the one that `load` imports."""
+def _deferred(place: str) -> type[Directive]:
+    """Return a class that imports the directive's own, and passes everything on to it."""
 
     class Deferred(type):
         def __getattr__(cls, attribute: str) -> Any:
-            return getattr(load(), attribute)
+            return getattr(resolve_name(place), attribute)
 
-        def __call__(cls, *args: Any, **kwargs: Any) -> Directive:
-            return load()(*args, **kwargs)
+        def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+            return resolve_name(place)(*args, **kwargs)
 
     return cast("type[Directive]", Deferred("DeferredDirective", (), {}))

@@ -9,18 +9,19 @@ from dataclasses import replace
 from docutils import nodes
 from sphinx.util.docutils import SphinxDirective
 
+from sphinx_configdoc.content.catalogue import Complain
 from sphinx_configdoc.model.entry import Entry, TargetInfo
 from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem, did_you_mean
+from sphinx_configdoc.model.settings import PREFIX
 from sphinx_configdoc.source.pages import split_targets
 
 from ..nodes import new_holder
-from ..render.phrasing import notice
-from ..store.lookup import as_file_target
-from ..store.reporting import FileLine, line_of_option, warn
-from ..store.store import Store
-from ..store.targets import read_target, report_failure
+from ..object_types import PYTHON_DATA, ObjectType, object_type_named
+from ..render.rows import notice
+from ..store import Store
+from ..store.reporting import FileLine, line_of_option, line_of_setting, warn
+from ..store.targets import as_file_target, read_target, report_failure
 from ..words import _
-from .catalogue import Complain
 
 
 def name_list(argument: str | None) -> list[str]:
@@ -122,23 +123,43 @@ class Directive(SphinxDirective):
         """Tell readers too, so that a reference with a hole does not pass for a whole one."""
         return [notice(_("The options of {target} could not be read.").format(target=target)) for target in self.failed]
 
-    def is_module(self, name: str) -> bool:
-        """Whether a module of that name can be found."""
-        return bool(self.store.project.source_cache.locator.find(name))
-
     def _absolute(self, target: str) -> str:
         """A target that means the same on any page: a path from the root, or a name from its top package."""
         if file_target := as_file_target(self.store, target):
             return file_target
         top_package = re.split("[.:]", target)[0]
-        if self.is_module(top_package) or not self.current_module:
+        if self.store.project.source_cache.locator.find(top_package) or not self.current_module:
             return target
         within_current = f"{self.current_module}.{target}"
-        return within_current if self._is_readable(within_current) else target
-
-    def _is_readable(self, target: str) -> bool:
         try:
-            self.store.project.read_alone(target)
+            self.store.project.read_alone(within_current)
         except ConfigDocError:
-            return False
-        return True
+            return target
+        return within_current
+
+
+def object_type_of(directive: Directive, outer: ObjectType | None = None) -> ObjectType:
+    """The directive's type and prefix. What it does not give comes from the reference around it, or from conf.py."""
+    object_type = _written_type(directive) or outer or _usual_type(directive)
+    outer_prefix = outer.prefix if outer else None
+    return replace(object_type, prefix=directive.options.get("prefix", outer_prefix))
+
+
+def _written_type(directive: Directive) -> ObjectType | None:
+    if "object-type" not in directive.options:
+        return None
+    try:
+        return object_type_named(directive.env, directive.options["object-type"])
+    except ConfigDocError as error:
+        directive.complain_of_option("object-type", Code.DIRECTIVE, error.problem.message)
+        return None
+
+
+def _usual_type(directive: Directive) -> ObjectType:
+    store = directive.store
+    try:
+        return object_type_named(directive.env, store.project.settings.object_type)
+    except ConfigDocError as error:
+        where = line_of_setting(store, f"{PREFIX}object_type")
+        store.page.problems.append(Problem(Code.SETTING, error.problem.message, *where))
+        return PYTHON_DATA

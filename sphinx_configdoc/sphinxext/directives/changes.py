@@ -15,9 +15,9 @@ from sphinx_configdoc.model.problems import Code, ConfigDocError
 from sphinx_configdoc.secrets.stored import redacted_dump
 from sphinx_configdoc.source.files import stamp
 
+from ..links.references import to_option
 from ..nodes import Listing
-from ..render.links import to_option
-from ..render.phrasing import notice, phrase_nodes
+from ..render.rows import notice, phrase_nodes
 from ..words import _
 from .base import Directive, text
 
@@ -49,18 +49,11 @@ class ChangesDirective(Directive):
         new = _comparable(reading, old)
         if old.target and old.target != new.target:
             mismatch = f"{since} is a dump of {old.target}, not of {new.target}"
-            self.complain_of_option("since", Code.DUMP, f'{mismatch}; if that was renamed, change the file\'s "target"')
-            if not _are_alike(old, new):
-                return [notice(_("The changes could not be listed."))]
+            advice = f'give a dump of {new.target}, or if the target was renamed, set "target" in the file to that'
+            self.complain_of_option("since", Code.DUMP, f"{mismatch}; {advice}")
+            return [notice(_("The changes could not be listed."))]
         sections = _sections(diff.compare(old, new, _), reading)
         return [Listing("", *sections, classes=["configdoc-changes", "configdoc-listing"])]
-
-
-def _are_alike(old: Config, new: Config) -> bool:
-    """Whether most of the old options are still there, as they would be after a target is renamed."""
-    names = {option.name for option in new.options}
-    kept = [option for option in old.options if option.name in names]
-    return 2 * len(kept) > len(old.options)
 
 
 def _comparable(reading: TargetInfo, old: Config) -> Config:

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from docutils import nodes
 
-from sphinx_configdoc.model.entry import SCOPES, Entry
+from sphinx_configdoc.content.catalogue import Catalogue
+from sphinx_configdoc.model.entry import SCOPES, TargetInfo
 from sphinx_configdoc.model.problems import Code, Problem
 
 from ..nodes import PendingList
-from ..render.lists import KeywordsRequest, SummaryRequest, VariablesRequest
-from ..render.summary import COLUMN_KEYS
-from ..render.tables import READERS
+from ..render.keywords import keyword_index
+from ..render.tables import COLUMN_KEYS, READERS, summary_table, variable_table
+from ..store import Store
 from ..store.reporting import FileLine, warn
-from ..store.store import Store
 from .base import Directive, name_list, text
-from .catalogue import Catalogue
 
 
 def _phrase_list(argument: str | None) -> list[str]:
@@ -26,23 +26,29 @@ def _phrase_list(argument: str | None) -> list[str]:
     return [" ".join(phrase.split()) for phrase in phrases if phrase.strip()]
 
 
-@dataclass(frozen=True)
-class _Choice:
-    """Applies `:members:` and `:exclude-members:`, once the options that pages add are known too."""
+@dataclass(frozen=True, repr=False)
+class _Summary:
+    """Makes the table of a `configdoc-summary`, once the options that pages add are known too."""
 
-    targets: list[str]
-    declared: list[Entry]
+    readings: list[TargetInfo]
     options: dict[str, Any]
     where: FileLine
+    only_scope: str | None
+    columns: list[str]
 
-    def __call__(self, store: Store) -> list[Entry]:
+    def __call__(self, store: Store) -> nodes.Element:
         # As their main entries show them, so that a scope or a key which a page gives holds here too.
         main_entries = store.records.main_entries()
-        declared = [main_entries.get(entry.full_name, entry) for entry in self.declared]
-        catalogue = Catalogue.of_entries([*declared, *store.records.undeclared_in(self.targets)])
-        if not catalogue.entries:
-            return []
-        return catalogue.select(self.options, lambda code, message: warn(Problem(code, message, *self.where)))
+        entries = [main_entries.get(entry.full_name, entry) for reading in self.readings for entry in reading.entries]
+        entries += store.records.undeclared_in([reading.target for reading in self.readings])
+        if entries:
+            entries = Catalogue(entries).select(self.options, self._complain)
+        entries = [entry for entry in entries if self.only_scope in (None, entry.option.scope)]
+        usage = store.project.usage
+        return summary_table(entries, list(usage.components) if usage.is_active else [], self.columns)
+
+    def _complain(self, code: Code, message: str) -> None:
+        warn(Problem(code, message, *self.where))
 
 
 class SummaryDirective(Directive):
@@ -59,9 +65,7 @@ class SummaryDirective(Directive):
         self.store.page.has_list = True
         if not readings:
             return self.gaps()
-        entries = [entry for reading in readings for entry in reading.entries]
-        choice = _Choice([reading.target for reading in readings], entries, self.options, self.where)
-        return [*self.gaps(), PendingList(request=SummaryRequest(choice, only_scope, columns))]
+        return [*self.gaps(), PendingList(make=_Summary(readings, self.options, self.where, only_scope, columns))]
 
     def _columns(self) -> list[str]:
         asked_for = dict.fromkeys(self.options.get("columns", ()))
@@ -80,13 +84,13 @@ class VariablesDirective(Directive):
         page = self.store.page
         page.has_list = True
         if not self.arguments:
-            return [PendingList(request=VariablesRequest(entries=None, anchors={}))]
+            return [PendingList(make=partial(variable_table, None, {}))]
         entries = [entry for reading in self.readings() for entry in reading.listed()]
         names = {variable.name for entry in entries for variable in entry.option.env}
         # The list is the link target of those variables that no entry explains.
         anchors = {name: _variable_anchor(name) for name in sorted(names - page.listed_variables.keys())}
         page.listed_variables |= anchors
-        return [*self.gaps(), PendingList(request=VariablesRequest(entries, anchors))]
+        return [*self.gaps(), PendingList(make=partial(variable_table, entries, anchors))]
 
 
 def _variable_anchor(name: str) -> str:
@@ -107,4 +111,4 @@ class IndexDirective(Directive):
         page.keywords = {*(page.keywords or ()), *added}
         earlier = self.env.new_serialno("configdoc-index")
         anchor_prefix = f"keywords-{earlier + 1}" if earlier else "keywords"
-        return [PendingList(request=KeywordsRequest(added, excluded, anchor_prefix))]
+        return [PendingList(make=partial(keyword_index, added, excluded, anchor_prefix))]

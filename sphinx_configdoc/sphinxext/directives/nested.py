@@ -2,74 +2,64 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 from docutils import nodes
 from docutils.parsers.rst.states import RSTState
 from sphinx.util.nodes import nested_parse_with_titles
 
-from sphinx_configdoc.model.entry import SCOPES
 from sphinx_configdoc.model.problems import Code
 
 from ..nodes import new_holder
-from ..render.rst import flatten_sections
+from ..render.markup import flatten_sections
+from ..render.page import WriterText
 from .base import Directive, name_list, text
-from .layout import PageGroup
-from .passages import Passage
 
-if TYPE_CHECKING:
-    from .option import OptionDirective
+_Kind = TypeVar("_Kind", bound="NestedDirective")
 
 
 @dataclass
-class ScopeText:
-    """What a `configdoc-scope` says."""
+class Nested:
+    """The directives inside one `configdoc`."""
 
-    title: str | None
-    passage: Passage
-
-
-@dataclass
-class Adjustments:
-    """What the directives inside one `configdoc` ask for."""
-
-    scopes: dict[str, ScopeText] = field(default_factory=dict)
-    groups: list[PageGroup] = field(default_factory=list)
-    options: list[tuple[OptionDirective, Passage]] = field(default_factory=list)
-    #: Those of all the nested directives, each before any that surrounds it.
-    passages: list[Passage] = field(default_factory=list)
-    #: The nested directive whose content is being parsed.
+    #: Each before any that surrounds it.
+    directives: list[NestedDirective] = field(default_factory=list)
+    #: The one whose content is being parsed.
     inside: NestedDirective | None = None
 
-    def settle(self, placed: Set[Passage] = frozenset()) -> None:
-        """Take the passages that the reference has a place for out of its text. The others stay as they are written."""
-        for passage in self.passages:
-            if passage in placed:
-                passage.move_out()
+    def of_kind(self, kind: type[_Kind]) -> list[_Kind]:
+        """Return the directives of one class."""
+        return [directive for directive in self.directives if isinstance(directive, kind)]
+
+    def settle(self, placed: Collection[NestedDirective] = ()) -> None:
+        """Take the texts that the reference has a place for out of its own. The others stay where they are written."""
+        for directive in self.directives:
+            if directive in placed:
+                directive.text.move_out()
             else:
-                passage.stay()
+                directive.text.stay()
 
 
-_current: ContextVar[Adjustments | None] = ContextVar("configdoc", default=None)
+_current: ContextVar[Nested | None] = ContextVar("configdoc", default=None)
 
 
 @contextmanager
-def collecting() -> Iterator[Adjustments]:
-    """Gather what the nested directives ask for, while a `configdoc` parses its content."""
-    adjustments = Adjustments()
-    token = _current.set(adjustments)
+def collecting() -> Iterator[Nested]:
+    """Gather the nested directives while a `configdoc` parses its content."""
+    nested = Nested()
+    token = _current.set(nested)
     try:
-        yield adjustments
+        yield nested
     finally:
         _current.reset(token)
 
 
 def is_collecting() -> bool:
-    """Whether the content of a `configdoc` is being parsed."""
+    """Tell whether the content of a `configdoc` is being parsed."""
     return _current.get() is not None
 
 
@@ -95,29 +85,29 @@ class NestedDirective(Directive):
         if not self.argument:
             self.complain(Code.DIRECTIVE, f"{self.name} needs an argument")
             return self.body()
-        adjustments = _current.get()
-        if adjustments is None:
+        nested = _current.get()
+        if nested is None:
             return self.run_alone()
-        self.outer = adjustments.inside
+        self.outer = nested.inside
         if self.outer and not self.may_stand_deeper:
             self.complain(
                 Code.DIRECTIVE, f"{self.name} belongs directly inside configdoc, not inside {self.outer.name}"
             )
-        adjustments.inside = self
-        passage = self.passage()
-        adjustments.inside = self.outer
-        adjustments.passages.append(passage)
-        self.adjust(adjustments, passage)
-        return [passage.place]
+        nested.inside = self
+        self.text = self.parse_text()
+        nested.inside = self.outer
+        nested.directives.append(self)
+        return [self.text.place]
 
-    def passage(self) -> Passage:
+    def parse_text(self) -> WriterText:
         """The directive's text and label."""
         labels = []
         if name := self.options.get("name"):
             label = nodes.target(label=name)
             self.set_source_info(label)
             labels.append(label)
-        return Passage(self.options.get("title") or self.argument, self._text(), labels)
+        heading = self.options.get("title")
+        return WriterText(heading or self.argument, self._text(), labels, heading)
 
     def _text(self) -> list[nodes.Node]:
         """The content with its headings as rubrics, which MyST makes of them by itself."""
@@ -131,11 +121,7 @@ class NestedDirective(Directive):
     def run_alone(self) -> list[nodes.Node]:
         """The nodes of the directive where no `configdoc` surrounds it."""
         self.complain(Code.DIRECTIVE, f"{self.name} works only inside a configdoc directive")
-        return self.passage().as_written()
-
-    def adjust(self, adjustments: Adjustments, passage: Passage) -> None:
-        """Record what the directive asks for."""
-        raise NotImplementedError
+        return self.parse_text().as_written()
 
 
 class ScopeDirective(NestedDirective):
@@ -143,24 +129,8 @@ class ScopeDirective(NestedDirective):
 
     option_spec = {"title": text, "name": text}
 
-    def adjust(self, adjustments: Adjustments, passage: Passage) -> None:
-        """Record the text, unless the scope is unknown or has one."""
-        scope = self.choice("the scope", self.argument, SCOPES)
-        if scope in adjustments.scopes:
-            self.complain(Code.DIRECTIVE, f"this configdoc already has a configdoc-scope {scope}")
-        elif scope:
-            adjustments.scopes[scope] = ScopeText(self.options.get("title"), passage)
-
 
 class GroupDirective(NestedDirective):
     """`configdoc-group`: a heading, and the options under it."""
 
     option_spec = {"members": name_list, "scope": text, "name": text}
-
-    def adjust(self, adjustments: Adjustments, passage: Passage) -> None:
-        """Record the group."""
-        scope = self.choice(":scope:", self.options.get("scope"), SCOPES)
-        members = self.options.get("members", [])
-        inner = [option for option, _passage in adjustments.options if option.outer is self]
-        undeclared = [option.argument for option in inner if option.is_undeclared]
-        adjustments.groups.append(PageGroup(self.argument, members, scope, passage, self.complain, undeclared))

@@ -1,28 +1,26 @@
-"""The `configdoc-option` directive, which adjusts one entry of a reference or stands alone."""
+"""The `configdoc-option` directive, which adjusts one entry of a reference, adds one, or stands alone."""
 
 from __future__ import annotations
 
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from docutils import nodes
 from docutils.parsers.rst.directives import flag
 
-from sphinx_configdoc.model.entry import Entry
+from sphinx_configdoc.model.entry import Entry, Option, TargetInfo
 from sphinx_configdoc.model.problems import Code, ConfigDocError
-from sphinx_configdoc.source.literals import annotation_objection
+from sphinx_configdoc.source.literals import annotation_objection, is_literal
 
+from ..links.references import in_module
 from ..object_types import ObjectType
-from ..render.entries import EntryMaker
-from ..render.links import in_module
-from ..render.style import Style
-from ..store.lookup import Search
-from .base import text
-from .naming import NAMING_OPTIONS, object_type_of
-from .nested import Adjustments, NestedDirective
-from .passages import Passage
-from .undeclared import undeclared_option
+from ..render.entries import EntryMaker, Style
+from ..store.targets import OptionSearch
+from .base import Directive, object_type_of, text
+from .nested import NestedDirective, is_collecting
 
 #: The options that `configdoc` takes for all its entries, and `configdoc-option` for one.
 ENTRY_OPTIONS: dict[str, Any] = {
@@ -31,9 +29,12 @@ ENTRY_OPTIONS: dict[str, Any] = {
     "no-index-entry": flag,
     "no-value": flag,
     "no-introduction": flag,
-    **NAMING_OPTIONS,
+    "object-type": text,
+    "prefix": text,
+    "separator": text,
 }
 _STATED_FACTS = ("type", "default")
+_AS_CODE = re.compile(r"(`+)([^`]+)\1")
 
 
 def style_from(options: Mapping[str, Any], object_type: ObjectType) -> Style:
@@ -73,13 +74,9 @@ class OptionDirective(NestedDirective):
             if fact in self.options and not self.is_undeclared:
                 message = f":{fact}: is ignored without :undeclared:, since the source states it"
                 self.complain_of_option(fact, Code.DIRECTIVE, message)
-        return super().run()
-
-    def adjust(self, adjustments: Adjustments, passage: Passage) -> None:
-        """Leave the entry to the reference."""
-        if "separator" in self.options:
+        if "separator" in self.options and is_collecting():
             self.complain_of_option("separator", Code.DIRECTIVE, ":separator: belongs on the configdoc around this")
-        adjustments.options.append((self, passage))
+        return super().run()
 
     def complain_of_declaration(self, entry: Entry) -> None:
         """Warn that `:undeclared:` no longer holds."""
@@ -101,20 +98,20 @@ class OptionDirective(NestedDirective):
             entry, undeclared_in = self._find()
         except ConfigDocError as error:
             self.note_failure(self.argument, error)
-            return [*self.gaps(), *self.passage().as_written()]
+            return [*self.gaps(), *self.parse_text().as_written()]
         entry = self.separated(entry)
         # An entry that is no member of its module leaves the writer's references as they are on the rest of the page.
         with in_module(self.env, entry.module if object_type.uses_full_names else self.current_module):
-            passage = self.passage()
+            written = self.parse_text()
         style = self.style_for(entry, object_type, {})
-        style.addition = passage.take_prose()
-        style.labels = passage.take_labels(object_type.label_of(entry))
+        style.addition = written.take_prose()
+        style.labels = written.take_labels(object_type.label_of(entry))
         style.undeclared_in = undeclared_in
         return EntryMaker(self.state.document, self.store, self.where).make(entry, style)
 
     def _find(self) -> tuple[Entry, str | None]:
         """The option, and if it is undeclared the target that it joins."""
-        search = Search(self.store, self.argument, self.current_module, self.options.get("separator"))
+        search = OptionSearch(self.store, self.argument, self.current_module, self.options.get("separator"))
         if found := search.declared(self.where):
             entry, reading = found
             self.store.page.note_options(reading)
@@ -126,3 +123,50 @@ class OptionDirective(NestedDirective):
         # `email.backend` is a nested name, although Python has a module `email`.
         readings = [reading for reading in search.readings if reading.module not in sys.stdlib_module_names]
         return undeclared_option(self, search.name, readings)
+
+
+def undeclared_option(directive: Directive, written: str, readings: Sequence[TargetInfo]) -> tuple[Entry, str]:
+    """Return the option that only a page declares, and the target that it joins, or "" if there is none.
+
+    That is the target that its name begins with, or else the first.
+    """
+    if not readings:
+        return _entry(directive, written, directive.current_module or "", ""), ""
+    named = [reading for reading in readings if written.startswith(_stem(reading))]
+    reading = max(named, key=lambda reading: len(_stem(reading)), default=readings[0])
+    stem = _stem(reading)
+    entry = _entry(directive, written.removeprefix(stem), reading.module, stem.removeprefix(f"{reading.module}."))
+    if reading.entries:
+        entry = replace(entry, kind=reading.entries[0].kind)
+    return entry, reading.target
+
+
+def _entry(directive: Directive, name: str, module: str, owner: str) -> Entry:
+    written_type = _unquoted(directive.options.get("type"))
+    entry = Entry(
+        option=Option(name=name, type=written_type, line=directive.where.line),
+        module=module,
+        qualname=owner + name,
+        path=directive.where.path,
+        type_declared=True,
+    )
+    if entry.matches(directive.store.project.settings.hide_values):
+        return replace(entry, option=replace(entry.option, hidden=True))
+    value = _unquoted(directive.options.get("default"))
+    default = value if is_literal(value) else None
+    return replace(entry, option=replace(entry.option, expression=value, default=default))
+
+
+def _stem(reading: TargetInfo) -> str:
+    """What the full names of a target's options begin with."""
+    if not reading.entries:
+        return f"{reading.module}."
+    first = reading.entries[0]
+    return first.full_name.removesuffix(first.option.name)
+
+
+def _unquoted(written: str | None) -> str | None:
+    """A `confval` has its type and its default marked up as code."""
+    if match := _AS_CODE.fullmatch(written or ""):
+        return match[2]
+    return written or None

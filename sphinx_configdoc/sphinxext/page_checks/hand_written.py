@@ -1,32 +1,40 @@
-"""Hold what a page's writer has typed against the source: in `configdoc_hand_written` and in `configdoc-option`."""
+"""Check what a page's writer has typed against the source, and give the role that saves typing a default."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from docutils import nodes
+from sphinx.util.docutils import SphinxRole
 
 from sphinx_configdoc.checks.loose_values import are_alike, loose_value
 from sphinx_configdoc.checks.stale import stale_default
+from sphinx_configdoc.content.catalogue import Declared
 from sphinx_configdoc.model.entry import Entry, TargetInfo
-from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem
+from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem, refuse
 from sphinx_configdoc.source.literals import NO_LITERAL
 from sphinx_configdoc.source.pages import anchored
 
 from ..nodes import EntryBlock
 from ..render.entries import written_nodes
-from ..store.reporting import line_of_setting
-from ..store.store import Store
-from ..store.targets import read_target, report_failure
-from .declared import Declared, python_options
+from ..store import Store
+from ..store.reporting import FileLine, line_of_setting
+from ..store.targets import OptionSearch, peek_at, read_targets, report_failure
+from .page_entries import FLAG, LABEL, VARIABLE, DocumentedName, PageEntry, page_entries
 from .statements import Statement, has_prose, in_text, place_of
-from .written import FLAG, LABEL, VARIABLE, Mention, Passage, passages
 
 SETTING = "configdoc_hand_written"
 _NO_ENTRIES = ("std:doc", "std:term", "std:token")
 
 
-def check_option_texts(store: Store, document: nodes.document) -> None:
+def check_page(store: Store, document: nodes.document) -> None:
+    """Check the defaults that the page states, and that each hand-written entry has an option."""
+    if store.is_used_on_page and store.page.has_option_texts:
+        _check_option_texts(store, document)
+    _check_hand_written(store, document)
+
+
+def _check_option_texts(store: Store, document: nodes.document) -> None:
     """Check the text of each `configdoc-option`."""
     for block in document.findall(EntryBlock):
         shown = store.page.shown[block["number"]]
@@ -35,7 +43,7 @@ def check_option_texts(store: Store, document: nodes.document) -> None:
             _check_statements(store, shown.entry.shown_name, [shown.entry], statements)
 
 
-def check_hand_written(store: Store, document: nodes.document) -> None:
+def _check_hand_written(store: Store, document: nodes.document) -> None:
     """Check the page's entries of each type in the setting."""
     # Some page has to depend on the targets, so that a new option is noticed even if none has an entry.
     is_root = store.env.docname == store.env.config.root_doc
@@ -45,7 +53,7 @@ def check_hand_written(store: Store, document: nodes.document) -> None:
             if is_root:
                 _report_unknown_type(store, type_name)
             continue
-        found = passages(store.env, document, object_type)
+        found = page_entries(store.env, document, object_type)
         if found or is_root:
             _Checker(store, targets).check(found)
 
@@ -69,17 +77,12 @@ def _report_unknown_type(store: Store, written: str) -> None:
     store.page.problems.append(Problem(Code.SETTING, message, *line_of_setting(store, SETTING)))
 
 
-def read_listed(store: Store, targets: Sequence[str]) -> list[TargetInfo]:
-    """Read targets of the setting for the current page. Those that fail are reported, and left out."""
-    where = line_of_setting(store, SETTING)
+def _read_listed(store: Store, targets: Iterable[str]) -> list[TargetInfo]:
+    """Read targets of the setting, whose paths start at conf.py."""
     folder = store.build.conf_folder
-    readings = []
-    for target in targets:
-        try:
-            readings.append(read_target(store, anchored(target, folder, folder), where))
-        except ConfigDocError as error:
-            report_failure(store, error, where)
-    return readings
+    return read_targets(
+        store, [anchored(target, folder, folder) for target in targets], line_of_setting(store, SETTING)
+    )
 
 
 class _Checker:
@@ -88,38 +91,38 @@ class _Checker:
     def __init__(self, store: Store, targets: Sequence[str]) -> None:
         self._store = store
         self._targets = targets
-        readings = read_listed(store, targets)
+        readings = _read_listed(store, targets)
         self._declared = Declared(readings)
         codes = {problem.code for reading in readings for problem in reading.problems}
         self._knows_all = len(readings) == len(targets) and codes.isdisjoint((Code.INCOMPLETE, Code.EMPTY))
 
-    def check(self, found: list[Passage]) -> None:
-        options = {subject: self._options_of(subject) for passage in found for subject in passage.subjects}
-        for passage in found:
-            entries = [entry for subject in passage.subjects for entry in options[subject]]
-            self._record(entries, passage)
-            if all(_has_same_default(subject, options[subject]) for subject in passage.subjects):
-                name = _name_of(passage.subjects[0], entries[0])
-                _check_statements(self._store, name, entries, passage.statements())
+    def check(self, found: list[PageEntry]) -> None:
+        options = {subject: self._options_of(subject) for page_entry in found for subject in page_entry.subjects}
+        for page_entry in found:
+            entries = [entry for subject in page_entry.subjects for entry in options[subject]]
+            self._record(entries, page_entry)
+            if all(_has_same_default(subject, options[subject]) for subject in page_entry.subjects):
+                name = _name_of(page_entry.subjects[0], entries[0])
+                _check_statements(self._store, name, entries, page_entry.statements())
         if self._knows_all:
             self._check_declarations(options)
 
-    def _options_of(self, subject: Mention) -> list[Entry]:
+    def _options_of(self, subject: DocumentedName) -> list[Entry]:
         if subject.object_type.startswith("py:"):
-            return python_options(self._store, self._declared, subject.name)
+            return _python_options(self._store, self._declared, subject.name)
         if subject.object_type == LABEL:  # docutils has put it in lower case
             return self._declared.named(subject.name) or self._declared.named(subject.name.upper())
         if subject.object_type in (VARIABLE, FLAG):
             return self._declared.set_by(subject.name) or self._declared.named(subject.name)
         return self._declared.named(subject.name)
 
-    def _record(self, entries: list[Entry], passage: Passage) -> None:
+    def _record(self, entries: list[Entry], page_entry: PageEntry) -> None:
         recorded = self._store.page.hand_written
-        is_described = has_prose(passage.blocks)
+        is_described = has_prose(page_entry.blocks)
         for entry in entries:
             recorded[entry.full_name] = is_described or recorded.get(entry.full_name, False)
 
-    def _check_declarations(self, options: dict[Mention, list[Entry]]) -> None:
+    def _check_declarations(self, options: dict[DocumentedName, list[Entry]]) -> None:
         # A Python object is any constant of the project, so only one that stands among options is meant as one.
         owners = self._declared.owners | {_owner(subject) for subject, entries in options.items() if entries}
         for subject, entries in options.items():
@@ -131,7 +134,23 @@ class _Checker:
             self._store.page.undeclared.append(Problem(Code.DECLARATION, message, *subject.where, subject.name))
 
 
-def _has_same_default(subject: Mention, entries: list[Entry]) -> bool:
+def _python_options(store: Store, declared: Declared, name: str) -> list[Entry]:
+    """The options that a Python object stands for. A page may list them under a package above their module."""
+    package, _, last = name.rpartition(".")
+    if found := declared.named(name):
+        return found
+    below = [entry for entry in declared.named(last) if entry.module.startswith(f"{package}.")]
+    if not below:
+        return []
+    try:
+        reading = peek_at(store, package)
+    except ConfigDocError:
+        return []
+    has_its_own = any(entry.full_name == name for entry in reading.entries)
+    return [] if has_its_own else below
+
+
+def _has_same_default(subject: DocumentedName, entries: list[Entry]) -> bool:
     """Whether the default of what a page documents is that of its options. A variable or a flag may be converted."""
     for entry in entries:
         default = loose_value(entry.option.default or "")
@@ -143,13 +162,13 @@ def _has_same_default(subject: Mention, entries: list[Entry]) -> bool:
     return bool(entries)
 
 
-def _name_of(subject: Mention, entry: Entry) -> str:
+def _name_of(subject: DocumentedName, entry: Entry) -> str:
     """The option's name as the page has it, unless that is a label or has a module before it."""
     is_plain = subject.object_type != LABEL and not subject.object_type.startswith("py:")
     return subject.name if is_plain else entry.shown_name
 
 
-def _owner(subject: Mention) -> str:
+def _owner(subject: DocumentedName) -> str:
     return subject.name.rpartition(".")[0]
 
 
@@ -170,3 +189,42 @@ def _groups(statements: list[Statement], entries: list[Entry]) -> list[list[Stat
     if len(lines) == 1 or (lines and not has_keys):
         groups.append(lines)
     return groups
+
+
+class DefaultRole(SphinxRole):
+    """Gives the default as inline code, or else a warning and the name as it was typed."""
+
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        """Read the option's target, on which the page then depends."""
+        store = Store.of(self.env)
+        source, line = self.get_source_info()
+        where = FileLine(str(source), line or self.lineno)
+        try:
+            text = _default_of(self._find(store, where))
+        except ConfigDocError as error:
+            report_failure(store, error, where)
+            text = self.text
+        return [nodes.literal(self.rawtext, text)], []
+
+    def _find(self, store: Store, where: FileLine) -> Entry:
+        """Return the option. One of `configdoc_hand_written` needs no module before its name."""
+        name = self.text.strip()
+        search = OptionSearch(store, name, self.env.ref_context.get("py:module"))
+        if declared := search.declared(where):
+            return declared[0]
+        targets = [target for listed in store.project.settings.hand_written.values() for target in listed]
+        found = Declared(_read_listed(store, dict.fromkeys(targets))).named(name)
+        if len(found) != 1:
+            raise search.failure()
+        return found[0]
+
+
+def _default_of(entry: Entry) -> str:
+    option = entry.option
+    if option.hidden or entry.from_hidden:
+        raise refuse(Code.DEFAULT, f"the default of {option.name} is hidden")
+    if option.required:
+        raise refuse(Code.DEFAULT, f"{option.name} is required, so it has no default")
+    if option.default is None:
+        raise refuse(Code.DEFAULT, f"the default of {option.name} cannot be known from the source")
+    return option.default

@@ -9,12 +9,25 @@ from sphinx_configdoc.secrets.names import unmatched
 from sphinx_configdoc.source.pages import hand_written_targets
 
 from ..object_types import PYTHON_DATA
+from ..store import Store
 from ..store.records import Records
 from ..store.reporting import placed_in_conf, warn
-from ..store.store import Store
 
 
-def enforce_requirements(store: Store) -> None:
+def check_project(store: Store) -> None:
+    """Warn of what the settings ask for and no page supplies, once all pages are read."""
+    settings = store.project.settings
+    if settings.require:
+        _check_requirements(store)
+    if Code.DECLARATION in settings.require:
+        for _docname, page in store.records.pages_in_order():
+            for problem in page.undeclared:
+                warn(problem)
+    if settings.hide_values:
+        _check_hiding(store)
+
+
+def _check_requirements(store: Store) -> None:
     """Check each option of each target that a page has read, against `configdoc_require`."""
     known = _hand_written_options(store)
     shown: dict[str, list[Entry]] = {}
@@ -32,13 +45,6 @@ def enforce_requirements(store: Store) -> None:
         if name in written:
             required.discard(Code.ENTRY)
         _check_option(store, entry, shown.get(name, []), required)
-
-
-def enforce_declarations(store: Store) -> None:
-    """Warn of each hand-written entry that no target declares."""
-    for _docname, page in store.records.pages_in_order():
-        for problem in page.undeclared:
-            warn(problem)
 
 
 def described_by_pages(records: Records) -> set[str]:
@@ -63,12 +69,12 @@ def _check_option(store: Store, entry: Entry, as_shown: list[Entry], required: s
         is_supplied_by_page = any(problem not in lacking(shown, required) for shown in as_shown)
         if not is_supplied_by_page:
             warn(problem)
-    has_entry = bool(as_shown) or PYTHON_DATA.is_documented(store.env, entry)
+    has_entry = bool(as_shown) or PYTHON_DATA.is_registered(store.env, PYTHON_DATA.name_of(entry))
     if Code.ENTRY in required and not has_entry:
         warn(lacks_entry(entry))
 
 
-def enforce_hiding(store: Store) -> None:
+def _check_hiding(store: Store) -> None:
     """Warn of each name in `configdoc_hide_values` that has hidden nothing."""
     patterns = store.project.settings.hide_values
     matched: set[str] = set()

@@ -27,8 +27,8 @@ from sphinx_configdoc.project import Project
 from sphinx_configdoc.source.pages import page_suffixes, text_of
 
 from .. import compat
+from ..store import Store
 from ..store.records import Records
-from ..store.store import Store
 
 #: The settings of Sphinx that decide which files are pages and how they are read.
 _KEPT = (

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from docutils import nodes
 from sphinx import addnodes
 
 from .. import compat
+from ..links.mention_links import MentionLinker
 from ..nodes import EntryBlock, PendingList
 from ..object_types import PYTHON_DATA, ObjectType
-from ..store.records import ObjectKey
-from ..store.store import Store
-from .facts import add_main_entry_link, add_other_names
-from .mention_links import MentionLinker
+from ..store import Store
+from .rows import add_main_entry_link, add_other_names
 
 
 def complete_page(store: Store, document: nodes.document) -> None:
@@ -22,16 +21,14 @@ def complete_page(store: Store, document: nodes.document) -> None:
     types = {PYTHON_DATA, *store.records.links.types.values()}
     for node in list(_unfinished(document)):
         if isinstance(node, PendingList):
-            from .lists import expand  # few pages have a list
-
-            parts = expand(store, node)
-            node.replace_self(parts)
+            listing = node["make"](store)
+            node.replace_self(listing)
             if not is_html:
-                _ids_to_targets(parts, (nodes.inline, nodes.container))
+                _ids_to_targets(listing, (nodes.inline, nodes.container))
         elif isinstance(node.parent, EntryBlock):
             _complete_entry(store, node.parent)
             if not is_html:
-                _ids_to_targets([node], (nodes.inline,))
+                _ids_to_targets(node, (nodes.inline,))
         else:
             _point_to_entry(store, node, types)
 
@@ -45,10 +42,9 @@ def _unfinished(element: nodes.Element) -> Iterator[addnodes.desc | PendingList]
             yield from _unfinished(child)
 
 
-def _ids_to_targets(parts: Sequence[nodes.Node], kinds: tuple[type[nodes.Element], ...]) -> None:
+def _ids_to_targets(part: nodes.Element, kinds: tuple[type[nodes.Element], ...]) -> None:
     """Only HTML writes the id of any element. LaTeX and Texinfo write a label for a target."""
-    elements = [element for part in parts for element in part.findall(nodes.Element)]
-    for element in elements:
+    for element in list(part.findall(nodes.Element)):
         if isinstance(element, kinds) and element["ids"] and not element["names"]:
             element.insert(0, nodes.target(ids=element["ids"]))
             element["ids"] = []
@@ -61,7 +57,7 @@ def _complete_entry(store: Store, block: EntryBlock) -> None:
     MentionLinker(store, shown).link_prose(block.description)
     aliases = {*entry.option.aliases, *links.aliases.get(entry.full_name, ())}
     if aliases:
-        add_other_names(block.description, sorted(aliases), entry.module)
+        add_other_names(block.description, entry, sorted(aliases))
     main_entry = links.options.get(entry.full_name)
     if main_entry and main_entry != (block["docname"], block.get("anchor")):
         add_main_entry_link(block.description, main_entry)
@@ -74,7 +70,7 @@ def _point_to_entry(store: Store, description: addnodes.desc, types: set[ObjectT
         name = object_type.described_name(description)
         if name is None:
             continue
-        full_name = links.objects.get(ObjectKey.of(object_type, name), name)
+        full_name = links.objects.get(object_type.key(name), name)
         if main_entry := links.options.get(full_name):
             add_main_entry_link(description, main_entry)
             return

@@ -10,17 +10,15 @@ from docutils import nodes
 from pygments.lexers import find_lexer_class_by_name
 from pygments.util import ClassNotFound
 
-from sphinx_configdoc.content.prose import blocks, rst_shapes
-from sphinx_configdoc.content.prose.inline import Span, spans
+from sphinx_configdoc.content import plain_text
+from sphinx_configdoc.content.inline import Span, spans
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.model.problems import Code, Problem
 
+from ..links.references import forgive_references
+from ..store import Store
 from ..store.reporting import line_of_setting
-from ..store.store import Store
-from .links import soften
-from .myst import parse_myst
-from .rst import parse_rst
-from .simple_rst import simple_paragraph
+from .markup import parse_myst, parse_rst, simple_paragraph
 
 #: Without a version, Sphinx would take the first word of the explanation for one.
 _UNVERSIONED = re.compile(r"^( *)\.\. deprecated::[ \t]*$", re.MULTILINE)
@@ -35,13 +33,13 @@ def describe(document: nodes.document, store: Store, text: Text) -> list[nodes.N
         return []
     children = _as_markup(document, store, text)
     if children is None:
-        children = _blocks(document, blocks.blocks(text.text), text)
+        children = _blocks(document, plain_text.blocks(text.text), text)
     for child in children:
         assert isinstance(child, nodes.Element)
         mark_as_prose(child)
         if child.source is None:  # gettext extracts only what has a place
             child.source, child.line = text.path, text.line
-        soften(child)
+        forgive_references(child)
     return children
 
 
@@ -73,19 +71,19 @@ def _as_markup(document: nodes.document, store: Store, text: Text) -> list[nodes
         return _as_myst(document, store, text)
     if markup == "rst" or (markup == "auto" and text.is_doc):
         return _as_rst(document, store, text)
-    if markup == "auto" and rst_shapes.is_plainly_rst(text.text):
+    if markup == "auto" and plain_text.is_plainly_rst(text.text):
         return _as_guessed_rst(document, text)
     return None
 
 
 def _parsed(document: nodes.document, text: Text) -> tuple[list[nodes.Node], list[nodes.system_message]]:
     mended = _UNVERSIONED.sub(r"\1.. container::\n", text.text)
-    return parse_rst(document, replace(text, text=rst_shapes.set_apart(mended)))
+    return parse_rst(document, replace(text, text=plain_text.set_apart(mended)))
 
 
 def _as_guessed_rst(document: nodes.document, text: Text) -> list[nodes.Node] | None:
     """Nobody has promised that this is valid reST, so nothing in it may warn."""
-    children, messages = _parsed(document, replace(text, text=rst_shapes.without_fences(text.text)))
+    children, messages = _parsed(document, replace(text, text=plain_text.without_fences(text.text)))
     if messages:
         return None
     for child in children:
@@ -141,19 +139,19 @@ def _as_myst(document: nodes.document, store: Store, text: Text) -> list[nodes.N
     return None
 
 
-def _blocks(document: nodes.document, blocks: Sequence[blocks.Block], origin: Text) -> list[nodes.Node]:
+def _blocks(document: nodes.document, blocks: Sequence[plain_text.Block], origin: Text) -> list[nodes.Node]:
     return [_block(document, block, origin) for block in blocks]
 
 
-def _block(document: nodes.document, block: blocks.Block, origin: Text) -> nodes.Node:
-    if isinstance(block, blocks.Example):
+def _block(document: nodes.document, block: plain_text.Block, origin: Text) -> nodes.Node:
+    if isinstance(block, plain_text.Example):
         return nodes.literal_block(block.text, block.text, language="none")
-    if isinstance(block, blocks.Listing):
+    if isinstance(block, plain_text.Listing):
         items = [nodes.list_item("", *_blocks(document, item, origin)) for item in block.items]
         if block.start is None:
             return nodes.bullet_list("", *items, bullet="-")
         return nodes.enumerated_list("", *items, enumtype="arabic", prefix="", suffix=".", start=block.start)
-    if isinstance(block, blocks.Notice) and (notice := _notice(document, block, origin)):
+    if isinstance(block, plain_text.Notice) and (notice := _notice(document, block, origin)):
         return notice
     if len(block.lines) == 1:
         return nodes.paragraph(block.lines[0], "", *inline(document, block.lines[0], origin))
@@ -163,9 +161,9 @@ def _block(document: nodes.document, block: blocks.Block, origin: Text) -> nodes
     return nodes.line_block("", *lines)
 
 
-def _notice(document: nodes.document, block: blocks.Notice, origin: Text) -> nodes.Node | None:
+def _notice(document: nodes.document, block: plain_text.Notice, origin: Text) -> nodes.Node | None:
     """The node that the directive itself makes, filled with plain text."""
-    if not block.version and block.directive not in rst_shapes.ADMONITIONS:
+    if not block.version and block.directive not in plain_text.ADMONITIONS:
         return None
     said = " ".join(block.said)
     escaped = re.sub(r"[^\w ]|_", r"\\\g<0>", said)

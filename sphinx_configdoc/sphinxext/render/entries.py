@@ -1,77 +1,135 @@
-"""Put an entry together as an object of its type, and record it with the page."""
+"""Draw an entry as an object of its type, and record it with the page."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
 from docutils import nodes
 from sphinx import addnodes
+from sphinx.addnodes import desc_sig_punctuation, desc_sig_space
+from sphinx.environment import BuildEnvironment
 
+from sphinx_configdoc.content.copied_lines import python_line, shell_line
+from sphinx_configdoc.content.entry import EntryContent, deprecation_once, entry_content
+from sphinx_configdoc.content.versions import StatedVersion
 from sphinx_configdoc.model.entry import Entry
 
-from ..nodes import EntryBlock
-from ..store.records import Shown
+from .. import compat
+from ..links.references import forgive_references, in_module
+from ..nodes import EntryBlock, SignatureValue
+from ..object_types import PYTHON_DATA, ObjectType
+from ..store import Store
+from ..store.records import ShownEntry
 from ..store.reporting import FileLine
-from ..store.store import Store
-from .content import browser_data, entry_content
-from .links import in_module
-from .style import Style
-from .values import after_name, value_of
-from .written import mark_as_written, with_written_description, without_description
+from ..words import _
+from .descriptions import describe, inline, mark_as_prose
+from .rows import code_block, facts_of, folded
+
+_MOST_LINES_UNFOLDED = 8
+_LONGEST_UNFOLDED = 599
+#: A line such as "Default: 3" or "Scope: the scheduler", which states a fact and does not say what an option is for.
+_LABELLED = re.compile(r"[A-Z]\w*(?: \w+)?:(?:\s|$)")
+_UNSEEN = (nodes.Invisible, nodes.system_message, nodes.raw, addnodes.index)
 
 
+@dataclass(kw_only=True)
+class Style:
+    """How one entry is to be shown."""
+
+    object_type: ObjectType = PYTHON_DATA
+    no_index: bool = False
+    no_index_entry: bool = False
+    no_value: bool = False
+    in_contents: bool = False
+    #: The writer's text in place of the type and the value. If it is empty, the name stands alone.
+    annotation: str | None = None
+    #: The writer's text after the description.
+    addition: Sequence[nodes.Node] = field(default_factory=list)
+    #: The writer's text stands in place of the description.
+    replaces: bool = False
+    #: The targets that are to lead to the entry.
+    labels: Sequence[nodes.target] = ()
+    #: The line of the entry's own `configdoc-option`.
+    where: FileLine | None = None
+    #: As in `ShownEntry`.
+    undeclared_in: str | None = None
+
+    @property
+    def shows_value(self) -> bool:
+        """Whether the writer lets the entry tell the option's value."""
+        return not self.no_value and self.annotation != ""
+
+
+@dataclass(frozen=True)
 class EntryMaker:
-    """Makes the entries of one directive."""
+    """Draws the entries of one directive."""
 
-    def __init__(self, document: nodes.document, store: Store, where: FileLine, reference: int = 0) -> None:
-        self._document = document
-        self._store = store
-        self._where = where
-        #: Which of the page's references the entries belong to; 0 for one that stands alone.
-        self._reference = reference
+    document: nodes.document
+    store: Store
+    where: FileLine
+    #: Which of the page's references the entries belong to; 0 for one that stands alone.
+    reference: int = 0
 
     def make(self, entry: Entry, style: Style) -> list[nodes.Node]:
-        """The entry's labels, then the entry. It gets its id later, once the page is read."""
+        """Return the entry's labels, then the entry. It gets its id later, once the page is read."""
         if style.replaces:
-            entry = without_description(entry)
-        mark_as_written(style.addition)
-        description, name = self._description(entry, style)
-        page = self._store.page
-        page.has_option_texts |= bool(style.addition)
+            entry = _described_as(entry, "")
+        env, page = self.store.env, self.store.page
+        with in_module(env, entry.module, entry.qualname.rpartition(".")[0]):
+            description, name = self._description(entry, style)
         block = EntryBlock("", addnodes.index(entries=[]), description, classes=["configdoc-entry"])
         block.attributes.update(
             name=style.object_type.label_of(entry),
-            full_name=entry.full_name,
             number=len(page.shown),
-            docname=self._store.env.docname,
-            reference=self._reference,
-            **browser_data(entry, style.shows_value),
+            docname=env.docname,
+            reference=self.reference,
+            **_browser_data(entry, style.shows_value),
         )
-        where = style.where or self._where
+        where = style.where or self.where
         for node in (block, description, block.signature):
             node.source, node.line = where
-        shown = Shown(
-            entry=with_written_description(entry, style.addition),
+        shown = ShownEntry(
+            entry=_with_written_description(entry, style.addition),
             object_type=style.object_type,
             name=name,
             where=where,
-            alone=not self._reference,
+            alone=not self.reference,
             undeclared_in=style.undeclared_in,
         )
         page.shown.append(shown)
+        page.has_option_texts |= bool(style.addition)
         return [*style.labels, block]
 
     def _description(self, entry: Entry, style: Style) -> tuple[addnodes.desc, str]:
-        """The entry as an object of its type, and that object's name."""
-        env = self._store.env
-        value = value_of(entry, style)
-        owner = entry.qualname.rpartition(".")[0]
-        with in_module(env, entry.module, owner):
-            signature, name = style.object_type.new_signature(env, entry, style.in_contents)
-            signature += after_name(env, entry, style, value)
-            content = entry_content(self._document, self._store, entry, style, value)
+        """Return the entry as an object of its type, and that object's name."""
+        prose = describe(self.document, self.store, entry.prose)
+        stated = _stated_versions([*prose, *style.addition])
+        content = entry_content(entry, _, shows_value=style.shows_value, stated=stated)
+        if style.annotation is not None:
+            content = replace(content, type="", value="")
+        if content.deprecation and not any(version.directive.endswith("deprecated") for version in stated):
+            prose = self._with_deprecation(prose, entry)
+        for part in style.addition:
+            if isinstance(part, nodes.Element):
+                part["is_written"] = True
+        signature, name = style.object_type.new_signature(self.store.env, entry, style.in_contents)
+        signature += _after_name(self.store.env, entry, content, style.annotation)
+        facts = facts_of(content.rows, entry.module)
         description = style.object_type.new_description()
         description.attributes.update(_flags(style))
-        description += [signature, content]
+        description += [signature, addnodes.desc_content("", *prose, *style.addition, *_long_value(content), *facts)]
         return description, name
+
+    def _with_deprecation(self, prose: list[nodes.Node], entry: Entry) -> list[nodes.Node]:
+        keeps_description, (opening, rest) = deprecation_once(entry, _)
+        label = nodes.inline("", opening, classes=["versionmodified", "deprecated"])
+        paragraph = nodes.paragraph("", "", label, *inline(self.document, rest, entry.prose), translatable=False)
+        forgive_references(paragraph)
+        notice = addnodes.versionmodified("", "", paragraph, type="deprecated", version="")
+        mark_as_prose(notice)
+        return [*prose, notice] if keeps_description else [notice]
 
 
 def written_nodes(block: EntryBlock) -> list[nodes.Node]:
@@ -91,3 +149,85 @@ def _flags(style: Style) -> dict[str, bool]:
         "nocontentsentry": not style.in_contents,
         "no-typesetting": False,
     }
+
+
+def _browser_data(entry: Entry, shows_value: bool) -> dict[str, object]:
+    """Return what the filter and the copy buttons need to know."""
+    option = entry.option
+    return {
+        "scope": option.scope,
+        "deprecated": option.deprecated is not None,
+        "python": python_line(entry, shows_value),
+        "shell": shell_line(entry, shows_value),
+        # The signature shows the key in its place.
+        "declared": option.name if option.key else None,
+    }
+
+
+def _after_name(env: BuildEnvironment, entry: Entry, content: EntryContent, annotation: str | None) -> list[nodes.Node]:
+    """Return the rest of the signature: the writer's annotation, or else the declared type and the value."""
+    if annotation:
+        return [addnodes.desc_annotation(f" {annotation}", "", desc_sig_space(), nodes.Text(annotation))]
+    parts: list[nodes.Node] = []
+    if content.type and entry.type_declared:
+        parts.append(_type_annotation(env, content.type))
+    if value := content.value:
+        if content.has_long_value:
+            value = f"{value[0]}…{value[-1]}" if value[0] + value[-1] in ("[]", "{}", "()") else "…"
+        parts.append(SignatureValue(value, SignatureValue.SIGN + value))
+    return parts
+
+
+def _long_value(content: EntryContent) -> list[nodes.Node]:
+    """Return a block for a value that is too long for the signature, folded if it would fill the screen."""
+    if not content.has_long_value:
+        return []
+    if content.value.count("\n") < _MOST_LINES_UNFOLDED and len(content.value) <= _LONGEST_UNFOLDED:
+        return [code_block(content.value)]
+    return [folded(code_block(content.value), _("Show the value"))]
+
+
+def _type_annotation(env: BuildEnvironment, text: str) -> nodes.Element:
+    try:
+        linked = compat.parse_annotation(text, env)
+    except (AttributeError, IndexError, TypeError, ValueError, RecursionError):
+        linked = [nodes.Text(text)]  # any expression may be an annotation
+    annotation = addnodes.desc_annotation(text, "", desc_sig_punctuation("", ":"), desc_sig_space(), *linked)
+    forgive_references(annotation)
+    return annotation
+
+
+def _with_written_description(entry: Entry, parts: Sequence[nodes.Node]) -> Entry:
+    """The entry with the page's text after its description, so that lists and checks count it."""
+    seen = [part for part in parts if not isinstance(part, _UNSEEN)]
+    if not seen:
+        return entry
+    seen.sort(key=lambda part: not _says_what_it_is_for(part))
+    paragraphs = [entry.option.description, *map(_plain_text, seen)]
+    return _described_as(entry, "\n\n".join(filter(None, paragraphs)))
+
+
+def _described_as(entry: Entry, text: str) -> Entry:
+    return replace(entry, option=replace(entry.option, description=text), prose=replace(entry.prose, text=text))
+
+
+def _says_what_it_is_for(part: nodes.Node) -> bool:
+    return isinstance(part, nodes.paragraph) and not _LABELLED.match(part.astext())
+
+
+def _plain_text(node: nodes.Node) -> str:
+    """The text as a comment would have it, whichever markup the page is in."""
+    if isinstance(node, _UNSEEN):
+        return ""
+    if isinstance(node, nodes.Text):
+        return node.astext().replace("\n", " ")
+    if isinstance(node, nodes.literal):
+        return f"``{node.astext()}``"
+    separator = "" if isinstance(node, nodes.TextElement | addnodes.pending_xref) else "\n\n"
+    return separator.join(map(_plain_text, node.children))
+
+
+def _stated_versions(text: Sequence[nodes.Node]) -> list[StatedVersion]:
+    """The version directives that speak of the whole option. One in a list speaks of a value."""
+    notices = [part for part in text if isinstance(part, addnodes.versionmodified)]
+    return [StatedVersion(notice["type"], notice["version"]) for notice in notices]

@@ -1,24 +1,33 @@
-"""The HTML of the extension's nodes."""
+"""Write the HTML of the extension's nodes, and provide the style sheet, the script and a clean search index."""
 
 from __future__ import annotations
 
 import json
 import re
 from html import escape
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 
 from sphinx_configdoc.model.entry import COMPONENT, CROSS_CUTTING
 
 from ..nodes import EntryBlock, FactRow, Facts, FilterBar, Folded, Listing, SignatureValue
+from ..store import Store
 from ..words import _
-from .assets import is_interactive
 
 if TYPE_CHECKING:
+    from sphinx.builders import Builder
     from sphinx.writers.html5 import HTML5Translator
 
+_STATIC = Path(__file__).with_name("static")
+#: Each is served as one file, and kept as a file for each job.
+_STYLES = ("entries.css", "controls.css", "lists.css")
+_SCRIPTS = ("filter.js", "copying.js")
+_STYLE_SHEET = "configdoc.css"
+_SCRIPT = "configdoc.js"
 #: The attributes of an entry that the script reads.
 _ENTRY_DATA = ("reference", "scope", "deprecated", "python", "shell", "declared")
 #: As Sphinx writes it on a signature.
@@ -41,7 +50,7 @@ def add_nodes(app: Sphinx) -> None:
 
 def _open_entry(self: HTML5Translator, node: EntryBlock) -> None:
     tag = self.starttag(node, "div", "").removesuffix(">")
-    if is_interactive(self.builder):
+    if _is_interactive(self.builder):
         # Quoted here, because docutils would fold the white space in a line that is meant for copying.
         for key in _ENTRY_DATA:
             if node.get(key):
@@ -115,7 +124,7 @@ def _close_division(self: HTML5Translator, node: nodes.Element) -> None:
 
 def _open_filter(self: HTML5Translator, node: FilterBar) -> None:
     self.body.append(self.starttag(node, "div", CLASS="configdoc-filter-place"))
-    if not is_interactive(self.builder):
+    if not _is_interactive(self.builder):
         return
     number = node["reference"]
     label = escape(_("Filter options"))
@@ -154,3 +163,55 @@ def _open_folded(self: HTML5Translator, node: Folded) -> None:
 
 def _close_folded(self: HTML5Translator, node: Folded) -> None:
     self.body.append("</details>\n")
+
+
+def _is_interactive(builder: Builder) -> bool:
+    """Whether the builder's pages run scripts. Those of e-books and help viewers do not."""
+    return not getattr(builder, "embedded", False)
+
+
+def copy_assets(app: Sphinx, env: BuildEnvironment) -> None:
+    """Copied by hand: a folder in `html_static_path` would put this machine's path into `.buildinfo`."""
+    if app.builder.format != "html" or not Store.of(env).records.pages:
+        return
+    folder = Path(app.outdir, "_static")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _STYLE_SHEET).write_bytes(_joined(_STYLES))
+    if _is_interactive(app.builder):
+        (folder / _SCRIPT).write_bytes(_joined(_SCRIPTS))
+
+
+def _joined(names: tuple[str, ...]) -> bytes:
+    return b"\n".join((_STATIC / name).read_bytes() for name in names)
+
+
+def link_assets(app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: nodes.Node | None) -> None:
+    """Load the style sheet and the script on those pages that need them."""
+    if doctree is None:
+        return
+    body = context.get("body", "")
+    if 'class="configdoc-' in body:
+        app.add_css_file(_STYLE_SHEET)
+    if 'class="configdoc-entry' in body and _is_interactive(app.builder):
+        words = {
+            "python": _("Copy the Python line that sets {name}"),
+            "shell": _("Copy the shell line that sets {name}"),
+            "copied": _("Copied: {line}"),
+            "failed": _("Copy this line:"),
+        }
+        app.add_js_file(_SCRIPT, loading_method="defer", **{"data-words": json.dumps(words)})  # type: ignore[arg-type]
+
+
+def drop_unused_terms(app: Sphinx, error: Exception | None) -> None:
+    """An incremental build keeps each word that was ever indexed, with an empty list of pages."""
+    if error or app.builder.format != "html" or not Store.of(app.env).is_used:
+        return
+    path = Path(app.outdir, "searchindex.js")
+    if not path.is_file():
+        return
+    from sphinx.search import js_index
+
+    index = js_index.loads(path.read_text(encoding="utf-8"))
+    used = {term: pages for term, pages in index["terms"].items() if pages != []}
+    if len(used) < len(index["terms"]):
+        path.write_text(js_index.dumps({**index, "terms": used}), encoding="utf-8")

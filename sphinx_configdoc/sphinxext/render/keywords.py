@@ -11,12 +11,13 @@ from fnmatch import fnmatchcase
 from docutils import nodes
 
 from .. import compat
-from ..store import mentions
-from ..store.records import Destination, Shown
-from ..store.store import Store
+from ..links import mentions
+from ..links.references import to_destination, to_option, to_variable
+from ..nodes import Listing
+from ..store import Store
+from ..store.records import Destination, ShownEntry
 from ..words import _
-from .links import to_destination, to_option, to_variable
-from .phrasing import separated
+from .rows import notice, separated
 
 #: Undeclared names count only if they look like variables or constants; lower-case ones are mostly other code.
 _CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
@@ -35,12 +36,12 @@ class _Keyword:
             self.options.append(full_name)
 
 
-def keyword_index(store: Store, added: Sequence[str], excluded: Sequence[str], prefix: str) -> list[nodes.Node]:
-    """A row of letters, then the keywords under each; nothing if there are none."""
+def keyword_index(added: Sequence[str], excluded: Sequence[str], prefix: str, store: Store) -> nodes.Element:
+    """Return a row of letters, then the keywords under each."""
     keywords = _collect(store, added)
     names = [name for name in keywords if not _is_excluded(name, excluded)]
     if not names:
-        return []
+        return notice(_("There are no keywords."))
     names.sort(key=lambda name: (_letter(name), name.lstrip("_-").lower(), name))
     by_letter: dict[str, list[nodes.Node]] = {}
     for name in names:
@@ -52,7 +53,7 @@ def keyword_index(store: Store, added: Sequence[str], excluded: Sequence[str], p
         jumps += [nodes.reference("", letter, refid=anchor, internal=True), nodes.Text(" ")]
         listed = nodes.definition_list("", *items, classes=["configdoc-keywords"])
         result.append(nodes.container("", nodes.rubric(letter, letter), listed, ids=[anchor]))
-    return result
+    return Listing("", *result, classes=["configdoc-index", "configdoc-listing"])
 
 
 def _collect(store: Store, added: Sequence[str]) -> Mapping[str, _Keyword]:
@@ -63,11 +64,11 @@ def _collect(store: Store, added: Sequence[str]) -> Mapping[str, _Keyword]:
     meanings: dict[str, str | None] = {}
     for docname in sorted(store.env.all_docs):
         on_page = mentions.of_page(store, docname)
-        for word, passages in on_page.passages.items():
+        for word, places in on_page.places.items():
             if word not in meanings:
                 meanings[word] = _meant_by(word, declared)
             name = meanings[word]
-            for anchor, title, conditions in passages:
+            for anchor, title, conditions in places:
                 if name and on_page.hold(conditions):
                     keywords[name].mentioned_in[Destination(docname, anchor)] = title
     return keywords
@@ -86,7 +87,7 @@ def _declared(store: Store) -> defaultdict[str, _Keyword]:
     return keywords
 
 
-def _declare_entry(store: Store, keywords: defaultdict[str, _Keyword], docname: str, shown: Shown) -> None:
+def _declare_entry(store: Store, keywords: defaultdict[str, _Keyword], docname: str, shown: ShownEntry) -> None:
     option = shown.entry.option
     name = _known_name(store, shown)
     keywords[name].add_option(shown.entry.full_name)
@@ -100,7 +101,7 @@ def _declare_entry(store: Store, keywords: defaultdict[str, _Keyword], docname: 
             keywords[tag].mentioned_in[Destination(docname, shown.anchor)] = name
 
 
-def _known_name(store: Store, shown: Shown) -> str:
+def _known_name(store: Store, shown: ShownEntry) -> str:
     """The name with its prefix, unless that is only a dotted path to it."""
     name = shown.entry.shown_name
     prefixed = store.records.links.names.get(shown.entry.full_name, name)

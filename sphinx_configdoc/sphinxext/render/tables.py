@@ -1,19 +1,33 @@
-"""What the tables of options and of variables share."""
+"""Draw the table of options and the table of environment variables."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from docutils import nodes
 
-from sphinx_configdoc.model.entry import Entry
+from sphinx_configdoc.content.env_effects import what_to_set
+from sphinx_configdoc.content.phrases import InlineCode, Phrase, fill, join, with_code
+from sphinx_configdoc.content.plain_text import first_sentence
+from sphinx_configdoc.content.rows import shown_value
+from sphinx_configdoc.model.entry import Entry, Use, uses_by_variable, without_aliases
+from sphinx_configdoc.source.files import one_line
+from sphinx_configdoc.source.literals import same_value, value_of
 
+from ..links.references import to_option, to_variable
 from ..nodes import Listing
-from .links import to_option
+from ..store import Store
+from ..words import _
+from .rows import notice, phrase_nodes, separated
 
 Cell = Sequence[nodes.Node]
 READERS = "readers"
+COLUMN_KEYS = ("name", "type", "default", "variable", "description", READERS)
+_LONGEST_VALUE = 100
+_KEPT_AT_EACH_END = 30
+_MARK = "•"
 
 
 class Column(NamedTuple):
@@ -24,12 +38,12 @@ class Column(NamedTuple):
     width: int
 
 
-def table(kind: str, columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Listing:
+def _table(kind: str, columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Listing:
     """A table that may run over pages, and that a phone shows as cards."""
     widths = [nodes.colspec(colwidth=column.width) for column in columns]
     group = nodes.tgroup("", *widths, cols=len(columns))
     group += nodes.thead("", nodes.row("", *map(_title_cell, columns)))
-    group += nodes.tbody("", *(nodes.row("", *map(_cell, columns, cells)) for cells in rows))
+    group += nodes.tbody("", *(nodes.row("", *map(_body_cell, columns, cells)) for cells in rows))
     return Listing(
         "",
         nodes.table("", group, classes=["longtable", "colwidths-given"]),
@@ -40,7 +54,7 @@ def table(kind: str, columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) 
     )
 
 
-def namer(entries: Sequence[Entry]) -> Callable[[Entry], str]:
+def _namer(entries: Sequence[Entry]) -> Callable[[Entry], str]:
     """How a table of these entries names each: in full if they have several owners."""
     owners = {entry.full_name.removesuffix(entry.option.name) for entry in entries}
     if len(owners) > 1:
@@ -48,16 +62,145 @@ def namer(entries: Sequence[Entry]) -> Callable[[Entry], str]:
     return lambda entry: entry.shown_name
 
 
-def link(entry: Entry, name_of: Callable[[Entry], str]) -> nodes.Node:
-    """A link to the option's main entry."""
-    return to_option(entry.full_name, name_of(entry))
-
-
 def _title_cell(column: Column) -> nodes.entry:
     classes = ["configdoc-component"] if column.key == READERS else []
     return nodes.entry("", nodes.paragraph("", column.title, translatable=False), classes=classes)
 
 
-def _cell(column: Column, content: Cell) -> nodes.entry:
+def _body_cell(column: Column, content: Cell) -> nodes.entry:
     paragraph = nodes.paragraph("", "", *content, translatable=False)
     return nodes.entry("", paragraph, classes=[f"configdoc-cell-{column.key}"])
+
+
+def summary_table(entries: Sequence[Entry], components: Sequence[str], keys: Sequence[str]) -> nodes.Element:
+    """Return a row for each option, with the columns that `keys` names or else the usual ones."""
+    if not entries:
+        return notice(_("There are no options to show."))
+    columns = _columns(keys or _usual_keys(entries), components)
+    cells = _Cells(entries)
+    summary = _table("summary", columns, [[cells.of(entry, column) for column in columns] for entry in entries])
+    if any(column.key == READERS for column in columns):
+        legend = _("A dot ({mark}) marks each component that reads the option.").format(mark=_MARK)
+        summary.insert(0, nodes.paragraph("", legend, classes=["configdoc-legend"], translatable=False))
+    return summary
+
+
+def _usual_keys(entries: Sequence[Entry]) -> list[str]:
+    left_out = {"type"}
+    if not any(entry.option.env for entry in entries):
+        left_out.add("variable")
+    return [key for key in COLUMN_KEYS if key not in left_out]
+
+
+def _columns(keys: Sequence[str], components: Sequence[str]) -> list[Column]:
+    by_key = {
+        "name": [Column("name", _("Option"), 24)],
+        "type": [Column("type", _("Type"), 16)],
+        "default": [Column("default", _("Default"), 19)],
+        "variable": [Column("variable", _("Variable"), 22)],
+        "description": [Column("description", _("Description"), 36)],
+        READERS: [Column(READERS, component, 5) for component in components],
+    }
+    return [column for key in keys for column in by_key[key]] or by_key["name"]
+
+
+class _Cells:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._name_of = _namer(entries)
+        values = {_default_text(entry) for entry in entries}
+        self._times_abridged_to = Counter(map(_abridged, values))
+
+    def of(self, entry: Entry, column: Column) -> Cell:
+        match column.key:
+            case "name":
+                return [to_option(entry.full_name, self._name_of(entry))]
+            case "type":
+                return _inline_code(entry.option.type or "")
+            case "default":
+                return self._default(entry)
+            case "variable":
+                return separated([to_variable(variable.name) for variable in entry.option.env])
+            case "description":
+                return _summary_sentence(entry)
+        return _reader(entry, column.title)
+
+    def _default(self, entry: Entry) -> Cell:
+        option = entry.option
+        if option.required:
+            return [nodes.emphasis("", _("required"))]
+        if option.hidden and not option.is_partly_hidden:
+            return [nodes.emphasis("", _("hidden"))]
+        if option.default is None and (entry.computed or entry.from_hidden):
+            return [nodes.emphasis("", _("computed"))]
+        value = _default_text(entry)
+        looks_like_another = self._times_abridged_to[_abridged(value)] > 1
+        return _inline_code(value if looks_like_another else _abridged(value))
+
+
+def _default_text(entry: Entry) -> str:
+    """The default. A number keeps its spelling, as `0o644` means more to a reader than 420."""
+    option = entry.option
+    if option.default is None:
+        return one_line(shown_value(entry) or "")
+    written = option.expression or ""
+    if isinstance(value_of(written), int | float) and same_value(written, option.default):
+        return written
+    return option.default
+
+
+def _abridged(value: str) -> str:
+    if len(value) <= _LONGEST_VALUE:
+        return value
+    return f"{value[:_KEPT_AT_EACH_END]}…{value[-_KEPT_AT_EACH_END:]}"
+
+
+def _inline_code(text: str) -> Cell:
+    return [nodes.literal(text, text)] if text else []
+
+
+def _summary_sentence(entry: Entry) -> Cell:
+    sentence = first_sentence(entry.option.description)
+    cell = phrase_nodes(with_code(sentence))
+    if entry.option.deprecated is not None and "deprecated" not in sentence.lower():
+        return [nodes.emphasis("", _("Deprecated.")), nodes.Text(" "), *cell]
+    return cell
+
+
+def _reader(entry: Entry, component: str) -> Cell:
+    if component not in entry.option.read_by:
+        return []
+    explanation = _("Read by {components}").format(components=component)
+    return [nodes.abbreviation("", _MARK, explanation=explanation, classes=["configdoc-mark"])]
+
+
+def variable_table(entries: Sequence[Entry] | None, anchors: dict[str, str], store: Store) -> nodes.Element:
+    """Return a row for each variable of the entries, or with None of all pages. `anchors` has the rows' ids."""
+    if entries is None:
+        entries = list(store.records.main_entries().values())
+    uses = uses_by_variable(entries)
+    if not uses:
+        return notice(_("There are no environment variables."))
+    name_of = _namer(entries)
+    rows: list[list[Cell]] = []
+    for name in sorted(uses, key=lambda name: (name.upper(), name)):
+        label = nodes.inline("", "", to_variable(name))
+        if name in anchors:
+            label["ids"].append(anchors[name])
+        options = [to_option(entry.full_name, name_of(entry)) for entry, _variable in uses[name]]
+        rows.append([[label], phrase_nodes(_what_to_set(uses[name], name_of)), separated(options)])
+    columns = [
+        Column("name", _("Variable"), 32),
+        Column("effect", _("What to set"), 38),
+        Column("options", _("Options"), 30),
+    ]
+    return _table("variables", columns, rows)
+
+
+def _what_to_set(uses: list[Use], name_of: Callable[[Entry], str]) -> Phrase:
+    """A variable's effect: said once if it is the same for all its options, else for each."""
+    effects = [(entry, what_to_set(entry, variable, _)) for entry, variable in without_aliases(uses)]
+    first = effects[0][1]
+    if all(effect == first for _entry, effect in effects):
+        return first
+    template = _("{name}: {effect}")
+    return join([fill(template, name=InlineCode(name_of(entry)), effect=effect) for entry, effect in effects], ". ")

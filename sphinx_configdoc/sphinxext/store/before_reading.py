@@ -18,8 +18,8 @@ from sphinx_configdoc.source.pages import targets_in
 
 from .. import compat
 from ..words import _
+from . import Store
 from .reporting import line_of_setting, warn
-from .store import Store
 
 if TYPE_CHECKING:
     from sphinx_configdoc.source.locate import Location
@@ -37,10 +37,18 @@ def begin_build(app: Sphinx, env: BuildEnvironment, added: Set[str], changed: Se
     store.data["settings"] = settings
     if not store.is_used:
         return stale
-    from .ownership import withdraw
-
-    withdraw(store)
+    _withdraw_link_targets(store)
     return stale or _outdated(app, store, store.records.pages.keys() - changed - removed)
+
+
+def _withdraw_link_targets(store: Store) -> None:
+    """Put Sphinx's tables back as they were before the last build chose its link targets."""
+    for (table, key), row in store.records.displaced.items():
+        if row is None:
+            table.rows(store.env).pop(key, None)
+        else:
+            table.rows(store.env)[key] = row
+    store.records.displaced = {}
 
 
 def _outdated(app: Sphinx, store: Store, docnames: Set[str]) -> list[str]:

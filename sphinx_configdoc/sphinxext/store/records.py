@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -11,8 +11,7 @@ from sphinx_configdoc.model.problems import Problem
 
 if TYPE_CHECKING:
     from ..compat import DomainTable
-    from ..object_types import ObjectType
-    from .mentions import Mentions
+    from ..object_types import ObjectKey, ObjectType
     from .reporting import FileLine
 
 _Key = TypeVar("_Key")
@@ -25,21 +24,8 @@ class Destination(NamedTuple):
     anchor: str
 
 
-class ObjectKey(NamedTuple):
-    """An object of Sphinx, whichever directive describes it."""
-
-    domain: str
-    type: str
-    name: str
-
-    @classmethod
-    def of(cls, object_type: ObjectType, name: str) -> ObjectKey:
-        """The key of the object of that type and name."""
-        return cls(object_type.domain, object_type.name, name)
-
-
 @dataclass(kw_only=True)
-class Shown:
+class ShownEntry:
     """An entry on a page."""
 
     #: With the group, the scope and the text that the page gives it.
@@ -64,11 +50,11 @@ class Shown:
     @property
     def key(self) -> ObjectKey:
         """What no other object of the project may share with it."""
-        return ObjectKey.of(self.object_type, self.name)
+        return self.object_type.key(self.name)
 
 
 @dataclass
-class Page:
+class PageRecord:
     """What one page has read, and what it offers to the others."""
 
     inputs: Inputs = field(default_factory=Inputs)
@@ -77,7 +63,7 @@ class Page:
     readers: dict[str, frozenset[str]] = field(default_factory=dict)
     #: Every option of the page's targets, shown or not.
     known: dict[str, Entry] = field(default_factory=dict)
-    shown: list[Shown] = field(default_factory=list)
+    shown: list[ShownEntry] = field(default_factory=list)
     #: The anchors that the page offers for variables and modules.
     variables: dict[str, str] = field(default_factory=dict)
     listed_variables: dict[str, str] = field(default_factory=dict)
@@ -110,6 +96,35 @@ class Page:
             self.known[entry.full_name] = entry
 
 
+class Place(NamedTuple):
+    """A section or an entry of a page."""
+
+    anchor: str
+    #: The title of the section, or the name of the entry.
+    title: str
+    #: The expressions of the `only` directives around the text.
+    conditions: tuple[str, ...] = ()
+
+
+@dataclass
+class Mentions:
+    """The words of one page."""
+
+    #: The free-form keywords that were looked for.
+    sought: frozenset[str]
+    places: dict[str, list[Place]] = field(default_factory=dict)
+    #: The last part of each name that the page links to or shows an entry for.
+    linked: set[str] = field(default_factory=set)
+    #: The expression of each `only` directive, and whether it holds for the current builder.
+    conditions: dict[str, bool] = field(default_factory=dict)
+    #: The conditions of each entry that has any, by its number on the page.
+    entry_conditions: dict[int, tuple[str, ...]] = field(default_factory=dict)
+
+    def hold(self, conditions: Iterable[str]) -> bool:
+        """Whether text under these conditions is in the output."""
+        return all(self.conditions[condition] for condition in conditions)
+
+
 @dataclass
 class LinkTargets:
     """Where the links to each name lead, as chosen once all pages were read."""
@@ -137,7 +152,7 @@ class LinkTargets:
             _differing_keys(self.options, before.options)
             | _differing_keys(self.types, before.types)
             | _differing_keys(self.names, before.names)
-            | {key.name for key in _differing_keys(self.objects, before.objects)}
+            | {name for _domain, _type, name in _differing_keys(self.objects, before.objects)}
             | _differing_keys(self.keyed, before.keyed)
             | _differing_keys(self.variables, before.variables)
             | _differing_keys(self.modules, before.modules)
@@ -153,7 +168,7 @@ def _differing_keys(first: dict[_Key, Any], second: dict[_Key, Any]) -> set[_Key
 class Records:
     """All that the extension keeps in the build environment."""
 
-    pages: dict[str, Page] = field(default_factory=dict)
+    pages: dict[str, PageRecord] = field(default_factory=dict)
     mentions: dict[str, Mentions] = field(default_factory=dict)
     #: What the scan for readers found in each file. Only the scan looks inside.
     scanned: dict[str, Any] = field(default_factory=dict)
@@ -161,11 +176,11 @@ class Records:
     #: The rows of Sphinx's tables that the link targets replaced. None stands for no row.
     displaced: dict[tuple[DomainTable, Hashable], object] = field(default_factory=dict)
 
-    def pages_in_order(self) -> list[tuple[str, Page]]:
+    def pages_in_order(self) -> list[tuple[str, PageRecord]]:
         """The pages by name, so that the order of reading decides nothing."""
         return sorted(self.pages.items())
 
-    def entries_by_precedence(self) -> list[tuple[str, Shown]]:
+    def entries_by_precedence(self) -> list[tuple[str, ShownEntry]]:
         """Every entry with its page: those of full references, then those that stand alone."""
         entries = [(docname, shown) for docname, page in self.pages_in_order() for shown in page.shown]
         return sorted(entries, key=lambda pair: pair[1].alone)

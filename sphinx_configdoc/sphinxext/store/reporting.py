@@ -12,7 +12,7 @@ from sphinx_configdoc.model.settings import PREFIX
 from sphinx_configdoc.settings.merge import place_of_setting
 from sphinx_configdoc.source.pages import text_of
 
-from .store import Store
+from . import Store
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,161 @@
+"""The wording of what an environment variable does to an option."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ..model.entry import Entry, EnvVar, Option
+from ..source.files import one_line
+from ..source.literals import value_of
+from .phrases import InlineCode, Phrase, Translate, VariableName, fill, join
+
+_USUAL_SWITCH = {"1": "True", "true": "True", "0": "False", "false": "False"}
+#: With more yes-or-no words than this, the usual ones stand for all.
+_MOST_SWITCH_WORDS = 6
+#: For each value, the texts that a user would expect to give its opposite.
+_MISLEADING_TEXTS = {"True": ("0", "false"), "False": ("true", "1")}
+_LONGEST_SHOWN_VALUE = 80
+
+
+def effect(option: Option, variable: EnvVar, _: Translate) -> Phrase:
+    """What to set the variable to, and what it overrides."""
+    if _is_switch(variable):
+        clauses = [fill(_("a yes-or-no word, such as {texts}"), texts=_either(_USUAL_SWITCH, _))]
+    elif _is_one_outcome(variable):
+        clauses = [_one_outcome(option, variable, _)]
+    else:
+        clauses = _listed_texts(option, variable, _)
+        if clauses and variable.text_any_case:
+            clauses[-1] = fill(_("{clause} (letter case is ignored)"), clause=clauses[-1])
+        clauses.append(_other_texts(option, variable, _))
+    if variable.forces:
+        clauses.append([_("overrides a value set in code")])
+    if variable.wins_over:
+        names = [VariableName(name) for name in variable.wins_over]
+        clauses.append(fill(_("wins over {names}"), names=join(names)))
+    return join([clause for clause in clauses if clause], "; ")
+
+
+def what_to_set(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
+    """Whether the variable is needed, and its effect. Where that is not known, the code that reads it."""
+    option = entry.option
+    phrase = effect(option, variable, _) or _reading_code(option, variable, _)
+    if not option.required:
+        return phrase
+    is_only_way = entry.kind == "attribute" and len(option.env) == 1
+    need = _("required") if is_only_way else _("required, unless the option is set in another way")
+    return join([need, phrase], "; ")
+
+
+def holds_text(option: Option) -> bool:
+    """Whether the option's type says that it is text, and no switch."""
+    type_text = option.type or ""
+    return "str" in type_text and "bool" not in type_text
+
+
+def _reading_code(option: Option, variable: EnvVar, _: Translate) -> Phrase:
+    expression = one_line(option.expression or "")
+    if variable.name in expression and len(expression) <= _LONGEST_SHOWN_VALUE:
+        return fill(_("read as {expression}"), expression=InlineCode(expression))
+    return [_("its effect could not be worked out; see the option")]
+
+
+def _is_one_outcome(variable: EnvVar) -> bool:
+    """Whether the listed texts give what all others give."""
+    return set(variable.values.values()) == {variable.otherwise}
+
+
+def _one_outcome(option: Option, variable: EnvVar, _: Translate) -> Phrase:
+    if variable.otherwise == option.default:
+        return [_("on its own, no text changes the default")]
+    return _gives(option, [_("any non-empty text")], variable.otherwise or "", _)
+
+
+def _is_switch(variable: EnvVar) -> bool:
+    if len(variable.values) <= _MOST_SWITCH_WORDS or variable.otherwise is not None:
+        return False
+    has_two_values = len(set(variable.values.values())) == 2
+    return has_two_values and _USUAL_SWITCH.items() <= variable.values.items()
+
+
+def _texts_by_value(variable: EnvVar) -> dict[str, list[str]]:
+    """The texts that give each value. Of those that differ only in case, the first is kept."""
+    by_value: dict[str, list[str]] = {}
+    for text, value in variable.values.items():
+        texts = by_value.setdefault(value, [])
+        if text.lower() not in map(str.lower, texts):
+            texts.append(text)
+    return by_value
+
+
+def _listed_texts(option: Option, variable: EnvVar, _: Translate) -> list[Phrase]:
+    by_value = _texts_by_value(variable)
+    if not by_value:
+        return []
+    each_gives_itself = all(texts == [value_of(value)] for value, texts in by_value.items())
+    if each_gives_itself:
+        return [_either(variable.values, _)]
+    clauses = []
+    for value, texts in by_value.items():
+        if value != variable.otherwise:
+            clauses.append(_gives(option, _either(texts, _), value, _))
+    return clauses
+
+
+def _other_texts(option: Option, variable: EnvVar, _: Translate) -> Phrase:
+    if variable.otherwise is not None:
+        return _fixed_value(option, variable, variable.otherwise, _)
+    if variable.other_text is None:
+        return []
+    if variable.values:
+        wordings = {
+            "text": _("any other text is used as it is"),
+            "integer": _("any other text must be an integer"),
+            "number": _("any other text must be a number"),
+            "list": _("any other text is a comma-separated list"),
+            "json": _("any other text must be JSON"),
+            "error": _("anything else is an error"),
+        }
+    else:
+        wordings = {
+            "text": _("text, used as it is"),
+            "integer": _("an integer"),
+            "number": _("a number"),
+            "list": _("a comma-separated list"),
+            "json": _("JSON"),
+        }
+    return fill(wordings.get(variable.other_text, ""))
+
+
+def _fixed_value(option: Option, variable: EnvVar, value: str, _: Translate) -> Phrase:
+    """Say that every text that is not listed gives `value`, and name one for which that is a surprise."""
+    subject = _("anything else") if variable.values else _("any non-empty text")
+    clause = _gives(option, [subject], value, _)
+    if value == option.default:
+        return clause
+    for text in _MISLEADING_TEXTS.get(value, ()):
+        if text not in variable.values:
+            return fill(_("{clause}, even {text}"), clause=clause, text=InlineCode(text))
+    return clause
+
+
+def _gives(option: Option, subject: Phrase, value: str, _: Translate) -> Phrase:
+    return fill(_gives_template(option, value, _), text=subject, value=InlineCode(one_line(value)))
+
+
+def _gives_template(option: Option, value: str, _: Translate) -> str:
+    is_default = value == option.default
+    if len(value) > _LONGEST_SHOWN_VALUE:
+        return _("{text} keeps the default") if is_default else _("{text} changes it")
+    if holds_text(option) or value not in ("True", "False"):
+        return _("{text} gives {value}")
+    if value == "True":
+        return _("{text} leaves it on") if is_default else _("{text} turns it on")
+    return _("{text} leaves it off") if is_default else _("{text} turns it off")
+
+
+def _either(texts: Iterable[str], _: Translate) -> Phrase:
+    *some, last = (InlineCode(text) if text else _("an empty text") for text in texts)
+    if not some:
+        return [last]
+    return fill(_("{some} or {last}"), some=join(some), last=last)

@@ -1,0 +1,155 @@
+"""What a reference page holds, free of markup: a section for each scope, its groups, and their entries."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+
+from ..model.entry import COMPONENT, CROSS_CUTTING, Entry, Option
+from .phrases import Translate
+
+
+@dataclass(frozen=True, eq=False)
+class WrittenGroup:
+    """A group that the page's writer declares. Two may share a title, say one for each scope."""
+
+    title: str
+    scope: str | None = None
+
+
+@dataclass(frozen=True)
+class WrittenGroups:
+    """The writer's groups, in the page's order."""
+
+    groups: Sequence[WrittenGroup] = ()
+    #: The group of each option that they list, by full name and in the order in which they list them.
+    claims: Mapping[str, WrittenGroup] = field(default_factory=dict)
+
+
+@dataclass
+class Group:
+    """The options under one heading."""
+
+    #: None for the options that are in no group.
+    title: str | None
+    entries: list[Entry] = field(default_factory=list)
+    #: The writer's groups whose text belongs here.
+    written: list[WrittenGroup] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Section:
+    """The cross-cutting options, or those of one component."""
+
+    #: None for the only section of a page that is not divided by scope. It has no heading.
+    scope: str | None
+    component: str | None
+    #: In the order in which they were given.
+    entries: list[Entry]
+    groups: list[Group]
+
+    def title(self, _: Translate = str) -> str:
+        """Return the usual heading."""
+        if self.scope == CROSS_CUTTING:
+            return _("Cross-cutting options")
+        if self.component:
+            return _("{component}-specific options").format(component=self.component)
+        return _("Component options")
+
+    def opening(self, _: Translate) -> str:
+        """Return the usual text under the heading."""
+        if self.scope == CROSS_CUTTING:
+            return _("These options matter beyond any one component. Most users should start here.")
+        opening = _("These options belong to {component}. They are for those who tune or debug it.")
+        return opening.format(component=self.component)
+
+    def needs_heading(self, group: Group) -> bool:
+        """Tell whether one of its groups has a title that does more than repeat the section's."""
+        if not group.title:
+            return False
+        if group.written or not self.component:
+            return True
+        return not group.title.lower().startswith(f"{self.component}-specific".lower())
+
+
+def page_content(
+    entries: list[Entry],
+    component_of: Callable[[Entry], str] = lambda entry: "",
+    written: WrittenGroups | None = None,
+    by_scope: bool = True,
+) -> list[Section]:
+    """Return the sections of a page: the cross-cutting options, then each component's. One component needs none."""
+    written = written or WrittenGroups()
+    by_component: dict[str | None, list[Entry]] = {None: []}
+    for entry in entries:
+        component = component_of(entry) if entry.option.scope == COMPONENT else None
+        by_component.setdefault(component, []).append(entry)
+    has_one_component = not by_component[None] and len(by_component) <= 2
+    if has_one_component or not by_scope:
+        return [Section(None, None, entries, grouped(entries, written))]
+    return [
+        Section(CROSS_CUTTING if component is None else COMPONENT, component, members, grouped(members, written))
+        for component, members in by_component.items()
+        if members
+    ]
+
+
+def grouped(entries: Sequence[Entry], written: WrittenGroups) -> list[Group]:
+    """Return the writer's groups, then the source's. Other options come first, unless the writer has any groups."""
+    position = {name: index for index, name in enumerate(written.claims)}
+    groups: dict[str | None, Group] = {group.title: Group(group.title) for group in written.groups}
+    for entry in sorted(entries, key=lambda entry: position.get(entry.full_name, len(position))):
+        title = entry.option.group
+        groups.setdefault(title, Group(title)).entries.append(entry)
+    titles = [group.title for group in written.groups]
+    claimants = {written.claims.get(entry.full_name) for entry in entries}
+    for group in written.groups:
+        if group in claimants or titles.count(group.title) == 1:
+            groups[group.title].written.append(group)
+    ungrouped = [groups.pop(None)] if None in groups else []
+    headed = [group for group in groups.values() if group.entries]
+    if any(group.written for group in headed):
+        return headed + ungrouped
+    return ungrouped + headed
+
+
+def as_filed(entries: Sequence[Entry], written: WrittenGroups, cross_cutting: Set[str]) -> dict[str, Entry]:
+    """Return each entry with the group and the scope that the page gives it, by full name.
+
+    An alias that has no scope of its own takes that of its option.
+    """
+    before = {entry.full_name: entry.option for entry in entries}
+    after = {name: _filed(option, written.claims.get(name), name in cross_cutting) for name, option in before.items()}
+    filed = {}
+    for entry in entries:
+        option = after[entry.full_name]
+        original = _original_of(entry, before)
+        if original and _follows(option, before[original]) and after[original].scope_reason != "default":
+            option = replace(option, scope=after[original].scope, scope_reason=after[original].scope_reason)
+        filed[entry.full_name] = entry if option is entry.option else replace(entry, option=option)
+    return filed
+
+
+def _filed(option: Option, group: WrittenGroup | None, is_cross_cutting: bool) -> Option:
+    if group:
+        option = replace(option, group=group.title)
+    if is_cross_cutting:
+        return replace(option, scope=CROSS_CUTTING, scope_reason="page")
+    if group and group.scope:
+        return replace(option, scope=group.scope, scope_reason="page")
+    return option
+
+
+def _original_of(entry: Entry, options: Mapping[str, Option]) -> str | None:
+    """The last of the options that an alias leads through."""
+    chain = [entry.full_name]
+    while (name := options[chain[-1]].alias_of) and name in options and name not in chain:
+        chain.append(name)
+    return chain[-1] if len(chain) > 1 else None
+
+
+def _follows(alias: Option, original: Option) -> bool:
+    """Whether nobody has declared the alias's scope, other than by declaring the option's."""
+    if alias.scope_reason in ("default", "usage"):
+        return True
+    return (alias.scope, alias.scope_reason) == (original.scope, original.scope_reason)

@@ -1,0 +1,323 @@
+"""Read any description as paragraphs, lists, examples and notices. Nothing is an error.
+
+Docutils reads valid reST on a page. This reads all else, and every description for the exports, which run without
+Sphinx. So it knows the few directives and tables of reST that writers put in plain comments.
+"""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from . import sentences
+
+_BULLET = re.compile(r"[-*+•] +(?=\S)")
+_NUMBER = re.compile(r"(\d{1,3})[.)] +(?=\S)")
+_ROW = re.compile(
+    r"""(?:["'`][^"'`]{0,40}["'`]|[\w.<>=+-]+)(?: \([^)]*\))?(?::| +(?:-{1,2}|=|->|=>|–|—)) +\S|\S+ {2,}\S"""
+)
+_ASIDE = re.compile(r"(?:NOTE|Note|NB|WARNING|Warning|Examples?|Default|See also)\b ?[:-]")
+_OPENS_SENTENCE = re.compile(r"(?:If|When|This|These|The|Set|Use|See|By|It|For|Only|Can|Valid|Possible|Defaults?)\b")
+_HANGING = re.compile(r" +[\w(`][^=\[\]{}]*")
+_MOST_NESTING = 6
+
+_VERSION_LABELS = {
+    "versionadded": "Added in version {}",
+    "versionchanged": "Changed in version {}",
+    "versionremoved": "Removed in version {}",
+    "deprecated": "Deprecated since version {}",
+}
+ADMONITIONS = ("attention", "caution", "danger", "error", "hint", "important", "note", "seealso", "tip", "warning")
+_CODE_DIRECTIVES = ("code", "code-block", "sourcecode")
+_NAMES = "|".join((*_VERSION_LABELS, *ADMONITIONS, *_CODE_DIRECTIVES))
+#: Directives that only lay text out. Any other might read a file, or change the page around it.
+_HARMLESS = rf"(?:{_NAMES}|admonition|list-table|rubric|table)::"
+_DIRECTIVE = re.compile(
+    rf"(?:\.\. +(?P<rst>{_NAMES})::|(?P<fence>`{{3,}}|:{{3,}})\{{(?P<myst>{_NAMES})\}})(?P<rest>.*)"
+)
+_AFTER_SENTENCE = re.compile(rf"(?<=[\w)`][.!?]) +(?=\.\. (?:{_NAMES})::)")
+_AFTER_LINE = re.compile(rf"(?<=[^\n])\n(?= *\.\. (?:{_NAMES})::)")
+_VERSION = re.compile(r"v?\d\S*|[A-Za-z]\S*\d\S*|next\b")
+_DIRECTIVE_OPTIONS = re.compile(r"\A(?::[\w-]+:.*\n)+")
+_SIMPLE_BORDER = re.compile(r"={2,}(?: +={2,})+")
+_GRID_BORDER = re.compile(r"\+(?:[-=]+\+)+")
+_RST_BLOCK = re.compile(rf"(?m)^ *(?:\.\. {_HARMLESS}|{_SIMPLE_BORDER.pattern}$|{_GRID_BORDER.pattern}$)|::\n\n +\S")
+_RST_INLINE = re.compile(r"(?<!`)``[^`]+``(?!`)|:\w+:`")
+_EMPHASIS = re.compile(r"(?<!\S)(\*\*?)\w[^*`]*(?<=\S)\1(?![\w*])")
+#: Other directives, labels and citations; and the roles and options that act on the build or can warn.
+_NOT_INERT = re.compile(
+    rf"(?<!\.)\.\.\s+(?!{_HARMLESS}|_[^:\n]+: +https?:)|\]_|```|(?<!\S)__ "
+    r"|(?i::(?:download|raw|math|index|numref|eq|name|dedent|emphasize-lines):)"
+)
+#: reST would drop the backslash of `C:\new`, and take the first word of an explanation for the version.
+_MISREAD = re.compile(rf"\\\w|(?:{'|'.join(_VERSION_LABELS)}):: +(?!{_VERSION.pattern})\S")
+_FENCED = re.compile(r"(?ms)^(?P<margin> *)```(?P<language>\w*)\n(?P<code>.+?)\n(?P=margin)```$")
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Running text."""
+
+    #: More than one where the writer's line breaks mean something.
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class Notice(Paragraph):
+    """A directive such as `versionadded` or `note`. Its `lines` say the same in plain words."""
+
+    directive: str
+    version: str
+    #: The lines of its first paragraph. Any more of its content follows it.
+    said: list[str]
+
+
+@dataclass(frozen=True)
+class Example:
+    """Text that is shown as it stands."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A bulleted or numbered list."""
+
+    items: list[list[Block]]
+    #: The first number of a numbered list.
+    start: int | None = None
+
+
+Block = Paragraph | Example | Listing
+
+
+def blocks(text: str, depth: int = 0) -> list[Block]:
+    """The blocks of a text. `depth` counts the lists and indented parts around it."""
+    if depth > _MOST_NESTING:
+        return [Example(text)]
+    lines = set_apart(textwrap.dedent(text)).split("\n")
+    found: list[Block] = []
+    start = 0
+    while start < len(lines):
+        read, start = _read_at(lines, start, depth)
+        found += read
+    return found
+
+
+def first_sentence(text: str) -> str:
+    """The first sentence that says something of the option. Of its markup, only code and roles are left."""
+    paragraphs = [block for block in blocks(text) if type(block) is Paragraph]
+    return sentences.first(line for paragraph in paragraphs for line in paragraph.lines)
+
+
+def _read_at(lines: list[str], start: int, depth: int) -> tuple[list[Block], int]:
+    """What begins at the line `start`, and the index of the line after it."""
+    line = lines[start]
+    if not line.strip():
+        return [], start + 1
+    if head := _DIRECTIVE.fullmatch(line):
+        content, end = _content(lines, start + 1, head["fence"])
+        return _directive(head["rst"] or head["myst"], head["rest"].strip(), content, depth), end
+    if table_end := _table_end(lines, start):
+        return [Example("\n".join(lines[start:table_end]))], table_end
+    return _read_plain_at(lines, start, depth)
+
+
+def _directive(name: str, argument: str, content: str, depth: int) -> list[Block]:
+    """Return the blocks of a version note, an admonition or a code block."""
+    if name in _CODE_DIRECTIVES:
+        return [Example(_DIRECTIVE_OPTIONS.sub("", content).strip("\n"))]
+    version = ""
+    label = name.removeprefix("version").replace("seealso", "see also").capitalize()
+    if name in _VERSION_LABELS and (found := _VERSION.match(argument)):
+        version = found[0]
+        label = _VERSION_LABELS[name].format(version)
+    body = blocks(f"{argument.removeprefix(version).strip()}\n{content}".strip("\n"), depth + 1)
+    if not body or type(body[0]) is not Paragraph:
+        return [Notice([f"{label}."], name, version, []), *body]
+    opening, *others = body[0].lines
+    return [Notice([f"{label}: {opening}", *others], name, version, body[0].lines), *body[1:]]
+
+
+def _read_plain_at(lines: list[str], start: int, depth: int) -> tuple[list[Block], int]:
+    line = lines[start]
+    if line in ("```", "```python") and "```" in lines[start + 2 :]:
+        closing = lines.index("```", start + 2)
+        return [Example("\n".join(lines[start + 1 : closing]))], closing + 1
+    if line.startswith(">>>"):
+        end = _end_of_run(lines, start, lambda line: bool(line.strip()))
+        return [Example("\n".join(lines[start:end]))], end
+    if line.startswith(" "):
+        end = _end_of_run(lines, start, _is_indented_or_empty)
+        return _indented(lines[start:end], depth), end
+    if _starts_list(lines, start):
+        listing, end = _listing(lines, start, depth)
+        return [listing], end
+    end = _paragraph_end(lines, start)
+    return [Paragraph(_joined(lines[start:end]))], end
+
+
+def _end_of_run(lines: list[str], start: int, belongs: Callable[[str], bool]) -> int:
+    end = start
+    while end < len(lines) and belongs(lines[end]):
+        end += 1
+    return end
+
+
+def _is_indented_or_empty(line: str) -> bool:
+    return not line or line.startswith(" ")
+
+
+def _indented(lines: list[str], depth: int) -> list[Block]:
+    """An indented part is an example, unless it is a list."""
+    text = textwrap.dedent("\n".join(lines)).strip("\n")
+    if _starts_list(text.split("\n"), 0):
+        return blocks(text, depth + 1)
+    return [Example(text)]
+
+
+def _starts_list(lines: list[str], start: int) -> bool:
+    return _starts_bullets(lines, start) or _starts_numbers(lines, start)
+
+
+def _starts_bullets(lines: list[str], start: int) -> bool:
+    if not _BULLET.match(lines[start]):
+        return False
+    # A lone dash inside a sentence is punctuation that happened to wrap.
+    follows_break = start == 0 or not lines[start - 1].strip() or lines[start - 1].endswith((":", "."))
+    return follows_break or any(_BULLET.match(line) for line in lines[start + 1 : start + 8])
+
+
+def _starts_numbers(lines: list[str], start: int) -> bool:
+    """A number opens a list only if the next one follows soon."""
+    first = _NUMBER.match(lines[start])
+    if first is None:
+        return False
+    for line in lines[start + 1 : start + 12]:
+        if second := _NUMBER.match(line):
+            return int(second[1]) == int(first[1]) + 1
+    return False
+
+
+def _listing(lines: list[str], start: int, depth: int) -> tuple[Listing, int]:
+    numbered = _NUMBER.match(lines[start])
+    first_number = int(numbered[1]) if numbered else None
+    pattern = _NUMBER if numbered else _BULLET
+    items: list[list[str]] = []
+    end = start
+    while end < len(lines):
+        line = lines[end]
+        if marker := pattern.match(line):
+            if first_number is not None and int(marker[1]) != first_number + len(items):
+                break
+            items.append([line[marker.end() :]])
+        elif _is_indented_or_empty(line) or _is_wrapped(lines[end - 1], line):
+            items[-1].append(line)
+        else:
+            break
+        end += 1
+    return Listing([_item(item, depth) for item in items], first_number), end
+
+
+def _item(lines: list[str], depth: int) -> list[Block]:
+    rest = textwrap.dedent("\n".join(lines[1:]))
+    return blocks(f"{lines[0]}\n{rest}", depth + 1)
+
+
+def _is_wrapped(previous: str, line: str) -> bool:
+    return len(previous) > 55 and not previous.endswith((".", ":")) and not _ASIDE.match(line) and not _ROW.match(line)
+
+
+def _paragraph_end(lines: list[str], start: int) -> int:
+    for index in range(start + 1, len(lines)):
+        line = lines[index]
+        if not line.strip() or line.startswith((">>>", "```")) or _starts_list(lines, index):
+            return index
+        if line.startswith(" ") and not _hangs_from(lines[index - 1], line):
+            return index
+    return len(lines)
+
+
+def _hangs_from(previous: str, line: str) -> bool:
+    """Whether an indented line carries on a sentence, rather than beginning an example."""
+    text = line.lstrip()
+    is_prose = _HANGING.fullmatch(line) and not _ROW.match(text) and " " in line.strip()
+    if not is_prose:
+        return False
+    return previous.startswith(" ") or _is_wrapped(previous, text)
+
+
+def _joined(lines: list[str]) -> list[str]:
+    """Undo the wrapping, but keep the breaks between rows and before what starts afresh."""
+    rows = [line for line in lines if _ROW.match(line)]
+    is_table = len(rows) > 1
+    width = max(map(len, lines))
+    joined = [lines[0]]
+    for previous, line in pairwise(lines):
+        if _starts_afresh(previous, line) or (is_table and _borders_row(previous, line, width)):
+            joined.append(line)
+        else:
+            joined[-1] += f" {line.lstrip()}"
+    return joined
+
+
+def _starts_afresh(previous: str, line: str) -> bool:
+    if _ASIDE.match(line) or _NUMBER.match(line):
+        return True
+    # Without a full stop, the break is all that parts the two sentences.
+    return bool(_OPENS_SENTENCE.match(line)) and not previous.endswith((".", ",", "!", "?"))
+
+
+def _borders_row(previous: str, line: str, width: int) -> bool:
+    """Whether a row of a table begins or ends between the two lines."""
+    if _ROW.match(line):
+        return True
+    had_room = len(previous) + len(line.split()[0]) < width - 10
+    return bool(_ROW.match(previous)) and had_room and line[0].isupper()
+
+
+def is_plainly_rst(text: str) -> bool:
+    """Whether a text that nobody declared to be reST was written as that, and is harmless when read so."""
+    has_rst_emphasis = _RST_INLINE.search(text) and _EMPHASIS.search(text)
+    if not _RST_BLOCK.search(text) and not has_rst_emphasis:
+        return False
+    return not _NOT_INERT.search(without_fences(text)) and not _MISREAD.search(_RST_INLINE.sub("", text))
+
+
+def without_fences(text: str) -> str:
+    """The text with a code block of reST for each one of Markdown, as writers do mix the two."""
+    return _FENCED.sub(_as_code_block, text)
+
+
+def _as_code_block(fenced: re.Match[str]) -> str:
+    code = textwrap.indent(fenced["code"], "   ")
+    return f"{fenced['margin']}.. code-block:: {fenced['language'] or 'none'}\n\n{code}\n"
+
+
+def set_apart(text: str) -> str:
+    """Put an empty line before each directive that lacks one, or it would pass for part of a paragraph."""
+    if ".. " not in text:
+        return text
+    return _AFTER_LINE.sub("\n\n", _AFTER_SENTENCE.sub("\n", text))
+
+
+def _table_end(lines: list[str], start: int) -> int | None:
+    """The index of the line after the table that begins at a line, if one does."""
+    for border in (_SIMPLE_BORDER, _GRID_BORDER):
+        if border.fullmatch(lines[start]):
+            ends = (end for end in range(start + 2, len(lines) + 1) if border.fullmatch(lines[end - 1]))
+            return next((end for end in ends if end == len(lines) or not lines[end]), None)
+    return None
+
+
+def _content(lines: list[str], start: int, fence: str | None) -> tuple[str, int]:
+    if fence and fence in lines[start:]:
+        closing = lines.index(fence, start)
+        return "\n".join(lines[start:closing]), closing + 1
+    end = start
+    while end < len(lines) and lines[end][:1] in ("", " "):
+        end += 1
+    return textwrap.dedent("\n".join(lines[start:end])), end

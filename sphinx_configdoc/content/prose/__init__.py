@@ -1,1 +1,0 @@
-"""Read the structure of a description."""

@@ -1,0 +1,1 @@
+"""Give entries their anchors, choose one link target for each name, and make the links."""
