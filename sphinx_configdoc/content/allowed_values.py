@@ -15,7 +15,7 @@ _COLLECTION = re.compile(r"(?i)(?:Optional\[)?(?:\w+\.)*(?:list|tuple|set|frozen
 
 
 def limits(option: Option, _: Translate) -> Phrase:
-    """The option's bounds, length and pattern: "From 1 to 64"."""
+    """Return the option's bounds, length and pattern: "From 1 to 64"."""
     constraints = option.constraints
     clauses = [_bounds(constraints, _), _length(option, _)]
     if "multiple_of" in constraints:
@@ -29,7 +29,7 @@ def limits(option: Option, _: Translate) -> Phrase:
 
 
 def described_choices(option: Option, _: Translate) -> list[Phrase]:
-    """Each choice with what it means, or nothing if none has a description."""
+    """Return each choice with what it means, or nothing if none has a description."""
     if not any(option.choice_descriptions):
         return []
     descriptions = dict(enumerate(option.choice_descriptions))

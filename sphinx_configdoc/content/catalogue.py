@@ -25,11 +25,11 @@ class Catalogue:
         self._item_fields = [entry for entry in self.entries if "[]." in entry.option.name]
 
     def named(self, name: str) -> list[Entry]:
-        """The options that have just this name, key or full name."""
+        """Return the options that have just this name, key or full name."""
         return self._by_name.get(name, [])
 
     def find(self, patterns: Sequence[str], complain: Complain, where: str) -> list[Entry]:
-        """The matches in the order of the patterns. The name of a nested class stands for all its options."""
+        """Return the matches in the order of the patterns. The name of a nested class stands for all its options."""
         found: dict[str, Entry] = {}
         for pattern in patterns:
             matches = self._matching(pattern)
@@ -57,7 +57,7 @@ class Catalogue:
         return [entry for entry in self.entries if _fits(entry, [pattern])]
 
     def _members(self, options: Mapping[str, Any], complain: Complain) -> list[Entry]:
-        """What `:members:` and `:exclude-members:` leave, in the order of the source."""
+        """Return what `:members:` and `:exclude-members:` leave, in the order of the source."""
         included = self.entries
         if options.get("members"):
             included = self.find(options["members"], complain, ":members:")
@@ -67,7 +67,7 @@ class Catalogue:
 
 
 def _fits(entry: Entry, patterns: Sequence[str]) -> bool:
-    """Whether any of the names or globs fits the option, or the class or list that holds it."""
+    """Tell whether any of the names or globs fits the option, or the class or list that holds it."""
     globs = [pattern + ending for pattern in patterns for ending in ("", ".*", "[].*")]
     return entry.matches([*patterns, *(glob.replace("[]", "[[]]") for glob in globs)])
 
@@ -97,19 +97,19 @@ class Declared:
         self.owners = {entry.full_name.rpartition(".")[0] for entry in self.entries}
 
     def named(self, name: str) -> list[Entry]:
-        """The options of that name. A page may join the parts of a nested name as users do: `broker_url`."""
+        """Return the options of that name. A page may join the parts of a nested name as users do: `broker_url`."""
         return self._by_name.get(name) or self._by_words.get(_words(name), [])
 
     def set_by(self, name: str) -> list[Entry]:
-        """The options that a variable or a flag sets."""
+        """Return the options that a variable or a flag sets."""
         return self._by_setter.get(name, [])
 
     def is_section(self, name: str) -> bool:
-        """Whether options are nested under that name, as `db.host` is under `db`."""
+        """Tell whether options are nested under that name, as `db.host` is under `db`."""
         return name in self._sections
 
     def suggestion(self, name: str) -> str:
-        """A "did you mean" for a name that no option has."""
+        """Return a "did you mean" for a name that no option has."""
         return did_you_mean(name, self._by_name)
 
 

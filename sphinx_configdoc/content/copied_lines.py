@@ -18,7 +18,7 @@ _USUAL_TEXTS = {"True": ("1", "true"), "False": ("0", "false")}
 
 
 def python_line(entry: Entry, shows_value: bool = True) -> str | None:
-    """The statement that sets the option, if code can set it."""
+    """Return the statement that sets the option, if code can set it."""
     if entry.setter is None or (entry.repeats and not shows_value):
         return None
     before, after = entry.setter
@@ -27,7 +27,7 @@ def python_line(entry: Entry, shows_value: bool = True) -> str | None:
 
 
 def shell_line(entry: Entry, shows_value: bool = True) -> str | None:
-    """The flag or the variable that sets the option, if it has one."""
+    """Return the flag or the variable that sets the option, if it has one."""
     if entry.companions is None or (entry.companions and not shows_value):
         return None
     line = _known_shell_line(entry) if shows_value else None
@@ -50,7 +50,7 @@ def _known_shell_line(entry: Entry) -> str | None:
 
 
 def copied_value(entry: Entry) -> str | None:
-    """The literal that the lines set: a switch is flipped, and anything else gets its default or an example."""
+    """Return the literal that the lines set: a switch is flipped, and anything else gets its default or an example."""
     candidates = _candidates(entry)
     if _with_placeholder(entry) is None and not entry.flag_texts:
         return next(iter(candidates), None)
@@ -58,7 +58,7 @@ def copied_value(entry: Entry) -> str | None:
 
 
 def is_shell_name(name: str) -> bool:
-    """Whether a shell can assign a variable of this name."""
+    """Tell whether a shell can assign a variable of this name."""
     return name.isascii() and name.isidentifier()
 
 
@@ -73,7 +73,7 @@ def _candidates(entry: Entry) -> list[str]:
 
 
 def _named_values(entry: Entry) -> list[str]:
-    """The values that the source names for an option, with True first."""
+    """Return the values that the source names for an option, with True first."""
     option = entry.option
     named = [*option.examples, *entry.flag_texts]
     if _TAKES_PLAIN_VALUES.match(option.type or "str"):  # an enum's choices are not its members
@@ -84,7 +84,7 @@ def _named_values(entry: Entry) -> list[str]:
 
 
 def _shell_line_for(entry: Entry, value: str) -> str | None:
-    """A line that is known to give the value."""
+    """Return a line that is known to give the value."""
     for literal, argument in entry.flag_texts.items():
         if same_value(literal, value):
             return shlex.quote(argument)
@@ -98,7 +98,7 @@ def _shell_line_for(entry: Entry, value: str) -> str | None:
 
 
 def text_for(entry: Entry, variable: EnvVar, value: str) -> str | None:
-    """A text of the variable that is known to give the value with this literal."""
+    """Return a text of the variable that is known to give the value with this literal."""
     usual = _USUAL_TEXTS.get(value, ())
     singled_out = [text for text, result in variable.values.items() if same_value(result, value)]
     if singled_out:
@@ -111,7 +111,7 @@ def text_for(entry: Entry, variable: EnvVar, value: str) -> str | None:
 
 
 def _as_its_own_text(variable: EnvVar, value: str) -> str | None:
-    """Only a text that is used as it is can be told from the facts; a number may be scaled after it is read."""
+    """Return the value if it is a text that the variable passes on as it is. A number may be scaled once read."""
     text = value_of(value)
     if text is NO_LITERAL or not isinstance(text, str) or variable.other_text != "text":
         return None

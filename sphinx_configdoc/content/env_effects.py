@@ -18,7 +18,7 @@ _LONGEST_SHOWN_VALUE = 80
 
 
 def effect(option: Option, variable: EnvVar, _: Translate) -> Phrase:
-    """What to set the variable to, and what it overrides."""
+    """Return what to set the variable to, and what it overrides."""
     if _is_switch(variable):
         clauses = [fill(_("a yes-or-no word, such as {texts}"), texts=_either(_USUAL_SWITCH, _))]
     elif _is_one_outcome(variable):
@@ -37,7 +37,7 @@ def effect(option: Option, variable: EnvVar, _: Translate) -> Phrase:
 
 
 def what_to_set(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
-    """Whether the variable is needed, and its effect. Where that is not known, the code that reads it."""
+    """Return whether the variable is needed, then its effect, or else the code that reads it. It is never empty."""
     option = entry.option
     phrase = effect(option, variable, _) or _reading_code(option, variable, _)
     if not option.required:
@@ -48,7 +48,7 @@ def what_to_set(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
 
 
 def holds_text(option: Option) -> bool:
-    """Whether the option's type says that it is text, and no switch."""
+    """Tell whether the option's type says that it is text, and no switch."""
     type_text = option.type or ""
     return "str" in type_text and "bool" not in type_text
 
@@ -61,7 +61,7 @@ def _reading_code(option: Option, variable: EnvVar, _: Translate) -> Phrase:
 
 
 def _is_one_outcome(variable: EnvVar) -> bool:
-    """Whether the listed texts give what all others give."""
+    """Tell whether the listed texts give what all others give."""
     return set(variable.values.values()) == {variable.otherwise}
 
 
@@ -79,7 +79,7 @@ def _is_switch(variable: EnvVar) -> bool:
 
 
 def _texts_by_value(variable: EnvVar) -> dict[str, list[str]]:
-    """The texts that give each value. Of those that differ only in case, the first is kept."""
+    """Return the texts that give each value. Of those that differ only in case, the first is kept."""
     by_value: dict[str, list[str]] = {}
     for text, value in variable.values.items():
         texts = by_value.setdefault(value, [])

@@ -30,7 +30,7 @@ class Span:
 
     @property
     def shown(self) -> str:
-        """The text that a reader is to see: of a role, its title or the end of a `~name`."""
+        """Return the text that a reader is to see: of a role, its title or the end of a `~name`."""
         if self.kind != "role":
             return self.text
         if self.text.startswith("~"):
@@ -39,7 +39,7 @@ class Span:
 
 
 def spans(line: str) -> Iterator[Span]:
-    """The pieces of a line, in order."""
+    """Yield the pieces of a line, in order."""
     done = 0
     if "`" in line or "://" in line:
         for match in _INLINE.finditer(line):
@@ -52,7 +52,7 @@ def spans(line: str) -> Iterator[Span]:
 
 
 def _marked_span(match: re.Match[str]) -> tuple[Span, int]:
-    """The span that begins at a match, and where it ends."""
+    """Return the span that begins at a match, and where it ends."""
     if match["url"]:
         url = _without_punctuation(match["url"])
         return Span("url", url, url), match.start() + len(url)

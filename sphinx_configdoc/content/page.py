@@ -141,7 +141,7 @@ def _filed(option: Option, group: WrittenGroup | None, is_cross_cutting: bool) -
 
 
 def _original_of(entry: Entry, options: Mapping[str, Option]) -> str | None:
-    """The last of the options that an alias leads through."""
+    """Return the last of the options that an alias leads through."""
     chain = [entry.full_name]
     while (name := options[chain[-1]].alias_of) and name in options and name not in chain:
         chain.append(name)
@@ -149,7 +149,7 @@ def _original_of(entry: Entry, options: Mapping[str, Option]) -> str | None:
 
 
 def _follows(alias: Option, original: Option) -> bool:
-    """Whether nobody has declared the alias's scope, other than by declaring the option's."""
+    """Tell whether the alias takes its option's scope, as it does unless it declares another."""
     if alias.scope_reason in ("default", "usage"):
         return True
     return (alias.scope, alias.scope_reason) == (original.scope, original.scope_reason)

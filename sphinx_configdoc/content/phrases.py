@@ -36,7 +36,7 @@ Phrase = list[str | InlineCode]
 
 
 def fill(template: str, **parts: str | InlineCode | Phrase) -> Phrase:
-    """The template, with each `{name}` replaced by the part of that name."""
+    """Return the template, with each `{name}` replaced by the part of that name."""
     phrase: Phrase = []
     for index, piece in enumerate(re.split(r"\{(\w+)\}", template)):
         is_placeholder = index % 2 == 1
@@ -47,7 +47,7 @@ def fill(template: str, **parts: str | InlineCode | Phrase) -> Phrase:
 
 
 def join(items: Sequence[str | InlineCode | Phrase], separator: str = ", ") -> Phrase:
-    """The items as one phrase, with the separator between them."""
+    """Return the items as one phrase, with the separator between them."""
     phrase: Phrase = []
     for item in items:
         if phrase:
@@ -57,12 +57,12 @@ def join(items: Sequence[str | InlineCode | Phrase], separator: str = ", ") -> P
 
 
 def join_code(texts: Iterable[str]) -> Phrase:
-    """The texts as code, with commas between them."""
+    """Return the texts as code, with commas between them."""
     return join([InlineCode(text) for text in texts])
 
 
 def with_code(text: str) -> Phrase:
-    """Someone's text on one line, with what it has between backticks as code."""
+    """Return a user's text as a phrase on one line. What stands between backticks becomes code."""
     phrase: Phrase = []
     for span in spans(re.sub(r"\s*\n\s*", " ", text)):
         if span.kind in ("code", "role"):
@@ -73,7 +73,7 @@ def with_code(text: str) -> Phrase:
 
 
 def as_text(phrase: Phrase) -> str:
-    """The phrase without any markup."""
+    """Return the phrase without any markup."""
     return "".join(part if isinstance(part, str) else part.text for part in phrase)
 
 

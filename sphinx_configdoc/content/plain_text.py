@@ -95,7 +95,7 @@ Block = Paragraph | Example | Listing
 
 
 def blocks(text: str, depth: int = 0) -> list[Block]:
-    """The blocks of a text. `depth` counts the lists and indented parts around it."""
+    """Return the blocks of a text. `depth` counts the lists and indented parts around it."""
     if depth > _MOST_NESTING:
         return [Example(text)]
     lines = set_apart(textwrap.dedent(text)).split("\n")
@@ -108,13 +108,13 @@ def blocks(text: str, depth: int = 0) -> list[Block]:
 
 
 def first_sentence(text: str) -> str:
-    """The first sentence that says something of the option. Of its markup, only code and roles are left."""
+    """Return the first sentence that says something of the option. Of its markup, only code and roles are left."""
     paragraphs = [block for block in blocks(text) if type(block) is Paragraph]
     return sentences.first(line for paragraph in paragraphs for line in paragraph.lines)
 
 
 def _read_at(lines: list[str], start: int, depth: int) -> tuple[list[Block], int]:
-    """What begins at the line `start`, and the index of the line after it."""
+    """Return what begins at the line `start`, and the index of the line after it."""
     line = lines[start]
     if not line.strip():
         return [], start + 1
@@ -172,7 +172,7 @@ def _is_indented_or_empty(line: str) -> bool:
 
 
 def _indented(lines: list[str], depth: int) -> list[Block]:
-    """An indented part is an example, unless it is a list."""
+    """Return an indented part as a list if it is one, and else as an example."""
     text = textwrap.dedent("\n".join(lines)).strip("\n")
     if _starts_list(text.split("\n"), 0):
         return blocks(text, depth + 1)
@@ -192,7 +192,7 @@ def _starts_bullets(lines: list[str], start: int) -> bool:
 
 
 def _starts_numbers(lines: list[str], start: int) -> bool:
-    """A number opens a list only if the next one follows soon."""
+    """Tell whether a numbered list begins here. A number counts only if the next one follows soon."""
     first = _NUMBER.match(lines[start])
     if first is None:
         return False
@@ -242,7 +242,7 @@ def _paragraph_end(lines: list[str], start: int) -> int:
 
 
 def _hangs_from(previous: str, line: str) -> bool:
-    """Whether an indented line carries on a sentence, rather than beginning an example."""
+    """Tell whether an indented line carries on a sentence, rather than beginning an example."""
     text = line.lstrip()
     is_prose = _HANGING.fullmatch(line) and not _ROW.match(text) and " " in line.strip()
     if not is_prose:
@@ -272,7 +272,7 @@ def _starts_afresh(previous: str, line: str) -> bool:
 
 
 def _borders_row(previous: str, line: str, width: int) -> bool:
-    """Whether a row of a table begins or ends between the two lines."""
+    """Tell whether a row of a table begins or ends between the two lines."""
     if _ROW.match(line):
         return True
     had_room = len(previous) + len(line.split()[0]) < width - 10
@@ -280,7 +280,7 @@ def _borders_row(previous: str, line: str, width: int) -> bool:
 
 
 def is_plainly_rst(text: str) -> bool:
-    """Whether a text that nobody declared to be reST was written as that, and is harmless when read so."""
+    """Tell whether a plain comment was clearly written as reST, and can do no harm when parsed as that."""
     has_rst_emphasis = _RST_INLINE.search(text) and _EMPHASIS.search(text)
     if not _RST_BLOCK.search(text) and not has_rst_emphasis:
         return False
@@ -288,7 +288,7 @@ def is_plainly_rst(text: str) -> bool:
 
 
 def without_fences(text: str) -> str:
-    """The text with a code block of reST for each one of Markdown, as writers do mix the two."""
+    """Return the text with each fenced code block of Markdown turned into one of reST. Writers mix the two."""
     return _FENCED.sub(_as_code_block, text)
 
 
@@ -305,7 +305,7 @@ def set_apart(text: str) -> str:
 
 
 def _table_end(lines: list[str], start: int) -> int | None:
-    """The index of the line after the table that begins at a line, if one does."""
+    """Return the index of the line after the table that begins at a line, if one does."""
     for border in (_SIMPLE_BORDER, _GRID_BORDER):
         if border.fullmatch(lines[start]):
             ends = (end for end in range(start + 2, len(lines) + 1) if border.fullmatch(lines[end - 1]))

@@ -26,7 +26,7 @@ _REMOVAL_MARK = re.compile(r"[A-Z]\w+Warning(?:[.:]|$)")
 
 
 def first(lines: Iterable[str]) -> str:
-    """The first sentence of some lines of prose. A lone word such as "Experimental." keeps the next one with it."""
+    """Return the first sentence of some lines. A lone word such as "Experimental." keeps the next one with it."""
     found: list[str] = []
     for sentence in _sentences(lines):
         if _REMOVAL_MARK.match(sentence):

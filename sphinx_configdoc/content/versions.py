@@ -33,7 +33,7 @@ class Deprecation(NamedTuple):
 
 
 def versions_stated_in(text: str) -> list[StatedVersion]:
-    """The version directives of a description."""
+    """Return the version directives of a description."""
     return [StatedVersion(name, version) for name, version in _DIRECTIVE.findall(text)]
 
 
@@ -52,7 +52,7 @@ def history(entry: Entry, _: Translate) -> list[Phrase]:
 
 
 def deprecation(entry: Entry, message: str, _: Translate) -> Deprecation:
-    """The opening of a deprecation notice, and the rest. Together they are whole sentences."""
+    """Return the opening of a deprecation notice, and the rest. Together they are whole sentences."""
     opening = _("Deprecated")
     versions = [event.version for event in entry.history if event.kind == "deprecated"]
     if versions and not _NAMES_VERSION.match(message):
@@ -66,7 +66,7 @@ def deprecation(entry: Entry, message: str, _: Translate) -> Deprecation:
 
 
 def _events(entry: Entry) -> list[Event]:
-    """The version that the source gives wins over the history's."""
+    """Return the option's history. A version of addition in the source replaces the recorded one."""
     if not entry.option.added:
         return list(entry.history)
     later = [event for event in entry.history if event.kind not in ("added", "added_after")]
@@ -82,7 +82,7 @@ def _is_told_by(event: Event, directive: str, version: str) -> bool:
 
 
 def _plain(version: str) -> str:
-    """One spelling for `v5`, `5.0` and `5.0.0`."""
+    """Return one spelling for `v5`, `5.0` and `5.0.0`."""
     return re.sub(r"^v|(?:\.0)+$", "", version)
 
 

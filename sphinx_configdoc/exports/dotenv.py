@@ -26,7 +26,7 @@ _OPENING = (
 
 
 def _quoted(text: str) -> str | None:
-    """A spelling that both readers take as the text itself. Some texts have none."""
+    """Return the text quoted so that a shell and python-dotenv both read it unchanged, or None if it cannot be."""
     if re.fullmatch(r"[\w./:,@%+=-]*", text, re.ASCII):
         return text
     if not text.isprintable() or "${" in text or "\\" in text:  # python-dotenv expands these even in single quotes
@@ -75,7 +75,7 @@ def _allowed_values(entry: Entry) -> list[str]:
 
 
 def _companions(uses: list[Use]) -> list[str]:
-    """Setting one field of a nested model rebuilds the model, without the values that its parent gave the others."""
+    """Return notes on the other fields that are reset by setting this field of a nested model."""
     lines = []
     for entry, _ in uses:
         if entry.companions is None:
@@ -87,7 +87,7 @@ def _companions(uses: list[Use]) -> list[str]:
 
 
 def _text(entry: Entry, variable: EnvVar) -> str | None:
-    """A text that gives the default, else one that gives an example or a choice."""
+    """Return a text that gives the default, else one that gives an example or a choice."""
     if variable.name in entry.default_texts:
         return entry.default_texts[variable.name]
     has_default = entry.option.default not in (None, "None")
@@ -100,7 +100,7 @@ def _takes_any_text(entry: Entry, variable: EnvVar) -> bool:
 
 
 def _assignment(name: str, uses: list[Use]) -> list[str]:
-    """The variable, with a text only if that suits every option that it sets."""
+    """Return the variable, with a text only if that suits every option that it sets."""
     if not is_shell_name(name):
         return _comment(f"A shell cannot assign {name!r}.")
     first, *others = {_text(entry, variable) for entry, variable in uses}
@@ -112,7 +112,7 @@ def _assignment(name: str, uses: list[Use]) -> list[str]:
 
 
 def to_dotenv(reading: TargetInfo, private: bool) -> str:
-    """Every assignment is commented out: setting a variable, even to nothing, is not the same as leaving it unset."""
+    """Return a `.env.example`. Each assignment is commented out, since even an empty variable is a set one."""
     heading = _comment(_OPENING.format(target=reading.target, placeholder=PLACEHOLDER))
     lines = []
     for name, uses in uses_by_variable(reading.listed(private)).items():

@@ -30,13 +30,13 @@ def _line_start(line: str) -> str:
 
 
 def _fence(text: str, least: int) -> str:
-    """More backticks than the text has in a row."""
+    """Return a run of backticks that is longer than any in the text."""
     longest = max(map(len, re.findall("`+", text)), default=0)
     return "`" * max(least, longest + 1)
 
 
 def code(text: str) -> str:
-    """The text as inline code."""
+    """Return the text as inline code."""
     fence = _fence(text, 1)
     line = " ".join(text.splitlines())
     if "`" in line:
@@ -45,19 +45,19 @@ def code(text: str) -> str:
 
 
 def code_block(text: str, language: str = "") -> str:
-    """The text as a fenced block."""
+    """Return the text as a fenced block."""
     fence = _fence(text, 3)
     return f"{fence}{language}\n{text}\n{fence}"
 
 
 def phrase(parts: Phrase) -> str:
-    """A phrase as inline Markdown."""
+    """Return a phrase as inline Markdown."""
     text = "".join(code(part.text) if isinstance(part, InlineCode) else escape(part) for part in parts)
     return " ".join(text.splitlines())
 
 
 def prose_line(line: str) -> str:
-    """One line of a description as inline Markdown."""
+    """Return one line of a description as inline Markdown."""
     return "".join(map(_span, inline.spans(line)))
 
 

@@ -17,7 +17,7 @@ _LEFT_OUT = ("default", "variable", "names", "readers", "history", "tags")
 
 
 def to_table(reading: TargetInfo, private: bool) -> str:
-    """A row for each option. A column that would be empty is left out."""
+    """Return a row for each option. A column that would be empty is left out."""
     rows = [_cells(entry) for entry in reading.listed(private)]
     columns = [index for index in range(len(_TITLES)) if index == 0 or any(row[index] for row in rows)]
     lines = []
@@ -64,7 +64,7 @@ def _description(content: EntryContent) -> Iterator[str]:
 
 
 def _flattened(block: plain_text.Block) -> str:
-    """A cell holds no blocks."""
+    """Return a block on one line, as a cell needs it."""
     if isinstance(block, plain_text.Paragraph):
         return " ".join(map(markdown.prose_line, block.lines))
     if isinstance(block, plain_text.Example):

@@ -42,7 +42,7 @@ def read_text(path: Path) -> str:
 
 
 def lines_of(text: str) -> list[str]:
-    """The lines with their ends. Unlike `splitlines`, this breaks only where Markdown does."""
+    """Return the lines with their ends. Unlike `splitlines`, this breaks only where Markdown does."""
     return _LINE.findall(text)
 
 

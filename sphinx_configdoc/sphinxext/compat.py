@@ -32,7 +32,7 @@ class DomainTable(NamedTuple):
     name: str
 
     def rows(self, env: BuildEnvironment) -> dict[Any, Any]:
-        """The dict itself, to read or to change."""
+        """Return the dict itself, to read or to change."""
         rows: dict[Any, Any] = env.get_domain(self.domain).data.setdefault(self.name, {})
         return rows
 
@@ -51,12 +51,12 @@ INDEX_LINES = DomainTable("index", "entries")
 
 
 def python_object_row(docname: str, anchor: str, object_type: str) -> object:
-    """A row for `PYTHON_OBJECTS`."""
+    """Return a row for `PYTHON_OBJECTS`."""
     return python_domain.ObjectEntry(docname, anchor, object_type, False)
 
 
 def python_module_row(docname: str, anchor: str) -> object:
-    """A row for `PYTHON_MODULES`."""
+    """Return a row for `PYTHON_MODULES`."""
     return python_domain.ModuleEntry(docname, anchor, "", "", False)
 
 
@@ -70,7 +70,7 @@ class StandardDirective(NamedTuple):
 
 
 def standard_directive(env: BuildEnvironment, name: str) -> StandardDirective | None:
-    """The facts of `confval`, or of a directive made by `add_object_type` or `add_crossref_type`."""
+    """Return the facts of `confval`, or of a directive made by `add_object_type` or `add_crossref_type`."""
     directive: Any = env.get_domain("std").directives.get(name)
     if not isinstance(directive, type):
         return None
@@ -84,31 +84,31 @@ def standard_directive(env: BuildEnvironment, name: str) -> StandardDirective | 
 
 
 def values_in_conf_file(config: Config) -> dict[str, Any]:
-    """All that conf.py binds, whether or not it is a setting, and whether or not `-D` overrides it."""
+    """Return all that conf.py binds, whether or not it is a setting, and whether or not `-D` overrides it."""
     return config._raw_config
 
 
 def output_format(env: BuildEnvironment) -> str:
-    """The format that the builder writes, such as "html" or "latex"."""
+    """Return the format that the builder writes, such as "html" or "latex"."""
     builder = getattr(env, "_builder_cls", None) or env.app.builder  # Sphinx 9 deprecates `app`
     return str(builder.format)
 
 
 def preferred_id(env: BuildEnvironment, prefix: str, name: str) -> str:
-    """The id that Sphinx gives a name when nothing on the page is in its way."""
+    """Return the id that Sphinx gives a name when nothing on the page is in its way."""
     blank_page = SimpleNamespace(ids={}, settings=SimpleNamespace(id_prefix=""))
     return make_id(env, cast(nodes.document, blank_page), prefix, name)
 
 
 def saved_doctree(env: BuildEnvironment, docname: str) -> nodes.document:
-    """A page as it was read."""
+    """Return a page as it was read."""
     # Not env.get_doctree: it keeps a copy of each, which Sphinx 7.2 saves and serves stale in the next build.
     doctree: nodes.document = pickle.loads(Path(env.doctreedir, f"{docname}.doctree").read_bytes())
     return doctree
 
 
 def parse_annotation(text: str, env: BuildEnvironment) -> list[nodes.Node]:
-    """A type with its links, as the Python domain shows it."""
+    """Return a type with its links, as the Python domain shows it."""
     return python_domain._parse_annotation(text, env)  # type: ignore[attr-defined,unused-ignore]
 
 

@@ -16,18 +16,18 @@ class EntryBlock(nodes.container):
 
     @property
     def index_lines(self) -> list[IndexLine]:
-        """What the entry adds to the general index."""
+        """Return what the entry adds to the general index."""
         lines: list[IndexLine] = cast(addnodes.index, self[0])["entries"]
         return lines
 
     @property
     def description(self) -> addnodes.desc:
-        """The entry as a Sphinx object."""
+        """Return the entry as a Sphinx object."""
         return cast(addnodes.desc, self[1])
 
     @property
     def signature(self) -> addnodes.desc_signature:
-        """The line with the name, the type and the value."""
+        """Return the line with the name, the type and the value."""
         return cast(addnodes.desc_signature, self.description[0])
 
 
@@ -66,7 +66,7 @@ class PendingList(nodes.General, nodes.Element):
 
 
 def new_holder(document: nodes.document) -> nodes.Element:
-    """An element for a parser to fill, which is no part of the page."""
+    """Return an element for a parser to fill, which is no part of the page."""
     holder = nodes.Element()
     holder.document = document
     return holder

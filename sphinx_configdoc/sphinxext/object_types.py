@@ -42,15 +42,15 @@ class ObjectType(ABC):
 
     @property
     def uses_full_names(self) -> bool:
-        """Whether an entry is named as a member of its module."""
+        """Tell whether an entry is named as a member of its module."""
         return False
 
     def name_of(self, entry: Entry) -> str:
-        """What a writer would give the type's own directive."""
+        """Return the name that a writer would give the type's own directive."""
         return (self.prefix or "") + entry.shown_name
 
     def label_of(self, entry: Entry) -> str:
-        """The name by which readers know the entry."""
+        """Return the name by which readers know the entry."""
         return entry.shown_name if self.uses_full_names else self.name_of(entry)
 
     def key(self, name: str) -> ObjectKey:
@@ -58,37 +58,37 @@ class ObjectType(ABC):
         return self.domain, self.name, name
 
     def new_description(self) -> addnodes.desc:
-        """An empty description of an object of this type."""
+        """Return an empty description of an object of this type."""
         classes = [self.domain, self.name]
         return addnodes.desc(domain=self.domain, objtype=self.name, desctype=self.name, classes=classes)
 
     def link_text(self, label: str) -> nodes.literal:
-        """The text of a link, styled as the role styles it."""
+        """Return the text of a link, styled as the role styles it."""
         return nodes.literal(label, label, classes=["xref", self.domain, f"{self.domain}-{self.role}"])
 
     @abstractmethod
     def new_signature(self, env: BuildEnvironment, entry: Entry, in_contents: bool) -> Signed:
-        """The start of the entry's signature."""
+        """Return the start of the entry's signature."""
 
     @abstractmethod
     def described_name(self, description: addnodes.desc) -> str | None:
-        """The name of what another directive's description is about, if an entry of this type could be that."""
+        """Return the name of the object that another directive describes, if it could be of this type."""
 
     @abstractmethod
     def preferred_id(self, env: BuildEnvironment, name: str) -> str:
-        """An object's id when nothing on the page is in its way."""
+        """Return an object's id when nothing on the page is in its way."""
 
     @abstractmethod
     def index_lines(self, env: BuildEnvironment, entry: Entry, name: str, anchor: str) -> list[IndexLine]:
-        """What the entry adds to the general index."""
+        """Return what the entry adds to the general index."""
 
     @abstractmethod
     def registration(self, name: str, docname: str, anchor: str) -> Registration:
-        """The row that leads links and `objects.inv` to an object. It begins with the page and the anchor."""
+        """Return the row that leads links and `objects.inv` to an object. It begins with the page and the anchor."""
 
     @abstractmethod
     def is_registered(self, env: BuildEnvironment, name: str) -> bool:
-        """Whether any directive has registered an object of that name."""
+        """Tell whether any directive has registered an object of that name."""
 
 
 class PythonData(ObjectType):
@@ -96,17 +96,17 @@ class PythonData(ObjectType):
 
     @property
     def uses_full_names(self) -> bool:
-        """True unless a prefix stands in place of the module."""
+        """Tell whether no prefix stands in place of the module."""
         return self.prefix is None
 
     def name_of(self, entry: Entry) -> str:
-        """The dotted name, unless there is a prefix."""
+        """Return the dotted name, unless there is a prefix."""
         if self.uses_full_names:
             return entry.full_name.removeprefix(".")  # an undeclared option may have no module
         return super().name_of(entry)
 
     def new_signature(self, env: BuildEnvironment, entry: Entry, in_contents: bool) -> Signed:
-        """The option's name, after the prefix or the name of its class or module."""
+        """Return the option's name, after the prefix or the name of its class or module."""
         name = self.name_of(entry)
         shown = entry.shown_name
         if self.uses_full_names and entry.module:
@@ -127,7 +127,7 @@ class PythonData(ObjectType):
         return signature, name
 
     def described_name(self, description: addnodes.desc) -> str | None:
-        """The dotted name of any Python object, since autodoc calls an option of a class an attribute."""
+        """Return the dotted name of any Python object, since autodoc calls an option of a class an attribute."""
         if description.get("domain") != self.domain:
             return None
         signature = cast(nodes.Element, description[0])
@@ -135,11 +135,11 @@ class PythonData(ObjectType):
         return ".".join(part for part in parts if part)
 
     def preferred_id(self, env: BuildEnvironment, name: str) -> str:
-        """The name itself, as far as an id can hold it."""
+        """Return the name itself, as far as an id can hold it."""
         return compat.preferred_id(env, "", name)
 
     def index_lines(self, env: BuildEnvironment, entry: Entry, name: str, anchor: str) -> list[IndexLine]:
-        """The name, and the module that holds it."""
+        """Return the name, and the module that holds it."""
         if self.uses_full_names and entry.module:
             text = sphinx_words("%s (in module %s)") % (entry.option.key or entry.qualname, entry.module)
         else:
@@ -147,11 +147,11 @@ class PythonData(ObjectType):
         return [("single", text, anchor, "", None)]
 
     def registration(self, name: str, docname: str, anchor: str) -> Registration:
-        """A row among the Python domain's objects."""
+        """Return a row among the Python domain's objects."""
         return compat.PYTHON_OBJECTS, name, compat.python_object_row(docname, anchor, self.name)
 
     def is_registered(self, env: BuildEnvironment, name: str) -> bool:
-        """Whether the Python domain knows the dotted name."""
+        """Tell whether the Python domain knows the dotted name."""
         return name in compat.PYTHON_OBJECTS.rows(env)
 
 
@@ -172,7 +172,7 @@ class StandardType(ObjectType):
     """`confval`, or a type that a project adds with `add_object_type` or `add_crossref_type`."""
 
     def new_signature(self, env: BuildEnvironment, entry: Entry, in_contents: bool) -> Signed:
-        """The name, as the project's own `parse_node` shows it if there is one."""
+        """Return the name, as the project's own `parse_node` shows it if there is one."""
         written = self.name_of(entry)
         signature, name = self._parsed(env, written)
         signature["fullname"] = name
@@ -188,17 +188,17 @@ class StandardType(ObjectType):
         return addnodes.desc_signature(written, "", addnodes.desc_name(written, written)), written
 
     def described_name(self, description: addnodes.desc) -> str | None:
-        """The name in the first signature of a description of this very type."""
+        """Return the name in the first signature of a description of this very type."""
         if (description.get("domain"), description.get("objtype")) != (self.domain, self.name):
             return None
         return "".join(part.astext() for part in description[0].findall(addnodes.desc_name))
 
     def preferred_id(self, env: BuildEnvironment, name: str) -> str:
-        """The name after that of the type."""
+        """Return the name after that of the type."""
         return compat.preferred_id(env, self._directive(env).id_prefix, name)
 
     def index_lines(self, env: BuildEnvironment, entry: Entry, name: str, anchor: str) -> list[IndexLine]:
-        """The type's template, filled in, if it has one."""
+        """Return the type's template, filled in, if it has one."""
         template = self._directive(env).index_template
         if not template:
             return []
@@ -208,11 +208,11 @@ class StandardType(ObjectType):
         return [(kind.strip(), text.strip() % (name,), anchor, "", None)]
 
     def registration(self, name: str, docname: str, anchor: str) -> Registration:
-        """A row among the standard domain's objects."""
+        """Return a row among the standard domain's objects."""
         return compat.STANDARD_OBJECTS, (self.name, name), (docname, anchor)
 
     def is_registered(self, env: BuildEnvironment, name: str) -> bool:
-        """Whether the standard domain knows an object of this type by the name."""
+        """Tell whether the standard domain knows an object of this type by the name."""
         return (self.name, name) in compat.STANDARD_OBJECTS.rows(env)
 
     def _directive(self, env: BuildEnvironment) -> compat.StandardDirective:
@@ -225,7 +225,7 @@ PYTHON_DATA = PythonData(domain="py", name="data", role="data")
 
 
 def object_type_named(env: BuildEnvironment, written: str) -> ObjectType:
-    """The type that a writer names, with or without its domain."""
+    """Return the type that a writer names, with or without its domain."""
     known = _known_types(env)
     for object_type in reversed(known.values()):  # a project's own `data` comes before Python's
         if written in (object_type.name, f"{object_type.domain}:{object_type.name}"):

@@ -14,12 +14,12 @@ _translate = get_translation(CATALOG)
 
 
 def _(message: str) -> str:
-    """The message in the project's language."""
+    """Return the message in the project's language."""
     return str(_translate(message))
 
 
 def load_catalogs(app: Sphinx, config: Config) -> None:
-    """A project translates the words in its own `locale_dirs`."""
+    """Load the translations in the project's `locale_dirs`."""
     for folder in config.locale_dirs:
         locale_dir = Path(app.srcdir, folder)
         messages = locale_dir / config.language / "LC_MESSAGES"

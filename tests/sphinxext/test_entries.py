@@ -259,6 +259,6 @@ def test_a_fault_in_the_source_is_reported_once_at_its_own_line(site):
 
 
 def test_a_mistyped_setting_is_reported_at_its_line(site):
-    build = site.configure(markup="rest", hide_value=["x"]).page(".. configdoc:: cfg", SHOP)
+    build = site.configure(markup="rest", serch_paths=["x"]).page(".. configdoc:: cfg", SHOP)
     assert [warning.split(": WARNING")[0] for warning in build.warnings] == ["docs/conf.py:6", "docs/conf.py:7"]
     assert "age" in build.outline()

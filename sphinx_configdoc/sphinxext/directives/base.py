@@ -43,18 +43,18 @@ class Directive(SphinxDirective):
 
     @property
     def store(self) -> Store:
-        """The records of the build."""
+        """Return the records of the build."""
         return Store.of(self.env)
 
     @property
     def where(self) -> FileLine:
-        """The directive's first line."""
+        """Return the directive's first line."""
         source, line = self.get_source_info()
         return FileLine(str(source), line or self.lineno)
 
     @property
     def current_module(self) -> str | None:
-        """The module that `currentmodule` or one of its kin has set."""
+        """Return the module that `currentmodule` or one of its kin has set."""
         module: str | None = self.env.ref_context.get("py:module")
         return module
 
@@ -67,7 +67,7 @@ class Directive(SphinxDirective):
         warn(Problem(code, message, *line_of_option(self.where, option)))
 
     def choice(self, what: str, given: str | None, allowed: Sequence[str]) -> str | None:
-        """The value if it is allowed. Checked here because docutils would drop the whole directive."""
+        """Return the value if it is allowed, and else warn. A check by docutils would drop the whole directive."""
         if given is None or given in allowed:
             return given
         hint = did_you_mean(given, allowed) or f"; use {' or '.join(map(repr, allowed))}"
@@ -75,14 +75,14 @@ class Directive(SphinxDirective):
         return None
 
     def body(self) -> list[nodes.Node]:
-        """The directive's content, in the markup of the page. The list follows any change to its nodes' parent."""
+        """Parse the content in the markup of the page. The list follows any change to its nodes' parent."""
         holder = new_holder(self.state.document)
         if self.content:
             self.state.nested_parse(self.content, self.content_offset, holder)
         return holder.children
 
     def readings(self) -> list[TargetInfo]:
-        """The targets in the argument, or else the current module."""
+        """Return the targets in the argument, or else the current module."""
         written = self.arguments[0] if self.arguments else self.current_module
         targets = split_targets(written or "")
         if not targets:
@@ -102,7 +102,7 @@ class Directive(SphinxDirective):
         return found
 
     def separated(self, entry: Entry) -> Entry:
-        """The entry with the key that `:separator:` makes of a nested name."""
+        """Return the entry with the key that `:separator:` makes of a nested name."""
         if "separator" not in self.options or "." not in entry.shown_name:
             return entry
         key = entry.shown_name.replace(".", self.options["separator"])
@@ -114,17 +114,17 @@ class Directive(SphinxDirective):
         self.failed = [*self.failed, target]
 
     def unless_failed(self, complain: Complain) -> Complain:
-        """A way to warn that keeps quiet if a target is missing, as each of its names would be reported as well."""
+        """Return `complain`, or a function that does nothing if a target failed and so all its names are missing."""
         if self.failed:
             return lambda code, message: None
         return complain
 
     def gaps(self) -> list[nodes.Node]:
-        """Tell readers too, so that a reference with a hole does not pass for a whole one."""
+        """Return a notice for each target that could not be read, so that readers know that options are missing."""
         return [notice(_("The options of {target} could not be read.").format(target=target)) for target in self.failed]
 
     def _absolute(self, target: str) -> str:
-        """A target that means the same on any page: a path from the root, or a name from its top package."""
+        """Return the target as an absolute path or a full dotted name, which means the same on any page."""
         if file_target := as_file_target(self.store, target):
             return file_target
         top_package = re.split("[.:]", target)[0]
@@ -139,7 +139,7 @@ class Directive(SphinxDirective):
 
 
 def object_type_of(directive: Directive, outer: ObjectType | None = None) -> ObjectType:
-    """The directive's type and prefix. What it does not give comes from the reference around it, or from conf.py."""
+    """Return the directive's type and prefix, or else those of the reference around it, or of conf.py."""
     object_type = _written_type(directive) or outer or _usual_type(directive)
     outer_prefix = outer.prefix if outer else None
     return replace(object_type, prefix=directive.options.get("prefix", outer_prefix))

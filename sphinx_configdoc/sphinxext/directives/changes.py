@@ -57,7 +57,7 @@ class ChangesDirective(Directive):
 
 
 def _comparable(reading: TargetInfo, old: Config) -> Config:
-    """The target's options, with the private ones if the dump has any."""
+    """Return the target's options, with the private ones if the dump has any."""
     private = {entry.option.name for entry in reading.entries if entry.private}
     has_private = any(option.name in private for option in old.options)
     return reading.config(has_private)

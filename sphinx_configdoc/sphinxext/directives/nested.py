@@ -75,7 +75,7 @@ class NestedDirective(Directive):
 
     @property
     def argument(self) -> str:
-        """The argument on one line."""
+        """Return the argument on one line."""
         if not self.arguments:
             return ""
         return " ".join(self.arguments[0].split())
@@ -100,7 +100,7 @@ class NestedDirective(Directive):
         return [self.text.place]
 
     def parse_text(self) -> WriterText:
-        """The directive's text and label."""
+        """Return the directive's text and label."""
         labels = []
         if name := self.options.get("name"):
             label = nodes.target(label=name)
@@ -110,7 +110,7 @@ class NestedDirective(Directive):
         return WriterText(heading or self.argument, self._text(), labels, heading)
 
     def _text(self) -> list[nodes.Node]:
-        """The content with its headings as rubrics, which MyST makes of them by itself."""
+        """Return the content with its headings as rubrics, which MyST makes of them by itself."""
         if not self.content or not isinstance(self.state, RSTState):
             return self.body()
         holder = new_holder(self.state.document)
@@ -119,7 +119,7 @@ class NestedDirective(Directive):
         return holder.children
 
     def run_alone(self) -> list[nodes.Node]:
-        """The nodes of the directive where no `configdoc` surrounds it."""
+        """Return the nodes of the directive where no `configdoc` surrounds it."""
         self.complain(Code.DIRECTIVE, f"{self.name} works only inside a configdoc directive")
         return self.parse_text().as_written()
 

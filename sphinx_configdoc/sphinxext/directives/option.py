@@ -38,7 +38,7 @@ _AS_CODE = re.compile(r"(`+)([^`]+)\1")
 
 
 def style_from(options: Mapping[str, Any], object_type: ObjectType) -> Style:
-    """What a directive's options ask of its entries."""
+    """Return what a directive's options ask of its entries."""
     return Style(
         object_type=object_type,
         no_index="no-index" in options or "noindex" in options,
@@ -65,7 +65,7 @@ class OptionDirective(NestedDirective):
 
     @property
     def is_undeclared(self) -> bool:
-        """Whether the writer says that the source lacks the option."""
+        """Tell whether the writer says that the source lacks the option."""
         return "undeclared" in self.options
 
     def run(self) -> list[nodes.Node]:
@@ -84,7 +84,7 @@ class OptionDirective(NestedDirective):
         self.complain_of_option("undeclared", Code.DIRECTIVE, message)
 
     def style_for(self, entry: Entry, object_type: ObjectType, outer_options: Mapping[str, Any]) -> Style:
-        """The style of one entry, with a warning if its annotation is untrue."""
+        """Return the style of one entry, with a warning if its annotation is untrue."""
         style = style_from({**outer_options, **self.options}, object_type)
         style.where = self.where
         if objection := annotation_objection(entry.option, style.annotation or ""):
@@ -110,7 +110,7 @@ class OptionDirective(NestedDirective):
         return EntryMaker(self.state.document, self.store, self.where).make(entry, style)
 
     def _find(self) -> tuple[Entry, str | None]:
-        """The option, and if it is undeclared the target that it joins."""
+        """Return the option, and if it is undeclared the target that it joins."""
         search = OptionSearch(self.store, self.argument, self.current_module, self.options.get("separator"))
         if found := search.declared(self.where):
             entry, reading = found
@@ -158,7 +158,7 @@ def _entry(directive: Directive, name: str, module: str, owner: str) -> Entry:
 
 
 def _stem(reading: TargetInfo) -> str:
-    """What the full names of a target's options begin with."""
+    """Return the common start of the full names of a target's options, such as `shop.config.`."""
     if not reading.entries:
         return f"{reading.module}."
     first = reading.entries[0]
@@ -166,7 +166,7 @@ def _stem(reading: TargetInfo) -> str:
 
 
 def _unquoted(written: str | None) -> str | None:
-    """A `confval` has its type and its default marked up as code."""
+    """Return the text without the backticks that a `confval` has around its type and its default."""
     if match := _AS_CODE.fullmatch(written or ""):
         return match[2]
     return written or None

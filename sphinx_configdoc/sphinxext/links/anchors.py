@@ -56,7 +56,7 @@ class Anchors:
         return anchor
 
     def _place_entries(self) -> None:
-        """Of several entries for one option, the first in a full reference gets the id."""
+        """Give each option one id. Of several entries for it, the first in a full reference gets that."""
         blocks = [element for element in self._elements if isinstance(element, EntryBlock)]
         blocks.sort(key=lambda block: not block["reference"])
         placed: set[tuple[str, ObjectKey]] = set()
@@ -82,7 +82,7 @@ class Anchors:
             self._titled.append((block.signature, shown.name))
 
     def _take_over(self, rival: nodes.Element, anchor: str) -> None:
-        """Another directive's object of the same name on this page gives up its id and its index line."""
+        """Remove the id and the index line of another directive's object that has the name of an entry."""
         rival["ids"].remove(anchor)
         del self._taken[anchor]
         is_marker = isinstance(rival, nodes.target)
@@ -145,7 +145,7 @@ class Anchors:
             self._page.label_titles[name] = target["link_title"]
 
     def _answer_to_title(self, element: nodes.Element, title: str) -> None:
-        """Add the ids and the name that a hand-written section of this title would have, as far as they are free."""
+        """Add the ids and the name that a hand-written section of this title would have, if they are free."""
         for anchor in (nodes.make_id(title), compat.note_myst_heading(self._env, element, title)):
             if anchor and anchor not in self._taken:
                 element["ids"].append(anchor)
@@ -158,7 +158,7 @@ class Anchors:
 
 
 def title_labels(store: Store) -> None:
-    """Sphinx finds a title for a label only in a section, so give it those of entries and rubrics."""
+    """Give a title to each label of an entry or a rubric. Sphinx does so only for those of sections."""
     titled = compat.TITLED_LABELS.rows(store.env)
     labels = compat.ALL_LABELS.rows(store.env)
     for name, title in store.page.label_titles.items():
@@ -167,7 +167,7 @@ def title_labels(store: Store) -> None:
 
 
 def _is_hand_written_object(element: nodes.Element) -> bool:
-    """Whether it is another directive's signature, or the marker that `add_crossref_type` gives."""
+    """Tell whether it is another directive's signature, or the marker that `add_crossref_type` gives."""
     if isinstance(element, addnodes.desc_signature):
         return not isinstance(element.parent.parent, EntryBlock)
     return isinstance(element, nodes.target) and not element["names"]

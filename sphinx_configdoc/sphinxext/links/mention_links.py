@@ -53,7 +53,7 @@ class MentionLinker:
             holder[position : position + 1] = pieces
 
     def _split_at_links(self, text: str) -> list[nodes.Node]:
-        """The text in pieces with links between them, or nothing if it gets no link."""
+        """Return the text in pieces with links between them, or nothing if it gets no link."""
         if "_" not in text and "." not in text[:-1]:
             return []
         pieces: list[nodes.Node] = []
@@ -67,7 +67,7 @@ class MentionLinker:
         return pieces
 
     def _link(self, word: str) -> nodes.Element | None:
-        """A link if the word names another option, or a variable."""
+        """Return a link if the word names another option, or a variable."""
         full_name = self._option_named(word)
         if full_name == self._entry.full_name:
             return None
@@ -80,7 +80,7 @@ class MentionLinker:
         return None
 
     def _option_named(self, word: str) -> str | None:
-        """The nearest option of that name, from the entry's own class outwards."""
+        """Return the nearest option of that name, from the entry's own class outwards."""
         links = self._store.records.links
         owners = self._entry.full_name.split(".")[:-1]
         for size in range(len(owners), -1, -1):
@@ -93,7 +93,7 @@ class MentionLinker:
 
 
 def _stands_alone(match: re.Match[str]) -> bool:
-    """Whether the word is no part of a path, a flag or a call."""
+    """Tell whether the word is no part of a path, a flag or a call."""
     before = match.string[match.start() - 1 : match.start()]
     after = match.string[match.end() : match.end() + 1]
     return before not in ("/", ".", "-") and after not in ("(", "/")

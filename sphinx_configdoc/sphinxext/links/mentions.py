@@ -26,14 +26,14 @@ _UNSEEN = (nodes.comment, nodes.raw, nodes.system_message, nodes.substitution_de
 
 
 def is_distinctive(word: str) -> bool:
-    """Whether the word could not be an ordinary one."""
+    """Tell whether the word could not be an ordinary one."""
     if "_" in word.strip("_") or "." in word:
         return True
     return word.isupper() and any(character.isdigit() for character in word)
 
 
 def of_page(store: Store, docname: str, sought: frozenset[str] | None = None) -> Mentions:
-    """The mentions of a page, gathered anew only if it has changed or other keywords are sought."""
+    """Return the mentions of a page, gathered anew only if it has changed or other keywords are sought."""
     known = store.records.mentions.get(docname)
     if known is not None and sought in (None, known.sought):
         return known
@@ -61,7 +61,7 @@ def judge_conditions(store: Store, tags: Tags) -> None:
 
 
 def refers_to(store: Store, docname: str, names: set[str]) -> bool:
-    """Whether the page may link to one of the names."""
+    """Tell whether the page may link to one of the names."""
     endings = {_last_part(name) for name in names}
     return not endings.isdisjoint(of_page(store, docname).linked)
 
@@ -121,7 +121,7 @@ class _Gatherer:
 
 
 def _inside(element: nodes.Element, around: _Surroundings) -> _Surroundings:
-    """The surroundings of the element's children."""
+    """Return the surroundings of the element's children."""
     place, is_code, in_entry, conditions = around
     if isinstance(element, addnodes.only):
         conditions += (element["expr"],)
@@ -149,7 +149,7 @@ def _identifiers(text: str, is_code: bool) -> list[str]:
 
 
 def _code_words(code: str) -> list[str]:
-    """The identifiers of some code. A keyword argument comes with what is called, as `Server(port`."""
+    """Return the identifiers of some code. A keyword argument comes with what is called, as `Server(port`."""
     words: list[str] = []
     callees = [""]  # outside any call, and in brackets that call nothing
     for token in _CODE_TOKEN.finditer(code):
@@ -175,7 +175,7 @@ def _last_part(name: str) -> str:
 
 
 def _with_lines_joined(element: nodes.Element) -> list[nodes.Node]:
-    """MyST makes a node of each line, which would split a phrase."""
+    """Return the children with adjacent texts joined. MyST makes a node of each line, which splits phrases."""
     children: list[nodes.Node] = []
     for is_text, run in groupby(element.children, lambda child: isinstance(child, nodes.Text)):
         members = list(run)

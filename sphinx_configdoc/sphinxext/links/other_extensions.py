@@ -1,4 +1,4 @@
-"""Hide entries and headings from the extensions that must not see them as they are.
+"""Work with Sphinx's own extensions: keep entries from those that would mishandle them, and add source links.
 
 viewcode would import the documented module, and autosectionlabel would find our headings repeated.
 """

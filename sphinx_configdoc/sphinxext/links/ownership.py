@@ -44,7 +44,7 @@ def _report_problems(store: Store) -> None:
 
 
 def _install(store: Store) -> set[str]:
-    """Install the winners, and return the names whose links differ from the last build's."""
+    """Register the chosen link targets with Sphinx, and return the names whose links differ from the last build's."""
     records = store.records
     before = records.links
     records.displaced = {}
@@ -93,7 +93,7 @@ class _Chooser:
         return Destination(*row[:2]) if row else None
 
     def _offer_option(self, shown: ShownEntry, offer: Destination) -> None:
-        """The first entry of an option is its main one, whatever its type."""
+        """Make this entry the option's main one, whatever its type, unless there is one already."""
         entry = shown.entry
         if entry.full_name in self._winners.options:
             return
@@ -105,7 +105,7 @@ class _Chooser:
             self._winners.names[entry.full_name] = shown.object_type.label_of(entry)
 
     def _offer_object(self, shown: ShownEntry, offer: Destination) -> None:
-        """An entry wins over another directive's object of the same name."""
+        """Register the entry as an object, in place of another directive's object of the same name."""
         if owner := self._winners.objects.get(shown.key):
             if owner == shown.entry.full_name:
                 self._losers.add(offer)
@@ -128,7 +128,7 @@ class _Chooser:
             warn(Problem(Code.DIRECTIVE, message, *shown.where))
 
     def _offer_variables(self, docname: str, anchors: dict[str, str]) -> None:
-        """A variable that another directive documents stays that directive's."""
+        """Register each variable, unless another directive or an earlier page documents it."""
         for name, anchor in anchors.items():
             offer = Destination(docname, anchor)
             key = ("envvar", name)
@@ -140,7 +140,7 @@ class _Chooser:
             self._winners.variables[name] = owner or offer
 
     def _offer_module(self, name: str, offer: Destination) -> None:
-        """A module that another directive documents stays that directive's."""
+        """Register the module, unless another directive or an earlier page documents it."""
         owner = self._registered(compat.PYTHON_OBJECTS, name) or self._registered(compat.PYTHON_MODULES, name)
         if owner:
             self._losers.add(offer)

@@ -15,25 +15,25 @@ from ..store.records import Destination
 
 
 def to_option(full_name: str, label: str | None = None, *, as_written: bool = False) -> nodes.Element:
-    """A link to an option's main entry. Unless `as_written`, a name that the entry has changed replaces the label."""
+    """Return a link to an option's main entry. Unless `as_written`, it shows the name that this entry has."""
     reference = _reference(Store.name, "option", full_name, PYTHON_DATA.link_text(label or full_name))
     reference["as_written"] = as_written
     return reference
 
 
 def to_object(object_type: ObjectType, name: str) -> nodes.Element:
-    """A link to an object that any directive may have described."""
+    """Return a link to an object that any directive may have described."""
     return _reference(object_type.domain, object_type.role, name, object_type.link_text(name))
 
 
 def to_variable(name: str) -> nodes.Element:
-    """A link to an environment variable."""
+    """Return a link to an environment variable."""
     content = nodes.literal(name, name, classes=["xref", "std", "std-envvar"])
     return _reference("std", "envvar", name, content)
 
 
 def to_destination(destination: Destination, content: nodes.Element) -> nodes.Element:
-    """A link to an anchor of a page."""
+    """Return a link to an anchor of a page."""
     reference = _reference(Store.name, "place", destination.anchor, content)
     reference["page"] = destination.docname
     return reference
@@ -46,7 +46,7 @@ def _reference(domain: str, role: str, target: str, content: nodes.Element) -> n
 
 
 def forgive_references(node: nodes.Element) -> None:
-    """The writer of the page cannot mend a reference in someone's source, so it never warns."""
+    """Keep the references inside a node from warning. The page's writer cannot mend someone's source."""
     for reference in node.findall(addnodes.pending_xref):
         reference["forgiving"] = True
         if reference["reftype"] == "myst":

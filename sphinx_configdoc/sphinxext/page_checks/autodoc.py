@@ -85,7 +85,7 @@ class _Repair:
         return None
 
     def _find_annotation(self, store: Store, entry: Entry, annotation: str) -> FileLine:
-        """Autodoc's nodes point at a docstring, so look for the directive in the page."""
+        """Return the line of the page that has the annotation. Autodoc's nodes point at a docstring instead."""
         path = str(store.env.doc2path(store.env.docname))
         candidates = _annotation_lines(path, entry, annotation) or [FileLine(path, 1)]
         turn = self._reported[path, entry.full_name]
@@ -94,7 +94,7 @@ class _Repair:
 
 
 def _annotation_lines(path: str, entry: Entry, annotation: str) -> list[FileLine]:
-    """The lines of a page that give the option this annotation."""
+    """Return the lines of a page that give the option this annotation."""
     short_name = re.escape(entry.option.name.rpartition(".")[2])
     directive = re.compile(rf"auto(?:data|attribute)\W+(?:[\w.]+\.)?{short_name}\s*$")
     opening = annotation.split("\n")[0]
@@ -116,7 +116,7 @@ def _read_options(store: Store, module: str) -> dict[str, Entry]:
 
 
 def _is_secret(entry: Entry) -> bool:
-    """Whether the option's value may not be told."""
+    """Tell whether the option's value may not be told."""
     return entry.option.hidden or entry.from_hidden
 
 
@@ -136,7 +136,7 @@ def _censor_signatures(app: Sphinx, domain: str, objtype: str, content: addnodes
 
 
 def _live_texts(secret: list[Entry]) -> set[str]:
-    """What would give the hidden values away. Autodoc has imported their modules, so they are at hand."""
+    """Return the texts in the real hidden values. Autodoc has imported their modules, so they are at hand."""
     texts: set[str] = set()
     for entry in secret:
         if entry.option.hidden:
@@ -146,7 +146,7 @@ def _live_texts(secret: list[Entry]) -> set[str]:
 
 
 def _secret_options(store: Store, target: str) -> list[Entry]:
-    """Problems are not reported here: nobody has asked for a class as a target."""
+    """Return a target's options whose values are hidden, or none if it cannot be read."""
     try:
         reading = peek_at(store, target)
     except ConfigDocError:
@@ -156,7 +156,7 @@ def _secret_options(store: Store, target: str) -> list[Entry]:
 
 
 def _targets_around(store: Store, name: str, objtype: str) -> Iterator[str]:
-    """An object's module, and the class or dict that it is or is in."""
+    """Yield an object's module, and the class or dict that it is or is in."""
     for module in store.project.settings.autodoc_modules:
         if not name.startswith(f"{module}."):
             continue

@@ -63,7 +63,7 @@ def _types_of(store: Store, domain: str) -> list[str]:
 
 
 def _with_domain(store: Store, written: str) -> str | None:
-    """The type that a key of the setting names, as in `std:confval`."""
+    """Return the type that a key of the setting names, as in `std:confval`."""
     for domain in ("std", "py", *(domain.name for domain in store.env.domains.values())):
         for known in _types_of(store, domain):
             if known in (written, f"{domain}:{written}"):
@@ -135,7 +135,7 @@ class _Checker:
 
 
 def _python_options(store: Store, declared: Declared, name: str) -> list[Entry]:
-    """The options that a Python object stands for. A page may list them under a package above their module."""
+    """Return the options that a Python object stands for. A page may list them under a package above their module."""
     package, _, last = name.rpartition(".")
     if found := declared.named(name):
         return found
@@ -151,7 +151,7 @@ def _python_options(store: Store, declared: Declared, name: str) -> list[Entry]:
 
 
 def _has_same_default(subject: DocumentedName, entries: list[Entry]) -> bool:
-    """Whether the default of what a page documents is that of its options. A variable or a flag may be converted."""
+    """Tell whether the name has its options' default. That of a variable or a flag may be converted."""
     for entry in entries:
         default = loose_value(entry.option.default or "")
         if subject.object_type == FLAG and isinstance(default, bool):
@@ -163,7 +163,7 @@ def _has_same_default(subject: DocumentedName, entries: list[Entry]) -> bool:
 
 
 def _name_of(subject: DocumentedName, entry: Entry) -> str:
-    """The option's name as the page has it, unless that is a label or has a module before it."""
+    """Return the option's name as the page has it, unless that is a label or has a module before it."""
     is_plain = subject.object_type != LABEL and not subject.object_type.startswith("py:")
     return subject.name if is_plain else entry.shown_name
 
@@ -173,7 +173,7 @@ def _owner(subject: DocumentedName) -> str:
 
 
 def _check_statements(store: Store, name: str, entries: list[Entry], statements: list[Statement]) -> None:
-    """A statement that several options share is wrong only if it fits none."""
+    """Warn of each stated default that is stale. One that several options share must fit one of them."""
     for group in _groups(statements, entries):
         messages = [stale_default(entry, statement.spans) for entry in entries for statement in group]
         if all(messages):
@@ -182,7 +182,7 @@ def _check_statements(store: Store, name: str, entries: list[Entry], statements:
 
 
 def _groups(statements: list[Statement], entries: list[Entry]) -> list[list[Statement]]:
-    """Each field stands alone. Several lines may be about an option's cases, or about the keys of a dict."""
+    """Return the statements in groups, of which one member must be right: each field alone, and all lines together."""
     groups = [[statement] for statement in statements if statement.is_field]
     lines = [statement for statement in statements if not statement.is_field]
     has_keys = any((entry.option.default or "").startswith("{") for entry in entries)

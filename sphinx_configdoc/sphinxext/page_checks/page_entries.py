@@ -40,13 +40,13 @@ class PageEntry:
     signature: addnodes.desc_signature | None = None
 
     def statements(self) -> list[Statement]:
-        """All the places at which it states a default."""
+        """Return all the places at which it states a default."""
         found = [] if self.signature is None else in_signature(self.signature)
         return found + list(in_text(self.blocks, self.subjects[0].where))
 
 
 def page_entries(env: BuildEnvironment, document: nodes.document, object_type: str) -> list[PageEntry]:
-    """The page's entries of one type. Each name is in at least one passage."""
+    """Return the page's entries of one type. Each name is in at least one passage."""
     found = list(_described(document, object_type))
     markers = _markers(env, document)
     if object_type == LABEL:
@@ -57,7 +57,7 @@ def page_entries(env: BuildEnvironment, document: nodes.document, object_type: s
 
 
 def _described(document: nodes.document, object_type: str) -> Iterator[PageEntry]:
-    """The entries of a directive that has a body."""
+    """Yield the entries of a directive that has a body."""
     for description in document.findall(addnodes.desc):
         kind = f"{description.get('domain')}:{description.get('objtype')}"
         if kind == "std:option":  # the directive's name, and not the type's
@@ -80,7 +80,7 @@ def _name_in(signature: addnodes.desc_signature) -> str:
 
 
 def _markers(env: BuildEnvironment, document: nodes.document) -> dict[nodes.Node, DocumentedName]:
-    """The targets left by directives without a body, as `add_crossref_type` makes them."""
+    """Return the targets left by directives without a body, as `add_crossref_type` makes them."""
     targets = {anchor: target for target in document.findall(nodes.target) for anchor in target["ids"]}
     markers: dict[nodes.Node, DocumentedName] = {}
     for (kind, name), (docname, anchor) in compat.STANDARD_OBJECTS.rows(env).items():
@@ -90,7 +90,7 @@ def _markers(env: BuildEnvironment, document: nodes.document) -> dict[nodes.Node
 
 
 def _labels(document: nodes.document) -> dict[nodes.Node, DocumentedName]:
-    """The labels for `ref`, with which some pages mark each option's section."""
+    """Return the labels for `ref`, with which some pages mark each option's section."""
     targets = (target for target in document.findall(nodes.target) if target["names"] and not target.children)
     internal = (target for target in targets if "refuri" not in target and "refname" not in target)
     return {target: DocumentedName(LABEL, target["names"][0], place_of(target)) for target in internal}
@@ -104,7 +104,7 @@ def _flow_holder(target: nodes.Node) -> nodes.Element:
 
 
 def _flow(holder: nodes.Element) -> Iterator[nodes.Node]:
-    """Titles and blocks as a reader meets them. A marker above a heading is the last node of the section before."""
+    """Yield titles and blocks in reading order. A marker above a heading is the last node of the section before."""
     for child in holder.children:
         if isinstance(child, nodes.section):
             yield from _flow(child)
@@ -145,7 +145,7 @@ class _Flow:
             self._entries.append(PageEntry([marker]))
 
     def _meet_error(self, message: nodes.system_message) -> None:
-        """A directive that could not be read may have been the marker of something else."""
+        """End the current entry, since a directive that could not be read may have begun another."""
         if self._current.blocks and message["level"] >= Reporter.WARNING_LEVEL:
             self._begin([])
 
@@ -177,7 +177,7 @@ def _named_in(title: str, markers: list[DocumentedName]) -> list[DocumentedName]
 
 
 def _may_head(title: str, name: str) -> bool:
-    """A title in words may head any option. One that is a name must be the option's, or its last part."""
+    """Tell whether a title may be the option's: it is in words, or is the option's name or the end of that."""
     words = title.split()
     is_name = len(words) == 1 and ("_" in title or title.isupper())
     return not is_name or name.lower().replace("-", "_").endswith(words[0].lower().replace("-", "_"))

@@ -48,7 +48,7 @@ def _check_requirements(store: Store) -> None:
 
 
 def described_by_pages(records: Records) -> set[str]:
-    """The full names of the options whose entry has a description, be it the writer's."""
+    """Return the full names of the options whose entry has a description, be it the writer's."""
     names: set[str] = set()
     for page in records.pages.values():
         names.update(name for name, has_text in page.hand_written.items() if has_text)

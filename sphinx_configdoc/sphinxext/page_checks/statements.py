@@ -34,13 +34,13 @@ class Statement:
 
 
 def place_of(node: nodes.Node) -> FileLine:
-    """The line at which a node begins."""
+    """Return the line at which a node begins."""
     source, line = get_source_line(node)
     return FileLine(str(source), line or 1)
 
 
 def in_signature(signature: addnodes.desc_signature) -> list[Statement]:
-    """The `:value:` of a Python object, unless autodoc has taken it from the running code."""
+    """Return the `:value:` of a Python object, unless autodoc has taken it from the running code."""
     directive = place_of(signature)
     if "docstring of " in directive.path:
         return []
@@ -54,7 +54,7 @@ def in_signature(signature: addnodes.desc_signature) -> list[Statement]:
 
 
 def in_text(blocks: Sequence[nodes.Node], entry: FileLine) -> Iterator[Statement]:
-    """The statements at the top level of an entry's text. Those that stand deeper are about something else."""
+    """Yield the statements at the top level of an entry's text. Those that stand deeper are about something else."""
     for index, block in enumerate(blocks):
         following = blocks[index + 1 : index + 2]
         match block:
@@ -78,7 +78,7 @@ def _introduces(block: nodes.Node) -> bool:
 
 
 def _in_bullets(bullets: nodes.bullet_list) -> Iterator[Statement]:
-    """Only an item that opens with the label: any other is about the thing that it names first."""
+    """Yield the statements of the items that open with "Default". Any other item is about something else."""
     for item in bullets.children:
         if item.children and isinstance(item.children[0], nodes.paragraph) and _LABEL.match(item.astext()):
             yield from _in_paragraph(item.children[0], item.children[1:2])
@@ -97,7 +97,7 @@ def _in_fields(fields: nodes.Element, entry: FileLine) -> Iterator[Statement]:
 
 
 def _requoted(spans: list[Span], where: FileLine) -> list[Span]:
-    """MyST reads a directive's options as YAML, which drops the quotes that mark a word as a value."""
+    """Return a word as code if the page has it in quotes. MyST reads options as YAML, which drops them."""
     if len(spans) != 1 or spans[0].kind != "text" or not spans[0].text.isidentifier():
         return spans
     word = spans[0].text
@@ -126,7 +126,7 @@ def _opening_text(line: list[Span]) -> str:
 
 
 def _continued(opening: list[Span], later_lines: list[list[Span]]) -> list[Span]:
-    """A statement goes on to the next label, or to a capital letter that follows a finished line."""
+    """Return a statement with its later lines, up to the next label or the next sentence."""
     spans = _joined(opening)
     for line in later_lines:
         so_far = "".join(span.text for span in spans if span.kind == "text")
@@ -139,7 +139,7 @@ def _continued(opening: list[Span], later_lines: list[list[Span]]) -> list[Span]
 
 
 def _code_block(following: Sequence[nodes.Node]) -> list[Span]:
-    """The code of a block, with or without a caption."""
+    """Return the code of a block, with or without a caption."""
     for node in following:
         if isinstance(node, nodes.literal_block) or (isinstance(node, nodes.container) and node.get("literal_block")):
             return [Span("block", code.astext()) for code in node.findall(nodes.literal_block)]
@@ -169,14 +169,14 @@ def _spans(inlines: Iterable[nodes.Node]) -> Iterator[Span]:
 
 
 def _link_text(link: addnodes.pending_xref) -> str:
-    """The whole dotted name, where a tilde has shortened it."""
+    """Return the whole dotted name, where a tilde has shortened it."""
     text = link.astext()
     target: str = link.get("reftarget") or ""
     return target if target.endswith(f".{text}") else text
 
 
 def _code_text(code: nodes.Element) -> str:
-    """Emphasis within code marks a placeholder."""
+    """Return the text of inline code, in which an emphasised word becomes a `<placeholder>`."""
     parts = []
     for child in code.children:
         is_placeholder = isinstance(child, nodes.emphasis)
@@ -197,7 +197,7 @@ def _lines(spans: Iterable[Span]) -> list[list[Span]]:
 
 
 def _joined(spans: Iterable[Span]) -> list[Span]:
-    """The spans without leading space, and with neighbours of a kind as one: quotes may stand around a link."""
+    """Return the spans without leading space, and with neighbours of a kind as one: quotes may stand around a link."""
     joined: list[Span] = []
     for span in spans:
         if not joined and span.kind == "text":
@@ -212,7 +212,7 @@ def _joined(spans: Iterable[Span]) -> list[Span]:
 
 
 def has_prose(blocks: Iterable[nodes.Node]) -> bool:
-    """Whether an entry says more than its labelled facts."""
+    """Tell whether an entry says more than its labelled facts."""
     for block in blocks:
         if isinstance(block, nodes.field_list | nodes.Special | nodes.literal_block | addnodes.versionmodified):
             continue

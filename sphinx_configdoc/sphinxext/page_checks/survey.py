@@ -38,7 +38,7 @@ _KEPT = (
 
 
 def survey(folder: Path, conf: Mapping[str, Any], project: Project) -> Records:
-    """What the pages in the folder record as they are read."""
+    """Read the pages in the folder, and return what they record."""
     with _sphinx(folder, conf) as app:
         store = Store.of(app.env)
         store.build.project = project

@@ -34,7 +34,7 @@ def complete_page(store: Store, document: nodes.document) -> None:
 
 
 def _unfinished(element: nodes.Element) -> Iterator[addnodes.desc | PendingList]:
-    """Lists and object descriptions. Not looking inside text saves most of a long page's nodes."""
+    """Yield the lists and object descriptions. Not looking inside text saves most of a long page's nodes."""
     for child in element.children:
         if isinstance(child, addnodes.desc | PendingList):
             yield child
@@ -43,7 +43,7 @@ def _unfinished(element: nodes.Element) -> Iterator[addnodes.desc | PendingList]
 
 
 def _ids_to_targets(part: nodes.Element, kinds: tuple[type[nodes.Element], ...]) -> None:
-    """Only HTML writes the id of any element. LaTeX and Texinfo write a label for a target."""
+    """Move ids to target nodes. HTML writes the id of any element; LaTeX and Texinfo only those of targets."""
     for element in list(part.findall(nodes.Element)):
         if isinstance(element, kinds) and element["ids"] and not element["names"]:
             element.insert(0, nodes.target(ids=element["ids"]))
@@ -64,7 +64,7 @@ def _complete_entry(store: Store, block: EntryBlock) -> None:
 
 
 def _point_to_entry(store: Store, description: addnodes.desc, types: set[ObjectType]) -> None:
-    """Another directive's description of an option leads on to the option's entry."""
+    """Add a link to the option's entry to another directive's description of that option."""
     links = store.records.links
     for object_type in types:
         name = object_type.described_name(description)

@@ -28,7 +28,7 @@ _ACTIVE_ROLES = ("download", "raw", "math", "index")
 
 
 def describe(document: nodes.document, store: Store, text: Text) -> list[nodes.Node]:
-    """The nodes of a comment, a docstring or a help text. What is not valid markup is read as plain text."""
+    """Return the nodes of a comment, a docstring or a help text. What is not valid markup is read as plain text."""
     if not text.text:
         return []
     children = _as_markup(document, store, text)
@@ -51,7 +51,7 @@ def mark_as_prose(element: nodes.Element) -> None:
 
 
 def inline(document: nodes.document, line: str, origin: Text) -> list[nodes.Node]:
-    """One line of plain text, with its code, addresses and roles."""
+    """Return one line of plain text, with its code, addresses and roles."""
     result: list[nodes.Node] = []
     for span in spans(line):
         if span.kind == "text":
@@ -82,7 +82,7 @@ def _parsed(document: nodes.document, text: Text) -> tuple[list[nodes.Node], lis
 
 
 def _as_guessed_rst(document: nodes.document, text: Text) -> list[nodes.Node] | None:
-    """Nobody has promised that this is valid reST, so nothing in it may warn."""
+    """Return the nodes of a text that only looks like reST, or None if it is not. Nothing in it may warn."""
     children, messages = _parsed(document, replace(text, text=plain_text.without_fences(text.text)))
     if messages:
         return None
@@ -124,7 +124,7 @@ def _markup_problem(message: nodes.system_message, text: Text) -> Problem:
 
 
 def _capitalize_names(fields: nodes.field_list) -> None:
-    """As Sphinx does in an object's description."""
+    """Capitalize the names of fields, as Sphinx does in an object's description."""
     for name in fields.findall(nodes.field_name):
         label = name.astext()
         name[:] = [nodes.Text(label[:1].upper() + label[1:])]
@@ -162,7 +162,7 @@ def _block(document: nodes.document, block: plain_text.Block, origin: Text) -> n
 
 
 def _notice(document: nodes.document, block: plain_text.Notice, origin: Text) -> nodes.Node | None:
-    """The node that the directive itself makes, filled with plain text."""
+    """Return the node that the directive itself makes, filled with plain text."""
     if not block.version and block.directive not in plain_text.ADMONITIONS:
         return None
     said = " ".join(block.said)
@@ -179,7 +179,7 @@ def _notice(document: nodes.document, block: plain_text.Notice, origin: Text) ->
 
 
 def _role(document: nodes.document, span: Span, origin: Text) -> list[nodes.Node]:
-    """A role that exists and only links or styles. Any other stays as it was written."""
+    """Return the nodes of a role that exists and only links or styles. Any other is shown as it was written."""
     if span.target == "math" and _SIMPLE_FORMULA.fullmatch(span.text):
         return [nodes.math(span.text, span.text)]
     as_written: list[nodes.Node] = [nodes.literal(span.raw, span.raw)]

@@ -58,7 +58,7 @@ class Style:
 
     @property
     def shows_value(self) -> bool:
-        """Whether the writer lets the entry tell the option's value."""
+        """Tell whether the writer lets the entry tell the option's value."""
         return not self.no_value and self.annotation != ""
 
 
@@ -133,13 +133,13 @@ class EntryMaker:
 
 
 def written_nodes(block: EntryBlock) -> list[nodes.Node]:
-    """The text that the entry's `configdoc-option` gave it."""
+    """Return the text that the entry's `configdoc-option` gave it."""
     content = block.description[-1]
     return [part for part in content.children if isinstance(part, nodes.Element) and part.get("is_written")]
 
 
 def _flags(style: Style) -> dict[str, bool]:
-    """The flags that Sphinx expects on a description, in both their spellings."""
+    """Return the flags that Sphinx expects on a description, in both their spellings."""
     return {
         "no-index": style.no_index,
         "no-index-entry": style.no_index_entry,
@@ -198,7 +198,7 @@ def _type_annotation(env: BuildEnvironment, text: str) -> nodes.Element:
 
 
 def _with_written_description(entry: Entry, parts: Sequence[nodes.Node]) -> Entry:
-    """The entry with the page's text after its description, so that lists and checks count it."""
+    """Return the entry with the page's text after its description, so that lists and checks count it."""
     seen = [part for part in parts if not isinstance(part, _UNSEEN)]
     if not seen:
         return entry
@@ -216,7 +216,7 @@ def _says_what_it_is_for(part: nodes.Node) -> bool:
 
 
 def _plain_text(node: nodes.Node) -> str:
-    """The text as a comment would have it, whichever markup the page is in."""
+    """Return the text as a comment would have it, whichever markup the page is in."""
     if isinstance(node, _UNSEEN):
         return ""
     if isinstance(node, nodes.Text):
@@ -228,6 +228,6 @@ def _plain_text(node: nodes.Node) -> str:
 
 
 def _stated_versions(text: Sequence[nodes.Node]) -> list[StatedVersion]:
-    """The version directives that speak of the whole option. One in a list speaks of a value."""
+    """Return the version directives that speak of the whole option. One in a list speaks of a value."""
     notices = [part for part in text if isinstance(part, addnodes.versionmodified)]
     return [StatedVersion(notice["type"], notice["version"]) for notice in notices]

@@ -62,7 +62,7 @@ def _open_entry(self: HTML5Translator, node: EntryBlock) -> None:
 
 
 def _take_variable_anchors(block: EntryBlock) -> list[str]:
-    """They move to the top of the entry, so that a link to a variable shows its option's name."""
+    """Remove and return the ids of the entry's variables. At its top, a link to one shows the option's name."""
     anchors: list[str] = []
     for part in block.description.children[-1].children:
         if isinstance(part, Facts):
@@ -81,7 +81,7 @@ def _write_value(self: HTML5Translator, node: SignatureValue) -> None:
 
 
 def _open_listing(self: HTML5Translator, node: Listing) -> None:
-    """On a phone a table has no head, so the style sheet labels each cell."""
+    """Open a table or list, with the column titles by which the style sheet labels each cell on a phone."""
     titles: dict[str, str] = node.get("labels") or {}
     labels = {key: json.dumps(title, ensure_ascii=False) for key, title in titles.items()}
     style = "; ".join(f"--configdoc-{key}: {label}" for key, label in labels.items())
@@ -166,12 +166,12 @@ def _close_folded(self: HTML5Translator, node: Folded) -> None:
 
 
 def _is_interactive(builder: Builder) -> bool:
-    """Whether the builder's pages run scripts. Those of e-books and help viewers do not."""
+    """Tell whether the builder's pages run scripts. Those of e-books and help viewers do not."""
     return not getattr(builder, "embedded", False)
 
 
 def copy_assets(app: Sphinx, env: BuildEnvironment) -> None:
-    """Copied by hand: a folder in `html_static_path` would put this machine's path into `.buildinfo`."""
+    """Write the style sheet and the script. `html_static_path` would put this machine's path into `.buildinfo`."""
     if app.builder.format != "html" or not Store.of(env).records.pages:
         return
     folder = Path(app.outdir, "_static")
@@ -203,7 +203,7 @@ def link_assets(app: Sphinx, pagename: str, template: str, context: dict[str, An
 
 
 def drop_unused_terms(app: Sphinx, error: Exception | None) -> None:
-    """An incremental build keeps each word that was ever indexed, with an empty list of pages."""
+    """Remove words that no page has from the search index. An incremental build keeps them, even secrets."""
     if error or app.builder.format != "html" or not Store.of(app.env).is_used:
         return
     path = Path(app.outdir, "searchindex.js")

@@ -102,14 +102,14 @@ def _declare_entry(store: Store, keywords: defaultdict[str, _Keyword], docname: 
 
 
 def _known_name(store: Store, shown: ShownEntry) -> str:
-    """The name with its prefix, unless that is only a dotted path to it."""
+    """Return the name with its prefix, unless that is only a dotted path to it."""
     name = shown.entry.shown_name
     prefixed = store.records.links.names.get(shown.entry.full_name, name)
     return name if prefixed.endswith(f".{name}") else prefixed
 
 
 def _meant_by(word: str, keywords: Mapping[str, _Keyword]) -> str | None:
-    """The keyword that a word stands for: `config.verbose` may mean `verbose`, but `self.verbose` does not."""
+    """Return the keyword that a word stands for: `config.verbose` may mean `verbose`, but `self.verbose` does not."""
     if word in keywords:
         return word
     if "(" in word:
@@ -128,7 +128,7 @@ def _meant_by(word: str, keywords: Mapping[str, _Keyword]) -> str | None:
 
 
 def _meant_by_argument(word: str, keywords: Mapping[str, _Keyword]) -> str | None:
-    """A keyword argument is an option only in a call of its owner: `Server(port=1)`, `config.patch(verbose=True)`."""
+    """Return the option that a keyword argument names in a call of its owner, as in `Server(port=1)`."""
     callee, _bracket, name = word.partition("(")
     if name not in keywords:
         return None
@@ -158,7 +158,7 @@ def _item(store: Store, name: str, keyword: _Keyword) -> nodes.definition_list_i
 
 
 def _head(name: str, keyword: _Keyword) -> nodes.Node:
-    """The keyword itself, as a link if it names one thing."""
+    """Return the keyword itself, as a link if it names one thing."""
     if len(keyword.options) == 1:
         return to_option(keyword.options[0], name)
     if keyword.is_variable and not keyword.options:

@@ -34,7 +34,7 @@ _NAMED = (nodes.reference, nodes.substitution_reference, nodes.footnote_referenc
 
 
 def parse_rst(document: nodes.document, text: Text) -> tuple[list[nodes.Node], list[nodes.system_message]]:
-    """The nodes, and the warnings and errors among the parser's messages."""
+    """Return the nodes, and the warnings and errors among the parser's messages."""
     store = Store.of(document.settings.env)
     holder = new_holder(document)
     idle_parsers = store.build.idle_parsers
@@ -58,7 +58,7 @@ def _numbered_lines(text: Text) -> StringList:
 
 
 def flatten_sections(holder: nodes.Element) -> list[nodes.Node]:
-    """A description has no place in the page's outline, so its headings become rubrics."""
+    """Return the children with each heading as a rubric. A description has no place in the page's outline."""
     if any(isinstance(child, nodes.section) for child in holder.children):
         for section in reversed(list(holder.findall(nodes.section))):
             title, *content = section.children
@@ -67,7 +67,7 @@ def flatten_sections(holder: nodes.Element) -> list[nodes.Node]:
 
 
 def forgive_dangling_names(document: nodes.document) -> None:
-    """In text from source, `name_` and `|name|` with no definition are code, not errors."""
+    """Show an undefined `name_` or `|name|` in text from source as code, and not as an error."""
     for node in list(document.findall(nodes.Element)):
         if isinstance(node, _NAMED) and node.get("from_source") and _dangles(document, node):
             compat.forget_reference(document, node)
@@ -93,7 +93,7 @@ def _has_anonymous_target(reference: nodes.Element) -> bool:
 
 
 def parse_myst(document: nodes.document, env: BuildEnvironment, text: Text) -> list[nodes.Node] | None:
-    """The nodes of the text, or None if myst-parser is not installed."""
+    """Return the nodes of the text, or None if myst-parser is not installed."""
     holder = new_holder(document)
     with suppress_logging() as held_back:
         is_parsed = compat.parse_myst(env, _with_version_notes_fenced(text.text), text.line, holder)
@@ -108,7 +108,7 @@ def parse_myst(document: nodes.document, env: BuildEnvironment, text: Text) -> l
 
 
 def _with_version_notes_fenced(text: str) -> str:
-    """Markdown would show a version directive of reST as it stands."""
+    """Return the text with each version directive of reST in an `eval-rst` block."""
     if "eval-rst" in text or not _VERSION_NOTE.search(apart := plain_text.set_apart(text)):
         return text
     return _VERSION_NOTE.sub("````{eval-rst}\n\\g<0>\n````", apart)
@@ -144,7 +144,7 @@ def _leads_to_no_file(env: BuildEnvironment, node: nodes.Element) -> bool:
 
 
 def simple_paragraph(text: str) -> nodes.paragraph | None:
-    """The paragraph that the parser would make, if the text has no markup but code and stressed words."""
+    """Return what the parser would, but sooner, if the text is one paragraph with only code and stressed words."""
     if not _PLAIN.fullmatch(_MARKED.sub("word", text)):
         return None
     paragraph = nodes.paragraph(text)

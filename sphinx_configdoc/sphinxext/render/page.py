@@ -48,19 +48,19 @@ class WriterText:
         self.place.parent.replace(self.place, self.as_written())
 
     def as_written(self) -> list[nodes.Node]:
-        """The labels, and the text under its title."""
+        """Return the labels, and the text under its title."""
         parts: list[nodes.Node] = [*self.take_labels(self.title)]
         if self.prose:
             parts += [nodes.rubric(self.title, self.title), *self.take_prose()]
         return parts
 
     def take_prose(self) -> list[nodes.Node]:
-        """The text, the first time that it is asked for."""
+        """Return the text, the first time that it is asked for."""
         prose, self.prose = self.prose, []
         return prose
 
     def take_labels(self, title: str) -> list[nodes.target]:
-        """The labels, the first time that they are asked for. A `ref` to one of them will show the title."""
+        """Return the labels, the first time that they are asked for. A `ref` to one of them will show the title."""
         labels, self.labels = self.labels, []
         for label in labels:
             label["link_title"] = title

@@ -41,7 +41,7 @@ def add_main_entry_link(description: nodes.Element, main_entry: Destination) -> 
 
 
 def _row_parts(row: Row, module: str) -> list[nodes.Element]:
-    """The row, and after it any list or block that belongs to it."""
+    """Return the row, and after it any list or block that belongs to it."""
     match row:
         case Row(kind="default", value=[InlineCode(text=default)]) if len(default) > LONGEST_IN_LINE:
             return [_labelled(row.kind, row.label, []), folded(code_block(default), _("Show the default"))]
@@ -87,12 +87,12 @@ def _insert(description: nodes.Element, row: FactRow) -> None:
 
 
 def notice(message: str) -> nodes.Element:
-    """A remark to the reader, where something is missing or empty."""
+    """Return a remark to the reader, where something is missing or empty."""
     return nodes.paragraph("", "", nodes.emphasis(message, message), classes=["configdoc-notice"], translatable=False)
 
 
 def separated(items: Sequence[nodes.Node], separator: str = ", ") -> list[nodes.Node]:
-    """The items, with the separator between each two."""
+    """Return the items, with the separator between each two."""
     result: list[nodes.Node] = []
     for item in items:
         if result:
@@ -102,7 +102,7 @@ def separated(items: Sequence[nodes.Node], separator: str = ", ") -> list[nodes.
 
 
 def phrase_nodes(phrase: Phrase, module: str = "") -> list[nodes.Node]:
-    """A phrase with its links. Options of `module` are shown by their short names."""
+    """Return a phrase with its links. Options of `module` are shown by their short names."""
     return [_part_node(part, module) for part in phrase]
 
 

@@ -39,7 +39,7 @@ class Column(NamedTuple):
 
 
 def _table(kind: str, columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Listing:
-    """A table that may run over pages, and that a phone shows as cards."""
+    """Return a table that may run over pages, and that a phone shows as cards."""
     widths = [nodes.colspec(colwidth=column.width) for column in columns]
     group = nodes.tgroup("", *widths, cols=len(columns))
     group += nodes.thead("", nodes.row("", *map(_title_cell, columns)))
@@ -55,7 +55,7 @@ def _table(kind: str, columns: Sequence[Column], rows: Sequence[Sequence[Cell]])
 
 
 def _namer(entries: Sequence[Entry]) -> Callable[[Entry], str]:
-    """How a table of these entries names each: in full if they have several owners."""
+    """Return the function that names an entry in a table: in full if the entries have several owners."""
     owners = {entry.full_name.removesuffix(entry.option.name) for entry in entries}
     if len(owners) > 1:
         return lambda entry: entry.full_name.removesuffix(entry.option.name) + entry.shown_name
@@ -138,7 +138,7 @@ class _Cells:
 
 
 def _default_text(entry: Entry) -> str:
-    """The default. A number keeps its spelling, as `0o644` means more to a reader than 420."""
+    """Return the default. A number keeps its spelling, as `0o644` means more to a reader than 420."""
     option = entry.option
     if option.default is None:
         return one_line(shown_value(entry) or "")
@@ -197,7 +197,7 @@ def variable_table(entries: Sequence[Entry] | None, anchors: dict[str, str], sto
 
 
 def _what_to_set(uses: list[Use], name_of: Callable[[Entry], str]) -> Phrase:
-    """A variable's effect: said once if it is the same for all its options, else for each."""
+    """Return a variable's effect: said once if it is the same for all its options, else for each."""
     effects = [(entry, what_to_set(entry, variable, _)) for entry, variable in without_aliases(uses)]
     first = effects[0][1]
     if all(effect == first for _entry, effect in effects):

@@ -37,7 +37,7 @@ class Store(Domain):
 
     @classmethod
     def of(cls, env: BuildEnvironment) -> Store:
-        """The store of a build environment."""
+        """Return the store of a build environment."""
         store = env.get_domain(cls.name)
         assert isinstance(store, Store)
         return store
@@ -52,28 +52,28 @@ class Store(Domain):
 
     @property
     def records(self) -> Records:
-        """What outlasts the build."""
+        """Return the records, which outlast the build."""
         records: Records = self.data["records"]
         return records
 
     @property
     def project(self) -> Project:
-        """The documented project."""
+        """Return the documented project."""
         return self.build.project
 
     @property
     def is_used(self) -> bool:
-        """Whether any page has, or at the last build had, one of the directives."""
+        """Tell whether any page has, or at the last build had, one of the directives."""
         return bool(self.records.pages or self.records.links)
 
     @property
     def is_used_on_page(self) -> bool:
-        """Whether the page that is being read has a record."""
+        """Tell whether the page that is being read has a record."""
         return self.env.docname in self.records.pages
 
     @property
     def page(self) -> PageRecord:
-        """The record of the page that is being read, which is begun if there is none."""
+        """Return the record of the page that is being read, which is begun if there is none."""
         if not self.is_used_on_page:
             self.records.pages[self.env.docname] = PageRecord()
         return self.records.pages[self.env.docname]
@@ -161,7 +161,7 @@ class BuildState:
 
     @cached_property
     def project(self) -> Project:
-        """The documented project."""
+        """Return the documented project."""
         from sphinx_configdoc.project import Project
 
         return Project(self.settings, self._scanned)

@@ -44,12 +44,12 @@ class ShownEntry:
 
     @property
     def is_undeclared(self) -> bool:
-        """Whether the source lacks the option."""
+        """Tell whether the source lacks the option."""
         return self.undeclared_in is not None
 
     @property
     def key(self) -> ObjectKey:
-        """What no other object of the project may share with it."""
+        """Return the key of the entry's object, which no other object of the project may have."""
         return self.object_type.key(self.name)
 
 
@@ -121,7 +121,7 @@ class Mentions:
     entry_conditions: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
     def hold(self, conditions: Iterable[str]) -> bool:
-        """Whether text under these conditions is in the output."""
+        """Tell whether text under these conditions is in the output."""
         return all(self.conditions[condition] for condition in conditions)
 
 
@@ -147,7 +147,7 @@ class LinkTargets:
         return bool(self.options or self.variables or self.modules or self.aliases)
 
     def names_changed_since(self, before: LinkTargets) -> set[str]:
-        """The names for which a page would now be written differently."""
+        """Return the names for which a page would now be written differently."""
         return (
             _differing_keys(self.options, before.options)
             | _differing_keys(self.types, before.types)
@@ -177,16 +177,16 @@ class Records:
     displaced: dict[tuple[DomainTable, Hashable], object] = field(default_factory=dict)
 
     def pages_in_order(self) -> list[tuple[str, PageRecord]]:
-        """The pages by name, so that the order of reading decides nothing."""
+        """Return the pages by name, so that the order of reading decides nothing."""
         return sorted(self.pages.items())
 
     def entries_by_precedence(self) -> list[tuple[str, ShownEntry]]:
-        """Every entry with its page: those of full references, then those that stand alone."""
+        """Return every entry with its page: those of full references, then those that stand alone."""
         entries = [(docname, shown) for docname, page in self.pages_in_order() for shown in page.shown]
         return sorted(entries, key=lambda pair: pair[1].alone)
 
     def main_entries(self) -> dict[str, Entry]:
-        """Each option as its main entry shows it, in the order of each one's last entry."""
+        """Return each option as its main entry shows it, in the order of each one's last entry."""
         entries: dict[str, Entry] = {}
         for _docname, shown in self.entries_by_precedence():
             main = entries.pop(shown.entry.full_name, shown.entry)
@@ -197,7 +197,7 @@ class Records:
         return entries
 
     def undeclared_in(self, targets: Collection[str]) -> list[Entry]:
-        """The options that pages add to those of the targets."""
+        """Return the options that pages add to those of the targets."""
         entries: dict[str, Entry] = {}
         for _docname, shown in self.entries_by_precedence():
             if shown.undeclared_in in targets:

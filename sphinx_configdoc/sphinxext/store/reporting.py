@@ -34,23 +34,23 @@ def warn(problem: Problem) -> None:
 
 
 def placed_at(problem: Problem, where: FileLine) -> Problem:
-    """The same problem, pointing at another line."""
+    """Return the same problem, pointing at another line."""
     return Problem(problem.code, problem.message, where.path, where.line)
 
 
 def line_of_setting(store: Store, setting: str) -> FileLine:
-    """The line of conf.py or pyproject.toml that sets a name, or else conf.py's first."""
+    """Return the line of conf.py or pyproject.toml that sets a name, or else conf.py's first."""
     return FileLine(*place_of_setting(store.build.conf_folder, setting))
 
 
 def placed_in_conf(store: Store, problem: Problem) -> Problem:
-    """A problem with a setting, pointing at that setting's line of conf.py."""
+    """Return a problem with a setting, pointing at that setting's line of conf.py."""
     setting = problem.subject or f"{PREFIX}components"
     return placed_at(problem, line_of_setting(store, setting))
 
 
 def line_of_option(directive: FileLine, option: str) -> FileLine:
-    """The line of one of a directive's options, or of any of `a|b`. The parsers keep only the directive's."""
+    """Return the line of one of a directive's options, or of any of `a|b`. The parsers keep only the directive's."""
     lines = text_of(directive.path).split("\n")
     below = lines[directive.line : directive.line + _OPTION_LINES]
     for number, written in enumerate(below, directive.line + 1):

@@ -82,7 +82,7 @@ def _placed(store: Store, problem: Problem, where: FileLine) -> Problem:
 
 
 def as_file_target(store: Store, target: str) -> str | None:
-    """The target with its path from the root, if it names a file relative to the current page."""
+    """Return the target with its path from the root, if it names a file relative to the current page."""
     file_target = split_file_target(target)
     if file_target is None:
         return None
@@ -112,7 +112,7 @@ class OptionSearch:
         self.readings: list[TargetInfo] = []
 
     def declared(self, where: FileLine) -> tuple[Entry, TargetInfo] | None:
-        """The option and its target, if any declares it."""
+        """Return the option and its target, if any declares it."""
         for dotted_name, target in self._candidates():
             for entry in self._entries_of(target):
                 if dotted_name in self._spellings(entry):
@@ -122,7 +122,7 @@ class OptionSearch:
         return None
 
     def failure(self) -> ConfigDocError:
-        """Why `declared` found nothing."""
+        """Return the error that says why `declared` found nothing."""
         entries = [entry for reading in self.readings for entry in reading.entries]
         if entries:
             others = [self._as_written(entry) for entry in entries]
@@ -158,7 +158,7 @@ class OptionSearch:
         return spellings
 
     def _candidates(self) -> Iterator[tuple[str, str]]:
-        """Each dotted name that the writer may mean, with each target that could hold it."""
+        """Yield each dotted name that the writer may mean, with each target that could hold it."""
         if self._file:
             for target in self._holders_in(self._file):
                 yield self.name, target
@@ -171,12 +171,12 @@ class OptionSearch:
                 yield name, target
 
     def _holders_in(self, file: str) -> list[str]:
-        """The file, then each object on the way to the option. A dump has no objects."""
+        """Return the file, then each object on the way to the option. A dump has no objects."""
         owners = [] if file.endswith(".json") else self.name.split(".")[:-1]
         return [file, *(f"{file}:{owner}" for owner in accumulate(owners, "{}.{}".format))]
 
     def _holders(self, dotted_name: str) -> list[str]:
-        """The targets that could hold the option: its module, then each object on the way to it."""
+        """Return the targets that could hold the option: its module, then each object on the way to it."""
         owners = dotted_name.split(".")[:-1]
         locator = self._store.project.source_cache.locator
         module_sizes = (size for size in range(len(owners), 0, -1) if locator.find(".".join(owners[:size])))
