@@ -12,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ..model.limits import TEXT_NESTING
 from . import sentences
 
 _BULLET = re.compile(r"[-*+•] +(?=\S)")
@@ -22,8 +23,6 @@ _ROW = re.compile(
 _ASIDE = re.compile(r"(?:NOTE|Note|NB|WARNING|Warning|Examples?|Default|See also)\b ?[:-]")
 _OPENS_SENTENCE = re.compile(r"(?:If|When|This|These|The|Set|Use|See|By|It|For|Only|Can|Valid|Possible|Defaults?)\b")
 _HANGING = re.compile(r" +[\w(`][^=\[\]{}]*")
-_MOST_NESTING = 6
-
 _VERSION_LABELS = {
     "versionadded": "Added in version {}",
     "versionchanged": "Changed in version {}",
@@ -96,7 +95,7 @@ Block = Paragraph | Example | Listing
 
 def blocks(text: str, depth: int = 0) -> list[Block]:
     """Return the blocks of a text. `depth` counts the lists and indented parts around it."""
-    if depth > _MOST_NESTING:
+    if depth > TEXT_NESTING:
         return [Example(text)]
     lines = set_apart(textwrap.dedent(text)).split("\n")
     found: list[Block] = []

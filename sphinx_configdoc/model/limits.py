@@ -16,4 +16,6 @@ VALUE_SIZE = 200_000
 VALUE_DEPTH = 40
 INTEGER_BITS = 4096
 CLASS_NESTING = 8
+#: Lists and notes within each other, in a plain description.
+TEXT_NESTING = 6
 OPTIONS_PER_TARGET = 50_000
