@@ -9,8 +9,8 @@ from .command_lines.optparse import Optparse
 from .command_lines.pytest import Pytest
 from .dataclasses import Dataclasses
 from .decouple import Decouple
+from .django import DjangoSettings
 from .django.appconf import AppConf
-from .django.settings import DjangoSettings
 from .django_environ import DjangoEnviron
 from .dotenv import Dotenv
 from .environs import Environs

@@ -11,7 +11,6 @@ from ..interpreter import (
     Argument,
     Bound,
     Call,
-    Class,
     Function,
     GaveUpError,
     Instance,
@@ -27,11 +26,24 @@ from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.arguments import argument_at
 from ..loaders.python.declarations.declaration import Declaration, Factory, in_order
 from ..loaders.python.declarations.facts import CHOICES, DEFAULT, DESCRIPTION, NAME
+from ..loaders.python.describe.records import with_facts
 from ..loaders.python.library import NOT_MINE, Library, first_match
 from ..model.entry import Entry
 from ..model.option import Fact
 from ..source.syntax import dotted, last_part
-from .shared.entries import spelled_as, with_bounds, with_facts, with_member_names, with_type, with_valued_flag
+from .shared.conversions import (
+    SCALAR_TYPES,
+    Scalars,
+)
+from .shared.entries import (
+    flags_of,
+    members_by_name,
+    spelled_as,
+    with_constraints,
+    with_member_names,
+    with_type,
+    with_valued_flag,
+)
 from .shared.later import LaterDefaults
 
 #: It registers the flag object in its first argument, and returns something that stands for it.
@@ -41,9 +53,8 @@ _SETTING_DEFAULT = ("absl.flags*.set_default",)
 _PARSER = Fact("parser", ())
 _LOWER_BOUND = Fact("lower_bound", ())
 _UPPER_BOUND = Fact("upper_bound", ())
-_SCALARS: dict[str | None, type] = {"str": str, "int": int, "float": float}
 _PARSER_KINDS = {"ArgumentParser": "str", "BooleanParser": "bool", "IntegerParser": "int", "FloatParser": "float"}
-_SWITCH_TEXTS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False}
+_SCALARS = Scalars("true t 1", "false f 0")
 
 
 @dataclass(frozen=True)
@@ -71,10 +82,12 @@ class _Flag(Factory):
     def amend(self, declaration: Declaration, entry: Entry) -> Entry:
         kind = self.kind or _kind_of_parser(declaration)
         name = declaration.name
-        entry = with_facts(entry, flags=_spellings(declaration, is_switch=kind == "bool"))
-        entry = replace(entry, setter=self._setter(declaration))
+        flags = flags_of(name, kind == "bool", declaration.keyword("short_name")) if name else ()
+        entry = with_facts(entry, flags=flags, setter=self._setter(declaration))
         if kind == "member":
-            entry = _with_members(declaration, entry)
+            entry = with_member_names(
+                entry, declaration.value_of(CHOICES), declaration.keyword("case_sensitive") is True
+            )
         if self.is_repeated or kind in ("list", "words"):
             entry = with_valued_flag(entry, f"--{name}=", lambda items: self._joined(kind, items))
             return with_type(entry, "list")
@@ -82,9 +95,9 @@ class _Flag(Factory):
             entry = replace(entry, flag_texts={"True": f"--{name}", "False": f"--no{name}"})
             return with_type(entry, kind)
         bounds = {"minimum": declaration.value_of(_LOWER_BOUND), "maximum": declaration.value_of(_UPPER_BOUND)}
-        spell = spelled_as(_SCALARS.get(kind, str)) if kind else spelled_as()
-        entry = with_valued_flag(with_bounds(entry, bounds), f"--{name}=", spell)
-        return with_type(entry, kind if kind in _SCALARS else None)
+        spell = spelled_as(SCALAR_TYPES.get(kind, str)) if kind else spelled_as()
+        entry = with_valued_flag(with_constraints(bounds, entry), f"--{name}=", spell)
+        return with_type(entry, kind if kind in SCALAR_TYPES else None)
 
     def _setter(self, declaration: Declaration) -> tuple[str, str] | None:
         own = declaration.arguments.others.get("flag_values")
@@ -193,17 +206,6 @@ class Absl(Library):
         return [held] if held else registry.named(subject)
 
 
-def _spellings(declaration: Declaration, is_switch: bool) -> tuple[str, ...]:
-    if declaration.name is None:
-        return ()
-    spellings = [f"--{declaration.name}"]
-    if is_switch:
-        spellings.append(f"--no{declaration.name}")
-    if isinstance(short := declaration.keyword("short_name"), str):
-        spellings.append(f"-{short}")
-    return tuple(spellings)
-
-
 def _kind_of_parser(declaration: Declaration) -> str | None:
     given = declaration.facts.get(_PARSER)
     if given and isinstance(given.value, OpaqueCall) and given.value.maker.startswith("absl."):
@@ -211,20 +213,11 @@ def _kind_of_parser(declaration: Declaration) -> str | None:
     return None
 
 
-def _members(declaration: Declaration) -> dict[str, Member]:
-    enum = declaration.value_of(CHOICES)
-    names = enum.scope.names if isinstance(enum, Class) else {}
-    return {name: member for name, member in names.items() if isinstance(member, Member)}
-
-
-def _with_members(declaration: Declaration, entry: Entry) -> Entry:
-    return with_member_names(entry, declaration.value_of(CHOICES), declaration.keyword("case_sensitive") is True)
-
-
 def _member(declaration: Declaration, default: Value) -> Value:
     if isinstance(default, Member):
         return default
-    named = [member for name, member in _members(declaration).items() if name.lower() == str(default).lower()]
+    members = members_by_name(declaration.value_of(CHOICES)).items()
+    named = [member for name, member in members if name.lower() == str(default).lower()]
     return named[0] if len(named) == 1 else Unknown((default,))
 
 
@@ -236,15 +229,9 @@ def _parsed(given: Value, kind: str, is_repeated: bool = False) -> Value:
         return [_parsed(item, kind) for item in items]
     if kind in ("list", "words"):
         return _as_list(given, kind)
-    return _as_scalar(given, kind)
-
-
-def _as_scalar(given: Value, kind: str) -> Value:
-    if kind == "bool":
-        return _SWITCH_TEXTS[given.lower()] if isinstance(given, str) else bool(given)
-    if kind == "int" and isinstance(given, str):
-        return int(given, 0 if given.startswith(("0o", "0x")) else 10)
-    return float(given) if kind == "float" else given
+    if kind == "int" and isinstance(given, str) and given.startswith(("0o", "0x")):
+        return int(given, 0)
+    return given if kind == "str" else _SCALARS.of_default(given, kind)
 
 
 def _as_list(given: Value, kind: str) -> list[Value]:

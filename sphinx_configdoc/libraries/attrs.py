@@ -15,11 +15,14 @@ from ..loaders.python.context import Context
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.declaration import Declaration
 from ..loaders.python.describe.choices import choices_in, with_meanings
+from ..loaders.python.describe.records import with_facts
 from ..loaders.python.library import NOT_MINE, Library, first_match
 from ..model.entry import Entry
 from ..source.syntax import dotted, last_part
-from .shared.constraints import KEYWORDS, constraints_in, with_constraints
-from .shared.models import DecoratedReader, Decorators, Field, FieldCall, ModelReader, Parameter
+from .shared.decorated import DecoratedReader, Decorators, FieldCall
+from .shared.entries import KEYWORDS, constraints_in, of_range, with_constraints
+from .shared.fields import Field
+from .shared.models import ModelReader
 
 _FIELDS = ("attr.ib", "attr.attrib", "attr.attr", "attr.field", "attrs.field")
 _CLASSIC = ("attr.s", "attr.attrs", "attr.attributes")
@@ -59,14 +62,12 @@ def _validators(declaration: Declaration, given: Value, allows_none: bool) -> It
 
 
 def _with_choices(allowed: Value, allows_none: bool, entry: Entry) -> Entry:
-    if isinstance(allowed, range) and allowed and allowed.step == 1:
-        return with_constraints({"minimum": allowed.start, "maximum": allowed.stop - 1}, entry)
     choices = choices_in(allowed)
     if not choices:
-        return entry
+        return with_constraints(of_range(allowed), entry)
     if allows_none and None not in choices:
         choices.append(None)
-    return with_meanings([allowed], replace(entry, option=replace(entry.option, choices=tuple(choices))))
+    return with_meanings([allowed], with_facts(entry, choices=tuple(choices)))
 
 
 class _Reader(DecoratedReader):
@@ -93,7 +94,7 @@ class _Reader(DecoratedReader):
 
     def _takes_only_calls(self, cls: Class, declared: dict[str, Binding]) -> bool:
         """Whether only `field()` calls are fields, and no bare annotation."""
-        automatic = self._option(cls, "auto_attribs")
+        automatic = self.decorator_option(cls, "auto_attribs")
         if isinstance(automatic, bool):
             return not automatic
         decorator = self.decorators.of(cls)
@@ -101,12 +102,8 @@ class _Reader(DecoratedReader):
             return True
         return any(not binding.annotation for binding in declared.values())
 
-    def _option(self, cls: Class, name: str) -> Value:
-        decorator = self.decorators.of(cls)
-        return decorator.keywords.get(name) if decorator else None
-
     def _is_rewritten(self, cls: Class) -> bool:
-        return any(self._option(cls, name) is not None for name in ("these", "field_transformer"))
+        return any(self.decorator_option(cls, name) is not None for name in ("these", "field_transformer"))
 
     def is_modelled(self) -> bool:
         lineage = self.cls.readable_lineage
@@ -123,10 +120,9 @@ class _Reader(DecoratedReader):
             self.context.incomplete(ancestor.frame, ancestor.node, message)
         return super().candidates(nesting)
 
-    def name_field(self, field: Field) -> None:
-        keyword = _keyword_of(field.name, field.candidate)
-        field.keywords = [keyword]
-        field.key = keyword if keyword != field.name else None
+    def keyword_of(self, name: str, candidate: Candidate) -> str:
+        alias = candidate.declaration.keyword("alias") if candidate.declaration else UNBOUND
+        return alias if alias and isinstance(alias, str) else name.lstrip("_")
 
     def accepted(self, field: Field, value: Value) -> Value:
         if any(map(self._is_rewritten, self.cls.readable_lineage)):
@@ -138,15 +134,6 @@ class _Reader(DecoratedReader):
         if converter is None or converter.value is None:
             return value
         return call_value(candidate.frame, converter.value, value)
-
-    def parameter(self, owner: Class, candidate: Candidate) -> Parameter:
-        candidate = self.as_field(owner, candidate.name, candidate)
-        declaration = candidate.declaration
-        is_taken = declaration is None or declaration.keyword("init") is not False
-        keyword_only = declaration.keyword("kw_only") if declaration else None
-        if not isinstance(keyword_only, bool):
-            keyword_only = bool(self._option(owner, "kw_only"))
-        return Parameter(candidate, _keyword_of(candidate.name, candidate) if is_taken else None, keyword_only)
 
     def as_field(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
         """A default may also come from `Factory(...)` as an argument, or from a method."""
@@ -164,11 +151,6 @@ class _Reader(DecoratedReader):
         else:
             return candidate
         return replace(candidate, declaration=replace(declaration, arguments=arguments))
-
-
-def _keyword_of(name: str, candidate: Candidate) -> str:
-    alias = candidate.declaration.keyword("alias") if candidate.declaration else UNBOUND
-    return alias if alias and isinstance(alias, str) else name.lstrip("_")
 
 
 def _has_default_method(cls: Class, name: str) -> bool:

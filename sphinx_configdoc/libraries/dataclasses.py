@@ -8,7 +8,8 @@ from ..interpreter import Call, Class, Value
 from ..loaders.python.context import Context
 from ..loaders.python.declarations import facts
 from ..loaders.python.library import NOT_MINE, Library
-from .shared.models import DataclassReader, Decorators, FieldCall, ModelReader
+from .shared.decorated import DataclassReader, Decorators, FieldCall
+from .shared.models import ModelReader
 
 _DECORATORS = ("dataclasses.dataclass", "flax.struct.dataclass", "chex.dataclass", "marshmallow_dataclass.dataclass")
 

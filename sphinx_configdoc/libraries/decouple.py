@@ -8,7 +8,11 @@ import shlex
 from ..interpreter import Apply, Choice, OpaqueCall, Unknown, Value, call_value
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.declaration import in_order
-from .shared.variable_readers import Booleans, Request, VariableReader, builtin_name
+from .shared.conversions import (
+    Scalars,
+    builtin_name,
+)
+from .shared.variable_readers import Request, VariableReader
 
 _POSITIONS = in_order(facts.NAME, facts.DEFAULT, facts.TYPE)
 
@@ -19,11 +23,11 @@ class Decouple(VariableReader):
     packages = ("decouple",)
     machinery = ("decouple.*Config",)
     readers = dict.fromkeys(("decouple.config", "decouple.*Config.__call__", "decouple.*Config.get"), _POSITIONS)
-    booleans = Booleans("1 true yes on t y", "0 false no off f n")
+    scalars = Scalars("1 true yes on t y", "0 false no off f n")
 
     def when_set(self, request: Request, text: Value) -> Value:
         if builtin_name(request.cast) == "bool":
-            return Choice(Apply(operator.not_, (text,)), False, self.booleans.read(text))
+            return Choice(Apply(operator.not_, (text,)), False, self.scalars.of_variable(text, "bool"))
         if isinstance(request.cast, OpaqueCall) and request.cast.maker == "decouple.Csv":
             is_plain = not request.cast.args and not request.cast.kwargs
             return Apply(_comma_separated, (text,)) if is_plain else Unknown((text,))

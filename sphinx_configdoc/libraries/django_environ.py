@@ -9,7 +9,11 @@ from ..interpreter import UNBOUND, Apply, Call, Choice, External, Unknown, Value
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.arguments import Position, argument_at
 from ..model.option import Fact
-from .shared.variable_readers import Booleans, Request, VariableReader, builtin_name
+from .shared.conversions import (
+    Scalars,
+    builtin_name,
+)
+from .shared.variable_readers import Request, VariableReader
 
 _WITH_CAST: dict[Fact, Position] = {facts.NAME: (0, "var"), facts.TYPE: 1, facts.DEFAULT: 2}
 _WITHOUT_CAST: dict[Fact, Position] = {facts.NAME: (0, "var"), facts.DEFAULT: 1}
@@ -36,7 +40,7 @@ class DjangoEnviron(VariableReader):
         **{f"environ.*Env.{method}": _WITH_CAST for method in (*_CASTING, *_CONTAINERS)},
         **{f"environ.*Env.{method}": _WITHOUT_CAST for method in (*_TYPED, *_PARSING)},
     }
-    booleans = Booleans("1 true yes on y ok", "0 false no off n", strict=False)
+    scalars = Scalars("1 true yes on y ok", "0 false no off n", strict=False)
 
     def settings_of(self, call: Call) -> dict[str, Value]:
         is_file_aware = isinstance(call.callee, External) and call.callee.name.endswith("FileAwareEnv")

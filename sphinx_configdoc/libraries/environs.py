@@ -19,7 +19,11 @@ from ..interpreter import (
 from ..loaders.python.declarations import facts
 from ..loaders.python.library import first_match
 from ..source.syntax import last_part
-from .shared.variable_readers import Booleans, Request, VariableReader, builtin_name
+from .shared.conversions import (
+    Scalars,
+    builtin_name,
+)
+from .shared.variable_readers import Request, VariableReader
 
 _READERS = ("environs.Env.*", "environs.FileAwareEnv.*", "environs.env.*", "environs.env")
 _SETUP_METHODS = ("read_env", "seal", "dump", "add_parser", "parser_for", "add_parser_from_field", "prefixed")
@@ -32,7 +36,7 @@ class Environs(VariableReader):
     packages = ("environs",)
     machinery = ("environs.Env", "environs.FileAwareEnv")
     readers = {pattern: {facts.NAME: 0, facts.DEFAULT: 1} for pattern in _READERS}
-    booleans = Booleans(
+    scalars = Scalars(
         "1 true yes on t y True TRUE Yes YES On ON T Y", "0 false no off f n False FALSE No NO Off OFF F N", False
     )
     #: That of `environs.env`, the reader that comes ready made.

@@ -9,8 +9,10 @@ from ..loaders.python.candidate import Candidate
 from ..loaders.python.collect.classes import Members
 from ..loaders.python.declarations import facts
 from ..loaders.python.library import NOT_MINE, Library
-from .shared.constraints import KEYWORDS, constraints_in, ordered
-from .shared.models import Field, FieldCall, ModelReader
+from .shared.decorated import FieldCall
+from .shared.entries import KEYWORDS, constraints_in, ordered
+from .shared.fields import Field
+from .shared.models import ModelReader
 
 _META = "msgspec.Meta"
 

@@ -5,7 +5,11 @@ from __future__ import annotations
 from ..interpreter import Call, Choice, Value, call_value, is_unset
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.declaration import in_order
-from .shared.variable_readers import Booleans, Request, VariableReader, builtin_name
+from .shared.conversions import (
+    Scalars,
+    builtin_name,
+)
+from .shared.variable_readers import Request, VariableReader
 
 _POSITIONS = in_order(facts.NAME, facts.TYPE, facts.DEFAULT)
 
@@ -17,7 +21,7 @@ class Starlette(VariableReader):
     machinery = ("starlette.config.Config",)
     secret_types = ("Secret",)
     readers = dict.fromkeys(("starlette.config.Config.__call__", "starlette.config.Config.get"), _POSITIONS)
-    booleans = Booleans("1 true", "0 false")
+    scalars = Scalars("1 true", "0 false")
 
     def settings_of(self, call: Call) -> dict[str, Value]:
         return dict(zip(("env_file", "environ", "env_prefix"), call.values, strict=False)) | call.keywords
@@ -33,13 +37,7 @@ class Starlette(VariableReader):
             return default
         frozen = self.context.machine.freeze(default)
         if builtin_name(request.cast) == "bool":
-            return self.context.machine.apply(_default_as_switch, frozen)
+            return self.context.machine.apply(self.scalars.of_default, frozen, "bool")
         cast = call_value(request.call.frame, request.cast, default)
         is_none = is_unset(frozen)
         return cast if is_none is False else Choice(is_none, None, cast)
-
-
-def _default_as_switch(default: Value) -> bool | None:
-    if isinstance(default, str):
-        return {"1": True, "true": True, "0": False, "false": False}[default.lower()]
-    return None if default is None else bool(default)

@@ -28,8 +28,7 @@ from sphinx_configdoc.loaders.python.library import NOT_MINE
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, last_part
 
 from .click_options import ClickOption, flags_in, overrides
-from .commands import Command, CommandLine, receiver_of
-from .switches import Meaning, Switch
+from .commands import Command, CommandLine, Switch, receiver_of
 
 _COMMAND = "click.Command"
 _CLASSES = ("click.Command", "click.Group", "click.core.Command", "click.core.Group")
@@ -84,14 +83,14 @@ class Click(CommandLine):
         listed = [self.chosen] if self.chosen else [command for command in self.commands if not command.parent]
         for root in listed:
             for way in root.walk():
-                if not any(command.is_hidden for command in way if command is not self.chosen):
+                if not self.is_way_hidden(way):
                     self._warn_of_unread(way[-1])
         return super().after_listing(candidates)
 
     def is_hidden(self, switch: Switch) -> bool:
         return switch.usual("hidden") is True
 
-    def meaning_of(self, switch: Switch, command: Command) -> Meaning:
+    def candidate_of(self, switch: Switch, command: Command) -> Candidate:
         named = switch.usual("envvar")
         given = named if isinstance(named, list | tuple) else [named]
         variables = [variable for variable in given if isinstance(variable, str)]
@@ -99,7 +98,7 @@ class Click(CommandLine):
         if prefix and switch.usual("allow_from_autoenv", True) is True and switch.usual("expose_value") is not False:
             variables.append(f"{prefix}_{switch.destination.upper()}")
         is_mapped = any(self._context_setting(outer, "default_map") for outer in command.lineage())
-        return ClickOption(switch).meaning(variables, is_mapped)
+        return ClickOption(switch).candidate(variables, is_mapped)
 
     def _own_call(self, call: Call, name: str, verb: str) -> Value:
         if name.removesuffix(".__init__") in _CLASSES and isinstance(instance := receiver_of(call), Instance):
@@ -117,7 +116,7 @@ class Click(CommandLine):
         return self._other(call, name, verb)
 
     def _other(self, call: Call, name: str, verb: str) -> Value:
-        result = OpaqueCall((), name, tuple(map(self._frozen, call.values)), self._settings(call))
+        result = OpaqueCall((), name, tuple(map(self.context.machine.freeze, call.values)), self._settings(call))
         if verb == "Option":
             declared = argument_at(call, (0, "param_decls"))
             texts = self.context.machine.settle(declared.value) if declared else None
@@ -129,11 +128,8 @@ class Click(CommandLine):
             self._add_command(call, group)
         return result
 
-    def _frozen(self, value: Value) -> Value:
-        return self.context.machine.freeze(value)
-
     def _settings(self, call: Call) -> dict[str, Value]:
-        return {keyword: self._frozen(value) for keyword, value in call.keywords.items()}
+        return {keyword: self.context.machine.freeze(value) for keyword, value in call.keywords.items()}
 
     def _decorator(self, apply: Callable[[Value], Value]) -> OpaqueCall:
         decorator = OpaqueCall((), "click.decorator")

@@ -12,7 +12,6 @@ from sphinx_configdoc.interpreter import (
     Argument,
     Choice,
     Class,
-    External,
     Failure,
     Function,
     OpaqueCall,
@@ -24,14 +23,20 @@ from sphinx_configdoc.interpreter import (
     missing_variable,
     summarise,
 )
+from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.syntax import last_part
 
-from ..shared.entries import spelled_as, with_bounds, with_member_names, with_valued_flag
-from ..shared.variable_readers import Booleans, builtin_name, converted
-from .switches import NO_DEFAULT, Meaning, Switch, with_arguments, with_description
+from ..shared.conversions import (
+    SCALAR_TYPES,
+    Scalars,
+    builtin_name,
+    name_of,
+)
+from ..shared.entries import spelled_as, with_constraints, with_member_names, with_valued_flag
+from .commands import NO_DEFAULT, Switch, with_description
 
-_BOOLEANS = Booleans("1 true yes on t y", "0 false no off f n", strict=False)
+_SCALARS = Scalars("1 true yes on t y", "0 false no off f n", strict=False)
 _KINDS = {
     "STRING": "str",
     "INT": "int",
@@ -42,7 +47,6 @@ _KINDS = {
     "Choice": "str",
     "Path": "str",
 }
-_PLAIN_TYPES: dict[str | None, type] = {"str": str, "int": int, "float": float, "bool": bool}
 _TYPE_PARAMETERS = {"Choice": ("choices", "case_sensitive")} | dict.fromkeys(
     ("IntRange", "FloatRange"), ("min", "max", "min_open", "max_open", "clamp")
 )
@@ -64,8 +68,8 @@ class ClickOption:
         self._switch = switch
         self._opposite = switch.usual("opposite")
         given = switch.given("type")
-        is_own = isinstance(given, OpaqueCall | External) and "click." in _name_of(given)
-        self._type_class = last_part(_name_of(given)) if is_own else None
+        is_own = "click." in name_of(given)
+        self._type_class = last_part(name_of(given)) if is_own else None
         self._type_arguments: dict[str, Value] = {}
         if is_own and isinstance(given, OpaqueCall):
             positional = zip(_TYPE_PARAMETERS.get(self._type_class or "", ()), given.args, strict=False)
@@ -75,8 +79,8 @@ class ClickOption:
         self._is_several = switch.usual("multiple", False) is not False or switch.usual("nargs") not in (None, 1)
         self._kind = self._find_kind()
 
-    def meaning(self, variables: Sequence[str], is_mapped: bool) -> Meaning:
-        """The option's meaning, given the variables that set it and whether a `default_map` may."""
+    def candidate(self, variables: Sequence[str], is_mapped: bool) -> Candidate:
+        """The option's candidate, given the variables that set it and whether a `default_map` may."""
         if isinstance(self._choices, list | tuple | set | dict):
             self._switch.keywords["choices"] = Argument(self._choices)
         value = Unknown() if is_mapped else self._default()
@@ -85,7 +89,8 @@ class ClickOption:
         for variable in reversed(variables):
             value = from_variable(variable, partial(self._from_text, value), value)
         type_name = "tuple" if self._is_several else self._kind
-        return Meaning(value, type_name, [self._with_limits, self._with_flag, partial(with_description, _unmarked)])
+        steps = self._with_limits, self._with_flag, partial(with_description, _unmarked)
+        return self._switch.candidate(value, type_name, *steps)
 
     def _type_argument(self, name: str) -> Value:
         machine = self._switch.site.frame.machine
@@ -103,7 +108,7 @@ class ClickOption:
         if switch.given("type") is None:
             return self._kind_by_example()
         name = builtin_name(switch.usual("type"))
-        return name if name in _PLAIN_TYPES else None
+        return name if name in SCALAR_TYPES else None
 
     def _kind_by_example(self) -> str | None:
         switch = self._switch
@@ -155,7 +160,7 @@ class ClickOption:
             table = {choice: choice for choice in self._choices} if is_exact else {}
             value = by_table(text, table, Failure(ValueError)) if is_exact else Unknown((text,))
         else:
-            value = converted(text, self._kind, _BOOLEANS)
+            value = _SCALARS.of_variable(text, self._kind)
         return Choice(Apply(bool, (text,)), value, fallback)
 
     def _with_limits(self, entry: Entry) -> Entry:
@@ -165,21 +170,21 @@ class ClickOption:
             return entry
         lower = "exclusive_minimum" if self._type_argument("min_open") else "minimum"
         upper = "exclusive_maximum" if self._type_argument("max_open") else "maximum"
-        return with_bounds(entry, {lower: self._type_argument("min"), upper: self._type_argument("max")})
+        return with_constraints({lower: self._type_argument("min"), upper: self._type_argument("max")}, entry)
 
     def _with_flag(self, entry: Entry) -> Entry:
         switch = self._switch
         if self._is_flag:
-            return with_arguments(self._bare_arguments(entry), entry)
+            return replace(entry, flag_texts=self._bare_arguments(entry))
         if switch.usual("count") is True:
-            return with_arguments({"1": switch.name}, entry)
+            return replace(entry, flag_texts={"1": switch.name})
         if switch.usual("nargs") not in (None, 1) or isinstance(switch.given("type"), tuple):
             return replace(entry, flag=f"{switch.name} ")
         if self._is_several or self._kind is None:
             return replace(entry, flag=switch.before_value)
-        entry = with_valued_flag(entry, switch.before_value, spelled_as(_PLAIN_TYPES[self._kind]))
+        entry = with_valued_flag(entry, switch.before_value, spelled_as(SCALAR_TYPES[self._kind]))
         if self._kind == "bool":
-            return with_arguments({text: switch.before_value + text for text in ("True", "False")}, entry)
+            return replace(entry, flag_texts={text: switch.before_value + text for text in ("True", "False")})
         return entry
 
     def _bare_arguments(self, entry: Entry) -> dict[str, str]:
@@ -198,16 +203,10 @@ def overrides(cls: Value, methods: Sequence[str]) -> bool:
     return isinstance(cls, Class) and any(isinstance(cls.find(name), Function) for name in methods)
 
 
-def _name_of(value: OpaqueCall | External) -> str:
-    return value.maker if isinstance(value, OpaqueCall) else value.name
-
-
 def _cast(default: Value, kind: str, is_several: bool) -> Value:
     if is_several:
         return tuple(_cast(item, kind, False) for item in default or ())
-    if kind == "bool" and isinstance(default, str):
-        return default.strip().lower() in _BOOLEANS.true.split()
-    return None if default is None else _PLAIN_TYPES[kind](default)
+    return False if kind == "bool" and default == "" else _SCALARS.of_default(default, kind)
 
 
 def _unmarked(text: str) -> str:

@@ -1,32 +1,199 @@
-"""Commands with their switches and subcommands, and how they join a target's candidates."""
+"""Commands with their switches and subcommands, from the calls that declare them to a target's candidates."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Apply,
+    Argument,
     Bound,
     Call,
+    Class,
+    External,
     Frame,
     Function,
     Instance,
+    Machine,
     Unknown,
     Value,
+    call_value,
     evaluate,
     leaves,
     summarise,
     variables_in,
 )
-from sphinx_configdoc.loaders.python.candidate import Candidate, Trait
+from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait, span_of
 from sphinx_configdoc.loaders.python.context import Context
+from sphinx_configdoc.loaders.python.declarations import facts
+from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, sort_arguments
+from sphinx_configdoc.loaders.python.declarations.declaration import Declaration, Factory
+from sphinx_configdoc.loaders.python.describe.records import with_facts
 from sphinx_configdoc.loaders.python.library import Library
-from sphinx_configdoc.model.entry import Text
+from sphinx_configdoc.model.entry import Entry, Text
 from sphinx_configdoc.source.syntax import dotted, flatten, last_part, names_bound
 
-from .switches import Meaning, Sites, Switch, candidate_of
+from ..shared.conversions import (
+    builtin_name,
+)
+from ..shared.entries import with_type
+
+#: The value of an option that has no default to speak of, which is not the same as one that is computed.
+NO_DEFAULT = Unknown()
+#: Adds what needs the finished entry, such as the argument that gives its default.
+Step = Callable[[Entry], Entry]
+
+_KEPT_FACTS = (facts.DEFAULT, facts.DESCRIPTION, facts.CHOICES, facts.DEPRECATED, facts.ENV, facts.HIDDEN)
+
+
+@dataclass(eq=False)
+class Switch:
+    """An option, with the arguments that it had when it was declared."""
+
+    #: The call where its flags are written, which may be that of a helper.
+    site: Call
+    flags: tuple[str, ...]
+    #: The name under which the program gets its value.
+    destination: str
+    keywords: dict[str, Argument]
+    #: False if some of its arguments are unknown.
+    is_complete: bool = True
+    group: str | None = None
+
+    @property
+    def name(self) -> str:
+        """Its first long flag, else its first flag. A setting that has none goes by its destination."""
+        long_flags = [flag for flag in self.flags if flag.startswith("--")]
+        return next(iter((*long_flags, *self.flags)), self.destination)
+
+    @property
+    def before_value(self) -> str:
+        """The argument up to its value."""
+        return self.name if len(self.name) == 2 else f"{self.name}="
+
+    def given(self, keyword: str, fallback: Value = None) -> Value:
+        """A keyword's value in every environment."""
+        if keyword in self.keywords:
+            return self.keywords[keyword].value
+        return fallback if self.is_complete else Unknown()
+
+    def usual(self, keyword: str, fallback: Value = None) -> Value:
+        """A keyword's value with no variable set."""
+        given = self.given(keyword, fallback)
+        return given if isinstance(given, Unknown) else self.site.frame.machine.settle(given)
+
+    def called(self, function: Value, *arguments: Value) -> Value:
+        """The result of a function that the library would call, without its effects."""
+        machine = self.site.frame.machine
+        with machine.trial():
+            result = machine.attempt(call_value, self.site.frame, function, *arguments)
+            return machine.attempt(machine.freeze, result)
+
+    def candidate(self, value: Value, type_name: str | None, *steps: Step) -> Candidate:
+        """Return its candidate. `value` holds in every environment, and is `UNBOUND` if the option is required."""
+        site = self.site
+        assert site.node
+        factory = _SwitchFactory(fallback=NO_DEFAULT, flags=self.flags, type_name=type_name, steps=steps)
+        variables = variables_in(self.given("default")) if value is UNBOUND else []
+        declaration = Declaration(site, factory, self._arguments(value), variables=variables)
+        span = span_of(site.frame, self.name, site.node, site.node, _floor(site))
+        candidate = Candidate(self.name, span, site.frame, value, origin=Origin.DECLARATION, declaration=declaration)
+        return replace(candidate, kind="named", group=self.group, is_evaluated=True)
+
+    def _arguments(self, value: Value) -> Arguments:
+        # `hidden` keeps the flag out of `--help`, and says nothing of its value.
+        keywords = {name: given for name, given in self.keywords.items() if name != "hidden"}
+        stated = sort_arguments(replace(self.site, args=[], kwargs=keywords), {}).facts
+        arguments = Arguments({fact: stated[fact] for fact in _KEPT_FACTS if fact in stated})
+        if value is NO_DEFAULT or value is UNBOUND:
+            arguments.facts.pop(facts.DEFAULT, None)
+        if isinstance(self.usual("help"), Unknown) and isinstance(self.given("help"), Apply):
+            text = _with_gaps(self.site.frame.machine, self.given("help"))
+            if text.strip("… "):
+                arguments.facts[facts.DESCRIPTION] = Argument(text)
+        return arguments
+
+
+@dataclass(frozen=True)
+class _SwitchFactory(Factory):
+    flags: tuple[str, ...] = ()
+    type_name: str | None = None
+    steps: tuple[Step, ...] = ()
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        entry = with_type(with_facts(entry, flags=self.flags), self.type_name)
+        for step in self.steps:
+            entry = step(entry)
+        return entry
+
+
+def _with_gaps(machine: Machine, value: Value) -> str:
+    """A text that is joined from parts, with an ellipsis for each part that is not known."""
+    usual = machine.settle(value)
+    if isinstance(usual, str):
+        return usual
+    is_joined = isinstance(value, Apply) and (value.function is operator.add or summarise(value).type == "str")
+    if not is_joined or len(value.args) < 2:
+        return "…"
+    return "".join(_with_gaps(machine, part) for part in value.args)
+
+
+def _floor(site: Call) -> int:
+    """Headings above the function, or above a decorator, are about something else."""
+    if site.frame.function:
+        return site.frame.function.node.lineno
+    assert site.node
+    is_decorator = site.frame.source.lines[site.node.lineno - 1].lstrip().startswith("@")
+    return site.node.lineno if is_decorator else 0
+
+
+class Sites:
+    """Remembers where each flag is written, since a helper may pass it on."""
+
+    def __init__(self) -> None:
+        self._calls: dict[str, Call] = {}
+
+    def note(self, call: Call) -> None:
+        """Remember the call if its first argument is a text that is written there."""
+        if call.node and call.args and isinstance(call.args[0].node, ast.Constant):
+            if isinstance(text := call.args[0].value, str):
+                self._calls[text] = call
+
+    def switch(self, call: Call, texts: Sequence[str], flags: Sequence[str], destination: str) -> Switch:
+        """The switch that a call declares. `texts` are its positional arguments."""
+        site = self._calls.get(texts[0], call)
+        keywords = {name: _as_written(site, call, name, given) for name, given in call.kwargs.items()}
+        return Switch(site, tuple(flags), destination, keywords, call.complete)
+
+
+def _as_written(site: Call, call: Call, name: str, given: Argument) -> Argument:
+    machine = call.frame.machine
+    if site is not call and not isinstance(given.node, ast.Constant):
+        possible = [site.kwargs[name]] if name in site.kwargs else [*site.kwargs.values(), *site.args]
+        passed = [outer for outer in possible if outer.value is given.value]
+        # Two arguments with the same value cannot be told apart.
+        given = passed[0] if len(passed) == 1 else Argument(given.value)
+    return replace(given, value=machine.freeze(given.value))
+
+
+def type_name(converter: Value) -> str | None:
+    """The type that a converter gives, if it is a class."""
+    if isinstance(converter, Class):
+        return converter.node.name
+    if isinstance(converter, External) and last_part(converter.name).istitle():
+        return last_part(converter.name)
+    return builtin_name(converter)
+
+
+def with_description(rewrite: Callable[[str], str], entry: Entry) -> Entry:
+    """The entry with its help text rewritten."""
+    text = rewrite(entry.option.description)
+    return with_facts(entry, description=text, prose=replace(entry.prose, text=text))
 
 
 @dataclass(eq=False)
@@ -80,8 +247,8 @@ class CommandLine(Library):
         #: The code that has run is there only to build commands, so that its own names are no options.
         self.only_declares = False
 
-    def meaning_of(self, switch: Switch, command: Command) -> Meaning:
-        """Return what the switch does."""
+    def candidate_of(self, switch: Switch, command: Command) -> Candidate:
+        """Return the switch's candidate, with the value and the type that the library gives it."""
         raise NotImplementedError
 
     def is_hidden(self, switch: Switch) -> bool:
@@ -152,25 +319,26 @@ class CommandLine(Library):
 
     def _candidates(self, roots: list[Command]) -> list[Candidate]:
         """Return the switches of all commands. The hidden ones come last, so that they take no name from another."""
-        by_place: dict[tuple[bool, str, str], tuple[Switch, Meaning]] = {}
-        for root in roots:
-            for way in root.walk():
-                title = " ".join(command.name for command in way[1:])
-                self._describe(title, way[-1])
-                is_hidden = any(command.is_hidden for command in way if command is not self.chosen)
-                for switch in way[-1].switches:
-                    meaning = self.meaning_of(switch, way[-1])
-                    place = is_hidden or self.is_hidden(switch), title, switch.name
-                    by_place[place] = switch, _merged(by_place.get(place), meaning)
+        by_place: dict[tuple[bool, str, str], Candidate] = {}
+        for way in (way for root in roots for way in root.walk()):
+            title = " ".join(command.name for command in way[1:])
+            self._describe(title, way[-1])
+            for switch in way[-1].switches:
+                candidate = self.candidate_of(switch, way[-1])
+                place = self.is_way_hidden(way) or self.is_hidden(switch), title, switch.name
+                by_place[place] = _merged(by_place.get(place), candidate)
         candidates: dict[str, Candidate] = {}
-        for (is_hidden, title, name), (switch, meaning) in sorted(by_place.items(), key=lambda item: item[0][0]):
-            candidate = self.context.counted(candidate_of(switch, meaning))
-            group = ": ".join(filter(None, (title, switch.group))) or None
+        for (is_hidden, title, name), candidate in sorted(by_place.items(), key=lambda item: item[0][0]):
+            group = ": ".join(filter(None, (title, candidate.group))) or None
             candidate = replace(candidate, group=group, trait=Trait.NOT_SETTABLE if is_hidden else None)
             if name in candidates:
                 candidate = replace(candidate, name=".".join((*title.split(), name))).stating(key=name)
-            candidates.setdefault(candidate.name, candidate)
+            candidates.setdefault(candidate.name, self.context.counted(candidate))
         return list(candidates.values())
+
+    def is_way_hidden(self, way: tuple[Command, ...]) -> bool:
+        """Return whether `--help` leaves out a command on the way, other than the target itself."""
+        return any(command.is_hidden for command in way if command is not self.chosen)
 
     def _describe(self, title: str, command: Command) -> None:
         text = self.context.machine.settle(command.settings.get("help") or command.settings.get("description"))
@@ -195,9 +363,9 @@ def _names_in_call(candidate: Candidate) -> list[str]:
     return [node.id for node in ast.walk(call) if isinstance(node, ast.Name)] if call else []
 
 
-def _merged(earlier: tuple[Switch, Meaning] | None, later: Meaning) -> Meaning:
+def _merged(earlier: Candidate | None, later: Candidate) -> Candidate:
     """Two branches may declare the same flag, and which of them runs is open."""
-    if earlier is None or summarise(earlier[1].value) == summarise(later.value):
+    if earlier is None or summarise(earlier.value) == summarise(later.value):
         return later
     return replace(later, value=Unknown())
 

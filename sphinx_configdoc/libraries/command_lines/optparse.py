@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from sphinx_configdoc.interpreter import Argument, Call, External, OpaqueCall, Value
+from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations.arguments import argument_at
 
-from . import actions
-from .commands import Command
-from .parsers import Parsers
-from .switches import NO_DEFAULT, Meaning, Switch, with_description
+from .commands import NO_DEFAULT, Command, Switch
+from .parsers import Parsers, by_action
 
 _PARSER = "optparse.OptionParser"
 _CONVERTERS = {"int": "int", "long": "int", "float": "float", "string": "str", "str": "str", "choice": "str"}
@@ -63,7 +61,7 @@ class Optparse(Parsers):
             return call.values[0]
         return self.part_of(self.parser_of(receiver), call.values[0])
 
-    def meaning_of(self, switch: Switch, command: Command) -> Meaning:
+    def candidate_of(self, switch: Switch, command: Command) -> Candidate:
         sharing = [self.with_later_default(other) for other in command.switches if _shares(other, switch)]
         defaults = [other.keywords["default"] for other in sharing if "default" in other.keywords]
         switch.keywords["default"] = defaults[-1] if defaults else Argument(switch.given("default"))
@@ -71,10 +69,8 @@ class Optparse(Parsers):
         if isinstance(kind, str) and kind in _CONVERTERS:
             switch.keywords["type"] = Argument(External(f"builtins.{_CONVERTERS[kind]}"))
         default = NO_DEFAULT if switch.usual("action") in ("help", "version") else switch.given("default")
-        meaning = actions.meaning_of(switch, default)
-        usual = self.context.machine.settle(default)
-        meaning.amendments += (partial(with_description, lambda text: text.replace("%default", _shown(usual))),)
-        return meaning
+        shown = _shown(self.context.machine.settle(default))
+        return by_action(switch, default, lambda text: text.replace("%default", shown))
 
     def _add_objects(self, call: Call, options: Value, receiver: Value) -> None:
         for option in options if isinstance(options, list | tuple) else [options]:

@@ -1,15 +1,18 @@
-"""What argparse, optparse and pytest share: a parser object that is told its options by calls."""
+"""What argparse, optparse and pytest share: a parser that is told its options by calls, and their actions."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from sphinx_configdoc.interpreter import (
+    UNBOUND,
     Argument,
     Bound,
     Call,
+    Choice,
     Class,
     External,
     Function,
@@ -18,6 +21,7 @@ from sphinx_configdoc.interpreter import (
     Unknown,
     Value,
     call_value,
+    literal,
     parameters_of,
     summarise,
     unknown_call,
@@ -25,14 +29,149 @@ from sphinx_configdoc.interpreter import (
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations.arguments import argument_at
+from sphinx_configdoc.loaders.python.describe.records import with_facts
 from sphinx_configdoc.loaders.python.library import NOT_MINE
+from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.model.problems import Code
 from sphinx_configdoc.source.syntax import last_part
 
+from ..shared.conversions import (
+    SCALAR_TYPES,
+    builtin_name,
+    each_leaf,
+)
+from ..shared.entries import of_range, spelled_as, with_constraints, with_valued_flag
 from ..shared.later import LaterDefaults
-from . import actions
-from .commands import Command, CommandLine, receiver_of, written_method
-from .switches import NO_DEFAULT, Meaning, Switch, with_description
+from .commands import NO_DEFAULT, Command, CommandLine, Switch, receiver_of, type_name, with_description, written_method
+
+_EITHER_WAY = "BooleanOptionalAction"
+_IMPLIED_DEFAULTS = {"store_true": False, "store_false": True, "help": NO_DEFAULT, "version": NO_DEFAULT}
+_TYPES = {
+    **dict.fromkeys(("store_true", "store_false", _EITHER_WAY), "bool"),
+    **dict.fromkeys(("append", "append_const", "extend"), "list"),
+    "count": "int",
+}
+_PLACEHOLDER = re.compile(r"%%|%\((\w+)\)([-+ #0]*\d{0,2}(?:\.\d{1,2})?[a-zA-Z])")
+
+
+def is_suppressed(value: Value) -> bool:
+    """Whether the value is the marker that keeps a help text or a default out."""
+    if isinstance(value, External):
+        return value.name in ("argparse.SUPPRESS", "optparse.SUPPRESS_HELP")
+    return value in ("==SUPPRESS==", "SUPPRESSHELP")
+
+
+def action_of(switch: Switch) -> str | None:
+    """The name of a standard action; None for any other."""
+    action = switch.usual("action") or "store"
+    if isinstance(action, External) and action.name.startswith("argparse."):
+        return last_part(action.name)
+    return action if isinstance(action, str) else None
+
+
+def declared_default(switch: Switch) -> Value:
+    """The default before it is converted."""
+    action = switch.usual("action")
+    sets_itself_up = isinstance(action, Class) and isinstance(action.find("__init__"), Function)
+    is_unread = action_of(switch) is None and not isinstance(action, Class)
+    implied = NO_DEFAULT if sets_itself_up or is_unread else _IMPLIED_DEFAULTS.get(action_of(switch) or "")
+    default = switch.given("default", implied)
+    return NO_DEFAULT if is_suppressed(default) else default
+
+
+def by_action(switch: Switch, default: Value, fill_in: Callable[[str], str]) -> Candidate:
+    """Return the candidate of a switch that starts from this default. `fill_in` completes its help text."""
+    bounds = partial(with_constraints, of_range(switch.usual("choices")))
+    steps = bounds, partial(_with_copied_flag, switch), partial(with_description, fill_in)
+    if switch.usual("required") is True:
+        return switch.candidate(UNBOUND, _type_of(switch, None), *steps)
+    return switch.candidate(each_leaf(default, partial(_converted, switch)), _type_of(switch, default), *steps)
+
+
+def _converted(switch: Switch, default: Value) -> Value:
+    """Return the default, read as a text on the command line would be if it is a text."""
+    converter = switch.given("type")
+    if converter is None or default is NO_DEFAULT:
+        return default
+    machine = switch.site.frame.machine
+    is_text = machine.attempt(switch.called, External("builtins.isinstance"), default, External("builtins.str"))
+    if is_text is False or isinstance(default, External | Class | Function):
+        return default
+    result = switch.called(converter, default)
+    return result if is_text is True else Choice(is_text, result, default)
+
+
+def _takes_several(switch: Switch) -> bool:
+    return switch.usual("nargs") not in (None, "?", 0)
+
+
+def _type_of(switch: Switch, default: Value) -> str | None:
+    action = action_of(switch)
+    if action != "store" or not switch.is_complete:
+        return _TYPES.get(action or "")
+    if _takes_several(switch):
+        return "list"
+    if switch.given("type") is None:
+        return "str" if default is None else None
+    return type_name(switch.usual("type"))
+
+
+def _with_copied_flag(switch: Switch, entry: Entry) -> Entry:
+    action = action_of(switch)
+    if action == _EITHER_WAY:
+        return _with_both_ways(switch, entry)
+    if action not in ("store", "append", "extend"):
+        result = _result_of_bare(switch, action, entry)
+        return replace(entry, flag_texts={result: switch.name}) if result else entry
+    if switch.usual("nargs") not in (None, "?", "*", "+", 1):
+        return replace(entry, flag=f"{switch.name} ")
+    converter = switch.usual("type")
+    kind = str if converter is None else SCALAR_TYPES.get(builtin_name(converter))
+    if action != "store" or _takes_several(switch) or kind is None or kind is bool:
+        return replace(entry, flag=switch.before_value)
+    return with_valued_flag(entry, switch.before_value, spelled_as(kind))
+
+
+def _with_both_ways(switch: Switch, entry: Entry) -> Entry:
+    opposites = [f"--no-{flag[2:]}" for flag in switch.flags if flag.startswith("--")]
+    entry = with_facts(entry, flags=(*switch.flags, *opposites))
+    return replace(entry, flag_texts=dict(zip(("True", "False"), (switch.name, *opposites), strict=False)))
+
+
+def _result_of_bare(switch: Switch, action: str | None, entry: Entry) -> str | None:
+    """The literal that a flag without a value gives."""
+    if action == "count":
+        return "1" if entry.option.default in ("None", "0") else None
+    if action == "store_const":
+        return summarise(switch.given("const")).default
+    return {"store_true": "True", "store_false": "False"}.get(action or "")
+
+
+def filled_in(switch: Switch, program: Value, text: str) -> str:
+    """The help text with its `%(default)s` and the like. An ellipsis stands for what is not known."""
+
+    def part(match: re.Match[str]) -> str:
+        if match[0] == "%%":
+            return "%"
+        value = _parameter(switch, program, match[1])
+        try:
+            return f"%{match[2]}" % (value,) if literal(value) else "…"
+        except (TypeError, ValueError):
+            return "…"
+
+    return _PLACEHOLDER.sub(part, text) if "help" in switch.keywords else text
+
+
+def _parameter(switch: Switch, program: Value, name: str) -> Value:
+    value = switch.usual(name)
+    if name == "default":
+        return switch.site.frame.machine.settle(declared_default(switch))
+    if name == "choices" and isinstance(value, list | tuple | dict) and all(map(literal, value)):
+        return ", ".join(map(str, value))
+    if name == "type":
+        return type_name(value) or Unknown()
+    return {"prog": program or Unknown(), "dest": switch.destination}.get(name, value)
+
 
 _FLAG_STARTS = ("-", "+")
 
@@ -142,29 +281,26 @@ class Parsers(CommandLine):
         """The title of the part whose method is called."""
         return self._titles.get(receiver)
 
-    def meaning_of(self, switch: Switch, command: Command) -> Meaning:
+    def candidate_of(self, switch: Switch, command: Command) -> Candidate:
         switch.keywords = self.with_later_default(switch).keywords
-        default = actions.declared_default(switch)
+        default = declared_default(switch)
         if self.is_overruled(switch, command, default):
             default = NO_DEFAULT
-        meaning = actions.meaning_of(switch, default)
-        fill_in = partial(actions.filled_in, switch, command.settings.get("prog"))
-        meaning.amendments += (partial(with_description, fill_in),)
-        return meaning
+        return by_action(switch, default, partial(filled_in, switch, command.settings.get("prog")))
 
     def is_hidden(self, switch: Switch) -> bool:
-        return bool(switch.flags) and actions.is_suppressed(switch.usual("help"))
+        return bool(switch.flags) and is_suppressed(switch.usual("help"))
 
     def is_overruled(self, switch: Switch, command: Command, default: Value) -> bool:
         """Of the flags that share a destination, the first one's default counts."""
         first = next(other for other in command.switches if other.flags and other.destination == switch.destination)
         if first is switch:
             return False
-        return summarise(actions.declared_default(self.with_later_default(first))) != summarise(default)
+        return summarise(declared_default(self.with_later_default(first))) != summarise(default)
 
     def with_later_default(self, switch: Switch) -> Switch:
         """The switch with the default that `set_defaults` has given it, and the attributes that were assigned."""
-        later = self._later.instead_of(switch, switch.keywords.get("default"), actions.declared_default(switch))
+        later = self._later.instead_of(switch, switch.keywords.get("default"), declared_default(switch))
         keywords = switch.keywords | ({"default": later} if later else {})
         assigned = self._actions[switch].kwargs if switch in self._actions else {}
         for name, value in assigned.items():
@@ -224,7 +360,7 @@ class Parsers(CommandLine):
         """The default that the parser held for the switch before it was declared."""
         general = command.settings.get("argument_default")
         declared = self._later.instead_of(command, None if general is None else Argument(general))
-        fallback = actions.declared_default(switch)
+        fallback = declared_default(switch)
         return self._later.instead_of((command, switch.destination), declared, fallback)
 
     def _set_defaults(self, call: Call, command: Command) -> None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from sphinx_configdoc.interpreter import Argument, Call, Function, Module, Value, call_value
+from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.declarations.arguments import argument_at
 
-from .commands import Command
+from .commands import NO_DEFAULT, Command, Switch, type_name
 from .parsers import Parsers
-from .switches import NO_DEFAULT, Meaning, Switch, type_name
 
 #: Each type of a configuration key, with the value that the key has unless it is given one.
 _KEY_TYPES: dict[str | None, Value] = {
@@ -53,14 +53,16 @@ class Pytest(Parsers):
             arguments = [self.part_of(self.new_command({})) for _ in hook.node.args.args]
             self.context.machine.attempt(call_value, hook.frame, hook, *arguments)
 
-    def meaning_of(self, switch: Switch, command: Command) -> Meaning:
+    def candidate_of(self, switch: Switch, command: Command) -> Candidate:
         if switch.flags:
-            return super().meaning_of(switch, command)
+            return super().candidate_of(switch, command)
         kind = switch.usual("type")
         if not isinstance(kind, str | None):
             kind = type_name(kind) or "?"
         implied = _KEY_TYPES.get(kind, NO_DEFAULT)
-        return Meaning(switch.given("default", implied), type(implied).__name__ if kind in _KEY_TYPES else None)
+        return switch.candidate(
+            switch.given("default", implied), type(implied).__name__ if kind in _KEY_TYPES else None
+        )
 
     def _add_key(self, call: Call, command: Command) -> None:
         named: dict[str, Argument] = dict(zip(("name", "help", "type", "default"), call.args, strict=False))

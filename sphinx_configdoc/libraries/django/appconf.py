@@ -5,14 +5,14 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from sphinx_configdoc.interpreter import UNBOUND, Bound, Class, Function, Instance, Unknown, Value, call_value
+from sphinx_configdoc.interpreter import UNBOUND, Class, Function, Instance, Unknown, Value
 from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait
 from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members
 from sphinx_configdoc.loaders.python.collect.nested import Nesting
 from sphinx_configdoc.loaders.python.library import Library
 
-from .own_settings import OWN_SETTINGS
-from .settings import as_setting
+from ..shared.hooks import aside, call_hook
+from . import OWN_SETTINGS, as_setting
 
 _BASES = ("appconf.AppConf", "appconf.base.AppConf")
 
@@ -42,10 +42,7 @@ class _Reader(ClassReader):
         callback = self.cls.find(f"configure_{name.lower()}")
         if not isinstance(callback, Function):
             return declared
-        machine = self.context.machine
-        with machine.trial():
-            result = machine.attempt(call_value, self.cls.frame, Bound(Instance(self.cls), callback), declared)
-            return machine.attempt(machine.freeze, result)
+        return aside(self.context, lambda: call_hook(callback, Instance(self.cls), declared))
 
     def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
         candidate = replace(candidate, kind="named", origin=Origin.DECLARATION, setter=None)

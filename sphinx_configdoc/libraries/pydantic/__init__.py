@@ -16,11 +16,11 @@ from sphinx_configdoc.loaders.python.library import NOT_MINE, Library, first_mat
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.syntax import last_part
 
-from ..shared.constraints import with_constraints
-from ..shared.models import Decorators, FieldCall, ModelReader
-from .bounds import of_field, with_bounds
-from .findings import DECORATORS, Findings
-from .names import GENERATORS
+from ..shared.decorated import Decorators, FieldCall
+from ..shared.entries import with_constraints
+from ..shared.models import ModelReader
+from .configuration import DECORATORS, GENERATORS, Findings
+from .types import of_field, with_bounds
 
 _SETTINGS = ("pydantic.*BaseSettings", "pydantic_settings.*BaseSettings")
 _MODELS = ("pydantic.*BaseModel", "pydantic.*GenericModel")

@@ -1,9 +1,9 @@
-"""Which attributes of a model or a pydantic dataclass are fields, and what its own `__init__` passes on."""
+"""The fields of a model or a pydantic dataclass: which there are, and how they are named and validated."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -17,6 +17,7 @@ from sphinx_configdoc.interpreter import (
     Object,
     Unknown,
     Value,
+    terms_in,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.collect.bindings import Binding
@@ -25,21 +26,139 @@ from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import defaults, facts
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, Part, annotation_of
 
-from ..shared.models import (
-    DataclassReader,
-    Decorators,
-    Field,
-    aside,
-    call_hook,
-    is_no_default,
-    pinned,
-    warn_of_hook,
-    wrapper_of,
+from ..shared.conversions import (
+    converted_term,
+    is_same,
+    name_of,
 )
-from .bounds import builtin_behind, name_of
-from .configuration import Configuration, as_dict, configuration_of, configuration_of_version_1, settled
-from .findings import Findings
-from .rules import Rules
+from ..shared.decorated import DataclassReader, Decorators, is_no_default
+from ..shared.entries import constraints_in
+from ..shared.fields import Field, Place, Variables
+from ..shared.hooks import aside, call_hook, warn_of_hook
+from ..shared.models import ModelReader, pinned, wrapper_of
+from .configuration import (
+    Findings,
+    Names,
+    argument_of,
+    as_dict,
+    configuration_of,
+    configuration_of_version_1,
+    names_of,
+    settled,
+)
+from .types import Configuration, Conversion, builtin_behind, with_bounds
+from .validators import Validator, annotated_validators, apply_to_dict, validated, validators_of
+
+_TEXT_LENGTHS = {"str_min_length": "min_length", "str_max_length": "max_length"}
+
+
+class Rules(ModelReader):
+    """Reads a class whose fields pydantic validates."""
+
+    parses_data = True
+    findings: Findings
+
+    def read_configuration(self) -> Configuration | None:
+        """The class's configuration; None if it cannot be known."""
+        raise NotImplementedError
+
+    @property
+    def is_version_1(self) -> bool:
+        """Whether the rules of pydantic 1 apply."""
+        return self.findings.is_version_1 or any(name.startswith("pydantic.v1.") for name in self.cls.external_bases)
+
+    @cached_property
+    def configuration(self) -> Configuration | None:
+        """As `read_configuration`, read once."""
+        found = self.read_configuration()
+        if found is None:
+            self.warn("configuration", "write it as one `ConfigDict` or one class of plain values")
+        return found
+
+    @cached_property
+    def _validators(self) -> list[Validator]:
+        return validators_of(self.cls)
+
+    def warn(self, what: str, remedy: str, cause: Class | None = None) -> None:
+        """Say that something about the class is left out, because of its own code or that of the ancestor `cause`."""
+        cls = cause or self.cls
+        message = (
+            f"the {what} of {cls.node.name} cannot be known without running it;"
+            f" {remedy}, or use a dump file as the target"
+        )
+        self.context.incomplete(cls.frame, cls.node, message)
+
+    def names_of(self, field: Field) -> Names | None:
+        """The names by which the class accepts the field; None if they cannot be known."""
+        if self.configuration is None:
+            return None
+        return names_of(self.context, field.name, field.candidate, self.configuration)
+
+    def name_field(self, field: Field) -> None:
+        names = self.names_of(field)
+        if names:
+            field.keywords = [*names.plain, *names.aliases]
+            field.key = names.aliases[0] if names.aliases and field.name not in names.aliases else None
+        elif self.configuration is not None:
+            self.warn("aliases", "give each field its alias as a text")
+        is_text = builtin_behind(field.annotation.only_member) == "str"
+        lengths = constraints_in(self.context.machine, self.configuration or {}, _TEXT_LENGTHS) if is_text else {}
+        field.candidate = with_bounds(self.context, field.candidate, lengths)
+
+    def conversion(self, field: Field) -> Conversion:
+        """The rules by which the field's values are converted."""
+        frame = field.candidate.annotation[0] if field.candidate.annotation else field.candidate.frame
+        return Conversion(frame, self.configuration or {}, self.is_version_1)
+
+    def validators_of(self, field: Field) -> list[Validator]:
+        """The field's validators, innermost first."""
+        declared = [validator for validator in self._validators if validator.is_for(field.name)]
+        if not self.is_version_1:
+            return [*annotated_validators(field.annotation), *declared]
+        # Version 1 runs those before the conversion in the order written too, and those for "*" last.
+        declared.sort(key=lambda validator: "*" in validator.fields)
+        before = [validator for validator in declared if validator.mode == "before"]
+        return [*reversed(before), *(validator for validator in declared if validator.mode != "before")]
+
+    def accepted(self, field: Field, value: Value) -> Value:
+        validators = self.validators_of(field)
+        validates = self._validates_default(field, validators)
+        if not field.given and validates is False:
+            return value
+        frozen = self.context.machine.freeze(value)
+        convert = partial(converted_term, self.conversion(field).of(field.annotation))
+        result = validated(self.context, self.cls, validators, convert, frozen)
+        if not field.given and validates is not True:
+            return value if is_same(self.context.machine.settle(result), frozen) else Unknown((frozen,))
+        field.is_constant |= not validators and not any(terms_in(frozen))
+        return result
+
+    def _validates_default(self, field: Field, validators: list[Validator]) -> Value:
+        """True, False, or unknown."""
+        if any(validator.always for validator in validators):
+            return True
+        own = self.context.machine.settle(argument_of(self.context, field.candidate, "validate_default"))
+        if own is not None:
+            return own
+        return Unknown() if self.configuration is None else self.configuration.get("validate_default") or False
+
+    def hooks(self) -> list[Function]:
+        after = [
+            validator.function for validator in self._validators if not validator.fields and not validator.takes_dict
+        ]
+        return [*super().hooks(), *(function for function in after if isinstance(function, Function))]
+
+    def prepare_defaults(self, fields: list[Field]) -> None:
+        for validator in self._validators:
+            if validator.takes_dict:
+                apply_to_dict(self, validator, fields)
+        super().prepare_defaults(fields)
+
+    def variables_of(self, field: Field, place: Place) -> Variables | None:
+        names = self.names_of(field)
+        if place.variables is None or names is None:
+            return None
+        return place.variables.below([*names.aliases, *names.plain])
 
 
 class ModelClassReader(Rules):
@@ -53,7 +172,7 @@ class ModelClassReader(Rules):
 
     @cached_property
     def is_version_1(self) -> bool:
-        if self.findings.is_version_1 or any(name.startswith("pydantic.v1.") for name in self.cls.external_bases):
+        if super().is_version_1:
             return True
         if any(name.startswith("pydantic_settings.") for name in self.cls.external_bases):
             return False
@@ -197,7 +316,5 @@ class ValidatedDataclassReader(Rules, DataclassReader):
         return False  # the constructor validates
 
     def read_configuration(self) -> Configuration | None:
-        decorator = self.decorators.of(self.cls)
-        given = decorator.keywords.get("config") if decorator else None
-        found = as_dict(self.context, given or {})
+        found = as_dict(self.context, self.decorator_option(self.cls, "config") or {})
         return found and settled(self.context, found)

@@ -1,4 +1,4 @@
-"""Find a model's validators, and run those of a field."""
+"""Find a model's validators, and run those of a field or of the whole model."""
 
 from __future__ import annotations
 
@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from sphinx_configdoc.interpreter import (
-    Choice,
+    UNBOUND,
     Class,
-    Failure,
     Frame,
     Function,
     OpaqueCall,
@@ -24,12 +23,16 @@ from sphinx_configdoc.interpreter import (
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation
 from sphinx_configdoc.loaders.python.library import first_match
-from sphinx_configdoc.source.syntax import last_part
+from sphinx_configdoc.source.syntax import dotted, last_part, string_of
 
-from ..shared.models import aside, call_hook
-from .bounds import own_name
-from .conversion import changes_values
-from .findings import DECORATORS
+from ..shared.conversions import (
+    each_leaf,
+)
+from ..shared.fields import Field
+from ..shared.hooks import aside, call_hook, outcomes_of, warn_of_hook, weigh
+from ..shared.models import ModelReader
+from .configuration import DECORATORS
+from .types import changes_values, own_name
 
 _MODES = {"BeforeValidator": "before", "AfterValidator": "after", "PlainValidator": "plain"}
 
@@ -140,15 +143,74 @@ def validated(
     return run(value) if outermost.mode == "plain" else Unknown((value,))
 
 
-def each_leaf(value: Value, act: Callable[[Value], Value]) -> Value:
-    """The value with `act` applied to each of its alternatives that is no exception."""
-    done: dict[int, Value] = {}
+_LOOPS = (ast.For, ast.While, ast.comprehension)
 
-    def visit(item: Value) -> Value:
-        if not isinstance(item, Choice):
-            return item if isinstance(item, Failure) else act(item)
-        if id(item) not in done:
-            done[id(item)] = Choice(item.test, visit(item.then), visit(item.otherwise), item.label)
-        return done[id(item)]
 
-    return visit(value)
+def apply_to_dict(reader: ModelReader, validator: Validator, fields: list[Field]) -> None:
+    """Unsettle each default that the validator changes, or may change."""
+    given = _input(fields, sees_defaults=validator.mode == "after")
+    outcomes = _outcomes(reader, validator, given)
+    words = _words_in(validator.function)
+    for field in fields:
+        is_named = words is None or not words.isdisjoint((field.name, *field.keywords))
+        field.hooked |= is_named
+        for outcome in outcomes:
+            _take(reader, field, outcome, given)
+        if is_named and not outcomes:
+            field.default = Unknown((field.default,))
+    if not outcomes and words is None and isinstance(validator.function, Function):
+        warn_of_hook(reader, validator.function)
+
+
+def _outcomes(reader: ModelReader, validator: Validator, given: dict[str, Value]) -> list[dict[str, Value]]:
+    """The dicts that the validator may return; none if it cannot be followed."""
+    if validator.mode not in ("before", "after"):
+        return []
+    context = reader.context
+    return outcomes_of(context, lambda: validator.run(reader.cls, context.machine.freeze(given)), dict)
+
+
+def _input(fields: list[Field], sees_defaults: bool) -> dict[str, Value]:
+    if sees_defaults:
+        return {field.name: Unknown() if field.default is UNBOUND else field.default for field in fields}
+    return {field.keywords[0]: field.given.value for field in fields if field.given and field.keywords}
+
+
+def _take(reader: ModelReader, field: Field, outcome: dict[str, Value], given: dict[str, Value]) -> None:
+    for result in [outcome[key] for key in dict.fromkeys((field.name, *field.keywords)) if key in outcome]:
+        if field.default is UNBOUND and field.name not in given:
+            field.default = Unknown((result,))  # the validator fills it in
+        elif not any(result is value for value in (field.default, given.get(field.name, UNBOUND))):
+            weigh(reader.context, field, result, may_write=field.hooked)
+
+
+def _words_in(function: Value) -> set[str] | None:
+    """The keys that the function spells out; None if it may also reach others."""
+    if not isinstance(function, Function):
+        return None
+    parameters = {parameter.arg for parameter in parameters_of(function)} - {"cls"}
+    words = set()
+    for node in ast.walk(function.node):
+        if isinstance(node, _LOOPS) or _merges_or_passes_on(node, parameters):
+            return None
+        words.add(node.arg if isinstance(node, ast.keyword) else string_of(node))
+    return set(filter(None, words))
+
+
+def _merges_or_passes_on(node: ast.AST, parameters: set[str]) -> bool:
+    match node:
+        case ast.Call(func=ast.Attribute(attr="update"), args=[argument]):
+            return not isinstance(argument, ast.Dict)
+        case ast.Call():
+            is_harmless = dotted(node.func) in ("isinstance", "dict", "len", *parameters)
+            arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
+            return not is_harmless and any(dotted(argument) in parameters for argument in arguments)
+        case ast.Dict():
+            return any(
+                key is None and dotted(item) not in parameters for key, item in zip(node.keys, node.values, strict=True)
+            )
+        case ast.Subscript(ctx=ast.Store()):
+            return string_of(node.slice) is None
+        case ast.Return(value=ast.Call() as call):
+            return dotted(call.func) not in parameters
+    return isinstance(node, ast.BitOr)

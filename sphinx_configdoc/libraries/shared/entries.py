@@ -1,4 +1,4 @@
-"""Facts that several libraries add to a finished entry in the same way."""
+"""Facts that several libraries state in the same way: types, constraints, and the arguments of a flag."""
 
 from __future__ import annotations
 
@@ -6,43 +6,59 @@ import ast
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
 
-from sphinx_configdoc.interpreter import Class, Member, Value, literal
+from sphinx_configdoc.interpreter import Class, Machine, Member, OpaqueCall, Value, literal
 from sphinx_configdoc.loaders.python.describe.choices import member_meanings
+from sphinx_configdoc.loaders.python.describe.records import with_facts
 from sphinx_configdoc.model.entry import Entry
+from sphinx_configdoc.model.option import CONSTRAINTS
 
 #: The text that gives a value on the command line, or None if there is none.
 Spelling = Callable[[Value], str | None]
 
+Constraints = dict[str, int | float | str]
 
-def with_facts(entry: Entry, **stated: Any) -> Entry:
-    """The entry with these fields of its option."""
-    return replace(entry, option=replace(entry.option, **stated))
+#: The keywords for constraints that pydantic, msgspec and annotated-types have in common.
+KEYWORDS = {
+    "ge": "minimum",
+    "le": "maximum",
+    "gt": "exclusive_minimum",
+    "lt": "exclusive_maximum",
+    "multiple_of": "multiple_of",
+    "min_length": "min_length",
+    "max_length": "max_length",
+    "pattern": "pattern",
+}
 
 
 def with_type(entry: Entry, type_name: str | None) -> Entry:
     """The entry with the type that its library declares, if there is one."""
     if type_name is None:
         return entry
-    return replace(with_facts(entry, type=type_name), type_declared=True)
+    return with_facts(entry, type=type_name, type_declared=True)
 
 
-def with_bounds(entry: Entry, bounds: Mapping[str, Value]) -> Entry:
-    """The entry with those of the constraints that are known numbers."""
-    known = {key: bound for key, bound in bounds.items() if type(bound) in (int, float) and math.isfinite(bound)}
-    return with_facts(entry, constraints={**entry.option.constraints, **known})
+def members_by_name(enum: Value) -> dict[str, Member]:
+    """Return the members of an enum, also under their second names."""
+    names = enum.scope.names if isinstance(enum, Class) else {}
+    return {name: member for name, member in names.items() if isinstance(member, Member)}
 
 
 def with_member_names(entry: Entry, enum: Value, keeps_case: bool) -> Entry:
     """The entry of an option that is given a member of the enum by its name."""
     if not isinstance(enum, Class):
         return entry
-    names = [name for name, member in enum.scope.names.items() if isinstance(member, Member)]
+    names = list(members_by_name(enum))
     meanings = member_meanings(enum)
     texts = tuple(meanings.get(name, "") for name in names)
     choices = tuple(name if keeps_case else name.lower() for name in names)
     return with_facts(entry, choices=choices, choice_descriptions=texts if any(texts) else ())
+
+
+def flags_of(name: str, is_boolean: bool, short: Value, start: str = "--") -> tuple[str, ...]:
+    """Return `--name`, then `--noname` for a boolean, then the short flag if it has one."""
+    opposite = [f"{start}no{name}"] if is_boolean else []
+    return (f"{start}{name}", *opposite, *([f"-{short}"] if isinstance(short, str) else []))
 
 
 def with_valued_flag(entry: Entry, start: str, spell: Spelling) -> Entry:
@@ -67,3 +83,42 @@ def spelled_as(*kinds: type) -> Spelling:
         return str(value) if type(value) in kinds else None
 
     return spell
+
+
+def constraints_in(machine: Machine, given: Mapping[str, Value], keywords: Mapping[str, str]) -> Constraints:
+    """The constraints among the arguments whose values are known. `keywords` gives the key of each."""
+    values = {key: machine.resolved(given[keyword]) for keyword, key in keywords.items() if keyword in given}
+    settled = {key: machine.settle(_uncompiled(value)) for key, value in values.items()}
+    return {key: value for key, value in settled.items() if _is_stated(key, value)}
+
+
+def of_range(allowed: Value) -> Constraints:
+    """Return the bounds of a range without gaps, and none for any other value."""
+    is_whole = isinstance(allowed, range) and allowed and allowed.step == 1
+    return {"minimum": allowed[0], "maximum": allowed[-1]} if is_whole else {}
+
+
+def with_constraints(constraints: Mapping[str, Value], entry: Entry) -> Entry:
+    """Return the entry with those of the constraints that are known over its own."""
+    known = {key: value for key, value in constraints.items() if _is_stated(key, value)}
+    return with_facts(entry, constraints=ordered({**entry.option.constraints, **known})) if known else entry
+
+
+def ordered(constraints: Constraints) -> Constraints:
+    """Return the constraints in the order in which a dump has them."""
+    return {key: constraints[key] for key in CONSTRAINTS if key in constraints}
+
+
+def _uncompiled(value: Value) -> Value:
+    """A pattern with flags stays unknown, as its text alone would mislead."""
+    if isinstance(value, OpaqueCall) and value.maker == "re.compile" and len(value.args) == 1 and not value.kwargs:
+        return value.args[0]
+    return value
+
+
+def _is_stated(key: str, value: Value) -> bool:
+    if key == "pattern":
+        return isinstance(value, str)
+    if key == "min_length" and value == 0:
+        return False
+    return type(value) is int or (type(value) is float and math.isfinite(value))

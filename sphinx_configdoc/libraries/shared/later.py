@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from sphinx_configdoc.interpreter import UNBOUND, Argument, Choice, Machine, Scope, Value
+from sphinx_configdoc.interpreter import UNBOUND, Argument, Machine, Scope, Value
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration
+
+from .conversions import (
+    each_leaf,
+)
 
 
 class LaterDefaults:
@@ -31,7 +35,8 @@ class LaterDefaults:
             return declared
         if later is self._last[key].value:
             return self._last[key]
-        return Argument(_filled(later, declared.value if declared else fallback))
+        earlier = declared.value if declared else fallback
+        return Argument(each_leaf(later, lambda leaf: earlier if leaf is UNBOUND else leaf))
 
     def apply(self, key: Hashable, declaration: Declaration) -> None:
         """Put the default that holds in the end into a declaration that has arguments of its own."""
@@ -40,9 +45,3 @@ class LaterDefaults:
         if default and default is not declared:
             declaration.facts[facts.DEFAULT] = default
             declaration.inner_default = UNBOUND
-
-
-def _filled(value: Value, declared: Value) -> Value:
-    if isinstance(value, Choice):
-        return Choice(value.test, _filled(value.then, declared), _filled(value.otherwise, declared), value.label)
-    return declared if value is UNBOUND else value

@@ -12,11 +12,8 @@ from sphinx_configdoc.interpreter import (
     Call,
     Class,
     External,
-    Failure,
     OpaqueCall,
-    Unknown,
     Value,
-    by_table,
     call_value,
     is_unset,
     missing_variable,
@@ -30,42 +27,10 @@ from sphinx_configdoc.loaders.python.library import NOT_MINE, Library, first_mat
 from sphinx_configdoc.model.option import Fact
 from sphinx_configdoc.source.syntax import last_part
 
-_CONVERTERS: dict[str | None, type] = {"int": int, "float": float, "str": str}
-_LITERAL_TYPES = ("bool", "int", "float", "str", "list", "tuple", "dict")
-
-
-@dataclass(frozen=True)
-class Booleans:
-    """The texts that a library reads as yes and as no."""
-
-    true: str
-    false: str
-    any_case: bool = True
-    #: Other texts are rejected rather than read in some further way.
-    strict: bool = True
-
-    def read(self, text: Value) -> Value:
-        """The value of a variable's text."""
-        table = dict.fromkeys(self.true.split(), True) | dict.fromkeys(self.false.split(), False)
-        otherwise = Failure(ValueError) if self.strict else Unknown((text,))
-        return by_table(text, table, otherwise, self.any_case)
-
-
-def converted(text: Value, type_name: str | None, booleans: Booleans) -> Value:
-    """A variable's text as a value of the named builtin type; unknown for any other."""
-    if type_name == "bool":
-        return booleans.read(text)
-    if type_name in _CONVERTERS:
-        return Apply(_CONVERTERS[type_name], (text,))
-    return Unknown((text,))
-
-
-def builtin_name(cast: Value) -> str | None:
-    """The name of the builtin type that the value is, if that type has literals."""
-    if not isinstance(cast, External):
-        return None
-    name = cast.name.removeprefix("builtins.")
-    return name if name in _LITERAL_TYPES else None
+from .conversions import (
+    Scalars,
+    builtin_name,
+)
 
 
 @dataclass
@@ -89,7 +54,7 @@ class VariableReader(Library):
     #: The reading calls, with the positions of the name, the default and the cast. The first match counts.
     #: Any other call into the library's packages changes nothing.
     readers: Mapping[str, Mapping[Fact, Position]] = {}
-    booleans: Booleans
+    scalars: Scalars
 
     def settings_of(self, call: Call) -> dict[str, Value]:
         """The settings that a reading object starts with. An assignment to one of its attributes adds to them."""
@@ -104,7 +69,7 @@ class VariableReader(Library):
         if request.cast is None:
             return Apply(str, (text,))
         if builtin_name(request.cast) == "bool":
-            return self.booleans.read(text)
+            return self.scalars.of_variable(text, "bool")
         return call_value(request.call.frame, request.cast, text)
 
     def when_unset(self, request: Request) -> Value:

@@ -1,9 +1,8 @@
-"""What pydantic makes of plain data for a type. Whatever is not modelled gives an `Unknown`."""
+"""pydantic's types: their constraints, the builtin types behind them, and what they make of plain data."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,15 +17,114 @@ from sphinx_configdoc.interpreter import (
     OpaqueCall,
     Unknown,
     Value,
-    literal,
 )
-from sphinx_configdoc.loaders.python.describe.annotations import Annotation, Part, elements_of, take_apart
+from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.context import Context
+from sphinx_configdoc.loaders.python.declarations.declaration import Declaration
+from sphinx_configdoc.loaders.python.describe.annotations import (
+    Annotation,
+    Part,
+    annotation_of,
+    elements_of,
+    take_apart,
+)
+from sphinx_configdoc.source.syntax import last_part
 
-from ..shared.variable_readers import Booleans
-from .bounds import builtin_behind, own_name
-from .configuration import Configuration
+from ..shared.conversions import (
+    Converter,
+    Scalars,
+    is_same,
+    name_of,
+    same,
+    to_collection,
+    to_dict,
+    to_record,
+    unknown,
+)
+from ..shared.entries import KEYWORDS, Constraints, constraints_in, ordered
 
-BOOLEANS = Booleans("1 true yes on t y", "0 false no off f n")
+#: The keys of `model_config`, or of an inner `Config`.
+Configuration = dict[str, Value]
+
+_KEYWORDS = {**KEYWORDS, "regex": "pattern", "min_items": "min_length", "max_items": "max_length"}
+_SIGNS: dict[str, Constraints] = {
+    "Positive": {"exclusive_minimum": 0},
+    "Negative": {"exclusive_maximum": 0},
+    "NonNegative": {"minimum": 0},
+    "NonPositive": {"maximum": 0},
+}
+_SIGNED = {sign + kind: bound for sign, bound in _SIGNS.items() for kind in ("Int", "Float")}
+_BUILTIN_OF = {
+    **{name: "int" if name.endswith("Int") else "float" for name in _SIGNED},
+    **{f"Strict{kind.title()}": kind for kind in ("bool", "int", "float", "str", "bytes")},
+    **{f"con{kind}": kind for kind in ("int", "float", "str", "bytes", "list", "set", "frozenset")},
+    "FiniteFloat": "float",
+}
+#: The keywords that the classes of annotated-types also take by position.
+_POSITIONS = {
+    **{name.title(): (name,) for name in ("gt", "ge", "lt", "le")},
+    "MultipleOf": ("multiple_of",),
+    "MinLen": ("min_length",),
+    "MaxLen": ("max_length",),
+    "Len": ("min_length", "max_length"),
+}
+
+
+def own_name(value: Value) -> str:
+    """The bare name of something from pydantic; empty for anything else."""
+    name = name_of(value)
+    return last_part(name) if name.startswith(("pydantic.", "pydantic_settings.")) else ""
+
+
+def builtin_behind(member: Value) -> str:
+    """`int` for `int`, `PositiveInt` and `conint(...)`, and `list` for `List[str]`. Empty for other types."""
+    package, _, name = name_of(member).rpartition(".")
+    if package in ("builtins", "typing", "typing_extensions", "collections.abc") and not isinstance(member, OpaqueCall):
+        return name.lower()
+    return _BUILTIN_OF.get(own_name(member), "")
+
+
+def of_field(declaration: Declaration) -> Constraints:
+    """The constraints among the arguments of `Field`."""
+    given = {name: argument.value for name, argument in declaration.arguments.others.items()}
+    return constraints_in(declaration.call.frame.machine, given, _KEYWORDS)
+
+
+def with_bounds(context: Context, candidate: Candidate, general: Constraints) -> Candidate:
+    """Return the candidate with the constraints of its type over those of its `Field`, and those over `general`."""
+    of_type = {} if "constraints" in candidate.facts else _of_annotation(context, candidate)
+    if not of_type and not general:
+        return candidate
+    return candidate.stating(constraints=ordered(general | _of_call(candidate.declaration) | of_type))
+
+
+def _of_call(declaration: Declaration | None) -> Constraints:
+    is_field = declaration is not None and name_of(declaration.call.callee).startswith("pydantic.")
+    return of_field(declaration) if declaration and is_field else {}
+
+
+def _of_annotation(context: Context, candidate: Candidate) -> Constraints:
+    """The constraints of the type and of its metadata. A later one takes the place of an earlier."""
+    annotation = annotation_of(candidate)
+    member = annotation.only_member
+    found = dict(_SIGNED.get(own_name(member), {}))
+    for item in (member, *annotation.metadata):
+        found |= _of_item(context, item)
+    if found and None in annotation.members:  # what stands inside `Optional` yields to the field's own call
+        found |= _of_call(candidate.declaration)
+        for item in annotation.outer_metadata:
+            found |= _of_item(context, item)
+    return found
+
+
+def _of_item(context: Context, item: Value) -> Constraints:
+    if isinstance(item, OpaqueCall) and item.maker.startswith(("annotated_types.", "pydantic.")):
+        positional = dict(zip(_POSITIONS.get(last_part(item.maker), ()), item.args, strict=False))
+        return constraints_in(context.machine, positional | item.kwargs, _KEYWORDS)
+    return _of_call(context.registry.declaration_of(item))
+
+
+SCALARS = Scalars("1 true yes on t y", "0 false no off f n")
 #: The method of a text that each option applies.
 _TEXT_OPTIONS = {"strip_whitespace": "strip", "to_lower": "lower", "to_upper": "upper"}
 _COLLECTIONS: dict[str, type] = {"list": list, "set": set, "frozenset": frozenset, "tuple": tuple}
@@ -34,9 +132,6 @@ _MAPPINGS = ("dict", "mapping", "mutablemapping")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
 _DEEPEST = 4
-
-#: A pure function: it never runs the interpreter, so it can stand in a term.
-Converter = Callable[[Value], Value]
 
 
 @dataclass(frozen=True)
@@ -67,10 +162,10 @@ class Conversion:
     def _of_part(self, part: Part, outer: list[Value]) -> Converter:
         member, kind = part.type, builtin_behind(part.type)
         if any(map(changes_values, part.metadata)):
-            return _unknown
+            return unknown
         if kind == "str":
             methods = self.text_methods(member, [*part.metadata, *outer])
-            return _unknown if methods is None else partial(_to_text, methods, self.is_version_1)
+            return unknown if methods is None else partial(_to_text, methods, self.is_version_1)
         if kind in _SIMPLE:
             return _SIMPLE[kind]
         if kind == "literal":
@@ -81,14 +176,14 @@ class Conversion:
 
     def _of_collection(self, member: Value, kind: str) -> Converter:
         if kind not in (*_COLLECTIONS, *_MAPPINGS, "sequence") or self.depth >= _DEEPEST:
-            return _unknown
+            return unknown
         types = self._element_types(member)
-        elements = list(map(self._of_element, types)) or [_same, _same]
+        elements = list(map(self._of_element, types)) or [same, same]
         if kind in _MAPPINGS:
-            return partial(_to_dict, elements[0], elements[-1])
+            return partial(to_dict, elements[0], elements[-1])
         if kind == "tuple" and types and types[-1].only_member is not ...:
-            return partial(_to_record, elements)
-        return partial(_to_collection, _COLLECTIONS.get(kind), elements[0])
+            return partial(to_record, elements)
+        return partial(to_collection, _COLLECTIONS.get(kind), elements[0])
 
     def _element_types(self, member: Value) -> list[Annotation]:
         if isinstance(member, OpaqueCall):  # `conlist(int)`
@@ -97,7 +192,7 @@ class Conversion:
 
     def _of_element(self, annotation: Annotation) -> Converter:
         if any(map(changes_values, annotation.outer_metadata)):
-            return _unknown
+            return unknown
         return replace(self, depth=self.depth + 1).of(annotation)
 
 
@@ -115,14 +210,6 @@ def choices_of(member: Generic) -> list[Value]:
     return [value for item in member.args for value in (choices_of(item) if isinstance(item, Generic) else [item])]
 
 
-def _same(value: Value) -> Value:
-    return value
-
-
-def _unknown(value: Value) -> Value:
-    return Unknown()
-
-
 def _by_union(converters: list[Converter], takes_first: bool, value: Value) -> Value:
     """Version 1 takes the first type that fits. Version 2 prefers one that leaves the value as it is."""
     if isinstance(value, Object | Unknown | None) and not isinstance(value, Member):
@@ -131,11 +218,6 @@ def _by_union(converters: list[Converter], takes_first: bool, value: Value) -> V
     if len(results) == 1 or takes_first:
         return results[0]
     return value if any(is_same(result, value) for result in results) else Unknown()
-
-
-def is_same(one: Value, other: Value) -> bool:
-    """Whether two values are the same data, or the same object."""
-    return one is other or (literal(one) is not None and literal(one) == literal(other))
 
 
 def _text_options_of(item: Value) -> dict[str, Value]:
@@ -157,12 +239,9 @@ def _to_text(methods: list[str], takes_numbers: bool, value: Value) -> Value:
 
 
 def _to_bool(value: Value) -> Value:
-    text = value.lower() if isinstance(value, str) else None
-    if text in BOOLEANS.true.split() or (isinstance(value, int) and value == 1):
-        return True
-    if text in BOOLEANS.false.split() or (isinstance(value, int) and value == 0):
-        return False
-    return Unknown()
+    if isinstance(value, str):
+        return SCALARS.words.get(value.lower(), Unknown())
+    return bool(value) if isinstance(value, int) and value in (0, 1) else Unknown()
 
 
 def _to_int(value: Value) -> Value:
@@ -188,8 +267,8 @@ _SIMPLE: dict[str, Converter] = {
     "int": _to_int,
     "float": _to_float,
     "bytes": _to_bytes,
-    "any": _same,
-    "object": _same,
+    "any": same,
+    "object": same,
 }
 
 
@@ -204,34 +283,3 @@ def _to_member(members: list[Member], keeps_value: bool, value: Value) -> Value:
         if member is value or (type(member.value) is type(value) and member.value == value):
             return member.value if keeps_value else member
     return Unknown()
-
-
-def _to_collection(kind: type | None, element: Converter, value: Value) -> Value:
-    kind = kind or type(value)
-    allowed = (list, tuple, set, frozenset) if kind in (set, frozenset) else (list, tuple)  # a set has no order to keep
-    if not isinstance(value, allowed):
-        return Unknown()
-    items = list(map(element, value))
-    if kind in (set, frozenset) and not all(isinstance(item, str | int | float | None) for item in items):
-        return Unknown()
-    return _whole(kind(items), items)
-
-
-def _to_record(elements: list[Converter], value: Value) -> Value:
-    if not isinstance(value, list | tuple) or len(value) != len(elements):
-        return Unknown()
-    items = [convert(item) for convert, item in zip(elements, value, strict=True)]
-    return _whole(tuple(items), items)
-
-
-def _to_dict(key: Converter, element: Converter, value: Value) -> Value:
-    if not isinstance(value, dict):
-        return Unknown()
-    keys, items = list(map(key, value)), list(map(element, value.values()))
-    if not all(isinstance(name, str | int | float | None) for name in keys):
-        return Unknown()
-    return _whole(dict(zip(keys, items, strict=True)), items)
-
-
-def _whole(collection: Value, items: list[Value]) -> Value:
-    return Unknown() if any(isinstance(item, Unknown) for item in items) else collection

@@ -12,7 +12,7 @@ from sphinx_configdoc.loaders.python.collect.nested import Nesting
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation
 
 if TYPE_CHECKING:
-    from .reader import ModelReader
+    from .models import ModelReader
 
 
 @dataclass(eq=False)
@@ -21,9 +21,12 @@ class Field:
 
     name: str
     candidate: Candidate
-    annotation: Annotation
+    annotation: Annotation = field(default_factory=Annotation)
     #: The keywords that the constructor takes for it, the preferred one first. Empty if they are unknown.
     keywords: list[str] = field(default_factory=list)
+    is_keyword_only: bool = False
+    #: The constructor passes it to the hooks and does not store it, as with an `InitVar`.
+    is_only_passed: bool = False
     #: What a user writes, if that is an alias.
     key: str | None = None
     #: Its value while none of its class's variables is set; `UNBOUND` if it is required.

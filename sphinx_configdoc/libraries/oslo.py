@@ -1,32 +1,198 @@
-"""oslo.config."""
+"""oslo.config: what its option objects state, and the calls that register them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from sphinx_configdoc.interpreter import (
+from ..interpreter import (
+    UNBOUND,
+    Apply,
     Argument,
     Bound,
     Call,
+    Failure,
     Function,
+    GaveUpError,
     Module,
     OpaqueCall,
     Stream,
     Unknown,
     Value,
+    by_table,
     call_value,
+    from_variable,
     leaves,
 )
-from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, span_of
-from sphinx_configdoc.loaders.python.context import Context
-from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, argument_at
-from sphinx_configdoc.loaders.python.declarations.declaration import Declaration
-from sphinx_configdoc.loaders.python.library import NOT_MINE, Library
-from sphinx_configdoc.source.syntax import last_part
+from ..loaders.python.candidate import Candidate, Origin, span_of
+from ..loaders.python.context import Context
+from ..loaders.python.declarations import facts
+from ..loaders.python.declarations.arguments import Arguments, Signature, argument_at, sort_arguments
+from ..loaders.python.declarations.declaration import Declaration, Factory
+from ..loaders.python.describe.choices import choices_in, with_declared_meanings
+from ..loaders.python.library import NOT_MINE, Library
+from ..model.entry import Entry
+from ..source.syntax import last_part
+from .shared.conversions import (
+    Scalars,
+)
+from .shared.entries import flags_of, with_constraints, with_type
+from .shared.later import LaterDefaults
 
-from ..shared.later import LaterDefaults
-from .options import Opt, destination, spellings
+_SCALARS = Scalars("true 1 on yes", "false 0 off no")
+_PORTS = {"minimum": 0, "maximum": 65535}
+_NUMBERS = ("min", "max")
+#: Each class of `oslo_config.types`, with the builtin type that it gives and the parameters that it starts with.
+_TYPES: dict[str, tuple[str, tuple[str, ...]]] = {
+    "String": ("str", ("choices", "quotes", "regex", "ignore_case", "max_length")),
+    "MultiString": ("str", ()),
+    "Boolean": ("bool", ()),
+    "Integer": ("int", _NUMBERS),
+    "Port": ("int", _NUMBERS),
+    "Float": ("float", _NUMBERS),
+    "List": ("list", ("item_type", "bounds")),
+    "Dict": ("dict", ()),
+    "URI": ("str", ("max_length", "schemes")),
+    **dict.fromkeys(("IPAddress", "Hostname", "HostAddress", "HostDomain"), ("str", ())),
+}
+
+
+@dataclass(frozen=True)
+class Opt(Factory):
+    """An option object. Its variable is known once its group is."""
+
+    #: The name of its class in `oslo_config.types`; None if the call gives that.
+    value_class: str | None = None
+    is_repeated: bool = False
+
+    def read(self, call: Call, signature: Signature | None) -> Arguments:
+        """The arguments of the option and of its type, all by keyword."""
+        own = _TYPES[self.value_class][1] if self.value_class else ("type", "dest", "short", "default")
+        named = dict(zip(("name", *own), call.args, strict=False)) | call.kwargs
+        if self.is_repeated and "item_type" in named:
+            named["type"] = named.pop("item_type")
+        given = named["type"].value if "type" in named else None
+        if isinstance(given, OpaqueCall) and _class_of(given):
+            inner = dict(zip(_TYPES[_class_of(given) or ""][1], given.args, strict=False)) | given.kwargs
+            named |= {keyword: Argument(value) for keyword, value in inner.items()}
+        if not call.complete:
+            named.setdefault("default", Argument(Unknown()))
+        return sort_arguments(replace(call, args=[], kwargs=named), {})
+
+    def value(self, declaration: Declaration, default: Value) -> Value:
+        if default is UNBOUND:
+            return default
+        kind = self._kind(declaration)
+        machine = declaration.call.frame.machine
+        item_kind = _item_kind(declaration) if kind == "list" else "str"
+        if default is not None:
+            is_quoted = declaration.keyword("quotes") not in (UNBOUND, False, None)
+            is_understood = kind and item_kind and not is_quoted
+            arguments = default, kind, item_kind, self.is_repeated
+            default = machine.apply(_converted, *arguments) if is_understood else machine.unknown(default)
+        for variable in declaration.variables:
+            default = from_variable(variable, lambda text: self._from_text(declaration, text), default)
+        return default
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        entry = with_type(entry, "list" if self.is_repeated else self._kind(declaration))
+        if self.is_repeated or entry.option.choices:
+            return with_declared_meanings(declaration, entry)
+        if self._class_name(declaration) == "Port":
+            entry = with_constraints({key: _PORTS[key] for key in _PORTS if _is_left_out(declaration, key[:3])}, entry)
+        constraints = {
+            "minimum": declaration.keyword("min"),
+            "maximum": declaration.keyword("max"),
+            "max_length": declaration.keyword("max_length") or None,
+            "pattern": declaration.keyword("regex") if _is_left_out(declaration, "ignore_case") else None,
+        }
+        return with_constraints(constraints, entry)
+
+    def _class_name(self, declaration: Declaration) -> str | None:
+        given = declaration.facts.get(facts.TYPE)
+        if self.value_class or given is None or given.value is None:
+            return self.value_class or "String"
+        return _class_of(given.value)
+
+    def _kind(self, declaration: Declaration) -> str | None:
+        class_name = self._class_name(declaration)
+        return _TYPES[class_name][0] if class_name else None
+
+    def _from_text(self, declaration: Declaration, text: Value) -> Value:
+        kind = self._kind(declaration)
+        if self.is_repeated or declaration.keyword("bounds") is not UNBOUND:
+            return Unknown((text,))
+        if kind == "list" and _item_kind(declaration) == "str":
+            return Apply(_converted, (text, kind, "str", False))
+        if kind != "str":
+            return _SCALARS.of_variable(text, kind)
+        return self._as_text(declaration, text)
+
+    def _as_text(self, declaration: Declaration, text: Value) -> Value:
+        choices = declaration.value_of(facts.CHOICES)
+        if isinstance(choices, list | tuple) and _is_left_out(declaration, "ignore_case"):
+            table = {item: item for item in choices_in(choices) or () if isinstance(item, str)}
+            return by_table(text, table, Failure(ValueError) if table else Unknown((text,)))
+        if _is_any_text(declaration) and self._class_name(declaration) == "String":
+            return Apply(str, (text,))
+        return Unknown((text,))
+
+
+def destination(declaration: Declaration) -> str:
+    """The name by which a configuration file and the code know the option."""
+    name = declaration.keyword("dest")
+    return name if isinstance(name, str) else (declaration.name or "").replace("-", "_")
+
+
+def _is_left_out(declaration: Declaration, keyword: str) -> bool:
+    given = declaration.keyword(keyword)
+    return given is UNBOUND or given is None or given is False
+
+
+def _is_any_text(declaration: Declaration) -> bool:
+    is_unlimited = all(_is_left_out(declaration, keyword) for keyword in _TYPES["String"][1])
+    return is_unlimited and facts.CHOICES not in declaration.facts
+
+
+def _class_of(value: Value) -> str | None:
+    if isinstance(value, OpaqueCall) and value.maker.startswith("oslo_config.") and last_part(value.maker) in _TYPES:
+        return last_part(value.maker)
+    return None
+
+
+def _item_kind(declaration: Declaration) -> str | None:
+    given = declaration.arguments.others.get("item_type")
+    if given is None or given.value is None:
+        return "str"
+    class_name = _class_of(given.value)
+    return _TYPES[class_name][0] if class_name else None
+
+
+def _converted(given: Value, kind: str, item_kind: str, is_repeated: bool) -> Value:
+    """Gives up on what is not worked out here, such as `$name`, which stands for another option."""
+    if given is None:
+        return None
+    if "$" in repr(given):
+        raise GaveUpError
+    if is_repeated:
+        return [_converted(item, kind, item_kind, False) for item in given]
+    if kind == "list":
+        return [_converted(item, item_kind, "str", False) for item in _items(given)]
+    if kind == "dict" and not isinstance(given, dict):
+        raise GaveUpError
+    if kind in ("int", "float") and not str(given).strip():
+        return None
+    return given if kind == "dict" else _SCALARS.of_default(given, kind)
+
+
+def _items(given: Value) -> Value:
+    if not isinstance(given, str):
+        return given
+    text = given.strip().rstrip(",")
+    if text.startswith("["):
+        raise GaveUpError
+    return [item.strip() for item in text.split(",")] if text else []
+
 
 _VALUE_CLASSES = {
     "StrOpt": "String",
@@ -252,6 +418,10 @@ def _with_registration(candidate: Candidate, registration: _Registration) -> Can
     own = destination(declaration)
     if own != declaration.name:
         candidate = candidate.stating(key=candidate.name.removesuffix(declaration.name or "") + own)
-    if registration.on_command_line:
-        candidate = candidate.stating(flags=spellings(declaration, group))
+    if registration.on_command_line and declaration.keyword("positional") is not True:
+        is_boolean = isinstance(declaration.factory, Opt) and declaration.factory.value_class == "Boolean"
+        start = f"--{group}-" if group else "--"
+        candidate = candidate.stating(
+            flags=flags_of(str(declaration.name), is_boolean, declaration.keyword("short"), start)
+        )
     return candidate.stating(setter=(f"CONF.set_override({own!r}, ", f", group={group!r})" if group else ")"))

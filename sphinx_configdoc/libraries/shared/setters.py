@@ -15,7 +15,7 @@ from sphinx_configdoc.source.syntax import last_part
 from .fields import Field, Place, settable
 
 if TYPE_CHECKING:
-    from .reader import ModelReader
+    from .models import ModelReader
 
 VALUE = "{value}"
 _SPELLED_BY_CALL = ("pathlib.Path", "datetime.timedelta", "decimal.Decimal")

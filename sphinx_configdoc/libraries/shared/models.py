@@ -15,8 +15,8 @@ from sphinx_configdoc.loaders.python.describe.annotations import annotation_of, 
 
 from .fields import Field, Place, Variables, paths_inside, settable
 from .hooks import apply_hooks
-from .inner import options_of
-from .lines import link_siblings, setter_of
+from .nested import options_of
+from .setters import link_siblings, setter_of
 
 
 class ModelReader(ClassReader):
@@ -48,7 +48,13 @@ class ModelReader(ClassReader):
 
     def name_field(self, field: Field) -> None:
         """Give the field its keywords and its key."""
-        field.keywords = [field.name]
+        keyword = self.keyword_of(field.name, field.candidate)
+        field.keywords = [keyword]
+        field.key = keyword if keyword != field.name else None
+
+    def keyword_of(self, name: str, candidate: Candidate) -> str:
+        """Return the keyword by which the constructor takes the field."""
+        return name
 
     def accepted(self, field: Field, value: Value) -> Value:
         """What the constructor makes of the field's default, or of the value that it is given."""
