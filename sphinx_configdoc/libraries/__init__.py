@@ -1,4 +1,4 @@
-"""One file for each library. They are asked in this order."""
+"""One file or folder for each library. They are asked in this order."""
 
 from ..loaders.python.library import Library
 from .absl import Absl

@@ -108,7 +108,7 @@ class _Flag(Factory):
         return None if self.is_repeated else (f"{flag}.parse(", ")")
 
     def _joined(self, kind: str | None, items: Value) -> str | None:
-        """The one text that gives the list, where there is one."""
+        """Return the one text that gives the list, where there is one."""
         if not isinstance(items, list) or kind is None:
             return None
         text = (" " if kind == "words" else ",").join(map(str, items))
@@ -197,7 +197,7 @@ class Absl(Library):
             declaration.facts[facts.REQUIRED] = required
 
     def _flags(self, subject: Value) -> list[Declaration]:
-        """The flags that a name, a flag's holder, or several of those stand for."""
+        """Return the flags that a name, a flag's holder, or several of those stand for."""
         registry = self.context.registry
         subject = self.context.machine.resolved(subject)
         if isinstance(subject, list | tuple):

@@ -48,7 +48,7 @@ class _Field(FieldCall):
 
 
 def _validators(declaration: Declaration, given: Value, allows_none: bool) -> Iterator[tuple[OpaqueCall, bool]]:
-    """The validators that all have to pass, and whether None is spared each."""
+    """Yield the validators that all have to pass, and whether None is spared each."""
     given = declaration.call.frame.machine.resolved(given)
     if isinstance(given, list | tuple):
         for item in given:
@@ -93,7 +93,7 @@ class _Reader(DecoratedReader):
         return bool(binding.sites and declaration and isinstance(declaration.factory, _Field))
 
     def _takes_only_calls(self, cls: Class, declared: dict[str, Binding]) -> bool:
-        """Whether only `field()` calls are fields, and no bare annotation."""
+        """Return whether only `field()` calls are fields, and no bare annotation."""
         automatic = self.decorator_option(cls, "auto_attribs")
         if isinstance(automatic, bool):
             return not automatic
@@ -136,7 +136,7 @@ class _Reader(DecoratedReader):
         return call_value(candidate.frame, converter.value, value)
 
     def as_field(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
-        """A default may also come from `Factory(...)` as an argument, or from a method."""
+        """Return the candidate with a default that comes from `Factory(...)` as an argument, or from a method."""
         declaration = candidate.declaration
         if declaration is None:
             return candidate

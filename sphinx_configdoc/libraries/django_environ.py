@@ -99,7 +99,7 @@ class DjangoEnviron(VariableReader):
         return request.default
 
     def _proxied(self, request: Request, name: str) -> Value:
-        """A default of `$NAME` stands for that variable, which then has to be set."""
+        """Return the value for a default of `$NAME`. That variable then has to be set."""
         other = replace(request, variable=name, default=UNBOUND)
         if builtin_name(request.cast) != "str":
             other.cast = Unknown()  # the text is parsed twice, which only some casts bear
@@ -122,7 +122,7 @@ def _parses_default(request: Request) -> bool:
 
 
 def _is_rewritten(request: Request) -> bool:
-    """Whether escapes in the text are replaced."""
+    """Return whether escapes in the text are replaced."""
     multiline = argument_at(request.call, (2, "multiline")) if request.method == "str" else None
     if multiline and multiline.value is not False:
         return True

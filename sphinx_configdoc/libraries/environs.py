@@ -74,7 +74,7 @@ class Environs(VariableReader):
         return Unknown((text,))
 
     def when_unset(self, request: Request) -> Value:
-        """Some versions parse a default like a variable's text and others do not, so it counts where both agree."""
+        """Return the default where all versions agree on it. Some parse it like a variable's text."""
         machine = self.context.machine
         usual = machine.settle(request.default)
         type_name = builtin_name(request.cast)

@@ -66,7 +66,7 @@ class Opt(Factory):
     is_repeated: bool = False
 
     def read(self, call: Call, signature: Signature | None) -> Arguments:
-        """The arguments of the option and of its type, all by keyword."""
+        """Return the arguments of the option and of its type, all by keyword."""
         own = _TYPES[self.value_class][1] if self.value_class else ("type", "dest", "short", "default")
         named = dict(zip(("name", *own), call.args, strict=False)) | call.kwargs
         if self.is_repeated and "item_type" in named:
@@ -139,7 +139,7 @@ class Opt(Factory):
 
 
 def destination(declaration: Declaration) -> str:
-    """The name by which a configuration file and the code know the option."""
+    """Return the name by which a configuration file and the code know the option."""
     name = declaration.keyword("dest")
     return name if isinstance(name, str) else (declaration.name or "").replace("-", "_")
 
@@ -169,7 +169,7 @@ def _item_kind(declaration: Declaration) -> str | None:
 
 
 def _converted(given: Value, kind: str, item_kind: str, is_repeated: bool) -> Value:
-    """Gives up on what is not worked out here, such as `$name`, which stands for another option."""
+    """Return the value as its type. Give up on what is not modelled, such as `$name` for another option."""
     if given is None:
         return None
     if "$" in repr(given):
@@ -256,7 +256,7 @@ class Oslo(Library):
         return OpaqueCall((), name, tuple(call.values), call.keywords) if is_own else NOT_MINE
 
     def after_run(self, module: Module) -> None:
-        """By convention, `list_opts()` or `register_opts(conf)` tells each option's group."""
+        """Call `register_opts(conf)` and `list_opts()`, which by convention tell each option's group."""
         if not module.source or "oslo" not in module.source.text:
             return
         register = module.scope.names.get("register_opts")
@@ -309,7 +309,7 @@ class Oslo(Library):
         return declaration
 
     def _candidate_of(self, registrations: dict[str | None, _Registration]) -> Candidate | None:
-        """An option that the target registers, though it is made somewhere else."""
+        """Return an option that the target registers, though it is made somewhere else."""
         declaration = next(iter(registrations.values())).declaration
         call, name = declaration.call, declaration.name
         if name is None or call.node is None:
@@ -357,7 +357,7 @@ class Oslo(Library):
         return group if isinstance(group, str) else Unknown()
 
     def _parts_of(self, value: Value) -> list[Value]:
-        """The single objects in a value that holds options."""
+        """Return the single objects in a value that holds options."""
         parts = []
         for case in leaves(self.context.machine.resolved(value)):
             if isinstance(case, OpaqueCall) and case.maker in _PASSING_ON:
@@ -391,7 +391,7 @@ class Oslo(Library):
             self._forget_defaults(name.value)
 
     def _forget_defaults(self, name: Value) -> None:
-        """The name or the group of a new default is unknown, so it may be that of any option that fits."""
+        """Make the default unknown for each option that a new default of unknown name or group may be for."""
         for by_group in self._registered.values():
             for registration in by_group.values():
                 own = destination(registration.declaration)
@@ -406,7 +406,7 @@ class Oslo(Library):
 
 
 def _method_of_unknown(call: Call) -> str | None:
-    """The `conf` that a function is given is seldom known."""
+    """Return the method that is called on an unknown object, as the `conf` of a function usually is."""
     callee = call.callee
     if isinstance(callee, Bound) and isinstance(callee.receiver, Unknown) and isinstance(callee.method, str):
         return callee.method

@@ -48,12 +48,12 @@ from .shared.hooks import Reach, aside, call_hook
 
 
 def unless_none(convert: Converter, value: Value) -> Value:
-    """None passes every trait that allows it unchanged."""
+    """Convert any value but None, which passes every trait that allows it."""
     return None if value is None else convert(value)
 
 
 def agreed(converters: list[Converter], value: Value) -> Value:
-    """The value, if some trait takes it and none would change it."""
+    """Return the value, if some trait takes it and none would change it."""
     results = [result for convert in converters if not isinstance(result := convert(value), Unknown)]
     return value if results and all(repr(result) == repr(value) for result in results) else Unknown()
 
@@ -64,7 +64,7 @@ def mapping(key: Converter, element: Converter, value: Value) -> Value:
 
 
 def cast(kind: type, taken: tuple[type, ...], value: Value) -> Value:
-    """The value as `kind`, if it is of a type that the trait takes."""
+    """Return the value as `kind`, if it is of a type that the trait takes."""
     try:
         return kind(value) if isinstance(value, taken) else Unknown()
     except (ValueError, OverflowError):
@@ -72,19 +72,19 @@ def cast(kind: type, taken: tuple[type, ...], value: Value) -> Value:
 
 
 def integer(value: Value) -> Value:
-    """An integer, also from a whole float."""
+    """Return an integer, also from a whole float."""
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return value if isinstance(value, int) else Unknown()
 
 
 def boolean(value: Value) -> Value:
-    """A boolean, also from 0 and 1."""
+    """Return a boolean, also from 0 and 1."""
     return bool(value) if isinstance(value, int) and value in (0, 1) else Unknown()
 
 
 def instance(value: Value) -> Value:
-    """The trait turns plain data into an object, which has no literal."""
+    """Return an object as it is. Plain data is turned into an object, and so is unknown."""
     return value if isinstance(value, Object) else Unknown()
 
 
@@ -110,14 +110,14 @@ class TraitType(Factory):
         return arguments
 
     def given(self, declaration: Declaration) -> Value:
-        """The default as the call gives it."""
+        """Return the default as the call gives it."""
         if declaration.inner_default is not UNBOUND:
             return declaration.inner_default
         argument = declaration.facts.get(facts.DEFAULT)
         return argument.value if argument else self.fallback
 
     def converter(self, context: Context, declaration: Declaration) -> Converter:
-        """What this one trait makes of a value other than None."""
+        """Return what this one trait makes of a value other than None."""
         return self.convert
 
     def amend(self, declaration: Declaration, entry: Entry) -> Entry:
@@ -126,7 +126,7 @@ class TraitType(Factory):
 
 
 def held(context: Context, declaration: Declaration, default: Value, trait: Value) -> Value:
-    """What an object holds for the trait, given its default."""
+    """Return what an object holds for the trait, given its default."""
     default = context.machine.freeze(default)
     if isinstance(default, Unknown) or (default is None and declaration.keyword("allow_none") is True):
         return default
@@ -137,14 +137,14 @@ def held(context: Context, declaration: Declaration, default: Value, trait: Valu
 
 
 def converter_of(context: Context, declaration: Declaration | None, trait: Value) -> Converter:
-    """The converter of a trait of any class."""
+    """Return the converter of a trait of any class."""
     if declaration is None or not isinstance(declaration.factory, TraitType) or has_own_rules(declaration, trait):
         return unknown
     return declaration.factory.converter(context, declaration)
 
 
 def has_own_rules(declaration: Declaration, trait: Value) -> bool:
-    """Whether the trait is of a project's subclass that validates, or makes its default, in its own way."""
+    """Return whether the trait is of a project's subclass that validates, or makes its default, in its own way."""
     cls = trait.of if isinstance(trait, Instance) else declaration.call.callee
     return isinstance(cls, Class) and any(cls.find(name) is not UNBOUND for name in _OWN_RULES)
 
@@ -163,7 +163,7 @@ def _of_element(context: Context, argument: Argument | None) -> Converter:
 
 
 def _is_data(argument: Argument) -> bool:
-    """Whether the first argument of a container is its default, rather than the trait of its elements."""
+    """Return whether the first argument of a container is its default, rather than the trait of its elements."""
     if argument.frame is None:
         return isinstance(argument.value, list | tuple | set | dict)
     value = argument.frame.machine.resolved(argument.value)
@@ -343,7 +343,7 @@ class TraitsReader(ClassReader):
 
     @cached_property
     def _set_on_creation(self) -> set[str]:
-        """The traits that the project's own `__init__` assigns by name."""
+        """Return the traits that the project's own `__init__` assigns by name."""
         reach = Reach(self.cls)
         for ancestor in self.cls.readable_lineage:
             initialiser = ancestor.scope.names.get("__init__")
@@ -377,7 +377,7 @@ def _is_configurable(candidate: Candidate, keywords: list[ast.keyword]) -> bool:
 
 
 def _of_unknown_trait(candidate: Candidate, keywords: list[ast.keyword]) -> Declaration:
-    """A trait type that no row describes still takes the usual keywords."""
+    """Return the declaration of a trait that no row describes, from the usual keywords."""
     bare = ast.Call(ast.Name("trait", ast.Load()), [], keywords)
     call = replace(prepare(candidate.frame, bare), callee=None, node=None)
     return Declaration(call, Factory(fallback=Unknown()), sort_arguments(call, {}))
@@ -410,7 +410,7 @@ class Traitlets(Library):
         return NOT_MINE
 
     def _tag(self, call: Call, trait: Value) -> Value:
-        """A tag is only metadata, so it changes neither the default nor the bounds."""
+        """Add the tags to a trait's declaration. They change neither the default nor the bounds."""
         declaration = self.context.registry.declaration_of(trait)
         if declaration is None or not isinstance(declaration.factory, TraitType):
             return NOT_MINE

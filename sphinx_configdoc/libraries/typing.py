@@ -36,7 +36,7 @@ class _DictReader(_Reader):
 
 
 def _words_in(annotation: ast.expr) -> set[str]:
-    """The names that are subscripted in an annotation."""
+    """Return the names that are subscripted in an annotation."""
     if text := string_of(annotation):
         return {last_part(word.strip()) for word in text.split("[")}
     return {last_part(dotted(node.value)) for node in ast.walk(annotation) if isinstance(node, ast.Subscript)}

@@ -18,4 +18,6 @@ INTEGER_BITS = 4096
 CLASS_NESTING = 8
 #: Lists and notes within each other, in a plain description.
 TEXT_NESTING = 6
+#: Collections inside one another in the type of a field, as in `dict[str, list[Mirror]]`.
+COLLECTION_NESTING = 4
 OPTIONS_PER_TARGET = 50_000

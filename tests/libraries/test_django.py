@@ -6,7 +6,7 @@ from django.conf import global_settings
 from option_checks import by_name, summary
 
 from sphinx_configdoc.content.copied_lines import copied_value, python_line
-from sphinx_configdoc.libraries.django.settings import OWN_SETTINGS
+from sphinx_configdoc.libraries.django import OWN_SETTINGS
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ class Argparse(Parsers):
         return super().method(call, name, receiver)
 
     def candidates_of(self, target: Value) -> list[Candidate] | None:
-        """A command of Django's is given a parser."""
+        """Give a command of Django's a parser, and take that as the target."""
         method = target.find("add_arguments") if isinstance(target, Class) else None
         if not isinstance(method, Function) or not isinstance(target.find("handle"), Function):
             return super().candidates_of(target)

@@ -215,7 +215,7 @@ class Click(CommandLine):
             group.adopt(command)
 
     def _run_importers(self, group: Command) -> None:
-        """A module may be imported only so that its `@group.command()` runs."""
+        """Run the modules that are imported only so that their `@group.command()` runs."""
         call, definition = self._definitions[group]
         modules = self.context.machine.modules
         modules.run_whole(call.frame.module)
@@ -228,7 +228,7 @@ class Click(CommandLine):
                     modules.run_whole(module)
 
     def _list_under_their_names(self) -> None:
-        """Several commands of one module are told apart like the subcommands of a group."""
+        """Treat several commands of one module as the subcommands of a group, so that they are told apart."""
         roots = [command for command in self.commands if not command.parent]
         for command in roots:
             command.is_lent = not self._definitions[command][0].frame.module.whole and not self.only_declares
@@ -266,7 +266,7 @@ class Click(CommandLine):
         return prefix.upper().replace("-", "_") if isinstance(prefix, str) else None
 
     def _prefix_in_call(self, command: Command) -> Value:
-        """The prefix in `cli(auto_envvar_prefix="SHOP")`, which stands in code that does not run here."""
+        """Return the prefix in `cli(auto_envvar_prefix="SHOP")`, which stands in code that does not run here."""
         call, definition = self._definitions[command]
         if definition is None or "auto_envvar_prefix" not in call.frame.source.text:
             return None
@@ -279,7 +279,7 @@ class Click(CommandLine):
 
 
 def _definition_under(call: Call, function: Value) -> FunctionNode | None:
-    """The `def` that the call decorates. What it is given may be another decorator's wrapper."""
+    """Return the `def` that the call decorates. What it is given may be another decorator's wrapper."""
     own = function.node if isinstance(function, Function) and isinstance(function.node, FunctionNode) else None
     if function is None or (own and call.node in own.decorator_list):
         return own
@@ -288,7 +288,7 @@ def _definition_under(call: Call, function: Value) -> FunctionNode | None:
 
 
 def _is_bare_subclass(callee: Value) -> bool:
-    """Whether the value is a command's class of the project's own that leaves making it to click."""
+    """Return whether the value is a command's class of the project's own that leaves making it to click."""
     is_command = isinstance(callee, Class) and any(base in _CLASSES for base in callee.external_bases)
     return is_command and not overrides(callee, ["__init__"])
 

@@ -56,7 +56,7 @@ _VALUE_METHODS = ("get_default", "consume_value", "type_cast_value", "process_va
 
 
 def flags_in(declared: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The flags that turn an option on, and those that turn it off."""
+    """Return the flags that turn an option on, and those that turn it off."""
     pairs = [text.partition("/") for text in declared if not text.isidentifier()]
     return [on.strip() for on, _, _ in pairs if on.strip()], [off.strip() for _, _, off in pairs if off.strip()]
 
@@ -80,7 +80,7 @@ class ClickOption:
         self._kind = self._find_kind()
 
     def candidate(self, variables: Sequence[str], is_mapped: bool) -> Candidate:
-        """The option's candidate, given the variables that set it and whether a `default_map` may."""
+        """Return the option's candidate, given the variables that set it and whether a `default_map` may."""
         if isinstance(self._choices, list | tuple | set | dict):
             self._switch.keywords["choices"] = Argument(self._choices)
         value = Unknown() if is_mapped else self._default()
@@ -98,7 +98,7 @@ class ClickOption:
         return value.items if isinstance(value, Stream) else value
 
     def _find_kind(self) -> str | None:
-        """The builtin type of one value; None if it is some other."""
+        """Return the builtin type of one value; None if it is some other."""
         switch = self._switch
         if self._type_class == "Choice":
             is_listed = isinstance(self._choices, list | tuple | set | dict)
@@ -152,7 +152,7 @@ class ClickOption:
         return False if self._is_flag else None
 
     def _from_text(self, fallback: Value, text: Value) -> Value:
-        """An empty variable counts as one that is not set."""
+        """Return the value for a variable's text. An empty variable counts as one that is not set."""
         if self._is_several or (self._is_flag and self._kind != "bool") or self._type_class == "Path":
             value: Value = Unknown((text,))
         elif self._type_class == "Choice":
@@ -199,7 +199,7 @@ class ClickOption:
 
 
 def overrides(cls: Value, methods: Sequence[str]) -> bool:
-    """Whether the value is a class of the project's that has any of the methods."""
+    """Return whether the value is a class of the project's that has any of the methods."""
     return isinstance(cls, Class) and any(isinstance(cls.find(name), Function) for name in methods)
 
 
@@ -210,5 +210,5 @@ def _cast(default: Value, kind: str, is_several: bool) -> Value:
 
 
 def _unmarked(text: str) -> str:
-    """A backspace keeps click from rewrapping a paragraph."""
+    """Return the text without the backspaces that keep click from rewrapping a paragraph."""
     return text.replace("\b", "")

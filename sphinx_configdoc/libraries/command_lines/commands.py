@@ -67,28 +67,28 @@ class Switch:
 
     @property
     def name(self) -> str:
-        """Its first long flag, else its first flag. A setting that has none goes by its destination."""
+        """Return its first long flag, else its first flag. A setting that has none goes by its destination."""
         long_flags = [flag for flag in self.flags if flag.startswith("--")]
         return next(iter((*long_flags, *self.flags)), self.destination)
 
     @property
     def before_value(self) -> str:
-        """The argument up to its value."""
+        """Return the argument up to its value."""
         return self.name if len(self.name) == 2 else f"{self.name}="
 
     def given(self, keyword: str, fallback: Value = None) -> Value:
-        """A keyword's value in every environment."""
+        """Return a keyword's value in every environment."""
         if keyword in self.keywords:
             return self.keywords[keyword].value
         return fallback if self.is_complete else Unknown()
 
     def usual(self, keyword: str, fallback: Value = None) -> Value:
-        """A keyword's value with no variable set."""
+        """Return a keyword's value with no variable set."""
         given = self.given(keyword, fallback)
         return given if isinstance(given, Unknown) else self.site.frame.machine.settle(given)
 
     def called(self, function: Value, *arguments: Value) -> Value:
-        """The result of a function that the library would call, without its effects."""
+        """Return the result of a function that the library would call, without its effects."""
         machine = self.site.frame.machine
         with machine.trial():
             result = machine.attempt(call_value, self.site.frame, function, *arguments)
@@ -133,7 +133,7 @@ class _SwitchFactory(Factory):
 
 
 def _with_gaps(machine: Machine, value: Value) -> str:
-    """A text that is joined from parts, with an ellipsis for each part that is not known."""
+    """Return a text that is joined from parts, with an ellipsis for each part that is not known."""
     usual = machine.settle(value)
     if isinstance(usual, str):
         return usual
@@ -144,7 +144,7 @@ def _with_gaps(machine: Machine, value: Value) -> str:
 
 
 def _floor(site: Call) -> int:
-    """Headings above the function, or above a decorator, are about something else."""
+    """Return the line of the function or the decorator, as headings above it are about something else."""
     if site.frame.function:
         return site.frame.function.node.lineno
     assert site.node
@@ -165,7 +165,7 @@ class Sites:
                 self._calls[text] = call
 
     def switch(self, call: Call, texts: Sequence[str], flags: Sequence[str], destination: str) -> Switch:
-        """The switch that a call declares. `texts` are its positional arguments."""
+        """Return the switch that a call declares. `texts` are its positional arguments."""
         site = self._calls.get(texts[0], call)
         keywords = {name: _as_written(site, call, name, given) for name, given in call.kwargs.items()}
         return Switch(site, tuple(flags), destination, keywords, call.complete)
@@ -182,7 +182,7 @@ def _as_written(site: Call, call: Call, name: str, given: Argument) -> Argument:
 
 
 def type_name(converter: Value) -> str | None:
-    """The type that a converter gives, if it is a class."""
+    """Return the type that a converter gives, if it is a class."""
     if isinstance(converter, Class):
         return converter.node.name
     if isinstance(converter, External) and last_part(converter.name).istitle():
@@ -191,7 +191,7 @@ def type_name(converter: Value) -> str | None:
 
 
 def with_description(rewrite: Callable[[str], str], entry: Entry) -> Entry:
-    """The entry with its help text rewritten."""
+    """Return the entry with its help text rewritten."""
     text = rewrite(entry.option.description)
     return with_facts(entry, description=text, prose=replace(entry.prose, text=text))
 
@@ -221,11 +221,11 @@ class Command:
             self.subcommands.append(subcommand)
 
     def lineage(self) -> list[Command]:
-        """The commands above it, outermost first, and then itself."""
+        """Return the commands above it, outermost first, and then itself."""
         return [*self.parent.lineage(), self] if self.parent else [self]
 
     def walk(self, above: tuple[Command, ...] = ()) -> Iterator[tuple[Command, ...]]:
-        """The way to it, and to each command under it."""
+        """Yield the way to it, and to each command under it."""
         yield (*above, self)
         for subcommand in self.subcommands:
             if subcommand not in above:
@@ -259,7 +259,7 @@ class CommandLine(Library):
         self.sites.note(call)
 
     def command_of(self, value: Value) -> Command | None:
-        """The command that a value stands for."""
+        """Return the command that a value stands for."""
         cases = leaves(self.context.machine.resolved(value))
         known = (self.command_by_object.get(case) for case in cases if isinstance(case, Unknown | Instance))
         return next(filter(None, known), None)
@@ -271,7 +271,7 @@ class CommandLine(Library):
             command.switches.append(switch)
 
     def texts_of(self, call: Call, values: Sequence[Value]) -> list[str]:
-        """The flags that a declaring call is given; none, with a warning, if they are not known."""
+        """Return the flags that a declaring call is given; none, with a warning, if they are not known."""
         self.context.registry.claim()
         texts = [self.context.machine.settle(value) for value in values]
         if all(isinstance(text, str) for text in texts):
@@ -299,7 +299,7 @@ class CommandLine(Library):
         return [*(self._beside(candidates, shown) if shown else candidates), *own]
 
     def _is_anothers_target(self) -> bool:
-        """Whether the target is one command of another library, which only shares a module with ours."""
+        """Return whether the target is one command of another library, which only shares a module with ours."""
         others = [library for library in self.context.libraries if library is not self]
         return any(isinstance(library, CommandLine) and library.has_target for library in others)
 
@@ -364,14 +364,14 @@ def _names_in_call(candidate: Candidate) -> list[str]:
 
 
 def _merged(earlier: Candidate | None, later: Candidate) -> Candidate:
-    """Two branches may declare the same flag, and which of them runs is open."""
+    """Return the later of two declarations of a flag, with an unknown value if they disagree."""
     if earlier is None or summarise(earlier.value) == summarise(later.value):
         return later
     return replace(later, value=Unknown())
 
 
 def receiver_of(call: Call) -> Value:
-    """The object whose method is called; None for any other call."""
+    """Return the object whose method is called; None for any other call."""
     if isinstance(call.callee, Bound):
         return call.callee.receiver
     method = written_method(call)
@@ -381,7 +381,7 @@ def receiver_of(call: Call) -> Value:
 
 
 def written_method(call: Call) -> ast.Attribute | None:
-    """Where a method that is not known is taken from its object, also as in `add = parser.add_argument`."""
+    """Return the attribute that names an unknown method, also through `add = parser.add_argument`."""
     if not isinstance(call.callee, Unknown) or call.node is None:
         return None
     callee: ast.expr | None = call.node.func

@@ -55,14 +55,14 @@ _PLACEHOLDER = re.compile(r"%%|%\((\w+)\)([-+ #0]*\d{0,2}(?:\.\d{1,2})?[a-zA-Z])
 
 
 def is_suppressed(value: Value) -> bool:
-    """Whether the value is the marker that keeps a help text or a default out."""
+    """Return whether the value is the marker that keeps a help text or a default out."""
     if isinstance(value, External):
         return value.name in ("argparse.SUPPRESS", "optparse.SUPPRESS_HELP")
     return value in ("==SUPPRESS==", "SUPPRESSHELP")
 
 
 def action_of(switch: Switch) -> str | None:
-    """The name of a standard action; None for any other."""
+    """Return the name of a standard action; None for any other."""
     action = switch.usual("action") or "store"
     if isinstance(action, External) and action.name.startswith("argparse."):
         return last_part(action.name)
@@ -70,7 +70,7 @@ def action_of(switch: Switch) -> str | None:
 
 
 def declared_default(switch: Switch) -> Value:
-    """The default before it is converted."""
+    """Return the default before it is converted."""
     action = switch.usual("action")
     sets_itself_up = isinstance(action, Class) and isinstance(action.find("__init__"), Function)
     is_unread = action_of(switch) is None and not isinstance(action, Class)
@@ -139,7 +139,7 @@ def _with_both_ways(switch: Switch, entry: Entry) -> Entry:
 
 
 def _result_of_bare(switch: Switch, action: str | None, entry: Entry) -> str | None:
-    """The literal that a flag without a value gives."""
+    """Return the literal that a flag without a value gives."""
     if action == "count":
         return "1" if entry.option.default in ("None", "0") else None
     if action == "store_const":
@@ -148,7 +148,7 @@ def _result_of_bare(switch: Switch, action: str | None, entry: Entry) -> str | N
 
 
 def filled_in(switch: Switch, program: Value, text: str) -> str:
-    """The help text with its `%(default)s` and the like. An ellipsis stands for what is not known."""
+    """Return the help text with `%(default)s` and the like filled in. An ellipsis stands for the unknown."""
 
     def part(match: re.Match[str]) -> str:
         if match[0] == "%%":
@@ -198,7 +198,7 @@ class Parsers(CommandLine):
         self._harmless_from: int | None = None
 
     def method(self, call: Call, name: str, receiver: Value) -> Value:
-        """The result of a method of a parser, other than those that declare a flag."""
+        """Return the result of a method of a parser, other than those that declare a flag."""
         if name == "set_defaults":
             self._set_defaults(call, self.parser_of(receiver))
             return None
@@ -209,13 +209,13 @@ class Parsers(CommandLine):
         return OpaqueCall((), f"{self.maker}.{name}")
 
     def new_parser(self, call: Call) -> Command:
-        """The parser that a call of its class makes."""
+        """Return the parser that a call of its class makes."""
         self.context.registry.claim()
         machine = self.context.machine
         return self.new_command({name: machine.resolved(value) for name, value in call.keywords.items()})
 
     def is_own(self, function: Function) -> bool:
-        """Whether a method that could be read is the library's."""
+        """Return whether a method that could be read is the library's."""
         return False
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
@@ -244,7 +244,7 @@ class Parsers(CommandLine):
         return self.method(call, method, receiver)
 
     def candidates_of(self, target: Value) -> list[Candidate] | None:
-        """A subclass that adds its own options is read by making one."""
+        """Take a parser as the target. A subclass that adds its own options is read by making one."""
         self._harmless_from = None
         return super().candidates_of(self._instance_of(target) if self._is_subclass(target) else target)
 
@@ -257,16 +257,16 @@ class Parsers(CommandLine):
         return super().after_listing(candidates)
 
     def new_command(self, settings: dict[str, Value]) -> Command:
-        """A parser with no options yet."""
+        """Return a parser with no options yet."""
         self.commands.append(Command(settings=settings))
         return self.commands[-1]
 
     def parser_of(self, receiver: Value) -> Command:
-        """The parser whose method is called."""
+        """Return the parser whose method is called."""
         return self.command_of(receiver) or self._given
 
     def part_of(self, command: Command, title: Value = None) -> OpaqueCall:
-        """An object through which options are added to the parser, under a title if it has one."""
+        """Return an object through which options are added to the parser, under a title if it has one."""
         part = OpaqueCall((), self.maker)
         self.stands_for(part, command, title)
         return part
@@ -278,7 +278,7 @@ class Parsers(CommandLine):
         self._titles[part] = usual.strip().rstrip(":") if isinstance(usual, str) else None
 
     def title_of(self, receiver: Value) -> str | None:
-        """The title of the part whose method is called."""
+        """Return the title of the part whose method is called."""
         return self._titles.get(receiver)
 
     def candidate_of(self, switch: Switch, command: Command) -> Candidate:
@@ -292,14 +292,14 @@ class Parsers(CommandLine):
         return bool(switch.flags) and is_suppressed(switch.usual("help"))
 
     def is_overruled(self, switch: Switch, command: Command, default: Value) -> bool:
-        """Of the flags that share a destination, the first one's default counts."""
+        """Return whether an earlier flag of the same destination has another default, which then counts."""
         first = next(other for other in command.switches if other.flags and other.destination == switch.destination)
         if first is switch:
             return False
         return summarise(declared_default(self.with_later_default(first))) != summarise(default)
 
     def with_later_default(self, switch: Switch) -> Switch:
-        """The switch with the default that `set_defaults` has given it, and the attributes that were assigned."""
+        """Return the switch with the default that `set_defaults` has given it, and with its assigned attributes."""
         later = self._later.instead_of(switch, switch.keywords.get("default"), declared_default(switch))
         keywords = switch.keywords | ({"default": later} if later else {})
         assigned = self._actions[switch].kwargs if switch in self._actions else {}
@@ -309,7 +309,7 @@ class Parsers(CommandLine):
         return replace(switch, keywords=keywords)
 
     def _is_past_parsing(self, call: Call) -> bool:
-        """Whether the call is the program's own work, which is costly to follow and adds no option."""
+        """Return whether the call is the program's own work, which is costly to follow and adds no option."""
         if self._harmless_from is None or not self.only_declares:
             return False
         callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
@@ -322,7 +322,7 @@ class Parsers(CommandLine):
         return not self._leads_to_declaration(callee)
 
     def _leads_to_declaration(self, callee: Function | Class) -> bool:
-        """Whether it names a function of its module that declares a flag, or that leads to one."""
+        """Return whether it names a function of its module that declares a flag, or that leads to one."""
         index = self.context.machine.modules.index(callee.frame.module)
         positions = {position for method in self.declaring for position in index.mentioning(method)}
         return any(index.source.tree.body[position] is callee.node for position in positions)
@@ -357,7 +357,7 @@ class Parsers(CommandLine):
         return switch
 
     def _preset(self, command: Command, switch: Switch) -> Argument | None:
-        """The default that the parser held for the switch before it was declared."""
+        """Return the default that the parser held for the switch before it was declared."""
         general = command.settings.get("argument_default")
         declared = self._later.instead_of(command, None if general is None else Argument(general))
         fallback = declared_default(switch)
@@ -416,7 +416,7 @@ class Parsers(CommandLine):
 
 
 def _seems_to_declare(call: Call, receiver: Value) -> bool:
-    """A web framework's `add_argument("page")` and a browser's `add_argument("--headless")` declare nothing."""
+    """Return whether the call declares a flag. A browser's `add_argument("--headless")` does not."""
     if isinstance(receiver, OpaqueCall) and len(call.args) + len(call.kwargs) < 2:
         return False
     first = next(iter(call.values), None)

@@ -46,7 +46,7 @@ class Pytest(Parsers):
         return super().method(call, name, receiver)
 
     def after_run(self, module: Module) -> None:
-        """A plugin's module stands for its hook."""
+        """Call the `pytest_addoption` of a plugin's module."""
         hook = module.scope.names.get("pytest_addoption")
         if isinstance(hook, Function):
             self.only_declares = True

@@ -29,7 +29,6 @@ from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.library import NOT_MINE, Library
 from sphinx_configdoc.source.syntax import targets_of
 
-
 #: The settings that Django itself defines, so that the fallback of a `getattr` never applies to them.
 _NAMES = """
     ABSOLUTE_URL_OVERRIDES ADMINS ALLOWED_HOSTS APPEND_SLASH AUTHENTICATION_BACKENDS AUTH_PASSWORD_VALIDATORS
@@ -169,14 +168,14 @@ class DjangoSettings(Library):
         self._assigned.add(key)
 
     def _is_assigned(self, call: Call, key: str) -> bool:
-        """Whether the code itself may have set the setting by now."""
+        """Return whether the code itself may have set the setting by now."""
         line = call.node.lineno if call.node else 0
         return key in self._assigned or any(
             (store.end_lineno or 0) < line for store in self._stores_of(call.frame, key)
         )
 
     def _stores_of(self, frame: Frame, key: str) -> list[_Store]:
-        """Each `settings.KEY = ...` of the frame's file."""
+        """Return each `settings.KEY = ...` of the frame's file."""
         tree = frame.source.tree
         if tree not in self._stores:
             found = self._stores[tree] = {}
@@ -221,7 +220,7 @@ class DjangoSettings(Library):
         return False
 
     def _own_candidate(self, key: str, reads: list[_Read]) -> Candidate | None:
-        """The candidate of a setting that the target asks for, but keeps under no name of its own."""
+        """Return the candidate of a setting that the target asks for, but keeps under no name of its own."""
         with_default = [read for read in reads if read.default is not UNBOUND]
         stores = self._stores_of(reads[0].call.frame, key)
         if not with_default and not stores:
@@ -252,7 +251,7 @@ def _is_settings(owner: Argument) -> bool:
 
 
 def _key_of(candidate: Candidate) -> str | None:
-    """The key that django-appconf has given the candidate."""
+    """Return the key that django-appconf has given the candidate."""
     return candidate.setter.partition(" ")[0] if candidate.kind == "named" and candidate.setter else None
 
 
@@ -277,7 +276,7 @@ def _candidate_at(key: str, read: _Read, stores: list[_Store]) -> Candidate:
 
 
 def _is_left_out(key: str) -> bool:
-    """Marks a value as the fallback of a setting."""
+    """Return True. A term that holds this call marks a value as the fallback of a setting."""
     return True
 
 

@@ -69,7 +69,7 @@ class _Reader(ClassReader):
         return None if found is UNBOUND else self.context.machine.settle(found)
 
     def _key(self, owner: Class, name: str) -> str | None:
-        """An inherited option keeps the prefix of the class that declares it."""
+        """Return the setting's name. An inherited option keeps the prefix of the class that declares it."""
         packages = owner.frame.module.name.split(".")[:-1]
         named = (self._meta(owner, "prefix"), self._meta(owner, "app_label"), *reversed(packages))
         prefix = next((prefix for prefix in named if prefix is not None), None)
@@ -78,7 +78,7 @@ class _Reader(ClassReader):
         return name if name.startswith(prefix.upper()) else f"{prefix.upper()}_{name.upper()}"
 
     def _may_be_reworked(self, name: str) -> bool:
-        """`configure` may change the options that it names, or any if it names none."""
+        """Return whether `configure` may change the option: it names it, or names none."""
         configure = self.cls.find("configure")
         if not isinstance(configure, Function):
             return False

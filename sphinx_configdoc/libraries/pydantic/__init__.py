@@ -113,5 +113,5 @@ class Pydantic(Library):
 
 
 def _is_bare(name: str) -> bool:
-    """Whether the name is one of the installed pydantic itself, and not of the copy of version 1 inside it."""
+    """Return whether the name is one of the installed pydantic itself, and not of the copy of version 1 inside it."""
     return name.startswith("pydantic.") and not name.startswith("pydantic.v1.")

@@ -50,7 +50,7 @@ _RENAMED = {
 
 
 def configuration_of(context: Context, cls: Class) -> Configuration | None:
-    """Version 2: each base's whole configuration in turn, then the class's own. None if it cannot be known."""
+    """Return version 2's configuration: each base's in turn, then the class's own. None if it is unknown."""
     merged: Configuration = {}
     for base in cls.bases:
         inherited = _of_base(context, base)
@@ -77,7 +77,7 @@ def _of_base(context: Context, base: Value) -> Configuration | None:
 
 
 def configuration_of_version_1(context: Context, cls: Class) -> Configuration | None:
-    """Version 1: the inner `Config` classes, which inherit from each other as their models do."""
+    """Return version 1's configuration, from inner `Config` classes that inherit as their models do."""
     merged: Configuration = {"validate_all": any(name.endswith(".BaseSettings") for name in cls.external_bases)}
     fields: dict[str, Value] = {}
     for ancestor in reversed(cls.readable_lineage):
@@ -109,7 +109,7 @@ def _of_inner_class(context: Context, cls: Class) -> Configuration | None:
 
 
 def as_dict(context: Context, given: Value) -> Configuration | None:
-    """The keys of a `ConfigDict`, of an instance of a subclass, or of a plain dict."""
+    """Return the keys of a `ConfigDict`, of an instance of a subclass, or of a plain dict."""
     given = context.machine.resolved(given)
     if isinstance(given, Instance) and any(base.endswith("ConfigDict") for base in given.of.external_bases):
         if given.keywords is None or "**" in given.keywords:
@@ -121,7 +121,7 @@ def as_dict(context: Context, given: Value) -> Configuration | None:
 
 
 def settled(context: Context, given: Configuration) -> Configuration:
-    """The values with no variable set. An `AliasGenerator` is kept as the object that it is."""
+    """Return the values with no variable set. An `AliasGenerator` is kept as the object that it is."""
     machine = context.machine
     return {
         key: machine.resolved(value) if key == "alias_generator" else machine.settle(value)
@@ -162,7 +162,7 @@ class Names:
 
 
 def names_of(context: Context, name: str, candidate: Candidate, config: Configuration) -> Names | None:
-    """The field's names; None if they cannot be known."""
+    """Return the field's names; None if they cannot be known."""
     if config.get("validate_by_alias") is False:
         return Names(plain=[name])
     alias = _alias_of(context, name, candidate, config)
@@ -178,13 +178,13 @@ def names_of(context: Context, name: str, candidate: Candidate, config: Configur
 
 
 def argument_of(context: Context, candidate: Candidate, keyword: str) -> Value:
-    """What the field's call gives for the keyword; None if it gives nothing."""
+    """Return what the field's call gives for the keyword; None if it gives nothing."""
     argument = candidate.declaration.arguments.others.get(keyword) if candidate.declaration else None
     return context.machine.resolved(argument.value) if argument else None
 
 
 def configured(name: str, config: Configuration) -> dict[str, Value]:
-    """What `Config.fields` of version 1 says of a field."""
+    """Return what `Config.fields` of version 1 says of a field."""
     fields = config.get("fields")
     given = fields.get(name, {}) if isinstance(fields, dict) else {}
     return given if isinstance(given, dict) else {"alias": given}

@@ -59,17 +59,17 @@ class Rules(ModelReader):
     findings: Findings
 
     def read_configuration(self) -> Configuration | None:
-        """The class's configuration; None if it cannot be known."""
+        """Return the class's configuration; None if it cannot be known."""
         raise NotImplementedError
 
     @property
     def is_version_1(self) -> bool:
-        """Whether the rules of pydantic 1 apply."""
+        """Return whether the rules of pydantic 1 apply."""
         return self.findings.is_version_1 or any(name.startswith("pydantic.v1.") for name in self.cls.external_bases)
 
     @cached_property
     def configuration(self) -> Configuration | None:
-        """As `read_configuration`, read once."""
+        """Return the class's configuration, and warn once if it cannot be known."""
         found = self.read_configuration()
         if found is None:
             self.warn("configuration", "write it as one `ConfigDict` or one class of plain values")
@@ -89,7 +89,7 @@ class Rules(ModelReader):
         self.context.incomplete(cls.frame, cls.node, message)
 
     def names_of(self, field: Field) -> Names | None:
-        """The names by which the class accepts the field; None if they cannot be known."""
+        """Return the names by which the class accepts the field; None if they cannot be known."""
         if self.configuration is None:
             return None
         return names_of(self.context, field.name, field.candidate, self.configuration)
@@ -106,12 +106,12 @@ class Rules(ModelReader):
         field.candidate = with_bounds(self.context, field.candidate, lengths)
 
     def conversion(self, field: Field) -> Conversion:
-        """The rules by which the field's values are converted."""
+        """Return the rules by which the field's values are converted."""
         frame = field.candidate.annotation[0] if field.candidate.annotation else field.candidate.frame
         return Conversion(frame, self.configuration or {}, self.is_version_1)
 
     def validators_of(self, field: Field) -> list[Validator]:
-        """The field's validators, innermost first."""
+        """Return the field's validators, innermost first."""
         declared = [validator for validator in self._validators if validator.is_for(field.name)]
         if not self.is_version_1:
             return [*annotated_validators(field.annotation), *declared]
@@ -134,7 +134,7 @@ class Rules(ModelReader):
         return result
 
     def _validates_default(self, field: Field, validators: list[Validator]) -> Value:
-        """True, False, or unknown."""
+        """Return whether pydantic validates the field's default: True, False or unknown."""
         if any(validator.always for validator in validators):
             return True
         own = self.context.machine.settle(argument_of(self.context, field.candidate, "validate_default"))
@@ -239,7 +239,7 @@ class ModelClassReader(Rules):
 
     @cached_property
     def passed(self) -> dict[str, Argument] | None:
-        """What the class's own `__init__` passes to pydantic's when it is given nothing; None if that is unknown."""
+        """Return what the class's own `__init__` passes to pydantic's when given nothing; None if unknown."""
         initialiser = self.cls.find("__init__")
         if not isinstance(initialiser, Function):
             return {}
@@ -252,7 +252,7 @@ class ModelClassReader(Rules):
         return None
 
     def is_forced(self, field: Field) -> bool:
-        """Whether the class's own `__init__` may give the field a value."""
+        """Return whether the class's own `__init__` may give the field a value."""
         return self.passed is None or any(keyword in self.passed for keyword in field.keywords)
 
     def takes_keyword(self, keyword: str) -> bool:
@@ -285,7 +285,7 @@ def _is_class_variable(cls: Class, name: str) -> bool:
 
 
 def _is_left_open(candidate: Candidate) -> bool:
-    """Whether the field gives neither a default nor `...`."""
+    """Return whether the field gives neither a default nor `...`."""
     if candidate.declaration:
         return not {facts.DEFAULT, facts.DEFAULT_FACTORY} & candidate.declaration.facts.keys()
     return candidate.value is UNBOUND

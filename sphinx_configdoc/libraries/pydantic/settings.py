@@ -41,7 +41,7 @@ class SettingsReader(ModelClassReader):
 
     @cached_property
     def _source(self) -> Source | None:
-        """The source of variables; None if there is none, or it cannot be known."""
+        """Return the source of variables; None if there is none, or it cannot be known."""
         if self.configuration is None or self.passed is None:
             return None
         sources = self._sources
@@ -54,7 +54,7 @@ class SettingsReader(ModelClassReader):
         return Source(config, self.is_version_1, sources.parses)
 
     def _warn_of_variables(self, sources: Sources | None) -> None:
-        """A method that many classes inherit is one cause, so it gets one warning."""
+        """Warn that the variables are unknown, only once for a method that many classes inherit."""
         method = self.cls.find("settings_customise_sources")
         cause = method.owner if sources is None and isinstance(method, Function) else None
         self.warn("variables", "let `env_prefix` and pydantic's own source name them", cause)
@@ -69,7 +69,7 @@ class SettingsReader(ModelClassReader):
         return None if any(isinstance(config.get(key), Unknown) for key in _MUST_BE_KNOWN) else config
 
     def _passed_options(self) -> Configuration:
-        """`_env_prefix=` and its like, as the class's own `__init__` passes them on."""
+        """Return `_env_prefix=` and its like, as the class's own `__init__` passes them on."""
         passed = {name[1:]: argument.value for name, argument in (self.passed or {}).items() if name.startswith("_")}
         return {name: value for name, value in settled(self.context, passed).items() if value is not None}
 
@@ -148,7 +148,7 @@ class Sources:
 
 
 def sources_of(context: Context, cls: Class, method: Value) -> Sources | None:
-    """The sources that `settings_customise_sources`, or its forerunner in version 1, returns; None if unknown."""
+    """Return the sources of `settings_customise_sources` or of version 1's hook; None if they are unknown."""
     if method is UNBOUND or method is None:
         return Sources()
     if not isinstance(method, Function):
@@ -199,7 +199,7 @@ def _only_parses(reader: Instance) -> bool:
 
 
 def _only_passes_on(method: Function) -> bool:
-    """Whether the method hands pydantic's own source of variables on, to its result or to `super()`, untouched."""
+    """Return whether the method gives the usual source of variables untouched to its result or to `super()`."""
     is_passed = False
     for node in ast.walk(method.node):
         name = dotted(node) or ""

@@ -28,6 +28,7 @@ from sphinx_configdoc.loaders.python.describe.annotations import (
     elements_of,
     take_apart,
 )
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import last_part
 
 from ..shared.conversions import (
@@ -71,13 +72,13 @@ _POSITIONS = {
 
 
 def own_name(value: Value) -> str:
-    """The bare name of something from pydantic; empty for anything else."""
+    """Return the bare name of something from pydantic; empty for anything else."""
     name = name_of(value)
     return last_part(name) if name.startswith(("pydantic.", "pydantic_settings.")) else ""
 
 
 def builtin_behind(member: Value) -> str:
-    """`int` for `int`, `PositiveInt` and `conint(...)`, and `list` for `List[str]`. Empty for other types."""
+    """Return `int` for `PositiveInt` or `conint(...)`, `list` for `List[str]`, and nothing for other types."""
     package, _, name = name_of(member).rpartition(".")
     if package in ("builtins", "typing", "typing_extensions", "collections.abc") and not isinstance(member, OpaqueCall):
         return name.lower()
@@ -85,7 +86,7 @@ def builtin_behind(member: Value) -> str:
 
 
 def of_field(declaration: Declaration) -> Constraints:
-    """The constraints among the arguments of `Field`."""
+    """Return the constraints among the arguments of `Field`."""
     given = {name: argument.value for name, argument in declaration.arguments.others.items()}
     return constraints_in(declaration.call.frame.machine, given, _KEYWORDS)
 
@@ -104,7 +105,7 @@ def _of_call(declaration: Declaration | None) -> Constraints:
 
 
 def _of_annotation(context: Context, candidate: Candidate) -> Constraints:
-    """The constraints of the type and of its metadata. A later one takes the place of an earlier."""
+    """Return the constraints of the type and of its metadata. A later one takes the place of an earlier."""
     annotation = annotation_of(candidate)
     member = annotation.only_member
     found = dict(_SIGNED.get(own_name(member), {}))
@@ -131,7 +132,6 @@ _COLLECTIONS: dict[str, type] = {"list": list, "set": set, "frozenset": frozense
 _MAPPINGS = ("dict", "mapping", "mutablemapping")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
-_DEEPEST = 4
 
 
 @dataclass(frozen=True)
@@ -144,13 +144,13 @@ class Conversion:
     depth: int = 0
 
     def of(self, annotation: Annotation) -> Converter:
-        """The converter for the types of an annotation, without the validators around the whole."""
+        """Return the converter for the types of an annotation, without the validators around the whole."""
         parts = [part for part in annotation.parts if part.type is not None]
         converters = [self._of_part(part, annotation.outer_metadata) for part in parts]
         return partial(_by_union, converters, self.is_version_1)
 
     def text_methods(self, member: Value, metadata: list[Value]) -> list[str] | None:
-        """The methods that are applied to a text, in order; None if they cannot be known."""
+        """Return the methods that are applied to a text, in order; None if they cannot be known."""
         options = {name: self.config.get(f"str_{name}") for name in _TEXT_OPTIONS}
         for item in (member, *metadata):
             options |= _text_options_of(item)
@@ -175,7 +175,7 @@ class Conversion:
         return self._of_collection(member, kind)
 
     def _of_collection(self, member: Value, kind: str) -> Converter:
-        if kind not in (*_COLLECTIONS, *_MAPPINGS, "sequence") or self.depth >= _DEEPEST:
+        if kind not in (*_COLLECTIONS, *_MAPPINGS, "sequence") or self.depth >= limits.COLLECTION_NESTING:
             return unknown
         types = self._element_types(member)
         elements = list(map(self._of_element, types)) or [same, same]
@@ -197,7 +197,7 @@ class Conversion:
 
 
 def changes_values(item: Value) -> bool:
-    """Whether this argument of `Annotated` can change a value in a way of its own."""
+    """Return whether this argument of `Annotated` can change a value in a way of its own."""
     name = own_name(item)
     if name.endswith("Validator") or name in ("Json", "SkipValidation", "EncodedStr", "EncodedBytes"):
         return True
@@ -206,12 +206,12 @@ def changes_values(item: Value) -> bool:
 
 
 def choices_of(member: Generic) -> list[Value]:
-    """The values of a `Literal`, with those of any `Literal` inside it."""
+    """Return the values of a `Literal`, with those of any `Literal` inside it."""
     return [value for item in member.args for value in (choices_of(item) if isinstance(item, Generic) else [item])]
 
 
 def _by_union(converters: list[Converter], takes_first: bool, value: Value) -> Value:
-    """Version 1 takes the first type that fits. Version 2 prefers one that leaves the value as it is."""
+    """Convert by the first type in version 1. Version 2 prefers one that leaves the value as it is."""
     if isinstance(value, Object | Unknown | None) and not isinstance(value, Member):
         return value
     results = [convert(value) for convert in converters] or [Unknown()]

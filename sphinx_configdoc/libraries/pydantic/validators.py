@@ -52,11 +52,11 @@ class Validator:
     takes_dict: bool = False
 
     def is_for(self, name: str) -> bool:
-        """Whether it may validate the field."""
+        """Return whether it may validate the field."""
         return any(field in (name, "*") or not isinstance(field, str) for field in self.fields)
 
     def run(self, cls: Class, value: Value) -> Value:
-        """What it makes of a value."""
+        """Return what it makes of a value."""
         function = self.function
         if not isinstance(function, Function):
             return call_value(cls.frame, function, value)
@@ -65,7 +65,7 @@ class Validator:
 
 
 def validators_of(cls: Class) -> list[Validator]:
-    """The validators that the class and its ancestors declare. One takes the place of another of its name."""
+    """Return the validators of the class and its ancestors. One takes the place of another of its name."""
     found: dict[str, Validator] = {}
     for ancestor in reversed(cls.readable_lineage):
         for name, decorator, function in _decorated(ancestor):
@@ -76,7 +76,7 @@ def validators_of(cls: Class) -> list[Validator]:
 
 
 def _decorated(cls: Class) -> Iterator[tuple[str, ast.expr, Value]]:
-    """Each name, decorator and function of `@decorator def name`, and of `name = decorator(function)`."""
+    """Yield each name, decorator and function of `@decorator def name`, and of `name = decorator(function)`."""
     for statement in cls.node.body:
         match statement:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
@@ -116,7 +116,7 @@ def _arguments(frame: Frame, decorator: ast.expr) -> tuple[tuple[Value, ...], di
 
 
 def annotated_validators(annotation: Annotation) -> list[Validator]:
-    """The validators around the whole of an annotation, innermost first."""
+    """Return the validators around the whole of an annotation, innermost first."""
     found = []
     for item in filter(changes_values, annotation.outer_metadata):
         given = [*item.args, item.kwargs.get("func")] if isinstance(item, OpaqueCall) else [None]
@@ -127,7 +127,7 @@ def annotated_validators(annotation: Annotation) -> list[Validator]:
 def validated(
     context: Context, cls: Class, validators: list[Validator], convert: Callable[[Value], Value], value: Value
 ) -> Value:
-    """The value after the validators, each of which wraps those before it, with `convert` innermost."""
+    """Return the value after the validators, each of which wraps those before it, with `convert` innermost."""
     if not validators:
         return each_leaf(value, convert)
     *inner, outermost = validators
@@ -163,7 +163,7 @@ def apply_to_dict(reader: ModelReader, validator: Validator, fields: list[Field]
 
 
 def _outcomes(reader: ModelReader, validator: Validator, given: dict[str, Value]) -> list[dict[str, Value]]:
-    """The dicts that the validator may return; none if it cannot be followed."""
+    """Return the dicts that the validator may return; none if it cannot be followed."""
     if validator.mode not in ("before", "after"):
         return []
     context = reader.context
@@ -185,7 +185,7 @@ def _take(reader: ModelReader, field: Field, outcome: dict[str, Value], given: d
 
 
 def _words_in(function: Value) -> set[str] | None:
-    """The keys that the function spells out; None if it may also reach others."""
+    """Return the keys that the function spells out; None if it may also reach others."""
     if not isinstance(function, Function):
         return None
     parameters = {parameter.arg for parameter in parameters_of(function)} - {"cls"}

@@ -50,12 +50,12 @@ class Source:
 
     @property
     def prefix(self) -> str:
-        """What stands before the names of fields."""
+        """Return what stands before the names of fields."""
         return str(self.config.get("env_prefix", ""))
 
     @property
     def is_case_sensitive(self) -> bool:
-        """Whether a variable counts only in the spelling of its field."""
+        """Return whether a variable counts only in the spelling of its field."""
         return self.config.get("case_sensitive") is True
 
 
@@ -69,7 +69,7 @@ class Route:
 
     @property
     def name(self) -> str:
-        """The variable, as users usually spell it."""
+        """Return the variable, as users usually spell it."""
         name = self._delimiter.join((self.head, *self.keys))
         return name if self.source.is_case_sensitive else name.upper()
 
@@ -78,7 +78,7 @@ class Route:
         return str(self.source.config.get("env_nested_delimiter") or "")
 
     def arrives(self, is_exact: bool) -> bool:
-        """Whether the name splits into these keys again. With `is_exact`, nothing restores their capitals."""
+        """Return whether the name splits into these keys again. With `is_exact`, nothing restores their capitals."""
         source, delimiter = self.source, self._delimiter
         if not delimiter:
             return False
@@ -103,13 +103,13 @@ class FieldVariables:
     is_certain: bool = True
 
     def below(self, keys: list[str]) -> FieldVariables | None:
-        """The variables of the inner field that has these names."""
+        """Return the variables of the inner field that has these names."""
         routes = [replace(route, keys=(*route.keys, key)) for route in self.routes for key in keys]
         arriving = tuple(route for route in routes if route.arrives(is_exact=not self.is_certain))
         return replace(self, routes=arriving) if arriving else None
 
     def uncertain(self) -> FieldVariables:
-        """These variables, with no claim about what their texts give."""
+        """Return these variables, with no claim about what their texts give."""
         return replace(self, is_certain=False)
 
     def fed(self, reader: ModelReader, field: Field) -> Candidate:
@@ -159,7 +159,7 @@ class TextReader:
     decodes: bool
 
     def read(self, text: Value) -> Value:
-        """The field's value for a variable's text."""
+        """Return the field's value for a variable's text."""
         if not self.is_certain or self._is_strict:
             return Unknown((text,))
         value = Apply(json.loads, (text,)) if self._takes_json else text
@@ -188,7 +188,7 @@ class TextReader:
 
     @property
     def _is_strict(self) -> bool:
-        """Versions differ in whether a strict type takes a text at all."""
+        """Return whether the type is strict. Versions differ in whether such a type takes a text at all."""
         annotation = self.field.annotation
         names = [own_name(item) for item in (*annotation.members, *annotation.metadata)]
         asked = [
@@ -219,7 +219,7 @@ class TextReader:
         return builtin_behind(member) in _IN_JSON
 
     def _of_anything(self, value: Value) -> Value:
-        """A validator's result, which may be a text or not."""
+        """Convert a validator's result, which may be a text or not."""
         frame = self.field.candidate.frame
         general = converted_term(self._conversion.of(self.field.annotation), value)
         if not isinstance(value, Apply) or self._takes_json:
@@ -249,7 +249,7 @@ class TextReader:
         return text
 
     def _as_choice(self, text: Value) -> Value:
-        """A member of an enum stands here as its value, as it does among the option's choices."""
+        """Return the choice that a text names. A member of an enum stands here as its value."""
         choices: list[Value] = []
         table: dict[str, Value] = {}
         for member in self.field.annotation.members:
@@ -264,7 +264,7 @@ class TextReader:
         return by_table(text, table, Failure(ValueError) if is_closed else Unknown((text,)))
 
     def _is_seen_by_validator(self, choice: Value) -> bool:
-        """A validator would get the member, where the table has only its value."""
+        """Return whether a validator would get the member itself, of which the table has only the value."""
         return isinstance(choice, Member) and any(validator.mode != "before" for validator in self._validators)
 
     def _takes_other_texts(self, choice: Value) -> bool:
@@ -319,7 +319,7 @@ def _plain(choice: Value) -> Value:
 
 
 def _has_text(member: Value, value: Value) -> bool:
-    """Whether the choice can be given as a text. A number can only to an enum of integers."""
+    """Return whether the choice can be given as a text. A number can only to an enum of integers."""
     if not isinstance(member, Class):
         return isinstance(value, str)
     is_numeric = not {"enum.IntEnum", "builtins.int"}.isdisjoint(member.external_bases)

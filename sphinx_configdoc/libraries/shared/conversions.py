@@ -67,7 +67,7 @@ class Scalars:
 
     @property
     def words(self) -> dict[str, Value]:
-        """The truth value of each word."""
+        """Return the truth value of each word."""
         return dict.fromkeys(self.true.split(), True) | dict.fromkeys(self.false.split(), False)
 
 

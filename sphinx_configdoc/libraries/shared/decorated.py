@@ -62,7 +62,7 @@ class Decorators:
         self._called: dict[Class, Decorator] = {}
 
     def notice(self, call: Call) -> Class | None:
-        """The class that the call applies one of these to, as a subclass hook or a metaclass may."""
+        """Return the class that the call applies one of these to, as a subclass hook or a metaclass may."""
         name, keywords = _name_and_keywords(call.frame, call.callee)
         if len(call.args) != 1 or not first_match(name, self._patterns):
             return None
@@ -75,7 +75,7 @@ class Decorators:
         return cls
 
     def of(self, cls: Class) -> Decorator | None:
-        """The decorator of the class itself, if it has one of these."""
+        """Return the decorator of the class itself, if it has one of these."""
         if cls not in self._found:
             self._found[cls] = None  # looking may meet the class again
             frame = cls.frame.outer or cls.frame
@@ -144,7 +144,7 @@ class FieldCall(Factory):
 
 
 def is_no_default(value: Value) -> bool:
-    """Whether the value is a library's mark for a required field."""
+    """Return whether the value is a library's mark for a required field."""
     return isinstance(value, External) and last_part(value.name) in _NO_DEFAULT
 
 
@@ -167,11 +167,11 @@ class DecoratedReader(ModelReader):
         return bool(self.decorator_option(owner, "kw_only"))
 
     def stored(self, candidate: Candidate, value: Value) -> Value:
-        """What an instance holds of a value that the constructor is given."""
+        """Return what an instance holds of a value that the constructor is given."""
         return value
 
     def is_modelled(self) -> bool:
-        """Whether the generated constructor does no more than its parameters tell."""
+        """Return whether the generated constructor does no more than its parameters tell."""
         decorators = filter(None, map(self.decorators.of, self.cls.readable_lineage))
         return not any(decorator.is_wrapped for decorator in decorators)
 
@@ -253,7 +253,7 @@ class DecoratedReader(ModelReader):
 
     @cached_property
     def _parameters(self) -> list[Field]:
-        """The fields as the constructor sees them. One that it does not take has no keywords."""
+        """Return the fields as the constructor sees them. One that it does not take has no keywords."""
         return [self._parameter(owner, name, binding) for name, (owner, binding) in self.members().items()]
 
     def _parameter(self, owner: Class, name: str, binding: Binding) -> Field:
@@ -267,12 +267,12 @@ class DecoratedReader(ModelReader):
         return field
 
     def field_call(self, value: Value) -> Declaration | None:
-        """The call of a library's `field` that a class attribute holds."""
+        """Return the call of a library's `field` that a class attribute holds."""
         declaration = self.context.registry.declaration_of(value)
         return declaration if declaration and isinstance(declaration.factory, FieldCall) else None
 
     def _bound(self, call: Call) -> dict[str, Argument] | None:
-        """The call's arguments by keyword; None if they do not fit."""
+        """Return the call's arguments by keyword; None if they do not fit."""
         keywords = {keyword: field for field in self._parameters for keyword in field.keywords}
         positional = [keyword for keyword, field in keywords.items() if not field.is_keyword_only]
         if len(call.args) > len(positional) or not call.kwargs.keys() <= keywords.keys():

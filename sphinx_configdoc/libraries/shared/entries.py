@@ -32,7 +32,7 @@ KEYWORDS = {
 
 
 def with_type(entry: Entry, type_name: str | None) -> Entry:
-    """The entry with the type that its library declares, if there is one."""
+    """Return the entry with the type that its library declares, if there is one."""
     if type_name is None:
         return entry
     return with_facts(entry, type=type_name, type_declared=True)
@@ -45,7 +45,7 @@ def members_by_name(enum: Value) -> dict[str, Member]:
 
 
 def with_member_names(entry: Entry, enum: Value, keeps_case: bool) -> Entry:
-    """The entry of an option that is given a member of the enum by its name."""
+    """Return the entry of an option that is given a member of the enum by its name."""
     if not isinstance(enum, Class):
         return entry
     names = list(members_by_name(enum))
@@ -62,7 +62,7 @@ def flags_of(name: str, is_boolean: bool, short: Value, start: str = "--") -> tu
 
 
 def with_valued_flag(entry: Entry, start: str, spell: Spelling) -> Entry:
-    """The entry of a flag that takes a value, with the arguments that give its choices, or else its default."""
+    """Return the entry of a flag that takes a value, with the arguments for its choices or its default."""
     values = list(entry.option.choices)
     if entry.option.default and not values:
         values.append(ast.literal_eval(entry.option.default))
@@ -77,7 +77,7 @@ def with_valued_flag(entry: Entry, start: str, spell: Spelling) -> Entry:
 
 
 def spelled_as(*kinds: type) -> Spelling:
-    """The spelling for a flag that reads a value of these types from its usual text."""
+    """Return the spelling for a flag that reads a value of these types from its usual text."""
 
     def spell(value: Value) -> str | None:
         return str(value) if type(value) in kinds else None
@@ -86,7 +86,7 @@ def spelled_as(*kinds: type) -> Spelling:
 
 
 def constraints_in(machine: Machine, given: Mapping[str, Value], keywords: Mapping[str, str]) -> Constraints:
-    """The constraints among the arguments whose values are known. `keywords` gives the key of each."""
+    """Return the constraints among the arguments whose values are known. `keywords` gives the key of each."""
     values = {key: machine.resolved(given[keyword]) for keyword, key in keywords.items() if keyword in given}
     settled = {key: machine.settle(_uncompiled(value)) for key, value in values.items()}
     return {key: value for key, value in settled.items() if _is_stated(key, value)}
@@ -110,7 +110,7 @@ def ordered(constraints: Constraints) -> Constraints:
 
 
 def _uncompiled(value: Value) -> Value:
-    """A pattern with flags stays unknown, as its text alone would mislead."""
+    """Return the text of a compiled pattern. One with flags stays unknown, as its text would mislead."""
     if isinstance(value, OpaqueCall) and value.maker == "re.compile" and len(value.args) == 1 and not value.kwargs:
         return value.args[0]
     return value

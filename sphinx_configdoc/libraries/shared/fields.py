@@ -48,16 +48,16 @@ class Variables(Protocol):
 
     @property
     def merges(self) -> bool:
-        """Whether setting the variable of an inner field keeps what the field's default passes for the others."""
+        """Return whether the variable of one inner field keeps what the default passes for the others."""
 
     def below(self, keys: list[str]) -> Variables | None:
-        """The variables of the inner field that has these names."""
+        """Return the variables of the inner field that has these names."""
 
     def fed(self, reader: ModelReader, field: Field) -> Candidate:
         """Return the field's candidate with its value in every environment."""
 
     def uncertain(self) -> Variables:
-        """These variables, with no claim about what their texts give."""
+        """Return these variables, with no claim about what their texts give."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Place(Nesting):
 
     @classmethod
     def at(cls, nesting: Nesting) -> Place:
-        """The place of a model that is the target, or is defined in it."""
+        """Return the place of a model that is the target, or is defined in it."""
         if isinstance(nesting, Place):
             return nesting
         return cls(prefix=nesting.prefix, enclosing=nesting.enclosing, setter=nesting.setter, key_prefix=nesting.prefix)
@@ -91,5 +91,5 @@ def settable(candidates: Iterable[Candidate]) -> list[Candidate]:
 
 
 def paths_inside(name: str, paths: Iterable[str]) -> set[str]:
-    """`port` for the name `db` and the path `db.port`."""
+    """Return the paths below a name: `port` for the name `db` and the path `db.port`."""
     return {path.removeprefix(f"{name}.") for path in paths if path.startswith(f"{name}.")}

@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 
 
 def aside(context: Context, work: Callable[[], Value]) -> Value:
-    """The frozen result of work whose effects are undone."""
+    """Return the frozen result of work whose effects are undone."""
     machine = context.machine
     guards = list(machine.guards)
     with context.registry.collecting(), machine.trial():
@@ -91,7 +91,7 @@ def _reach_of(reader: ModelReader, hooks: list[Function], known: dict[str, Value
 
 
 def _reach_by_default(reader: ModelReader, hooks: list[Function], fields: list[Field]) -> Reach:
-    """What the hooks reach while no field is given. Each write that is found makes one more value unknown."""
+    """Return what the hooks reach while no field is given. Each write makes one more value unknown."""
     known = {field.name: field.default for field in fields if type(field.default) in SCALARS}
     while True:
         reach = _reach_of(reader, hooks, known)
@@ -194,11 +194,11 @@ class Reach:
     _seen: set[tuple[ast.AST, str]] = dataclasses.field(default_factory=set)
 
     def may_see(self, name: str) -> bool:
-        """Whether the attribute may be read or written."""
+        """Return whether the attribute may be read or written."""
         return self.may_hand_over or name in self.read or self.may_write(name)
 
     def may_write(self, name: str) -> bool:
-        """Whether the attribute may be assigned, or changed in place."""
+        """Return whether the attribute may be assigned, or changed in place."""
         return self.is_open or name in self.written
 
     def add(self, function: Function, position: int = 0) -> None:
@@ -219,7 +219,7 @@ class Reach:
                 self._add_inherited(function, parents[node], parents)
 
     def _live_nodes(self, function: Function, subject: str) -> Iterator[ast.AST]:
-        """All that may run of the function, in which `subject` names the instance."""
+        """Yield all that may run of the function, in which `subject` names the instance."""
         pending = list(ast.iter_child_nodes(function.node))
         while pending:
             node = pending.pop()
@@ -308,7 +308,7 @@ class Reach:
             self._hand_over(node, parents)
 
     def _names(self, function: Function, name: ast.expr, parents: dict[ast.AST, ast.AST]) -> list[str] | None:
-        """What the name of an attribute may be, where it is spelled out or a loop takes it from a fixed list."""
+        """Return what the name of an attribute may be, where it is spelled out or a loop takes it from a fixed list."""
         if text := string_of(name):
             return [text]
         for outer in _around(name, parents):
@@ -364,7 +364,7 @@ def _path_from(attribute: ast.Attribute, parents: dict[ast.AST, ast.AST]) -> str
 
 
 def _is_changed(attribute: ast.Attribute, parents: dict[ast.AST, ast.AST]) -> bool:
-    """Whether the attribute, or something inside it, is assigned or has a mutating method called."""
+    """Return whether the attribute, or something inside it, is assigned or has a mutating method called."""
     node: ast.AST = attribute
     while isinstance(node, ast.Attribute | ast.Subscript):
         if not isinstance(node.ctx, ast.Load):

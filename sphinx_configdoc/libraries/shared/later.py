@@ -29,7 +29,7 @@ class LaterDefaults:
         machine.assign(self._scope, slot, frozen.value)
 
     def instead_of(self, key: Hashable, declared: Argument | None, fallback: Value = None) -> Argument | None:
-        """The default that holds in the end. `fallback` is the value of one that was never declared."""
+        """Return the default that holds in the end. `fallback` is the value of one that was never declared."""
         later = self._scope.names.get(self._slots.get(key, ""), UNBOUND)
         if later is UNBOUND:
             return declared

@@ -30,11 +30,11 @@ class ModelReader(ClassReader):
     parses_data = False
 
     def adds_fields(self, ancestor: Class) -> bool:
-        """Whether the annotations of this ancestor count."""
+        """Return whether the annotations of this ancestor count."""
         return True
 
     def own_fields(self, ancestor: Class) -> dict[str, Binding]:
-        """The fields that the body of one ancestor declares."""
+        """Return the fields that the body of one ancestor declares."""
         bindings = own_bindings(ancestor).items()
         return {name: binding for name, binding in bindings if wrapper_of(binding) not in (None, "ClassVar", "KW_ONLY")}
 
@@ -57,16 +57,16 @@ class ModelReader(ClassReader):
         return name
 
     def accepted(self, field: Field, value: Value) -> Value:
-        """What the constructor makes of the field's default, or of the value that it is given."""
+        """Return what the constructor makes of the field's default, or of the value that it is given."""
         return value
 
     def hooks(self) -> list[Function]:
-        """The methods that run on a new instance, in order."""
+        """Return the methods that run on a new instance, in order."""
         found = [self.cls.find(name) for name in self.hook_names]
         return [hook for hook in found if isinstance(hook, Function)]
 
     def hook_arguments(self) -> list[str]:
-        """The fields that are passed to the hooks."""
+        """Return the fields that are passed to the hooks."""
         return []
 
     def prepare_defaults(self, fields: list[Field]) -> None:
@@ -74,11 +74,11 @@ class ModelReader(ClassReader):
         apply_hooks(self, fields)
 
     def variables_of(self, field: Field, place: Place) -> Variables | None:
-        """The variables that set the field."""
+        """Return the variables that set the field."""
         return place.variables.below([field.name]) if place.variables else None
 
     def takes_keyword(self, keyword: str) -> bool:
-        """Whether a user can pass the keyword to the class."""
+        """Return whether a user can pass the keyword to the class."""
         initialiser = self.cls.find("__init__")
         if not isinstance(initialiser, Function):
             return True
@@ -89,14 +89,14 @@ class ModelReader(ClassReader):
         return bool(spec.kwarg) or keyword in needed
 
     def arguments_of(self, instance: Instance) -> dict[str, Argument] | None:
-        """The keywords that would make this instance again; None if they are unknown."""
+        """Return the keywords that would make this instance again; None if they are unknown."""
         if instance.keywords is None or (instance.keywords and self.cls.find("__init__") is not UNBOUND):
             return None
         assigned = {name: Argument(value) for name, value in instance.scope.names.items()}
         return instance.keywords | assigned
 
     def reader_of_model(self, cls: Class) -> ModelReader | None:
-        """The reader of a class that a field holds, if that is a model."""
+        """Return the reader of a class that a field holds, if that is a model."""
         reader = self.context.reader_of(cls)
         return reader if isinstance(reader, ModelReader) else None
 
@@ -152,7 +152,7 @@ class ModelReader(ClassReader):
         return list(chain.from_iterable(options))
 
     def completed(self, place: Place, fields: list[Field]) -> Place:
-        """The place, with this model around it. A keyword that sets no field could change any of them."""
+        """Return the place with this model around it. A keyword that sets no field could change any of them."""
         known = {keyword for field in fields for keyword in (field.name, *field.keywords)}
         overrides = place.overrides if (place.overrides or {}).keys() <= known else None
         return replace(place, enclosing=(*place.enclosing, self.cls), overrides=overrides)
@@ -190,7 +190,7 @@ class ModelReader(ClassReader):
 
 
 def wrapper_of(binding: Binding) -> str | None:
-    """The outermost name in the annotation of an attribute; None if it has none."""
+    """Return the outermost name in the annotation of an attribute; None if it has none."""
     if not binding.sites or binding.annotation is None:
         return None
     return outermost_name(*binding.annotation)

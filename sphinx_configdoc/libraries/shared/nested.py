@@ -24,6 +24,7 @@ from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.describe import stated
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of, elements_of
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.source.comments.attach import read_notes
 from sphinx_configdoc.source.syntax import last_part
@@ -41,7 +42,6 @@ _COLLECTIONS = {
     **dict.fromkeys(("set", "Set", "frozenset", "FrozenSet"), f"{{{VALUE}}}"),
     **dict.fromkeys(("dict", "Dict", "Mapping", "MutableMapping", "OrderedDict"), f"{{<key>: {VALUE}}}"),
 }
-_DEEPEST = 3
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class _Held:
 
 
 def options_of(reader: ModelReader, field: Field, place: Place, variables: Variables | None) -> list[Candidate]:
-    """The field itself, the fields of the models that it holds, or both."""
+    """Return the field itself, the fields of the models that it holds, or both."""
     models = [held for held in _models_in(reader, field) if held.reader.cls not in place.enclosing]
     if not models:
         return [field.candidate]
@@ -86,7 +86,7 @@ def _held(reader: ModelReader, member: Value) -> Iterator[_Held]:
 def _among(reader: ModelReader, frame: Frame, annotation: Annotation, depth: int) -> Iterator[_Held]:
     for member in annotation.members:
         yield from _held(reader, member)
-        element = _element_of(frame, member) if depth < _DEEPEST else None
+        element = _element_of(frame, member) if depth < limits.COLLECTION_NESTING else None
         if element is None:
             continue
         around = _COLLECTIONS[last_part(member.origin)]
@@ -95,7 +95,7 @@ def _among(reader: ModelReader, frame: Frame, annotation: Annotation, depth: int
 
 
 def _element_of(frame: Frame, member: Value) -> Annotation | None:
-    """The type of the elements of a collection of any size."""
+    """Return the type of the elements of a collection of any size."""
     if not isinstance(member, Generic) or last_part(member.origin) not in _COLLECTIONS:
         return None
     elements = elements_of(frame, member)
@@ -125,7 +125,7 @@ def _inner_place(reader: ModelReader, field: Field, held: _Held, place: Place, v
 
 
 def _may_be_instance(field: Field, model: Class) -> bool:
-    """Whether the field's default is, or may be, an instance of the model."""
+    """Return whether the field's default is, or may be, an instance of the model."""
     default = field.default
     if isinstance(default, Instance):
         return default.of is model or (model in default.of.lineage and default.of not in field.annotation.members)
@@ -147,7 +147,7 @@ def _is_empty(reader: ModelReader, default: Value) -> bool:
 def _fields_of(
     reader: ModelReader, field: Field, models: list[_Held], place: Place, variables: Variables | None
 ) -> list[Candidate]:
-    """Each model's fields under its docstring. Those of one of several models are in a group that names it."""
+    """Return each model's fields. Those of one of several models are in a group that names it."""
     lists = []
     for held in models:
         inner = _inner_place(reader, field, held, place, variables)
@@ -179,7 +179,7 @@ def _deprecation(candidate: Candidate) -> str | None:
 
 
 def _tell_all(reader: ModelReader, field: Field, inner_candidates: list[Candidate]) -> bool:
-    """Whether the inner fields show the field's default, or that it has to be given."""
+    """Return whether the inner fields show the field's default, or that it has to be given."""
     if field.default is not UNBOUND:
         return bool(inner_candidates) and field.default is not None
     machine = reader.context.machine
@@ -205,7 +205,7 @@ def _description(field: Field) -> Text:
 
 
 def _may_show_secret(reader: ModelReader, field: Field, inner_candidates: list[Candidate]) -> bool:
-    """Whether the field's default may spell out the value of a hidden field inside it."""
+    """Return whether the field's default may spell out the value of a hidden field inside it."""
     if _is_empty(reader, field.default):
         return False
     if isinstance(field.default, Instance) and field.default.keywords == {}:
@@ -214,7 +214,7 @@ def _may_show_secret(reader: ModelReader, field: Field, inner_candidates: list[C
 
 
 def merged(context: Context, lists: list[list[Candidate]], chosen: list[bool]) -> list[Candidate]:
-    """The fields of all the models. `chosen` tells for each whether the default is an instance of it."""
+    """Return the fields of all the models. `chosen` tells for each whether the default is an instance of it."""
     by_name: dict[str, list[Candidate]] = {}
     preferred: dict[str, Candidate] = {}
     for candidates, is_chosen in zip(lists, chosen, strict=True):

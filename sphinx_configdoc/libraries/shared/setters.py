@@ -10,6 +10,7 @@ from sphinx_configdoc.interpreter import UNBOUND, Class, Instance, Member, Opaqu
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import facts
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import last_part
 
 from .fields import Field, Place, settable
@@ -19,11 +20,10 @@ if TYPE_CHECKING:
 
 VALUE = "{value}"
 _SPELLED_BY_CALL = ("pathlib.Path", "datetime.timedelta", "decimal.Decimal")
-_DEEPEST = 6
 
 
 def setter_of(reader: ModelReader, field: Field, fields: list[Field], place: Place) -> str | None:
-    """The call that sets the field. It repeats what the enclosing default passes, and names what is required."""
+    """Return the call that sets the field, with what the enclosing default passes and what is required."""
     texts: dict[str, str | None] = {}
     for other in fields:
         if other is not field and not _is_passed(other):
@@ -39,12 +39,12 @@ def setter_of(reader: ModelReader, field: Field, fields: list[Field], place: Pla
 
 
 def _is_passed(field: Field) -> bool:
-    """Whether a call of the model that leaves the field as it is has to name it."""
+    """Return whether a call of the model that leaves the field as it is has to name it."""
     return field.given is not None or field.default is UNBOUND
 
 
 def name_in_module(cls: Class) -> str:
-    """The name by which code of its own module calls the class."""
+    """Return the name by which code of its own module calls the class."""
     outer = cls.frame.outer
     if outer and outer.is_class:
         return cls.name.removeprefix(f"{outer.module.name}.")
@@ -75,7 +75,7 @@ def _beside(context: Context, sibling: Field) -> str | None:
 
 
 def _spelled(context: Context, value: Value, depth: int) -> str | None:
-    """Python text for a value that is the same in every environment."""
+    """Return Python text for a value that is the same in every environment."""
     value = context.machine.attempt(context.machine.freeze, value)
     if isinstance(value, Member):
         return f"{name_in_module(value.owner)}.{value.name}"
@@ -88,7 +88,7 @@ def _spelled(context: Context, value: Value, depth: int) -> str | None:
 
 
 def _call(context: Context, name: str, args: tuple[Value, ...], keywords: dict[str, Value], depth: int) -> str | None:
-    if depth > _DEEPEST:
+    if depth > limits.CLASS_NESTING:
         return None
     positional = [_spelled(context, value, depth + 1) for value in args]
     named = _joined({keyword: _spelled(context, value, depth + 1) for keyword, value in keywords.items()})
@@ -123,14 +123,14 @@ def _linked(candidate: Candidate, repeated: list[Candidate], needed: list[Candid
 
 
 def is_secret(candidate: Candidate) -> bool:
-    """Whether the type or the declaration of a field hides its value."""
+    """Return whether the type or the declaration of a field hides its value."""
     if candidate.declaration and candidate.declaration.value_of(facts.HIDDEN) is True:
         return True
     return candidate.secret or bool(candidate.annotated and candidate.annotated.secret)
 
 
 def _needed_with_variable(fields: list[Field], place: Place) -> list[Field]:
-    """One variable makes the model anew, without what the enclosing default passes."""
+    """Return the fields to set along with a variable, which makes the model anew without its default."""
     if place.variables is None or not place.is_optional:
         return []
     is_aliased = any(field.key for field in fields)

@@ -57,7 +57,7 @@ class VariableReader(Library):
     scalars: Scalars
 
     def settings_of(self, call: Call) -> dict[str, Value]:
-        """The settings that a reading object starts with. An assignment to one of its attributes adds to them."""
+        """Return the settings that a reading object starts with. Assigning to its attributes adds to them."""
         return call.keywords
 
     def prepare(self, request: Request) -> bool:
@@ -65,7 +65,7 @@ class VariableReader(Library):
         return True
 
     def when_set(self, request: Request, text: Value) -> Value:
-        """What the call returns for the variable's text."""
+        """Return what the call returns for the variable's text."""
         if request.cast is None:
             return Apply(str, (text,))
         if builtin_name(request.cast) == "bool":
@@ -73,7 +73,7 @@ class VariableReader(Library):
         return call_value(request.call.frame, request.cast, text)
 
     def when_unset(self, request: Request) -> Value:
-        """What a call that has a default returns while the variable is not set."""
+        """Return what a call that has a default returns while the variable is not set."""
         return request.default
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
@@ -99,7 +99,7 @@ class VariableReader(Library):
         return value
 
     def read(self, request: Request) -> Value:
-        """What the call returns in each environment."""
+        """Return what the call returns in each environment."""
         machine = self.context.machine
         text = variable_text(request.call.frame, request.variable)
 
@@ -109,7 +109,7 @@ class VariableReader(Library):
         return machine.risky(machine.branch(is_unset(text), unset, lambda: self.when_set(request, text)))
 
     def default_variable(self, method: str) -> str | None:
-        """The variable that a method reads if it is given none."""
+        """Return the variable that a method reads if it is given none."""
         return None
 
     def add_prefix(self, request: Request, setting: str) -> bool:
@@ -127,7 +127,7 @@ class VariableReader(Library):
             self.context.incomplete(call.frame, call.node, message)
 
     def _is_unread(self, call: Call) -> bool:
-        """False for a module of the project's own that merely has the library's name."""
+        """Return False for a module of the project's own that merely has the library's name."""
         callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
         return isinstance(callee, External | OpaqueCall)
 
