@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..exports.dotenv import DOTENV, to_dotenv
+from ..exports.explanation import to_explanation
 from ..exports.markdown import to_markdown
 from ..exports.own_output import DUMP
 from ..exports.table import to_table
@@ -46,7 +47,9 @@ def add_parser(commands: Commands) -> None:
     parser = commands.add_parser("dump", help="print a target's options")
     add_reading_flags(parser)
     parser.add_argument("target", metavar="TARGET", help="a module, a .py file, or module:Object")
-    parser.add_argument("--format", choices=tuple(_FORMATS), default="json")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--format", choices=tuple(_FORMATS), default="json")
+    output.add_argument("--explain", action="store_true", help="say why each name is listed or skipped")
     add_into_flags(parser)
     parser.set_defaults(run=run)
 
@@ -54,12 +57,16 @@ def add_parser(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     """Give the options in the chosen format. Problems go to standard error."""
     require_into(arguments)
+    if arguments.explain and arguments.into:
+        raise refuse(Code.SETTING, "--explain only prints; leave --into out")
     project = project_from(arguments)
     reading = project.read(arguments.target)
     problems = [*reading.problems, *_unmatched_hide_values(project, arguments)]
     if reading.entries and not reading.listed(arguments.private_members):
         problems.append(Problem(Code.EMPTY, f"{reading.target} has only private options{reading.hint}", reading.path))
     warn(problem_lines(problems))
+    if arguments.explain:
+        return Outcome(to_explanation(reading, arguments.private_members))
     write = _FORMATS[arguments.format]
     text = write(reading, arguments.private_members)
     if not arguments.into:

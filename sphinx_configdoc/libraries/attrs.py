@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 from ..interpreter import UNBOUND, Argument, Call, Class, OpaqueCall, Unknown, Value, call_value
 from ..loaders.python.candidate import Candidate
 from ..loaders.python.collect.bindings import Binding
-from ..loaders.python.collect.classes import Members, override, own_bindings
-from ..loaders.python.collect.nested import Nesting
+from ..loaders.python.collect.classes import Members, Nesting, override, own_bindings
 from ..loaders.python.context import Context
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.declaration import Declaration

@@ -25,8 +25,7 @@ from ..interpreter import (
     written_name,
 )
 from ..loaders.python.candidate import Candidate, Origin, Trait
-from ..loaders.python.collect.classes import ClassReader
-from ..loaders.python.collect.nested import Nesting
+from ..loaders.python.collect.classes import ClassReader, Nesting
 from ..loaders.python.context import Context
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.arguments import Arguments, Signature, argument_at, sort_arguments

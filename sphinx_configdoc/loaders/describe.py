@@ -19,18 +19,13 @@ def assemble(loaded: Loaded) -> TargetInfo:
         target=loaded.target,
         module=loaded.module,
         path=loaded.path,
-        entries=with_companions([_entry(record) for record in loaded.records if _is_option(record)]),
+        entries=with_companions([_entry(record) for record in loaded.records if record.listed]),
         introduction=loaded.introduction,
         group_prose=loaded.group_prose,
         problems=loaded.problems,
+        verdicts=loaded.verdicts,
         hidden_by=loaded.hidden_by,
     )
-
-
-def _is_option(record: Record) -> bool:
-    if _marker(record).ignore:
-        return False
-    return not record.doubtful or bool(_description(record).text)
 
 
 def _entry(record: Record) -> Entry:

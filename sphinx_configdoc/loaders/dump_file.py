@@ -13,16 +13,20 @@ from ..model.option import CONSTRAINTS
 from ..model.problems import Code, Problem, did_you_mean, refuse
 from ..source.comments import prose
 from ..source.files import is_literal_text
-from ..source.sources import Sources
-from .records import Loaded, Record
+from .records import Loaded, Record, Request
 
 _FIELDS = {field.name: field for field in fields(Option)}
 _AS_LITERAL = """Python literal text, such as "80", "True" or "'text'\""""
 
 
-def load_dump(sources: Sources, path: Path, module: str | None = None) -> Loaded:
-    """The records in the file. A faulty key is reported and left out, and the rest is kept."""
+def load_dump(request: Request) -> Loaded | None:
+    """Return the records in the file. A faulty key is reported and left out, and the rest is kept."""
+    sources, path, module = request.sources, Path(request.text).absolute(), request.module
+    if not request.text.endswith(".json"):
+        return None
     if not sources.exists(path):
+        if sources.find(request.text):
+            return None  # a module may be called "json"
         raise refuse(Code.TARGET, f"there is no file {path.name} in {path.parent}")
     data = read_stored(path, "dump", "options", DUMP_FORMAT)
     stated = data.get("target")

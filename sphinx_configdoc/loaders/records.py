@@ -1,15 +1,18 @@
-"""What a loader hands on: frozen and typed, with no syntax tree and no frame."""
+"""What a loader is asked for, and what it hands on: frozen and typed, with no syntax tree and no frame."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from ..model.entry import Entry, Text
+from ..model.entry import Entry, Text, Verdict
 from ..model.problems import Problem
+from ..model.settings import Settings
 from ..secrets.texts import Secrets
 from ..source.comments.headings import Heading
 from ..source.comments.labels import Marker, without_value_marks
+from ..source.sources import Sources
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,8 +38,8 @@ class Record:
     enclosing: tuple[Remark, ...] = ()
     #: From the docstring of its class.
     documented: Text | None = None
-    #: It looks like a second name for a function, so it is an option only if something describes it.
-    doubtful: bool = False
+    #: False for one that is left out on purpose, and is only described so that its secrets are found.
+    listed: bool = True
 
     def has_meta(self, name: str) -> bool:
         """Whether its help text, a comment on it or one on a class around it has the field `:meta NAME:`."""
@@ -62,7 +65,27 @@ class Loaded:
     #: The docstrings of nested classes, by the group that each class makes.
     group_prose: Mapping[str, Text] = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
     #: The texts in hidden values. They go no further than `secrets.redact`.
     secrets: Secrets = Secrets()
     #: The entries of `configdoc_hide_values` that matched something.
     hidden_by: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A target to load."""
+
+    sources: Sources
+    #: The target as a user wrote it.
+    text: str
+    #: The name to give a file's module.
+    module: str | None
+    settings: Settings
+
+
+class Loader(Protocol):
+    """Reads one kind of target."""
+
+    def __call__(self, request: Request) -> Loaded | None:
+        """Return the target's records, or None if it is of another kind."""

@@ -176,6 +176,18 @@ class Inputs:
         return Inputs(files={**self.files, **other.files}, modules={**self.modules, **other.modules})
 
 
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """Why a name of a target is listed or skipped."""
+
+    name: str
+    listed: bool
+    rule: str
+    reason: str
+    file: str
+    line: int
+
+
 class TargetError(ConfigDocError):
     """A target cannot be read. `inputs` says what has to change before it can."""
 
@@ -195,6 +207,7 @@ class TargetInfo:
     group_prose: Mapping[str, Text] = exposed(PARTS, dict)
     problems: tuple[Problem, ...] = exposed(PARTS, ())
     inputs: Inputs = exposed(NAME, Inputs())
+    verdicts: tuple[Verdict, ...] = exposed(NAME, ())
     #: The entries of `configdoc_hide_values` that matched something in or behind this target.
     hidden_by: frozenset[str] = exposed(NAME, frozenset())
     #: Where all its options are private: better targets, as the end of a message.

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from .hints import Hints, objection_to
 from .option import ARGUMENT_FACTS
 from .problems import Code, did_you_mean, refuse
 
@@ -22,12 +23,13 @@ FACTORY_KEYS = tuple(key for key, fact in ARGUMENT_FACTS.items() if fact.in_rows
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Each field is a setting of conf.py, without `configdoc_`. `extension/conf_values.py` describes them."""
+    """Each field is a setting of conf.py, without `configdoc_`. `sphinxext/conf_values.py` describes them."""
 
     search_paths: Sequence[str] = field(default_factory=list)
     markup: Markup = "auto"
     hide_values: Sequence[str] = field(default_factory=list)
     show_values: Sequence[str] = field(default_factory=list)
+    targets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     factories: Mapping[str, Mapping[str, int | str]] = field(default_factory=dict)
     namespace: str | None = None
     components: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -43,6 +45,10 @@ class Settings:
         """Check `values`, named without the prefix, and resolve the paths against `base`."""
         return cls(**resolved(values, base or Path.cwd()))
 
+    def hints_of(self, *names: str) -> Hints:
+        """Return the hints of the target that goes by any of the names."""
+        return Hints.of(names, self.targets)
+
 
 NAMES = tuple(setting.name for setting in fields(Settings))
 
@@ -55,16 +61,26 @@ def resolved(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
             raise refuse(Code.SETTING, complaint)
         if name in ("search_paths", "history"):
             usable[name] = [os.path.normpath(folder.absolute() / path) for path in value]
+        if name == "targets":
+            usable[name] = {_from_folder(target, folder): hints for target, hints in value.items()}
         if name in ("hide_values", "show_values"):
             listed = [value] if isinstance(value, str) else value
             usable[name] = [word.strip() for word in listed if word.strip()]
     return usable
 
 
+def _from_folder(target: str, folder: Path) -> str:
+    is_file = re.search(r"/|\.(?:py|json)(?::|$)", target) and (folder / target.partition(":")[0]).exists()
+    return os.path.normpath(folder.absolute() / target) if is_file else target
+
+
 def objection(name: str, value: Any, prefix: str = PREFIX) -> str | None:
     """Say what is wrong with one setting, if anything. The value is not quoted, since it may hold a secret."""
     if name not in NAMES:
         return f"there is no setting {prefix + name!r}{did_you_mean(prefix + name, (prefix + n for n in NAMES))}"
+    if name == "targets":
+        complaint = objection_to(value)
+        return complaint and f"{prefix}{name} {complaint}"
     is_valid, expected = _RULES[name]
     return None if is_valid(value) else f"{prefix}{name} must be {expected}"
 

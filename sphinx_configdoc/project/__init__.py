@@ -6,7 +6,8 @@ import ast
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..loaders import find_target
+from ..loaders.records import Request
+from ..loaders.targets import find_target
 from ..model.entry import Inputs, TargetError, TargetInfo
 from ..model.problems import Code, ConfigDocError, Problem
 from ..model.settings import Settings
@@ -50,7 +51,7 @@ class Project:
         return replace(reading, entries=tuple(entries), problems=(*reading.problems, *self.usage.problems))
 
     def _with_hint(self, reading: TargetInfo, target: str, module: str | None) -> TargetInfo:
-        hint = where_else(Sources(self.source_cache), target, module, self.settings)
+        hint = where_else(Request(Sources(self.source_cache), target, module, self.settings), reading)
         if reading.entries:  # private ones, which the caller may want
             return replace(reading, hint=hint)
         problem = Problem(Code.EMPTY, f"{reading.target} has no options{hint}", reading.path)
@@ -99,7 +100,9 @@ class Project:
             sources = Sources(self.source_cache)
             settings = replace(self.settings, namespace=target if is_namespace else None)
             try:
-                self._alone[key] = replace(read_target(sources, target, module, settings), inputs=sources.inputs)
+                self._alone[key] = replace(
+                    read_target(Request(sources, target, module, settings)), inputs=sources.inputs
+                )
             except ConfigDocError as error:
                 self._alone[key] = failure = TargetError(error.problem)
                 failure.inputs = sources.inputs

@@ -2,63 +2,50 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 from ..libraries import LIBRARIES
-from ..loaders import Target, better_targets, find_target, load_dump, load_python
 from ..loaders.describe import assemble
-from ..loaders.records import Loaded
+from ..loaders.dump_file import load_dump
+from ..loaders.python import load_python
+from ..loaders.python.suggestions import better_targets
+from ..loaders.records import Loader, Request
+from ..loaders.targets import find_target
 from ..model.entry import TargetInfo
-from ..model.problems import Code, ConfigDocError, refuse
-from ..model.settings import Settings
+from ..model.problems import ConfigDocError
 from ..secrets.redact import redacted
 from ..secrets.stored import without_derived
-from ..source.sources import Sources
+from .hints import with_hints
 
-#: Each object that is tried is a run of its own, and the likeliest come first.
-_SECONDS_FOR_A_HINT = 2
-
-
-def read_target(sources: Sources, text: str, module: str | None, settings: Settings) -> TargetInfo:
-    """The target's entries, without hidden values."""
-    if _is_dump(sources, text):
-        loaded = load_dump(sources, Path(text).absolute(), module)
-        reading = redacted(assemble(loaded), settings, loaded.secrets)
-        return replace(reading, entries=tuple(without_derived(reading.entries)))
-    loaded = _load_source(sources, find_target(sources, text, module), settings)
-    return redacted(assemble(loaded), settings, loaded.secrets)
+#: The first that takes a target reads it.
+LOADERS: tuple[Loader, ...] = (load_dump, partial(load_python, libraries=LIBRARIES))
 
 
-def where_else(sources: Sources, text: str, module: str | None, settings: Settings) -> str:
-    """For a target that has no public option, a hint to append to the message: the objects beside it that have."""
-    if _is_dump(sources, text):
+def read_target(request: Request) -> TargetInfo:
+    """Return the target's entries as its hints describe them, without hidden values."""
+    loaded = next(filter(None, (load(request) for load in LOADERS)))
+    hints = request.settings.hints_of(
+        loaded.target, request.text, loaded.path + "".join(loaded.target.partition(":")[1:])
+    )
+    reading = redacted(with_hints(assemble(loaded), hints), request.settings, loaded.secrets)
+    if loaded.path.endswith(".py"):
+        return reading
+    return replace(reading, entries=tuple(without_derived(reading.entries)))
+
+
+def where_else(request: Request, reading: TargetInfo) -> str:
+    """Return the end of the message about a target without public options: the objects beside it that have some."""
+    if not reading.path.endswith(".py"):
         return ""
-    target = find_target(sources, text, module)
-    deadline = time.process_time() + _SECONDS_FOR_A_HINT
+    target = find_target(request.sources, request.text, request.module)
 
     def count_options(inner: str) -> int:
-        if time.process_time() > deadline:
-            return 0
         try:
-            return len(assemble(_load_source(sources, replace(target, inner=inner), settings)).listed())
+            return len(read_target(replace(request, text=f"{reading.path}:{inner}", module=reading.module)).listed())
         except ConfigDocError:
             return 0
 
-    if better := better_targets(sources.open(target.location).tree, target.location.name, count_options):
+    if better := better_targets(request.sources.open(target.location).tree, target.location.name, count_options):
         return f"; did you mean {' or '.join(better)}?"
     return "" if target.inner else "; for options inside a class, dict or function, use module:Object"
-
-
-def _is_dump(sources: Sources, text: str) -> bool:
-    if not text.endswith(".json"):
-        return False
-    return sources.exists(Path(text).absolute()) or not sources.find(text)  # a module may be called "json"
-
-
-def _load_source(sources: Sources, target: Target, settings: Settings) -> Loaded:
-    try:
-        return load_python(sources, target, settings, LIBRARIES)
-    except RecursionError:
-        raise refuse(Code.SOURCE, "the file is nested too deeply to read", target.location.file) from None

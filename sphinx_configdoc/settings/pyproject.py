@@ -27,7 +27,7 @@ def read_pyproject(path: Path) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, value in _own_table(path).items():
         name = key.replace("-", "_")
-        if name == "factories" and isinstance(value, dict):
+        if name in ("factories", "targets") and isinstance(value, dict):
             value = {callee: _with_underscores(row) for callee, row in value.items()}
         if complaint := objection(name, value, prefix=""):
             raise _fault(complaint, path, key)

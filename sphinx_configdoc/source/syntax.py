@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -132,3 +132,9 @@ def names_bound(statement: ast.stmt) -> list[str]:
     if name := alias_statement_name(statement):
         return [name]
     return [name for target in targets_of(statement) for name in names_in(target)]
+
+
+def names_loaded(roots: Iterable[ast.AST | None]) -> set[str]:
+    """Return the names that the code reads."""
+    nodes = (node for root in roots if root for node in ast.walk(root))
+    return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}

@@ -25,6 +25,10 @@ def register(app: Sphinx) -> None:
     #: Names or globs whose values are published although they look secret. A request to hide wins.
     app.add_config_value("configdoc_show_values", [], "env", _ANY)
 
+    #: Hints for the targets that no rule fits, such as ``{"shop.config": {"exclude": ["VERSION"]}}``. They hold for
+    #: pages, checks and commands.
+    app.add_config_value("configdoc_targets", {}, "env", _ANY)
+
     #: Calls that declare an option. Each key is a callee's dotted name or a glob. Its value gives the position or
     #: keyword of each fact: ``{"app.opt": {"name": 0, "default": 1, "description": "help"}}``.
     app.add_config_value("configdoc_factories", {}, "env", _ANY)

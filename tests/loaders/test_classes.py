@@ -46,7 +46,7 @@ def test_a_class_with_behaviour(read):
             def is_secure(self): ...
     '''
     assert summary(read(source, "cfg:Server"), "type", "expression", "required", "description") == {
-        "app": (None, None, True, ""),
+        "app": ("object", None, True, ""),
         "host": ("str", '"localhost"', False, "Where to listen."),
         "debug": ("bool", "False", False, "Say more."),
     }

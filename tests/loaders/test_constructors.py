@@ -170,7 +170,7 @@ def test_one_of_a_list_of_annotated_settings_may_be_set_by_the_constructor(read,
                 return self[name]
     """
     options = read(source, "cfg:Config")
-    assert list(options) == ["HOST", "KEEP", "PORT"]
+    assert list(options) == ["HOST", "KEEP", "PORT", "keep"]
     assert (options["KEEP"].default, options["KEEP"].required) == (default, False)
 
 

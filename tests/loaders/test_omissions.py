@@ -20,7 +20,7 @@ SETTERS = "".join(f"    def set_{name}(self, value): ...\n" for name in ("width"
         ("def setup(app):\n    app.put(ident='x', default=1, help='X.')\n", "cfg:setup", 2, "configdoc_factories"),
         (OPTION + "TABLE = {'a': Option(1), 'b': Option(2)}\n", "cfg", 3, "document cfg:TABLE"),
         (OPTION + "class C:\n    table = {'a': Option(1), 'b': Option(2)}\n", "cfg:C", 4, "document cfg:C.table"),
-        ("def f(app):\n    for k, v in T:\n        app.config.setdefault(k, v)\n", "cfg:f", 2, "the table"),
+        ("def f(app):\n    for k, v in T:\n        app.config.setdefault(k, v)\n", "cfg:f", 3, "the table"),
         ("class C:\n    a = 1\nC.include(Fan)\n", "cfg:C", 3, "a target of its own"),
         ("class C:\n    a = 1\nC.b = 2\n", "cfg:C", 3, ":undeclared:"),
         (REGISTRY + "put('depth', 3, 'How deep.')\nput('width', 2, 'How wide.')\n", "cfg", 5, "configdoc_factories"),

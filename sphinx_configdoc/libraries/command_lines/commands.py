@@ -295,27 +295,13 @@ class CommandLine(Library):
             return candidates
         roots = [command for command in self.commands if not command.parent and not command.is_lent]
         own = self._candidates([self.chosen] if self.chosen else roots)
-        shown = [candidate for candidate in own if candidate.trait is None]
-        return [*(self._beside(candidates, shown) if shown else candidates), *own]
+        others = [replace(item, trait=Trait.MACHINERY) if self.command_of(item.value) else item for item in candidates]
+        return [*others, *own]
 
     def _is_anothers_target(self) -> bool:
         """Return whether the target is one command of another library, which only shares a module with ours."""
         others = [library for library in self.context.libraries if library is not self]
         return any(isinstance(library, CommandLine) and library.has_target for library in others)
-
-    def _beside(self, candidates: list[Candidate], own: list[Candidate]) -> list[Candidate]:
-        """The other candidates that are options too. A module of settings may have a small parser among them."""
-        if self.only_declares:
-            return list(filter(_is_known_declaration, candidates))
-        mentioned = {name for candidate in own for name in _names_in_call(candidate)}
-        kept = [
-            candidate
-            for candidate in candidates
-            if candidate.name not in mentioned and not self.command_of(candidate.value)
-        ]
-        if len(kept) > len(own):
-            return kept
-        return list(filter(_is_surely_an_option, kept))
 
     def _candidates(self, roots: list[Command]) -> list[Candidate]:
         """Return the switches of all commands. The hidden ones come last, so that they take no name from another."""
@@ -344,23 +330,6 @@ class CommandLine(Library):
         text = self.context.machine.settle(command.settings.get("help") or command.settings.get("description"))
         if title and isinstance(text, str):
             self.context.group_prose[title] = Text(" ".join(text.strip().partition("\n\n")[0].split()))
-
-
-def _is_declared(candidate: Candidate) -> bool:
-    return candidate.declaration is not None and not candidate.declaration.returns_value
-
-
-def _is_known_declaration(candidate: Candidate) -> bool:
-    return _is_declared(candidate) and candidate.declaration is not None and not candidate.declaration.inferred
-
-
-def _is_surely_an_option(candidate: Candidate) -> bool:
-    return _is_declared(candidate) or bool(variables_in(candidate.value))
-
-
-def _names_in_call(candidate: Candidate) -> list[str]:
-    call = candidate.declaration.call.node if candidate.declaration else None
-    return [node.id for node in ast.walk(call) if isinstance(node, ast.Name)] if call else []
 
 
 def _merged(earlier: Candidate | None, later: Candidate) -> Candidate:

@@ -84,6 +84,8 @@ class DjangoSettings(Library):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
+        #: The target is a dict of defaults. The setting that holds it is none of its keys.
+        self._lists_keys = False
         self._reads: dict[str, list[_Read]] = {}
         #: The first place that asks for each of Django's own settings.
         self._of_django: dict[str, _Read] = {}
@@ -121,6 +123,10 @@ class DjangoSettings(Library):
         self._reads.setdefault(key, []).append(_Read(call, machine.freeze(rest[0])))
         # A choice between objects would keep `callable` and the like from being decided.
         return rest[0] if isinstance(rest[0], Function) else Choice(is_left_out, rest[0], Unknown())
+
+    def candidates_of(self, target: Value) -> list[Candidate] | None:
+        self._lists_keys = isinstance(target, dict)
+        return None
 
     def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
         if not self._reads and not self._of_django:
@@ -234,13 +240,13 @@ class DjangoSettings(Library):
     def _is_the_targets(self, read: _Read) -> bool:
         call = read.call
         frame = call.frame
-        is_in_target = frame.module.name == self.context.target.location.name
+        is_in_target = frame.module.name == self.context.target.location.name and not self._lists_keys
         return is_in_target and call.node is not None and (frame.module.whole or frame.function is not None)
 
 
 def as_setting(candidate: Candidate, key: str) -> Candidate:
     """Return the candidate as one that users set under this name in their settings module."""
-    candidate = replace(candidate, origin=Origin.DECLARATION, setter=f"{key} = {{value}}")
+    candidate = replace(candidate, origin=Origin.FIELD, setter=f"{key} = {{value}}")
     return candidate if key == candidate.name else candidate.stating(key=key)
 
 

@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from sphinx_configdoc.interpreter import UNBOUND, Class, Function, Instance, Unknown, Value
 from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait
-from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members
-from sphinx_configdoc.loaders.python.collect.nested import Nesting
+from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, Nesting
 from sphinx_configdoc.loaders.python.library import Library
 
 from ..shared.hooks import aside, call_hook

@@ -28,7 +28,7 @@ from sphinx_configdoc.interpreter import (
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.collect.bindings import Binding
-from sphinx_configdoc.loaders.python.collect.nested import Nesting
+from sphinx_configdoc.loaders.python.collect.classes import Nesting
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import defaults, facts
 from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, Signature

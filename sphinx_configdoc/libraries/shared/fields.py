@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from sphinx_configdoc.interpreter import UNBOUND, Argument, Value
 from sphinx_configdoc.loaders.python.candidate import Candidate, Trait
-from sphinx_configdoc.loaders.python.collect.nested import Nesting
+from sphinx_configdoc.loaders.python.collect.classes import Nesting
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation
 
 if TYPE_CHECKING:

@@ -8,8 +8,7 @@ from itertools import chain
 from sphinx_configdoc.interpreter import UNBOUND, Argument, Class, Function, Instance, Unknown, Value
 from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait
 from sphinx_configdoc.loaders.python.collect.bindings import Binding
-from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, override, own_bindings
-from sphinx_configdoc.loaders.python.collect.nested import Nesting
+from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, Nesting, override, own_bindings
 from sphinx_configdoc.loaders.python.declarations import defaults
 from sphinx_configdoc.loaders.python.describe.annotations import annotation_of, outermost_name, with_annotation
 

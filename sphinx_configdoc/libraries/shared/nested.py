@@ -19,7 +19,7 @@ from sphinx_configdoc.interpreter import (
     summarise,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
-from sphinx_configdoc.loaders.python.collect.docstrings import introduction
+from sphinx_configdoc.loaders.python.collect.classes import introduction
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.describe import stated

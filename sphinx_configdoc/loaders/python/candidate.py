@@ -1,16 +1,16 @@
-"""An option as a shape finds it, before its comments are read and its value is settled."""
+"""A name that may be an option, as a collector finds it."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from sphinx_configdoc.interpreter import UNBOUND, Frame, Value
-from sphinx_configdoc.model.entry import Entry, Text
+from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.source.comments.attach import SourceSpan
 
 from .declarations.declaration import Declaration
@@ -19,13 +19,15 @@ if TYPE_CHECKING:
     from .describe.annotations import Annotation
 
 
-class Origin(Enum):
+class Origin(IntEnum):
     """How the source gives a candidate. Of the kinds that one owner has, the first is its primary one."""
 
     DECLARATION = auto()
     FIELD = auto()
+    #: Assigned in the body of a module or a class, or a key of a dict.
     ATTRIBUTE = auto()
     PARAMETER = auto()
+    PROPERTY = auto()
     INSTANCE_ATTRIBUTE = auto()
     LOCAL = auto()
 
@@ -37,9 +39,17 @@ class Trait(Enum):
     NOT_SETTABLE = auto()
     #: It is a part of the program: a module, a logger, a type alias, a parser.
     MACHINERY = auto()
+    #: It is a field of a class that cannot be made without arguments.
+    RECORD = auto()
+    #: It looks like a working name, a constant table or a second name for a function.
+    AUXILIARY = auto()
 
 
-@dataclass(eq=False)
+#: The facts of a default that the source does not state, which is not the same as computed.
+NOT_COMPUTED: Mapping[str, Any] = {"computed": False}
+
+
+@dataclass(frozen=True, eq=False)
 class Candidate:
     """A name that may be an option, before its comments are read and its value is worked out."""
 
@@ -71,10 +81,10 @@ class Candidate:
     conditional: bool = False
     #: A function stores it only under a condition that is not known to hold by default.
     is_override: bool = False
-    #: It looks like a helper or a second name for a function, so it is an option only if a comment describes it.
-    doubtful: bool = False
-    #: From the default, the value in every environment; for a field that its class reads from variables.
-    with_variables: Callable[[Value], Value] | None = None
+    #: Its object keeps it as a user gives it, as with `self.port = port`.
+    stored: bool = False
+    #: A function computes it, or other code of its object changes it.
+    is_state: bool = False
     #: Its value is a hidden one, or part of one.
     secret: bool = False
     #: The line that sets it, with `{value}` for the value.
@@ -84,17 +94,26 @@ class Candidate:
     read_as: tuple[str, ...] = ()
     #: Fields of `Option` and of `Entry` that a library states, and that win over what is worked out.
     facts: Mapping[str, Any] = field(default_factory=dict)
-    #: Each gets the finished entry in turn, to add what only a library or a shape knows.
-    amendments: tuple[Callable[[Entry], Entry], ...] = ()
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether a call makes an option of it, and does not merely return a value."""
+        declaration = self.declaration
+        return declaration is not None and not declaration.returns_value and not declaration.factory.among_plain
+
+    @property
+    def is_private(self) -> bool:
+        """Whether a part of its name begins with an underscore."""
+        return self.name.startswith("_") or "._" in self.name
+
+    @property
+    def spans(self) -> tuple[SourceSpan, ...]:
+        """Every place whose comments may bear on it."""
+        return self.span, *self.other_spans, *self.containers
 
     def stating(self, **facts: Any) -> Candidate:
         """Return the candidate with these facts over its own."""
         return replace(self, facts={**self.facts, **facts})
-
-
-def not_computed(entry: Entry) -> Entry:
-    """An amendment for a default that the source does not state, which is not the same as computed."""
-    return replace(entry, computed=False)
 
 
 def span_of(frame: Frame, name: str, first: ast.AST, last: ast.expr, floor: int = 0) -> SourceSpan:

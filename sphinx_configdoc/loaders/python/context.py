@@ -1,4 +1,4 @@
-"""What shapes and libraries share while one target is read."""
+"""What collectors and libraries share while one target is read."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from sphinx_configdoc.interpreter import Class, Frame, Machine, Observer
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import Text
+from sphinx_configdoc.model.hints import fitting
 from sphinx_configdoc.model.problems import Code, Problem, refuse
 from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.source.files import SourceFile
@@ -38,6 +39,7 @@ class Context:
     ) -> None:
         self.target = target
         self.settings = settings
+        self.hints = settings.hints_of(target.name, str(target.location.file) + (target.inner and f":{target.inner}"))
         #: The top-level package of the target.
         self.package = target.location.name.partition(".")[0]
         #: The expressions of a file that this run conceals.
@@ -47,6 +49,8 @@ class Context:
         self.machine = Machine(sources, watcher(self), self.package)
         #: The prose that opens each group, by the group's name.
         self.group_prose: dict[str, Text] = {}
+        #: The parts of the program that collectors have met. They take no part in grouping, and only a hint lists one.
+        self.set_aside: list[Candidate] = []
         self._readers: dict[Class, ClassReader] = {}
         self._count = 0
 
@@ -64,6 +68,10 @@ class Context:
     def is_secret_type(self, name: str | None) -> bool:
         """Whether a library hides the values of the type with this dotted name."""
         return any(last_part(name) in library.secret_types for library in self.libraries)
+
+    def is_hinted(self, hint: str, name: str) -> bool:
+        """Return whether one of the target's lists of names, such as `exclude`, has the name."""
+        return bool(fitting(name, getattr(self.hints, hint)))
 
     def incomplete(self, frame: Frame, node: ast.AST | None, message: str) -> None:
         """Warn that options may be missing because of the code at `node`."""

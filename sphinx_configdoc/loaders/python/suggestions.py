@@ -8,7 +8,8 @@ from itertools import islice
 
 from sphinx_configdoc.source.syntax import FunctionNode, names_bound, string_of
 
-_MOST_TRIED = 24
+#: Each object that is tried is a run of its own.
+_MOST_TRIED = 8
 _MOST_NAMED = 3
 
 

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
 from ..files import Comment, SourceFile
 from . import headings
+
+#: No sentence ends like this, so the next line carries it on wherever that stands.
+_BREAKS_OFF = re.compile(r"(?:,| (?:the|an?|of|and|or|than|that|which))\s*$")
 
 
 class CommentBlocks:
@@ -57,11 +61,14 @@ class CommentBlocks:
 def _find_continuations(source: SourceFile) -> set[int]:
     """Lines of comment that carry on the comment beside the code above them."""
     found: set[int] = set()
+    aligned: set[int] = set()
     for line, comment in source.comments.items():
         previous = source.comments.get(line - 1)
-        if previous is None or not comment.alone or comment.column != previous.column:
+        if previous is None or not comment.alone or (previous.alone and previous.line not in found):
             continue
-        if not previous.alone or previous.line in found:
+        is_aligned = comment.column == previous.column and (not previous.alone or previous.line in aligned)
+        aligned |= {line} if is_aligned else set()
+        if is_aligned or _BREAKS_OFF.search(previous.text):
             found.add(line)
     return found
 

@@ -1,105 +1,152 @@
-"""The shapes that a target can have: a module, a class, a dict or a function."""
+"""Collect the candidates of a target, with one function for each kind of container. `select` decides among them."""
 
 from __future__ import annotations
 
 import ast
 
-from sphinx_configdoc.interpreter import Call, Class, Function, Instance, Module, Value, leaves
+from sphinx_configdoc.interpreter import UNBOUND, Class, Function, Instance, Module, Value, leaves
 from sphinx_configdoc.model.entry import Text
-from sphinx_configdoc.model.problems import Code, refuse
+from sphinx_configdoc.model.problems import Code, ConfigDocError, did_you_mean, refuse
 from sphinx_configdoc.source.comments.attach import docstring_text
-from sphinx_configdoc.source.comments.docstrings import split_docstring
-from sphinx_configdoc.source.syntax import docstring_node, dotted
+from sphinx_configdoc.source.syntax import docstring_node, dotted, names_bound
 
 from ..candidate import Candidate
 from ..context import Context
-from .bags import bag_candidates, maker_of
-from .dicts import is_mapping_name, named_dict_candidates
-from .docstrings import introduction
-from .finding import chosen_by_condition, find_copies
+from .classes import introduction
+from .declared import with_declared
 from .functions import function_candidates
-from .inner_objects import with_inner_objects
-from .modules import module_candidates
-from .objects import class_target_candidates
-from .registrations import with_registered
+from .instances import instance_candidates, with_inner_objects
+from .modules import attributes_set, module_candidates
+from .omissions import warn_of_held_options
+from .tables import is_mapping_name, opened, table_candidates
+
+#: An object, and the class that holds it.
+_Found = tuple[Value, Class | None]
 
 
-def read_shape(context: Context, module: Module, inner: str) -> list[tuple[list[Candidate], Text]]:
-    """The candidates of a module or of the object `inner` in it, and the prose that introduces them.
+def collect(context: Context, module: Module) -> list[tuple[list[Candidate], Text]]:
+    """Return the target's candidates and the prose that introduces them.
 
-    There is one pair for each copy of the object that may be the one in use.
+    There is one pair for each copy of the object that may be in use: a module that several branches import gives each
+    a copy of its definitions.
     """
     assert module.source
+    inner = context.target.inner
     if not inner:
-        first = next(iter(module.source.tree.body), None)
-        candidates = with_inner_objects(context, module_candidates(context, module))
-        return [(candidates, docstring_text(module.source, docstring_node(first)))]
-    if _is_registry(module, inner):
-        context.machine.modules.run_whole(module)
-    return [_read_copy(context, module, value, owner) for value, owner in find_copies(context, module, inner)]
+        docstring = docstring_text(module.source, docstring_node(next(iter(module.source.tree.body), None)))
+        found = [(with_inner_objects(context, module_candidates(context, module)), docstring)]
+    else:
+        if any(_registers_with(statement, inner) for statement in module.source.tree.body):
+            context.machine.modules.run_whole(module)
+        found = [_of_object(context, module, value, owner) for value, owner in _copies_of(context, module, inner)]
+    return [(_with_libraries(context, opened(context, items, only_hinted=True)), text) for items, text in found]
 
 
-def _read_copy(context: Context, module: Module, value: Value, owner: Class | None) -> tuple[list[Candidate], Text]:
+def _with_libraries(context: Context, candidates: list[Candidate]) -> list[Candidate]:
     for library in context.libraries:
-        if (claimed := library.candidates_of(value)) is not None:
-            return claimed, Text()
-    if filled := _filled_by_module(context, module, context.target.inner, value):
-        return filled, Text()
-    return _read_object(context, module, value, owner)
+        candidates = library.after_listing(candidates)
+    return candidates
 
 
-def _is_registry(module: Module, name: str) -> bool:
-    """Whether the module's own statements call methods of the object with a name, as in `config.add("port", 80)`."""
-    assert module.source
-    for statement in module.source.tree.body:
-        match statement:
-            case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=owner)), args=[ast.Constant(), *_])):
-                if owner == name:
-                    return True
+def _registers_with(statement: ast.stmt, name: str) -> bool:
+    """Return whether the statement calls a method of the object with a name, as `config.add("port", 80)` does."""
+    match statement:
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=owner)), args=[ast.Constant(), *_])):
+            return owner == name
     return False
 
 
-def _filled_by_module(context: Context, module: Module, inner: str, value: Value) -> list[Candidate]:
-    """The options that the module registers with an object, or assigns to it."""
-    if isinstance(value, Class | Function | dict):
-        return []
-    if isinstance(value, Instance) and context.reader_of(value.of).is_managed:
-        return []
-    registered = [item for item in context.registry.declared if _receiver_name(item.call) == inner]
-    if registered:
-        return with_registered(context, [], registered)
-    if isinstance(value, Instance) and context.reader_of(value.of).members():
-        return []
-    frame = context.machine.modules.frame(module)
-    return bag_candidates(context, frame, inner, maker_of(frame, inner))
-
-
-def _receiver_name(call: Call) -> str:
-    callee = dotted(call.node.func) if call.node else None
-    return (callee or "").rpartition(".")[0]
-
-
-def _read_object(context: Context, module: Module, value: Value, owner: Class | None) -> tuple[list[Candidate], Text]:
+def _of_object(context: Context, module: Module, value: Value, owner: Class | None) -> tuple[list[Candidate], Text]:
     inner = context.target.inner
+    for library in context.libraries:
+        if (claimed := library.candidates_of(value)) is not None:
+            return claimed, Text()
+    if filled := _filled_by_module(context, module, value):
+        return filled, Text()
     if isinstance(value, Instance) and not is_mapping_name(value.of.name):
-        value = _class_of(module, inner, value)
+        if value.keywords != {}:
+            message = f"{module.name}:{inner} is an instance with arguments of its own; name its class, {value.of.name}"
+            raise refuse(Code.TARGET, message)
+        value = value.of
     if isinstance(value, Class):
-        candidates = class_target_candidates(context, value)
+        candidates = instance_candidates(context, value)
         if not context.reader_of(value).is_managed:
+            warn_of_held_options(context, candidates)
             candidates = with_inner_objects(context, candidates, (value,))
         return candidates, introduction(value)
     if isinstance(value, Function) and not isinstance(value.node, ast.Lambda):
-        text = docstring_text(value.frame.source, docstring_node(value.node.body[0]))
-        return function_candidates(context, value, owner), Text(
-            split_docstring(text.text)[0], True, text.path, text.line
-        )
+        return function_candidates(context, value, owner), introduction(value)
     if any(isinstance(context.machine.resolved(leaf), Class) for leaf in leaves(value)):
         raise chosen_by_condition(module, inner)
-    return named_dict_candidates(context, module, owner, value), Text()
+    return table_candidates(context, module, owner, value), Text()
 
 
-def _class_of(module: Module, inner: str, instance: Instance) -> Class:
-    if instance.keywords != {}:
-        message = f"{module.name}:{inner} is an instance with arguments of its own; name its class, {instance.of.name}"
-        raise refuse(Code.TARGET, message)
-    return instance.of
+def _filled_by_module(context: Context, module: Module, value: Value) -> list[Candidate]:
+    """Return the options that the module registers with an object, or assigns to it."""
+    inner = context.target.inner
+    reader = context.reader_of(value.of) if isinstance(value, Instance) else None
+    if isinstance(value, Class | Function | dict) or (reader and reader.is_managed):
+        return []
+    declared = context.registry.declared
+    registered = [
+        item
+        for item in declared
+        if item.call.node and dotted(getattr(item.call.node.func, "value", item.call.node)) == inner
+    ]
+    if registered:
+        return with_declared(context, [], registered)
+    frame = context.machine.modules.frame(module)
+    makers = [
+        getattr(statement, "value", None) for statement in frame.source.tree.body if inner in names_bound(statement)
+    ]
+    if len(makers) != 1 or not isinstance(makers[0], ast.Call) or (reader and reader.members()):
+        return []
+    return attributes_set(context, frame, inner, makers[0])
+
+
+def _copies_of(context: Context, module: Module, inner: str) -> list[_Found]:
+    """Return the object `inner` of a module, or each copy of it where the source does not say which is in use."""
+    found: list[_Found] = [(module, None)]
+    for name in inner.split("."):
+        holders = [value for value, _ in found]
+        found = [member for holder in holders for member in _members(context, module, holder, name)]
+    return found
+
+
+def chosen_by_condition(module: Module, inner: str) -> ConfigDocError:
+    """Return the refusal of a class that is not the same under every condition."""
+    message = f"a condition chooses the class {inner} in {module.name}; name a class where it is defined"
+    return refuse(Code.TARGET, message)
+
+
+def _members(context: Context, module: Module, holder: Value, name: str) -> list[_Found]:
+    modules = context.machine.modules
+    if isinstance(holder, Instance):
+        holder = holder.of
+    owner = holder if isinstance(holder, Class) else None
+    value = UNBOUND
+    if owner:
+        value = owner.find(name)
+    elif isinstance(holder, Module):
+        value = modules.lookup(holder, name)
+    if value is UNBOUND:
+        known = owner.scope.names if owner else modules.index(module).binding
+        raise refuse(Code.TARGET, f"{module.name} has no {context.target.inner!r}{did_you_mean(name, known)}")
+    return [(copy, owner) for copy in _copies(context, context.machine.resolved(value))]
+
+
+def _copies(context: Context, value: Value) -> list[Value]:
+    """Return the copies of one definition. Where variables choose among them, the usual one stands for all."""
+    machine = context.machine
+    copies = [machine.resolved(leaf) for leaf in leaves(value)]
+    definitions = {_definition_of(copy) for copy in copies}
+    if len(definitions) != 1 or None in definitions:
+        return [value]
+    usual = machine.settle(value)
+    return [usual] if _definition_of(usual) else copies
+
+
+def _definition_of(value: Value) -> ast.AST | None:
+    if isinstance(value, Instance) and value.keywords == {}:
+        return value.of.node
+    return value.node if isinstance(value, Class | Function) else None

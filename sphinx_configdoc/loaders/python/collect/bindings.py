@@ -1,13 +1,15 @@
-"""Which names a module or class body assigns, and where."""
+"""Find where a body assigns each name, and follow the names that a module takes from other modules."""
 
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from sphinx_configdoc.interpreter import Frame
+from sphinx_configdoc.interpreter import Frame, Module
 from sphinx_configdoc.source.comments.attach import SourceSpan
+from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.syntax import (
     FunctionNode,
     blocks_of,
@@ -18,6 +20,8 @@ from sphinx_configdoc.source.syntax import (
     string_of,
     targets_of,
 )
+
+from ..context import Context
 
 
 @dataclass
@@ -78,12 +82,12 @@ class Binding:
         return not self.chosen.always or any(site.by_default for site in later)
 
     @property
-    def other_spans(self) -> list[SourceSpan]:
+    def other_spans(self) -> tuple[SourceSpan, ...]:
         """The places beside the chosen one that may describe the name, the likeliest first."""
         position = self.sites.index(self.chosen)
         earlier = [site.span for site in reversed(self.sites[:position])]
         later = [site.span for site in self.sites[position + 1 :]]
-        return [*earlier, *self.around, *later]
+        return *earlier, *self.around, *later
 
     def extended(self, later: Binding) -> Binding:
         """This binding as a subclass or a later settings layer overrides it."""
@@ -245,3 +249,81 @@ def _plain_elements(node: ast.expr | None) -> list[ast.expr]:
     if isinstance(node, ast.Tuple | ast.List) and not any(isinstance(part, ast.Starred) for part in node.elts):
         return node.elts
     return []
+
+
+class ModuleBindings(Bindings):
+    """Follows star imports, as layered settings use them, and re-exports."""
+
+    def __init__(self, context: Context, module: Module, importer: ModuleBindings | None = None) -> None:
+        self._modules = context.machine.modules
+        super().__init__(self._modules.frame(module))
+        self._context = context
+        self._chain: tuple[Module, ...] = (*importer._chain, module) if importer else (module,)
+        self._cache: dict[str, ModuleBindings] = importer._cache if importer else {}
+        self.read(self.frame.source.tree.body)
+
+    def star_import(self, node: ast.ImportFrom) -> dict[str, Binding]:
+        layer = self._origin(node)
+        if layer is None:
+            return {}
+        exported = set(self._modules.exports(layer.frame.module) or ())
+        return {name: binding for name, binding in layer.options().items() if name in exported}
+
+    def options(self, unused_imports: bool = False) -> dict[str, Binding]:
+        """The assigned names, and the imported ones that the module passes on."""
+        listed = None
+        if "__all__" in self.found:
+            listed = self._modules.exports(self.frame.module) or []
+        result = {}
+        for name, binding in self.found.items():
+            if binding.imported:
+                is_passed_on = self._passes_on(name, binding.imported[0], listed, unused_imports)
+                binding = self._with_origin(binding, is_passed_on)
+            if binding.sites:
+                result[name] = binding
+        return result
+
+    def _passes_on(self, name: str, node: ast.ImportFrom, listed: list[str] | None, unused_imports: bool) -> bool:
+        if any(alias.asname == alias.name == name for alias in node.names):
+            return True
+        if listed is not None:
+            return name in listed
+        return unused_imports and len(re.findall(rf"\b{re.escape(name)}\b", self.frame.source.text)) == 1
+
+    def _with_origin(self, binding: Binding, is_passed_on: bool) -> Binding:
+        assert binding.imported
+        if not is_passed_on and not binding.sites:
+            return binding
+        origin = self._follow(*binding.imported, is_passed_on)
+        if origin is None:
+            return binding
+        return origin.extended(binding) if binding.sites else origin
+
+    def _origin(self, node: ast.ImportFrom) -> ModuleBindings | None:
+        module = self._modules.get(absolute_module(self.frame.module.location, node))
+        if not isinstance(module, Module) or not module.source or module in self._chain:
+            return None
+        if module.name not in self._cache:
+            self._cache[module.name] = ModuleBindings(self._context, module, self)
+        return self._cache[module.name]
+
+    def _follow(self, node: ast.ImportFrom, name: str, must_exist: bool) -> Binding | None:
+        origin = self._origin(node)
+        if origin is None:
+            if must_exist:
+                self._warn_if_lost(node, name)
+            return None
+        binding = origin.found.get(name)
+        if binding is None or binding.sites:
+            return binding
+        if binding.imported:
+            return origin._follow(*binding.imported, must_exist)
+        return None
+
+    def _warn_if_lost(self, node: ast.ImportFrom, name: str) -> None:
+        wanted = absolute_module(self.frame.module.location, node)
+        if isinstance(self._modules.get(wanted), Module) or self._context.is_understood(f"{wanted}.{name}"):
+            return
+        reason = self._modules.unreadable.get(wanted, "it was not found")
+        message = f"{name} is re-exported from {wanted}, which cannot be read: {reason}"
+        self._context.incomplete(self.frame, node, message)

@@ -1,43 +1,67 @@
-"""The attributes of a class as options. A library whose classes have rules of their own extends the reader."""
+"""Collect the attributes of a class, and open the groups that a class or a module holds."""
 
 from __future__ import annotations
 
 import ast
-from dataclasses import replace
-from functools import cached_property
+import re
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
+    Argument,
     Call,
     Class,
     External,
+    Frame,
     Function,
     Instance,
     OpaqueCall,
     Unknown,
     Value,
     call_value,
+    leaves,
+    literal,
+    operand,
     variables_in,
 )
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.source.syntax import dotted, last_part
+from sphinx_configdoc.model.entry import Text
+from sphinx_configdoc.source.comments.attach import SourceSpan, docstring_text
+from sphinx_configdoc.source.comments.docstrings import split_docstring
+from sphinx_configdoc.source.syntax import FunctionNode, docstring_node, dotted, flatten, last_part, targets_of
 
-from ..candidate import Candidate, not_computed
+from ..candidate import NOT_COMPUTED, Candidate, Origin, Trait
 from ..context import Context
-from .assignments import candidate_for
+from ..declarations import defaults, facts
+from ..declarations.arguments import Arguments
+from ..declarations.declaration import Declaration
+from ..declarations.option_objects import declaration_for
+from ..declarations.own_factory import OwnFactory
 from .bindings import Binding, Bindings
-from .constructors import set_on_instances
-from .docstrings import documented_fields
-from .groups import Group, classes_in, group_candidates, group_in, has_option_objects
-from .nested import Nesting, defined_candidates
+from .names import candidate_for
 
 #: Each option's defining class and binding.
 Members = dict[str, tuple[Class, Binding]]
+#: A class or an object with such a name is taken to be there for its options.
+NAMED_FOR_OPTIONS = re.compile("(?i)conf|cfg|settings|options|prefs|preferences|defaults|flags|knobs|params|arguments")
 _NEUTRAL_BASES = ("builtins.object", "typing.Generic", "abc.ABC")
+_HOLDS_MANY = re.compile("(?i)list|dict|sequence|mapping|items|array")
+
+
+@dataclass(frozen=True)
+class Nesting:
+    """Where the options of a class stand within the target."""
+
+    prefix: str = ""
+    enclosing: tuple[Class, ...] = ()
+    #: The line that sets a field of this class, with `{value}` for the keyword and its value.
+    setter: str = "{value}"
 
 
 class ClassReader:
-    """Reads a plain class, whose attributes follow the method resolution order."""
+    """Reads a plain class. A library whose classes have rules of their own extends it."""
 
     #: Its fields are set through its constructor, so an instance without arguments only stands for the class.
     is_model = False
@@ -49,7 +73,7 @@ class ClassReader:
         self.cls = cls
 
     def constructor_fields(self) -> list[str] | None:
-        """The parameters of an `__init__` that a library generates; None if there is no such."""
+        """Return the parameters of an `__init__` that a library generates, or None if there is no such."""
         return None
 
     def initialise(self, instance: Instance, call: Call) -> bool:
@@ -57,7 +81,7 @@ class ClassReader:
         return False
 
     def is_namespace(self) -> bool:
-        """Whether the class, where it stands inside a target, is a group of options."""
+        """Return whether the class, where it stands inside a target, is a group of options."""
         cls = self.cls
         if cls.is_enum:
             return False
@@ -68,10 +92,10 @@ class ClassReader:
             return False
         # A class that sets up instances, or extends one that cannot be read, keeps state in its attributes.
         is_open = not all(map(_is_transparent, cls.lineage))
-        return not any(is_open or name.startswith("__") for name in _method_names(cls))
+        return not any(is_open or name.startswith("__") for name in _methods(cls))
 
     def members(self) -> Members:
-        """The attributes that are options, in order."""
+        """Return the attributes that may be options, in order."""
         members: Members = {}
         for ancestor in reversed(self.cls.readable_lineage):
             found = own_bindings(ancestor)
@@ -84,18 +108,17 @@ class ClassReader:
         return members
 
     def value_of(self, owner: Class, name: str) -> Value:
-        """The value that the member starts from."""
+        """Return the value that the member starts from."""
         return owner.find(name)
 
     def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
-        """The options that a member stands for: itself, none, or several."""
-        declaration = candidate.declaration
-        if declaration and not declaration.returns_value and not declaration.factory.among_plain:
-            candidate.kind = "field"
+        """Return the candidates that a member stands for: itself, or several."""
+        if candidate.is_declared:
+            return [replace(candidate, kind="field", origin=Origin.FIELD)]
         return [candidate]
 
     def candidates(self, nesting: Nesting) -> list[Candidate]:
-        """The options of the class, as it stands at `nesting`."""
+        """Return the candidates of the class, as it stands at `nesting`."""
         cls = self.cls
         if len(nesting.enclosing) > limits.CLASS_NESTING:
             message = f"classes nest deeper than the limit of {limits.CLASS_NESTING}"
@@ -103,64 +126,202 @@ class ClassReader:
             return []
         _warn_of_unread_bases(self.context, cls)
         nesting = replace(nesting, enclosing=(*nesting.enclosing, cls))
-        documented = documented_fields(cls)
         members = self.members()
-        groups = self._groups(members)
-        grouped = classes_in(groups.values())
+        held = {name: (binding, self.value_of(owner, name)) for name, (owner, binding) in members.items()}
+        body = Body(self.context, held, nesting, has_groups=not self.is_managed)
+        documented = documented_fields(cls)
         candidates: list[Candidate] = []
-        for name, (owner, binding) in members.items():
-            value = self.value_of(owner, name)
+        for name, (binding, value) in held.items():
             if binding.definition:
-                if name != "Meta":
-                    candidates += defined_candidates(self.context, value, name, binding.chosen.span, nesting, grouped)
-            elif candidate := self._candidate(name, binding, value):
-                candidate.name = nesting.prefix + name
-                candidate.documented = documented.get(name)
-                candidate.group = nesting.prefix.rstrip(".") or None
-                candidates += self._expanded(owner, name, candidate, groups.get(name), nesting)
+                candidates += body.of_class(name) if name != "Meta" else []
+                continue
+            candidate = replace(
+                self._candidate(name, binding, value),
+                name=nesting.prefix + name,
+                documented=documented.get(name),
+                group=nesting.prefix.rstrip(".") or None,
+            )
+            if candidate.declaration:
+                candidate.declaration.owner = cls
+            if candidate.trait is Trait.MACHINERY:
+                self.context.set_aside.append(candidate)
+            else:
+                candidates += body.of_group(name, candidate) or self.refine(members[name][0], name, candidate, nesting)
         return candidates
 
-    def _groups(self, members: Members) -> dict[str, Group | None]:
-        if self.is_managed:
-            return {}
-        return {
-            name: group_in(self.context, binding, self.value_of(owner, name))
-            for name, (owner, binding) in members.items()
-        }
-
-    def _expanded(
-        self, owner: Class, name: str, candidate: Candidate, group: Group | None, nesting: Nesting
-    ) -> list[Candidate]:
-        if candidate.declaration:
-            candidate.declaration.owner = self.cls
-        refined = self.refine(owner, name, candidate, nesting)
-        return group_candidates(self.context, group, candidate, nesting) if group else refined
-
-    @cached_property
-    def _instance_state(self) -> set[str]:
-        """The names whose bare annotation only types what each instance sets; none if they stand among settings."""
-        cls = self.cls
-        stored = set(set_on_instances(cls))
-        annotated = {field for ancestor in cls.readable_lineage for field, _ in ancestor.annotated_fields()}
-        bare = {field for field in annotated if cls.find(field) is UNBOUND and not field.startswith("_")}
-        return stored if len(bare & stored) >= len(bare - stored) else set()
-
-    def _candidate(self, name: str, binding: Binding, value: Value) -> Candidate | None:
+    def _candidate(self, name: str, binding: Binding, value: Value) -> Candidate:
         if value is not UNBOUND:
             return candidate_for(self.context, name, binding, _behind_property(self.cls, value))
-        if not self.is_model and name in self._instance_state:
+        last_only = replace(binding, sites=binding.sites[-1:], around=list(binding.other_spans))
+        if self.is_managed or not _may_fill_in(self.cls, name):
+            return candidate_for(self.context, name, last_only, UNBOUND)
+        is_state = name.islower() and name in self._set_by_constructor
+        candidate = replace(candidate_for(self.context, name, last_only, Unknown()), facts=NOT_COMPUTED)
+        return replace(candidate, origin=Origin.INSTANCE_ATTRIBUTE, is_state=True) if is_state else candidate
+
+    @cached_property
+    def _set_by_constructor(self) -> Set[str]:
+        return set_on_instances(self.cls).keys()
+
+
+@dataclass(frozen=True)
+class _Group:
+    """The class whose options stand under a name."""
+
+    cls: Class
+    instance: Instance | None = None
+    #: The name holds a list or a dict of such groups.
+    repeats: bool = False
+
+
+class Body:
+    """The names of a module or a class, of which some define a class and some hold a group of options."""
+
+    def __init__(
+        self, context: Context, held: Mapping[str, tuple[Binding, Value]], nesting: Nesting, has_groups: bool
+    ) -> None:
+        self._context = context
+        self._held = held
+        self._nesting = nesting
+        found = {
+            name: self._group_in(*held[name]) for name in held if has_groups and (nesting.enclosing or name[0] != "_")
+        }
+        self._groups = {name: group for name, group in found.items() if group}
+        #: These are not listed again under their own names.
+        self._grouped = {ancestor for group in self._groups.values() for ancestor in group.cls.readable_lineage}
+
+    def of_class(self, name: str) -> list[Candidate]:
+        """Return the candidates of a class that is defined here. Where branches define several, no default is sure."""
+        binding, value = self._held[name]
+        classes = [case for case in leaves(self._context.machine.resolved(value)) if isinstance(case, Class)]
+        by_name: dict[str, Candidate] = {}
+        for cls in classes:
+            for candidate in self._of_definition(cls, name, binding.chosen.span) if cls not in self._grouped else ():
+                by_name.setdefault(candidate.name, candidate)
+        if len(classes) > 1:
+            return [replace(candidate, value=Unknown(), settled_elsewhere=True) for candidate in by_name.values()]
+        return list(by_name.values())
+
+    def of_group(self, name: str, holder: Candidate) -> list[Candidate]:
+        """Return the candidates of the group that a name holds: `cache = CacheKnobs()`, `fans = ListOf(Fan)`."""
+        group = self._groups.get(name)
+        if group is None or group.cls in self._nesting.enclosing:
+            return []
+        path = f"{holder.name}[]" if group.repeats else holder.name
+        candidates = self._opened(group.cls, Nesting(f"{path}.", self._nesting.enclosing), holder.span)
+        if holder.documented:
+            self._context.group_prose[path] = holder.documented
+        if group.instance:
+            candidates = [as_set_on(group.instance, item, item.name.removeprefix(f"{path}.")) for item in candidates]
+        return [holder, *candidates] if group.repeats else candidates
+
+    def _of_definition(self, cls: Class, name: str, span: SourceSpan) -> list[Candidate]:
+        if option := _as_one_option(self._context, cls, span):
+            return [option]
+        outer = self._nesting
+        if not self._context.reader_of(cls).is_namespace() or cls in outer.enclosing:
+            self._context.set_aside.append(Candidate(outer.prefix + name, span, cls.frame, cls, trait=Trait.MACHINERY))
+            return []
+        return self._opened(cls, Nesting(f"{outer.prefix}{name}.", outer.enclosing, f"{name}({{value}})"), span)
+
+    def _opened(self, cls: Class, nesting: Nesting, span: SourceSpan) -> list[Candidate]:
+        candidates = self._context.reader_of(cls).candidates(nesting)
+        self._context.group_prose[nesting.prefix.rstrip(".")] = introduction(cls)
+        return [replace(candidate, containers=(*candidate.containers, span)) for candidate in candidates]
+
+    def _group_in(self, binding: Binding, value: Value) -> _Group | None:
+        context, site = self._context, binding.chosen
+        if not isinstance(site.value, ast.Call):
             return None
-        if not self.is_managed and _may_fill_in(self.cls, name):
-            value = Unknown()
-        last_only = replace(binding, sites=binding.sites[-1:], around=binding.other_spans)
-        candidate = candidate_for(self.context, name, last_only, value)
-        if candidate and value is not UNBOUND:
-            candidate.amendments += (not_computed,)
+        value = context.machine.resolved(value)
+        is_declared = context.registry.declaration_of(value) is not None
+        if isinstance(value, Instance) and not is_declared and self._is_class_of_options(value.of, site.frame):
+            return _Group(value.of, value)
+        for node, repeats in _classes_named(site.value, repeats=False) if site.frame.is_class else ():
+            named = context.machine.attempt(operand, site.frame, node)
+            if isinstance(named, Class) and has_option_objects(context, named):
+                return _Group(named, repeats=repeats)
+        return None
+
+    def _is_class_of_options(self, cls: Class, frame: Frame) -> bool:
+        """Return whether an instance is a group. One of a plain class from another module is one option's value."""
+        reader = self._context.reader_of(cls)
+        if reader.is_managed or (cls.frame.module is not frame.module and not has_option_objects(self._context, cls)):
+            return False
+        return reader.is_namespace() and any(not name.startswith("_") for name in reader.members())
+
+
+def _classes_named(call: ast.Call, repeats: bool) -> Iterator[tuple[ast.expr, bool]]:
+    """Yield what may be the class in `Section(Fan)`, `Section[Fan]()` and `ListOf(Section(Fan))`."""
+    callee = call.func
+    if isinstance(callee, ast.Subscript):
+        yield callee.slice, repeats or bool(_HOLDS_MANY.search(last_part(dotted(callee.value))))
+    repeats = repeats or bool(_HOLDS_MANY.search(last_part(dotted(callee))))
+    for argument in call.args:
+        if isinstance(argument, ast.Call):
+            yield from _classes_named(argument, repeats)
+        elif dotted(argument):
+            yield argument, repeats
+
+
+def has_option_objects(context: Context, cls: Class) -> bool:
+    """Return whether the class holds option objects that take their names from it."""
+    if context.reader_of(cls).is_managed:
+        return False
+    for value in [value for ancestor in cls.readable_lineage for value in ancestor.scope.names.values()]:
+        declaration = declaration_for(context, value)
+        if declaration and declaration.inferred and not declaration.returns_value:
+            if declaration.name in (None, defaults.first_capitals(declaration)):
+                return True
+    return False
+
+
+def as_set_on(instance: Instance, candidate: Candidate, name: str) -> Candidate:
+    """Return the candidate with what the instance itself was given, which wins over what its class says."""
+    declaration = candidate.declaration
+    option_object = declaration.instance if declaration else None
+    if option_object and option_object.of.find("__set__") is not UNBOUND:
+        candidate = replace(candidate, assignable=True)
+    own = instance.scope.names.get(name, UNBOUND)
+    if own is UNBOUND or _reads_the_same(candidate.frame, own, candidate.value):
         return candidate
+    if option_object and isinstance(own, Unknown):
+        return candidate
+    declaration = declaration and replace(declaration, returns_value=True)
+    return replace(candidate, value=own, expression=None, settled_elsewhere=True, declaration=declaration)
+
+
+def _reads_the_same(frame: Frame, one: Value, other: Value) -> bool:
+    if one is other:
+        return True
+    machine = frame.machine
+    first, second = [machine.attempt(machine.freeze, value) for value in (one, other)]
+    if isinstance(first, Instance) and isinstance(second, Instance):
+        return first.of is second.of
+    texts = {literal(machine.settle(first)), literal(machine.settle(second))}
+    return len(texts) == 1 and variables_in(first) == variables_in(second)
+
+
+def _as_one_option(context: Context, cls: Class, span: SourceSpan) -> Candidate | None:
+    """Return the one option of `class Workers(Setting): name = "workers"; default = 1; desc = "..."`."""
+    carried = {facts.BY_PARAMETER.get(name) for name in cls.scope.names}
+    if not cls.bases or not {facts.NAME, facts.DESCRIPTION} <= carried:
+        return None
+    if context.reader_of(cls).is_model or all(cls.find(name) is UNBOUND for name in facts.DEFAULT.parameters):
+        return None
+    arguments = Arguments()
+    for ancestor in reversed(cls.readable_lineage):
+        for name, binding in own_bindings(ancestor).items():
+            if binding.sites and cls.find(name) is not UNBOUND:
+                arguments.add(name, Argument(cls.find(name), binding.chosen.value, ancestor.frame))
+    declaration = Declaration(Call(cls.frame, None, cls, []), OwnFactory(), arguments, inferred=True)
+    if not declaration.name:
+        return None
+    return context.counted(Candidate(declaration.name, span, cls.frame, declaration=declaration, kind="named"))
 
 
 def _behind_property(cls: Class, value: Value) -> Value:
-    """What a property that a helper has made gives, if it reads a variable."""
+    """Return what a property that a helper has made gives, if it reads a variable. Else return the value itself."""
     is_property = isinstance(value, OpaqueCall) and value.maker == "builtins.property"
     if not is_property or not value.args or not isinstance(value.args[0], Function):
         return value
@@ -171,25 +332,65 @@ def _behind_property(cls: Class, value: Value) -> Value:
 
 
 def _is_second_name(cls: Class, name: str) -> bool:
-    """`keys = __iter__` names a method again."""
+    """Return whether the name only repeats a method, as in `keys = __iter__`."""
     value = cls.scope.names.get(name)
     return isinstance(value, Function) and value.node in cls.node.body and not name.isupper()
 
 
 def _may_fill_in(cls: Class, name: str) -> bool:
-    """Whether code may give a value to an attribute that is only annotated, so that users need not."""
+    """Return whether code may give a value to an attribute that is only annotated, so that users need not."""
     for ancestor in cls.readable_lineage:
         if "__getattr__" in ancestor.scope.names or "metaclass" in ancestor.keywords:
             return True
-        for node in ast.walk(ancestor.node):
-            is_stored = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) and node.attr == name
-            if is_stored or last_part(dotted(node)) in ("setattr", "__dict__"):
-                return True
+        if not _stored_in(ancestor.node).isdisjoint((name, "*")):
+            return True
     return False
 
 
+@lru_cache(maxsize=64)
+def _stored_in(definition: ast.AST) -> set[str]:
+    """Return the attributes that the code assigns. `*` stands for any."""
+    names = set()
+    for node in ast.walk(definition):
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            names.add(node.attr)
+        elif last_part(dotted(node)) in ("setattr", "__dict__"):
+            names.add("*")
+    return names
+
+
+def is_changed_later(cls: Class, name: str) -> bool:
+    """Return whether a method other than the constructor assigns the attribute."""
+    return any(name in _stored_in(method.node) for key, method in _methods(cls).items() if key != "__init__")
+
+
+def is_for_settings(cls: Class) -> bool:
+    """Return whether the class is there to hold values: it has no public method, or its name says so."""
+    is_plain = all(name.startswith("_") or method.binding for name, method in _methods(cls).items())
+    return (is_plain and all(map(_is_transparent, cls.lineage))) or bool(NAMED_FOR_OPTIONS.search(cls.node.name))
+
+
+def constructor_of(cls: Class) -> Function | None:
+    """Return the `__init__` that the source gives the class."""
+    found = cls.find("__init__")
+    return found if isinstance(found, Function) and isinstance(found.node, FunctionNode) else None
+
+
+def set_on_instances(cls: Class) -> dict[str, ast.stmt]:
+    """Return the first statement of `__init__` that assigns each attribute."""
+    constructor = constructor_of(cls)
+    found: dict[str, ast.stmt] = {}
+    for statement in (
+        flatten(constructor.node.body) if constructor and isinstance(constructor.node, FunctionNode) else ()
+    ):
+        for target in (part for whole in targets_of(statement) for part in getattr(whole, "elts", [whole])):
+            if isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):
+                found.setdefault(target.attr, statement)
+    return found
+
+
 def own_bindings(cls: Class) -> dict[str, Binding]:
-    """The names that the body of the class itself binds."""
+    """Return the names that the body of the class itself binds."""
     return Bindings(cls.frame, cls.node.lineno).read(cls.node.body)
 
 
@@ -204,24 +405,41 @@ def _is_transparent(ancestor: Value) -> bool:
     return isinstance(ancestor, Class) or getattr(ancestor, "name", "") in _NEUTRAL_BASES
 
 
-def _method_names(cls: Class) -> list[str]:
-    scopes = [ancestor.scope.names for ancestor in cls.readable_lineage]
-    return [name for scope in scopes for name, value in scope.items() if isinstance(value, Function)]
+def _methods(cls: Class) -> dict[str, Function]:
+    scopes = [ancestor.scope.names for ancestor in reversed(cls.readable_lineage)]
+    return {name: value for scope in scopes for name, value in scope.items() if isinstance(value, Function)}
 
 
 def _warn_of_unread_bases(context: Context, cls: Class) -> None:
+    unreadable = context.machine.modules.unreadable
     for ancestor in cls.readable_lineage:
         for base, node in zip(ancestor.bases, ancestor.node.bases, strict=True):
             name = base.name if isinstance(base, External) else ""
             if isinstance(base, Class) or (name and context.is_understood(name)):
                 continue
-            reason = _why_unreadable(context, name)
+            reason = next((f" ({error})" for module, error in unreadable.items() if name.startswith(module)), "")
             message = f"the base class {name or ast.unparse(node)} cannot be read{reason}, so its options are missing"
             context.incomplete(ancestor.frame, node, message)
 
 
-def _why_unreadable(context: Context, name: str) -> str:
-    for module, error in context.machine.modules.unreadable.items():
-        if name.startswith(module):
-            return f" ({error})"
-    return ""
+def introduction(definition: Class | Function) -> Text:
+    """Return the docstring of a class or a function, without its list of fields."""
+    text = _docstring(definition)
+    return replace(text, text=split_docstring(text.text)[0])
+
+
+def documented_fields(cls: Class) -> dict[str, Text]:
+    """Return the fields that the docstrings of the class, its ancestors and their constructors describe."""
+    texts: dict[str, Text] = {}
+    for ancestor in reversed(cls.readable_lineage):
+        for docstring in map(_docstring, (ancestor, ancestor.scope.names.get("__init__"))):
+            for name, text in split_docstring(docstring.text)[1].items():
+                # These forms are not reST until napoleon has rewritten them.
+                texts[name] = replace(docstring, text=text, is_doc=False)
+    return texts
+
+
+def _docstring(definition: Value) -> Text:
+    if not isinstance(definition, Class | Function) or isinstance(definition.node, ast.Lambda):
+        return Text()
+    return docstring_text(definition.frame.source, docstring_node(definition.node.body[0]))

@@ -1,153 +1,265 @@
-"""The options of a module: its assignments, nested classes, re-exports, layers and registrations."""
+"""Collect the candidates of a module: its names, its classes, the objects that it fills and what it registers."""
 
 from __future__ import annotations
 
 import ast
+import heapq
 from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
 
-from sphinx_configdoc.interpreter import UNBOUND, Class, Instance, Module, Unknown, Value, written_name
-from sphinx_configdoc.source.syntax import flatten, last_part, names_bound
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Class,
+    Frame,
+    Instance,
+    Module,
+    Unknown,
+    Value,
+    evaluate,
+    variables_in,
+    written_name,
+)
+from sphinx_configdoc.source.comments.attach import SourceSpan
+from sphinx_configdoc.source.files import SourceFile
+from sphinx_configdoc.source.syntax import (
+    FunctionNode,
+    docstring_node,
+    dotted,
+    flatten,
+    last_part,
+    names_bound,
+    names_loaded,
+    targets_of,
+)
 
-from ..candidate import Candidate, not_computed
+from ..candidate import NOT_COMPUTED, Candidate, Trait, span_of
 from ..context import Context
-from .assignments import candidate_for, computed_candidates
-from .bags import bag_candidates
-from .bindings import Binding
-from .conventions import NAMED_FOR_OPTIONS, with_functions, without_records, without_scratch_names
-from .groups import Group, classes_in, group_candidates, group_in
-from .layers import ModuleBindings
-from .nested import Nesting, defined_candidates
-from .registrations import with_registered
+from ..declarations import defaults
+from ..declarations.option_objects import declaration_for
+from .bindings import Binding, ModuleBindings, Site
+from .classes import NAMED_FOR_OPTIONS, Body, Nesting, is_for_settings, set_on_instances
+from .declared import with_declared
+from .names import candidate_for, span_at, span_of_function, unwritten_candidates
+from .tables import is_mapping_name
+
+_NAMESPACES = ("SimpleNamespace", "Namespace")
 
 
 def module_candidates(context: Context, module: Module) -> list[Candidate]:
-    """Run the module, and find its options."""
+    """Run the module, and return its candidates."""
     context.machine.modules.run_whole(module)
     for library in context.libraries:
         library.after_run(module)
     registered = list(context.registry.declared)
+    frame = context.machine.modules.frame(module)
     bindings = ModuleBindings(context, module).options(module.name == context.settings.namespace)
-    candidates, instances = _bound_candidates(context, module, bindings)
-    candidates = without_records(context, module, candidates, set(instances))
-    candidates = without_scratch_names(candidates, bindings)
-    candidates = with_functions(context, module, candidates + _unwritten_candidates(context, module, bindings))
-    sharing = Counter((candidate.span.source, candidate.span.first, candidate.span.name) for candidate in candidates)
-    for candidate in candidates:
-        candidate.read_as = tuple(_names_read_as(module, candidate, instances))
-        is_inherited = sharing[candidate.span.source, candidate.span.first, candidate.span.name] > 1
-        if is_inherited and _is_in_defining_class(module, candidate):
-            candidate.setter = None  # it would change the option of each subclass too
-        elif candidate.kind == "attribute" or candidate.assignable:
-            candidate.setter = _setter(module, candidate)
-    return with_registered(context, candidates, registered)
-
-
-def _bound_candidates(
-    context: Context, module: Module, bindings: dict[str, Binding]
-) -> tuple[list[Candidate], dict[str, str]]:
-    """The candidates of the names that the module binds, and the name of the instance of each model that has one."""
-    values = {name: module.scope.names.get(name, UNBOUND) for name in bindings}
-    groups = {name: group_in(context, bindings[name], value) for name, value in values.items() if name[0] != "_"}
-    grouped = classes_in(groups.values())
+    held = {name: (binding, module.scope.names.get(name, UNBOUND)) for name, binding in bindings.items()}
+    instances = {value.of.node.name: name for name, (_, value) in held.items() if _is_model(context, module, value)}
+    body = Body(context, held, Nesting(), has_groups=True)
     candidates: list[Candidate] = []
-    instances: dict[str, str] = {}
-    for name, binding in bindings.items():
-        value = values[name]
+    for name, (binding, value) in held.items():
         if binding.definition:
-            candidates += defined_candidates(context, value, name, binding.chosen.span, Nesting(), grouped)
-            continue
-        for candidate in _assigned_candidates(context, name, binding, value, groups.get(name)):
-            if _only_stands_for_its_class(context, module, candidate):
-                instances[candidate.value.of.node.name] = name
-            else:
-                candidates.append(candidate)
-    return candidates, instances
+            fields = body.of_class(name)
+            candidates += fields if name in instances else _unless_record(context, value, fields)
+        elif _is_model(context, module, value):
+            context.set_aside.append(Candidate(name, binding.chosen.span, frame, value, trait=Trait.MACHINERY))
+        else:
+            candidates += _of_assignment(context, body, name, binding, value)
+    candidates += _unwritten(context, frame, bindings)
+    candidates = list(heapq.merge(candidates, _definitions(context, frame, bindings), key=lambda item: item.span.first))
+    sharing = Counter((item.span.source, item.span.first, item.span.name) for item in candidates)
+    return with_declared(context, [_as_reached(module, item, instances, sharing) for item in candidates], registered)
 
 
-def _assigned_candidates(
-    context: Context, name: str, binding: Binding, value: Value, group: Group | None
-) -> list[Candidate]:
+def _is_model(context: Context, module: Module, value: Value) -> bool:
+    """Return whether the value only stands for its class, as in `settings = Settings()`."""
+    if not isinstance(value, Instance) or value.keywords != {} or value.of.frame.module is not module:
+        return False
+    return context.reader_of(value.of).is_model and declaration_for(context, value) is None
+
+
+def _of_assignment(context: Context, body: Body, name: str, binding: Binding, value: Value) -> list[Candidate]:
     candidate = candidate_for(context, name, binding, value)
-    if candidate is None:
+    if candidate.trait is Trait.MACHINERY:
+        context.set_aside.append(candidate)
         return []
     if candidate.value is UNBOUND and _may_fill_in(candidate):
-        candidate.value = Unknown()
-        candidate.amendments += (not_computed,)
-    if group:
-        return group_candidates(context, group, candidate, Nesting())
-    return _bag_candidates(context, candidate, binding) or [candidate]
-
-
-def _bag_candidates(context: Context, holder: Candidate, binding: Binding) -> list[Candidate]:
-    """Under an upper-case name such an object is one option."""
-    if holder.declaration or len(binding.sites) > 1 or holder.name[0].isupper():
-        return []
-    if isinstance(holder.value, Instance) and context.reader_of(holder.value.of).is_managed:
-        return []
-    candidates = bag_candidates(context, holder.frame, holder.name, binding.chosen.value)
-    for candidate in candidates:
-        candidate.containers += (holder.span,)
-        candidate.kind = "field"
-        if not _is_root(holder, binding):
-            candidate.name = f"{holder.name}.{candidate.name}"
-    return candidates
-
-
-def _is_root(holder: Candidate, binding: Binding) -> bool:
-    """The name in `_C = CfgNode()` is no part of its options' names."""
-    maker = binding.chosen.value
-    if not holder.name.startswith("_") or not isinstance(maker, ast.Call):
-        return False
-    return bool(NAMED_FOR_OPTIONS.search(holder.name + last_part(written_name(holder.frame, maker.func)[0])))
+        candidate = replace(candidate, value=Unknown(), facts=NOT_COMPUTED)
+    if _is_working_name(candidate, binding):
+        candidate = replace(candidate, trait=Trait.AUXILIARY)
+    return body.of_group(name, candidate) or _of_filled_object(context, candidate, binding) or [candidate]
 
 
 def _may_fill_in(candidate: Candidate) -> bool:
-    """Whether code may give a value to a name that is only annotated, so that users need not."""
+    """Return whether code may give a value to a name that is only annotated, so that users need not."""
     if "__getattr__" in candidate.frame.scope.names:
         return True
     nodes = ast.walk(candidate.frame.source.tree)
     return any(isinstance(node, ast.Global) and candidate.name in node.names for node in nodes)
 
 
-def _unwritten_candidates(context: Context, module: Module, bindings: dict[str, Binding]) -> list[Candidate]:
-    """The names that `globals().update(...)` or a function's `global` has set."""
-    frame = context.machine.modules.frame(module)
-    known = {name: value for name, value in module.scope.names.items() if name not in bindings and name.isupper()}
-    if not known:
-        return []
-    written = {name for statement in flatten(frame.source.tree.body) for name in names_bound(statement)}
+def _is_working_name(candidate: Candidate, binding: Binding) -> bool:
+    """Return whether only branches assign a lower-case name, on the way to upper-case ones."""
+    if binding.annotation or not candidate.name.islower() or any(site.always for site in binding.sites):
+        return False
+    for statement in candidate.frame.source.tree.body:
+        if (statement.end_lineno or 0) >= candidate.span.first and candidate.name in names_loaded([statement]):
+            targets = [
+                part for inner in flatten([statement]) for target in targets_of(inner) for part in ast.walk(target)
+            ]
+            if any(isinstance(part, ast.Name) and part.id.isupper() for part in targets):
+                return True
+    return False
+
+
+def _unless_record(context: Context, cls: Value, fields: list[Candidate]) -> list[Candidate]:
+    """Return the fields, marked if their class cannot be made without arguments and so only carries data around."""
+    if not isinstance(cls, Class) or not context.reader_of(cls).is_model or NAMED_FOR_OPTIONS.search(cls.node.name):
+        return fields
+    held = [context.machine.attempt(defaults.value_of, field) for field in fields if not field.trait]
+    if all(value is not UNBOUND for value in held) or any(map(variables_in, held)):
+        return fields
+    return [replace(field, trait=field.trait or Trait.RECORD) for field in fields]
+
+
+def _unwritten(context: Context, frame: Frame, bindings: Mapping[str, Binding]) -> list[Candidate]:
+    """Return the upper-case names that `globals().update(...)` or a function's `global` has set."""
+    known = {name: value for name, value in frame.scope.names.items() if name not in bindings and name.isupper()}
+    written = (
+        {name for statement in flatten(frame.source.tree.body) for name in names_bound(statement)} if known else ()
+    )
     if "*" in written:
         return []
-    unwritten = {name: value for name, value in known.items() if name not in written}
-    return computed_candidates(context, frame, unwritten, 1, "attribute")
+    return unwritten_candidates(context, frame, {name: known[name] for name in known if name not in written}, 1)
 
 
-def _is_in_defining_class(module: Module, candidate: Candidate) -> bool:
-    holder = module.scope.names.get(candidate.name.partition(".")[0])
-    return (
-        isinstance(holder, Class) and last_part(candidate.name) in holder.scope.names and candidate.kind == "attribute"
-    )
+def _definitions(context: Context, frame: Frame, bindings: Mapping[str, Binding]) -> Iterator[Candidate]:
+    """Yield each upper-case function, whose default is that function. Other functions and imports are machinery."""
+    for node in flatten(frame.source.tree.body):
+        names = names_bound(node) if isinstance(node, FunctionNode | ast.Import | ast.ImportFrom) else ()
+        for name in (name for name in names if name not in bindings and name != "*"):
+            if isinstance(node, FunctionNode) and name.isupper():
+                span = span_of_function(frame, node)
+                yield Candidate(name, span, frame, Unknown(), trait=Trait.AUXILIARY, facts=NOT_COMPUTED)
+            else:
+                context.set_aside.append(
+                    Candidate(
+                        name,
+                        span_at(frame, name, node.lineno),
+                        frame,
+                        frame.scope.names.get(name, Unknown()),
+                        trait=Trait.MACHINERY,
+                    )
+                )
 
 
-def _only_stands_for_its_class(context: Context, module: Module, candidate: Candidate) -> bool:
-    """`settings = Settings()` is no option. The fields of `Settings` are."""
-    value = candidate.value
-    if not isinstance(value, Instance) or candidate.declaration or value.keywords != {}:
+def _as_reached(
+    module: Module, item: Candidate, instances: Mapping[str, str], sharing: Counter[tuple[SourceFile, int, str]]
+) -> Candidate:
+    """Return the candidate with the names through which code reads it, and the line that sets it."""
+    head, _, rest = item.name.partition(".")
+    read_as = [
+        f"{module.name}.{item.name}",
+        *([f"{module.name}.{instances[head]}.{rest}"] if head in instances else ()),
+    ]
+    holder = module.scope.names.get(head)
+    is_inherited = sharing[item.span.source, item.span.first, item.span.name] > 1
+    setter = item.setter
+    if (
+        is_inherited
+        and item.kind == "attribute"
+        and isinstance(holder, Class)
+        and last_part(item.name) in holder.scope.names
+    ):
+        setter = None  # it would change the option of each subclass too
+    elif item.kind == "attribute" or item.assignable:
+        # A framework reads the user's own module of the same names.
+        is_overridden = "settings" in module.name and item.name.isupper() and not rest
+        setter = f"{item.name if is_overridden else read_as[0]} = {{value}}"
+    return replace(item, read_as=tuple(read_as), setter=setter)
+
+
+# --- An object that the module fills line by line: `cfg = Node()`, then `cfg.model.depth = 50` ---
+
+
+def _of_filled_object(context: Context, holder: Candidate, binding: Binding) -> list[Candidate]:
+    """Return the attributes of an object that is there to hold them. Under an upper-case name it is one option."""
+    maker = binding.chosen.value
+    if holder.declaration or len(binding.sites) > 1 or holder.name[0].isupper() or not isinstance(maker, ast.Call):
+        return []
+    class_name = last_part(written_name(holder.frame, maker.func)[0])
+    is_named = bool(NAMED_FOR_OPTIONS.search(holder.name + class_name))
+    is_holder = is_named or class_name in _NAMESPACES or is_mapping_name(class_name)
+    if isinstance(holder.value, Instance):
+        is_holder = _is_empty_class(context, holder.value.of, is_holder)
+    prefix = "" if is_named and holder.name.startswith("_") else f"{holder.name}."  # as for `_C = CfgNode()`
+    return [
+        replace(item, name=prefix + item.name, containers=(holder.span,), kind="field")
+        for item in (attributes_set(context, holder.frame, holder.name, maker) if is_holder else ())
+    ]
+
+
+def _is_empty_class(context: Context, cls: Class, is_named: bool) -> bool:
+    """Return whether a class brings no options of its own, and is there to hold some."""
+    reader = context.reader_of(cls)
+    if reader.is_managed or any(not name.startswith("_") for name in set_on_instances(cls)):
         return False
-    return value.of.frame.module is module and context.reader_of(value.of).is_model
+    return is_named or is_for_settings(cls) or "builtins.dict" in cls.external_bases
 
 
-def _names_read_as(module: Module, candidate: Candidate, instances: dict[str, str]) -> list[str]:
-    names = [f"{module.name}.{candidate.name}"]
-    head, _, rest = candidate.name.partition(".")
-    if head in instances:
-        names.append(f"{module.name}.{instances[head]}.{rest}")
-    return names
+def attributes_set(context: Context, frame: Frame, name: str, maker: ast.Call) -> list[Candidate]:
+    """Return the attributes that the module gives the object which `maker` made under the name."""
+    if maker.args or (maker.keywords and last_part(dotted(maker.func)) not in _NAMESPACES):
+        return []
+    bindings: dict[str, Binding] = {}
+    for path, site in _sites_of_attributes(frame, name, maker):
+        bindings.setdefault(path, Binding()).sites.append(site)
+    branches = {path.rpartition(".")[0] for path in bindings}
+    return [
+        replace(
+            candidate_for(context, path, binding, _attribute_value(frame, name, path, binding)),
+            group=path.rpartition(".")[0] or None,
+            setter=f"{frame.module.name}.{name}.{path} = {{value}}",
+        )
+        for path, binding in bindings.items()
+        if path not in branches
+    ]
 
 
-def _setter(module: Module, candidate: Candidate) -> str:
-    # A framework reads the user's own module of the same names.
-    is_overridden = "settings" in module.name and candidate.name.isupper() and "." not in candidate.name
-    if is_overridden:
-        return f"{candidate.name} = {{value}}"
-    return f"{module.name}.{candidate.name} = {{value}}"
+def _sites_of_attributes(frame: Frame, name: str, maker: ast.Call) -> Iterator[tuple[str, Site]]:
+    for keyword in maker.keywords:
+        if keyword.arg:
+            span = span_of(frame, keyword.arg, keyword, keyword.value, maker.lineno)
+            yield keyword.arg, Site(frame, span, keyword.value, always=True)
+    body = frame.source.tree.body
+    ordered = list(flatten(body)) if f"{name}." in frame.source.text else []
+    for statement, following in zip(ordered, [*ordered[1:], None], strict=False):
+        for target in targets_of(statement):
+            head, _, path = (dotted(target) or "").partition(".")
+            if head == name and path:
+                node = None if isinstance(statement, ast.AugAssign) else getattr(statement, "value", None)
+                lines = statement.lineno, statement.end_lineno or 0
+                span = SourceSpan(frame.source, last_part(path), *lines, node, docstring_node(following))
+                yield path, Site(frame, span, node, statement in body)
+
+
+def _attribute_value(frame: Frame, name: str, path: str, binding: Binding) -> Value:
+    """Return what the run left there. Of an unknown object, only a constant that is written once is known."""
+    value = frame.scope.names.get(name, UNBOUND)
+    if isinstance(value, Instance):
+        for part in path.split("."):
+            value = value.scope.names.get(part, Unknown()) if isinstance(value, Instance) else Unknown()
+        return value
+    site, *others = binding.sites
+    own_mentions = 0 if site.span.floor else 1  # a keyword of the constructor is no mention
+    is_changed = _mentions(frame.source.tree)[f"{name}.{path}"] > own_mentions
+    if others or is_changed or not site.always or site.value is None or names_loaded([site.value]):
+        return Unknown()
+    return frame.machine.attempt(evaluate, frame, site.value)
+
+
+@lru_cache(maxsize=1)
+def _mentions(tree: ast.Module) -> Counter[str | None]:
+    return Counter(dotted(node) for node in ast.walk(tree) if isinstance(node, ast.Attribute))

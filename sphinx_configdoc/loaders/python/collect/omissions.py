@@ -1,4 +1,4 @@
-"""Warn of options that the target has, but that are not in its list."""
+"""Warn of options that a target has, but that no candidate stands for."""
 
 from __future__ import annotations
 
@@ -10,22 +10,21 @@ from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, last_p
 
 from ..candidate import Candidate
 from ..context import Context
-from ..declarations.declaration import Declaration
-from .trees import declarations_within
-
-#: An ordinary class may well have a setter or two beside its options.
-_FEWEST_SETTERS = 3
+from .classes import NAMED_FOR_OPTIONS
+from .tables import declarations_in
 
 
-def warn_of_held_options(context: Context, candidates: list[Candidate], possible: list[Candidate]) -> None:
-    """Name each of the possible that is a whole table of options."""
+def warn_of_held_options(context: Context, candidates: list[Candidate]) -> None:
+    """Name each candidate that is a whole table of options."""
     listed = {candidate.declaration.arguments for candidate in candidates if candidate.declaration}
-    for candidate in possible:
-        held: list[Declaration] = [] if candidate.declaration else list(declarations_within(context, candidate))
-        missing = [declaration for declaration in held if declaration.arguments not in listed]
-        if len(missing) > 1 and not candidate.name.startswith("_"):
+    for candidate in candidates:
+        if candidate.declaration or candidate.name.startswith("_"):
+            continue
+        held = declarations_in(context, candidate.frame, candidate.value)
+        if count := len([declaration for declaration in held if declaration.arguments not in listed]):
             target = f"{context.target.name}{'.' if context.target.inner else ':'}{candidate.name}"
-            message = f"{candidate.name} holds {len(missing)} options that are not listed; document {target} for those"
+            what = f"{count} options that are" if count > 1 else "an option that is"
+            message = f"{candidate.name} holds {what} not listed; document {target} for those"
             context.incomplete(candidate.frame, ast.Pass(lineno=candidate.span.first), message)
 
 
@@ -43,15 +42,18 @@ def warn_of_additions(context: Context, cls: Class, candidates: list[Candidate])
 
 
 def warn_of_setters(context: Context, cls: Class, candidates: list[Candidate]) -> None:
-    """Say so if most of a class's options seem to exist only as methods such as `set_width`."""
-    listed = {candidate.name.lower() for candidate in candidates}
-    methods = [statement for statement in cls.node.body if isinstance(statement, FunctionNode)]
-    setters = [method for method in methods if method.name.startswith("set_")]
-    missing = [method for method in setters if method.name.removeprefix("set_").lower() not in listed]
-    if len(missing) >= _FEWEST_SETTERS and len(missing) > len(candidates):
+    """Warn of a method such as `set_width` that only stores its argument, or whose class is named for options."""
+    public = {item.name.lower() for item in candidates if not item.is_private}
+    missing = []
+    for method in cls.node.body:
+        if isinstance(method, FunctionNode) and method.name.startswith("set_") and len(method.args.args) == 2:
+            only_stores = not any(isinstance(node, ast.Call) for node in ast.walk(method))
+            is_for_options = only_stores or not public or NAMED_FOR_OPTIONS.search(cls.node.name)
+            if is_for_options and method.name.removeprefix("set_").lower() not in public:
+                missing.append(method)
+    if missing:
         message = (
-            f"{len(missing)} methods such as {missing[0].name} seem to set options that are not listed; "
-            "a dump file can list them"
+            f"methods such as {missing[0].name} seem to set options that are not listed; a dump file can list them"
         )
         context.incomplete(cls.frame, missing[0], message)
 
@@ -63,7 +65,7 @@ def _attributes_set(statement: ast.stmt, cls: Class) -> Iterator[str]:
 
 
 def _calls_to_extend(statement: ast.stmt, cls: Class) -> bool:
-    """`setattr(Main, ...)`, or `Main.include(...)` with a class or by a method that does so."""
+    """Return whether it is `setattr(Main, ...)`, or `Main.include(...)` with a class or by a method that does so."""
     if not isinstance(statement, ast.Expr) or not isinstance(call := statement.value, ast.Call):
         return False
     callee = dotted(call.func) or ""

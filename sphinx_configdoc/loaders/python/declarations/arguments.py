@@ -49,6 +49,13 @@ class Arguments:
         """A copy in which the later arguments win."""
         return Arguments(self.facts | later.facts, self.others | later.others, self.snapshots | later.snapshots)
 
+    def add(self, keyword: str, argument: Argument) -> None:
+        """Add an argument under the fact that its keyword usually carries, or else under the keyword."""
+        if fact := facts.BY_PARAMETER.get(keyword):
+            self.facts[fact] = _listed(argument)
+        else:
+            self.others[keyword] = _listed(argument)
+
     def as_given(self, argument: Argument) -> Value:
         """The argument's value as it was when the call was made."""
         snapshot = self.snapshots.get(id(argument.value))
@@ -137,10 +144,7 @@ def sort_arguments(call: Call, positions: Mapping[Fact, Position], signature: Si
     arguments = Arguments()
     named = signature.given if signature else call.kwargs
     for name, argument in named.items():
-        if fact := facts.BY_PARAMETER.get(name):
-            arguments.facts[fact] = _listed(argument)
-        else:
-            arguments.others[name] = _listed(argument)
+        arguments.add(name, argument)
     for fact, position in positions.items():
         if found := argument_at(call, position, signature):
             arguments.facts[fact] = _listed(found)

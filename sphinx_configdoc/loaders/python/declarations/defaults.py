@@ -64,12 +64,6 @@ def _evaluated(candidate: Candidate) -> Candidate:
     return replace(candidate, value=value, declaration=declaration, is_evaluated=True)
 
 
-def final_value(candidate: Candidate) -> Value:
-    """The candidate's value, with whatever its class makes of it."""
-    value = value_of(candidate)
-    return candidate.with_variables(value) if candidate.with_variables else value
-
-
 def _is_settled(frame: Frame, value: Value) -> bool:
     return not isinstance(frame.machine.settle(value), Unknown)
 

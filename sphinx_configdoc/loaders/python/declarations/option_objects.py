@@ -4,7 +4,18 @@ from __future__ import annotations
 
 import ast
 
-from sphinx_configdoc.interpreter import UNBOUND, Class, Failure, Instance, Unknown, Value, leaves, variables_in
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Class,
+    Failure,
+    Function,
+    Instance,
+    Unknown,
+    Value,
+    leaves,
+    parameters_of,
+    variables_in,
+)
 
 from ..candidate import is_statement
 from ..context import Context
@@ -60,13 +71,13 @@ def is_credible(context: Context, declaration: Declaration) -> bool:
         return True
     if is_statement(declaration.call.frame, declaration.call.node) or _is_descriptor(instance.of):
         return True
-    return _has_defaulted_kin(context, instance) or defaults.from_getter(declaration) is not UNBOUND
+    return _holds_one_value(context, instance) or defaults.from_getter(declaration) is not UNBOUND
 
 
 def _acts_as_option(context: Context, instance: Instance, declaration: Declaration) -> bool:
     is_descriptor = _is_descriptor(instance.of)
     has_default = defaults.stored_default(instance) is not UNBOUND
-    if has_default and (is_descriptor or is_option_class(instance.of) or _has_defaulted_kin(context, instance)):
+    if has_default and (is_descriptor or is_option_class(instance.of) or _holds_one_value(context, instance)):
         return True
     if not is_descriptor and not has_default and not defaults.first_capitals(declaration):
         return False
@@ -80,10 +91,13 @@ def _is_descriptor(cls: Class) -> bool:
     return any(cls.find(name) is not UNBOUND for name in ("__get__", "__set_name__"))
 
 
-def _has_defaulted_kin(context: Context, instance: Instance) -> bool:
-    """Whether there are several such objects, and one was given a default."""
-    family = context.registry.family_of(instance)
-    return len(family) > 1 and any(_was_given_default(context, member) for member in family)
+def _holds_one_value(context: Context, instance: Instance) -> bool:
+    """Return whether the object holds one value, unlike a cache, and it or one of its kind was given a default."""
+    getter = instance.of.find("get")
+    takes_key = isinstance(getter, Function) and len(parameters_of(getter)) > len(getter.defaults) + 1
+    if takes_key or instance.of.find("__getitem__") is not UNBOUND:
+        return False
+    return any(_was_given_default(context, member) for member in context.registry.family_of(instance))
 
 
 def _was_given_default(context: Context, instance: Instance) -> bool:

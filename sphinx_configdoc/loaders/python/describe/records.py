@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -35,19 +35,14 @@ _SCALAR_TYPES = ("str", "int", "float", "bool")
 _CONTAINER_TYPES = ("list", "tuple", "dict", "set")
 
 
-def records_for(context: Context, candidates: Sequence[Candidate]) -> list[Record]:
-    """One record for each candidate."""
-    remarks = read_remarks(candidates, context.machine.problems)
-    return [
-        Record(
-            entry=_entry(context, candidate),
-            remarks=tuple(remarks[span] for span in (candidate.span, *candidate.other_spans)),
-            enclosing=tuple(remarks[span] for span in candidate.containers),
-            documented=candidate.documented,
-            doubtful=candidate.doubtful,
-        )
-        for candidate in candidates
-    ]
+def record_of(context: Context, candidate: Candidate, remarks: Mapping[SourceSpan, Remark]) -> Record:
+    """Return all that the code and the comments say of a candidate."""
+    return Record(
+        entry=_entry(context, candidate),
+        remarks=tuple(remarks[span] for span in (candidate.span, *candidate.other_spans)),
+        enclosing=tuple(remarks[span] for span in candidate.containers),
+        documented=candidate.documented,
+    )
 
 
 def _entry(context: Context, candidate: Candidate) -> Entry:
@@ -63,8 +58,6 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
         entry = candidate.declaration.factory.amend(candidate.declaration, entry)
     entry = with_deprecation(annotation.deprecation, entry)
     entry = with_meanings(annotation.members, with_facts(entry, **candidate.facts))
-    for amend in candidate.amendments:
-        entry = amend(entry)
     if _would_mislead(entry.option):
         return replace(entry, computed=True)
     return entry
@@ -207,7 +200,7 @@ def read_remarks(candidates: Sequence[Candidate], problems: list[Problem]) -> di
     """The remark at every span of every candidate. Each file is read once, as headings reach across options."""
     by_source: dict[SourceFile, dict[SourceSpan, None]] = {}
     for candidate in candidates:
-        for span in (candidate.span, *candidate.other_spans, *candidate.containers):
+        for span in candidate.spans:
             by_source.setdefault(span.source, {})[span] = None
     remarks = {}
     for source, spans in by_source.items():

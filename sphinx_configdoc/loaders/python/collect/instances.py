@@ -1,0 +1,378 @@
+"""Collect the options of an object: the attributes of its class, its properties, and what its constructor sets."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TypeGuard
+
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Bound,
+    Class,
+    Failure,
+    Function,
+    Instance,
+    Unknown,
+    Value,
+    call_value,
+    evaluate,
+    is_sentinel,
+    leaves,
+    literal,
+    parameters_of,
+    variables_in,
+)
+from sphinx_configdoc.model import limits
+from sphinx_configdoc.source.comments.attach import SourceSpan
+from sphinx_configdoc.source.syntax import (
+    FunctionNode,
+    default_nodes,
+    dotted,
+    last_part,
+    names_bound,
+    names_loaded,
+    string_of,
+)
+
+from ..candidate import NOT_COMPUTED, Candidate, Origin, Trait, span_of
+from ..context import Context
+from .classes import (
+    Nesting,
+    as_set_on,
+    constructor_of,
+    documented_fields,
+    is_changed_later,
+    is_for_settings,
+    set_on_instances,
+)
+from .functions import stored_by
+from .names import span_at, span_of_function
+from .omissions import warn_of_additions, warn_of_setters
+
+_GETTERS = ("property", "cached_property")
+_EMPTY = ("None", "[]", "{}", "set()")
+
+
+def instance_candidates(context: Context, cls: Class) -> list[Candidate]:
+    """Return the candidates of a class that is the target, or whose instance a target holds."""
+    reader = context.reader_of(cls)
+    if reader.is_model:
+        _module_instances(context, cls)
+    attributes = reader.candidates(Nesting(setter=f"{cls.node.name}({{value}})"))
+    attributes = [_as_reached(cls, candidate) for candidate in attributes]
+    if reader.is_managed:
+        return attributes
+    candidates = _with_constructor(context, cls, [*attributes, *_properties(context, cls, attributes)])
+    documented = documented_fields(cls)
+    warn_of_additions(context, cls, candidates)
+    warn_of_setters(context, cls, candidates)
+    return [replace(item, documented=item.documented or documented.get(item.name)) for item in candidates]
+
+
+def _as_reached(cls: Class, candidate: Candidate) -> Candidate:
+    """Return the candidate with the names through which code reads it, and the line that sets it on the class."""
+    module = cls.frame.module
+    instances = [name for name, value in module.scope.names.items() if isinstance(value, Instance) and value.of is cls]
+    owners = [cls.name, *(f"{module.name}.{name}" for name in instances)]
+    candidate = replace(candidate, read_as=tuple(f"{owner}.{candidate.name}" for owner in owners))
+    if candidate.kind != "attribute" or candidate.declaration or "[]" in candidate.name or cls.is_enum:
+        return candidate
+    return replace(candidate, setter=f"{cls.name}.{candidate.name} = {{value}}")
+
+
+def with_inner_objects(
+    context: Context, candidates: list[Candidate], enclosing: tuple[Class, ...] = ()
+) -> list[Candidate]:
+    """Return the candidates, with each object such as `self.cache = CacheConfig()` replaced by its own."""
+    result: list[Candidate] = []
+    opened: set[str] = set()
+    has_parameters = any(candidate.origin is Origin.PARAMETER for candidate in candidates)
+    for candidate in candidates:
+        is_group = (candidate.stored or not has_parameters) and _holds_options(context, candidate, enclosing)
+        fields = _fields_of(context, candidate, enclosing) if is_group else []
+        if any("._" not in field.name for field in fields):
+            result += fields
+            opened.update(field.name for field in fields)
+        elif candidate.name not in opened:  # as `self.cache.size = 6` is
+            result.append(candidate)
+    return result
+
+
+def _holds_options(context: Context, holder: Candidate, enclosing: tuple[Class, ...]) -> bool:
+    """Return whether an object is a group. Under an upper-case name it is the value of one option."""
+    value = holder.value
+    if not isinstance(value, Instance) or value.keywords != {} or value.of in enclosing:
+        return False
+    if holder.declaration or holder.trait or holder.name.isupper() or len(enclosing) > limits.CLASS_NESTING:
+        return False
+    return value.of.name.partition(".")[0] == context.package and is_for_settings(value.of)
+
+
+def _fields_of(context: Context, holder: Candidate, enclosing: tuple[Class, ...]) -> list[Candidate]:
+    instance = holder.value
+    fields = []
+    for item in instance_candidates(context, instance.of):
+        item = as_set_on(instance, item, item.name)
+        own = instance.scope.names.get(item.name)
+        is_object = isinstance(own, Instance) and isinstance(item.value, Instance)  # later code may have changed it
+        fields.append(replace(item, value=own) if is_object else item)
+    return [_inside(holder, item) for item in with_inner_objects(context, fields, (*enclosing, instance.of))]
+
+
+def _inside(holder: Candidate, item: Candidate) -> Candidate:
+    name = f"{holder.name}.{item.name}"
+    containers = (*item.containers, holder.span)
+    return replace(item, name=name, group=name.rpartition(".")[0], containers=containers, setter=None)
+
+
+# --- The constructor ---
+
+
+def _with_constructor(context: Context, cls: Class, members: list[Candidate]) -> list[Candidate]:
+    """Return one candidate for each name: of the class body, else of the parameters, else of what is assigned."""
+    constructor = constructor_of(cls)
+    by_name = {member.name: member for member in members}
+    if constructor is None:
+        return list(by_name.values())
+    problems = context.machine.problems
+    before = len(problems)
+    assigned = [_judged(cls, item, by_name) for item in stored_by(context, constructor, cls)]
+    parameters = _parameters(context, cls, constructor)
+    if (parameters or by_name) and not any(item.is_declared for item in assigned):
+        del problems[before:]  # they are about code that declares nothing
+    public = [member for member in members if not member.is_private]
+    if (parameters or assigned) and all(map(_is_constant_table, public)):
+        by_name |= {table.name: replace(table, trait=Trait.AUXILIARY) for table in public}
+    for item in (*parameters, *assigned, *_set_by_loop(context, cls, constructor, assigned)):
+        earlier = by_name.pop(item.name) if _gives_way(by_name.get(item.name), item) else by_name.get(item.name)
+        by_name[item.name] = _joined(earlier, item) if earlier else item
+    return list(by_name.values())
+
+
+def _is_constant_table(member: Candidate) -> bool:
+    return member.name.isupper() and isinstance(member.value, list | tuple | set | frozenset | dict)
+
+
+def _gives_way(earlier: Candidate | None, later: Candidate) -> bool:
+    """Return whether the earlier one only annotates the later, or is a property for it."""
+    if earlier is None or earlier.origin < Origin.PROPERTY:
+        return False
+    return later.origin is Origin.PARAMETER or earlier.origin is later.origin is Origin.INSTANCE_ATTRIBUTE
+
+
+def _joined(earlier: Candidate, later: Candidate) -> Candidate:
+    """Return the one candidate of a name. Where `__init__` assigns an attribute, that value holds."""
+    if _gives_way(earlier, later):
+        spans = (
+            (*later.other_spans, earlier.span, *earlier.other_spans)
+            if earlier.kind == "attribute"
+            else later.other_spans
+        )
+        return replace(later, annotation=later.annotation or earlier.annotation, other_spans=spans)
+    if later.kind != "named" or earlier.kind != "attribute" or earlier.declaration or later.value is earlier.value:
+        return earlier
+    if re.search(rf"\.{re.escape(earlier.name)}\b", later.expression or "") and isinstance(later.value, Unknown):
+        return earlier  # the class's value is its fallback
+    if later.is_override or (later.expression or "").isidentifier():  # a working name would tell a reader nothing
+        setter = earlier.setter if later.is_override else None
+        return replace(earlier, value=later.value, conditional=True, setter=setter)
+    return replace(earlier, value=later.value, expression=later.expression, setter=None)
+
+
+def _judged(cls: Class, item: Candidate, members: Mapping[str, Candidate]) -> Candidate:
+    """Return an assigned attribute as a setting if it is plain data that no other code of the class changes."""
+    if item.trait or item.origin is not Origin.INSTANCE_ATTRIBUTE:
+        return item
+    if item.expression in _EMPTY:
+        return replace(item, trait=Trait.AUXILIARY) if _is_filled(cls, item.name) else item
+    value = item.frame.machine.settle(item.value)
+    is_data = literal(value) is not None or (isinstance(value, Instance) and is_for_settings(value.of))
+    if not is_data or is_changed_later(cls, item.name) or names_loaded([item.span.value]) & _parameter_names(cls):
+        return item
+    is_unlike_others = item.name.islower() and any(name.isupper() for name in members if name[0] != "_")
+    return replace(item, is_state=False, stored=item.name in members or (is_for_settings(cls) and not is_unlike_others))
+
+
+def _is_filled(cls: Class, name: str) -> bool:
+    """Return whether the constructor stores items into the attribute, as in `self.seen[key] = 1`."""
+    constructor = constructor_of(cls)
+    subscripts = [node for node in ast.walk(constructor.node) if isinstance(node, ast.Subscript)] if constructor else []
+    return any(isinstance(node.ctx, ast.Store) and getattr(node.value, "attr", "") == name for node in subscripts)
+
+
+def _parameter_names(cls: Class) -> set[str]:
+    constructor = constructor_of(cls)
+    return {part.arg for part in ast.walk(constructor.node.args) if isinstance(part, ast.arg)} if constructor else set()
+
+
+def _set_by_loop(context: Context, cls: Class, constructor: Function, assigned: list[Candidate]) -> list[Candidate]:
+    """Return the fields that the docstring describes, if a loop calls `setattr` with names that are not known."""
+    given = _parameter_names(cls) - {"self"}
+    loops = [node for node in ast.walk(constructor.node) if isinstance(node, ast.For)]
+    loops = [loop for loop in loops if "setattr" in names_loaded(loop.body) and not given & names_loaded([loop.iter])]
+    if not loops or any(item.span.value is None for item in assigned):
+        return []
+    frame = constructor.frame
+    message = "this loop sets attributes that may be missing or lack defaults; document the table that it reads"
+    context.incomplete(frame, loops[0], message)
+    return [
+        Candidate(
+            name,
+            span_at(frame, name, loops[0].lineno),
+            frame,
+            Unknown(),
+            origin=Origin.PARAMETER,
+            kind="field",
+            facts=NOT_COMPUTED,
+        )
+        for name in documented_fields(cls)
+        if name.isidentifier() and all(name != item.name for item in assigned)
+    ]
+
+
+def _parameters(context: Context, cls: Class, constructor: Function) -> list[Candidate]:
+    """Return the parameters, if one of them has a default."""
+    frame, floor = constructor.frame, constructor.node.lineno
+    nodes = default_nodes(constructor.node)
+    stored = set_on_instances(cls)
+    candidates = []
+    for parameter in parameters_of(constructor)[1:] if nodes else ():
+        name, default = parameter.arg, nodes.get(parameter.arg)
+        last = default or parameter.annotation or ast.copy_location(ast.Name(name, ast.Load()), parameter)
+        value = constructor.defaults.get(name, UNBOUND)
+        statements = [stored[name]] if name in stored else []
+        candidate = Candidate(
+            name,
+            span_of(frame, name, parameter, last, floor),
+            frame,
+            Unknown() if is_sentinel(context.machine.resolved(value)) else value,
+            frame.source.segment(default) if default else None,
+            origin=Origin.PARAMETER,
+            stored=bool(default and statements),
+            other_spans=tuple(
+                SourceSpan(frame.source, name, item.lineno, item.end_lineno or 0, floor=floor) for item in statements
+            ),
+            annotation=(frame, parameter.annotation) if parameter.annotation else None,
+            kind="field",
+            setter=_call_with(cls, constructor, name),
+        )
+        candidates.append(context.counted(candidate))
+    return candidates
+
+
+def _call_with(cls: Class, constructor: Function, name: str) -> str | None:
+    """Return a call with the one keyword, and a placeholder for each argument that is required."""
+    by_position = [parameter.arg for parameter in constructor.node.args.posonlyargs]
+    names = [parameter.arg for parameter in parameters_of(constructor)[1:]]
+    if name in by_position:
+        return None
+    required = [other for other in names if other != name and other not in constructor.defaults]
+    arguments = [f"<{other}>" if other in by_position else f"{other}=<{other}>" for other in required]
+    arguments.append(f"{name}={{value}}")
+    return f"{cls.node.name}({', '.join(arguments)})"
+
+
+# --- Properties ---
+
+
+def _properties(context: Context, cls: Class, attributes: list[Candidate]) -> list[Candidate]:
+    """Return the properties. One that is upper-case, or has a default or a variable, counts as an attribute."""
+    getters = _getters(cls)
+    instance = context.machine.attempt(_instance_of, context, cls) if getters else None
+    by_name = {candidate.name: candidate for candidate in attributes}
+    candidates: list[Candidate] = []
+    for name, (owner, node) in getters.items():
+        mentioned = {getattr(part, "attr", None) for part in ast.walk(node)} | _keys_used(node)
+        private = by_name.get(f"_{name}") if f"_{name}" in mentioned else None
+        # A private None is more often an empty cache than a default.
+        is_setting = name.isupper() or bool(private and private.value is not None and private.expression)
+        has_setter = _has_setter(cls, name)
+        is_asked = is_setting or has_setter or bool(_keys_used(node))
+        value = _value_of_getter(instance, owner, node) if is_asked else Unknown()
+        is_setting = is_setting or bool(variables_in(value))
+        candidate = Candidate(
+            name,
+            span_of_function(owner.frame, node, owner.node.lineno),
+            owner.frame,
+            value,
+            origin=Origin.ATTRIBUTE if is_setting else Origin.PROPERTY,
+            trait=None if is_setting or has_setter else Trait.MACHINERY,
+            stored=not mentioned.isdisjoint((name, f"_{name}")),
+            other_spans=(private.span,) if private else (),
+            annotation=(owner.frame, node.returns) if node.returns else None,
+            kind="field",
+        )
+        (context.set_aside if candidate.trait else candidates).append(context.counted(candidate))
+    return candidates
+
+
+def _getters(cls: Class) -> dict[str, tuple[Class, FunctionNode]]:
+    getters: dict[str, tuple[Class, FunctionNode]] = {}
+    for ancestor in reversed(cls.readable_lineage):
+        for node in ancestor.node.body:
+            if isinstance(node, FunctionNode) and any(last_part(name) in _GETTERS for name in _decorators(node)):
+                getters[node.name] = ancestor, node
+            elif isinstance(node, ast.Assign):  # a subclass puts a value in its place
+                getters = {name: getter for name, getter in getters.items() if name not in names_bound(node)}
+    return getters
+
+
+def _has_setter(cls: Class, name: str) -> bool:
+    statements = (statement for ancestor in cls.readable_lineage for statement in ancestor.node.body)
+    return any(f"{name}.setter" in _decorators(statement) for statement in statements)
+
+
+def _decorators(statement: ast.stmt) -> list[str | None]:
+    return list(map(dotted, getattr(statement, "decorator_list", ())))
+
+
+def _keys_used(getter: FunctionNode) -> set[str | None]:
+    """Return the texts that a getter hands to a call or a subscript. One that has none is derived from options."""
+    keys: list[ast.AST | None] = []
+    for part in ast.walk(getter):
+        keys += part.args if isinstance(part, ast.Call) else [getattr(part, "slice", None)]
+    return set(map(string_of, keys)) - {None}
+
+
+def _value_of_getter(instance: Value, owner: Class, node: FunctionNode) -> Value:
+    if not isinstance(instance, Instance):
+        return Unknown()
+    machine = owner.frame.machine
+    getter = Bound(instance, Function(f"{owner.name}.{node.name}", node, owner.frame, {}, owner=owner))
+    with machine.trial():
+        return machine.attempt(lambda: machine.freeze(call_value(instance.of.frame, getter)))
+
+
+def _instance_of(context: Context, cls: Class) -> Value:
+    """Return a new instance. If that takes arguments, return the one that the module, or a function in it, makes."""
+    constructor = constructor_of(cls)
+    if constructor is None or len(parameters_of(constructor)) <= len(constructor.defaults) + 1:
+        return _only_case(call_value(cls.frame, cls))
+    if len(made := _module_instances(context, cls)) == 1:
+        return made[0]
+    calls = [node for node in ast.walk(cls.frame.source.tree) if _is_call_of(node, cls)]
+    if len(calls) != 1 or calls[0].keywords or not all(isinstance(node, ast.Constant) for node in calls[0].args):
+        return Unknown()
+    return _only_case(evaluate(context.machine.modules.frame(cls.frame.module), calls[0]))
+
+
+def _only_case(value: Value) -> Value:
+    cases = [case for case in leaves(value) if not isinstance(case, Failure)]
+    return cases[0] if len(cases) == 1 else Unknown()
+
+
+def _is_call_of(node: ast.AST | None, cls: Class) -> TypeGuard[ast.Call]:
+    return isinstance(node, ast.Call) and dotted(node.func) == cls.node.name
+
+
+def _module_instances(context: Context, cls: Class) -> list[Instance]:
+    """Run `settings = Settings()`, through which other code reads the options, and return the instances."""
+    module = cls.frame.module
+    for statement in cls.frame.source.tree.body:
+        if _is_call_of(getattr(statement, "value", None), cls):
+            for name in names_bound(statement):
+                context.machine.modules.lookup(module, name)
+    return [value for value in module.scope.names.values() if isinstance(value, Instance) and value.of is cls]

@@ -1,0 +1,149 @@
+"""Make the candidate of one assigned name, and tell whether it holds a part of the program."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Mapping
+
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Bound,
+    Class,
+    Environ,
+    External,
+    Frame,
+    Function,
+    Generic,
+    Import,
+    Module,
+    OpaqueCall,
+    Partial,
+    Unknown,
+    Value,
+    leaves,
+)
+from sphinx_configdoc.source.comments.attach import SourceSpan
+from sphinx_configdoc.source.syntax import FunctionNode, docstring_node, dotted, last_part
+
+from ..candidate import Candidate, Trait
+from ..context import Context
+from ..declarations.declaration import Declaration
+from ..declarations.option_objects import declaration_for
+from ..library import first_match
+from .bindings import Binding, Site
+
+_MACHINERY = (
+    *("typing*.TypeVar", "typing*.NewType", "typing*.ParamSpec", "typing*.TypeVarTuple", "typing*.TypeAliasType"),
+    *("typing*.NamedTuple", "typing*.TypedDict", "collections.namedtuple", "enum.*Enum", "enum.*Flag"),
+    *("builtins.object", "builtins.property", "threading.*Lock", "threading.local", "argparse.ArgumentParser"),
+)
+_MAKES_LOGGER = re.compile(r"(?i)(?:get|init|setup|make|create)_?\w*logger|getChild|Logger(?:Adapter)?")
+
+
+def candidate_for(context: Context, name: str, binding: Binding, value: Value) -> Candidate:
+    """Return the candidate of a name that holds `value` when its body has run."""
+    site = binding.chosen
+    if _is_machinery(context, name, binding, value):
+        expression = site.frame.source.segment(site.value) if site.value else None
+        return Candidate(name, site.span, site.frame, value, expression, trait=Trait.MACHINERY)
+    declaration = declaration_for(context, value, site.value)
+    is_shown = site.value is not None and not _never_applies(site)
+    is_second_name = isinstance(value, Function | Bound | Partial) and not isinstance(site.value, ast.Lambda)
+    candidate = Candidate(
+        name,
+        site.span,
+        site.frame,
+        context.machine.unknown() if value is UNBOUND and site.assigns else value,  # its branch is not taken
+        site.frame.source.segment(site.value) if site.value and is_shown else None,
+        trait=Trait.AUXILIARY if is_second_name and name.islower() and not binding.annotation else None,
+        other_spans=binding.other_spans,
+        annotation=_annotation_of_value(binding, declaration),
+        declaration=declaration,
+        conditional=binding.is_conditional,
+    )
+    return context.counted(candidate)
+
+
+def unwritten_candidates(context: Context, frame: Frame, values: Mapping[str, Value], line: int) -> list[Candidate]:
+    """Return the candidates of names that the run has set although no statement spells them out."""
+    candidates = []
+    for name, value in values.items():
+        binding = Binding([Site(frame, span_at(frame, name, line), None, always=True)])
+        is_definition = isinstance(value, Function | Class | Import | External)
+        if value is not UNBOUND and not is_definition and not name.startswith("_") and name.isidentifier():
+            candidates.append(candidate_for(context, name, binding, value))
+    return candidates
+
+
+def span_at(frame: Frame, name: str, line: int) -> SourceSpan:
+    """Return the span of a name that is not written at its line, and so has no comment there."""
+    return SourceSpan(frame.source, name, line, line, owns_above=False, owns_beside=False)
+
+
+def span_of_function(frame: Frame, node: FunctionNode, floor: int = 0) -> SourceSpan:
+    """Return the span of a function's decorators and signature, with its docstring."""
+    first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+    return SourceSpan(frame.source, node.name, first, node.lineno, docstring=docstring_node(node.body[0]), floor=floor)
+
+
+def _never_applies(site: Site) -> bool:
+    return not site.always and not site.tried and site.by_default is False and site.frame.module.whole
+
+
+def _annotation_of_value(binding: Binding, declaration: Declaration | None) -> tuple[Frame, ast.expr] | None:
+    """Return the annotation. In `port: Setting[int] = Setting(80)`, only its argument is the value's."""
+    instance = declaration.instance if declaration else None
+    if instance is None or binding.annotation is None:
+        return binding.annotation
+    frame, node = binding.annotation
+    outer = node.value if isinstance(node, ast.Subscript) else node
+    if last_part(dotted(outer)) not in [ancestor.node.name for ancestor in instance.of.readable_lineage]:
+        return binding.annotation
+    generic_bases = [base for base in instance.of.node.bases if isinstance(base, ast.Subscript)]
+    if not isinstance(node, ast.Subscript) or isinstance(node.slice, ast.Tuple):
+        return None
+    return (frame, node.slice) if all(isinstance(base.slice, ast.Name) for base in generic_bases) else None
+
+
+def _is_machinery(context: Context, name: str, binding: Binding, value: Value) -> bool:
+    if name.startswith("__") and name.endswith("__"):
+        return True
+    if _is_type_alias(context, name, binding, value) or _makes_logger(binding.chosen.value):
+        return True
+    if isinstance(value, OpaqueCall):
+        tables = (_MACHINERY, *(library.machinery for library in context.libraries))
+        return any(first_match(value.maker, patterns) for patterns in tables)
+    return any(map(_is_module_like, leaves(value)))
+
+
+def _is_type_alias(context: Context, name: str, binding: Binding, value: Value) -> bool:
+    if binding.annotation:
+        return last_part(dotted(binding.annotation[1])) == "TypeAlias"
+    if any(isinstance(leaf, Generic) for leaf in leaves(value)):
+        return True
+    node = binding.chosen.value
+    could_be_type = isinstance(node, ast.Subscript | ast.Name | ast.Attribute) or isinstance(
+        getattr(node, "op", None), ast.BitOr
+    )
+    if could_be_type and _is_camel_case(name):
+        return isinstance(context.machine.settle(value), Class | External | Unknown)
+    return False
+
+
+def _makes_logger(node: ast.expr | None) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    verb = node.func.attr if isinstance(node.func, ast.Attribute) else dotted(node.func)
+    return bool(_MAKES_LOGGER.fullmatch(verb or ""))
+
+
+def _is_module_like(value: Value) -> bool:
+    if isinstance(value, Import):
+        return value.attribute is None
+    return isinstance(value, Module | Environ)
+
+
+def _is_camel_case(name: str) -> bool:
+    bare = name.lstrip("_")
+    return bare[:1].isupper() and not bare.isupper() and "_" not in bare

@@ -1,0 +1,393 @@
+"""Collect the candidates of a dict or a list, and of the tables inside it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from sphinx_configdoc.interpreter import (
+    Argument,
+    Call,
+    Class,
+    Frame,
+    Function,
+    Import,
+    Module,
+    OpaqueCall,
+    Unknown,
+    Value,
+    call_value,
+    evaluate,
+    get_item,
+    leaves,
+    parameters_of,
+)
+from sphinx_configdoc.model import limits
+from sphinx_configdoc.model.hints import to_paste
+from sphinx_configdoc.model.problems import Code, refuse
+from sphinx_configdoc.source.syntax import dotted, flatten, last_part, names_bound, names_loaded, string_of, targets_of
+
+from ..candidate import Candidate, span_of
+from ..context import Context
+from ..declarations import facts
+from ..declarations.arguments import Arguments
+from ..declarations.declaration import Declaration
+from ..declarations.option_objects import declaration_for
+from ..declarations.own_factory import OwnFactory
+from .names import span_at
+
+_NAMES_A_MAPPING = re.compile(r"(?i)(?<!default)dict$|mapping(?:proxytype)?$")
+_NAMES_A_FROZEN_MAPPING = re.compile("(?i)immutable|frozen|proxy")
+#: A dict with a default and one of these describes an option.
+_DESCRIBING = (facts.DESCRIPTION, facts.TYPE, facts.ENV, facts.CHOICES)
+
+
+def is_mapping_name(name: str | None) -> bool:
+    """Return whether a class of this name is taken for a kind of dict."""
+    return bool(_NAMES_A_MAPPING.search(name or ""))
+
+
+def table_candidates(context: Context, module: Module, owner: Class | None, value: Value) -> list[Candidate]:
+    """Return the candidates of the dict or list that the target names, in a module or in the class `owner`."""
+    inner = context.target.inner
+    name = last_part(inner)
+    frame = owner.frame if owner else context.machine.modules.frame(module)
+    body = owner.node.body if owner else frame.source.tree.body
+    statements = [statement for statement in flatten(body) if name in names_bound(statement)]
+    if (
+        isinstance(value, list | tuple)
+        and statements
+        and (found := list_candidates(context, frame, value, statements[0]))
+    ):
+        return found
+    items = ItemFinder(frame, body).of_name(name)
+    makers = [
+        dotted(node.func) or ""
+        for node in (getattr(item, "value", None) for item in statements)
+        if isinstance(node, ast.Call)
+    ]
+    is_frozen = any(map(_NAMES_A_FROZEN_MAPPING.search, makers))
+    if not isinstance(value, dict) and len(statements) == 1 and any(map(is_mapping_name, makers)):
+        if is_frozen or name not in names_loaded(body):  # else code may have changed it
+            value = _as_plain_dict(frame, statements[0])
+    settled = context.machine.settle(value)
+    if not any(isinstance(case, dict) for case in (*leaves(value), settled)) and not (
+        items and isinstance(settled, Unknown)
+    ):
+        message = f"{inner} in {module.name} cannot be read as a class, dict or function; is it one option?"
+        raise refuse(Code.TARGET, message)
+    line = statements[0].lineno if statements else 1
+    found = dict_candidates(context, frame, value, items, line, f"{module.name}.{inner}")
+    if is_frozen or _known_keys(context, value) is None:
+        return [replace(candidate, setter=None) for candidate in found]
+    return found
+
+
+def _as_plain_dict(frame: Frame, statement: ast.stmt) -> Value:
+    """Return the dict inside `ImmutableDict({...})` and the like."""
+    call = getattr(statement, "value", None)
+    assert isinstance(call, ast.Call)
+    plain = ast.Call(ast.Name("dict", ast.Load()), call.args, call.keywords)
+    return frame.machine.attempt(evaluate, frame, ast.copy_location(plain, call))
+
+
+def dict_candidates(
+    context: Context, frame: Frame, value: Value, items: list[Item], line: int, path: str = ""
+) -> list[Candidate]:
+    """Return a candidate for each key, and for each key of a section. `path` is the dict's dotted name."""
+    keys = _keys(context, frame, value, items, line, path)
+    return opened(context, [_reached_through(path, candidate) for candidate in keys])
+
+
+def opened(context: Context, candidates: list[Candidate], only_hinted: bool = False) -> list[Candidate]:
+    """Return the candidates, with each dict that is a section replaced by its keys, to any depth."""
+    result = []
+    for candidate in candidates:
+        is_hinted = context.is_hinted("expand", candidate.name)
+        may_open = not candidate.is_declared and candidate.name.count(".") < limits.CLASS_NESTING
+        value = _without_order(candidate.value) if may_open and (is_hinted or not only_hinted) else None
+        is_dict = isinstance(value, dict)
+        if (
+            _known_keys(context, value)
+            if is_hinted
+            else is_dict and _holds_option_objects(context, candidate.frame, value)
+        ):
+            result += opened(context, _section(context, candidate, value))
+            continue
+        result.append(candidate)
+        if is_dict:
+            _warn_of_described_keys(context, candidate)
+    return result
+
+
+def _section(context: Context, holder: Candidate, value: Value) -> list[Candidate]:
+    frame, node = holder.frame, holder.span.value
+    items = list(ItemFinder(frame, frame.source.tree.body).of_expression(node)) if node else []
+    # `m.D['a'] = {value}` leads to `m.D['a']['b'] = {value}`. A bare name is set in a module of the user's.
+    reached = (holder.setter or "").removesuffix(" = {value}")
+    is_reached = reached not in (holder.setter or "", holder.name)
+    return [
+        replace(
+            item,
+            name=f"{holder.name}.{item.name}",
+            group=holder.name,
+            containers=(holder.span, *holder.containers),
+            setter=f"{reached}[{item.name!r}] = {{value}}" if is_reached and item.assignable else None,
+        )
+        for item in _keys(context, frame, value, items, holder.span.first, "")
+    ]
+
+
+def _warn_of_described_keys(context: Context, holder: Candidate) -> None:
+    """Show the hint that opens a dict whose keys have comments of their own."""
+    node, comments = holder.span.value, holder.frame.source.comments
+    keys = [key for key in node.keys if key and string_of(key)] if isinstance(node, ast.Dict) else []
+    above = [comments.get(key.lineno - 1) for key in keys]
+    if above and all(comment and comment.alone for comment in above):
+        hint = to_paste(context.target.name, "expand", [holder.name])
+        message = f"the keys of {holder.name} are described, but not listed; {hint}"
+        context.incomplete(holder.frame, node, message)
+
+
+def _keys(context: Context, frame: Frame, value: Value, items: list[Item], line: int, path: str) -> list[Candidate]:
+    written: dict[str, list[Item]] = {}
+    for item in items:
+        if isinstance(item.key, str):
+            written.setdefault(item.key, []).append(item)
+    known = _known_keys(context, value)
+    declared: dict[str, Value] = {}
+    if known is None:
+        # Option objects still declare what they did, though their dict was handed to code which is not followed.
+        once = {key: value[key] for key in (value if isinstance(value, dict) else ()) if len(written.get(key, ())) < 2}
+        declared = {
+            key: once[key] for key in once if isinstance(key, str) and _holds_option_objects(context, frame, once[key])
+        }
+        if not declared or _may_be_extended(frame, path):
+            message = "the keys of this dict cannot all be known without running the code; a dump file can list them"
+            context.incomplete(frame, ast.Pass(lineno=line), message)
+    candidates = []
+    for key in written | declared if known is None else known:
+        element = declared[key] if key in declared else context.machine.attempt(get_item, frame, value, key)
+        candidate = Candidate(key, span_at(frame, key, line), frame, element, kind="named")
+        if key in written:
+            candidate = _as_written(candidate, written[key], last_counts=known is not None)
+        candidates.append(context.counted(_as_declared(context, candidate)))
+    return candidates
+
+
+def _known_keys(context: Context, value: Value) -> list[str] | None:
+    machine = context.machine
+    settled = value if machine.is_concrete(value) else machine.settle(value)
+    return [key for key in settled if isinstance(key, str)] if isinstance(settled, dict) else None
+
+
+def _without_order(value: Value) -> Value:
+    """Return `OrderedDict([("a", 1)])` as a plain dict, and any other value as it is."""
+    if not isinstance(value, OpaqueCall) or value.maker != "collections.OrderedDict":
+        return value
+    given = value.args[0] if value.args else {}
+    if isinstance(given, dict) or (isinstance(given, list | tuple) and all(map(_is_named_pair, given))):
+        return dict(given, **value.kwargs)
+    return value
+
+
+def _may_be_extended(frame: Frame, path: str) -> bool:
+    """Return whether a statement stores into the dict, or hands it to a call whose result is not wanted."""
+    for statement in flatten(frame.source.tree.body) if path else ():
+        changing = [statement.value] if isinstance(statement, ast.Expr) else targets_of(statement)
+        parts = [part for node in changing if not isinstance(node, ast.Name) for part in ast.walk(node)]
+        if any(last_part(dotted(part)) == last_part(path) for part in parts):
+            return True
+    return False
+
+
+def _as_written(candidate: Candidate, items: list[Item], last_counts: bool) -> Candidate:
+    spans = [span_of(item.frame, candidate.name, item.start, item.value, item.floor) for item in items]
+    position = -1 if last_counts else 0
+    item = items[position]
+    return replace(
+        candidate,
+        span=spans[position],
+        frame=item.frame,
+        expression=item.frame.source.segment(item.value),
+        other_spans=tuple(span for span in reversed(spans) if span is not spans[position]),
+        conditional=len(items) > 1,
+    )
+
+
+def _as_declared(context: Context, candidate: Candidate) -> Candidate:
+    """Return a key with its declaration. `"PORT": lambda: os.getenv("PORT")` stands for what the function returns."""
+    frame, node, value = candidate.frame, candidate.span.value, candidate.value
+    candidate = replace(candidate, declaration=_declaration_at(context, frame, value, node))
+    if not isinstance(value, Function) or parameters_of(value) or not isinstance(node, ast.Lambda | ast.Call):
+        return replace(candidate, assignable=candidate.declaration is None)
+    expression = frame.source.segment(node.body) if isinstance(node, ast.Lambda) else candidate.expression
+    return replace(candidate, value=context.machine.attempt(call_value, frame, value), expression=expression)
+
+
+def _reached_through(path: str, candidate: Candidate) -> Candidate:
+    if not path:
+        return candidate
+    setter = f"{path}[{candidate.name!r}] = {{value}}" if candidate.assignable else None
+    return replace(candidate, setter=setter, read_as=(f"{path}.{candidate.name}",))
+
+
+# --- Lists ---
+
+
+def list_candidates(context: Context, frame: Frame, elements: Sequence[Value], statement: ast.stmt) -> list[Candidate]:
+    """Return a candidate for each element that declares a named option, or is a pair of a name and a declaration."""
+    nodes = getattr(getattr(statement, "value", None), "elts", [])
+    if len(nodes) != len(elements) or any(isinstance(node, ast.Starred) for node in nodes):
+        nodes = [None] * len(elements)
+    found = [_of_element(context, frame, *pair, statement.lineno) for pair in zip(elements, nodes, strict=True)]
+    candidates = [context.counted(candidate) for candidate in found if candidate]
+    if candidates and (None in found or not context.machine.is_concrete(elements)):
+        message = "not every element of this list can be read as an option; a row in configdoc_factories may help"
+        context.incomplete(frame, statement, message)
+    return candidates
+
+
+def _is_named_pair(element: Value) -> bool:
+    return isinstance(element, tuple | list) and len(element) == 2 and isinstance(element[0], str)
+
+
+def _of_element(context: Context, frame: Frame, element: Value, node: ast.expr | None, line: int) -> Candidate | None:
+    name, inner = None, node
+    if _is_named_pair(element):
+        name, element = element
+        inner = node.elts[-1] if isinstance(node, ast.Tuple | ast.List) else None
+    declaration = _declaration_at(context, frame, element, inner)
+    if declaration is None or not (name := name or declaration.name):
+        return None
+    if node is None and declaration.call.node:
+        frame, node = declaration.call.frame, declaration.call.node
+    span = span_of(frame, name, node, node, line) if node else span_at(frame, name, line)
+    return Candidate(name, span, frame, element, declaration=declaration, kind="named")
+
+
+# --- Declarations inside tables ---
+
+
+def _declaration_at(context: Context, frame: Frame, value: Value, node: ast.expr | None) -> Declaration | None:
+    """Return what an element declares, as an option object or as a dict such as `{"default": 3, "help": "..."}`."""
+    if not isinstance(value, dict):
+        return declaration_for(context, value, node)
+    carried = {facts.BY_PARAMETER[key] for key in value if key in facts.BY_PARAMETER}
+    is_defaulted = facts.DEFAULT in carried and not carried.isdisjoint(_DESCRIBING)
+    is_explained = "help" in value and (carried != {facts.DESCRIPTION} or "action" in value)
+    if not is_defaulted and not is_explained:
+        return declaration_for(context, value, node)
+    nodes = dict(zip(map(string_of, node.keys), node.values, strict=True)) if isinstance(node, ast.Dict) else {}
+    arguments = Arguments()
+    for key in value:
+        arguments.add(key, Argument(value[key], nodes.get(key), frame))
+    return Declaration(Call(frame, None, None, []), OwnFactory(fallback=Unknown()), arguments, inferred=True)
+
+
+def declarations_in(context: Context, frame: Frame, value: Value, depth: int = 0) -> Iterator[Declaration]:
+    """Yield the declarations among all that a table holds."""
+    value = _without_order(value)
+    if not isinstance(value, dict | list | tuple) or depth > limits.CLASS_NESTING:
+        return
+    for element in value.values() if isinstance(value, dict) else value:
+        if declaration := _declaration_at(context, frame, element, None):
+            yield declaration
+        else:
+            yield from declarations_in(context, frame, element, depth + 1)
+
+
+def _holds_option_objects(context: Context, frame: Frame, value: Value) -> bool:
+    return any(not declaration.returns_value for declaration in declarations_in(context, frame, [value]))
+
+
+# --- Where the items of a dict are written ---
+
+
+@dataclass(frozen=True)
+class Item:
+    """One written key with its value."""
+
+    frame: Frame
+    key: Value
+    start: ast.AST
+    value: ast.expr
+    #: The line where its dict starts.
+    floor: int
+
+
+class ItemFinder:
+    """Follows one body's statements, and the other dicts that they copy."""
+
+    def __init__(self, frame: Frame, body: list[ast.stmt], seen: set[tuple[str, str]] | None = None) -> None:
+        self._frame = frame
+        self._body = body
+        self._seen = set() if seen is None else seen
+
+    def of_name(self, name: str) -> list[Item]:
+        """Return the items of the dict called `name`, in order."""
+        identity = self._frame.module.name, name
+        if identity in self._seen:
+            return []
+        self._seen.add(identity)
+        found = [item for statement in flatten(self._body) for item in self._of_statement(statement, name)]
+        return found or self._of_import(name)
+
+    def of_expression(self, node: ast.expr) -> Iterator[Item]:
+        """Return the items of the dict that an expression makes."""
+        match node:
+            case ast.Dict():
+                yield from self._of_display(node)
+            case ast.Call():
+                yield from self._of_call(node)
+            case ast.List(elts=pairs) | ast.Tuple(elts=pairs):
+                for pair in pairs:
+                    if isinstance(pair, ast.Tuple) and len(pair.elts) == 2:
+                        yield Item(self._frame, self._key(pair.elts[0]), pair, pair.elts[1], node.lineno)
+            case ast.BinOp(left=left, right=right):
+                yield from self.of_expression(left)
+                yield from self.of_expression(right)
+            case ast.Name(id=name):
+                yield from self.of_name(name)
+
+    def _of_statement(self, statement: ast.stmt, name: str) -> Iterator[Item]:
+        match statement:
+            case ast.Assign(targets=[ast.Subscript(value=ast.Name(id=owner), slice=key) as target]) if owner == name:
+                yield Item(self._frame, self._key(key), target, statement.value, statement.lineno)
+            case ast.Assign() | ast.AnnAssign() | ast.AugAssign() if statement.value and name in names_bound(statement):
+                yield from self.of_expression(statement.value)
+            case ast.Expr(value=ast.Call(func=callee) as call) if dotted(callee) == f"{name}.update":
+                yield from self._of_call(call)
+
+    def _of_import(self, name: str) -> list[Item]:
+        imported = self._frame.module.scope.names.get(name)
+        if not isinstance(imported, Import) or not imported.attribute:
+            return []
+        modules = self._frame.machine.modules
+        origin = modules.get(imported.module)
+        if not isinstance(origin, Module) or not origin.source:
+            return []
+        return ItemFinder(modules.frame(origin), origin.source.tree.body, self._seen).of_name(imported.attribute)
+
+    def _of_display(self, node: ast.Dict) -> Iterator[Item]:
+        for key, value in zip(node.keys, node.values, strict=True):
+            if key is None:
+                yield from self.of_expression(value)
+            else:
+                yield Item(self._frame, self._key(key), key, value, node.lineno)
+
+    def _of_call(self, node: ast.Call) -> Iterator[Item]:
+        if isinstance(node.func, ast.Attribute) and node.func.attr == "copy":
+            yield from self.of_expression(node.func.value)
+        spread = [keyword.value for keyword in node.keywords if not keyword.arg]
+        for part in (*node.args, *spread):
+            yield from self.of_expression(part)
+        for keyword in node.keywords:
+            if keyword.arg:
+                yield Item(self._frame, keyword.arg, keyword, keyword.value, node.lineno)
+
+    def _key(self, node: ast.expr) -> Value:
+        machine = self._frame.machine
+        return machine.settle(machine.attempt(evaluate, self._frame, node))
