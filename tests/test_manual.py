@@ -27,6 +27,8 @@ def test_snippets(site, monkeypatch, name):
         if language == "python":
             path = text.partition("\n")[0].removeprefix("# ")
             site.write({"docs/conf.py" if path == "conf.py" else path: text, "shop/__init__.py": ""})
+        elif language == "toml" and text.startswith("# "):
+            site.write({text.partition("\n")[0].removeprefix("# "): text})
         elif language in ("rst", "markdown"):
             build = site.page(text, suffix="rst" if language == "rst" else "md")
             assert build.warnings == []

@@ -51,7 +51,7 @@ def test_ordinary_calls_give_no_warning(tmp_path, statement):
 
 
 def test_setters_of_listed_options_give_no_warning(tmp_path):
-    write_files(tmp_path, {"cfg.py": "class C:\n    width = 1\n" + SETTERS})
+    write_files(tmp_path, {"cfg.py": "class C:\n    width = depth = height = 1\n" + SETTERS})
     assert reading_of(tmp_path, "cfg:C").problems == ()
 
 

@@ -113,10 +113,10 @@ class _Case:
             return True
         return declaration is not None and (declaration.factory.among_plain or facts.DESCRIPTION in declaration.facts)
 
-    def serves_declarations(self) -> bool:
-        is_working_name = self.item.conditional and self.item.name.islower()
-        if is_working_name and self.item.name in self.target.feeding_names:
-            return True
+    def is_working(self) -> bool:
+        if self.item.conditional and self.item.name.islower():
+            is_documented = any(remark.text.is_doc for remark in self._remarks(self.item.spans))
+            return not is_documented and (self.item.trait is Trait.AUXILIARY or self._feeds_declaration())
         return self.item.name.partition(".")[0] in self.target.declaring_names
 
     def reads_variable(self) -> bool:
@@ -130,7 +130,7 @@ class _Case:
         return bool(self.item.documented) or any(remark.text.text for remark in remarks)
 
     def is_helper(self) -> bool:
-        if self.item.trait is Trait.AUXILIARY or self.item.name in self.target.feeding_names:
+        if self.item.trait is Trait.AUXILIARY or self._feeds_declaration():
             return True
         return bool(self.target.feeding_names) and not last_part(self.item.name).isupper() and not self._is_data()
 
@@ -143,6 +143,9 @@ class _Case:
         if self.target.has_known_declarations:
             return False
         return self.item.origin <= self.target.primary.get(self.item.containers[:1], Origin.LOCAL)
+
+    def _feeds_declaration(self) -> bool:
+        return self.item.name in self.target.feeding_names
 
     def _is_data(self) -> bool:
         return literal(self.item.frame.machine.settle(self.item.value)) is not None
@@ -186,10 +189,10 @@ RULES = (
     ),
     Rule("declared", True, "a library or a factory declares it", _Case.is_declared),
     Rule(
-        "declaring",
+        "working",
         False,
-        "it is the help text, the class or a working name of a declaration",
-        _Case.serves_declarations,
+        "it is a branch's working name, or the help text or class of a declaration",
+        _Case.is_working,
     ),
     Rule(
         "variable",

@@ -157,7 +157,9 @@ class ClassReader:
             return candidate_for(self.context, name, last_only, UNBOUND)
         is_state = name.islower() and name in self._set_by_constructor
         candidate = replace(candidate_for(self.context, name, last_only, Unknown()), facts=NOT_COMPUTED)
-        return replace(candidate, origin=Origin.INSTANCE_ATTRIBUTE, is_state=True) if is_state else candidate
+        if not is_state:
+            return candidate
+        return replace(candidate, origin=Origin.INSTANCE_ATTRIBUTE, trait=Trait.AUXILIARY, is_state=True)
 
     @cached_property
     def _set_by_constructor(self) -> Set[str]:

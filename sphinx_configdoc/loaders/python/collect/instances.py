@@ -89,9 +89,9 @@ def with_inner_objects(
     """Return the candidates, with each object such as `self.cache = CacheConfig()` replaced by its own."""
     result: list[Candidate] = []
     opened: set[str] = set()
-    has_parameters = any(candidate.origin is Origin.PARAMETER for candidate in candidates)
+    is_secondary = any(item.origin in (Origin.PARAMETER, Origin.DECLARATION) for item in candidates)
     for candidate in candidates:
-        is_group = (candidate.stored or not has_parameters) and _holds_options(context, candidate, enclosing)
+        is_group = (candidate.stored or not is_secondary) and _holds_options(context, candidate, enclosing)
         fields = _fields_of(context, candidate, enclosing) if is_group else []
         if any("._" not in field.name for field in fields):
             result += fields
