@@ -88,8 +88,9 @@ def instance(value: Value) -> Value:
 
 
 _BOUNDS = {"min": "minimum", "max": "maximum", "minlen": "min_length", "maxlen": "max_length"}
-#: A subclass that defines one of these decides its values itself.
-_OWN_RULES = ("validate", "validate_elements", "default", "default_value", "make_dynamic_default", "get", "__get__")
+#: A subclass that defines one of these makes its default itself, or converts its values itself.
+_OWN_DEFAULT = ("default", "default_value", "make_dynamic_default", "get", "__get__")
+_OWN_RULES = ("validate", "validate_elements", *_OWN_DEFAULT)
 
 
 @dataclass(frozen=True)
@@ -137,15 +138,19 @@ def held(context: Context, declaration: Declaration, default: Value, trait: Valu
 
 def converter_of(context: Context, declaration: Declaration | None, trait: Value) -> Converter:
     """Return the converter of a trait of any class."""
-    if declaration is None or not isinstance(declaration.factory, TraitType) or has_own_rules(declaration, trait):
+    if (
+        declaration is None
+        or not isinstance(declaration.factory, TraitType)
+        or _defines(declaration, trait, _OWN_RULES)
+    ):
         return unknown
     return declaration.factory.converter(context, declaration)
 
 
-def has_own_rules(declaration: Declaration, trait: Value) -> bool:
-    """Return whether the trait is of a project's subclass that validates, or makes its default, in its own way."""
+def _defines(declaration: Declaration, trait: Value, names: tuple[str, ...]) -> bool:
+    """Return whether the trait is of a project's subclass that defines one of the names."""
     cls = trait.of if isinstance(trait, Instance) else declaration.call.callee
-    return isinstance(cls, Class) and any(cls.find(name) is not UNBOUND for name in _OWN_RULES)
+    return isinstance(cls, Class) and any(cls.find(name) is not UNBOUND for name in names)
 
 
 def _name_of(value: Value) -> str:
@@ -275,6 +280,8 @@ TRAITS: dict[str, TraitType] = {
     "Float": _simple("float", 0.0, partial(cast, float, (int, float))),
     "CFloat": _simple("float", 0.0, partial(cast, float, _CAST_TYPES)),
     "TCPAddress": _simple("tuple", ("127.0.0.1", 0), same),
+    "TraitType": _simple(None, Unknown(), same),
+    "Complex": _simple("complex", 0j, partial(cast, complex, (int, float, complex))),
     "Any": _simple(None, None, same),
     "Type": _simple("type", Unknown(), instance),
     "List": _Container({facts.DEFAULT: 1}, "list", [], kind=list),
@@ -283,7 +290,7 @@ TRAITS: dict[str, TraitType] = {
     "Tuple": _Tuple({}, "tuple", (), kind=tuple),
     "Enum": _Optional(_CHOICES, fallback=Unknown()),
     "UseEnum": _Optional({**_CHOICES, facts.CHOICES: (0, "enum_class")}, fallback=Unknown(), convert=instance),
-    "Instance": _Optional(fallback=Unknown(), convert=instance),
+    **dict.fromkeys(("Instance", "ForwardDeclaredInstance"), _Optional(fallback=Unknown(), convert=instance)),
     "Union": _Union(fallback=Unknown()),
 }
 
@@ -331,7 +338,7 @@ class TraitsReader(ClassReader):
             default = aside(context, lambda: call_hook(method, Instance(self.cls)))
             candidate = replace(candidate, settled_elsewhere=True)
         elif isinstance(factory, TraitType):
-            default = Unknown() if has_own_rules(declaration, trait) else factory.given(declaration)
+            default = Unknown() if _defines(declaration, trait, _OWN_DEFAULT) else factory.given(declaration)
             if default is factory.fallback or type(default) is Unknown or not any(terms_in(default)):
                 candidate = candidate.stating(computed=False)
         else:
@@ -398,7 +405,15 @@ _MODULES = ("traitlets", "traitlets.traitlets")
 class Traitlets(Library):
     """The traits of a `Configurable`."""
 
-    known = _BASES
+    #: Only `Application` is read, for the options that it brings.
+    known = (
+        *_BASES,
+        "traitlets.traitlets.*",
+        "traitlets.[A-Z]*",
+        "traitlets.default",
+        "traitlets.observe*",
+        "traitlets.validate",
+    )
     factories = {f"{module}.{name}": trait for module in _MODULES for name, trait in TRAITS.items()}
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:

@@ -171,3 +171,19 @@ def test_an_option_behind_a_wrapper_keeps_its_line_and_its_expression(read):
             pass
     """
     assert summary(read(source, "cfg:main"), "expression", "line") == {"--wait": ("5 * 6", 8), "--fast": ("True", 9)}
+
+
+def test_a_hidden_flag_takes_no_name_from_a_shown_one(read):
+    source = """
+        import click
+        @click.group()
+        @click.option("--size", default=1, hidden=True)
+        def cli(size): ...
+        @cli.command(hidden=True)
+        @click.option("--size", default=2)
+        def debug(size): ...
+        @cli.command()
+        @click.option("--size", default=3)
+        def serve(size): ...
+    """
+    assert {name: option.default for name, option in read(source, "cfg:cli").items()} == {"--size": "3"}

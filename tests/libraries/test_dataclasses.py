@@ -166,3 +166,22 @@ class Settings:
     model = Model(tmp_path, HEAD + body)
     assert [name for name, option in model.options.items() if option.default] == ["a", "b", "db.host"]
     assert model.values(model.real()) == {"a": 1, "b": 2, "c": 0, "d": 0, "db.host": "h", "db.port": 2}
+
+
+def test_a_field_that_the_constructor_does_not_take_changes_no_other(tmp_path):
+    body = """
+@dataclass
+class Db:
+    port: int = 1
+    socket: int = field(init=False, default=0)
+@dataclass
+class State:
+    count: int = field(init=False, default=0)
+@dataclass
+class Settings:
+    db: Db = field(default_factory=Db)
+    state: State = field(default_factory=State)
+"""
+    model = Model(tmp_path, HEAD + body)
+    assert list(model.options) == ["db.port", "state"]
+    assert python_line(model.entries["db.port"]) == "Settings(db=Db(port=1))"

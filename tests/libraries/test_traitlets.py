@@ -131,3 +131,22 @@ class Settings(Configurable):
 def test_traits_under_a_base_that_is_not_installed(read):
     source = "from traitlets import Int\nfrom absent import App\nclass Mine(App):\n    name = 'm'\n    size = Int(1, config=True)"
     assert defaults(read(source, "cfg:Mine")) == [("size", 1)]
+
+
+def test_a_trait_reads_the_same_whether_or_not_traitlets_is_installed(read, run, monkeypatch):
+    source = """
+        import traitlets
+        from traitlets.config import Configurable
+        class Hook(traitlets.TraitType):
+            def validate(self, obj, value):
+                return str(value)
+        class App(Configurable):
+            phase = traitlets.Complex(1j, config=True)
+            anything = traitlets.TraitType(4, config=True)
+            hook = Hook(None, allow_none=True, config=True)
+    """
+    installed = read(source, "cfg:App")
+    app = run().App()
+    assert dict(defaults(installed)) == {name: getattr(app, name) for name in app.traits(config=True)}
+    monkeypatch.setattr("sys.path", [])
+    assert read(source, "cfg:App") == installed
