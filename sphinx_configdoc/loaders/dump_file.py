@@ -70,7 +70,7 @@ class _Reader:
         self.records[name] = Record(entry=self._entry(Option(**facts)))
 
     def _move_to(self, name: str) -> None:
-        """JSON parsers keep no lines, so look for the name from the last one on."""
+        """Move to the next place where the name stands. JSON parsers keep no lines."""
         found = self._text.find(json.dumps(name, ensure_ascii=False), self._offset + 1)
         if found >= 0:
             self._line += self._text.count("\n", self._offset, found)

@@ -42,7 +42,7 @@ class Record:
     listed: bool = True
 
     def has_meta(self, name: str) -> bool:
-        """Whether its help text, a comment on it or one on a class around it has the field `:meta NAME:`."""
+        """Return whether its help text, a comment on it or one on a class around it has the field `:meta NAME:`."""
         in_help: set[str] = set()
         without_value_marks(self.entry.prose.text, in_help)
         return name in in_help or any(name in remark.meta for remark in (*self.remarks, *self.enclosing))

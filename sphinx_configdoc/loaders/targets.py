@@ -27,7 +27,7 @@ class Target:
 
 
 def find_target(sources: Sources, text: str, module_name: str | None = None) -> Target:
-    """The target that a writer's text names. `module_name` renames a file."""
+    """Return the target that a writer's text names. `module_name` renames a file."""
     if parts := split_file_target(text):
         file, inner = parts
         path = Path(file).absolute()
@@ -54,7 +54,7 @@ def _after_colon(sources: Sources, text: str) -> Target:
 
 
 def _after_dots(sources: Sources, text: str) -> Target:
-    """The longest start of the text that is a module. The rest names an object in it."""
+    """Return the longest start of the text that is a module. The rest names an object in it."""
     name = text
     while (location := sources.find(name)) is None:
         if "." not in name:

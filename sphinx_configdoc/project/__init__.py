@@ -31,7 +31,7 @@ class Project:
         self._complete: dict[tuple[str, str | None, str | None], TargetInfo] = {}
 
     def read(self, target: str, module: str | None = None, namespace: str | None = None) -> TargetInfo:
-        """The target with its aliases, readers and scopes. `module` renames a file."""
+        """Return the target with its aliases, readers and scopes. `module` renames a file."""
         key = target, module, namespace
         if key not in self._complete:
             reading, shared = self._linked(target, module, namespace)
@@ -62,7 +62,7 @@ class Project:
         self.source_cache = SourceCache(self.settings.search_paths)
 
     def names_to_scan(self, targets: Iterable[str]) -> set[str]:
-        """What `read` will ask the scan for, so that one pass can answer for several targets."""
+        """Return what `read` will ask the scan for, so that one pass can answer for several targets."""
         names: set[str] = set()
         for target in targets:
             try:
@@ -72,7 +72,7 @@ class Project:
         return names
 
     def unmatched_hide_values(self, targets: Iterable[str]) -> list[Problem]:
-        """The names in `configdoc_hide_values` that hide nothing in any of the targets."""
+        """Return the names in `configdoc_hide_values` that hide nothing in any of the targets."""
         matched: set[str] = set()
         names: list[str] = []
         for target in targets if self.settings.hide_values else ():
@@ -85,7 +85,7 @@ class Project:
         return unmatched(self.settings.hide_values, matched, names)
 
     def names_used_in(self, reading: TargetInfo) -> set[str]:
-        """The names that the target's own module reads, say to work out another option."""
+        """Return the names that the target's own module reads, say to work out another option."""
         if reading.path.endswith(".json"):
             return set()
         sources = Sources(self.source_cache)
@@ -94,7 +94,7 @@ class Project:
         return {getattr(node, "id", None) or getattr(node, "attr", "") for node in loads}
 
     def read_alone(self, target: str, module: str | None = None, is_namespace: bool = False) -> TargetInfo:
-        """The target as its own source describes it."""
+        """Return the target as its own source describes it."""
         key = target, module, is_namespace
         if key not in self._alone:
             sources = Sources(self.source_cache)

@@ -20,7 +20,7 @@ class Aliases:
         self._inputs = Inputs()
 
     def resolve(self, reading: TargetInfo, namespace: TargetInfo | None) -> TargetInfo:
-        """The reading, with each option's other names, and each alias completed from its option."""
+        """Return the reading, with each option's other names, and each alias completed from its option."""
         known = reading.entries
         if namespace:
             known = namespace.entries + known
@@ -39,7 +39,7 @@ class Aliases:
         return replace(reading, entries=tuple(entries), problems=tuple(problems), inputs=reading.inputs | self._inputs)
 
     def _other_names(self, module: str) -> dict[str, list[str]]:
-        """The public aliases that lead to each option."""
+        """Return the public aliases that lead to each option."""
         names: dict[str, list[str]] = {}
         for name, entry in list(self._entries.items()):
             if not entry.option.alias_of or entry.private:
@@ -69,7 +69,7 @@ class Aliases:
                 return
 
     def _chain(self, entry: Entry, fetch: bool = True) -> list[Entry]:
-        """The options that an alias leads through. It ends at another alias only if it is broken."""
+        """Return the options that an alias leads through. It ends at another alias only if it is broken."""
         chain = [entry]
         while (name := chain[-1].option.alias_of) and (target := self._find(name, fetch)):
             if any(target.full_name == link.full_name for link in chain):
@@ -103,7 +103,7 @@ def _with_aliases(entry: Entry, aliases: list[str]) -> Entry:
 
 
 def _with_original_facts(chain: list[Entry]) -> Entry:
-    """The alias that begins the chain, with the facts of the option that ends it and the nearest description."""
+    """Return the alias that begins the chain, with the facts of the option that ends it and the nearest description."""
     alias, original = chain[0], chain[-1]
     prose = next((link.prose for link in chain if link.prose.text), alias.prose)
     option = replace(

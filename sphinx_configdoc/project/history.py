@@ -58,7 +58,7 @@ def _dated(entry: Entry, recorded: list[Event], history: History, known: set[str
 
 
 def _still_holds(event: Event, entry: Entry) -> bool:
-    """What today's source says comes first."""
+    """Return what today's source says comes first."""
     if event.kind == "added":
         return not entry.option.added
     return event.kind != "deprecated" or entry.option.deprecated is not None

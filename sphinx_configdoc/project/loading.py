@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from ..libraries import LIBRARIES
-from ..loaders.describe import assemble
 from ..loaders.dump_file import load_dump
+from ..loaders.entries import assemble
 from ..loaders.python import load_python
 from ..loaders.python.suggestions import better_targets
 from ..loaders.records import Loader, Request

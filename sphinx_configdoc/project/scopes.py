@@ -28,11 +28,11 @@ class Namespace:
             self._by_origin[_origin(entry)] = scope
 
     def scope_by_name(self, full_name: str) -> str | None:
-        """The scope of an option that the namespace defines or has an alias for."""
+        """Return the scope of an option that the namespace defines or has an alias for."""
         return self._by_name.get(full_name)
 
     def scope_of(self, entry: Entry) -> str | None:
-        """The scope that the namespace gives an option, or None if the option is not in it."""
+        """Return the scope that the namespace gives an option, or None if the option is not in it."""
         if scope := self._by_name.get(entry.full_name):
             return scope
         if scope := self._by_origin.get(_origin(entry)):
@@ -51,7 +51,7 @@ def _origin(entry: Entry) -> _Origin:
 
 
 def with_alias_scopes(entries: list[Entry], namespace: Namespace) -> list[Entry]:
-    """The entries, in which an alias with no scope of its own has that of its option."""
+    """Return the entries, in which an alias with no scope of its own has that of its option."""
     options = {entry.full_name: entry.option for entry in entries}
     return [_with_scope_of_original(entry, options, namespace) for entry in entries]
 
@@ -68,7 +68,7 @@ def _with_scope_of_original(entry: Entry, options: dict[str, Option], namespace:
 
 
 def scoped(entry: Entry, namespace: Namespace, read_by: tuple[str, ...]) -> Option:
-    """The entry's option, with its readers and its scope."""
+    """Return the entry's option, with its readers and its scope."""
     option = replace(entry.option, read_by=read_by) if read_by else entry.option
     if option.scope_reason == "source":
         return option

@@ -61,7 +61,7 @@ def _follow_comment(source: SourceFile, comment: Comment, slots: Sequence[Slot],
 
 
 def _line_of_code(source: SourceFile, comment: Comment) -> int:
-    """The line that a comment stands beside or directly above."""
+    """Return the line that a comment stands beside or directly above."""
     line = comment.line
     while (above := source.comments.get(line)) and above.alone and above.column == comment.column:
         line -= 1
@@ -74,7 +74,7 @@ def _line_of_code(source: SourceFile, comment: Comment) -> int:
 
 
 def _slots_at(line: int, slots: Sequence[Slot]) -> list[Slot]:
-    """The slots that start on the line, or else those that end there, without the ones inside them."""
+    """Return the slots that start on the line, or else those that end there, without the ones inside them."""
     found = [slot for slot in slots if slot.start.lineno == line]
     found = found or [slot for slot in slots if slot.value.end_lineno == line]
     inner = {part for slot in found for part in ast.walk(slot.value) if part is not slot.value}
@@ -90,7 +90,7 @@ def _innermost_statement(tree: ast.Module, line: int) -> ast.stmt | None:
 
 
 def _own_lines(statement: ast.stmt) -> range:
-    """Its lines with its decorators, but without its body."""
+    """Return its lines with its decorators, but without its body."""
     first = min(part.lineno for part in (statement, *getattr(statement, "decorator_list", ())))
     is_compound = hasattr(statement, "body")
     last = statement.lineno if is_compound else statement.end_lineno
@@ -98,7 +98,7 @@ def _own_lines(statement: ast.stmt) -> range:
 
 
 def _marked_docstrings(tree: ast.Module, mark: re.Pattern[str]) -> Iterator[tuple[ast.AST, str]]:
-    """Each docstring with a mark, and the definition that it opens or the statement that it follows."""
+    """Yield each docstring with a mark, and the definition that it opens or the statement that it follows."""
     for node in ast.walk(tree):
         for block in (getattr(node, "body", None), getattr(node, "orelse", None)):
             if not isinstance(block, list):

@@ -24,8 +24,8 @@ from .context import Context
 from .declarations.inferred import Inferred
 from .describe.records import read_remarks, record_of
 from .library import Library
-from .secrets.find import Concealment
-from .secrets.merge_runs import joined
+from .secrets import joined
+from .secrets.find import SecretFinder
 from .select import select
 from .watcher import Watcher
 
@@ -55,20 +55,20 @@ def _without_secrets(
 ) -> Loaded:
     plain = _run(sources, target, settings, libraries, frozenset())
     found = list(zip(plain.candidates, plain.loaded.records, strict=True))
-    concealment = Concealment(plain.context, plain.files, found)
-    problems = (*plain.loaded.problems, *concealment.problems)
-    loaded = replace(plain.loaded, problems=problems, hidden_by=frozenset(concealment.matched))
-    loaded = replace(loaded, secrets=concealment.secrets)
-    if not concealment.nodes and not concealment.hidden:
+    finder = SecretFinder(plain.context, plain.files, found)
+    problems = (*plain.loaded.problems, *finder.problems)
+    loaded = replace(plain.loaded, problems=problems, hidden_by=frozenset(finder.matched))
+    loaded = replace(loaded, secrets=finder.secrets)
+    if not finder.nodes and not finder.hidden:
         return loaded
     try:
-        blind = _run(sources, target, settings, libraries, concealment.nodes).loaded
+        public = _run(sources, target, settings, libraries, finder.nodes).loaded
     except ConfigDocError as error:  # the target itself is a hidden value
-        blind = replace(loaded, records=(), verdicts=(), problems=(error.problem,))
-    records = joined(loaded.records, blind.records, concealment, plain.files)
+        public = replace(loaded, records=(), verdicts=(), problems=(error.problem,))
+    records = joined(loaded.records, public.records, finder, plain.files)
     if len(records) < len(loaded.records):
-        problems += blind.problems
-    return replace(loaded, records=tuple(records), verdicts=blind.verdicts, problems=problems)
+        problems += public.problems
+    return replace(loaded, records=tuple(records), verdicts=public.verdicts, problems=problems)
 
 
 def _run(

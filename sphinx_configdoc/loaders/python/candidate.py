@@ -117,7 +117,7 @@ class Candidate:
 
 
 def span_of(frame: Frame, name: str, first: ast.AST, last: ast.expr, floor: int = 0) -> SourceSpan:
-    """The span of an element, a key or a call, which may share its lines with other code."""
+    """Return the span of an element, a key or a call, which may share its lines with other code."""
     start = getattr(first, "lineno", 1)
     end = last.end_lineno or last.lineno
     starts_line = not text_before(frame, first).strip()
@@ -129,7 +129,7 @@ def span_of(frame: Frame, name: str, first: ast.AST, last: ast.expr, floor: int 
 
 
 def is_statement(frame: Frame, node: ast.AST | None) -> bool:
-    """Whether a call is a statement of its own, so that its result is not used."""
+    """Return whether a call is a statement of its own, so that its result is not used."""
     if node is None or text_before(frame, node).strip():
         return False
     return node in _bare_expressions(frame.source.tree)
@@ -141,12 +141,12 @@ def _bare_expressions(tree: ast.Module) -> frozenset[ast.AST]:
 
 
 def text_before(frame: Frame, node: ast.AST) -> bytes:
-    """What stands before a node on its first line. Columns count bytes."""
+    """Return what stands before a node on its first line. Columns count bytes."""
     line = frame.source.lines[getattr(node, "lineno", 1) - 1]
     return line.encode()[: getattr(node, "col_offset", 0)]
 
 
 def text_after(frame: Frame, node: ast.expr) -> bytes:
-    """What stands after a node on its last line."""
+    """Return what stands after a node on its last line."""
     line = frame.source.lines[(node.end_lineno or node.lineno) - 1]
     return line.encode()[node.end_col_offset :]

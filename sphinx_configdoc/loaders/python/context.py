@@ -55,18 +55,18 @@ class Context:
         self._count = 0
 
     def reader_of(self, cls: Class) -> ClassReader:
-        """The reader of the first library that takes the class for one of its own."""
+        """Return the reader of the first library that takes the class for one of its own."""
         if cls not in self._readers:
             offers = (library.reader_of(cls) for library in self.libraries)
             self._readers[cls] = next(reader for reader in offers if reader)
         return self._readers[cls]
 
     def is_understood(self, name: str) -> bool:
-        """Whether the dotted name is Python's own or a known library's, so that its source is not needed."""
+        """Return whether the dotted name is Python's own or a known library's, so that its source is not needed."""
         return self.machine.modules.sources.is_standard(name) or self.machine.observer.knows(name)
 
     def is_secret_type(self, name: str | None) -> bool:
-        """Whether a library hides the values of the type with this dotted name."""
+        """Return whether a library hides the values of the type with this dotted name."""
         return any(last_part(name) in library.secret_types for library in self.libraries)
 
     def is_hinted(self, hint: str, name: str) -> bool:
@@ -79,7 +79,7 @@ class Context:
         self.machine.problems.append(Problem(Code.INCOMPLETE, message, str(frame.source.path), line))
 
     def counted(self, candidate: Candidate) -> Candidate:
-        """The candidate, unless it is one too many."""
+        """Return the candidate, or refuse the target if it is one too many."""
         self._count += 1
         if self._count > limits.OPTIONS_PER_TARGET:
             message = f"the target has more than the limit of {limits.OPTIONS_PER_TARGET} options"

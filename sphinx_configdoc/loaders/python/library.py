@@ -40,42 +40,42 @@ class Library:
         self.context = context
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
-        """The result of a call of `name` that no factory describes. `proceed` runs it as Python would."""
+        """Return the result of a call of `name` that no factory describes. `proceed` runs it as Python would."""
         return NOT_MINE
 
     def passing(self, call: Call) -> None:
-        """A decorator calls the project's own code, which may hand the arguments on to this library."""
+        """Note a call of the project's own code by a decorator, which may hand the arguments on to this library."""
 
     def within(self, call: Call, name: str, body: Callable[[], Value]) -> Value | None:
         """Run the body of `with call:` and return its outcome, or return None to decline."""
         return None
 
     def keeps_function(self, decorator: str) -> bool:
-        """Whether a function under this decorator still returns what its body says."""
+        """Return whether a function under this decorator still returns what its body says."""
         return False
 
     def decorated(self, function: Function, decorator: ast.Call) -> None:
-        """A top-level function of the target has a decorator which is not understood."""
+        """Note a top-level function of the target whose decorator is not understood."""
 
     def reader_of(self, cls: Class) -> ClassReader | None:
-        """How to read the class, if this library decides what its options are."""
+        """Return how to read the class, if this library decides what its options are."""
         return None
 
     def after_run(self, module: Module) -> None:
-        """The target module has run to its end, and its options are about to be listed."""
+        """Finish what the module declares, now that it has run and before its candidates are collected."""
 
     def candidates_of(self, target: Value) -> list[Candidate] | None:
-        """The options of the object that is the target, if this library made it."""
+        """Return the options of the object that is the target, if this library made it."""
         return None
 
     def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
-        """The target's candidates, with this library's own renamed, added or left out."""
+        """Return the target's candidates, with this library's own renamed, added or left out."""
         return candidates
 
 
 @lru_cache(maxsize=16384)
 def first_match(name: str, patterns: tuple[str, ...]) -> str | None:
-    """The first of the globs that fits the dotted name."""
+    """Return the first of the globs that fits the dotted name."""
     for pattern in patterns:
         # Most globs are of libraries that the target does not use, and so are never compiled.
         if name.startswith(_before_wildcard(pattern)) and fnmatchcase(name, pattern):

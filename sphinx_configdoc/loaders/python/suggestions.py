@@ -14,7 +14,7 @@ _MOST_NAMED = 3
 
 
 def better_targets(tree: ast.Module, module: str, count_options: Callable[[str], int]) -> list[str]:
-    """The objects of a module that have the most options. `count_options` reads one, given its dotted path."""
+    """Return the objects of a module that have the most options. `count_options` reads one, given its dotted path."""
     sizes = dict(_candidates(tree.body, ""))
     likeliest = sorted(sizes, key=lambda inner: -sizes[inner])
     counts = {inner: count_options(inner) for inner in islice(likeliest, _MOST_TRIED)}
@@ -23,7 +23,7 @@ def better_targets(tree: ast.Module, module: str, count_options: Callable[[str],
 
 
 def _candidates(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, int]]:
-    """Each object that may be a target, with a rough count of what looks like an option in it."""
+    """Yield each object that may be a target, with a rough count of what looks like an option in it."""
     for statement in body:
         is_table = isinstance(getattr(statement, "value", None), ast.Dict | ast.Call | ast.List | ast.Tuple)
         if is_table or isinstance(statement, ast.ClassDef | FunctionNode):

@@ -24,9 +24,8 @@ from sphinx_configdoc.interpreter import (
 from .context import Context
 from .declarations import defaults, facts
 from .declarations.arguments import signature_of
-from .declarations.declaration import Declaration, Factory
+from .declarations.declaration import Declaration, Factory, OwnFactory
 from .declarations.following import follow
-from .declarations.own_factory import OwnFactory
 from .library import NOT_MINE, first_match
 
 
@@ -100,7 +99,7 @@ class Watcher(Observer):
         return None
 
     def _with_own_fallback(self, row: Factory, call: Call) -> Factory:
-        """A user's row, with the default that the callee's own signature gives."""
+        """Return a user's row, with the default that the callee's own signature gives."""
         signature = signature_of(self._context, call)
         position = row.positions.get(facts.DEFAULT)
         if signature is None or position is None:

@@ -24,7 +24,7 @@ _Nodes = dict[type, list[Any]]
 
 
 def reads_in(tree: ast.Module, location: Location, options: Set[str]) -> set[str]:
-    """The dotted names that the file reads through an import. Those that end in none of `options` may be left out."""
+    """Return the dotted names that the file reads through an import, at least those that end in `options`."""
     found: set[str] = set()
     pending: list[tuple[ast.AST, dict[str, str]]] = [(tree, {})]
     while pending:
@@ -40,7 +40,7 @@ def reads_in(tree: ast.Module, location: Location, options: Set[str]) -> set[str
 
 
 def _own_nodes(scope: ast.AST) -> _Nodes:
-    """This is the hot loop of the scan, and several times as quick as one with `ast.iter_child_nodes`."""
+    """Return this is the hot loop of the scan, and several times as quick as one with `ast.iter_child_nodes`."""
     nodes: _Nodes = defaultdict(list)
     pending = list(vars(scope).values())
     while pending:
@@ -57,7 +57,7 @@ def _own_nodes(scope: ast.AST) -> _Nodes:
 
 
 def _candidates(nodes: _Nodes, names: dict[str, str], options: Set[str]) -> list[ast.expr]:
-    """The expressions that are read, and that may end in the name of an option."""
+    """Return the expressions that are read, and that may end in the name of an option."""
     found = [node for node in nodes[ast.Attribute] if node.attr in options]
     found += [node for node in nodes[ast.Name] if names.get(node.id, node.id).rpartition(".")[2] in options]
     found += [node for node in nodes[ast.Subscript] if type(node.slice) is ast.Constant]
@@ -67,7 +67,7 @@ def _candidates(nodes: _Nodes, names: dict[str, str], options: Set[str]) -> list
 
 
 def _bindings(nodes: _Nodes, outer: dict[str, str], location: Location) -> dict[str, str]:
-    """What each name that is visible in a scope stands for: a dotted name, or nothing if it is a local value."""
+    """Return what each name that is visible in a scope stands for: a dotted name, or nothing if it is a local value."""
     stores = [node.id for node in nodes[ast.Name] if not isinstance(node.ctx, ast.Load)]
     stores += [node.arg for node in nodes[ast.arg]]
     imported: dict[str, str] = {}
@@ -83,7 +83,7 @@ def _bindings(nodes: _Nodes, outer: dict[str, str], location: Location) -> dict[
 
 
 def _imported(node: ast.Import | ast.ImportFrom, location: Location) -> Iterator[tuple[str, str]]:
-    """Each name that an import binds, and what it stands for."""
+    """Yield each name that an import binds, and what it stands for."""
     for alias in node.names:
         if isinstance(node, ast.ImportFrom):
             module = absolute_module(location, node)
@@ -97,7 +97,7 @@ def _imported(node: ast.Import | ast.ImportFrom, location: Location) -> Iterator
 
 
 def _follow_shorthands(assignments: Iterable[ast.Assign], candidates: set[str], names: dict[str, str]) -> None:
-    """After `cfg = package.config`, let `cfg` in `names` stand for that module."""
+    """Let `cfg` in `names` stand for the module that `cfg = package.config` gives it."""
     for assignment in assignments:
         target, value = assignment.targets[0], assignment.value
         if isinstance(target, ast.Name) and target.id in candidates and isinstance(value, ast.Name | ast.Attribute):
@@ -105,7 +105,7 @@ def _follow_shorthands(assignments: Iterable[ast.Assign], candidates: set[str], 
 
 
 def _resolved(node: ast.AST, names: dict[str, str]) -> Iterator[str]:
-    """The dotted names that an expression may read. Only star imports make it more than one."""
+    """Yield the dotted names that an expression may read. Only star imports make it more than one."""
     path: list[str] = []
     while not isinstance(node, ast.Name):
         access = _access(node)
@@ -122,7 +122,7 @@ def _resolved(node: ast.AST, names: dict[str, str]) -> Iterator[str]:
 
 
 def _access(node: ast.AST) -> tuple[ast.expr, str] | None:
-    """The holder and the name in `a.b`, `a["b"]`, `getattr(a, "b")` or `a.get("b")`."""
+    """Return the holder and the name in `a.b`, `a["b"]`, `getattr(a, "b")` or `a.get("b")`."""
     match node:
         case ast.Attribute(value=holder, attr=attribute):
             return holder, attribute

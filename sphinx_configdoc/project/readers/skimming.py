@@ -35,7 +35,7 @@ class Question:
         self._inner_holders = {holder.rpartition(".")[2] for holder in inner}
 
     def suspects(self, text: str) -> list[int]:
-        """The offsets at which the text might read one of the options, in order."""
+        """Return the offsets at which the text might read one of the options, in order."""
         holders = [holder for holder in self._outer_holders if holder in text]
         if not holders and "from ." not in text:
             return []
@@ -48,7 +48,7 @@ class Question:
         return sorted(offsets)
 
     def _accesses(self, holders: list[str], text: str) -> list[int]:
-        """Where an option is taken from one of the holders, under any name that the text gives it."""
+        """Return where an option is taken from one of the holders, under any name that the text gives it."""
         offsets = []
         seen = set()
         pending = list(holders)
@@ -67,7 +67,7 @@ class Question:
 
 
 def _imports_from(endings: tuple[str, ...], text: str) -> Iterator[str]:
-    """What is imported from the modules whose names, as the text spells them, have one of the endings."""
+    """Yield what is imported from the modules whose names, as the text spells them, have one of the endings."""
     for match in _IMPORTS.finditer(text):
         end = match.start()
         while end and text[end - 1] in " \t\r\n\\":
@@ -77,14 +77,14 @@ def _imports_from(endings: tuple[str, ...], text: str) -> Iterator[str]:
 
 
 def _with_new_names(imported: set[str], imports: str) -> set[str]:
-    """The imported names, and those that `as` gives them."""
+    """Return the imported names, and those that `as` gives them."""
     if not imported:
         return imported
     return imported | {new for old, new in _RENAMED.findall(imports) if old in imported}
 
 
 def _other_names(name: str, text: str) -> Iterator[str]:
-    """`new` for `import name as new` and for `new = package.name`."""
+    """Return `new` for `import name as new` and for `new = package.name`."""
     for match in re.finditer(rf"{re.escape(name)}(?:\s+as\s+(\w+)|[ \t)]*(?=$|[;#]))", text, re.MULTILINE):
         if match[1]:
             yield match[1]
@@ -94,7 +94,7 @@ def _other_names(name: str, text: str) -> Iterator[str]:
 
 
 def excerpt(text: str, suspects: list[int]) -> str:
-    """The text without the functions, classes and decorators that hold none of the suspect offsets."""
+    """Return the text without the functions, classes and decorators that hold none of the suspect offsets."""
     flat = _STRINGS_AND_COMMENTS.sub(_flattened, text)
     pieces = []
     done = 0
@@ -114,27 +114,27 @@ def excerpt(text: str, suspects: list[int]) -> str:
 
 
 def _flattened(match: re.Match[str]) -> str:
-    """Spaces for a comment, and one line for a string, so that each line's indentation is that of code."""
+    """Return a comment as spaces and a string as one line, so that all indentation is that of code."""
     if match[0][0] == "#":
         return " " * len(match[0])
     return match[0].replace("\n", " ")
 
 
 def _end_of(definition: re.Match[str], text: str) -> int:
-    """Where the next statement begins that is indented no further than the definition."""
+    """Return where the next statement begins that is indented no further than the definition."""
     indent = len(definition[1])
     following = re.compile(rf"\n[ \t]{{0,{indent}}}[^\s)\]}}]").search(text, definition.end())
     return following.start() if following else len(text)
 
 
 def loose_names(text: str) -> set[str]:
-    """Names that the text might read from an object which no import explains: `options.size`, or `"size"`."""
+    """Return the names that the text may read from an unknown object: `options.size`, or `"size"`."""
     code = _STRINGS_AND_COMMENTS.sub(_as_attribute, text)
     return set(re.findall(r"\.(\w+)\b(?!\s*=[^=])", code))
 
 
 def _as_attribute(match: re.Match[str]) -> str:
-    """`.size` for the string `"size"`, and a space for any other string or comment."""
+    """Return `.size` for the string `"size"`, and a space for any other string or comment."""
     if _QUOTED_NAME.fullmatch(match[0]):
         return f".{match[0][1:-1]} "
     return " "

@@ -51,7 +51,7 @@ class Usage:
         return len(self.components) > 1
 
     def component_of(self, module: str) -> str | None:
-        """The component with the most specific package that holds the module."""
+        """Return the component with the most specific package that holds the module."""
         holders = [
             (len(package), name)
             for name, packages in self.components.items()
@@ -61,7 +61,7 @@ class Usage:
         return max(holders)[1] if holders else None
 
     def files(self) -> dict[Location, str]:
-        """Every module of the components, with the component that it belongs to."""
+        """Return every module of the components, with the component that it belongs to."""
         if self._files is None:
             self._files = {}
             for packages in self.components.values():
@@ -70,7 +70,7 @@ class Usage:
         return self._files
 
     def readers(self, names: Iterable[str], progress: Progress = iter) -> dict[str, frozenset[str]]:
-        """The components that read each of the dotted names, for those that any reads."""
+        """Return the components that read each of the dotted names, for those that any reads."""
         wanted = frozenset(names)
         if not self.is_active or not wanted:
             return {}
@@ -87,7 +87,7 @@ class Usage:
         return {name: frozenset(components) for name, components in found.items()}
 
     def might_read(self, names: set[str]) -> set[str]:
-        """Those of the short names that some component might read in a way that the scan cannot follow."""
+        """Return those of the short names that some component might read in a way that the scan cannot follow."""
         found: set[str] = set()
         for file in self.files():
             with contextlib.suppress(ConfigDocError):  # the scan has reported it

@@ -52,7 +52,7 @@ class Site:
         return self.always or self.by_default
 
     def through_import(self, always: bool, by_default: bool | None) -> Site:
-        """The site as a module has it whose star import runs always, by default, or neither."""
+        """Return the site as a module has it whose star import runs always, by default, or neither."""
         in_own_module = self.runs_by_default
         in_both = False if in_own_module is False else by_default and in_own_module
         return replace(self, always=self.always and always, by_default=in_both, tried=self.tried and always)
@@ -90,7 +90,7 @@ class Binding:
         return *earlier, *self.around, *later
 
     def extended(self, later: Binding) -> Binding:
-        """This binding as a subclass or a later settings layer overrides it."""
+        """Return this binding as a subclass or a later settings layer overrides it."""
         return replace(
             later,
             sites=[*self.sites, *later.sites],
@@ -111,7 +111,7 @@ class Bindings:
         self._tried: set[ast.stmt] = set()
 
     def star_import(self, node: ast.ImportFrom) -> dict[str, Binding]:
-        """The bindings that `from module import *` brings."""
+        """Return the bindings that `from module import *` brings."""
         return {}
 
     def read(self, body: Sequence[ast.stmt], always: bool = True) -> dict[str, Binding]:
@@ -209,7 +209,7 @@ class Bindings:
 
 
 def _variable_read(sites: list[Site]) -> Site | None:
-    """`env("HOSTS")` says more than a later fallback, which the default shows anyway."""
+    """Return the last sure assignment if it is like `HOSTS = env("HOSTS")`, which says more than a fallback."""
     certain = [site for site in sites if site.always or site.tried]
     return certain[-1] if certain and certain[-1].reads_its_variable else None
 
@@ -233,7 +233,7 @@ def _pairs(statement: ast.Assign | ast.AnnAssign) -> Iterator[tuple[str, ast.exp
 
 
 def _matched(target: ast.expr, value: ast.expr | None) -> Iterator[tuple[str, ast.expr | None]]:
-    """Each name with its own part of the value, where it has one."""
+    """Yield each name with its own part of the value, where it has one."""
     if isinstance(target, ast.Name):
         yield target.id, value
         return
@@ -270,7 +270,7 @@ class ModuleBindings(Bindings):
         return {name: binding for name, binding in layer.options().items() if name in exported}
 
     def options(self, unused_imports: bool = False) -> dict[str, Binding]:
-        """The assigned names, and the imported ones that the module passes on."""
+        """Return the assigned names, and the imported ones that the module passes on."""
         listed = None
         if "__all__" in self.found:
             listed = self._modules.exports(self.frame.module) or []

@@ -36,9 +36,8 @@ from ..candidate import NOT_COMPUTED, Candidate, Origin, Trait
 from ..context import Context
 from ..declarations import defaults, facts
 from ..declarations.arguments import Arguments
-from ..declarations.declaration import Declaration
+from ..declarations.declaration import Declaration, OwnFactory
 from ..declarations.option_objects import declaration_for
-from ..declarations.own_factory import OwnFactory
 from .bindings import Binding, Bindings
 from .names import candidate_for
 

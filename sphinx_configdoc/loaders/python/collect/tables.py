@@ -33,9 +33,8 @@ from ..candidate import Candidate, span_of
 from ..context import Context
 from ..declarations import facts
 from ..declarations.arguments import Arguments
-from ..declarations.declaration import Declaration
+from ..declarations.declaration import Declaration, OwnFactory
 from ..declarations.option_objects import declaration_for
-from ..declarations.own_factory import OwnFactory
 from .names import span_at
 
 _NAMES_A_MAPPING = re.compile(r"(?i)(?<!default)dict$|mapping(?:proxytype)?$")

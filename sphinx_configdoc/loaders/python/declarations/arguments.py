@@ -46,7 +46,7 @@ class Arguments:
     snapshots: dict[int, tuple[Value, Value]] = field(default_factory=dict)
 
     def updated(self, later: Arguments) -> Arguments:
-        """A copy in which the later arguments win."""
+        """Return a copy in which the later arguments win."""
         return Arguments(self.facts | later.facts, self.others | later.others, self.snapshots | later.snapshots)
 
     def add(self, keyword: str, argument: Argument) -> None:
@@ -57,7 +57,7 @@ class Arguments:
             self.others[keyword] = _listed(argument)
 
     def as_given(self, argument: Argument) -> Value:
-        """The argument's value as it was when the call was made."""
+        """Return the argument's value as it was when the call was made."""
         snapshot = self.snapshots.get(id(argument.value))
         return snapshot[1] if snapshot else argument.value
 
@@ -88,12 +88,12 @@ class Signature:
     defaults: Mapping[str, Value]
 
     def parameter_at(self, position: int) -> str | None:
-        """The name of the parameter at a position, if there is one."""
+        """Return the name of the parameter at a position, if there is one."""
         return self.parameters[position] if 0 <= position < len(self.parameters) else None
 
 
 def signature_of(context: Context, call: Call) -> Signature | None:
-    """The signature of the callee, if its source can be read and the arguments fit."""
+    """Return the signature of the callee, if its source can be read and the arguments fit."""
     callee = call.callee
     if isinstance(callee, Class) and (fields := context.reader_of(callee).constructor_fields()) is not None:
         return _by_fields(call, fields)
@@ -118,7 +118,7 @@ def _by_fields(call: Call, fields: list[str]) -> Signature:
 
 
 def _tuple_fields(callee: Value) -> list[str] | None:
-    """The fields of a named tuple."""
+    """Return the fields of a named tuple."""
     if isinstance(callee, Class) and "typing.NamedTuple" in callee.external_bases:
         return [name for name, _ in callee.annotated_fields()]
     if not isinstance(callee, OpaqueCall) or callee.maker != "collections.namedtuple" or len(callee.args) != 2:
@@ -156,17 +156,17 @@ def sort_arguments(call: Call, positions: Mapping[Fact, Position], signature: Si
 
 
 def spellings_from(call: Call, position: int) -> tuple[str, ...]:
-    """The flags that stand in a row from a position on, as in `option("-j", "--jobs")`."""
+    """Return the flags that stand in a row from a position on, as in `option("-j", "--jobs")`."""
     return tuple(takewhile(is_flag, call.values[position:]))
 
 
 def is_flag(value: Value) -> bool:
-    """Whether the value is spelled like a flag of a command line."""
+    """Return whether the value is spelled like a flag of a command line."""
     return isinstance(value, str) and bool(_FLAG.fullmatch(value))
 
 
 def argument_at(call: Call, position: Position, signature: Signature | None = None) -> Argument | None:
-    """The argument that the call gives there, if it gives one."""
+    """Return the argument that the call gives there, if it gives one."""
     named = signature.given if signature else call.kwargs
     if isinstance(position, tuple):
         index, keyword = position

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from sphinx_configdoc.interpreter import UNBOUND, Argument, Call, Class, Instance, Unknown, Value
+from sphinx_configdoc.interpreter import UNBOUND, Argument, Call, Class, Instance, Unknown, Value, literal
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.model.option import ARGUMENT_FACTS, Fact
+from sphinx_configdoc.source.syntax import dotted
 
 from . import facts
 from .arguments import Arguments, Position, Signature, is_flag, sort_arguments
@@ -34,25 +36,25 @@ class Factory:
 
     @classmethod
     def from_row(cls, row: Mapping[str, int | str]) -> Factory:
-        """A row of `configdoc_factories`."""
+        """Return a row of `configdoc_factories`."""
         positions = {ARGUMENT_FACTS[key]: position for key, position in row.items()}
         return cls(positions, fallback=Unknown(), among_plain=facts.ALIAS_OF in positions, from_user=True)
 
     def read(self, call: Call, signature: Signature | None) -> Arguments:
-        """The call's arguments, by the fact that each carries."""
+        """Return the call's arguments, by the fact that each carries."""
         return sort_arguments(call, self.positions, signature)
 
     def value(self, declaration: Declaration, default: Value) -> Value:
-        """The option's value in every environment, given its default."""
+        """Return the option's value in every environment, given its default."""
         return default
 
     def amend(self, declaration: Declaration, entry: Entry) -> Entry:
-        """The finished entry, with whatever else the call states."""
+        """Return the finished entry, with whatever else the call states."""
         return entry
 
 
 def in_order(*carried: Fact | None) -> dict[Fact, Position]:
-    """The positions of facts that a call takes in this order. None skips an argument."""
+    """Return the positions of facts that a call takes in this order. None skips an argument."""
     return {fact: position for position, fact in enumerate(carried) if fact}
 
 
@@ -78,7 +80,7 @@ class Declaration:
     inferred: bool = False
     #: The callee takes a description, which a mere look-up of a value would not.
     describable: bool = True
-    #: Nothing but a name and a default speak for the guess, and a cache or a column has those too.
+    #: The callee has no help, env or choices parameter. `Column("id", default=0)` looks the same.
     weak: bool = False
     #: The checks that the code had passed when it made the call.
     guards: tuple[Value, ...] = ()
@@ -113,23 +115,91 @@ class Declaration:
         return next(iter(long or self.flags), None)
 
     def value_of(self, fact: Fact) -> Value:
-        """A fact's value with no variable set, or `UNBOUND`."""
+        """Return a fact's value with no variable set, or `UNBOUND`."""
         return self._settled(self.facts.get(fact))
 
     def text_of(self, fact: Fact) -> str | None:
-        """A fact's value, if that is a text."""
+        """Return a fact's value, if that is a text."""
         value = self.value_of(fact)
         return value if isinstance(value, str) else None
 
     def texts_of(self, fact: Fact) -> list[str]:
-        """The texts of a fact that may be one text or several."""
+        """Return the texts of a fact that may be one text or several."""
         value = self.value_of(fact)
         items = value if isinstance(value, list | tuple) else [value]
         return [item for item in items if isinstance(item, str) and item]
 
     def keyword(self, name: str) -> Value:
-        """The value of an argument that carries no fact, with no variable set, or `UNBOUND`."""
+        """Return the value of an argument that carries no fact, with no variable set, or `UNBOUND`."""
         return self._settled(self.arguments.others.get(name))
 
     def _settled(self, argument: Argument | None) -> Value:
         return self.call.frame.machine.settle(self.arguments.as_given(argument)) if argument else UNBOUND
+
+
+_SCALAR_TYPES = ("bool", "int", "float", "str")
+_DATA_TYPES = (*_SCALAR_TYPES, "list", "tuple", "dict", "set")
+
+
+class OwnFactory(Factory):
+    """No library says what its arguments mean, so each claim needs evidence of its own."""
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        if declaration.inferred:
+            entry = _without_refuted_type(declaration, entry)
+        return _with_command_line(declaration, entry)
+
+
+def _without_refuted_type(declaration: Declaration, entry: Entry) -> Entry:
+    """Return a `type` that the default does not have is a converter, or only the factory's own default for it."""
+    option = entry.option
+    actual = _type_of_literal(option.default)
+    is_refuted = actual not in (None, option.type) and not _are_akin(option.type, actual)
+    is_of_elements = option.type in _SCALAR_TYPES and _takes_many(declaration)
+    if option.type not in _DATA_TYPES or not (is_refuted or is_of_elements):
+        return entry
+    return replace(entry, option=replace(option, type=None), type_declared=False)
+
+
+def _takes_many(declaration: Declaration) -> bool:
+    if any(declaration.keyword(name) is True for name in ("multiple", "many", "multi")):
+        return True
+    if declaration.keyword("action") in ("append", "extend") or declaration.keyword("nargs") in ("+", "*"):
+        return True
+    default = declaration.facts.get(facts.DEFAULT)
+    node = default.node if default else None
+    if isinstance(node, ast.Call):
+        return dotted(node.func) in ("list", "tuple", "set", "sorted")
+    return isinstance(node, ast.List | ast.ListComp | ast.Tuple | ast.Set)
+
+
+def _type_of_literal(text: str | None) -> str | None:
+    try:
+        value = ast.literal_eval(text or "None")
+    except (ValueError, SyntaxError):
+        return None
+    return None if value is None else type(value).__name__
+
+
+def _are_akin(declared: str | None, actual: str | None) -> bool:
+    return (declared, actual) == ("float", "int") or {declared, actual} <= {"list", "tuple", "set"}
+
+
+def _takes_value(declaration: Declaration, entry: Entry) -> bool:
+    if entry.option.type in ("int", "float", "str") or declaration.keyword("action") == "store":
+        return True
+    return any(isinstance(declaration.keyword(name), str) for name in ("meta", "metavar"))
+
+
+def _with_command_line(declaration: Declaration, entry: Entry) -> Entry:
+    """Return the entry with the argument that sets it, where argparse's keywords say what its flag does."""
+    flag = declaration.long_flag
+    action = declaration.keyword("action")
+    if flag is None or declaration.keyword("nargs") not in (UNBOUND, None):
+        return entry
+    if action in (UNBOUND, None, "store"):
+        takes_value = _takes_value(declaration, entry)
+        return replace(entry, flag=f"{flag}=" if flag.startswith("--") else f"{flag} ") if takes_value else entry
+    constants = {"store_true": True, "store_false": False, "store_const": declaration.keyword("const")}
+    text = literal(constants[action]) if isinstance(action, str) and action in constants else None
+    return replace(entry, flag_texts={text: flag}) if text else entry

@@ -69,7 +69,7 @@ def _is_settled(frame: Frame, value: Value) -> bool:
 
 
 def from_getter(declaration: Declaration) -> Value:
-    """What the option object's own accessor returns, if that depends on the environment."""
+    """Return what the option object's own accessor returns, if that depends on the environment."""
     instance, frame = declaration.instance, declaration.call.frame
     if instance is None:
         return UNBOUND
@@ -93,7 +93,7 @@ def _ask(frame: Frame, instance: Instance, name: str, owner: Class | None) -> Va
 
 
 def first_capitals(declaration: Declaration) -> str | None:
-    """The call's first argument, if it is spelled like a variable and is not the default."""
+    """Return the call's first argument, if it is spelled like a variable and is not the default."""
     first = next(iter(declaration.call.args), None)
     if first is None or first is declaration.facts.get(facts.DEFAULT) or not isinstance(first.value, str):
         return None
@@ -101,7 +101,7 @@ def first_capitals(declaration: Declaration) -> str | None:
 
 
 def _stored_variable(declaration: Declaration) -> str | None:
-    """The variable whose name the object has worked out and kept, as in `self.env_var = "SHOP_" + name`."""
+    """Return the variable whose name the object has worked out and kept, as in `self.env_var = "SHOP_" + name`."""
     if declaration.instance is None or not declaration.inferred:
         return None
     names = declaration.first_state
@@ -110,7 +110,7 @@ def _stored_variable(declaration: Declaration) -> str | None:
 
 
 def _variable_by_class_name(declaration: Declaration) -> str | None:
-    """`env_flag("OVEN_FAN")` names its variable, even where compiled code reads it."""
+    """Return the variable of `env_flag("OVEN_FAN")`, whose class is named for the environment."""
     if declaration.instance is None or not declaration.inferred or facts.ENV in declaration.facts:
         return None
     names = [ancestor.node.name for ancestor in declaration.instance.of.readable_lineage]
@@ -118,18 +118,18 @@ def _variable_by_class_name(declaration: Declaration) -> str | None:
 
 
 def is_marker(value: Value) -> bool:
-    """Whether the value may only stand for "not given"."""
+    """Return whether the value may only stand for "not given"."""
     return isinstance(value, Object | Import) or is_sentinel(value) or value is ...
 
 
 def stored_default(instance: Instance) -> Value:
-    """What an object keeps as its default, or `UNBOUND`."""
+    """Return what an object keeps as its default, or `UNBOUND`."""
     names = instance.scope.names
     return next((names[name] for name in _HOLDS_DEFAULT if names.get(name, UNBOUND) is not UNBOUND), UNBOUND)
 
 
 def declared_default(declaration: Declaration) -> Value:
-    """The default, before any variable; `UNBOUND` if the option is required."""
+    """Return the default, before any variable; `UNBOUND` if the option is required."""
     given = _given_default(declaration)
     is_required = declaration.value_of(facts.REQUIRED) is True
     if declaration.inferred and declaration.inner_default is UNBOUND:
@@ -156,7 +156,7 @@ def _given_default(declaration: Declaration) -> Value:
 
 
 def _unless_changed(frame: Frame, before: Value, now: Value) -> Value:
-    """A container that was changed after the call is unknown, as the callee may have kept it or a copy."""
+    """Return a container that was changed after the call is unknown, as the callee may have kept it or a copy."""
     if before is now:
         return frame.machine.resolved(now)
     text = literal(frame.machine.settle(now))
@@ -166,7 +166,7 @@ def _unless_changed(frame: Frame, before: Value, now: Value) -> Value:
 
 
 def _as_stored(declaration: Declaration, given: Value) -> Value:
-    """The default as the object's constructor left it, where that was followed."""
+    """Return the default as the object's constructor left it, where that was followed."""
     if declaration.instance is None or facts.DEFAULT_FACTORY in declaration.facts:
         return given
     frame = declaration.call.frame
@@ -192,7 +192,7 @@ def _as_the_library_takes_it(declaration: Declaration, value: Value) -> Value:
 
 
 def expression_of(candidate: Candidate) -> str | None:
-    """The source text that gives the default."""
+    """Return the source text that gives the default."""
     declaration = candidate.declaration
     if declaration is None or declaration.returns_value:
         return candidate.expression

@@ -26,8 +26,7 @@ from ..candidate import Candidate
 from ..collect.classes import ClassReader
 from ..library import Library
 from . import facts
-from .following import follow
-from .unlisted import warn_of_decorator, warn_of_parameters, warn_of_suspects
+from .following import follow, warn_of_decorator, warn_of_parameters, warn_of_suspects
 
 _NAMES_A_PREFIX = re.compile("prefix|namespace|section", re.IGNORECASE)
 _DEPRECATES = re.compile(r"(?i)_*(?:deprecate(?!d)|mark_?(?:as_?)?deprecated)")
@@ -50,13 +49,13 @@ class Inferred(Library):
         return follow(self.context, call, proceed)
 
     def _is_compiled_reader(self, call: Call, name: str) -> bool:
-        """`getenv("NAME", default)` or `getenv_bool(...)`, from a compiled part of the target's own package."""
+        """Return whether it is `getenv_bool("NAME")` or the like, from a compiled part of the target's package."""
         if name.partition(".")[0] != self.context.package or not _READS_VARIABLE.fullmatch(last_part(name)):
             return False
         return len(call.args) in (1, 2) and not call.kwargs and isinstance(call.values[0], str)
 
     def _deprecate(self, call: Call) -> bool:
-        """`deprecate_option("name", msg="...")`, after that option was declared."""
+        """Apply `deprecate_option("name", msg="...")` to that option, and return whether there is one."""
         declarations = self.context.registry.named(call.values[0]) if call.args else []
         message = call.kwargs.get("msg") or call.kwargs.get("message")
         for declaration in declarations:
@@ -66,7 +65,7 @@ class Inferred(Library):
         return bool(declarations)
 
     def within(self, call: Call, name: str, body: Callable[[], Value]) -> Value | None:
-        """`with config_prefix("display"):` puts its text before the names that its body declares."""
+        """Run the body of `with config_prefix("display"):`, with that text before the names that it declares."""
         if not call.args or not _NAMES_A_PREFIX.search(last_part(call.written)):
             return None
         prefix = self.context.machine.settle(call.values[0])
@@ -88,7 +87,7 @@ class Inferred(Library):
         return outcome
 
     def decorated(self, function: Function, decorator: ast.Call) -> None:
-        """`@option("name")` on a function that computes the default, if other options come from the same factory."""
+        """Take a function under `@option("name")` as the default, if other options come from that factory."""
         registry = self.context.registry
         written = written_name(function.frame, decorator.func)[0]
         if isinstance(function.node, ast.Lambda):
@@ -115,7 +114,7 @@ class Inferred(Library):
 
 
 def _read_by_compiled(call: Call, verb: str) -> Value:
-    """The default if the variable is unset. What becomes of its text is not known."""
+    """Return the default if the variable is unset. What becomes of its text is not known."""
     name, *rest = call.values
     unset: Value = None if verb == "getenv" else Unknown()
     return from_variable(name, lambda text: Unknown((text,)), rest[0] if rest else unset)

@@ -21,14 +21,13 @@ from ..candidate import is_statement
 from ..context import Context
 from . import defaults, facts
 from .arguments import signature_of
-from .declaration import Declaration
-from .own_factory import OwnFactory
+from .declaration import Declaration, OwnFactory
 
 _OPTION_CLASS_ENDINGS = ("Option", "Setting", "Flag", "Opt")
 
 
 def declaration_for(context: Context, value: Value, node: ast.AST | None = None) -> Declaration | None:
-    """The declaration that a value stands for, whether its call or the object itself shows that."""
+    """Return the declaration that a value stands for, whether its call or the object itself shows that."""
     value = context.machine.resolved(value)
     if declaration := context.registry.declaration_of(value, node):
         return declaration if is_credible(context, declaration) else None
@@ -43,7 +42,7 @@ def declaration_for(context: Context, value: Value, node: ast.AST | None = None)
 
 
 def from_object(context: Context, instance: Instance) -> Declaration | None:
-    """The declaration that the making of an object would be. What holds the object gives it its name."""
+    """Return the declaration that the making of an object would be. What holds the object gives it its name."""
     call = context.registry.makers.get(instance)
     if call is None:
         return None
@@ -58,14 +57,14 @@ def from_object(context: Context, instance: Instance) -> Declaration | None:
 
 
 def is_option_class(callee: Value) -> bool:
-    """Whether the class, or an ancestor, is named like an option."""
+    """Return whether the class, or an ancestor, is named like an option."""
     if not isinstance(callee, Class):
         return False
     return any(ancestor.node.name.endswith(_OPTION_CLASS_ENDINGS) for ancestor in callee.readable_lineage)
 
 
 def is_credible(context: Context, declaration: Declaration) -> bool:
-    """Whether more than the names of two parameters speaks for a guess."""
+    """Return whether more than the names of two parameters speaks for a guess."""
     instance = declaration.instance
     if not declaration.weak or instance is None or declaration.returns_value:
         return True

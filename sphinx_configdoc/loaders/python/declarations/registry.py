@@ -73,7 +73,7 @@ class Registry:
         }
 
     def family_of(self, instance: Instance) -> list[Instance]:
-        """The objects whose classes have the same topmost ancestor as this one's."""
+        """Return the objects whose classes have the same topmost ancestor as this one's."""
         return self._families.get(_root_of(instance.of), [])
 
     def record_read(self, declaration: Declaration) -> None:
@@ -104,11 +104,11 @@ class Registry:
             self._running.pop()
 
     def is_result(self, value: Value) -> bool:
-        """Whether a declaring call returned this very value."""
+        """Return whether a declaring call returned this very value."""
         return id(value) in self._by_result
 
     def declaration_of(self, value: Value, node: ast.AST | None = None) -> Declaration | None:
-        """The declaration that a value stands for, or else the one that the call at `node` read it by."""
+        """Return the declaration that a value stands for, or else the one that the call at `node` read it by."""
         cases = [case for case in leaves(value) if not isinstance(case, Failure)]
         found = [self._by_result[id(case)][1] for case in cases if self.is_result(case)]
         if not found:
@@ -118,7 +118,7 @@ class Registry:
         return found[0]
 
     def named(self, names: Value) -> list[Declaration]:
-        """The target's declarations with the name, or with any of a list of names."""
+        """Return the target's declarations with the name, or with any of a list of names."""
         listed = names if isinstance(names, list) else [names]
         wanted = [self.prefix + name for name in listed if isinstance(name, str)]
         if not wanted:

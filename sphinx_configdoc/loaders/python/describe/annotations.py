@@ -22,6 +22,7 @@ from sphinx_configdoc.interpreter import (
     operand,
     written_name,
 )
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.comments import prose
 from sphinx_configdoc.source.files import one_line, parse_expression
@@ -36,7 +37,6 @@ from .choices import choices_in
 
 _WRAPPERS = ("Annotated", "Final", "ClassVar", "InitVar", "Required", "NotRequired", "ReadOnly")
 _DEPRECATIONS = ("warnings.deprecated", "typing_extensions.deprecated")
-_DEEPEST = 8
 
 
 @dataclass
@@ -137,7 +137,7 @@ def annotation_of(candidate: Candidate) -> Annotation:
 
 
 def with_deprecation(message: str | None, entry: Entry) -> Entry:
-    """The entry as deprecated with the message, unless that is None or the entry has its own."""
+    """Return the entry as deprecated with the message, unless that is None or the entry has its own."""
     if message is None or entry.option.deprecated:
         return entry
     return replace(entry, option=replace(entry.option, deprecated=message))
@@ -157,7 +157,7 @@ def _declaration(context: Context, candidate: Candidate, metadata: list[Value]) 
 
 
 def outermost_name(frame: Frame, node: ast.expr) -> str:
-    """`ClassVar` for `typing.ClassVar[int]`, quoted, renamed or inside `Annotated`."""
+    """Return `ClassVar` for `typing.ClassVar[int]`, also if it is quoted, renamed or inside `Annotated`."""
     node = _unquoted(node)
     if not isinstance(node, ast.Subscript):
         return _bare_name(frame, node)
@@ -185,13 +185,13 @@ def read_annotation(context: Context, frame: Frame, node: ast.expr) -> Annotatio
 
 
 def take_apart(frame: Frame, value: Value) -> Annotation:
-    """The annotation that has this value. Quoted names in it are looked up in `frame`."""
+    """Return the annotation that has this value. Quoted names in it are looked up in `frame`."""
     inner, metadata = _unwrapped(frame, value)
     return Annotation(parts=list(_parts(frame, inner, [], 0)), outer_metadata=metadata)
 
 
 def elements_of(frame: Frame, generic: Generic) -> list[Annotation]:
-    """The types between the brackets of a collection. The dots of `tuple[int, ...]` are one of them."""
+    """Return the types between the brackets of a collection. The dots of `tuple[int, ...]` are one of them."""
     if generic.written is None:
         return [take_apart(frame, argument) for argument in generic.args]
     frame = generic.written[0]
@@ -230,9 +230,9 @@ def _evaluated(frame: Frame, node: ast.expr) -> Value:
 
 
 def _unwrapped(frame: Frame, value: Value) -> tuple[Value, list[Value]]:
-    """The type inside quotes and wrappers, and the metadata that those gave."""
+    """Return the type inside quotes and wrappers, and the metadata that those gave."""
     metadata: list[Value] = []
-    for _ in range(_DEEPEST):
+    for _ in range(limits.CLASS_NESTING):
         value = frame.machine.resolved(value)
         if isinstance(value, str) and (node := parse_expression(value)):
             value = _evaluated(frame, node)
@@ -247,7 +247,7 @@ def _unwrapped(frame: Frame, value: Value) -> tuple[Value, list[Value]]:
 
 
 def _parts(frame: Frame, value: Value, around: list[Value], depth: int) -> Iterator[Part]:
-    members = _united(value) if depth < _DEEPEST else ()
+    members = _united(value) if depth < limits.CLASS_NESTING else ()
     if not members:
         yield Part(value, around)
     for member in members:
@@ -256,7 +256,7 @@ def _parts(frame: Frame, value: Value, around: list[Value], depth: int) -> Itera
 
 
 def _united(value: Value) -> list[Value]:
-    """The members of a union. `a | b | c` nests, but is no deeper for that."""
+    """Return the members of a union. `a | b | c` nests, but is no deeper for that."""
     if isinstance(value, Generic) and last_part(value.origin) == "Optional":
         return [*value.args, None]
     is_union = isinstance(value, Generic) and last_part(value.origin) == "Union"
@@ -270,7 +270,7 @@ def _written_names(frame: Frame, node: ast.expr) -> list[str]:
 
 
 def _type_names(context: Context, frame: Frame, annotation: Annotation, depth: int) -> Iterator[str]:
-    """The dotted names of the types, their bases and their elements."""
+    """Yield the dotted names of the types, their bases and their elements."""
     for member in annotation.members:
         if isinstance(member, External):
             yield member.name
@@ -278,7 +278,7 @@ def _type_names(context: Context, frame: Frame, annotation: Annotation, depth: i
             yield from member.external_bases
         elif isinstance(member, Generic) and last_part(member.origin) != "Literal":
             yield member.origin
-            is_worth_reading = depth < _DEEPEST // 2 and not _leads_elsewhere(context, member)
+            is_worth_reading = depth < limits.CLASS_NESTING // 2 and not _leads_elsewhere(context, member)
             for element in elements_of(frame, member) if is_worth_reading else ():
                 yield from _type_names(context, frame, element, depth + 1)
             if member.written:
@@ -286,7 +286,7 @@ def _type_names(context: Context, frame: Frame, annotation: Annotation, depth: i
 
 
 def _leads_elsewhere(context: Context, generic: Generic) -> bool:
-    """Whether the elements name a type of another installed package, which could take long to read."""
+    """Return whether the elements name a type of another installed package, which could take long to read."""
     if generic.written is None:
         return False
     frame, node = generic.written

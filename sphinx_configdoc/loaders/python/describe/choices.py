@@ -23,7 +23,7 @@ _LISTS_CHOICES = re.compile(r"(?i)one_?of|^in_$|^enum$|choice")
 
 
 def declared_choices(declaration: Declaration) -> list[Any] | None:
-    """From `choices=`, an enum as the type, or a validator such as `one_of(["a", "b"])`."""
+    """Return the choices from `choices=`, an enum as the type, or a validator such as `one_of([...])`."""
     if found := choices_in(declaration.value_of(facts.CHOICES)):
         return found
     kind = declaration.value_of(facts.TYPE)
@@ -47,7 +47,7 @@ def _listed_in_call(argument: Argument) -> Value:
 
 
 def choices_in(value: Value) -> list[Any] | None:
-    """The JSON values that a `Literal`, an enum or a collection allows."""
+    """Return the JSON values that a `Literal`, an enum or a collection allows."""
     items = _items_of(value)
     if items is None:
         return None
@@ -84,7 +84,7 @@ def _enum_members(enum: Class) -> list[Value] | None:
 
 
 def is_explained(items: Sequence[Value]) -> bool:
-    """Whether every item is a pair of a value and its text, which some may lack."""
+    """Return whether every item is a pair of a value and its text, which some may lack."""
     if not all(type(item) in (tuple, list) and len(item) == 2 for item in items):
         return False
     return all(isinstance(text, str | None) for _, text in items)
@@ -103,12 +103,12 @@ def _is_json_scalar(value: Value) -> bool:
 
 
 def with_declared_meanings(declaration: Declaration, entry: Entry) -> Entry:
-    """The entry, with the texts that the call's `choices` or its type give for its choices."""
+    """Return the entry, with the texts that the call's `choices` or its type give for its choices."""
     return with_meanings([declaration.value_of(facts.CHOICES), declaration.value_of(facts.TYPE)], entry)
 
 
 def with_meanings(sources: Iterable[Value], entry: Entry) -> Entry:
-    """The entry, with the texts that enums and lists of (value, text) pairs give for its choices."""
+    """Return the entry, with the texts that enums and lists of (value, text) pairs give for its choices."""
     if not entry.option.choices:
         return entry
     meanings: dict[str, str] = {}
@@ -123,7 +123,7 @@ def with_meanings(sources: Iterable[Value], entry: Entry) -> Entry:
 
 
 def member_meanings(enum: Class) -> dict[str, str]:
-    """The text of each member by name: its comment or docstring, else its line in the docstring of the enum."""
+    """Return the text of each member by name: its comment or docstring, else its line in the docstring of the enum."""
     source = enum.frame.source
     texts = dict(split_docstring(docstring_text(source, docstring_node(enum.node.body[0])).text)[1])
     for span, note in read_notes(source, list(_member_spans(enum)), []).items():

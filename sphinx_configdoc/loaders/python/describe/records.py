@@ -73,7 +73,7 @@ def with_facts(entry: Entry, **stated: Any) -> Entry:
 
 
 def _would_mislead(option: Option) -> bool:
-    """Whether a literal is written, though the default turned out to be something that has none."""
+    """Return whether a literal is written, though the default turned out to be something that has none."""
     if option.default is not None or option.required or option.alias_of or option.expression is None:
         return False
     return is_literal_text(option.expression)
@@ -175,7 +175,7 @@ def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
 
 
 def _with_prose_and_type(candidate: Candidate, annotation: Annotation, entry: Entry) -> Entry:
-    """A type that the code declares takes the place of the value's own."""
+    """Return a type that the code declares takes the place of the value's own."""
     text, declared_type = stated.description(candidate, annotation)
     if candidate.declaration:
         declared_type = stated.type_of(candidate.declaration) or declared_type
@@ -187,7 +187,7 @@ def _with_prose_and_type(candidate: Candidate, annotation: Annotation, entry: En
 
 
 def _is_scratch_name(expression: str | None) -> bool:
-    """In `register(name, default)`, the word "default" tells a reader nothing."""
+    """Return whether it is a lower-case name, as `default` in `register(name, default)`."""
     return bool(expression and expression.isidentifier() and expression.islower())
 
 
@@ -197,7 +197,7 @@ def _around_value(template: str | None) -> tuple[str, str] | None:
 
 
 def read_remarks(candidates: Sequence[Candidate], problems: list[Problem]) -> dict[SourceSpan, Remark]:
-    """The remark at every span of every candidate. Each file is read once, as headings reach across options."""
+    """Return the remark at every span of every candidate. Each file is read once, as headings reach across options."""
     by_source: dict[SourceFile, dict[SourceSpan, None]] = {}
     for candidate in candidates:
         for span in candidate.spans:

@@ -25,7 +25,7 @@ _SPELLED_TYPES = {
 
 
 def description(candidate: Candidate, annotation: Annotation) -> tuple[Text, str | None]:
-    """The help text of a call or an annotation, and the type with which a NumPy-style one opens."""
+    """Return the help text of a call or an annotation, and the type with which a NumPy-style one opens."""
     given = candidate.declaration.text_of(facts.DESCRIPTION) if candidate.declaration else None
     text = inspect.cleandoc(given or annotation.doc or "")
     if not text.strip():
@@ -39,14 +39,14 @@ def description(candidate: Candidate, annotation: Annotation) -> tuple[Text, str
 
 
 def section(declaration: Declaration) -> str | None:
-    """The group under which the call registers its option."""
+    """Return the group under which the call registers its option."""
     if declaration.returns_value:
         return None
     return declaration.group or declaration.text_of(facts.GROUP) or declaration.prefix.rstrip("._-") or None
 
 
 def type_of(declaration: Declaration) -> str | None:
-    """The type that the factory has, or that the call names."""
+    """Return the type that the factory has, or that the call names."""
     if declaration.factory.type:
         return declaration.factory.type
     given = declaration.value_of(facts.TYPE)
@@ -59,12 +59,12 @@ def type_of(declaration: Declaration) -> str | None:
 
 
 def flags(declaration: Declaration) -> tuple[str, ...]:
-    """The option's spellings on the command line."""
+    """Return the option's spellings on the command line."""
     return declaration.flags
 
 
 def examples(declaration: Declaration) -> tuple[str, ...]:
-    """The examples that have a literal."""
+    """Return the examples that have a literal."""
     given = declaration.value_of(facts.EXAMPLES)
     if not isinstance(given, list | tuple):
         return ()
@@ -78,7 +78,7 @@ def _is_type(value: Value) -> bool:
 
 
 def deprecation(declaration: Declaration) -> str | None:
-    """The message of a call that deprecates its option; empty if it has none."""
+    """Return the message of a call that deprecates its option; empty if it has none."""
     flag = declaration.value_of(facts.DEPRECATED)
     if flag is UNBOUND or _names_something_else(declaration, flag):
         return None
@@ -94,7 +94,7 @@ def deprecation(declaration: Declaration) -> str | None:
 
 
 def _names_something_else(declaration: Declaration, flag: Value) -> bool:
-    """`deprecated=["old_name"]` may well list former names of an option that is in good standing."""
+    """Return whether `deprecated=` may list former names, as in `deprecated=["old_name"]`."""
     if not declaration.inferred:
         return False
     return isinstance(flag, list | tuple | set | dict) or (isinstance(flag, str) and flag.isidentifier())

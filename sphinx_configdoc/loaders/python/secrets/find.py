@@ -28,7 +28,7 @@ from ..context import Context
 from ..declarations import facts
 
 
-class Concealment:
+class SecretFinder:
     """The hidden expressions in all the files that a run opened, and the options that they make hidden."""
 
     def __init__(

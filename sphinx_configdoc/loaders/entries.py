@@ -14,7 +14,7 @@ from .records import Loaded, Record
 
 
 def assemble(loaded: Loaded) -> TargetInfo:
-    """The target's entries, without the records that turn out to be no options."""
+    """Return the target's entries, without the records that turn out to be no options."""
     return TargetInfo(
         target=loaded.target,
         module=loaded.module,
@@ -49,7 +49,7 @@ def _entry(record: Record) -> Entry:
 
 
 def _description(record: Record) -> Text:
-    """The most deliberate description: the code's own, a doc comment, the class's docstring, then any comment."""
+    """Return the code's own description, else a doc comment, the class's docstring, or any comment."""
     if record.entry.prose.text:
         return replace(record.entry.prose, text=without_value_marks(record.entry.prose.text, set()).strip())
     comment = next((remark.text for remark in record.remarks if remark.text.text), Text())
@@ -96,7 +96,7 @@ def _is_private(record: Record) -> bool:
 
 
 def with_companions(entries: Sequence[Entry]) -> tuple[Entry, ...]:
-    """The entries, each with the variable and the text of every option that it is set with."""
+    """Return the entries, each with the variable and the text of every option that it is set with."""
     by_name = {entry.option.name: entry for entry in entries}
     return tuple(_completed(entry, by_name) if entry.set_with else entry for entry in entries)
 
