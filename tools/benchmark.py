@@ -3,6 +3,7 @@
 Name some of the cases to run only those. Linux or macOS; the `filter` case needs Chromium on PATH.
 """
 
+import functools
 import importlib.util
 import os
 import shutil
@@ -23,7 +24,18 @@ BY_HAND = (
     *("accumulated_recompile_limit", "verbose", "capture_scalar_outputs", "capture_dynamic_output_shape_ops"),
     *("suppress_errors", "verify_correctness", "log_file_name"),
 )
+#: The published targets that cost most, by the release that holds them.
+SLOWEST = {
+    "bokeh==3.9.2": "bokeh.document.config:DocumentConfig",
+    "matplotlib==3.11.2": "matplotlib.rcsetup:_DEFINITION",
+    "octoprint==1.11.8": "octoprint.schema.config.api:ApiConfig",
+    "pytensor==3.4.1": "pytensor.configdefaults",
+    "streamlit==1.69.0": "streamlit.config",
+    "transformers==5.27.1": "transformers.models.albert.configuration_albert:AlbertConfig",
+}
 SCRATCH = tempfile.TemporaryDirectory()
+#: Where those releases are unpacked. Name a folder to keep them between runs.
+PACKAGES = Path(os.environ.get("PACKAGES", SCRATCH.name))
 
 
 def project(conf, body, files=None):
@@ -34,12 +46,12 @@ def project(conf, body, files=None):
     return root
 
 
-def measure(root, arguments):
+def measure(root, arguments, worst=0):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, *arguments], cwd=root, env=environment, **quiet) as process:
         _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) > ("check" in arguments):
+    if os.waitstatus_to_exitcode(status) > worst:
         sys.exit(f"failed: {arguments}")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
@@ -53,7 +65,7 @@ def build(root):
 
 
 def command(root, *arguments):
-    return lambda: measure(root, arguments)
+    return lambda: measure(root, arguments, worst="check" in arguments)
 
 
 def compare(title, work, beside, rounds=ROUNDS):
@@ -121,6 +133,19 @@ def history():
     print(f"history of Django's settings over 50 tags: {statistics.median(run()[0] for _ in range(3)):.2f} s")
 
 
+def slowest():
+    empty = build(project("", ""))
+    for release, target in SLOWEST.items():
+        folder = PACKAGES / release
+        if not folder.exists():
+            install = ["-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", folder, release]
+            subprocess.run([sys.executable, *install], check=True)
+        root = project(f"configdoc_search_paths = [{str(folder)!r}]", "")
+        # A target that is refused has been read all the same.
+        dump = functools.partial(measure, root, ["-m", "sphinx_configdoc", "dump", target, "-c", "docs"], worst=2)
+        compare(f"{target} / empty project", dump, empty)
+
+
 def thousand():
     ours = build(project(OURS, ".. configdoc:: shop.config", options(1000)))
     compare(
@@ -172,9 +197,8 @@ def filtering():
             print(f"filter, {title}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
 
 
-CASES = {case.__name__: case for case in (torch, scan, readers, check, history, thousand, growth, index, unused)} | {
-    "filter": filtering
-}
+MEASURED = (torch, scan, readers, check, history, slowest, thousand, growth, index, unused)
+CASES = {case.__name__: case for case in MEASURED} | {"filter": filtering}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or CASES:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-import bisect
 import re
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from ..source.files import SourceFile, absolute_module
@@ -20,6 +20,24 @@ _ATTRIBUTE_WRITES = (
 _REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
 
 
+_STRING_OR_COMMENT = re.compile(
+    r"""("{3}(?:[^"\\]++|\\.|"(?!""))*+"{3}|'{3}(?:[^'\\]++|\\.|'(?!''))*+'{3}"""
+    r"""|"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')|#[^\n]*""",
+    re.DOTALL,
+)
+
+
+def without_comments(text: str) -> str:
+    """Return Python source with its comments taken out, line for line. This is far quicker than parsing it."""
+    return "".join(filter(None, _STRING_OR_COMMENT.split(text)))
+
+
+def count_statements(block: Sequence[ast.AST]) -> int:
+    """Return the number of statements in a block, with those nested in them."""
+    inner = (getattr(node, field, ()) for node in block for field in ("body", "orelse", "handlers"))
+    return len(block) + sum(count_statements(nested) for nested in inner if nested)
+
+
 class Index:
     """The positions of a module's top-level statements, by the names that they bind or mention."""
 
@@ -27,6 +45,7 @@ class Index:
         self.source = source
         self.binding: dict[str, list[int]] = {}
         self.stars: list[tuple[int, str]] = []
+        self._mentioning: dict[str, set[int]] = {}
         for position, top in enumerate(source.tree.body):
             for statement in flatten([top]):
                 for name in names_bound(statement):
@@ -35,31 +54,43 @@ class Index:
                         self.stars.append((position, absolute_module(source.location, statement)))
 
     @cached_property
-    def _ends(self) -> list[int]:
-        offsets = [0]
-        for line in self.source.lines:
-            offsets.append(offsets[-1] + len(line) + 1)
-        return [offsets[statement.end_lineno or 0] for statement in self.source.tree.body]
+    def code(self) -> str:
+        """Return the module's text without comments."""
+        return without_comments(self.source.text)
+
+    @cached_property
+    def _statements(self) -> list[str]:
+        lines = self.code.split("\n")
+        tops = self.source.tree.body
+        starts = [min(node.lineno for node in (top, *getattr(top, "decorator_list", ()))) for top in tops]
+        return ["\n".join(lines[start - 1 : top.end_lineno]) for start, top in zip(starts, tops, strict=True)]
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, text in enumerate(self._statements):
+            for word in set(re.findall(r"\w+", text)):
+                positions.setdefault(word, []).append(position)
+        return positions
 
     @cached_property
     def rebound(self) -> set[str]:
         """Names that a function or an assignment expression could bind."""
-        declared = re.findall(r"\bglobal ([\w, ]+)", self.source.text)
-        walruses = re.findall(r"(\w+)\s*:=", self.source.text) if ":=" in self.source.text else []
+        declared = re.findall(r"\bglobal ([\w, ]+)", self.code)
+        walruses = re.findall(r"(\w+)\s*:=", self.code) if ":=" in self.code else []
         return {*re.findall(r"\w+", " ".join(declared)), *walruses}
 
     @cached_property
     def environ_writes(self) -> list[int]:
         """The top-level statements that seem to change `os.environ`, or call a function of the module that does."""
-        if "environ" not in self.source.text:
+        if not ENVIRON_WRITE.search(self.source.text):
             return []
         positions = []
         writers = set()
         for position, top in enumerate(self.source.tree.body):
             if isinstance(top, ast.ClassDef):
                 continue
-            lines = self.source.lines[top.lineno - 1 : top.end_lineno]
-            writes = any(map(ENVIRON_WRITE.search, lines))
+            writes = ENVIRON_WRITE.search(self._statements[position])
             if isinstance(top, FunctionNode):
                 if writes:
                     writers.add(top.name)
@@ -70,7 +101,7 @@ class Index:
     @cached_property
     def lazy_imports(self) -> list[ast.ImportFrom]:
         """The imports under `if TYPE_CHECKING:`, if the module serves names on demand."""
-        if "__getattr__" not in self.binding and not _REPLACES_ITSELF.search(self.source.text):
+        if "__getattr__" not in self.binding and not _REPLACES_ITSELF.search(self.code):
             return []
         found = []
         for top in self.source.tree.body:
@@ -82,12 +113,12 @@ class Index:
     @cached_property
     def writes_namespace(self) -> bool:
         """Whether some code assigns to the module's names through `globals()` or `setattr`."""
-        return bool(_NAMESPACE_WRITE.search(self.source.text))
+        return bool(_NAMESPACE_WRITE.search(self.code))
 
     @cached_property
     def changed_owners(self) -> set[str]:
         """Names whose attributes some code seems to change, or that take part in a top-level call for effect."""
-        owners = {name for pattern in _ATTRIBUTE_WRITES for name in pattern.findall(self.source.text)}
+        owners = {name for pattern in _ATTRIBUTE_WRITES for name in pattern.findall(self.code)}
         for call in _calls_for_effect(self.source.tree.body):
             receiver = getattr(call.func, "value", None)
             owners |= {node.id for node in (receiver, *call.args) if isinstance(node, ast.Name)}
@@ -106,23 +137,20 @@ class Index:
         return [name for name in self.binding if name != "*" and not name.startswith("_")]
 
     def mentioning(self, name: str) -> set[int]:
-        """The statements that could use the name, directly or through functions. Text search errs on the safe side."""
-        body = self.source.tree.body
-        found: set[int] = set()
-        seen, pending = {name}, [name]
-        while pending:
-            word = re.escape(pending.pop())
-            for match in re.finditer(rf"{word}\b(?<!\w{word})", self.source.text):
-                first = bisect.bisect_right(self._ends, match.start())
-                for position in range(first, len(body)):
-                    if self._ends[position] != self._ends[first]:  # statements may share a line
-                        break
-                    found.add(position)
-                    statement = body[position]
-                    if isinstance(statement, FunctionNode | ast.ClassDef) and statement.name not in seen:
-                        seen.add(statement.name)
-                        pending.append(statement.name)
-        return found
+        """Return the statements that could use the name, directly or through functions and classes."""
+        if name not in self._mentioning:
+            found = self._mentioning[name] = set()
+            pending = [name]
+            while pending:
+                new = [position for position in self._positions.get(pending.pop(), ()) if position not in found]
+                found.update(new)
+                pending += self.definitions_at(new)
+        return self._mentioning[name]
+
+    def definitions_at(self, positions: Iterable[int]) -> list[str]:
+        """Return the names of the functions and classes among the statements."""
+        statements = (self.source.tree.body[position] for position in positions)
+        return [statement.name for statement in statements if isinstance(statement, FunctionNode | ast.ClassDef)]
 
 
 def _calls_for_effect(statements: list[ast.stmt]) -> list[ast.Call]:

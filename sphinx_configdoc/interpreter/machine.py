@@ -13,8 +13,9 @@ from ..model import limits
 from ..model.problems import Problem
 from ..source.sources import Sources
 from .answers.solver import BranchRisks, Solver, UnsettledError, solve
+from .budget import Budget
 from .conditions import Conditions
-from .errors import GaveUpError, LimitError
+from .errors import GaveUpError
 from .journal import Journal
 from .language.import_risks import Catcher
 from .language.overrides import Override
@@ -26,11 +27,12 @@ from .pure.compute import compute
 from .reach import Reach
 from .runtime import rehearsal
 from .state import State
-from .values.objects import Class, Environ, Function, Instance, Module, Scope, Stream
+from .values.objects import Bound, Class, Environ, External, Function, Instance, Module, Scope, Stream
 from .values.queries import choose, leaves, walk
 from .values.terms import CONTAINERS, SCALARS, Apply, Choice, Failure, Label, Object, Symbol, Term, Unknown, Value
 
 _SIZED = (str, bytes, *CONTAINERS)
+_SINGLE = SCALARS | {Bound, Class, External, Function, Instance, Module}
 
 
 class Machine:
@@ -44,6 +46,8 @@ class Machine:
         self.concealed: set[ast.expr] = set()
         #: The last value of each expression that has run.
         self.results: dict[ast.expr, Value] = {}
+        self.budget = Budget()
+        self.spend = self.budget.spend
         self.modules = Modules(self, sources)
         self.state: State = State(self.modules.resolve, self.spend)
         self.reach = Reach(self.state)
@@ -62,8 +66,6 @@ class Machine:
         self.guards: list[Value] = []
         self.conditions = Conditions()
         self.depth = 0
-        self._steps_left = limits.STEPS_PER_TARGET
-        self._allowance = limits.STEPS_PER_STATEMENT
 
     def resolved(self, value: Value) -> Value:
         """Return the value itself, or what it refers to if it is an imported name."""
@@ -71,7 +73,10 @@ class Machine:
 
     def freeze(self, value: Value) -> Value:
         """Return a deep copy of the value as it is now, which later changes do not reach."""
-        return self.state.freeze(value)
+        if type(value) in SCALARS:
+            return value
+        with self.budget.share(limits.STEPS_PER_STATEMENT, at_least=limits.STEPS_PER_HOOK):
+            return self.state.freeze(value)
 
     def is_concrete(self, value: Value) -> bool:
         """Return whether the value's outermost shape is known."""
@@ -89,22 +94,9 @@ class Machine:
         """Write again all that a trial wrote."""
         self.state.redo(journal)
 
-    def spend(self, steps: int) -> None:
-        """Count work against the budget, and raise LimitError once the statement's share is gone."""
-        self._steps_left -= steps
-        self._allowance -= steps
-        if self._allowance < 0:
-            raise LimitError
-
-    @contextmanager
-    def allowance(self, steps: int = limits.STEPS_PER_STATEMENT) -> Iterator[None]:
-        """Give one statement its own share of steps. Once the run's are spent, that is enough for a literal."""
-        outer = self._allowance
-        self._allowance = min(steps, max(self._steps_left, 40))
-        try:
-            yield
-        finally:
-            self._allowance = outer
+    def allowance(self, steps: int = limits.STEPS_PER_STATEMENT) -> AbstractContextManager[None]:
+        """Give a piece of work its own share of the target's steps."""
+        return self.budget.share(steps)
 
     @contextmanager
     def watching(self, watch: Watch) -> Iterator[None]:
@@ -153,7 +145,7 @@ class Machine:
     def apply(self, function: Callable[..., Any], /, *args: Value, **kwargs: Value) -> Value:
         """A pure function of the operands: its result now, or a term for later."""
         operands = (*args, *kwargs.values())
-        if all(type(operand) in SCALARS for operand in operands):
+        if SCALARS.issuperset(map(type, operands)):
             return self._apply_to_scalars(function, args, kwargs)
         if _looks_at_operands(function, args):
             rehearsal.use_as_operands(self, operands, kwargs.get("key"))
@@ -241,6 +233,8 @@ class Machine:
 
     def each_case(self, value: Value, act: Callable[[Value], Value]) -> Value:
         """Act on a value, or on each alternative of a choice between objects."""
+        if type(value) in _SINGLE:
+            return act(value)
         value = self.state.alternatives(self.state.resolved(value))
         if not isinstance(value, Choice):
             return act(value)
@@ -286,7 +280,7 @@ class Machine:
 
         def work() -> Value:
             try:
-                return solve(self.state.freeze(value), {})
+                return solve(self.freeze(value), {})
             except UnsettledError:
                 return Unknown()
 

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..model import limits
 from ..model.problems import ConfigDocError
-from ..source.files import absolute_module, stamp
+from ..source.files import absolute_module
 from ..source.locate import Location
 from ..source.sources import Sources
-from .environ_writes import EnvironWrites
-from .index import Index
+from .index import Index, count_statements
 from .language import own_files
-from .neighbours import Neighbours
 from .observer import Watch
 from .pure import tables
 from .running import InOrder, OnDemand
 from .runtime import names
+from .skipped import Skipped, packages_of
 from .stdlib import environ
 from .values.frames import Frame
 from .values.objects import Class, Environ, External, Function, Import, Module, Scope
@@ -42,9 +41,7 @@ class Modules:
         self._resolving: set[tuple[str, str]] = set()
         self._in_order = InOrder(self)
         self._on_demand = OnDemand(self)
-        self.environ_writes = EnvironWrites(self)
-        self.neighbours = Neighbours(self)
-        self._bytes_left = limits.SMALL_MODULES_BYTES
+        self.skipped = Skipped(self)
         #: The imported names that went to code which is not followed, before they were read.
         self.handed_over: set[str] = set()
         self._environ_at_import: dict[str, dict[str, Value]] = {}
@@ -97,61 +94,71 @@ class Modules:
             module.scope.names.update(__name__=location.name, __package__=_package_of(location))
             module.environ = Environ(Scope(dict(self._environ_at_import.get(location.name, {})), born=-1))
             self._loaded[location.name] = module
+            self.machine.budget.spend_aside(_steps_to_read(module))
             self.machine.observer.opened(module)
             if module.source and self.is_own(module):
                 own_files.withhold_guarded(self, module)
         return module
 
     def note_import(self, importer: Module, name: str, attributes: Sequence[str] = ()) -> None:
-        """Do what importing a module does: run it if it is small, or else remember the environment for later."""
-        parts = name.split(".")
-        packages = [".".join(parts[:count]) for count in range(1, len(parts) + 1)]
-        for full_name in (*packages, *(f"{name}.{attribute}" for attribute in attributes)):
+        """Do what importing a module does: run it if it is a neighbour, and note the environment for later."""
+        for full_name in (*packages_of(name), *(f"{name}.{attribute}" for attribute in attributes)):
             if full_name not in self._environ_at_import:
                 self._environ_at_import[full_name] = dict(self.machine.environ.scope.names)
             if importer.in_order and self.machine.watch is not Watch.NOTHING:
-                self._import_if_near(full_name)
-                self.environ_writes.of(full_name)
+                self._import(full_name)
 
-    def _import_if_near(self, name: str) -> None:
-        module = self._loaded.get(name)
-        if isinstance(module, Module) and module.in_order:
+    def _import(self, name: str) -> None:
+        if module := self.followed(name):
             self.visits += 1
             self._in_order.run(module)
-        elif self._admits(name) and isinstance(module := self.get(name), Module) and not module.started:
+        elif module := self._admitted(name):
             module.whole = self._will_be_starred(name)
-            self._in_order.run(module)
-        elif name != self.target.name and (location := self._near_target(name)):
-            text = self.sources.text(location)
-            self.environ_writes.of_neighbour(name, text)
-            self.neighbours.note_large(name, text)
+            with nullcontext() if module.whole else self.machine.budget.neighbour_share():
+                self._in_order.run(module)
+            self.skipped.invalidate(module, list(module.scope.names))
+        else:
+            self.skipped.note_import(name)
 
-    def _admits(self, name: str) -> bool:
-        """Whether the module is small and stands near the target. If so, it is charged to the budget for such."""
-        location = self._near_target(name)
-        if location is None or location.file is None:
-            return False
-        _, size = stamp(location.file) or (0, limits.FILE_BYTES)
-        if size > min(limits.SMALL_MODULE_BYTES, self._bytes_left):
-            return False
-        self._bytes_left -= size
-        return True
+    def _admitted(self, name: str) -> Module | None:
+        """Return the module if it is a neighbour of the target, and the steps for those are enough to run it."""
+        location = self.in_project(name)
+        budget = self.machine.budget
+        if not location or not self.is_neighbour(location) or budget.left_for_neighbours <= 0:
+            return None
+        with budget.neighbour_share():
+            module = self.get(name)
+        if not isinstance(module, Module) or module.started:
+            return None
+        # Running a statement takes about three times as long as reading it.
+        return module if 3 * _steps_to_read(module) < budget.left_for_neighbours else None
 
-    def _near_target(self, name: str) -> Location | None:
-        """Where the module is, if that is in the target's folder or below it."""
-        home = _package_of(self.target.location)
-        if home and not name.startswith(f"{home}."):
-            return None
-        if self.sources.is_standard(name) or self.machine.observer.knows(name):
-            return None
+    def in_project(self, name: str) -> Location | None:
+        """Return the file of a module of the target's project, unless that has run from top to bottom."""
         package = name.rpartition(".")[0]
+        if self._home and name.partition(".")[0] != self.machine.package:
+            return None
+        if self.followed(name) or self.sources.is_standard(name) or self.machine.observer.knows(name):
+            return None
         if package and not getattr(self.sources.find(package), "folders", None):
             return None
         location = self.sources.find(name)
-        return location if location and _root_of(location) == _root_of(self.target.location) else None
+        return location if location and location.file and _root_of(location) == _root_of(self.target.location) else None
+
+    def is_neighbour(self, location: Location) -> bool:
+        """Tell whether a module of the project is in the target's folder or below it."""
+        return not self._home or location.name.startswith(f"{self._home}.")
+
+    @cached_property
+    def _home(self) -> str:
+        return _package_of(self.target.location)
+
+    def loaded(self) -> list[Module]:
+        """Return the modules whose source has been opened."""
+        return [module for module in self._loaded.values() if isinstance(module, Module) and module.source]
 
     def _will_be_starred(self, name: str) -> bool:
-        layers = [module for module in self._loaded.values() if isinstance(module, Module) and module.whole]
+        layers = [module for module in self.loaded() if module.whole]
         return any(name == starred for layer in layers for _, starred in self.index(layer).stars)
 
     def imported(self, importer: Module, origin: str, name: str) -> Import:
@@ -183,10 +190,7 @@ class Modules:
         """Whether the word, met in `reader`, comes from the target's project rather than from another library."""
         if self.is_own(reader):
             return True
-        for module in self._loaded.values():
-            if isinstance(module, Module) and module.source and self.is_own(module) and word in module.source.text:
-                return True
-        return False
+        return any(self.is_own(module) and word in self.index(module).code for module in self.loaded())
 
     def is_projects(self, definition: Function | Class) -> bool:
         """Whether the definition is the target's project's. Another library's hooks see to its own affairs only."""
@@ -198,6 +202,11 @@ class Modules:
         package, dot, _ = module.name.partition(".")
         is_lone_file = not dot and not module.location.folders
         return package == self.machine.package or is_lone_file
+
+    def import_packages(self) -> None:
+        """Do what importing the packages that hold the target does, as Python runs those first."""
+        for name in packages_of(self.target.name)[:-1]:
+            self.skipped.note_import(name)
 
     def run_whole(self, module: Module) -> None:
         """Run a module from top to bottom, and count what it declares as the target's."""
@@ -281,7 +290,7 @@ class Modules:
     def lookup(self, module: Module, name: str) -> Value:
         """The module's binding of the name, at the point that the module has reached."""
         if module.source and not module.in_order:
-            if module is self.target and not module.started and len(module.source.text) <= limits.SMALL_MODULE_BYTES:
+            if module is self.target and not module.started:
                 self._in_order.run(module)
             else:
                 self._on_demand.run_for(module, name)
@@ -290,10 +299,12 @@ class Modules:
         return module.scope.names.get(name, UNBOUND)
 
     def _may_be_replaced(self, module: Module, name: str) -> bool:
-        """Tell whether a star import that is not read may rebind an assigned name of a module that is run in part."""
+        """Tell whether code that is not read may rebind an assigned name of a module that is run in part."""
         index = self.index(module)
+        is_handed_over = module.name in self.handed_over and self.in_project(module.name)
         unread = [position for position, starred in index.stars if starred in self.unreadable]
-        return bool(unread) and max(index.binding.get(name, [-1])) > index.last_definition(name)
+        is_exposed = unread or (is_handed_over and self.is_neighbour(module.location))
+        return bool(is_exposed) and max(index.binding.get(name, [-1])) > index.last_definition(name)
 
     def exports(self, module: Module, seen: frozenset[str] = frozenset()) -> list[str] | None:
         """The names that `from module import *` binds; None if they cannot be known."""
@@ -308,6 +319,11 @@ class Modules:
             if isinstance(other, Module):
                 exported += self.exports(other, seen | {module.name}) or []
         return exported
+
+
+def _steps_to_read(module: Module) -> int:
+    """Return the steps that parsing and indexing a module count as."""
+    return 2 * count_statements(module.source.tree.body) if module.source else 0
 
 
 def _public_names(module: Module, index: Index) -> list[str]:

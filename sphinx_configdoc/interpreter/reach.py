@@ -32,6 +32,7 @@ class Reach:
                 if id(term) not in self._found:
                     self._found[id(term)] = term, self._search([term], into_terms=True)
                 found |= {id(thing): thing for thing in self._found[id(term)][1]}
+        self._state.spend(len(found) // 16)
         return list(found.values())
 
     def _search(self, values: Iterable[Value], into_terms: bool) -> list[Value]:
@@ -48,6 +49,7 @@ class Reach:
                 found.append(item)
             else:
                 pending += inside
+        self._state.spend(len(seen) // 16)
         return found
 
     def _inside(self, item: Value, into_terms: bool) -> Iterable[Value] | None:

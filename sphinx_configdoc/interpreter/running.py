@@ -88,19 +88,17 @@ class InOrder:
     def _run_statements(self, module: Module) -> None:
         assert module.source
         if module is self._modules.target and not module.in_order:
-            self._modules.environ_writes.of_packages(module)
+            self._modules.import_packages()
         module.in_order = True
         self._machine.state.assign(self._done, module.name, True)
         risks = self._machine.risks if self._machine.catches_broadly else None
         for position in range(len(module.source.tree.body)):
             if position not in module.started:
                 run_statement(self._modules, module, position, risks)
-        if module is not self._modules.target:
-            self._modules.neighbours.note_small(module.name)
 
 
 class OnDemand:
-    """Runs, of a large module, the statements that bear on a name."""
+    """Runs, of a module, the statements that bear on a name."""
 
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
@@ -125,6 +123,7 @@ class OnDemand:
         if not module.running:
             self._complete.add((module.name, name))
             self._run_for_second_names(module, [index.source.tree.body[position] for position in later])
+            self._modules.skipped.invalidate(module, [name])
 
     def _needed_later(self, module: Module, name: str, binding: set[int]) -> list[int]:
         """All the statements that mention the name, if any of them could change its value."""
@@ -241,7 +240,7 @@ def run_statement(modules: Modules, module: Module, position: int, risks: list[V
     statement = module.source.tree.body[position]
     module.running.append(position)
     try:
-        with modules.machine.at_top_level(risks):
+        with modules.machine.at_top_level(risks), modules.machine.allowance():
             statements.run_declaration(modules.frame(module), statement)
     except RecursionError:
         module.scope.names.update(dict.fromkeys(names_bound(statement), Unknown()))

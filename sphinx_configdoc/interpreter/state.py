@@ -40,7 +40,7 @@ class State:
 
     def __init__(self, resolve: Callable[[Import], Value], spend: Callable[[int], None]) -> None:
         self._resolve = resolve
-        self._spend = spend
+        self.spend = spend
         self.journals: list[Journal] = []
         #: Mutable values whose contents are now a term. Each is kept alive so that its id stays its own.
         self._replaced: dict[int, tuple[Value, Value]] = {}
@@ -105,7 +105,7 @@ class State:
         return value
 
     def _freeze_choice(self, choice: Choice, depth: int, choices: dict[int, Value]) -> Choice:
-        self._spend(1)
+        self.spend(1)
         then = self._freeze(choice.then, depth, choices)
         otherwise = self._freeze(choice.otherwise, depth, choices)
         if then is choice.then and otherwise is choice.otherwise:
@@ -115,7 +115,7 @@ class State:
     def _freeze_container(self, container: Value, depth: int, choices: dict[int, Value]) -> Value:
         if depth > limits.VALUE_DEPTH:
             raise LimitError
-        self._spend(1 + len(container) // 8)
+        self.spend(1 + len(container) // 8)
         if isinstance(container, dict):
             return {key: self._freeze(item, depth + 1, choices) for key, item in container.items()}
         return type(container)([self._freeze(item, depth + 1, choices) for item in container])
@@ -125,7 +125,7 @@ class State:
         found: list[Value] = []
         seen: set[int] = set()
         visited = 0
-        pending = [(value, outermost) for value in values]
+        pending = [(value, outermost) for value in values if type(value) not in SCALARS]
         while pending:
             value, counts = pending.pop()
             visited += 1
@@ -143,19 +143,21 @@ class State:
             else:
                 found += self._kin.get(id(value), {}).values()
             pending += self._next_inside(value, counts)
-        self._spend((visited + len(found)) // 16)
+        self.spend((visited + len(found)) // 8)
         return _each_once(found)
 
     def _next_inside(self, value: Value, counts: bool) -> list[tuple[Value, bool]]:
         alternatives = self.alternatives(value)
         if alternatives is not value:
             return [(alternatives, counts)]
-        return [(item, True) for item in _held_by(value)] if isinstance(value, _HOLDERS) else []
+        held = _held_by(value) if isinstance(value, _HOLDERS) else ()
+        self.spend(len(held) // 64)
+        return [(item, True) for item in held if type(item) not in SCALARS]
 
     def relate(self, value: Value, others: Iterable[Value]) -> None:
         """Note that the value may share parts with each of the others."""
         for other in others:
-            self._spend(1)
+            self.spend(1)
             if other is not value:
                 self._kin.setdefault(id(value), {})[id(other)] = other
                 self._kin.setdefault(id(other), {})[id(value)] = value
@@ -180,11 +182,11 @@ class State:
         pending = [container]
         while pending:
             kin = self._kin.get(id(pending.pop()), {})
-            self._spend(len(kin) // 64)
+            self.spend(len(kin) // 64)
             if kin.keys() <= seen:
                 continue
             unseen = [other for key, other in kin.items() if key not in seen]
-            self._spend(len(unseen))
+            self.spend(len(unseen))
             seen.update(kin)
             pending += unseen
             for other in unseen:

@@ -1,13 +1,20 @@
 """Bounds on the work that one input can cause. docs/limits.md states them for users."""
 
 FILE_BYTES = 2 * 1024 * 1024
-STEPS_PER_STATEMENT = 60_000
-STEPS_PER_TARGET = 400_000
-#: For finding out what a callback or a hook changes.
+#: All the interpreter's work counts as steps. The other limits on steps are shares of this one.
+STEPS_PER_TARGET = 100_000
+STEPS_PER_STATEMENT = 50_000
+#: What any piece of work may take once the target's steps are spent. An assignment gets one more for each node.
+STEPS_AT_LEAST = 40
+#: The same for a statement that declares options, which is enough to call a small helper.
+STEPS_PER_DECLARATION = 200
+#: For a decorator, or for a hook that Python calls by itself.
 STEPS_PER_HOOK = 5_000
-#: A module beside the target runs from top to bottom if it is no larger than this, and while the total allows.
-SMALL_MODULE_BYTES = 16 * 1024
-SMALL_MODULES_BYTES = 48 * 1024
+#: For finding out what one callback changes, with all that it calls.
+STEPS_PER_CALLBACK = 1_500
+STEPS_FOR_CALLBACKS = 10_000
+#: For running the modules in the target's folder from top to bottom.
+STEPS_FOR_NEIGHBOURS = 10_000
 #: The operations behind one value, past which only its default and the names of its variables are kept.
 TERM_SIZE = 150
 CALL_DEPTH = 24

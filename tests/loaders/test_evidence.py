@@ -2,6 +2,7 @@
 
 import pytest
 from option_checks import summary
+from support import reading_of, write_files
 
 REGISTRY = "def declare(name, default=None, help='', **more): ...\n"
 
@@ -183,7 +184,7 @@ def test_rows_give_flags_and_groups(read):
         ("from base import *\nif os.getenv('ENV'):\n    from prod import *", "1 + 1"),
         ("from base import *\nif not os.getenv('ENV'):\n    from dev import *", "2 + 2"),
         ("from base import *\nN = 4 + 4\nif os.getenv('ENV'):\n    from prod import *", "4 + 4"),
-        ("try:\n    from dev import *\nexcept ImportError:\n    from prod import *", "2 + 2"),
+        ("try:\n    from absent import *\nexcept ImportError:\n    from prod import *", "3 + 3"),
     ],
 )
 def test_the_expression_comes_from_the_layer_that_applies_by_default(read, choice, expected):
@@ -193,3 +194,18 @@ def test_the_expression_comes_from_the_layer_that_applies_by_default(read, choic
         "prod.py": "from base import *\nN = 3 + 3",
     }
     assert read(f"import os\n{choice}", files=files)["N"].expression == expected
+
+
+def test_the_fallback_of_a_layer_that_may_be_a_developers_is_shown_but_not_settled(tmp_path):
+    files = {
+        "cfg.py": "try:\n    from dev import *\nexcept ImportError:\n    from prod import *\nLAST = 1",
+        "base.py": "SHARED = 1 + 1",
+        "dev.py": "from base import *\nN = 2 + 2\nMINE = 'hunter2'",
+        "prod.py": "from base import *\nN = 3 + 3",
+    }
+    write_files(tmp_path, files)
+    reading = reading_of(tmp_path)
+    shown = {option.name: (option.expression, option.default) for option in reading.config().options}
+    assert shown == {"SHARED": ("1 + 1", None), "N": ("3 + 3", None), "LAST": ("1", "1")}
+    (problem,) = reading.problems
+    assert "import it without a guard" in problem.message

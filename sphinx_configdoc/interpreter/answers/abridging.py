@@ -37,10 +37,10 @@ class _DefaultSolver(Solver):
 
 def abridged(state: State, term: Term) -> Value:
     """The term itself; or if it is large, one that keeps only its default and what it depends on."""
-    if not _is_large(term) or may_be_mutable(term) or any(map(_has_identity, leaves(term))):
+    if not _is_large(state, term) or may_be_mutable(term) or any(map(_has_identity, leaves(term))):
         return term
     term = state.freeze(term)
-    digest = _digest(term)
+    digest = _digest(state, term)
     try:
         default = _DefaultSolver({}).solve(term)
     except RaisesError as raised:
@@ -51,9 +51,10 @@ def abridged(state: State, term: Term) -> Value:
     return Choice(Apply(all_unset, tuple(variables)), default, digest)
 
 
-def abridged_input(value: Value) -> Value:
-    """A frozen value as the input of an unknown one."""
-    return _digest(value) if isinstance(value, Term) and _is_large(value) else value
+def abridged_input(state: State, value: Value) -> Value:
+    """Return the value frozen, as the input of an unknown one."""
+    value = state.freeze(value)
+    return _digest(state, value) if isinstance(value, Term) and _is_large(state, value) else value
 
 
 def is_abridged(value: Value) -> bool:
@@ -70,7 +71,7 @@ def _has_identity(leaf: Value) -> bool:
     return isinstance(leaf, Object | Import) or (isinstance(leaf, Unknown) and not isinstance(leaf, _Digest))
 
 
-def _is_large(term: Term) -> bool:
+def _is_large(state: State, term: Term) -> bool:
     seen = set()
     pending: list[Value] = [term]
     while pending:
@@ -79,14 +80,17 @@ def _is_large(term: Term) -> bool:
             continue
         seen.add(id(item))
         if isinstance(item, _Digest) or len(seen) > limits.TERM_SIZE:
-            return True
+            break
         pending += item.parts() if isinstance(item, Term) else children(item)
-    return False
+    state.spend(len(seen) // 16)
+    return isinstance(item, _Digest) or len(seen) > limits.TERM_SIZE
 
 
-def _digest(value: Value) -> _Digest:
+def _digest(state: State, value: Value) -> _Digest:
     kept: dict[object, Value] = {}
-    for term in terms_in(value, _parts_to_digest):
+    terms = list(terms_in(value, _parts_to_digest))
+    state.spend(len(terms) // 4)
+    for term in terms:
         if isinstance(term, _Digest):
             kept |= term.kept
         elif isinstance(term, Variable):

@@ -13,8 +13,8 @@ from ..pure import operations
 from ..runtime import names
 from ..values.frames import Frame
 from ..values.objects import External, Memo
-from ..values.queries import variables_in
-from ..values.terms import Apply, Failure, Unknown, Value
+from ..values.queries import terms_in
+from ..values.terms import Apply, Failure, Unknown, Value, Variable
 from . import expressions, statements
 from .import_risks import Catcher, catches_only_import_errors
 from .outcomes import followed_by
@@ -80,8 +80,11 @@ def _catcher(frame: Frame, handlers: Sequence[Handler]) -> Catcher:
 def _error_among(frame: Frame, risks: list[Value]) -> Value:
     """The ancestry of the first exception that the risks raise, or None, or a term for one of these."""
     error = Apply(first_error, tuple(risks))
-    if variables_in(error):
-        return error
+    for count, term in enumerate(terms_in(error), 1):
+        if isinstance(term, Variable):
+            return error
+        if count % 8 == 0:
+            frame.machine.spend(1)
     settled = frame.machine.settle(error)
     return error if isinstance(settled, Unknown) else settled
 

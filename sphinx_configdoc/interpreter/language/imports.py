@@ -99,6 +99,7 @@ def _import_unknown_names(frame: Frame, node: ast.ImportFrom, origin: str, is_fo
         reason, remedy = str(machine.modules.unreadable[origin]), "correct that file"
         if origin in machine.modules.sources.withheld:
             remedy = "if the project ships it, import it without a guard"
+            machine.unknown()  # on another machine it is absent, so a handler's layer counts too
     elif is_found:
         reason, remedy = "computed __all__", f"name {origin} as a target of its own"
     elif machine.risks is not None:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import alias_statement_name, last_part, on_import
 
 from ..errors import GaveUpError, NotModelledError
@@ -24,12 +26,24 @@ def run_declaration(frame: Frame, statement: ast.stmt) -> None:
     try:
         if _is_override(frame, statement):
             return
-        with frame.machine.allowance():
+        with _share(frame, statement):
             outcome = run(frame, statement)
         if isinstance(outcome, Choice) and frame.module.whole and not frame.machine.state.journals:
             frame.machine.guards.append(outcome)
     except (GaveUpError, RecursionError) as error:
         sweeping.give_up_on(frame, statement, error)
+
+
+def _share(frame: Frame, statement: ast.stmt) -> AbstractContextManager[None]:
+    """Give a statement its steps. However many went before, they are enough for a literal of any size."""
+    budget = frame.machine.budget
+    if budget.in_callback:
+        return nullcontext()
+    is_targets = frame.module.whole or frame.module is frame.machine.modules.target
+    at_least = limits.STEPS_PER_DECLARATION if is_targets else limits.STEPS_AT_LEAST
+    if budget.left < limits.STEPS_PER_HOOK and isinstance(statement, ast.Assign | ast.AnnAssign):
+        at_least += len(list(ast.walk(statement)))
+    return budget.share(limits.STEPS_PER_STATEMENT, at_least)
 
 
 def _is_override(frame: Frame, statement: ast.stmt) -> bool:
@@ -47,7 +61,7 @@ def run_documented(frame: Frame, body: Sequence[ast.stmt]) -> Value:
 
     def step(index: int) -> Value:
         try:
-            with frame.machine.allowance():
+            with _share(frame, body[index]):
                 return run(frame, body[index])
         except (GaveUpError, RecursionError) as error:
             sweeping.give_up_on(frame, body[index], error)

@@ -120,6 +120,8 @@ def _checked(result: Value) -> Value:
         return result
     if isinstance(result, _DICT_VIEWS):
         return Stream(list(result))
+    if type(result) is bool or result is None:
+        return result
     for item in walk(result):
         if type(item) not in SCALARS and type(item) not in CONTAINERS:
             return Unknown()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from . import tables
 
 #: These neither call nor change what they are given.
@@ -41,7 +43,12 @@ READING_METHODS = (
 
 
 def _is_among(name: str, listed: tuple[str, ...]) -> bool:
-    return any(name == item or (item.endswith(".") and name.startswith(item)) for item in listed)
+    return name in listed or name.startswith(_packages_in(listed))
+
+
+@cache
+def _packages_in(listed: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(item for item in listed if item.endswith("."))
 
 
 def is_inert(name: str) -> bool:

@@ -95,7 +95,7 @@ def open_up(frame: Frame, owner: Class | Instance, because: tuple[Value, ...] = 
 
 
 def _as_input(frame: Frame, value: Value) -> Value:
-    return abridged_input(frame.machine.state.freeze(value)) if names.is_loaded(value) else None
+    return abridged_input(frame.machine.state, value) if names.is_loaded(value) else None
 
 
 def _changes_operand(callback: Value) -> bool:
@@ -177,6 +177,8 @@ class Escape:
                 pass
             case Module() if thing.in_order:
                 self._of_module(thing)
+            case Module():
+                self._machine.modules.handed_over.add(thing.name)
             case Partial():
                 self.of([thing.callee, *(argument.value for argument in (*thing.args, *thing.kwargs.values()))])
             case Bound(method=str(name)) if name not in purity.READING_METHODS:
@@ -198,6 +200,7 @@ class Escape:
         self.of([value for value in instance.scope.names.values() if not isinstance(value, Import | Module)])
         self._machine.state.forget([value for value in shared if isinstance(value, MUTABLE)])
         open_up(self._frame, instance)
+        self._machine.spend(len(shared) // 4)
         for method in shared:
             if isinstance(method, Function) and sweeping.reaches_out(method):
                 rehearsal.keep_callback(self._machine, Bound(instance, method))

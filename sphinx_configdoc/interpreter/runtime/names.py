@@ -10,6 +10,7 @@ from sphinx_configdoc.model.problems import ConfigDocError
 from sphinx_configdoc.source.syntax import dotted
 
 from ..answers.abridging import abridged
+from ..index import without_comments
 from ..values.frames import Frame
 from ..values.objects import Class, External, Function, Import, Scope, Stream
 from ..values.terms import UNBOUND, Apply, Choice, Unknown, Value
@@ -49,7 +50,7 @@ def _mentions(frame: Frame, library: str, name: str) -> bool:
     if location is None or location.file is None:
         return True
     try:
-        return re.search(rf"\b{name}\b", sources.open(location).text) is not None
+        return re.search(rf"\b{name}\b", without_comments(sources.open(location).text)) is not None
     except ConfigDocError:
         return True
 

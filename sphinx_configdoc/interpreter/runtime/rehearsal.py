@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.model import limits
@@ -48,10 +50,18 @@ class Rehearsals:
 
 def cautiously(frame: Frame, callee: Value, work: Callable[[], Value]) -> Value:
     """Do the work of a hook on a budget of its own. Past that, all that the callee mentions is unknown."""
+    return _or_sweep(frame, callee, work, frame.machine.allowance(limits.STEPS_PER_HOOK))
+
+
+def _or_sweep(frame: Frame, callee: Value, work: Callable[[], Value], share: AbstractContextManager[None]) -> Value:
+    """Do the work on the share, or on that of the callback that is running. If it is stopped, go by its text."""
+    budget = frame.machine.budget
     try:
-        with frame.machine.allowance(limits.STEPS_PER_HOOK):
+        with nullcontext() if budget.in_callback else share:
             return work()
     except (GaveUpError, RecursionError):
+        if budget.in_callback:
+            budget.spend(0)  # the outermost callback stops too, and its text leads to this one's
         sweeping.give_up_on_callee(frame, callee)
         return Unknown()
 
@@ -112,14 +122,15 @@ def _rehearse(frame: Frame, callee: Object, node: ast.AST, work: Callable[[], Va
     if node in rehearsals.running:
         return []
     if node in rehearsals.costly:
-        sweeping.give_up_on_callee(frame, callee)
+        machine.spend(sweeping.give_up_on_callee(frame, callee))
         return []
     machine.spend(4)
     rehearsals.running.add(node)
     outer_risks, machine.risks = machine.risks, None
     try:
         with machine.watching(Watch.NOTHING):
-            results = cautiously(frame, callee, lambda: uncertainty.maybe(machine, work, None, uncertainty.ROUNDS))
+            repeated = partial(uncertainty.maybe, machine, work, None, uncertainty.ROUNDS)
+            results = _or_sweep(frame, callee, repeated, machine.budget.callback_share())
     finally:
         machine.risks = outer_risks
         rehearsals.running.discard(node)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from sphinx_configdoc.model.problems import Code, Problem
-from sphinx_configdoc.source.syntax import dotted, last_part
+from sphinx_configdoc.source.syntax import FunctionNode, dotted, last_part
 
 from ..errors import NotModelledError
 from ..observer import Watch
@@ -15,7 +15,7 @@ from ..pure import tables
 from ..stdlib import environ
 from ..values.frames import Frame
 from ..values.objects import ANY_NAME, Bound, Class, Function, Instance, Module, Paused
-from ..values.terms import MUTABLE, UNBOUND, Object, Unknown, Value
+from ..values.terms import MUTABLE, SCALARS, UNBOUND, Object, Unknown, Value
 from . import effects, names
 
 _OTHER_WAYS = "document them from a dump file"
@@ -54,8 +54,9 @@ def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
     _report_incomplete(frame, node, f"this statement {reason}, so options that it declares may be missing; {remedy}")
 
 
-def give_up_on_callee(frame: Frame, callee: Value) -> None:
-    """Whatever a call of the callee, or a piece of code, could have written is unknown."""
+def give_up_on_callee(frame: Frame, callee: Value) -> int:
+    """Invalidate all that a call of the callee, or a piece of code, could write. Return the steps that this took."""
+    before = frame.machine.budget.spent
     sweep = _Sweep(frame)
     if isinstance(callee, ast.AST):
         sweep.code(callee, frame)
@@ -63,6 +64,7 @@ def give_up_on_callee(frame: Frame, callee: Value) -> None:
         frame.machine.attempt(sweep.value, callee)
     with frame.machine.watching(Watch.NOTHING):
         sweep.finish()
+    return frame.machine.budget.spent - before
 
 
 def reaches_out(method: Function) -> bool:
@@ -72,7 +74,8 @@ def reaches_out(method: Function) -> bool:
     mentions = _mentions(method.node)
     if mentions.writes_environ or mentions.declarations:
         return True
-    return any(isinstance(names.peek(method.frame, name), MUTABLE) for name in mentions.names)
+    method.frame.machine.spend(len(mentions.outer_names) // 4)
+    return any(isinstance(names.peek(method.frame, name), MUTABLE) for name in mentions.outer_names)
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,8 @@ class _Mentions:
     names: tuple[str, ...]
     #: Those of the names that it binds or deletes.
     rebound: tuple[str, ...]
+    #: Those of the names that may belong to a scope around it.
+    outer_names: tuple[str, ...]
     declarations: tuple[ast.Global | ast.Nonlocal, ...]
     #: The attributes and items that it assigns.
     stores: tuple[ast.Attribute | ast.Subscript, ...]
@@ -93,13 +98,20 @@ def _mentions(tree: ast.AST) -> _Mentions:
     nodes = list(ast.walk(tree))
     named = [node for node in nodes if isinstance(node, ast.Name)]
     members = [node for node in nodes if isinstance(node, ast.Attribute | ast.Subscript)]
+    own = {node.id for node in named if not isinstance(node.ctx, ast.Load)} if _is_flat(nodes) else set()
     return _Mentions(
         names=tuple(dict.fromkeys(node.id for node in named)),
         rebound=tuple(node.id for node in named if not isinstance(node.ctx, ast.Load)),
+        outer_names=tuple(dict.fromkeys(node.id for node in named if node.id not in own)),
         declarations=tuple(node for node in nodes if isinstance(node, ast.Global | ast.Nonlocal)),
         stores=tuple(node for node in members if isinstance(node.ctx, ast.Store)),
         writes_environ=any(map(_writes_environ, nodes)),
     )
+
+
+def _is_flat(nodes: list[ast.AST]) -> bool:
+    """Tell whether a function has no scope inside it, so that each name that it binds is its own throughout."""
+    return not any(isinstance(node, FunctionNode | ast.Lambda | ast.ClassDef | ast.comprehension) for node in nodes[1:])
 
 
 def _writes_environ(node: ast.AST) -> bool:
@@ -137,6 +149,7 @@ class _Sweep:
     def code(self, tree: ast.AST, where: Frame) -> None:
         """Forget what the code mentions, with its names as they are seen from `where`."""
         mentions = _mentions(tree)
+        self.frame.machine.budget.spend_aside(1 + len(mentions.names) // 8)
         if mentions.writes_environ:
             environ.blur(self.frame, self.frame.machine.environ)
         # Before the names that it declares are forgotten, as what they hold may have changed too.
@@ -153,7 +166,7 @@ class _Sweep:
         if name == "globals":
             self.met_globals = True
         value = names.peek(where, name)
-        if (where, name) in self._seen or not names.is_loaded(value):
+        if value is UNBOUND or type(value) in SCALARS or (where, name) in self._seen or not names.is_loaded(value):
             return
         self._seen.add((where, name))
         if isinstance(self.frame.machine.attempt(self.value, value), Unknown):  # even that costs too much

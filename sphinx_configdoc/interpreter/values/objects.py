@@ -6,6 +6,7 @@ import ast
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.source.files import SourceFile
@@ -197,12 +198,12 @@ class Class(Object):
         """The names that the class's own body binds."""
         return self.frame.scope
 
-    @property
+    @cached_property
     def readable_lineage(self) -> list[Class]:
         """This class, then those of its ancestors whose source was read."""
         return [ancestor for ancestor in self.lineage if isinstance(ancestor, Class)]
 
-    @property
+    @cached_property
     def external_bases(self) -> list[str]:
         """The dotted names of the ancestors whose source was not read."""
         return [ancestor.name for ancestor in self.lineage if isinstance(ancestor, External)]
@@ -239,7 +240,7 @@ class Class(Object):
     def find(self, name: str, after: Class | None = None) -> Value:
         """The attribute as the readable ancestors define it."""
         lineage = self.readable_lineage
-        if after in lineage:
+        if after and after in lineage:
             lineage = lineage[lineage.index(after) + 1 :]
         for ancestor in lineage:
             value = ancestor.scope.names.get(name, UNBOUND)

@@ -7,20 +7,32 @@ import pytest
 from against_python import assert_never_different
 from support import reading_of, write_files
 
+from sphinx_configdoc.model import limits
+
 PROGRAMS = tomllib.loads(Path(__file__).with_name("programs.toml").read_text(encoding="utf-8"))
-#: Makes a module too large to run from top to bottom.
-PADDING = "\n#" + "-" * 20_000 + "\n"
+
+
+@pytest.fixture
+def no_steps_for_neighbours(monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_FOR_NEIGHBOURS", 0)
 
 
 @pytest.mark.parametrize("title", PROGRAMS)
 def test_equal_or_unknown(title):
     program = PROGRAMS[title]
-    padded = {name: program["files"][name] + PADDING for name in program.get("large", [])}
-    options = assert_never_different(program["files"] | padded, program.get("target", "cfg"), must_run=True)
+    options = assert_never_different(program["files"], program.get("target", "cfg"), must_run=True)
     assert options
     assert [name for name in program.get("settles", []) if options[name].default is None] == []
 
 
+@pytest.mark.usefixtures("no_steps_for_neighbours")
+@pytest.mark.parametrize("title", [title for title, program in PROGRAMS.items() if len(program["files"]) > 1])
+def test_equal_or_unknown_with_every_neighbour_skipped(title):
+    program = PROGRAMS[title]
+    assert assert_never_different(program["files"], program.get("target", "cfg"), must_run=True)
+
+
+@pytest.mark.usefixtures("no_steps_for_neighbours")
 @pytest.mark.parametrize(
     ("base", "use"),
     [
@@ -32,9 +44,57 @@ def test_equal_or_unknown(title):
         ("class S:\n    n = 1\ns = S()", "import os\nif os.getenv('A'):\n    base.s.n = 2\nX = base.s.n"),
     ],
 )
-def test_a_large_module_is_read_in_part(base, use):
-    options = assert_never_different({"base.py": base + PADDING, "cfg.py": f"import base\n{use}"}, must_run=True)
+def test_a_skipped_module_is_read_in_part(base, use):
+    options = assert_never_different({"base.py": base, "cfg.py": f"import base\n{use}"}, must_run=True)
     assert options["X"].default is not None
+
+
+@pytest.mark.usefixtures("no_steps_for_neighbours")
+@pytest.mark.parametrize("imports", ["import patch, base", "import base, patch", "import outer, base"])
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "import base\nbase.N = 2",
+        "import base as b\nif True:\n    b.N += 1",
+        "import base\nsetattr(base, 'N', 2)",
+        "from base import bump\nbump()",
+        "from base import (\n    ITEMS,  # all of them\n)\nITEMS.append(2)",
+        "from base import Kind\nKind.size = 2",
+        "from base import kind\nkind.items.append(2)",
+        "def install():\n    import base\n    base.N = 2\ninstall()",
+        "import os\nos.environ['A'] = 'set'",
+    ],
+)
+def test_what_a_skipped_module_could_change_is_unknown(patch, imports):
+    base = (
+        "N = 1\nITEMS = [1]\nKEPT = 7\ndef bump():\n    global N\n    N += 1\n"
+        "class Kind:\n    size = 1\n    def __init__(self):\n        self.items = []\nkind = Kind()"
+    )
+    uses = "N = base.N\nITEMS = base.ITEMS\nSIZE = base.Kind.size\nHELD = base.kind.items\nA = os.getenv('A')"
+    source = f"import os\n{imports}\n{uses}\nKEPT = base.KEPT"
+    files = {"base.py": base, "patch.py": patch, "outer.py": "import patch", "cfg.py": source}
+    assert assert_never_different(files, must_run=True)["KEPT"].default == "7"
+
+
+def test_files_of_comments_do_not_keep_a_later_module_from_running(read):
+    files = {f"notes{n}.py": "# A line of prose.\n" * 850 for n in range(3)}
+    files |= {"base.py": "N = 1", "patch.py": "import base\nbase.N = 2"}
+    assert read("import notes0, notes1, notes2, patch, base\nN = base.N", files=files)["N"].default == "2"
+
+
+def test_a_literal_is_settled_whatever_went_before(read):
+    costly = "".join(f"A{n} = [x for x in range(90_000) if x + {n}]\n" for n in range(30))
+    table = {f"key{n}": [n, {"on": True}] for n in range(200)}
+    options = read(f"import os\n{costly}TABLE = {table}\nPORT = int(os.getenv('PORT', '80'))")
+    assert (options["A0"].default, options["TABLE"].default, options["PORT"].default) == (None, repr(table), "80")
+
+
+def test_callbacks_within_callbacks_leave_steps_for_the_options(read):
+    chain = "".join(f"def f{n + 1}(x):\n    for y in x:\n        unread(f{n}, y, f{n})\n" for n in range(40))
+    last = "TOTAL = sum(n * 2 for n in range(2000))"
+    source = f"from absent import unread\nSEEN = []\ndef f0(x):\n    SEEN.append(x)\n{chain}unread(f40)\n{last}"
+    options = read(source)
+    assert (options["SEEN"].default, options["TOTAL"].default) == (None, "3998000")
 
 
 @pytest.mark.parametrize(

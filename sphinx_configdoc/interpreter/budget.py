@@ -1,0 +1,78 @@
+"""The steps that one run may take, and the shares of them that its parts get."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..model import limits
+from .errors import LimitError
+
+
+class Budget:
+    """Counts all the work of a run, and stops the piece in hand when its share is spent."""
+
+    def __init__(self) -> None:
+        self.spent = 0
+        self._spent_on_callbacks = 0
+        self._spent_on_neighbours = 0
+        self._ceiling = limits.STEPS_PER_TARGET
+        #: The count at which the piece in hand is stopped.
+        self._deadline = limits.STEPS_PER_STATEMENT
+        self.in_callback = False
+
+    @property
+    def left(self) -> int:
+        """Return the steps that remain for the target."""
+        return self._ceiling - self.spent
+
+    @property
+    def left_for_neighbours(self) -> int:
+        """Return the steps that remain for running the target's neighbours from top to bottom."""
+        return min(limits.STEPS_FOR_NEIGHBOURS - self._spent_on_neighbours, self.left)
+
+    def spend(self, steps: int) -> None:
+        """Count work, and raise LimitError if the piece in hand has spent its share."""
+        self.spent += steps
+        if self.spent > self._deadline:
+            raise LimitError
+
+    def spend_aside(self, steps: int) -> None:
+        """Count work that cannot be stopped, such as parsing, against the target alone."""
+        self.spent += steps
+        self._deadline += steps
+
+    @contextmanager
+    def share(self, steps: int, at_least: int = limits.STEPS_AT_LEAST, in_callback: bool = False) -> Iterator[None]:
+        """Give a piece of work steps of its own, which count against the target but not against the piece around it.
+
+        It never gets more than half of what is left, so that one costly piece does not starve the later ones.
+        """
+        outer_left, outer_in_callback = self._deadline - self.spent, self.in_callback
+        self._deadline = self.spent + max(min(steps, self.left // 2), at_least)
+        self.in_callback = in_callback
+        try:
+            yield
+        finally:
+            self._deadline, self.in_callback = self.spent + outer_left, outer_in_callback
+
+    @contextmanager
+    def neighbour_share(self) -> Iterator[None]:
+        """Keep a neighbour of the target, with all that it imports, from spending the steps of the target's options."""
+        before, earlier, outer = self.spent, self._spent_on_neighbours, self._ceiling
+        self._ceiling = self.spent + self.left_for_neighbours
+        try:
+            yield
+        finally:
+            self._ceiling, self._spent_on_neighbours = outer, earlier + self.spent - before
+
+    @contextmanager
+    def callback_share(self) -> Iterator[None]:
+        """Give a callback its steps. Those that it calls draw on the same."""
+        before = self.spent
+        steps = min(limits.STEPS_PER_CALLBACK, limits.STEPS_FOR_CALLBACKS - self._spent_on_callbacks)
+        try:
+            with self.share(steps, limits.STEPS_AT_LEAST, in_callback=True):
+                yield
+        finally:
+            self._spent_on_callbacks += self.spent - before
