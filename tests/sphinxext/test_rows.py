@@ -5,6 +5,9 @@ import json
 import pytest
 from support import text_of
 
+from sphinx_configdoc.cli import main
+from sphinx_configdoc.content import rows
+
 JOBS = {
     "name": "jobs",
     "default": "4",
@@ -46,6 +49,15 @@ def test_each_fact_has_a_row_in_every_output(site):
     assert lines[-len(ROWS) :] == ROWS
     assert "\nAllowed: From 1 to 64\n" in (site.build("man").out / "shop.1").read_text(encoding="utf-8")
     assert "\nAllowed: From 1 to 64\n\n" in (site.build("latex").out / "shop.tex").read_text(encoding="utf-8")
+
+
+def test_a_new_row_reaches_the_page_and_each_export(site, monkeypatch, capsys):
+    monkeypatch.setitem(rows.ROWS, "unit", lambda entry, _: [rows.Row("Unit:", ["seconds"])])
+    build = site.page(".. configdoc:: cfg", "import os\n\nWAIT = int(os.getenv('WAIT', '5'))\n")
+    assert text_of(build.body().select(".configdoc-facts p")[-1]) == "Unit: seconds"
+    for output in ("markdown", "table", "env"):
+        main(["dump", str(site.root / "cfg.py"), "--format", output])
+        assert "Unit: seconds" in capsys.readouterr().out
 
 
 def commented(text, name, prefix="# "):
