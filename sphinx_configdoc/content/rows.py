@@ -59,6 +59,8 @@ def _default(entry: Entry, _: Translate) -> Iterator[Row]:
         yield Row(_("Default:"), [_("computed from a hidden value")])
     elif entry.branches:
         yield Row(_("Default:"), join([_branch(branch, _) for branch in entry.branches]))
+    elif entry.only_declared:
+        yield Row(_("Default:"), [_("as declared, unless other code changes it")])
     elif entry.computed:
         yield Row(_("Default:"), [_("computed at run time")])
 

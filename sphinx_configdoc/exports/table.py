@@ -46,7 +46,7 @@ def _default(entry: Entry, content: EntryContent) -> Phrase:
         return [InlineCode(one_line(entry.option.expression or ""))]
     row = next((row for row in content.rows if row.kind == "default"), None)
     if content.value and not entry.branches and not entry.conditional and not entry.option.required:
-        return [InlineCode(one_line(content.value))]
+        return [InlineCode(one_line(content.value)), *([" (as declared)"] if entry.only_declared else [])]
     if row is None:
         return []
     return row.value or [row.label]

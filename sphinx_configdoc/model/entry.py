@@ -77,6 +77,8 @@ class Entry:
     type_declared: bool = exposed(NAME, False)
     #: The default depends on something that only a running program knows.
     computed: bool = False
+    #: The source declares a literal, but code that is not followed, or not known, may change it.
+    only_declared: bool = False
     branches: tuple[Branch, ...] = ()
     #: The default is computed from a hidden value, so it is not known here and may not be told.
     from_hidden: bool = exposed(NAME, False)

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import ast
-import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
-    Apply,
     Argument,
     Bound,
     Call,
@@ -19,7 +17,6 @@ from sphinx_configdoc.interpreter import (
     Frame,
     Function,
     Instance,
-    Machine,
     Unknown,
     Value,
     call_value,
@@ -112,10 +109,6 @@ class Switch:
         arguments = Arguments({fact: stated[fact] for fact in _KEPT_FACTS if fact in stated})
         if value is NO_DEFAULT or value is UNBOUND:
             arguments.facts.pop(facts.DEFAULT, None)
-        if isinstance(self.usual("help"), Unknown) and isinstance(self.given("help"), Apply):
-            text = _with_gaps(self.site.frame.machine, self.given("help"))
-            if text.strip("… "):
-                arguments.facts[facts.DESCRIPTION] = Argument(text)
         return arguments
 
 
@@ -130,17 +123,6 @@ class _SwitchFactory(Factory):
         for step in self.steps:
             entry = step(entry)
         return entry
-
-
-def _with_gaps(machine: Machine, value: Value) -> str:
-    """Return a text that is joined from parts, with an ellipsis for each part that is not known."""
-    usual = machine.settle(value)
-    if isinstance(usual, str):
-        return usual
-    is_joined = isinstance(value, Apply) and (value.function is operator.add or summarise(value).type == "str")
-    if not is_joined or len(value.args) < 2:
-        return "…"
-    return "".join(_with_gaps(machine, part) for part in value.args)
 
 
 def _floor(site: Call) -> int:

@@ -134,7 +134,8 @@ class _Cells:
             return [nodes.emphasis("", _("computed"))]
         value = _default_text(entry)
         looks_like_another = self._times_abridged_to[_abridged(value)] > 1
-        return _inline_code(value if looks_like_another else _abridged(value))
+        cell = _inline_code(value if looks_like_another else _abridged(value))
+        return [*cell, nodes.Text(" "), nodes.emphasis("", _("as declared"))] if entry.only_declared else cell
 
 
 def _default_text(entry: Entry) -> str:

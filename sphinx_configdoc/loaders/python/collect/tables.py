@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from sphinx_configdoc.interpreter import (
     Argument,
@@ -23,11 +24,13 @@ from sphinx_configdoc.interpreter import (
     get_item,
     leaves,
     parameters_of,
+    variables_in,
 )
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.hints import to_paste
 from sphinx_configdoc.model.problems import Code, refuse
-from sphinx_configdoc.source.syntax import dotted, flatten, last_part, names_bound, names_loaded, string_of, targets_of
+from sphinx_configdoc.source.slots import path_of
+from sphinx_configdoc.source.syntax import dotted, flatten, last_part, names_bound, string_of, targets_of
 
 from ..candidate import Candidate, span_of
 from ..context import Context
@@ -69,7 +72,7 @@ def table_candidates(context: Context, module: Module, owner: Class | None, valu
     ]
     is_frozen = any(map(_NAMES_A_FROZEN_MAPPING.search, makers))
     if not isinstance(value, dict) and len(statements) == 1 and any(map(is_mapping_name, makers)):
-        if is_frozen or name not in names_loaded(body):  # else code may have changed it
+        if is_frozen or not _may_be_changed(frame, name):
             value = _as_plain_dict(frame, statements[0])
     settled = context.machine.settle(value)
     if not any(isinstance(case, dict) for case in (*leaves(value), settled)) and not (
@@ -106,7 +109,10 @@ def opened(context: Context, candidates: list[Candidate], only_hinted: bool = Fa
     for candidate in candidates:
         is_hinted = context.is_hinted("expand", candidate.name)
         may_open = not candidate.is_declared and candidate.name.count(".") < limits.CLASS_NESTING
-        value = _without_order(candidate.value) if may_open and (is_hinted or not only_hinted) else None
+        value = candidate.value if may_open and (is_hinted or not only_hinted) else None
+        root = context.target.inner or candidate.name.partition(".")[0]
+        if isinstance(value, OpaqueCall) and not _may_be_changed(candidate.frame, root):
+            value = _without_order(value)
         is_dict = isinstance(value, dict)
         if (
             _known_keys(context, value)
@@ -163,7 +169,7 @@ def _keys(context: Context, frame: Frame, value: Value, items: list[Item], line:
         declared = {
             key: once[key] for key in once if isinstance(key, str) and _holds_option_objects(context, frame, once[key])
         }
-        if not declared or _may_be_extended(frame, path):
+        if not declared or _may_be_changed(frame, path):
             message = "the keys of this dict cannot all be known without running the code; a dump file can list them"
             context.incomplete(frame, ast.Pass(lineno=line), message)
     candidates = []
@@ -192,14 +198,22 @@ def _without_order(value: Value) -> Value:
     return value
 
 
-def _may_be_extended(frame: Frame, path: str) -> bool:
-    """Return whether a statement stores into the dict, or hands it to a call whose result is not wanted."""
-    for statement in flatten(frame.source.tree.body) if path else ():
-        changing = [statement.value] if isinstance(statement, ast.Expr) else targets_of(statement)
-        parts = [part for node in changing if not isinstance(node, ast.Name) for part in ast.walk(node)]
-        if any(last_part(dotted(part)) == last_part(path) for part in parts):
-            return True
-    return False
+def _may_be_changed(frame: Frame, path: str) -> bool:
+    """Return whether code stores into the dict, or hands it to a call whose result is not wanted."""
+    return last_part(path) in _names_changed(frame.source.tree)
+
+
+@lru_cache(maxsize=4)
+def _names_changed(tree: ast.Module) -> set[str]:
+    changing: list[ast.expr] = []
+    for statement in ast.walk(tree):
+        if isinstance(statement, ast.Expr):
+            changing.append(statement.value)
+        elif isinstance(statement, ast.stmt):
+            changing += [target for target in targets_of(statement) if not isinstance(target, ast.Name)]
+    # A second name for the dict, or for a part of it, may be stored into.
+    renamed = [node.value for node in flatten(tree.body) if isinstance(node, ast.Assign) and path_of(node.value)]
+    return {last_part(dotted(part)) for node in (*changing, *renamed) for part in ast.walk(node)} - {""}
 
 
 def _as_written(candidate: Candidate, items: list[Item], last_counts: bool) -> Candidate:
@@ -276,13 +290,15 @@ def _declaration_at(context: Context, frame: Frame, value: Value, node: ast.expr
         return declaration_for(context, value, node)
     carried = {facts.BY_PARAMETER[key] for key in value if key in facts.BY_PARAMETER}
     is_defaulted = facts.DEFAULT in carried and not carried.isdisjoint(_DESCRIBING)
-    is_explained = "help" in value and (carried != {facts.DESCRIPTION} or "action" in value)
-    if not is_defaulted and not is_explained:
+    is_explained = "help" in value and (carried != {facts.DESCRIPTION} or "action" in value or "value" in value)
+    is_variable = value.keys() == {"env"} and bool(variables_in(value["env"]))
+    if not (is_defaulted or is_explained or is_variable):
         return declaration_for(context, value, node)
     nodes = dict(zip(map(string_of, node.keys), node.values, strict=True)) if isinstance(node, ast.Dict) else {}
     arguments = Arguments()
     for key in value:
-        arguments.add(key, Argument(value[key], nodes.get(key), frame))
+        holds_default = key == "value" and facts.DEFAULT not in carried
+        arguments.add("default" if holds_default else key, Argument(value[key], nodes.get(key), frame))
     return Declaration(Call(frame, None, None, []), OwnFactory(fallback=Unknown()), arguments, inferred=True)
 
 

@@ -144,7 +144,17 @@ _DATA_TYPES = (*_SCALAR_TYPES, "list", "tuple", "dict", "set")
 class OwnFactory(Factory):
     """No library says what its arguments mean, so each claim needs evidence of its own."""
 
+    def value(self, declaration: Declaration, default: Value) -> Value:
+        # These are argparse's words. With `dest`, another flag may give the default.
+        is_switch = declaration.keyword("action") == "store_true" and declaration.keyword("dest") is UNBOUND
+        return False if is_switch and declaration.flags and facts.DEFAULT not in declaration.facts else default
+
     def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        if declaration.flags and "%(default)s" in entry.prose.text:
+            text = entry.prose.text.replace("%(default)s", entry.option.default or "…")
+            entry = replace(
+                entry, option=replace(entry.option, description=text), prose=replace(entry.prose, text=text)
+            )
         if declaration.inferred:
             entry = _without_refuted_type(declaration, entry)
         return _with_command_line(declaration, entry)

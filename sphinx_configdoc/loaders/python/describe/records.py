@@ -15,6 +15,7 @@ from sphinx_configdoc.interpreter import (
     guarded,
     summarise,
     terms_in,
+    variables_in,
 )
 from sphinx_configdoc.loaders.records import Record, Remark
 from sphinx_configdoc.model.entry import Entry, EnvVar, Option
@@ -50,6 +51,7 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
     annotation = annotation_of(candidate)
     entry = _as_written(context, candidate, annotation)
     entry = _with_value(context, candidate, entry)
+    is_unknown = entry.computed
     if candidate.declaration:
         entry = _with_declaration(candidate.declaration, entry)
     entry = _with_prose_and_type(candidate, annotation, entry)
@@ -58,8 +60,8 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
         entry = candidate.declaration.factory.amend(candidate.declaration, entry)
     entry = with_deprecation(annotation.deprecation, entry)
     entry = with_meanings(annotation.members, with_facts(entry, **candidate.facts))
-    if _would_mislead(entry.option):
-        return replace(entry, computed=True)
+    if _shows_other_literal(entry.option):
+        return replace(entry, only_declared=True, computed=False) if is_unknown else replace(entry, computed=True)
     return entry
 
 
@@ -72,8 +74,8 @@ def with_facts(entry: Entry, **stated: Any) -> Entry:
     return replace(entry, option=replace(entry.option, **of_option), **of_entry)
 
 
-def _would_mislead(option: Option) -> bool:
-    """Return whether a literal is written, though the default turned out to be something that has none."""
+def _shows_other_literal(option: Option) -> bool:
+    """Return whether a literal is written, though other code may have changed the value."""
     if option.default is not None or option.required or option.alias_of or option.expression is None:
         return False
     return is_literal_text(option.expression)
@@ -143,7 +145,9 @@ def _variables(candidate: Candidate, value: Value) -> list[EnvVar]:
         guards += declaration.guards
     found = {variable.name: variable for variable in explain(guarded(value, list(dict.fromkeys(guards))))}
     if declaration:
-        for name in (*declaration.texts_of(facts.ENV), *declaration.variables):
+        # `env=os.getenv("PORT")` gives the variable's text in place of its name.
+        read = variables_in(declaration.facts[facts.ENV].value) if facts.ENV in declaration.facts else []
+        for name in (*(read or declaration.texts_of(facts.ENV)), *declaration.variables):
             found.setdefault(name, EnvVar(name=name))
         for name in declaration.texts_of(facts.FORCING_ENV):
             found[name] = replace(found.get(name, EnvVar(name=name)), forces=True)

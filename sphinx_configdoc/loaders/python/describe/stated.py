@@ -3,9 +3,21 @@
 from __future__ import annotations
 
 import inspect
+import operator
 import re
 
-from sphinx_configdoc.interpreter import UNBOUND, Class, External, OpaqueCall, Unknown, Value, literal
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Apply,
+    Class,
+    External,
+    Machine,
+    OpaqueCall,
+    Unknown,
+    Value,
+    literal,
+    summarise,
+)
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.source.comments import prose
 from sphinx_configdoc.source.syntax import last_part
@@ -26,7 +38,7 @@ _SPELLED_TYPES = {
 
 def description(candidate: Candidate, annotation: Annotation) -> tuple[Text, str | None]:
     """Return the help text of a call or an annotation, and the type with which a NumPy-style one opens."""
-    given = candidate.declaration.text_of(facts.DESCRIPTION) if candidate.declaration else None
+    given = _help_of(candidate.declaration) if candidate.declaration else None
     text = inspect.cleandoc(given or annotation.doc or "")
     if not text.strip():
         return Text(), None
@@ -36,6 +48,23 @@ def description(candidate: Candidate, annotation: Annotation) -> tuple[Text, str
             type_name = opening[1].strip(" .")
         text = text[opening.end() :]
     return Text(prose.tidy(text.split("\n")), False, str(candidate.span.source.path), candidate.span.first), type_name
+
+
+def _help_of(declaration: Declaration) -> str | None:
+    """Return the help text of a call, with an ellipsis for each part that is not known."""
+    argument = declaration.facts.get(facts.DESCRIPTION)
+    text = _with_gaps(declaration.call.frame.machine, argument.value) if argument else ""
+    return text if text.strip("… ") else None
+
+
+def _with_gaps(machine: Machine, value: Value) -> str:
+    usual = machine.settle(value)
+    if isinstance(usual, str):
+        return usual
+    is_joined = isinstance(value, Apply) and (value.function is operator.add or summarise(value).type == "str")
+    if not is_joined or len(value.args) < 2:
+        return "…"
+    return "".join(_with_gaps(machine, part) for part in value.args)
 
 
 def section(declaration: Declaration) -> str | None:

@@ -49,6 +49,7 @@ class SecretFinder:
         self.secrets = Secrets()
         self._marked_statements: set[ast.AST] = set()
         self._marked_paths: set[str] = set()
+        self._near_misses: dict[ast.AST, list[Problem]] = {}
         #: The concealed texts of which only a part is secret.
         self._parts: Found = {}
         if self._patterns or any(record.is_marked for _, record in found) or any(map(self._may_mark, files)):
@@ -100,7 +101,8 @@ class SecretFinder:
         patterns = matching(_names_of(source, slot), self._patterns)
         self.matched.update(patterns)
         if patterns and isinstance(slot.start, ast.Constant):  # a key; an option's own name is warned of later
-            self.problems += near_misses(_names_of(source, slot), patterns, str(source.path), slot.start.lineno)
+            line = slot.start.lineno
+            self._near_misses[slot.value] = near_misses(_names_of(source, slot), patterns, str(source.path), line)
         return bool(patterns) and not _describes(slot)
 
     def _has_secret_type(self, slot: Slot) -> bool:
@@ -272,6 +274,7 @@ class SecretFinder:
             written = (_default_arguments(candidate) if candidate.declaration else []) or _written_values(candidate)
             parts = [part for node in written for part in ast.walk(node) if part in self.nodes]
             if record.entry.full_name not in self.hidden and any(map(_spells_a_value, parts)):
+                self.problems += [problem for part in parts for problem in self._near_misses.get(part, ())]
                 self.holding[record.entry.full_name] = self._public_expression(
                     candidate, record.entry.option.expression
                 )
