@@ -1,30 +1,30 @@
 """A small interpreter that works out values from syntax trees, for every environment at once.
 
 Plain data is held as real Python values. Whatever depends on the environment, or cannot be known, is a `Term`.
-Other layers import only this module. docs/architecture.md explains the design.
+Other layers import only this module. docs/interpreter.md explains the design.
 """
 
-from .answers.defaults import summarise
-from .answers.variables import default_texts, explain
-from .errors import GaveUpError, LimitError
-from .language.expressions import evaluate, operand
-from .language.outcomes import guarded
-from .machine import Machine
-from .observer import Observer
-from .runtime.attributes import get_attribute
-from .runtime.calls import call_value, prepare
-from .runtime.effects import unknown_call
-from .runtime.functions import bind_arguments, function_frame, parameters_of, run_body
-from .runtime.names import written_name
-from .runtime.subscripts import get_item
-from .stdlib.environ import by_table, from_variable, is_unset, missing_variable, variable_text
-from .values.frames import Argument, Call, Frame
-from .values.literals import literal
+from .analysis.defaults import summarise
+from .analysis.variables import default_texts, explain
+from .execution.language.expressions import evaluate, operand
+from .execution.language.outcomes import guarded
+from .execution.machine import Machine
+from .execution.observer import Observer
+from .execution.runtime.attributes import get_attribute
+from .execution.runtime.calls import call_value, prepare
+from .execution.runtime.containers import get_item
+from .execution.runtime.functions import bind_arguments, function_frame, parameters_of, run_body
+from .execution.runtime.names import written_name
+from .execution.side_effects.escapes import unknown_call
+from .execution.stdlib.environ import by_table, from_variable, is_unset, missing_variable, variable_text
 from .values.objects import (
+    Argument,
     Bound,
+    Call,
     Class,
     Environ,
     External,
+    Frame,
     Function,
     Generic,
     Import,
@@ -36,8 +36,20 @@ from .values.objects import (
     Scope,
     Stream,
 )
-from .values.queries import is_sentinel, leaves, terms_in, variables_in
-from .values.terms import SCALARS, UNBOUND, Apply, Choice, Concealed, Failure, Object, Unknown, Value
+from .values.queries import is_sentinel, leaves, literal, terms_in, variables_in
+from .values.terms import (
+    SCALARS,
+    UNBOUND,
+    Apply,
+    Choice,
+    Concealed,
+    Failure,
+    GaveUpError,
+    LimitError,
+    Object,
+    Unknown,
+    Value,
+)
 
 __all__ = [  # noqa: RUF022
     # A run

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..model import limits
-from .errors import LimitError
+from .values.terms import LimitError
 
 
 class Budget:

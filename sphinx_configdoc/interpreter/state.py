@@ -4,16 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from ..model import limits
-from .errors import LimitError
-from .journal import Journal, Write
-from .pure.mutability import may_be_mutable
-from .values.objects import Import, Scope, Stream, clock
-from .values.terms import CONTAINERS, MUTABLE, SCALARS, UNBOUND, Alternatives, Choice, Term, Unknown, Value
+from .values import operations
+from .values.compute import may_be_mutable
+from .values.objects import External, Generic, Import, Member, Scope, Stream, clock
+from .values.queries import children
+from .values.terms import (
+    CONTAINERS,
+    MUTABLE,
+    SCALARS,
+    UNBOUND,
+    Alternatives,
+    Apply,
+    Choice,
+    LimitError,
+    Object,
+    Signal,
+    Term,
+    Unknown,
+    Value,
+)
 
 _CHANGEABLE = (*MUTABLE, Term)
 _HOLDERS = (Stream, *CONTAINERS)
+_INERT = (External, Generic, Member, Signal)
 
 
 def refill(container: Value, contents: Value) -> None:
@@ -45,7 +61,7 @@ class State:
         #: Mutable values whose contents are now a term. Each is kept alive so that its id stays its own.
         self._replaced: dict[int, tuple[Value, Value]] = {}
         #: Values that may share parts, so that changing one makes the others unknown.
-        self._kin: dict[int, dict[int, Value]] = {}
+        self._aliases: dict[int, dict[int, Value]] = {}
         #: When each container was made, for those made during a trial.
         self._births: dict[int, tuple[Value, int]] = {}
         #: For a container that is one of `Alternatives`: how many branches it took to get there.
@@ -58,32 +74,32 @@ class State:
         return value
 
     def alternatives(self, value: Value) -> Value:
-        """The choice between containers that stands for this one since a branch, or else the value itself."""
+        """Return the choice between containers that stands for this one since a branch, or else the value itself."""
         _, contents = self._replaced.get(id(value), (None, None))
         return contents if isinstance(contents, Alternatives) else value
 
     def contents(self, replaced: Value) -> Value:
-        """The term that stands for a replaced container."""
+        """Return the term that stands for a replaced container."""
         return self._replaced[id(replaced)][1]
 
-    def has_kin(self, value: Value) -> bool:
-        """Whether the value may share parts with another."""
-        return id(value) in self._kin
+    def has_aliases(self, value: Value) -> bool:
+        """Tell whether the value may share parts with another."""
+        return id(value) in self._aliases
 
     def resolved(self, value: Value) -> Value:
-        """The value itself, or what it refers to if it is an imported name."""
+        """Return the value itself, or what it refers to if it is an imported name."""
         return self._resolve(value) if type(value) is Import else value
 
     def is_replaced(self, value: Value) -> bool:
-        """Whether a term now stands for the value's contents."""
+        """Tell whether a term now stands for the value's contents."""
         return id(value) in self._replaced
 
     def is_concrete(self, value: Value) -> bool:
-        """Whether the value's outermost shape is known."""
+        """Tell whether the value's outermost shape is known."""
         return not isinstance(value, Term) and id(value) not in self._replaced
 
     def freeze(self, value: Value) -> Value:
-        """A deep copy of the value as it is now, which later changes do not reach."""
+        """Return a deep copy of the value as it is now, which later changes do not reach."""
         return value if type(value) in SCALARS else self._freeze(value, 0, {})
 
     def _freeze(self, value: Value, depth: int, choices: dict[int, Value]) -> Value:
@@ -121,7 +137,7 @@ class State:
         return type(container)([self._freeze(item, depth + 1, choices) for item in container])
 
     def mutables_in(self, values: Iterable[Value], outermost: bool = True) -> list[Value]:
-        """The containers and terms among and inside the values, which something could change."""
+        """Return the containers and terms among and inside the values, which something could change."""
         found: list[Value] = []
         seen: set[int] = set()
         visited = 0
@@ -141,7 +157,7 @@ class State:
                 if isinstance(value, _CHANGEABLE):
                     found.append(value)
             else:
-                found += self._kin.get(id(value), {}).values()
+                found += self._aliases.get(id(value), {}).values()
             pending += self._next_inside(value, counts)
         self.spend((visited + len(found)) // 8)
         return _each_once(found)
@@ -159,8 +175,8 @@ class State:
         for other in others:
             self.spend(1)
             if other is not value:
-                self._kin.setdefault(id(value), {})[id(other)] = other
-                self._kin.setdefault(id(other), {})[id(value)] = value
+                self._aliases.setdefault(id(value), {})[id(other)] = other
+                self._aliases.setdefault(id(other), {})[id(value)] = value
 
     def assign(self, scope: Scope, name: str, value: Value) -> None:
         """Bind a name of a scope."""
@@ -173,21 +189,21 @@ class State:
     def will_change(self, container: Value) -> None:
         """Announce a change in place."""
         self._note(container, None)
-        self._forget_kin(container, set())
+        self._forget_aliases(container, set())
 
-    def _forget_kin(self, container: Value, seen: set[int]) -> None:
+    def _forget_aliases(self, container: Value, seen: set[int]) -> None:
         if id(container) in seen:
             return
         seen.add(id(container))
         pending = [container]
         while pending:
-            kin = self._kin.get(id(pending.pop()), {})
-            self.spend(len(kin) // 64)
-            if kin.keys() <= seen:
+            aliases = self._aliases.get(id(pending.pop()), {})
+            self.spend(len(aliases) // 64)
+            if aliases.keys() <= seen:
                 continue
-            unseen = [other for key, other in kin.items() if key not in seen]
+            unseen = [other for key, other in aliases.items() if key not in seen]
             self.spend(len(unseen))
-            seen.update(kin)
+            seen.update(aliases)
             pending += unseen
             for other in unseen:
                 self._forget_one(other)
@@ -198,13 +214,13 @@ class State:
         self._replaced[id(container)] = container, contents
 
     def forget(self, values: Iterable[Value], because: tuple[Value, ...] = ()) -> None:
-        """Something unknown may have changed the values, or anything inside them."""
+        """Make the containers among and inside the values unknown."""
         seen: set[int] = set()
         for mutable in self.mutables_in(values):
             if may_be_mutable(mutable):
                 self._note(mutable, None)
                 self._replaced[id(mutable)] = mutable, Unknown((self._read(mutable, None), *because))
-            self._forget_kin(mutable, seen)
+            self._forget_aliases(mutable, seen)
 
     def _forget_one(self, value: Value) -> None:
         contents = self._read(value, None)
@@ -273,3 +289,90 @@ class State:
         """Write again all that a trial wrote."""
         for write in journal.writes.values():
             self.rewrite(write, write.after)
+
+
+@dataclass(slots=True)
+class Write:
+    """A changed name of a scope, or (without a name) the changed contents of a container or term."""
+
+    holder: Value
+    name: str | None
+    before: Value
+    after: Value = None
+
+
+@dataclass
+class Journal:
+    """What one trial has written, by the holder's id and the name."""
+
+    began: int = field(default_factory=clock.__next__)
+    writes: dict[tuple[int, str | None], Write] = field(default_factory=dict)
+    #: The times at which other modules ran. What they made outlives the trial.
+    imports: list[range] = field(default_factory=list)
+
+    def covers(self, born: int) -> bool:
+        """Tell whether something that was made at this time exists outside the trial too."""
+        return born < self.began or any(born in span for span in self.imports)
+
+
+class Reach:
+    """Finds the objects in values. What went into a term never changes, so each is searched once."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._found: dict[int, tuple[Term, list[Object]]] = {}
+
+    def held_by(self, values: Iterable[Value]) -> list[Object]:
+        """Return the objects that the values are or contain, in any environment."""
+        return [item for item in self._search(values, into_terms=False) if isinstance(item, Object)]
+
+    def behind(self, values: Iterable[Value]) -> list[Object]:
+        """Return the objects that went into the terms among and inside the values."""
+        found: dict[int, Object] = {}
+        for term in self._search(values, into_terms=False):
+            if isinstance(term, Term):
+                if id(term) not in self._found:
+                    self._found[id(term)] = term, self._search([term], into_terms=True)
+                found |= {id(item): item for item in self._found[id(term)][1]}
+        self._state.spend(len(found) // 16)
+        return list(found.values())
+
+    def _search(self, values: Iterable[Value], into_terms: bool) -> list[Value]:
+        found = []
+        seen = set()
+        pending = list(values)
+        while pending:
+            item = pending.pop()
+            if type(item) in SCALARS or isinstance(item, _INERT) or id(item) in seen:
+                continue
+            seen.add(id(item))
+            inside = self._inside(item, into_terms)
+            if inside is None:
+                found.append(item)
+            else:
+                pending += inside
+        self._state.spend(len(seen) // 16)
+        return found
+
+    def _inside(self, item: Value, into_terms: bool) -> Iterable[Value] | None:
+        """Return what to search next; None for something that is itself a find."""
+        if isinstance(item, Import):
+            return [item.value]
+        if isinstance(item, Stream):
+            return item.items
+        if isinstance(item, Choice):
+            return item.then, item.otherwise
+        if isinstance(item, Term):
+            return self._inputs_of(item) if into_terms else None
+        if isinstance(item, Object):
+            return None
+        if self._state.is_replaced(item):
+            return (*children(item), self._state.contents(item))
+        return children(item)
+
+    def _inputs_of(self, term: Term) -> Iterable[Value]:
+        if id(term) in self._found:
+            return self._found[id(term)][1]
+        if isinstance(term, Apply) and term.function in operations.SCALAR_RESULT:
+            return ()
+        return term.parts()

@@ -18,6 +18,24 @@ STEPS_FOR_NEIGHBOURS = 10_000
 #: The operations behind one value, past which only its default and the names of its variables are kept.
 TERM_SIZE = 150
 CALL_DEPTH = 24
+#: How often a callback or a loop over unknown items is run, for it to reach all that it can.
+ROUNDS = 8
+#: The names that callbacks write, which each later call of unread code may write again.
+CALLBACK_WRITES = 64
+#: Each branch that changes a container doubles its alternatives. Past either limit, its contents become one term.
+CONTAINER_BRANCHES = 4
+CONTAINER_ALTERNATIVES = 16
+#: The entries of a dict of functions or classes from which a variable picks one.
+OBJECTS_PICKED = 16
+SET_ITEMS_TRIED = 32
+RUNS_OF_STATEMENT = 16
+#: The star imports under `if TYPE_CHECKING:` that are searched for a name.
+LAZY_STAR_IMPORTS = 16
+BRANCHES_SHOWN = 6
+VARIABLES_EXPLAINED = 64
+TEXTS_EXPLAINED = 64
+VARIABLES_RANKED = 6
+TEXTS_RANKED = 8
 #: Characters plus elements, summed over a value and all that it holds.
 VALUE_SIZE = 200_000
 VALUE_DEPTH = 40

@@ -1,4 +1,4 @@
-"""The interpreter's modules, functions, classes and other objects."""
+"""The interpreter's modules, functions, classes and other objects, with the frames and calls that run them."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from sphinx_configdoc.source.syntax import FunctionNode
 from .terms import UNBOUND, Object, Symbol, Unknown, Value
 
 if TYPE_CHECKING:
-    from .frames import Argument, Frame
+    pass
 
 #: As a name in the scope of an instance or an environment: what became of all the names that it does not list.
 ANY_NAME = "*"
@@ -55,7 +55,7 @@ class Module(Object):
     #: What names held when the import ended, for those that were rebound later.
     initial: dict[str, Value] = field(default_factory=dict)
     #: Code that was not followed may have added names.
-    is_blurred: bool = False
+    has_unknown_names: bool = False
     #: Libraries that are not read, and from which a star import may have brought any name that nothing else binds.
     starred_libraries: list[str] = field(default_factory=list)
     started: set[int] = field(default_factory=set)
@@ -66,7 +66,7 @@ class Module(Object):
 
     @property
     def name(self) -> str:
-        """The module's dotted name."""
+        """Return the module's dotted name."""
         return self.location.name
 
 
@@ -81,7 +81,7 @@ class Import(Symbol):
 
     @property
     def name(self) -> str:
-        """The dotted name of what is imported."""
+        """Return the dotted name of what is imported."""
         return f"{self.module}.{self.attribute}" if self.attribute else self.module
 
 
@@ -166,7 +166,7 @@ class Function(Object):
 
 
 @dataclass(eq=False, slots=True)
-class Paused(Object):
+class Generator(Object):
     """The work of a generator, of which any part may be done whenever the generator is used."""
 
     #: Does the work. It takes what to do with each yielded value.
@@ -195,50 +195,50 @@ class Class(Object):
 
     @property
     def scope(self) -> Scope:
-        """The names that the class's own body binds."""
+        """Return the names that the class's own body binds."""
         return self.frame.scope
 
     @cached_property
     def readable_lineage(self) -> list[Class]:
-        """This class, then those of its ancestors whose source was read."""
+        """Return this class, then those of its ancestors whose source was read."""
         return [ancestor for ancestor in self.lineage if isinstance(ancestor, Class)]
 
     @cached_property
     def external_bases(self) -> list[str]:
-        """The dotted names of the ancestors whose source was not read."""
+        """Return the dotted names of the ancestors whose source was not read."""
         return [ancestor.name for ancestor in self.lineage if isinstance(ancestor, External)]
 
     @property
     def is_enum(self) -> bool:
-        """Whether the class descends from one of the `enum` module."""
+        """Tell whether the class descends from one of the `enum` module."""
         return any(name.startswith("enum.") for name in self.external_bases)
 
     @property
     def members(self) -> list[Member]:
-        """The members of an enum, in the order of its body."""
+        """Return the members of an enum, in the order of its body."""
         return list(dict.fromkeys(value for value in self.scope.names.values() if isinstance(value, Member)))
 
     @property
     def metaclass(self) -> Value:
-        """The metaclass that this class or its nearest ancestor names, or None."""
+        """Return the metaclass that this class or its nearest ancestor names, or None."""
         for ancestor in self.readable_lineage:
             if "metaclass" in ancestor.keywords:
                 return ancestor.frame.machine.state.resolved(ancestor.keywords["metaclass"])
         return None
 
     def method(self, name: str) -> Function | None:
-        """The attribute, if it is a function."""
+        """Return the attribute, if it is a function."""
         found = self.find(name)
         return found if isinstance(found, Function) else None
 
     def annotated_fields(self) -> Iterator[tuple[str, ast.AnnAssign]]:
-        """Each name that the class's own body annotates, with its statement."""
+        """Yield each name that the class's own body annotates, with its statement."""
         for statement in self.node.body:
             if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
                 yield statement.target.id, statement
 
     def find(self, name: str, after: Class | None = None) -> Value:
-        """The attribute as the readable ancestors define it."""
+        """Return the attribute as the readable ancestors define it."""
         lineage = self.readable_lineage
         if after and after in lineage:
             lineage = lineage[lineage.index(after) + 1 :]
@@ -293,3 +293,76 @@ class Partial(Object):
     callee: Value
     args: list[Argument]
     kwargs: dict[str, Argument]
+
+
+if TYPE_CHECKING:
+    from ..execution.machine import Machine
+
+
+@dataclass(eq=False, slots=True)
+class Frame:
+    """A running module, class body, function or comprehension."""
+
+    machine: Machine
+    module: Module
+    scope: Scope
+    #: The frame whose names this one also sees; None for a module's.
+    outer: Frame | None = None
+    #: Prefix of the names that are defined here.
+    name: str = ""
+    function: Function | None = None
+    is_class: bool = False
+    #: Names declared `global` or `nonlocal`, and the scope that each means.
+    borrowed: dict[str, Scope] = field(default_factory=dict)
+    #: For a documented function: what it stores into other objects, by the text of the target.
+    stores: Scope | None = None
+    #: For a class body: its class.
+    owner: Class | None = None
+    #: For a generator: what to do with each yielded value.
+    on_yield: Callable[[Value], Value] | None = None
+
+    @property
+    def source(self) -> SourceFile:
+        """Return the file that holds the running code."""
+        assert self.module.source
+        return self.module.source
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    """A value that is passed in a call."""
+
+    value: Value
+    #: Where it is written, if that is one place.
+    node: ast.expr | None = None
+    frame: Frame | None = None
+
+    @property
+    def text(self) -> str | None:
+        """Return the argument as it is written."""
+        return self.frame.source.segment(self.node) if self.frame and self.node else None
+
+
+@dataclass(eq=False, slots=True)
+class Call:
+    """A call whose callee and arguments have been evaluated."""
+
+    frame: Frame
+    node: ast.Call | None
+    callee: Value
+    args: list[Argument]
+    kwargs: dict[str, Argument] = field(default_factory=dict)
+    #: The callee's dotted name as written, with imports spelled out.
+    written: str = ""
+    #: False if `*` or `**` supplied arguments that are unknown.
+    complete: bool = True
+
+    @property
+    def values(self) -> list[Value]:
+        """Return the values of the positional arguments."""
+        return [argument.value for argument in self.args]
+
+    @property
+    def keywords(self) -> dict[str, Value]:
+        """Return the values of the keyword arguments."""
+        return {name: argument.value for name, argument in self.kwargs.items()}

@@ -1,4 +1,4 @@
-"""Questions about a value and all that is inside it."""
+"""Ask about a value and all that is inside it, or write it as a literal."""
 
 from __future__ import annotations
 
@@ -6,20 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 
 from sphinx_configdoc.model import limits
 
-from ..errors import LimitError
 from .objects import OpaqueCall
-from .terms import CONTAINERS, SCALARS, Apply, Choice, Label, Symbol, Term, Value, Variable
+from .terms import CONTAINERS, SCALARS, Apply, Choice, Label, LimitError, Symbol, Term, Value, Variable
 
 
 def children(value: Value) -> Iterable[Value]:
-    """What a container holds directly: for a dict, its keys and then its values."""
+    """Return what a container holds directly: for a dict, its keys and then its values."""
     if isinstance(value, dict):
         return (*value, *value.values())
     return value if isinstance(value, CONTAINERS) else ()
 
 
 def walk(value: Value) -> Iterator[Value]:
-    """The value and all that its containers hold. Raises LimitError when that is too much."""
+    """Yield the value and all that its containers hold. Raise LimitError when that is too much."""
     size = 0
     pending = [(value, 0)]
     while pending:
@@ -38,12 +37,12 @@ def walk(value: Value) -> Iterator[Value]:
 
 
 def is_data(value: Value) -> bool:
-    """Whether the value is plain data all the way down."""
+    """Tell whether the value is plain data all the way down."""
     return type(value) in SCALARS or not any(isinstance(item, Symbol) for item in walk(value))
 
 
 def is_always_data(value: Value) -> bool:
-    """Whether the term is plain data in every environment."""
+    """Tell whether the term is plain data in every environment."""
     return all(map(_gives_data, leaves(value)))
 
 
@@ -54,12 +53,12 @@ def _gives_data(leaf: Value) -> bool:
 
 
 def is_sentinel(value: Value) -> bool:
-    """Whether the value is a bare `object()`."""
+    """Tell whether the value is a bare `object()`."""
     return isinstance(value, OpaqueCall) and value.maker == "builtins.object"
 
 
 def same(left: Value, right: Value) -> bool:
-    """Equality that keeps `True`, `1` and `1.0` apart."""
+    """Tell whether two values are equal, keeping `True`, `1` and `1.0` apart."""
     if left is right:
         return True
     if type(left) is not type(right) or isinstance(left, Symbol):
@@ -74,14 +73,14 @@ def same(left: Value, right: Value) -> bool:
 
 
 def choose(test: Value, then: Value, otherwise: Value, label: Label | None = None) -> Value:
-    """A choice between two values, unless they are the same."""
+    """Return a choice between two values, unless they are the same."""
     if then is otherwise or (type(then) in SCALARS and same(then, otherwise)):
         return then
     return Choice(test, then, otherwise, label)
 
 
 def leaves(value: Value) -> list[Value]:
-    """The alternatives of nested choices, each once."""
+    """Return the alternatives of nested choices, each once."""
     if not isinstance(value, Choice):
         return [value]
     found: list[Value] = []
@@ -98,7 +97,7 @@ def leaves(value: Value) -> list[Value]:
 
 
 def terms_in(value: Value, parts_of: Callable[[Term], Iterable[Value]] | None = None) -> Iterator[Term]:
-    """Every term that the value depends on, in reading order. `parts_of` may leave out some of a term's parts."""
+    """Yield every term that the value depends on, in reading order. `parts_of` may leave out some parts."""
     seen = set()
     pending = [value]
     while pending:
@@ -115,5 +114,37 @@ def terms_in(value: Value, parts_of: Callable[[Term], Iterable[Value]] | None = 
 
 
 def variables_in(value: Value) -> list[str]:
-    """The names of the environment variables that the value depends on, each once."""
+    """Return the names of the environment variables that the value depends on, each once."""
     return list(dict.fromkeys(term.name for term in terms_in(value) if isinstance(term, Variable)))
+
+
+def literal(value: Value) -> str | None:
+    """Return the value as a Python literal, the same under any hash seed; None if it has none."""
+    if isinstance(value, float | complex):
+        text = repr(value)
+        return None if "inf" in text or "nan" in text else text
+    if value is None or isinstance(value, int | str | bytes):
+        return repr(value)
+    if not isinstance(value, list | tuple | set | dict):
+        return None
+    texts = []
+    for child in children(value):
+        child_text = literal(child)
+        if child_text is None:
+            return None
+        texts.append(child_text)
+    return _bracketed(value, texts)
+
+
+def _bracketed(container: Value, texts: list[str]) -> str:
+    if isinstance(container, dict):
+        size = len(container)
+        pairs = [f"{key}: {item}" for key, item in zip(texts[:size], texts[size:], strict=True)]
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(container, set):
+        return "{" + ", ".join(sorted(texts)) + "}" if texts else "set()"
+    if isinstance(container, list):
+        return "[" + ", ".join(texts) + "]"
+    if len(texts) == 1:
+        return f"({texts[0]},)"
+    return "(" + ", ".join(texts) + ")"

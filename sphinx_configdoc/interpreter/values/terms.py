@@ -1,4 +1,4 @@
-"""Values that are not plain data."""
+"""The values that are not plain data, and the errors by which the interpreter gives up."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Term(Symbol):
     __slots__ = ()
 
     def parts(self) -> Iterable[Value]:
-        """The values that this one is computed from."""
+        """Return the values that this one is computed from."""
         return ()
 
 
@@ -117,3 +117,15 @@ class Signal(Object):
 
 
 UNBOUND = Signal("unbound")
+
+
+class GaveUpError(Exception):
+    """The interpreter cannot finish the work in hand."""
+
+
+class LimitError(GaveUpError):
+    """A value or a computation has passed one of the limits."""
+
+
+class NotModelledError(GaveUpError):
+    """The code does something for which the interpreter has no model."""

@@ -1,0 +1,145 @@
+"""Sum a value up: its default, its type, and the cases in which the source leaves it open."""
+
+from __future__ import annotations
+
+import operator
+from dataclasses import dataclass
+
+from sphinx_configdoc.model import limits
+from sphinx_configdoc.model.entry import Branch
+from sphinx_configdoc.source.files import one_line
+from sphinx_configdoc.source.syntax import last_part
+
+from ..values import operations
+from ..values.objects import External, Instance, Member, OpaqueCall
+from ..values.queries import leaves, literal, terms_in, variables_in
+from ..values.terms import UNBOUND, Apply, Choice, Failure, Object, Term, Value
+from .solver import RaisesError, Solver, UnsettledError
+
+#: Calls whose result is fixed by their arguments, though it has no literal.
+_CONSTRUCTORS = (
+    *("datetime.timedelta", "datetime.date", "datetime.time", "datetime.datetime", "decimal.Decimal"),
+    *("fractions.Fraction", "pathlib.Path", "pathlib.PurePath", "pathlib.PurePosixPath", "re.compile", "uuid.UUID"),
+    *("collections.OrderedDict", "collections.defaultdict", "collections.deque", "types.MappingProxyType"),
+)
+_ARITHMETIC = (operator.add, operator.sub, operator.truediv, operations.multiply)
+_BOOLEAN = (
+    operator.eq,
+    operator.lt,
+    operator.le,
+    operator.gt,
+    operator.ge,
+    operator.is_,
+    operator.not_,
+    operations.contains,
+)
+_TYPE_OF_RESULT: dict[object, str] = {
+    **dict.fromkeys(_BOOLEAN, "bool"),
+    **{kind: kind.__name__ for kind in operations.TYPES.values()},
+    operations.concatenate: "str",
+}
+
+
+@dataclass
+class Summary:
+    """What is known of a value when no variable is set."""
+
+    default: str | None = None
+    type: str | None = None
+    required: bool = False
+    computed: bool = False
+    branches: tuple[Branch, ...] = ()
+
+
+def summarise(value: Value) -> Summary:
+    """Return what can be said of a frozen value with no variable set."""
+    if value is UNBOUND:
+        return Summary(required=True)
+    solver = Solver({})
+    try:
+        result = solver.solve(value)
+    except RaisesError as raised:
+        is_required = bool(raised.failure.missing or variables_in(value))
+        return Summary(type=_type_of_term(value), required=is_required, computed=not is_required)
+    except UnsettledError:
+        branches = _branches(solver, value)
+        return Summary(type=_type_of_term(value), computed=not _is_fixed(_decided(solver, value)), branches=branches)
+    return Summary(literal(result), _type_of(result) or _type_of_term(value))
+
+
+def _type_of(result: Value) -> str | None:
+    if isinstance(result, Instance):
+        is_descriptor = result.of.find("__get__") is not UNBOUND  # it stands for a value, and is not one
+        return None if is_descriptor else result.of.node.name
+    if isinstance(result, Member):
+        return result.owner.node.name
+    if result is None or isinstance(result, Object | Term):
+        return None
+    return type(result).__name__
+
+
+def _type_of_term(value: Value) -> str | None:
+    """Return the type on which all the alternatives agree."""
+    kinds = {_type_of_leaf(leaf) for leaf in leaves(value) if not isinstance(leaf, Failure)}
+    return kinds.pop() if len(kinds) == 1 else None
+
+
+def _type_of_leaf(leaf: Value) -> str | None:
+    if isinstance(leaf, Apply):
+        return _TYPE_OF_RESULT.get(leaf.function)
+    if isinstance(leaf, OpaqueCall):
+        is_class = leaf.maker in _CONSTRUCTORS and leaf.maker != "re.compile"
+        return last_part(leaf.maker) if is_class else None
+    return _type_of(leaf)
+
+
+def _is_fixed(value: Value) -> bool:
+    terms = list(terms_in(value))
+    for term in terms:
+        is_sum = isinstance(term, Apply) and term.function in _ARITHMETIC
+        is_made = isinstance(term, OpaqueCall) and term.maker in _CONSTRUCTORS
+        if not is_sum and not is_made:
+            return False
+        if any(isinstance(argument, External) for argument in getattr(term, "args", ())):
+            return False
+    return not terms or any(isinstance(term, OpaqueCall) for term in terms)
+
+
+def _decided(solver: Solver, value: Value) -> Value:
+    """Follow the choices that are decided when no variable is set."""
+    while isinstance(value, Choice):
+        try:
+            value = value.then if solver.solve(value.test) else value.otherwise
+        except UnsettledError:
+            break
+    return value
+
+
+def _literal_of(solver: Solver, side: Value) -> str | None:
+    try:
+        return literal(solver.solve(side))
+    except UnsettledError:
+        return None
+
+
+def _branches(solver: Solver, value: Value) -> tuple[Branch, ...]:
+    """Return the open conditions that decide the value, each with what it gives."""
+    found: list[Branch] = []
+    value = _decided(solver, value)
+    while isinstance(value, Choice) and value.label and len(found) < limits.BRANCHES_SHOWN:
+        if value.then is UNBOUND:
+            return ()
+        source, test = value.label
+        branch = Branch(one_line(source.segment(test)), _literal_of(solver, value.then))
+        if value.otherwise is UNBOUND:
+            return () if found else (branch,)
+        found.append(branch)
+        value = _decided(solver, value.otherwise)
+    if not found:
+        return ()
+    found.append(Branch(None, _literal_of(solver, value)))
+    return tuple(found) if _shows_a_value(found) else ()
+
+
+def _shows_a_value(branches: list[Branch]) -> bool:
+    return any(branch.value for branch in branches)

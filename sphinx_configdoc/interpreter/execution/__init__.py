@@ -1,0 +1,1 @@
+"""Running code. Its parts call each other, as statements, calls and imports do in Python."""

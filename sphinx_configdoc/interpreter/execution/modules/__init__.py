@@ -1,0 +1,1 @@
+"""Imports: which modules are read, and how much of each one runs."""

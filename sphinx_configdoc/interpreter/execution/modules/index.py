@@ -1,0 +1,158 @@
+"""Index the top-level statements of a module by the names that they bind or mention."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from sphinx_configdoc.source.files import SourceFile, absolute_module
+from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, names_bound, on_import
+
+ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))")
+_NAMESPACE_WRITE = re.compile(r"globals\(\)(?:\.update|\.setdefault|\[.*\] *=(?!=))|setattr\(sys\.modules\[__name__")
+_ATTRIBUTE_WRITES = (
+    re.compile(r"(?<![\w.])(\w+)\.[\w.]+(?:\[.*\])? *[-+|*]?=(?!=)"),
+    re.compile(r"^[ \t]*(\w+)\.[\w.]+\.(?:append|extend|insert|add|update|setdefault|remove|pop)\(", re.MULTILINE),
+    re.compile(r"setattr\((\w+),"),
+)
+_REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
+
+
+_STRING_OR_COMMENT = re.compile(
+    r"""("{3}(?:[^"\\]++|\\.|"(?!""))*+"{3}|'{3}(?:[^'\\]++|\\.|'(?!''))*+'{3}"""
+    r"""|"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')|#[^\n]*""",
+    re.DOTALL,
+)
+
+
+def without_comments(text: str) -> str:
+    """Return Python source with its comments taken out, line for line. This is far quicker than parsing it."""
+    return "".join(filter(None, _STRING_OR_COMMENT.split(text)))
+
+
+def count_statements(block: Sequence[ast.AST]) -> int:
+    """Return the number of statements in a block, with those nested in them."""
+    inner = (getattr(node, field, ()) for node in block for field in ("body", "orelse", "handlers"))
+    return len(block) + sum(count_statements(nested) for nested in inner if nested)
+
+
+class Index:
+    """The positions of a module's top-level statements, by the names that they bind or mention."""
+
+    def __init__(self, source: SourceFile) -> None:
+        self.source = source
+        self.binding: dict[str, list[int]] = {}
+        self.stars: list[tuple[int, str]] = []
+        self._mentioning: dict[str, set[int]] = {}
+        for position, top in enumerate(source.tree.body):
+            for statement in flatten([top]):
+                for name in names_bound(statement):
+                    self.binding.setdefault(name, []).append(position)
+                    if name == "*" and isinstance(statement, ast.ImportFrom):
+                        self.stars.append((position, absolute_module(source.location, statement)))
+
+    @cached_property
+    def code(self) -> str:
+        """Return the module's text without comments."""
+        return without_comments(self.source.text)
+
+    @cached_property
+    def _statements(self) -> list[str]:
+        lines = self.code.split("\n")
+        tops = self.source.tree.body
+        starts = [min(node.lineno for node in (top, *getattr(top, "decorator_list", ()))) for top in tops]
+        return ["\n".join(lines[start - 1 : top.end_lineno]) for start, top in zip(starts, tops, strict=True)]
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, text in enumerate(self._statements):
+            for word in set(re.findall(r"\w+", text)):
+                positions.setdefault(word, []).append(position)
+        return positions
+
+    @cached_property
+    def rebound(self) -> set[str]:
+        """Return the names that a function or an assignment expression could bind."""
+        declared = re.findall(r"\bglobal ([\w, ]+)", self.code)
+        walruses = re.findall(r"(\w+)\s*:=", self.code) if ":=" in self.code else []
+        return {*re.findall(r"\w+", " ".join(declared)), *walruses}
+
+    @cached_property
+    def environ_writes(self) -> list[int]:
+        """Return the top-level statements that seem to change `os.environ`, also through a function."""
+        if not ENVIRON_WRITE.search(self.source.text):
+            return []
+        positions = []
+        writers = set()
+        for position, top in enumerate(self.source.tree.body):
+            if isinstance(top, ast.ClassDef):
+                continue
+            writes = ENVIRON_WRITE.search(self._statements[position])
+            if isinstance(top, FunctionNode):
+                if writes:
+                    writers.add(top.name)
+            elif writes or any(dotted(call.func) in writers for call in _calls_for_effect([top])):
+                positions.append(position)
+        return positions
+
+    @cached_property
+    def lazy_imports(self) -> list[ast.ImportFrom]:
+        """Return the imports under `if TYPE_CHECKING:`, if the module serves names on demand."""
+        if "__getattr__" not in self.binding and not _REPLACES_ITSELF.search(self.code):
+            return []
+        found = []
+        for top in self.source.tree.body:
+            if isinstance(top, ast.If) and (outcome := on_import(top.test)) is not None:
+                skipped = top.orelse if outcome else top.body
+                found += [statement for statement in flatten(skipped) if isinstance(statement, ast.ImportFrom)]
+        return found
+
+    @cached_property
+    def writes_namespace(self) -> bool:
+        """Tell whether some code assigns to the module's names through `globals()` or `setattr`."""
+        return bool(_NAMESPACE_WRITE.search(self.code))
+
+    @cached_property
+    def changed_owners(self) -> set[str]:
+        """Return the names whose attributes seem to be changed, or that take part in a top-level call."""
+        owners = {name for pattern in _ATTRIBUTE_WRITES for name in pattern.findall(self.code)}
+        for call in _calls_for_effect(self.source.tree.body):
+            receiver = getattr(call.func, "value", None)
+            owners |= {node.id for node in (receiver, *call.args) if isinstance(node, ast.Name)}
+        return owners
+
+    def last_definition(self, name: str) -> int:
+        """Return the position of the last `def`, `class` or `from` import that binds the name, or -1."""
+        body = self.source.tree.body
+        for position in reversed(self.binding.get(name, ())):
+            if isinstance(body[position], FunctionNode | ast.ClassDef | ast.ImportFrom):
+                return position
+        return -1
+
+    def public_names(self) -> list[str]:
+        """Return the names that the module's own statements bind, but for those with a leading underscore."""
+        return [name for name in self.binding if name != "*" and not name.startswith("_")]
+
+    def mentioning(self, name: str) -> set[int]:
+        """Return the statements that could use the name, directly or through functions and classes."""
+        if name not in self._mentioning:
+            found = self._mentioning[name] = set()
+            pending = [name]
+            while pending:
+                new = [position for position in self._positions.get(pending.pop(), ()) if position not in found]
+                found.update(new)
+                pending += self.definitions_at(new)
+        return self._mentioning[name]
+
+    def definitions_at(self, positions: Iterable[int]) -> list[str]:
+        """Return the names of the functions and classes among the statements."""
+        statements = (self.source.tree.body[position] for position in positions)
+        return [statement.name for statement in statements if isinstance(statement, FunctionNode | ast.ClassDef)]
+
+
+def _calls_for_effect(statements: list[ast.stmt]) -> list[ast.Call]:
+    values = [statement.value for statement in flatten(statements) if isinstance(statement, ast.Expr)]
+    return [value for value in values if isinstance(value, ast.Call)]

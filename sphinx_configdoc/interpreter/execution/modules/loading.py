@@ -1,0 +1,343 @@
+"""Find modules, choose how each one runs, and look their names up."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from sphinx_configdoc.interpreter.values import operations
+from sphinx_configdoc.interpreter.values.objects import Class, Environ, External, Frame, Function, Import, Module, Scope
+from sphinx_configdoc.interpreter.values.terms import MUTABLE, UNBOUND, Unknown, Value
+from sphinx_configdoc.model import limits
+from sphinx_configdoc.model.problems import ConfigDocError
+from sphinx_configdoc.source.files import absolute_module
+from sphinx_configdoc.source.locate import Location
+from sphinx_configdoc.source.sources import Sources
+
+from ..observer import Watch
+from ..runtime import names
+from ..stdlib import environ
+from . import own_files
+from .index import Index, count_statements
+from .running import InOrder, OnDemand
+from .skipped import Skipped, packages_of
+
+if TYPE_CHECKING:
+    from ..machine import Machine
+
+
+class Modules:
+    """The modules that one run has met."""
+
+    def __init__(self, machine: Machine, sources: Sources) -> None:
+        self.machine = machine
+        self.sources = sources
+        self._loaded: dict[str, Module | External] = {}
+        self._indices: dict[str, Index] = {}
+        self._resolving: set[tuple[str, str]] = set()
+        self._in_order = InOrder(self)
+        self._on_demand = OnDemand(self)
+        self.skipped = Skipped(self)
+        #: The imported names that went to code which is not followed, before they were read.
+        self.escaped: set[str] = set()
+        self._environ_at_import: dict[str, dict[str, Value]] = {}
+        #: Why a module that exists could not be read.
+        self.unreadable: dict[str, ConfigDocError] = {}
+        #: The modules that are a developer's own, and are taken to be absent.
+        self.own_files: set[str] = set()
+        #: How often a module with source was imported or asked for.
+        self.visits = 0
+
+    @cached_property
+    def target(self) -> Module:
+        """Return the module that was loaded first."""
+        return next(module for module in self._loaded.values() if isinstance(module, Module))
+
+    def get(self, name: str) -> Module | External:
+        """Return the module of this dotted name; an `External` if its source is not to be read, or cannot be."""
+        if name not in self._loaded:
+            if self.machine.watch is Watch.NOTHING:  # a simulated callback is not worth reading another file
+                return External(name)
+            self._find(name)
+        module = self._loaded[name]
+        if isinstance(module, Module):
+            self.visits += 1
+        return module
+
+    def _find(self, name: str) -> None:
+        self._loaded[name] = External(name)
+        if not (self.sources.is_standard(name) or self.machine.observer.knows(name)):
+            try:
+                if location := self.sources.find(name):
+                    self.load(location)
+            except ConfigDocError as error:
+                self.unreadable[name] = error
+
+    def has_read(self, name: str) -> bool:
+        """Tell whether the module's source has been opened."""
+        return isinstance(self._loaded.get(name), Module)
+
+    def followed(self, name: str) -> Module | None:
+        """Return the module of this dotted name, if it has run from top to bottom."""
+        module = self._loaded.get(name)
+        return module if isinstance(module, Module) and module.in_order else None
+
+    def load(self, location: Location) -> Module:
+        """Return the module at a location. None of it runs yet."""
+        module = self._loaded.get(location.name)
+        if not isinstance(module, Module):
+            module = Module(location, self.sources.open(location) if location.file else None)
+            module.scope.names.update(__name__=location.name, __package__=_package_of(location))
+            module.environ = Environ(Scope(dict(self._environ_at_import.get(location.name, {})), born=-1))
+            self._loaded[location.name] = module
+            self.machine.budget.spend_aside(_steps_to_read(module))
+            self.machine.observer.opened(module)
+            if module.source and self.is_own(module):
+                own_files.withhold_guarded(self, module)
+        return module
+
+    def note_import(self, importer: Module, name: str, attributes: Sequence[str] = ()) -> None:
+        """Do what importing a module does: run it if it is a neighbour, and note the environment for later."""
+        for full_name in (*packages_of(name), *(f"{name}.{attribute}" for attribute in attributes)):
+            if full_name not in self._environ_at_import:
+                self._environ_at_import[full_name] = dict(self.machine.environ.scope.names)
+            if importer.in_order and self.machine.watch is not Watch.NOTHING:
+                self._import(full_name)
+
+    def _import(self, name: str) -> None:
+        if module := self.followed(name):
+            self.visits += 1
+            self._in_order.run(module)
+        elif module := self._admitted(name):
+            module.whole = self._will_be_starred(name)
+            with nullcontext() if module.whole else self.machine.budget.neighbour_share():
+                self._in_order.run(module)
+            self.skipped.invalidate(module, list(module.scope.names))
+        else:
+            self.skipped.note_import(name)
+
+    def _admitted(self, name: str) -> Module | None:
+        """Return the module if it is a neighbour of the target, and the steps for those are enough to run it."""
+        location = self.in_project(name)
+        budget = self.machine.budget
+        if not location or not self.is_neighbour(location) or budget.left_for_neighbours <= 0:
+            return None
+        with budget.neighbour_share():
+            module = self.get(name)
+        if not isinstance(module, Module) or module.started:
+            return None
+        # Running a statement takes about three times as long as reading it.
+        return module if 3 * _steps_to_read(module) < budget.left_for_neighbours else None
+
+    def in_project(self, name: str) -> Location | None:
+        """Return the file of a module of the target's project, unless that has run from top to bottom."""
+        package = name.rpartition(".")[0]
+        if self._home and name.partition(".")[0] != self.machine.package:
+            return None
+        if self.followed(name) or self.sources.is_standard(name) or self.machine.observer.knows(name):
+            return None
+        if package and not getattr(self.sources.find(package), "folders", None):
+            return None
+        location = self.sources.find(name)
+        return location if location and location.file and _root_of(location) == _root_of(self.target.location) else None
+
+    def is_neighbour(self, location: Location) -> bool:
+        """Tell whether a module of the project is in the target's folder or below it."""
+        return not self._home or location.name.startswith(f"{self._home}.")
+
+    @cached_property
+    def _home(self) -> str:
+        return _package_of(self.target.location)
+
+    def loaded(self) -> list[Module]:
+        """Return the modules whose source has been opened."""
+        return [module for module in self._loaded.values() if isinstance(module, Module) and module.source]
+
+    def _will_be_starred(self, name: str) -> bool:
+        layers = [module for module in self.loaded() if module.whole]
+        return any(name == starred for layer in layers for _, starred in self.index(layer).stars)
+
+    def imported(self, importer: Module, origin: str, name: str) -> Import:
+        """Return what `from origin import name` binds now."""
+        module = self._loaded.get(origin)
+        imported = Import(origin, name)
+        if isinstance(module, Module) and (module.in_order or (importer.in_order and name in module.initial)):
+            imported.value = module.scope.names.get(name, UNBOUND)
+        return imported
+
+    def will_rebind(self, module: Module, name: str) -> None:
+        """Announce that a function, or another module, may assign to a name of the module."""
+        value = self.lookup(module, name)  # the module's own assignment comes first
+        if not module.in_order and not module.running:
+            module.initial.setdefault(name, value)
+
+    def index(self, module: Module) -> Index:
+        """Return the index of a module that has a source."""
+        if module.name not in self._indices:
+            assert module.source
+            self._indices[module.name] = Index(module.source)
+        return self._indices[module.name]
+
+    def frame(self, module: Module) -> Frame:
+        """Return a frame for the module's top-level code."""
+        return Frame(self.machine, module, module.scope, name=module.name)
+
+    def is_own_word(self, word: str, reader: Module) -> bool:
+        """Tell whether the word, met in `reader`, comes from the target's project rather than from another library."""
+        if self.is_own(reader):
+            return True
+        return any(self.is_own(module) and word in self.index(module).code for module in self.loaded())
+
+    def is_projects(self, definition: Function | Class) -> bool:
+        """Tell whether the target's project defines it. Another library's hooks are not run."""
+        module = definition.frame.module
+        return module.in_order or self.is_own(module)
+
+    def is_own(self, module: Module) -> bool:
+        """Tell whether the module belongs to the target's project."""
+        package, dot, _ = module.name.partition(".")
+        is_lone_file = not dot and not module.location.folders
+        return package == self.machine.package or is_lone_file
+
+    def import_packages(self) -> None:
+        """Do what importing the packages that hold the target does, as Python runs those first."""
+        for name in packages_of(self.target.name)[:-1]:
+            self.skipped.note_import(name)
+
+    def run_whole(self, module: Module) -> None:
+        """Run a module from top to bottom, and count what it declares as the target's."""
+        if module.source:
+            module.whole = True
+            self._in_order.run(module)
+
+    def resolve(self, imported: Import) -> Value:
+        """Return what an imported name refers to."""
+        if imported.attribute is None:
+            return self.get(imported.module)
+        if self.machine.observer.knows(imported.name):
+            return External(imported.name)
+        state = self.machine.state
+        module = self.get(imported.module)
+        value = imported.value
+        if value is UNBOUND and isinstance(module, Module):
+            value = module.initial.get(imported.attribute, UNBOUND)
+        if value is UNBOUND:
+            value = self.attribute(module, imported.attribute)
+        value = state.resolved(value)
+        if imported.name in self.escaped and isinstance(value, MUTABLE) and not state.is_replaced(value):
+            state.forget([value])
+        return names.as_seen(value)
+
+    def attribute(self, module: Module | External, name: str) -> Value:
+        """Return what `module.name` gives: a binding, a submodule, or else an `External`."""
+        full_name = f"{module.name}.{name}"
+        if isinstance(module, External):
+            return self._unread(full_name)
+        is_submodule = bool(module.location.folders and self.sources.find(full_name))
+        # Looking a submodule up among the package's star imports would read them all.
+        may_be_bound = not is_submodule or self._binds_itself(module, name)
+        if may_be_bound and (module.name, name) not in self._resolving:
+            self._resolving.add((module.name, name))
+            try:
+                value = self.lookup(module, name)
+                if value is UNBOUND and not is_submodule:
+                    value = self._promised(module, name)
+                if value is not UNBOUND:
+                    return self.machine.state.resolved(value)
+            finally:
+                self._resolving.discard((module.name, name))
+        return self.get(full_name) if is_submodule else External(full_name)
+
+    def _unread(self, name: str) -> Value:
+        if name == "os.environ":
+            return self.machine.environ
+        if name == "os.environb":
+            environ.invalidate(self.frame(self.target), self.machine.environ)  # what is done to it is not followed
+        return operations.CONSTANTS.get(name, External(name))
+
+    def _promised(self, module: Module, name: str) -> Value:
+        """Return what a package that imports lazily tells type checkers that the name is."""
+        if not module.source:
+            return UNBOUND
+        for statement in reversed(self.index(module).lazy_imports):
+            origin = absolute_module(module.location, statement)
+            for alias in statement.names:
+                if name == (alias.asname or alias.name):
+                    return Import(origin, alias.name)
+        return self._promised_by_star(module, name)
+
+    def _promised_by_star(self, module: Module, name: str) -> Value:
+        starred = [statement for statement in self.index(module).lazy_imports if statement.names[0].name == "*"]
+        if len(starred) > limits.LAZY_STAR_IMPORTS:
+            return UNBOUND
+        for statement in starred:
+            other = self.get(absolute_module(module.location, statement))
+            if isinstance(other, Module):
+                found = self.attribute(other, name)
+                if found != External(f"{other.name}.{name}"):
+                    return found
+        return UNBOUND
+
+    def _binds_itself(self, module: Module, name: str) -> bool:
+        if name in module.scope.names:
+            return True
+        return module.source is not None and name in self.index(module).binding
+
+    def lookup(self, module: Module, name: str) -> Value:
+        """Return the module's binding of the name, at the point that the module has reached."""
+        if module.source and not module.in_order:
+            if module is self.target and not module.started:
+                self._in_order.run(module)
+            else:
+                self._on_demand.run_for(module, name)
+                if self._may_be_replaced(module, name):
+                    return Unknown()
+        return module.scope.names.get(name, UNBOUND)
+
+    def _may_be_replaced(self, module: Module, name: str) -> bool:
+        """Tell whether code that is not read may rebind an assigned name of a module that is run in part."""
+        index = self.index(module)
+        has_escaped = module.name in self.escaped and self.in_project(module.name)
+        unread = [position for position, starred in index.stars if starred in self.unreadable]
+        is_exposed = unread or (has_escaped and self.is_neighbour(module.location))
+        return bool(is_exposed) and max(index.binding.get(name, [-1])) > index.last_definition(name)
+
+    def exports(self, module: Module, seen: frozenset[str] = frozenset()) -> list[str] | None:
+        """Return the names that `from module import *` binds; None if they cannot be known."""
+        if not module.source or module.name in seen:
+            return []
+        index = self.index(module)
+        if "__all__" in index.binding:
+            return _as_names(self.machine.settle(self.lookup(module, "__all__")))
+        exported = _public_names(module, index)
+        for _, starred in index.stars:
+            other = self.get(starred)
+            if isinstance(other, Module):
+                exported += self.exports(other, seen | {module.name}) or []
+        return exported
+
+
+def _steps_to_read(module: Module) -> int:
+    """Return the steps that parsing and indexing a module count as."""
+    return 2 * count_statements(module.source.tree.body) if module.source else 0
+
+
+def _public_names(module: Module, index: Index) -> list[str]:
+    bound = [name for name in module.scope.names if not name.startswith("_")] if module.in_order else []
+    return list(dict.fromkeys([*index.public_names(), *bound]))
+
+
+def _package_of(location: Location) -> str:
+    return location.name if location.folders else location.name.rpartition(".")[0]
+
+
+def _root_of(location: Location) -> str:
+    return location.file.as_posix().removesuffix(location.relative) if location.file else ""
+
+
+def _as_names(listed: Value) -> list[str] | None:
+    if isinstance(listed, list | tuple) and all(isinstance(name, str) for name in listed):
+        return list(listed)
+    return None

@@ -1,0 +1,249 @@
+"""Run the statements of a module: all of them in order, or only those that a name needs."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sphinx_configdoc.interpreter.analysis.solver import Condition
+from sphinx_configdoc.interpreter.values.objects import Bound, Class, Import, Instance, Memo, Module, clock
+from sphinx_configdoc.interpreter.values.terms import MUTABLE, SCALARS, UNBOUND, Unknown, Value
+from sphinx_configdoc.source.syntax import FunctionNode, flatten, names_bound
+
+from ..language import statements
+from ..language.outcomes import map_outcome
+from ..observer import Watch
+from ..runtime import names
+
+if TYPE_CHECKING:
+    from .loading import Modules
+
+
+@dataclass
+class _IsolatedRun:
+    """A module's run in some branch that neither looked into another module nor changed anything outside itself."""
+
+    #: `os.environ` as the code had left it.
+    environ: dict[str, Value]
+    was_whole: bool
+    condition: Condition
+
+
+class InOrder:
+    """Runs modules from top to bottom. What one does to anything but itself belongs to the branch that imports it."""
+
+    def __init__(self, modules: Modules) -> None:
+        self._modules = modules
+        self._machine = modules.machine
+        #: For each module, True in the environments where it has run.
+        self._done = Memo(born=-1)
+        self._isolated: dict[Module, _IsolatedRun] = {}
+
+    def run(self, module: Module) -> None:
+        """Run the module, in those environments where it has not run yet."""
+        done = self._done.names.get(module.name, UNBOUND)
+        if not module.source or done is True:
+            return
+        if module.in_order:
+            test = map_outcome(done, lambda leaf: leaf if isinstance(leaf, Unknown) else leaf is True)
+            self._machine.branch(test, lambda: None, lambda: self._run_again(module))
+        elif self._machine.state.journals:
+            self._run_first_in_branch(module)
+        else:
+            self._run_statements(module)
+
+    def _run_first_in_branch(self, module: Module) -> None:
+        state = self._machine.state
+        visits = self._modules.visits
+        with state.lasting(), state.trial() as journal, self._machine.conditions.under(True) as condition:
+            module.scope.born = next(clock)
+            try:
+                self._run_statements(module)
+            finally:
+                module.scope.born = -1
+        state.redo(journal)
+        reaches_out = any(write.holder is not self._done for write in journal.writes.values())
+        if not reaches_out and visits == self._modules.visits:
+            self._isolated[module] = _IsolatedRun(dict(self._machine.environ.scope.names), module.whole, condition)
+
+    def _run_again(self, module: Module) -> None:
+        """Run the module in a second branch, unless the run could not differ from the first."""
+        first = None if self._machine.catches_broadly else self._isolated.get(module)  # a `try` has to see it run
+        if first and first.environ == self._machine.environ.scope.names and first.was_whole == module.whole:
+            first.condition.others.append(self._machine.conditions.current)
+            self._machine.state.assign(self._done, module.name, True)
+        else:
+            self._unbind(module)
+            self._run_statements(module)
+
+    def _unbind(self, module: Module) -> None:
+        """Remove the names of the first run, which has not happened in this branch."""
+        assert module.source
+        statements_run_early = [module.source.tree.body[position] for position in module.started]
+        kept = {name for statement in flatten(statements_run_early) for name in names_bound(statement)}
+        for name in [*module.scope.names]:
+            if name not in kept and not name.startswith("__"):
+                self._machine.state.assign(module.scope, name, UNBOUND)
+
+    def _run_statements(self, module: Module) -> None:
+        assert module.source
+        if module is self._modules.target and not module.in_order:
+            self._modules.import_packages()
+        module.in_order = True
+        self._machine.state.assign(self._done, module.name, True)
+        risks = self._machine.risks if self._machine.catches_broadly else None
+        for position in range(len(module.source.tree.body)):
+            if position not in module.started:
+                run_statement(self._modules, module, position, risks)
+
+
+class OnDemand:
+    """Runs, of a module, the statements that bear on a name."""
+
+    def __init__(self, modules: Modules) -> None:
+        self._modules = modules
+        self._machine = modules.machine
+        self._complete: set[tuple[str, str]] = set()
+
+    def run_for(self, module: Module, name: str) -> None:
+        """Run the statements that decide a name, up to the one that is running now."""
+        if (module.name, name) in self._complete:
+            return
+        if self._machine.watch is Watch.NOTHING:
+            self._run_if_cheap(module, name)
+            return
+        index = self._modules.index(module)
+        binding = self._binding_positions(module, name)
+        horizon = module.running[-1] if module.running else len(index.source.tree.body)
+        for position in self._needed_first(module, name, binding, horizon):
+            self._run(module, position)
+        later = [position for position in self._needed_later(module, name, binding) if position < horizon]
+        for position in later:
+            self._run(module, position)
+        if not module.running:
+            self._complete.add((module.name, name))
+            self._run_for_second_names(module, [index.source.tree.body[position] for position in later])
+            self._modules.skipped.invalidate(module, [name])
+
+    def _needed_later(self, module: Module, name: str, binding: set[int]) -> list[int]:
+        """Return all the statements that mention the name, if any of them could change its value."""
+        index = self._modules.index(module)
+        value = module.scope.names.get(name, UNBOUND)
+        may_be_rebound = name in index.rebound or (type(value) in SCALARS and index.writes_namespace)
+        is_own_class = isinstance(value, Class) and self._modules.is_projects(value)
+        is_changed_class = is_own_class and name in index.changed_owners
+        if len(binding) > 1 or may_be_rebound or is_changed_class or self._can_change(value):
+            return sorted(binding | index.mentioning(name))
+        return []
+
+    def _run_for_second_names(self, module: Module, mentions: list[ast.stmt]) -> None:
+        """Run the statements for each name that an assignment makes an alias of the container."""
+        for statement in mentions:
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and _is_cheap(statement):
+                for node in ast.walk(statement):
+                    if isinstance(node, ast.Name) and isinstance(module.scope.names.get(node.id), MUTABLE):
+                        self.run_for(module, node.id)
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and self._modules.is_own(module):
+                self._run_for_parts(module, statement)
+
+    def _run_for_parts(self, module: Module, statement: ast.stmt) -> None:
+        """Run the statements for each assigned name that may be a part of a container, or its method."""
+        for name in names_bound(statement):
+            if isinstance(module.scope.names.get(name), (Bound, *MUTABLE)):
+                self.run_for(module, name)
+
+    def _run_if_cheap(self, module: Module, name: str) -> None:
+        """Bind a name for a simulated callback, unless that could lead through a whole library."""
+        index = self._modules.index(module)
+        positions = index.binding.get(name, [])
+        if len(positions) == 1 and _is_cheap(index.source.tree.body[positions[0]]):
+            self._run(module, positions[0])
+
+    def _binding_positions(self, module: Module, name: str) -> set[int]:
+        """Return the statements that bind a name, star imports included."""
+        index = self._modules.index(module)
+        binding = set(index.binding.get(name, ()))
+        if name == "__all__":
+            return binding
+        # A definition or an import replaces whatever an earlier star import gave the name.
+        defined = index.last_definition(name)
+        for position, starred in index.stars:
+            if position <= defined:
+                continue
+            other = self._modules.get(starred)
+            if isinstance(other, Module) and name in (self._modules.exports(other) or ()):
+                binding.add(position)
+        return binding
+
+    def _needed_first(self, module: Module, name: str, binding: set[int], horizon: int) -> list[int]:
+        """Return the statements that must run before it is clear whether others could change the name's value."""
+        if not binding:
+            return []
+        index = self._modules.index(module)
+        positions = []
+        is_assigned = index.last_definition(name) < max(binding)
+        if is_assigned and not module.running and index.environ_writes:
+            positions = sorted(index.mentioning("environ") | index.mentioning("getenv"))  # their order matters
+        if len(binding) == 1 and min(binding) < horizon:
+            positions.append(min(binding))
+        return positions
+
+    def _can_change(self, value: Value) -> bool:
+        if isinstance(value, Import):  # following every import would read whole libraries
+            return names.is_loaded(value)
+        if isinstance(value, Instance | Bound):
+            return True
+        return any(not isinstance(part, Unknown) for part in self._machine.state.mutables_in([value]))
+
+    def _run(self, module: Module, position: int) -> None:
+        if position in module.started:
+            return
+        assert module.source
+        module.started.add(position)
+        machine = self._machine
+        # The statement belongs to the time of the import, so the branches that are open now have no bearing on it.
+        with machine.state.lasting():
+            suspended = machine.state.journals, machine.conditions.current, machine.environ
+            machine.state.journals, machine.conditions.current = [], None
+            machine.environ = module.environ or machine.environ
+            try:
+                self._run_earlier_bindings(module, position)
+                run_statement(self._modules, module, position)
+            finally:
+                machine.state.journals, machine.conditions.current, machine.environ = suspended
+
+    def _run_earlier_bindings(self, module: Module, position: int) -> None:
+        index = self._modules.index(module)
+        bound = {name for inner in flatten([index.source.tree.body[position]]) for name in names_bound(inner)}
+        module.running.append(position)
+        try:
+            for name in sorted(bound - {"*"}):
+                if min(index.binding[name]) < position:
+                    self.run_for(module, name)
+        finally:
+            module.running.pop()
+
+
+def _is_cheap(statement: ast.stmt) -> bool:
+    """Tell whether the statement only binds a name, with no call but of a method such as `get`."""
+    if isinstance(statement, FunctionNode):
+        return not statement.decorator_list
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        callees = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
+        return all(getattr(callee, "attr", "") in ("get", "setdefault") for callee in callees)
+    return isinstance(statement, ast.Import | ast.ImportFrom)
+
+
+def run_statement(modules: Modules, module: Module, position: int, risks: list[Value] | None = None) -> None:
+    """Run one top-level statement of a module. What could raise is added to the `risks` of the importer's `try`."""
+    assert module.source
+    statement = module.source.tree.body[position]
+    module.running.append(position)
+    try:
+        with modules.machine.at_top_level(risks), modules.machine.allowance():
+            statements.run_declaration(modules.frame(module), statement)
+    except RecursionError:
+        module.scope.names.update(dict.fromkeys(names_bound(statement), Unknown()))
+    finally:
+        module.running.pop()

@@ -1,0 +1,159 @@
+"""Account for what a module of the project does at its import, where it does not run from top to bottom."""
+
+from __future__ import annotations
+
+import ast
+import re
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
+
+from sphinx_configdoc.interpreter.values.objects import Class, Function, Instance, Memo, Module
+from sphinx_configdoc.interpreter.values.terms import UNBOUND, Unknown
+from sphinx_configdoc.source.files import absolute_module
+from sphinx_configdoc.source.locate import Location
+from sphinx_configdoc.source.syntax import flatten
+
+from ..runtime import names
+from ..side_effects import escapes, invalidation
+from .index import ENVIRON_WRITE, without_comments
+from .running import run_statement
+
+if TYPE_CHECKING:
+    from .loading import Modules
+
+_IMPORT = re.compile(r"^[ \t]*(?:from +(\.*)([\w.]*) +)?import[ (]+((?<=\()[^)]*|(?:.*\\\n)*.*)", re.MULTILINE)
+_FUNCTION = re.compile(r"^( *)(?:async +)?def (\w+).*\n(?:\1[ \t)].*\n|[ \t]*\n)*", re.MULTILINE)
+_FOR_TYPE_CHECKERS = re.compile(r"^( *)if [\w.]*TYPE_CHECKING *:\s*\n(?:\1[ \t].*\n|[ \t]*\n)*", re.MULTILINE)
+_STORE = re.compile(r"^[ \t]*(?:del +([\w.]+)|(\w+\.[\w.]+) *\S{0,2}=(?!=)|setattr\((.*))", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _Outline:
+    """What the code shows that runs when a module is imported."""
+
+    imports: tuple[str, ...]
+    words: frozenset[str]
+    #: The words in the targets of its assignments to attributes.
+    stored: frozenset[str]
+    writes_environ: bool
+
+
+@lru_cache(maxsize=2048)
+def _outline(text: str, location: Location) -> _Outline:
+    """Outline a module by its text. To parse each one that a large package imports would take too long."""
+    code = _run_at_import(without_comments(text) + "\n")
+    imports = []
+    for dots, origin, listed in _IMPORT.findall(code):
+        package = absolute_module(location, ast.ImportFrom(origin, [], len(dots)))
+        for word in re.findall(r"[\w.]+", listed) or [""]:
+            imports += packages_of(f"{package}.{word}".strip("."))
+    stored = _words(" ".join(map("".join, _STORE.findall(code))))
+    return _Outline(tuple(dict.fromkeys(imports)), _words(code), stored, bool(ENVIRON_WRITE.search(code)))
+
+
+def _run_at_import(code: str) -> str:
+    """Return the code without those functions that nothing else in it names."""
+    code = _FOR_TYPE_CHECKERS.sub("", code) if "TYPE_CHECKING" in code else code
+    bodies: dict[str, str] = {}
+    for match in _FUNCTION.finditer(code):
+        bodies[match[2]] = bodies.get(match[2], "") + match[0]
+    parts = [_FUNCTION.sub("", code)]
+    for part in parts:
+        parts += [bodies.pop(word) for word in sorted(_words(part) & bodies.keys())]
+    return "".join(parts)
+
+
+def _words(code: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", code))
+
+
+class Skipped:
+    """Follows such a module's writes to `os.environ`, and invalidates what it could change in the target's folder."""
+
+    def __init__(self, modules: Modules) -> None:
+        self._modules = modules
+        self._machine = modules.machine
+        #: For each module, True in the environments where it has been imported.
+        self._done = Memo(born=-1)
+        #: The skipped neighbours that import each module.
+        self._importers: dict[str, dict[str, _Outline]] = {}
+
+    def note_import(self, name: str) -> None:
+        """Do what importing a module does. For a neighbour of the target, that includes importing others."""
+        reached: set[str] = set()
+        pending = [name]
+        while pending:
+            name = pending.pop()
+            if self._done.names.get(name) is True or not (location := self._modules.in_project(name)):
+                continue
+            self._machine.state.assign(self._done, name, True)
+            outline = _outline(self._modules.sources.text(location), location)
+            self._machine.budget.spend_aside(1 + len(outline.words) // 16)
+            if outline.writes_environ:
+                self._write_environ(name)
+            if self._modules.is_neighbour(location):
+                pending += reversed(outline.imports)
+                reached.update(outline.imports)
+                for imported in outline.imports:
+                    self._importers.setdefault(imported, {})[name] = outline
+        for module in self._modules.loaded():
+            if module.name in reached:
+                self.invalidate(module, list(module.scope.names))
+
+    def invalidate(self, module: Module, wanted: list[str]) -> None:
+        """Make those of a module's names unknown that a skipped module could have changed."""
+        outlines = [outline for name, outline in self._importers.get(module.name, {}).items() if name != module.name]
+        if not outlines or not module.source:
+            return
+        index = self._modules.index(module)
+        for name in wanted:
+            value = module.scope.names.get(name, UNBOUND)
+            if value is UNBOUND or name.startswith("__") or isinstance(value, Function | Unknown):
+                continue
+            words = {name, *index.definitions_at(index.mentioning(name))}
+            if users := [outline for outline in outlines if not words.isdisjoint(outline.words)]:
+                self._machine.attempt(self._invalidate, module, name, users)
+
+    def _invalidate(self, module: Module, name: str, users: list[_Outline]) -> None:
+        state, frame = self._machine.state, self._modules.frame(module)
+        value = module.scope.names[name]
+        is_stored = any(name in outline.stored for outline in users)
+        if isinstance(value, Instance | Class) and is_stored:
+            escapes.invalidate_attributes(frame, value)
+        elif is_stored or name in self._modules.index(module).rebound:
+            state.assign(module.scope, name, Unknown((value,)))
+        if names.is_loaded(value):
+            state.forget([value, *value.scope.names.values()] if isinstance(value, Instance) else [value])
+
+    def _write_environ(self, name: str) -> None:
+        module = self._modules.get(name)
+        if not isinstance(module, Module) or not module.source or module.in_order:
+            return
+        for position in self._modules.index(module).environ_writes:
+            run = partial(run_statement, self._modules, module, position)
+            if self._may_follow_target(module, position):
+                self._machine.attempt(invalidation.run_uncertainly, self._machine, run, None)
+            else:
+                run()
+
+    def _may_follow_target(self, module: Module, position: int) -> bool:
+        """Tell whether the module holds the target, and may have imported it before this statement."""
+        if not self._modules.target.name.startswith(f"{module.name}."):
+            return False
+        earlier = flatten(self._modules.index(module).source.tree.body[:position])
+        return any(_imports_from(self._machine.package, statement) for statement in earlier)
+
+
+def packages_of(name: str) -> list[str]:
+    """Return the modules that importing a dotted name runs: `a` and `a.b` for `a.b`."""
+    parts = name.split(".")
+    return [".".join(parts[:count]) for count in range(1, len(parts) + 1)]
+
+
+def _imports_from(package: str, statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Import):
+        return any(alias.name.partition(".")[0] == package for alias in statement.names)
+    if isinstance(statement, ast.ImportFrom):
+        return statement.level > 0 or (statement.module or "").partition(".")[0] == package
+    return False

@@ -1,0 +1,258 @@
+"""Evaluate a call's arguments, and pass it to a function, a class or a model of the standard library."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from sphinx_configdoc.interpreter import assumptions
+from sphinx_configdoc.interpreter.values import operations
+from sphinx_configdoc.interpreter.values.objects import (
+    Argument,
+    Bound,
+    Call,
+    Class,
+    Environ,
+    External,
+    Frame,
+    Function,
+    Instance,
+    Memo,
+    Namespace,
+    OpaqueCall,
+    Partial,
+)
+from sphinx_configdoc.interpreter.values.terms import UNBOUND, Failure, Unknown, Value
+from sphinx_configdoc.source.syntax import last_part
+
+from ..language import classes, expressions
+from ..observer import Watch
+from ..side_effects import callbacks, escapes
+from ..stdlib import ArgumentsError, Model, conversions, environ, introspection, namespaces
+from . import attributes, containers, functions, names
+
+_DATA_TYPES = ("builtins.str", "builtins.list", "builtins.dict", "builtins.set")
+
+
+def evaluate_call(frame: Frame, node: ast.Call) -> Value:
+    """Return the result of a call expression."""
+    return dispatch(prepare(frame, node))
+
+
+def prepare(frame: Frame, node: ast.Call) -> Call:
+    """Evaluate the callee and the arguments."""
+    written, is_imported = names.written_name(frame, node.func)
+    if is_imported and frame.machine.observer.knows(written):
+        callee: Value = External(written)
+    elif isinstance(node.func, ast.Attribute):
+        owner = expressions.evaluate(frame, node.func.value)
+        callee = attributes.get_attribute(frame, owner, node.func.attr, to_call=True)
+    else:
+        callee = expressions.evaluate(frame, node.func)
+    call = Call(frame, node, callee, [], written=written)
+    for argument in node.args:
+        if isinstance(argument, ast.Starred):
+            _spread_args(call, expressions.operand(frame, argument.value))
+        else:
+            call.args.append(Argument(expressions.evaluate(frame, argument), argument, frame))
+    for keyword in node.keywords:
+        if keyword.arg:
+            call.kwargs[keyword.arg] = Argument(expressions.evaluate(frame, keyword.value), keyword.value, frame)
+        else:
+            _spread_kwargs(call, expressions.operand(frame, keyword.value))
+    return call
+
+
+def _spread_args(call: Call, iterable: Value) -> None:
+    items = containers.known_items(call.frame, iterable)
+    if items is None:
+        callbacks.use_as_operands(call.frame.machine, [iterable], None)
+        call.complete = False
+        call.args.append(Argument(iterable))
+    else:
+        call.args += map(Argument, items)
+
+
+def _spread_kwargs(call: Call, mapping: Value) -> None:
+    if isinstance(mapping, dict) and call.frame.machine.state.is_concrete(mapping):
+        call.kwargs.update((str(name), Argument(item)) for name, item in mapping.items())
+    else:
+        callbacks.use_as_operands(call.frame.machine, [mapping], None)
+        call.complete = False
+        call.kwargs["**"] = Argument(mapping)
+
+
+def dispatch(call: Call) -> Value:
+    """Make the call for each callee that it may have, under the observer's eye."""
+
+    def one_case(callee: Value) -> Value:
+        if isinstance(callee, Partial):
+            args = [*callee.args, *call.args]
+            kwargs = callee.kwargs | call.kwargs
+            return dispatch(replace(call, callee=callee.callee, args=args, kwargs=kwargs))
+        case = Call(call.frame, call.node, callee, call.args, call.kwargs, call.written, call.complete)
+        return observed(case, lambda: invoke(case))
+
+    return call.frame.machine.each_case(call.callee, one_case)
+
+
+def call_value(frame: Frame, callee: Value, *args: Value) -> Value:
+    """Call a value with positional arguments that are written nowhere."""
+    return dispatch(Call(frame, None, callee, [Argument(value) for value in args]))
+
+
+def call_hook(frame: Frame, callee: Value, /, *args: Value, **kwargs: Value) -> Value:
+    """Make a call that Python makes by itself. It declares no option, though the calls within it may."""
+    keywords = {name: Argument(value) for name, value in kwargs.items()}
+    call = Call(frame, None, callee, [Argument(value) for value in args], keywords)
+    if isinstance(callee, Partial):
+        call = replace(call, callee=frame.machine.state.resolved(callee.callee), args=[*callee.args, *call.args])
+    return observed(Call(frame, None, Unknown(), []), lambda: invoke(call))
+
+
+def run_hook(frame: Frame, callee: Value, /, *args: Value, **kwargs: Value) -> Value:
+    """Call a hook on its own share of steps, so that its cost does not spoil the statement."""
+    return callbacks.within_hook_limit(frame, callee, lambda: call_hook(frame, callee, *args, **kwargs))
+
+
+def observed(call: Call, proceed: Callable[[], Value]) -> Value:
+    """Return the result of a call, as the observer gives it if it is to see the call."""
+    machine = call.frame.machine
+    if machine.watch is Watch.ALL or (machine.watch is Watch.KNOWN and escapes.is_known_callee(call)):
+        return machine.observer.call(call, proceed)
+    if machine.watch is Watch.KNOWN:
+        machine.observer.passing(call)
+    return proceed()
+
+
+def invoke(call: Call) -> Value:
+    """Make a call of one callee, as Python would."""
+    callee = call.callee
+    if isinstance(callee, Failure):
+        return callee
+    if not call.complete and isinstance(callee, External):
+        return call_incomplete(call, callee.name)
+    if not call.complete:
+        return escapes.unknown_call(call)
+    match callee:
+        case Function():
+            return functions.run_function(call, callee, call.args)
+        case Bound(method=Function() as function):
+            return functions.run_function(call, function, [Argument(callee.receiver), *call.args])
+        case Bound():
+            return _invoke_method(call, callee)
+        case Class():
+            return classes.instantiate(call, callee)
+        case Instance() if method := callee.of.method("__call__"):
+            return functions.run_function(call, method, [Argument(callee), *call.args])
+        case External():
+            return call_external(call, callee.name)
+        case Partial():
+            return dispatch(call)
+    return escapes.unknown_call(call)
+
+
+def _invoke_method(call: Call, bound: Bound) -> Value:
+    frame, receiver = call.frame, bound.receiver
+    match bound:
+        case Bound(receiver=Environ(), method=str(name)):
+            return environ.call_method(frame, receiver, name, call.values, call.keywords)
+        case Bound(receiver=Namespace(), method=str(name)):
+            return namespaces.namespace_method(call, receiver, name)
+        case Bound(receiver=Function(memo=Memo() as memo), method="cache_clear"):
+            for key in list(memo.names):
+                frame.machine.state.assign(memo, key, UNBOUND)
+            return None
+        case Bound(method=External(name=name)) if name in introspection.MODELS:
+            return call_external(replace(call, args=[Argument(receiver), *call.args]), name)
+        case Bound(receiver=OpaqueCall(), method=External(name=name)):
+            return _invoke_on_unknown(call, last_part(name))
+        case Bound(receiver=Unknown(), method=str(name)):
+            return _invoke_on_unknown(call, name)
+        case Bound(method=str(name)) if _is_data_method(name):
+            return containers.call_method(frame, receiver, name, call.values, call.keywords)
+    return escapes.unknown_call(call)
+
+
+def _is_data_method(name: str) -> bool:
+    return (
+        name in assumptions.READING_METHODS or name in operations.MUTATORS or hasattr(int, name) or hasattr(bytes, name)
+    )
+
+
+def _invoke_on_unknown(call: Call, name: str) -> Value:
+    frame, receiver = call.frame, call.callee.receiver
+    behind = frame.machine.reach.behind([receiver])
+    classes = [item.of if isinstance(item, Instance) else item for item in behind]
+    may_be_own = any(isinstance(cls, Class) and cls.method(name) for cls in classes)
+    is_harmless = name in assumptions.READING_METHODS or _is_method_of_pure(call.callee)
+    if may_be_own or not is_harmless:
+        result = escapes.unknown_call(call)
+    else:
+        callbacks.use_as_operands(frame.machine, [receiver], None)
+        result = escapes.pure_call(call)
+    if isinstance(receiver, OpaqueCall):
+        return escapes.share(frame, result, [receiver])
+    return containers.call_method(frame, receiver, name, call.values, call.keywords)
+
+
+def _is_method_of_pure(bound: Bound) -> bool:
+    """Tell whether the receiver is a path, a pattern, a parser or the like, whose methods only read their arguments."""
+    if not isinstance(bound.method, External):
+        return False
+    name = bound.method.name
+    return assumptions.is_pure(name) and (
+        assumptions.gives_new_value(name) or name.startswith(("argparse.", "optparse."))
+    )
+
+
+def call_external(call: Call, name: str) -> Value:
+    """Return the result of calling whatever has this dotted name."""
+    if model := _models().get(name):
+        try:
+            result = model(call)
+        except ArgumentsError:
+            result = UNBOUND
+        if result is not UNBOUND:
+            return result
+    if name == "json.loads" and call.kwargs:  # its hooks are callbacks
+        return call_unmodelled(call, name)
+    if name in operations.FUNCTIONS:
+        return call.frame.machine.apply(operations.FUNCTIONS[name], *call.values, **call.keywords)
+    owner, _, method = name.rpartition(".")
+    if owner in _DATA_TYPES and call.args and method not in ("fromkeys", "maketrans"):
+        bound = attributes.get_attribute(call.frame, call.values[0], method, to_call=True)
+        return call.frame.machine.each_case(bound, lambda case: _call_unbound(call, case))
+    return call_unmodelled(call, name)
+
+
+def _call_unbound(call: Call, bound: Value) -> Value:
+    """Call a method through its type, as in `list.append(items, 1)`."""
+    if isinstance(bound, Bound) and isinstance(bound.method, str):
+        return invoke(replace(call, callee=bound, args=call.args[1:]))
+    return escapes.unknown_call(call)
+
+
+@cache
+def _models() -> dict[str, Model]:
+    """Return every model by dotted name. They are gathered late, since their modules import this one."""
+    modules = (conversions, environ, introspection, namespaces)
+    return {name: model for module in modules for name, model in module.MODELS.items()}
+
+
+def call_unmodelled(call: Call, name: str) -> Value:
+    """Return the result of a call that has no model, or whose arguments do not fit it."""
+    if name == "builtins.print" and "file" in call.kwargs:
+        escapes.escape(call.frame, [call.keywords["file"]])
+    if assumptions.is_pure(name) or name in operations.FUNCTIONS:
+        return escapes.pure_call(call, name)
+    return escapes.unknown_call(call, name)
+
+
+def call_incomplete(call: Call, name: str) -> Value:
+    """Return the result of a call to which `*` or `**` supplied unknown arguments."""
+    if assumptions.is_pure(name) or name in operations.FUNCTIONS:
+        return escapes.pure_call(call)
+    return escapes.unknown_call(call)

@@ -1,0 +1,169 @@
+"""Look names up and bind them, and put an unknown value in the place of a hidden one."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import re
+
+from sphinx_configdoc.interpreter.analysis.widening import widened
+from sphinx_configdoc.interpreter.values.objects import (
+    Class,
+    External,
+    Frame,
+    Function,
+    Import,
+    Instance,
+    Member,
+    OpaqueCall,
+    Scope,
+    Stream,
+)
+from sphinx_configdoc.interpreter.values.terms import MUTABLE, UNBOUND, Apply, Choice, Concealed, Object, Unknown, Value
+from sphinx_configdoc.model.problems import ConfigDocError
+from sphinx_configdoc.source.syntax import dotted
+
+from ..modules.index import without_comments
+from ..side_effects import escapes
+
+
+def lookup(frame: Frame, name: str) -> Value:
+    """Return the value of a name as the frame sees it, or `UNBOUND`."""
+    is_global = frame.borrowed.get(name) is frame.module.scope
+    current = frame
+    while not is_global and current.outer is not None:
+        # A class's names are visible in its own body only.
+        if current is frame or not current.is_class:
+            value = current.scope.names.get(name, UNBOUND)
+            if value is not UNBOUND:
+                return value
+        current = current.outer
+    value = frame.machine.modules.lookup(frame.module, name)
+    if value is not UNBOUND or (name.startswith("_") and name != "__import__"):
+        return value
+    return _from_elsewhere(frame, name)
+
+
+def _from_elsewhere(frame: Frame, name: str) -> Value:
+    if hasattr(builtins, name):
+        return External(f"builtins.{name}")
+    libraries = list(dict.fromkeys(reversed(frame.module.starred_libraries)))
+    if len(libraries) > 1:
+        libraries = [library for library in libraries if _mentions(frame, library, name)]
+    return Import(libraries[0], name) if libraries else UNBOUND
+
+
+def _mentions(frame: Frame, library: str, name: str) -> bool:
+    """Tell whether the library's top file holds the name. One that is not found could hold any."""
+    sources = frame.machine.modules.sources
+    location = sources.find(library)
+    if location is None or location.file is None:
+        return True
+    try:
+        return re.search(rf"\b{name}\b", without_comments(sources.open(location).text)) is not None
+    except ConfigDocError:
+        return True
+
+
+def peek(frame: Frame, name: str) -> Value:
+    """Return the value that a name has so far, without running anything for it."""
+    return home_of(frame, name).names.get(name, UNBOUND)
+
+
+def home_of(frame: Frame, name: str, is_global: bool = False) -> Scope:
+    """Return the nearest scope that binds the name, or else the module's."""
+    current = frame
+    while not is_global and current.outer is not None:
+        if not current.is_class and name in current.scope.names:
+            return current.scope
+        current = current.outer
+    return frame.module.scope
+
+
+def as_seen(value: Value) -> Value:
+    """Return what code finds under the name of a function or class that a decorator has turned into something else."""
+    if isinstance(value, Function) and value.wrapped and not isinstance(value.replacement, Function | Unknown):
+        return value.replacement
+    if isinstance(value, Class) and value.replacement:
+        return value.replacement
+    return value
+
+
+def load(frame: Frame, name: str) -> Value:
+    """Return the value of a name in an expression, which is unknown if nothing binds it."""
+    value = lookup(frame, name)
+    if isinstance(value, Choice) and (value.then is UNBOUND or value.otherwise is UNBOUND):
+        frame.machine.unknown(value.test)  # a NameError is possible
+    return frame.machine.unknown() if value is UNBOUND else as_seen(value)
+
+
+def storable(frame: Frame, value: Value) -> Value:
+    """Return the value as it can be kept. How much of an iterator is left at a later time is not followed."""
+    if not isinstance(value, Stream):
+        return value
+    return escapes.share(frame, Unknown((frame.machine.state.freeze(value.items),)), value.items)
+
+
+def bind(frame: Frame, name: str, value: Value) -> None:
+    """Bind a name in the scope where the frame keeps it."""
+    machine = frame.machine
+    if isinstance(value, Stream):
+        value = storable(frame, value)
+    elif isinstance(value, Apply | Choice) and not frame.function and not machine.state.is_replaced(value):
+        value = widened(machine.state, value)
+    machine.state.assign(frame.borrowed.get(name, frame.scope), name, value)
+
+
+def written_name(frame: Frame, node: ast.expr) -> tuple[str, bool]:
+    """Return the node's dotted name with its import spelled out, and whether it starts at an import."""
+    name = dotted(node)
+    if name is None:
+        ending = f".{node.attr}" if isinstance(node, ast.Attribute) else ""
+        return ending, False
+    root, dot, rest = name.partition(".")
+    bound = lookup(frame, root)
+    if isinstance(bound, Import | External):
+        return f"{bound.name}{dot}{rest}", True
+    module_names = frame.module.scope.names
+    if root in module_names and bound is module_names[root]:
+        return f"{frame.module.name}.{name}", False
+    return name, False
+
+
+def is_loaded(value: Value) -> bool:
+    """Tell whether a value is at hand. An imported class or function is not read only to pass it on."""
+    if not isinstance(value, Import):
+        return True
+    if value.value is not UNBOUND:
+        return is_loaded(value.value)
+    return (value.attribute or "").isupper()  # settings are upper-case
+
+
+def conceal(frame: Frame, value: Value) -> Value:
+    """Return an unknown value in its place, which still depends on the same variables."""
+    value = frame.machine.state.resolved(value)
+    if isinstance(value, Instance):
+        _conceal_attributes(frame, value, set())
+        return value
+    return _concealed(frame, value)
+
+
+def _concealed(frame: Frame, value: Value) -> Value:
+    state = frame.machine.state
+    if isinstance(value, Object) and not isinstance(value, Member | Stream):
+        return value
+    if isinstance(value, Unknown) and not isinstance(value, OpaqueCall):
+        return value  # it may stand for a declaration, whose default is concealed where that is written
+    concealed = Concealed((state.freeze(value),))
+    state.relate(concealed, [part for part in state.mutables_in([value]) if isinstance(part, MUTABLE)])
+    return concealed
+
+
+def _conceal_attributes(frame: Frame, instance: Instance, seen: set[Instance]) -> None:
+    seen.add(instance)
+    state = frame.machine.state
+    for name, attribute in list(instance.scope.names.items()):
+        if not isinstance(attribute, Instance):
+            state.assign(instance.scope, name, _concealed(frame, state.resolved(attribute)))
+        elif attribute not in seen:
+            _conceal_attributes(frame, attribute, seen)

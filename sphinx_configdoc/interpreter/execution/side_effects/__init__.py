@@ -1,0 +1,1 @@
+"""What code may have changed where it is not followed."""

@@ -1,0 +1,273 @@
+"""Make values unknown: those that uncertain work writes, or that code mentions which is too costly to run."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from sphinx_configdoc.interpreter.analysis.widening import invalidate_writes
+from sphinx_configdoc.interpreter.state import Write
+from sphinx_configdoc.interpreter.values import operations
+from sphinx_configdoc.interpreter.values.objects import (
+    ANY_NAME,
+    Bound,
+    Class,
+    Frame,
+    Function,
+    Generator,
+    Instance,
+    Memo,
+    Module,
+)
+from sphinx_configdoc.interpreter.values.terms import (
+    MUTABLE,
+    SCALARS,
+    UNBOUND,
+    LimitError,
+    NotModelledError,
+    Object,
+    Unknown,
+    Value,
+)
+from sphinx_configdoc.model import limits
+from sphinx_configdoc.model.problems import Code, Problem
+from sphinx_configdoc.source.syntax import FunctionNode, dotted, last_part
+
+from ..observer import Watch
+from ..runtime import names
+from ..stdlib import environ
+from . import escapes
+
+_OTHER_WAYS = "document them from a dump file"
+
+
+def invalidate_module(frame: Frame, module: Module, node: ast.AST | None, what: str, remedy: str = "") -> None:
+    """Make the module's values unknown, and warn that its options may be incomplete."""
+    invalidate_names(frame, module)
+    if module.whole:
+        remedy = remedy or f"assign them by name, or {_OTHER_WAYS}"
+        message = f"{what} may add or change options of {module.name}, which cannot be known without running it"
+        _report_incomplete(frame, node, f"{message}; {remedy}")
+
+
+def invalidate_names(frame: Frame, module: Module) -> None:
+    """Make each value that the module has bound so far unknown."""
+    state = frame.machine.state
+    module.has_unknown_names = True
+    for name, value in list(module.scope.names.items()):
+        if value is UNBOUND or name.startswith("__") or not names.is_loaded(value):
+            continue
+        if not isinstance(state.resolved(value), Object) or isinstance(value, Instance):
+            state.assign(module.scope, name, escapes.share(frame, Unknown((state.freeze(value),)), [value]))
+
+
+def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
+    """Invalidate all that a stopped statement, or a function that it names, could have written."""
+    invalidator = _Invalidator(frame)
+    invalidator.statement(node)
+    is_assignment = isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
+    may_declare = invalidator.met_globals or not is_assignment
+    if not may_declare or not (frame.module.whole or frame.stores):
+        return
+    reason = f"is not followed, as {error}" if isinstance(error, NotModelledError) else "is too costly to follow"
+    remedy = f"if it does, name the object that holds them as the target, or {_OTHER_WAYS}"
+    _report_incomplete(frame, node, f"this statement {reason}, so options that it declares may be missing; {remedy}")
+
+
+def invalidate_mentions(frame: Frame, callee: Value) -> int:
+    """Invalidate all that a call of the callee, or a piece of code, could write. Return the steps that this took."""
+    before = frame.machine.budget.spent
+    invalidator = _Invalidator(frame)
+    if isinstance(callee, ast.AST):
+        invalidator.code(callee, frame)
+    else:
+        frame.machine.attempt(invalidator.value, callee)
+    with frame.machine.watching(Watch.NOTHING):
+        invalidator.finish()
+    return frame.machine.budget.spent - before
+
+
+def reaches_out(method: Function) -> bool:
+    """Tell whether a method's text shows that it may change something beside its own instance."""
+    if method.name.endswith((".__init__", ".__new__", ".__init_subclass__")):
+        return False  # an instance that exists has no more use for these
+    mentions = _mentions(method.node)
+    if mentions.writes_environ or mentions.declarations:
+        return True
+    method.frame.machine.spend(len(mentions.outer_names) // 4)
+    return any(isinstance(names.peek(method.frame, name), MUTABLE) for name in mentions.outer_names)
+
+
+@dataclass(frozen=True)
+class _Mentions:
+    """What the text of a piece of code shows of its reach."""
+
+    names: tuple[str, ...]
+    #: Those of the names that it binds or deletes.
+    rebound: tuple[str, ...]
+    #: Those of the names that may belong to a scope around it.
+    outer_names: tuple[str, ...]
+    declarations: tuple[ast.Global | ast.Nonlocal, ...]
+    #: The attributes and items that it assigns.
+    stores: tuple[ast.Attribute | ast.Subscript, ...]
+    writes_environ: bool
+
+
+@lru_cache(maxsize=4096)
+def _mentions(tree: ast.AST) -> _Mentions:
+    nodes = list(ast.walk(tree))
+    named = [node for node in nodes if isinstance(node, ast.Name)]
+    members = [node for node in nodes if isinstance(node, ast.Attribute | ast.Subscript)]
+    own = {node.id for node in named if not isinstance(node.ctx, ast.Load)} if _is_flat(nodes) else set()
+    return _Mentions(
+        names=tuple(dict.fromkeys(node.id for node in named)),
+        rebound=tuple(node.id for node in named if not isinstance(node.ctx, ast.Load)),
+        outer_names=tuple(dict.fromkeys(node.id for node in named if node.id not in own)),
+        declarations=tuple(node for node in nodes if isinstance(node, ast.Global | ast.Nonlocal)),
+        stores=tuple(node for node in members if isinstance(node.ctx, ast.Store)),
+        writes_environ=any(map(_writes_environ, nodes)),
+    )
+
+
+def _is_flat(nodes: list[ast.AST]) -> bool:
+    """Tell whether a function has no scope inside it, so that each name that it binds is its own throughout."""
+    return not any(isinstance(node, FunctionNode | ast.Lambda | ast.ClassDef | ast.comprehension) for node in nodes[1:])
+
+
+def _writes_environ(node: ast.AST) -> bool:
+    match node:
+        case ast.Subscript(ctx=ast.Store() | ast.Del(), value=owner) | ast.AugAssign(target=owner):
+            return last_part(dotted(owner)) == "environ"
+        case ast.Attribute(value=owner, attr=method) if method in operations.MUTATORS:
+            return last_part(dotted(owner)) == "environ"
+    return False
+
+
+class _Invalidator:
+    """Goes through code and the definitions that it names, invalidating all that they mention."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+        self.state = frame.machine.state
+        self.met_globals = False
+        self._seen: set[object] = set()
+        self._pending: list[Function | Class | Generator] = []
+
+    def statement(self, statement: ast.AST) -> None:
+        """Invalidate what a statement of the frame mentions, and then what the definitions among that do."""
+        self.code(statement, self.frame)
+        for name in _mentions(statement).rebound:
+            self.state.assign(self.frame.borrowed.get(name, self.frame.scope), name, Unknown())
+        self.finish()
+
+    def finish(self) -> None:
+        """Invalidate what each definition that has come up mentions."""
+        while self._pending:
+            definition = self._pending.pop()
+            self.code(definition.node, definition.frame)
+
+    def code(self, tree: ast.AST, where: Frame) -> None:
+        """Invalidate what the code mentions, with its names as they are seen from `where`."""
+        mentions = _mentions(tree)
+        self.frame.machine.budget.spend_aside(1 + len(mentions.names) // 8)
+        if mentions.writes_environ:
+            environ.invalidate(self.frame, self.frame.machine.environ)
+        # Before the names that it declares are forgotten, as what they hold may have changed too.
+        for name in mentions.names:
+            self._name(name, where)
+        for declaration in mentions.declarations:
+            for name in declaration.names:
+                self.state.assign(names.home_of(where, name, isinstance(declaration, ast.Global)), name, Unknown())
+        if self.frame.stores:
+            for node in mentions.stores:
+                self.state.assign(self.frame.stores, ast.unparse(node), Unknown())
+
+    def _name(self, name: str, where: Frame) -> None:
+        if name == "globals":
+            self.met_globals = True
+        value = names.peek(where, name)
+        if value is UNBOUND or type(value) in SCALARS or (where, name) in self._seen or not names.is_loaded(value):
+            return
+        self._seen.add((where, name))
+        if isinstance(self.frame.machine.attempt(self.value, value), Unknown):  # even that costs too much
+            self.state.assign(where.module.scope, name, Unknown())
+
+    def value(self, value: Value) -> None:
+        """Invalidate what a value holds, and take note of the definitions in it."""
+        value = self.state.resolved(value)
+        self.state.forget([value])
+        for item in self.frame.machine.reach.held_by([value]):
+            if item not in self._seen:
+                self._seen.add(item)
+                self._object(item)
+
+    def _object(self, item: Object) -> None:
+        if isinstance(item, Function | Class | Generator):
+            self._pending.append(item)
+        elif isinstance(item, Bound):
+            self.value([item.receiver, item.method])
+        elif isinstance(item, Instance) and ANY_NAME not in item.scope.names:
+            self.value([item.of, *item.scope.names.values()])
+            escapes.invalidate_attributes(self.frame, item)
+
+
+def _report_incomplete(frame: Frame, node: ast.AST | None, message: str) -> None:
+    module = frame.module
+    path, line = frame.source.path, getattr(node, "lineno", None)
+    if line is None:
+        line = frame.source.tree.body[module.running[-1]].lineno if module.running else 1
+    frame.machine.problems.append(Problem(Code.INCOMPLETE, message, str(path), line))
+
+
+if TYPE_CHECKING:
+    from ..machine import Machine
+
+
+def run_if_harmless(machine: Machine, work: Callable[[], Value], later: Generator | None = None) -> Value:
+    """Do work that may happen only in part, or not at all. Its result holds unless it writes something.
+
+    In that case, `later` is simulated whenever the result is used.
+    """
+    state = machine.state
+    with state.trial() as journal:
+        result = work()
+    if all(map(_is_immaterial, journal.writes.values())):
+        state.redo(journal)
+        return result
+    invalidate_writes(state, journal)
+    if later:
+        machine.callbacks.has_generators = True
+    unknown = machine.unknown(result, later)
+    state.relate(unknown, state.mutables_in([result]))
+    return unknown
+
+
+def _is_immaterial(write: Write) -> bool:
+    """Tell whether the write only fills a cache, or changes what was unknown anyway."""
+    return isinstance(write.holder, Memo | Unknown)
+
+
+def run_uncertainly(machine: Machine, work: Callable[[], Value], because: Value, repeats: bool = False) -> list[Value]:
+    """Do work that may happen any number of times: all that it writes becomes unknown."""
+    reason = (machine.state.freeze(because),)
+    machine.risky(Unknown(reason))
+    results = []
+    named: set[object] = set()
+    count = 0
+    rounds = limits.ROUNDS if repeats else 1
+    for turn in range(rounds):
+        with machine.state.trial() as journal, machine.conditions.under(Unknown()):
+            results.append(work())
+        invalidate_writes(machine.state, journal, reason)
+        # Each round has terms of its own to change, so these are only counted.
+        names = {key for key in journal.writes if key[1] is not None}
+        if names <= named and len(journal.writes) <= count:
+            break
+        if turn and turn == rounds - 1:  # each round still reaches something new
+            raise LimitError
+        named |= names
+        count = max(count, len(journal.writes))
+    return results

@@ -1,0 +1,151 @@
+"""`os.environ`, whose contents are terms. The real environment is never consulted."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+
+from sphinx_configdoc.interpreter.values import operations
+from sphinx_configdoc.interpreter.values.objects import ANY_NAME, Call, Environ, Frame, Scope
+from sphinx_configdoc.interpreter.values.queries import choose, leaves
+from sphinx_configdoc.interpreter.values.terms import UNBOUND, Apply, Choice, Failure, Symbol, Unknown, Value, Variable
+
+from ..runtime import containers
+from . import Model
+
+_KEYED_METHODS = ("get", "pop", "setdefault", "__contains__", "__getitem__", "__setitem__", "__delitem__")
+
+
+def is_unset(text: Value) -> Value:
+    """Tell whether a variable's text is None, or a term for that."""
+    return Apply(operator.is_, (text, None)) if isinstance(text, Symbol) else text is None
+
+
+def from_variable(name: str, convert: Callable[[Value], Value], fallback: Value) -> Value:
+    """Return a term for `convert` of the variable's text where it is set, else the fallback."""
+    text = Variable(name)
+    return Choice(is_unset(text), fallback, convert(text))
+
+
+def by_table(text: Value, table: Mapping[str, Value], otherwise: Value, any_case: bool = False) -> Value:
+    """Return what the table gives for a variable's text, or `otherwise` for a text that it lacks."""
+    key = Apply(operations.call_method, (text, "lower")) if any_case else text
+    return Choice(
+        Apply(operations.contains, (key, dict(table))), Apply(operator.getitem, (dict(table), key)), otherwise
+    )
+
+
+def variable_text(frame: Frame, name: str) -> Value:
+    """Return the text of a variable, or None, after whatever the code has done to the environment so far."""
+    return call_method(frame, frame.machine.environ, "get", [name], {})
+
+
+def missing_variable(name: str) -> Failure:
+    """Return what reading a variable that has to be set gives where it is not."""
+    return Failure(KeyError, missing=name)
+
+
+def call_method(frame: Frame, environ: Environ, method: str, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
+    """Call a method of `os.environ`, or of a copy of it."""
+    if method == "copy":
+        return Environ(Scope(dict(environ.scope.names)))
+    if method in ("update", "__ior__"):
+        _update(frame, environ, args, kwargs)
+        return None
+    if method == "clear":
+        for name in [*environ.scope.names, ANY_NAME]:
+            frame.machine.state.assign(environ.scope, name, None)
+        return None
+    key = args[0] if args else kwargs.get("key", UNBOUND)
+    second = args[1] if len(args) > 1 else kwargs.get("default", kwargs.get("value", UNBOUND))
+
+    def give_up() -> Value:
+        if method in operations.MUTATORS:
+            invalidate(frame, environ)
+        return frame.machine.unknown(*args, *kwargs.values())
+
+    def act(name: Value) -> Value:
+        if not isinstance(name, str) or method not in _KEYED_METHODS:
+            return give_up()
+        return _call_with_name(frame, environ, method, name, second)
+
+    return frame.machine.with_concrete(key, act, give_up)
+
+
+def invalidate(frame: Frame, environ: Environ) -> None:
+    """Make every variable unknown."""
+    for name in dict.fromkeys([*environ.scope.names, ANY_NAME]):
+        old = environ.scope.names.get(name, UNBOUND)
+        if not isinstance(old, Unknown):
+            frame.machine.state.assign(environ.scope, name, Unknown((old,)))
+
+
+def _update(frame: Frame, environ: Environ, args: Sequence[Value], kwargs: dict[str, Value]) -> None:
+    def store(given: Value) -> None:
+        pairs = containers.items_of(frame, given)
+        if isinstance(given, dict):
+            pairs = list(given.items())
+        if pairs is None or not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
+            invalidate(frame, environ)
+            return
+        for pair in pairs:
+            call_method(frame, environ, "__setitem__", pair, {})
+
+    frame.machine.with_concrete(args[0] if args else {}, store, lambda: invalidate(frame, environ))
+    store(kwargs)
+
+
+def _call_with_name(frame: Frame, environ: Environ, method: str, name: str, second: Value) -> Value:
+    """Call a method for one variable. `second` is its default or new text, or `UNBOUND` if none is given."""
+    machine = frame.machine
+    text = _text(frame, environ, name)
+    if method == "__contains__":
+        return machine.apply(operator.not_, is_unset(text))
+    if method == "__setitem__":
+        machine.state.assign(environ.scope, name, machine.state.freeze(second))
+        return None
+    if method == "__delitem__":
+        machine.risky(_or_else(text, missing_variable(name)))
+        machine.state.assign(environ.scope, name, None)
+        return None
+    if second is not UNBOUND:
+        result = _or_else(text, second)
+    elif method == "get":
+        result = text
+    else:
+        result = machine.risky(_or_else(text, missing_variable(name)))
+    if method == "setdefault":
+        machine.state.assign(environ.scope, name, result)
+    elif method == "pop":
+        machine.state.assign(environ.scope, name, None)
+    return result
+
+
+def _text(frame: Frame, environ: Environ, name: str) -> Value:
+    incidental = bool(frame.function) and not frame.machine.modules.is_own_word(name, frame.module)
+
+    def filled(value: Value, fallback: Value) -> Value:
+        if isinstance(value, Choice) and any(leaf is UNBOUND or isinstance(leaf, Unknown) for leaf in leaves(value)):
+            return Choice(value.test, filled(value.then, fallback), filled(value.otherwise, fallback), value.label)
+        if isinstance(value, Unknown) and any(part is UNBOUND for part in value.inputs):
+            return Unknown((*value.inputs, fallback))
+        return fallback if value is UNBOUND else value
+
+    written = environ.scope.names
+    unwritten = filled(written.get(ANY_NAME, UNBOUND), Variable(name, incidental))
+    return filled(written.get(name, UNBOUND), unwritten)
+
+
+def _or_else(text: Value, fallback: Value) -> Value:
+    if fallback is None:
+        return text
+    if isinstance(text, Symbol):
+        return choose(is_unset(text), fallback, text)
+    return fallback if text is None else text
+
+
+def _getenv(call: Call) -> Value:
+    return call_method(call.frame, call.frame.machine.environ, "get", call.values, call.keywords)
+
+
+MODELS: dict[str, Model] = {"os.getenv": _getenv}

@@ -1,1 +1,0 @@
-"""The only real Python that ever touches the documented code's data."""

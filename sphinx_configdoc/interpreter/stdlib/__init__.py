@@ -1,1 +1,0 @@
-"""Models of the builtins and of the standard library."""
