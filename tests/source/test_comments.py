@@ -151,6 +151,26 @@ def test_how_long_a_heading_lasts(read):
     assert {option.scope_reason for option in options.values()} == {"default"}
 
 
+@pytest.mark.parametrize(
+    "addition",
+    ["new = 1", "# Says what it does.\nnew = 1", "# Fan speed\nnew = 1\nnewer = 1", "# Air\nnew = 1\nnewer = 1"],
+)
+@pytest.mark.parametrize("paragraph", ["# Water flow\nx = 1", "# Water\nx = 1", "# Water flow\nx = 1\ny = 1"])
+def test_other_paragraphs_do_not_decide_what_a_comment_is(read, paragraph, addition):
+    def facts(*paragraphs):
+        option = read("\n\n".join(paragraphs))["x"]
+        return option.description, option.group
+
+    heat = "# Heat\na = 1\nb = 1"
+    padded = addition.replace("\n", "\n# More words.\n", 1) if "#" in addition else addition
+    assert facts(heat, paragraph) == facts(heat, paragraph, addition) == facts(heat, paragraph, padded)
+    assert facts(paragraph) == facts(paragraph, addition, heat.upper())
+
+
+def test_a_detached_heading_outlasts_a_new_first_option(read):
+    assert groups(read("# Outgoing mail\n\n# Says what it does.\nnew = 1\nhost = 1"))["host"] == "Outgoing mail"
+
+
 def test_markers(read):
     options = read("""
         # configdoc: scope=cross-cutting group="Shared things"
@@ -220,6 +240,11 @@ def test_deprecation_in_a_comment(read, comment, message):
         ("# Enable the extra options.\nPUMP = True\nOTHER = 2", "Enable the extra options.", None),
         ("# Heat\nA = 1\nB = 1\n\n# Water\nPUMP = 1\n\n# Air\nC = 1\nD = 1", "", "Water"),
         ("# Heat\nA = 1\nB = 1\n\n# Air\nC = 1\nD = 1\n\n# Water\nPUMP = 1", "", "Water"),
+        ("# Water\nPUMP = 1\n\n# How hot it is.\nC = 1", "", "Water"),
+        ("## WATER SETTINGS\nPUMP = [1]", "", "WATER SETTINGS"),
+        ("# Seconds\nPUMP = 1", "Seconds", None),
+        ("# Water\n\n# The pump.\nPUMP = 1", "The pump.", "Water"),
+        ("# Water\n\nimport os\nPUMP = 1", "", None),
         ("# Heat\nA = 1\nB = 1\n\n# Water flow\nPUMP = 1\n\n# How hot it is.\nC = 1", "Water flow", None),
         ("# Uncomment for a valve\n# VALVE = [\n#   1,\n# ]\nPUMP = 1", "", None),
         ("# A valve.\n# VALVE = 3\n# The pump.\nPUMP = 1", "The pump.", None),

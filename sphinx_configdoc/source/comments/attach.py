@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -17,7 +17,6 @@ from .blocks import CommentBlocks
 from .headings import Heading
 from .labels import Labels, Marker, is_marker, read_marker, without_labels
 from .outline import Outline
-from .topics import Candidate, topic_lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +73,7 @@ class _Reader:
 
     def read(self) -> dict[SourceSpan, Note]:
         notes: dict[SourceSpan, Note] = {}
-        blocks = list(self.blocks.up_to(max(self.starting_at, default=0)))
-        topics = topic_lines(list(self._candidates(blocks)))
-        for block, line in blocks:
+        for block, line in self.blocks.up_to(max(self.starting_at, default=0)):
             if line is None:
                 self._read_detached(block)
                 continue
@@ -85,7 +82,7 @@ class _Reader:
             if not spans:
                 self._take_ruled(block)
                 continue
-            above = self._take_headings(block, spans[0], topics)
+            above = self._take_headings(block, spans[0])
             for span in spans:
                 notes[span] = self._note(span, above)
             self.outline.pass_option(line)
@@ -96,7 +93,7 @@ class _Reader:
         rest = self._take_ruled(block)
         markers, others = _sort_out_markers(rest)
         if len(others) == 1 and len(rest) == len(block):
-            self._read_lone_line(others[0], self._next_filled_line(block[-1].line))
+            self._read_lone_line(others[0], self._next_code_line(block[-1].line))
         if markers:
             self.outline.open_marker(markers[0], self._marker(markers))
 
@@ -104,7 +101,7 @@ class _Reader:
         text = comment.content.strip()
         if heading := headings.names_scope(text):
             self.outline.open_heading(comment, heading)
-        elif headings.is_phrase(text) and self._opens_run(next_line, 1):
+        elif headings.is_phrase(text) and next_line in self.starting_at:
             self.outline.open_heading(comment, Heading.titled(text))
 
     def _take_ruled(self, block: list[Comment]) -> list[Comment]:
@@ -124,13 +121,13 @@ class _Reader:
             block = block[length:]
         return block
 
-    def _take_headings(self, block: list[Comment], span: SourceSpan, topics: set[int]) -> list[Comment]:
+    def _take_headings(self, block: list[Comment], span: SourceSpan) -> list[Comment]:
         """Open the headings in the block above an option, and return the rest."""
         rest = self._take_ruled(block)
         if not rest:
             return []
         first = rest[0]
-        if first.line in topics:
+        if len(block) == 1 and self._names_topic(first, span):
             title = first.content.strip().rstrip(".:")
             self.outline.open_heading(first, Heading.titled(title), weak=True)
             return []
@@ -139,38 +136,24 @@ class _Reader:
             self.outline.close_phrases(span.first)
         return rest
 
-    def _candidates(self, blocks: list[tuple[list[Comment], int | None]]) -> Iterator[Candidate]:
-        for block, line in blocks:
-            if not block or line is None or line not in self.starting_at:
-                continue
-            first, span = block[0], self.starting_at[line][0]
-            is_plain_line = len(block) == 1 and not first.is_doc
-            before = self.source.lines[first.line - 2].strip() if first.line > 1 else ""
-            yield Candidate(
-                line=first.line,
-                indent=self.source.indent(line),
-                text=first.content.strip() if is_plain_line else None,
-                name=span.name,
-                value=span.value,
-                opens_run=is_plain_line and self._opens_run(line, 2),
-                stands_apart=not before or before.endswith(("{", "(", ":")),
-            )
+    def _names_topic(self, comment: Comment, span: SourceSpan) -> bool:
+        """Return whether a line that touches an option is a heading. Only that option and the next one have a say."""
+        if comment.is_doc:
+            return False
+        opens_run = self._is_undescribed(span.first) and self._is_undescribed(span.last + 1)
+        return headings.names_topic(comment.content.strip(), span.name, span.value, opens_run)
 
-    def _opens_run(self, line: int, length: int) -> bool:
-        """Whether `length` undescribed options follow one another from `line` on."""
-        for _ in range(length):
-            spans = self.starting_at.get(line)
-            if not spans or spans[0].docstring:
-                return False
-            if prose.comment_prose(_contents(self._beside(spans[0])), ""):
-                return False
-            line = spans[0].last + 1
-        return True
+    def _is_undescribed(self, line: int) -> bool:
+        """Return whether an option begins at `line` that has no docstring, and no prose beside it."""
+        spans = self.starting_at.get(line)
+        if not spans or spans[0].docstring:
+            return False
+        return not prose.comment_prose(_contents(self._beside(spans[0])), "")
 
-    def _next_filled_line(self, line: int) -> int:
-        for index in range(line, len(self.source.lines)):
-            if self.source.lines[index].strip():
-                return index + 1
+    def _next_code_line(self, line: int) -> int:
+        for number, text in enumerate(self.source.lines[line:], line + 1):
+            if text.strip() and not text.lstrip().startswith("#"):
+                return number
         return 0
 
     def _beside(self, span: SourceSpan) -> list[Comment]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,6 +24,17 @@ _NOT_A_TOPIC = re.compile(
 )
 _UNPUNCTUATED = re.compile(r"[\w &/,'+-]*\w(?: \([\w ]+\))?")
 _UNIT_OR_VERB = re.compile(r"\b(?:in|per) (?:\w*seconds|ms|minutes|\w*bytes|[KMG]i?B|pixels)\b|\b(?:is|are|to)\b")
+_COLLECTIVE = r"(?:settings|options|configs?|configurations?|parameters|flags|knobs|constants|defaults)"
+_NAMES_SEVERAL = re.compile(
+    rf"(?:[\w/&'-]+ ){{1,3}}{_COLLECTIVE}[.:]?|{_COLLECTIVE} (?:for|related to|of) (?:[\w/&'-]+ ?){{1,5}}[.:]?",
+    re.IGNORECASE,
+)
+_NAMES_SETTINGS = re.compile(r"\bsettings\b", re.IGNORECASE)
+_DESCRIBES_ALONE = re.compile(
+    r"\w*seconds|minutes|hours|days|\w*bytes|pixels|percent|bool(?:ean)?|int(?:eger)?|float|str(?:ing)?"
+    r"|\w+ed|optional|mandatory|experimental|internal|private|obsolete|legacy|default",
+    re.IGNORECASE,
+)
 _LICENCE = re.compile(r"copyright\b|spdx-|licen[sc]ed (?:under|to)\b|all rights reserved|\(c\) \d|©", re.IGNORECASE)
 _FILE_HEADER = re.compile(r"#!|#.*\bcoding[:=]|#\s*(?:vim?|-\*-)[: ]")
 
@@ -119,19 +131,46 @@ def names_scope(text: str) -> Heading | None:
     return None
 
 
+def names_topic(text: str, name: str, value: ast.expr | None, opens_run: bool) -> bool:
+    """Return whether a line of comment that touches the option `name` heads a group, and does not describe it.
+
+    `opens_run` says that another option follows directly, and that neither has any other description.
+    """
+    if _restates(text, name):
+        return False
+    if text.isupper() and _NAMES_SEVERAL.fullmatch(text):
+        return True
+    if not _names_several(text, name, value):
+        return is_phrase(text) and (opens_run or _is_one_topic_word(text))
+    return opens_run or (isinstance(value, ast.Constant) and bool(_NAMES_SETTINGS.search(text)))
+
+
+def _is_one_topic_word(text: str) -> bool:
+    """Return whether the text is like "Pagination". One word describes only if it is a unit, a type or a status."""
+    return text.isalpha() and text.istitle() and not _DESCRIBES_ALONE.fullmatch(text)
+
+
+def _names_several(text: str, name: str, value: ast.expr | None) -> bool:
+    """Return whether the text is like "Settings for the fan.", over a value that is not itself several settings."""
+    if not _NAMES_SEVERAL.fullmatch(text) or not _may_name_topic(text):
+        return False
+    holds_several = isinstance(value, ast.Dict | ast.List | ast.Tuple | ast.Set)
+    return not holds_several and not re.search(_COLLECTIVE, name, re.IGNORECASE)
+
+
 def is_phrase(text: str) -> bool:
     """Whether `text` is short, capitalised and unpunctuated, and names a topic rather than saying something."""
     if not text[:1].isupper() or len(text.split()) > 5 or not _UNPUNCTUATED.fullmatch(text):
         return False
-    return may_name_topic(text)
+    return _may_name_topic(text)
 
 
-def may_name_topic(text: str) -> bool:
+def _may_name_topic(text: str) -> bool:
     """Whether `text` lacks the verbs and units with which a description tells what an option does."""
     return not _NOT_A_TOPIC.match(text) and not _UNIT_OR_VERB.search(text)
 
 
-def restates(phrase: str, name: str) -> bool:
+def _restates(phrase: str, name: str) -> bool:
     """Whether the phrase is just the option's name in words, as in "Cache size" above `cache_size`."""
     return set(re.findall(r"[^\W_]+", phrase.lower())) == set(re.findall(r"[^\W_]+", name.lower()))
 
