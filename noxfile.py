@@ -182,7 +182,7 @@ def benchmark(session):
 def schema(session):
     """Update the dump's JSON Schema from the fields of `Option`."""
     session.install("-e", ".")
-    text = session.run("python", "-m", "sphinx_configdoc.model.dump_schema", silent=True)
+    text = session.run("python", "tools/dump_schema.py", silent=True)
     Path("sphinx_configdoc/model/dump.schema.json").write_text(text, encoding="utf-8")
 
 

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import pickle
 import re
+import runpy
 import subprocess
 import sys
 from pkgutil import resolve_name
@@ -13,7 +14,6 @@ from support import ROOT, run_command
 
 import sphinx_configdoc
 from sphinx_configdoc.model.dump import read_dump, to_json
-from sphinx_configdoc.model.dump_schema import schema_text
 from sphinx_configdoc.model.problems import Code
 from sphinx_configdoc.model.settings import FACTORY_KEYS, NAMES, Settings
 from sphinx_configdoc.sphinxext import directives
@@ -131,7 +131,9 @@ def test_a_dump_that_lacks_keys_reads_them_as_empty(tmp_path):
 
 
 def test_the_shipped_schema_follows_from_the_model():
-    assert (ROOT / "sphinx_configdoc/model/dump.schema.json").read_text(encoding="utf-8") == schema_text()
+    assert (ROOT / "sphinx_configdoc/model/dump.schema.json").read_text(encoding="utf-8") == runpy.run_path(
+        ROOT / "tools/dump_schema.py"
+    )["schema_text"]()
 
 
 def test_a_format_1_baseline_opens_whole(tmp_path):

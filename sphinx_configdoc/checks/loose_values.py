@@ -12,7 +12,7 @@ from datetime import timedelta
 from typing import Any
 
 from ..source.files import parse_expression
-from ..source.literals import NO_LITERAL
+from ..source.literals import NO_LITERAL, are_equal
 from ..source.syntax import last_part
 
 COLLECTIONS = (list, tuple, set, frozenset)
@@ -92,10 +92,10 @@ def is_number(value: object) -> bool:
 
 
 def are_alike(one: Any, other: Any) -> bool:
-    """Whether the values differ at most in how they are held: `1` and `True`, a list and a tuple, `"5"` and `5`."""
+    """Return whether the values are equal, or one is how a writer may type the other: `1` for `True`, `"5"` for `5`."""
     if NO_LITERAL in (one, other):
         return False
-    if one == other:
+    if are_equal(one, other):
         return True
     if isinstance(one, dict) and isinstance(other, dict):
         return _are_alike_dicts(one, other)
@@ -139,7 +139,7 @@ def _spells(spelling: Any, value: Any) -> bool:
     if isinstance(value, COLLECTIONS):
         return _spells_collection(spelling, value)
     if not isinstance(spelling, str):
-        return False
+        return isinstance(value, bool) and spelling == value
     if isinstance(value, str):
         return " ".join(spelling.split()) == value  # a long text is wrapped in the page
     if isinstance(value, bytes):

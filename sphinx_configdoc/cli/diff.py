@@ -42,9 +42,6 @@ def run(arguments: argparse.Namespace) -> Outcome:
         found = baseline.with_accepted(arguments.baseline, found)
     write = _FORMATS[arguments.format]
     is_breaking = any(change.breaking and not change.accepted for change in found)
-    if is_breaking and diff.is_older(old, than=new):
-        advice = "if a change is not in the source, dump the old source again"
-        warn(f"configdoc: note: an older sphinx-configdoc wrote {arguments.old}; {advice}\n")
     return Outcome(write(found), FINDINGS if is_breaking else FINE)
 
 

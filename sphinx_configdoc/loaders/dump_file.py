@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ..model.decoding import DUMP_FORMAT, from_json, read_stored, type_hints
+from ..model.dump import StoredOption, decode_dump
 from ..model.entry import Entry, Option, Text
 from ..model.option import CONSTRAINTS
 from ..model.problems import Code, Problem, did_you_mean, refuse
@@ -28,13 +28,12 @@ def load_dump(request: Request) -> Loaded | None:
         if sources.find(request.text):
             return None  # a module may be called "json"
         raise refuse(Code.TARGET, f"there is no file {path.name} in {path.parent}")
-    data = read_stored(path, "dump", "options", DUMP_FORMAT)
-    stated = data.get("target")
-    target = stated if stated and isinstance(stated, str) else path.stem
+    stated, options = decode_dump(path)
+    target = stated or path.stem
     own_module, _, owner = target.partition(":")
     reader = _Reader(path, module or own_module, owner)
-    for position, item in enumerate(data["options"], 1):
-        reader.add(item, position)
+    for position, option in enumerate(options, 1):
+        reader.add(option, position)
     return Loaded(
         target=target,
         module=reader.module,
@@ -57,16 +56,16 @@ class _Reader:
         self._offset = 0
         self._line = 1
 
-    def add(self, item: Any, position: int) -> None:
-        name = item.get("name") if isinstance(item, dict) else None
-        if not name or not isinstance(name, str):
+    def add(self, stored: StoredOption, position: int) -> None:
+        name = stored.facts.get("name")
+        if not name:
             self._complain(f"option number {position} has no 'name', so it is left out")
             return
         self._move_to(name)
         if name in self.records:
             self._complain(f"{name} is listed twice; the first is kept")
             return
-        facts = self._facts(name, item)
+        facts = self._facts(name, stored)
         self.records[name] = Record(entry=self._entry(Option(**facts)))
 
     def _move_to(self, name: str) -> None:
@@ -79,30 +78,25 @@ class _Reader:
     def _complain(self, message: str) -> None:
         self.problems.append(Problem(Code.DUMP, message, str(self._path), self._line))
 
-    def _facts(self, name: str, item: dict[str, Any]) -> dict[str, Any]:
-        facts: dict[str, Any] = {"line": self._line}
-        for key, value in item.items():
-            if key not in _FIELDS:
-                if hint := did_you_mean(key, _FIELDS):  # any other key may be a later release's
-                    self._complain(f"{name} has the unknown key {key!r}{hint}")
-            elif value is not None:
-                facts |= self._fact(name, key, value)
+    def _facts(self, name: str, stored: StoredOption) -> dict[str, Any]:
+        """Return the facts that a page can show, and report the others."""
+        for key in stored.unknown_keys:
+            if hint := did_you_mean(key, _FIELDS):  # any other key may be a later release's
+                self._complain(f"{name} has the unknown key {key!r}{hint}")
+        faults = stored.faults | {key: fault for key, fact in stored.facts.items() if (fault := _fault(key, fact))}
+        for key, fault in faults.items():
+            hint = f"; write {_AS_LITERAL}" if key in ("default", "examples") else ""
+            self._complain(f"{name}: {fault}{hint}")
+        facts = {key: fact for key, fact in stored.facts.items() if key not in faults}
+        facts.setdefault("line", self._line)
+        if "hidden" in faults:
+            facts["hidden"] = True
         if "scope" in facts:
             facts.setdefault("scope_reason", "source")
         if len(facts.get("choice_descriptions", ())) not in (0, len(facts.get("choices", ()))):
             self._complain(f"{name}: 'choice_descriptions' must have one text for each of 'choices'")
             del facts["choice_descriptions"]
         return facts
-
-    def _fact(self, name: str, key: str, value: Any) -> dict[str, Any]:
-        try:
-            fact = from_json(value, type_hints(Option)[key], repr(key))
-            _check(key, fact)
-        except TypeError as error:
-            hint = f"; write {_AS_LITERAL}" if key in ("default", "examples") else ""
-            self._complain(f"{name}: {error}{hint}")
-            return {"hidden": True} if key == "hidden" else {}
-        return {key: fact}
 
     def _entry(self, option: Option) -> Entry:
         name = prose.printable(option.name)
@@ -118,13 +112,14 @@ class _Reader:
         )
 
 
-def _check(key: str, fact: Any) -> None:
-    """Raise a TypeError for a value of the right type that the key does not allow."""
+def _fault(key: str, fact: Any) -> str | None:
+    """Return why the key does not allow a value that is of the right type."""
+    if fact is None:
+        return None
     allowed = _FIELDS[key].metadata.get("schema", {}).get("enum")
     if allowed and fact not in allowed:
-        raise TypeError(f"{key!r} must be one of {', '.join(allowed)}")
+        return f"{key!r} must be one of {', '.join(allowed)}"
     if key == "constraints" and not fact.keys() <= set(CONSTRAINTS):
-        raise TypeError(f"'constraints' takes only {', '.join(CONSTRAINTS)}")
+        return f"'constraints' takes only {', '.join(CONSTRAINTS)}"
     literals = {"default": [fact], "examples": fact}.get(key, ())
-    if not all(map(is_literal_text, literals)):
-        raise TypeError(f"{key!r} is no literal")
+    return None if all(map(is_literal_text, literals)) else f"{key!r} is no literal"

@@ -1,4 +1,4 @@
-"""The JSON dump. dump.schema.json describes it."""
+"""Write and read the JSON dump. dump.schema.json describes it."""
 
 from __future__ import annotations
 
@@ -8,20 +8,30 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from .decoding import DUMP_FORMAT, from_json, read_stored
+from .decoding import DUMP_FORMAT, from_json, read_stored, type_hints
 from .entry import Config, EnvVar, Option
 from .problems import Code, refuse
 
-FORMAT = DUMP_FORMAT
-_NULLABLE = {item.name for item in fields(Option) if item.default is None}
+_FIELDS = {item.name: item for item in fields(Option)}
 
 
 @dataclass(frozen=True)
-class Lacking:
-    """The keys that a stored option does not have. They read as empty, but they state nothing."""
+class StoredOption:
+    """One item of a dump's `options`, decoded key by key."""
 
-    keys: frozenset[str] = frozenset()
-    of_variables: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    #: The values of the keys that have the right type.
+    facts: dict[str, Any] = field(default_factory=dict)
+    #: What is wrong with each of the others.
+    faults: dict[str, str] = field(default_factory=dict)
+    #: The keys that `Option` lacks. They may be a later release's.
+    unknown_keys: list[str] = field(default_factory=list)
+    #: For each variable, the keys that it does not have.
+    missing_of_variables: dict[str, set[str]] = field(default_factory=dict)
+
+    @property
+    def missing_keys(self) -> set[str]:
+        """Return the keys that the option does not have. They read as empty, but they state nothing."""
+        return _FIELDS.keys() - self.facts.keys()
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,40 +39,43 @@ class Dump(Config):
     """A stored dump, which an older release or a person may have written."""
 
     #: By the option's name.
-    lacking: Mapping[str, Lacking] = field(hash=False)
+    stored: Mapping[str, StoredOption] = field(hash=False)
 
 
 def to_json(config: Config) -> str:
-    """The text of a dump."""
-    options = [asdict(option) for option in config.options]
-    return (
-        json.dumps({"format": FORMAT, "target": config.target, "options": options}, indent=2, ensure_ascii=False) + "\n"
-    )
+    """Return the text of a dump."""
+    dump = {"format": DUMP_FORMAT, "target": config.target, "options": [asdict(option) for option in config.options]}
+    return json.dumps(dump, indent=2, ensure_ascii=False) + "\n"
+
+
+def decode_dump(path: Path) -> tuple[str, list[StoredOption]]:
+    """Return the target that a dump of any release names, or an empty text, and its options with their faults."""
+    data = read_stored(path, "dump", "options", DUMP_FORMAT)
+    target = data.get("target")
+    return target if isinstance(target, str) else "", [_decoded(item) for item in data["options"]]
 
 
 def read_dump(path: Path) -> Dump:
-    """A stored dump of any release."""
-    data = read_stored(path, "dump", "options", FORMAT)
-    stored = [_without_stray_nulls(item) for item in data["options"]]
-    try:
-        options = tuple(from_json(item, Option, f"options[{index}]") for index, item in enumerate(stored))
-        target = from_json(data.get("target", ""), str, "target")
-    except TypeError as error:
-        raise refuse(Code.DUMP, f"not a dump: {error}", path) from None
-    return Dump(target, options, {item["name"]: _lacking(item) for item in stored})
+    """Return a dump to compare with. Any fault is an error, since a key that is left out would hide a change."""
+    target, stored = decode_dump(path)
+    for position, option in enumerate(stored, 1):
+        faults = list(option.faults.values()) if "name" in option.facts else ["it has no 'name'"]
+        if faults:
+            raise refuse(Code.DUMP, f"not a dump: option number {position}: {faults[0]}", path)
+    options = tuple(Option(**option.facts) for option in stored)
+    return Dump(target, options, {option.facts["name"]: option for option in stored})
 
 
-def _without_stray_nulls(option: Any) -> Any:
-    """A script may write null for a fact that it does not have, where ours would leave no null."""
-    if not isinstance(option, dict):
-        return option
-    return {key: value for key, value in option.items() if value is not None or key in _NULLABLE}
-
-
-def _lacking(option: dict[str, Any]) -> Lacking:
-    of_variables = {variable["name"]: _keys_missing(variable, EnvVar) for variable in option.get("env", ())}
-    return Lacking(_keys_missing(option, Option), of_variables)
-
-
-def _keys_missing(stored: dict[str, Any], cls: Any) -> frozenset[str]:
-    return frozenset(item.name for item in fields(cls)).difference(stored)
+def _decoded(item: Any) -> StoredOption:
+    option = StoredOption()
+    for key, value in item.items() if isinstance(item, dict) else ():
+        if key not in _FIELDS:
+            option.unknown_keys.append(key)
+        elif value is not None or _FIELDS[key].default is None:  # a script may write null for any fact that it lacks
+            try:
+                option.facts[key] = from_json(value, type_hints(Option)[key], repr(key))
+            except TypeError as error:
+                option.faults[key] = str(error)
+    for variable in item["env"] if "env" in option.facts else ():
+        option.missing_of_variables[variable["name"]] = type_hints(EnvVar).keys() - variable.keys()
+    return option

@@ -15,7 +15,7 @@ FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Change:
+class OptionChange:
     """One thing that one release did to one option."""
 
     option: str
@@ -34,7 +34,7 @@ class History:
     releases: tuple[str, ...]
     #: The options of the last release.
     names: tuple[str, ...]
-    changes: tuple[Change, ...]
+    changes: tuple[OptionChange, ...]
     #: The releases that could not be read, or only in part.
     incomplete: tuple[str, ...] = ()
 

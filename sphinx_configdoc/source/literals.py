@@ -25,11 +25,12 @@ def is_literal(text: str | None) -> bool:
     return value_of(text) is not NO_LITERAL
 
 
-def _equal(left: Any, right: Any) -> bool:
+def are_equal(left: Any, right: Any) -> bool:
+    """Return whether two values are the same default. `60` and `60.0` are, but `1` and `True` are not."""
     if isinstance(left, list | tuple) and type(left) is type(right):
-        return len(left) == len(right) and all(map(_equal, left, right))
+        return len(left) == len(right) and all(map(are_equal, left, right))
     if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(_equal(left[key], right[key]) for key in left)
+        return left.keys() == right.keys() and all(are_equal(left[key], right[key]) for key in left)
     return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
 
 
@@ -40,7 +41,7 @@ def same_value(left: str, right: str) -> bool:
     one, other = value_of(left), value_of(right)
     if one is NO_LITERAL or other is NO_LITERAL:
         return same_expression(left, right)
-    return _equal(one, other)
+    return are_equal(one, other)
 
 
 def annotation_objection(option: Option, annotation: str) -> str | None:

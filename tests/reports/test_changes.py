@@ -152,27 +152,10 @@ def test_what_only_a_newer_reader_knows_is_no_change(dumped):
     assert diff.compare(old, new) + diff.compare(new, old) == []
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "count"),
-    [
-        ({"name": "jobs"}, {"name": "--jobs", "flags": ["-j", "--jobs"]}, 0),
-        ({"expression": "Knob(2, 'Help.')", "type": "Knob"}, {"expression": "2", "default": "2", "type": "int"}, 0),
-        ({"expression": "Knob(2, 'Help.')"}, {"expression": "3", "default": "3"}, 1),
-        ({"expression": "Path('a')"}, {"expression": "'a'", "default": "'a'"}, 1),
-        ({"expression": "Knob(str)"}, {"expression": None, "default": "None"}, 0),
-        ({"expression": "environ['V']", "env": [{"name": "V"}]}, {"expression": "home()", "env": [{"name": "V"}]}, 0),
-        (
-            {"expression": "int(getenv('V', 0))", "default": "0", "env": [{"name": "V"}]},
-            {"expression": "raw * 60", "default": "0", "env": [{"name": "V"}]},
-            1,
-        ),
-        ({"type": "Setting[int]"}, {"type": "int"}, 0),
-        ({"type": "Optional[int]"}, {"type": "int"}, 1),
-    ],
-)
-def test_what_the_first_release_read_otherwise(dumped, old, new, count):
-    before, after = dumped("old", {"scope_reason": "default", **old}), dumped("new", {"flags": [], **new})
-    assert len(diff.compare(before, after)) == count
+def test_a_dump_of_the_first_release_is_compared_as_it_stands(told):
+    old = {"scope_reason": "default", "type": "Setting[int]", "default": "1"}
+    assert told(old, {"flags": [], "type": "Setting[int]", "default": "1"}) == ""
+    assert "type changed from Setting[int] to int" in told(old, {"flags": [], "type": "int", "default": "1"})
 
 
 def test_a_baseline_accepts_only_its_own_changes(dumped, tmp_path):

@@ -2,7 +2,6 @@
 
 from .change import Change
 from .comparing import compare
-from .older import is_older
 from .writing import as_json, as_lines, as_markdown, sections
 
-__all__ = ["Change", "as_json", "as_lines", "as_markdown", "compare", "is_older", "sections"]
+__all__ = ["Change", "as_json", "as_lines", "as_markdown", "compare", "sections"]

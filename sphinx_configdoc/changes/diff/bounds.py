@@ -6,8 +6,7 @@ import math
 from fractions import Fraction
 
 from sphinx_configdoc.model.entry import Option
-
-from .unions import members_of
+from sphinx_configdoc.source.types import type_names
 
 #: How far up a bound lies, and whether it shuts its own value out. Of two, the greater is the stricter.
 _Bound = tuple[Fraction | float, bool]
@@ -29,7 +28,7 @@ def rejects_more(option: Option, than: Option) -> bool:
 
 def _bounds(option: Option) -> list[_Bound]:
     """The four bounds, with the upper ones negated."""
-    is_whole = members_of(option.type or "") - {"None"} == {"int"}
+    is_whole = type_names(option.type) == {"int"}
     shortest = max(_bound(option, "min_length", 1, is_whole=True), (0, False))
     longest = _bound(option, "max_length", -1, is_whole=True)
     return [_bound(option, "minimum", 1, is_whole), _bound(option, "maximum", -1, is_whole), shortest, longest]

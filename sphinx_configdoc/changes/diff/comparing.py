@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
+from typing import TypeVar
 
 from sphinx_configdoc.content.allowed_values import limits
 from sphinx_configdoc.content.phrases import InlineCode, OptionName, Phrase, Translate, fill, join_code, with_code
-from sphinx_configdoc.model.entry import Config, Option
+from sphinx_configdoc.model.dump import Dump
+from sphinx_configdoc.model.entry import Config, EnvVar, Option
+from sphinx_configdoc.source.types import is_wider, parse_type, without_bounds
 
 from .bounds import rejects_more
 from .change import Change, from_to
 from .defaults import default_change
-from .older import as_read_today
-from .pairing import Pair, paired
-from .unions import is_wider, members_of, without_bounds
 from .variables import variable_changes
 
 _LONGEST_SHOWN_DEFAULT = 60
+_Facts = TypeVar("_Facts", Option, EnvVar)
 
 
 def compare(old: Config, new: Config, translate: Translate = str) -> list[Change]:
     """The changes to the old release's options in their order, then the options that are new."""
     _ = translate
-    old = as_read_today(old, new)
     before = {option.name: option for option in old.options}
     after = {option.name: option for option in new.options}
     prefix = new.target.replace(":", ".") + "."
@@ -32,14 +33,39 @@ def compare(old: Config, new: Config, translate: Translate = str) -> list[Change
         if now is None:
             changes.append(Change("removed", name, True, [_("removed")]))
             continue
-        pair = paired(option, now, old, new)
-        changes += _renaming(pair.old, pair.new, prefix, _)
-        changes += _deprecation(pair.old, pair.new, _)
-        changes += _key(pair.old, pair.new, _)
-        changes += _flags(pair.old, pair.new, _)
-        if not _repeats_another(pair.old, pair.new, before, prefix):
-            changes += _differences(pair, _)
+        has_same_keys = _missing_keys(old, name) == _missing_keys(new, name)
+        was, now = _completed(option, old, now), _completed(now, new, option)
+        changes += _renaming(was, now, prefix, _)
+        changes += _deprecation(was, now, _)
+        changes += _key(was, now, _)
+        changes += _flags(was, now, _)
+        if not _repeats_another(was, now, before, prefix):
+            changes += _differences(was, now, has_same_keys, _)
     return changes + _additions(before, after, changes, _)
+
+
+def _missing_keys(config: Config, name: str) -> set[str]:
+    return config.stored[name].missing_keys if isinstance(config, Dump) else set()
+
+
+def _completed(option: Option, config: Config, other: Option) -> Option:
+    """Return the option with the other release's facts for the keys that its dump lacks, so those are no change."""
+    if not isinstance(config, Dump):
+        return option
+    stored = config.stored[option.name]
+    counterparts = {variable.name: variable for variable in other.env}
+    env = []
+    for variable in option.env:
+        missing = stored.missing_of_variables.get(variable.name, set())
+        env.append(_with_keys_of(counterparts.get(variable.name, variable), missing, variable))
+    keys = stored.missing_keys - {"default", "expression"}  # for these, null already says "not known"
+    if option.default:
+        keys -= {"required"}
+    return _with_keys_of(other, keys, replace(option, env=tuple(env)))
+
+
+def _with_keys_of(other: _Facts, keys: Set[str], own: _Facts) -> _Facts:
+    return replace(own, **{key: getattr(other, key) for key in keys})
 
 
 def _repeats_another(old: Option, new: Option, before: dict[str, Option], prefix: str) -> bool:
@@ -79,14 +105,14 @@ def _addition(option: Option, _: Translate) -> Change:
     return Change("added", option.name, option.required, what, None, option.default)
 
 
-def _differences(pair: Pair, _: Translate) -> Iterator[Change]:
-    of_default = list(default_change(pair.old, pair.new, _))
+def _differences(old: Option, new: Option, has_same_keys: bool, _: Translate) -> Iterator[Change]:
+    of_default = list(default_change(old, new, _))
     yield from of_default
-    is_hidden = pair.old.hidden or pair.new.hidden  # so its choices, and a type that lists them, are withheld
+    is_hidden = old.hidden or new.hidden  # so its choices, and a type that lists them, are withheld
     for compare_fact in (_type, _constraints) if is_hidden else (_type, _choices, _constraints):
-        yield from compare_fact(pair.old, pair.new, _)
-    yield from variable_changes(pair, bool(of_default), _)
-    yield from _scope(pair.old, pair.new, _)
+        yield from compare_fact(old, new, _)
+    yield from variable_changes(old, new, bool(of_default), has_same_keys, _)
+    yield from _scope(old, new, _)
 
 
 def _key(old: Option, new: Option, _: Translate) -> Iterator[Change]:
@@ -123,7 +149,7 @@ def _type(old: Option, new: Option, _: Translate) -> Iterator[Change]:
         return
     if old.choices and new.choices:  # the choices tell it better
         return
-    before, after = members_of(old.type), members_of(new.type)
+    before, after = parse_type(old.type), parse_type(new.type)
     if old.constraints != new.constraints and without_bounds(before) == without_bounds(after):
         return  # the limits tell it better
     if before != after:

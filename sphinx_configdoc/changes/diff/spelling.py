@@ -35,13 +35,6 @@ def takes_empty_for_unset(expression: str, variable: str) -> bool:
     return any(ast.unparse(operand) == read for operand in tested)
 
 
-def reads_without_fallback(expression: str, variable: str) -> bool:
-    """Whether the expression uses the variable's text with nothing to stand in for it."""
-    plain = respelled(expression)
-    is_bare = f"{_READ}({variable!r})" in plain or f"os.environ[{variable!r}]" in plain
-    return is_bare and " if " not in plain and not takes_empty_for_unset(expression, variable)
-
-
 def _truth_tested(node: ast.AST) -> list[ast.expr]:
     match node:
         case ast.BoolOp(values=operands):

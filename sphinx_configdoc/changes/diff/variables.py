@@ -13,20 +13,25 @@ from sphinx_configdoc.source.files import one_line
 
 from .change import Change
 from .meanings import Meaning, Shift, is_named, is_proven_same, is_rewritten, shifts
-from .pairing import Pair
 
 
-def variable_changes(pair: Pair, default_changed: bool, _: Translate) -> Iterator[Change]:
-    """The variables that are gone, new, or no longer mean the same."""
-    before, after = _meanings(pair.old, pair), _meanings(pair.new, pair)
+def variable_changes(
+    was: Option, now: Option, default_changed: bool, has_same_keys: bool, _: Translate
+) -> Iterator[Change]:
+    """Yield a change for each variable that is gone, is new, or no longer means the same.
+
+    With `has_same_keys`, a fact that only one dump states is due to the source, and not to a newer reader of it.
+    """
+    is_hidden = was.hidden or now.hidden
+    before, after = _meanings(was, is_hidden), _meanings(now, is_hidden)
     reversals = list(_reversals(before, after, _))
     for name in before | after:
         if name not in after:
             what = fill(_("is no longer set by {name}"), name=InlineCode(name))
-            yield Change("variable", pair.new.name, True, what, name, None)
+            yield Change("variable", now.name, True, what, name, None)
         elif name not in before:
             what = fill(_("is now set by {name}"), name=VariableName(name))
-            yield Change("variable", pair.new.name, False, what, None, name)
+            yield Change("variable", now.name, False, what, None, name)
         else:
             old, new = before[name], after[name]
             # One rewritten expression is one change, unless a variable is known to be affected too.
@@ -34,13 +39,13 @@ def variable_changes(pair: Pair, default_changed: bool, _: Translate) -> Iterato
             is_told = bool(reversals) or (default_changed and not is_read_here)
             is_unproven = not is_told and is_rewritten(old, new) and not is_proven_same(old, new)
             yield from _force(old, new, _)
-            yield from _reinterpretation(old, new, is_unproven, pair.has_one_reader, _)
+            yield from _reinterpretation(old, new, is_unproven, has_same_keys, _)
     yield from reversals
 
 
-def _meanings(option: Option, pair: Pair) -> dict[str, Meaning]:
+def _meanings(option: Option, is_hidden: bool) -> dict[str, Meaning]:
     """If one release hides the values, those of the other are neither compared nor told."""
-    if pair.old.hidden or pair.new.hidden:
+    if is_hidden:
         option = replace(option, expression=None, default=None, env=tuple(map(without_values, option.env)))
     return {variable.name: Meaning(option, variable) for variable in option.env}
 
@@ -80,13 +85,13 @@ def _lost_wins(before: dict[str, Meaning], after: dict[str, Meaning]) -> Iterato
 
 
 def _reinterpretation(
-    old: Meaning, new: Meaning, is_unproven: bool, has_one_reader: bool, _: Translate
+    old: Meaning, new: Meaning, is_unproven: bool, has_same_keys: bool, _: Translate
 ) -> Iterator[Change]:
     found = shifts(old, new)
     detail = [_essence(old), _essence(new)]
     if Shift.CHANGED in found:
         yield _change(new, _how_it_changed(old, new, found[Shift.CHANGED], _), detail)
-    elif is_unproven or (Shift.DOUBTFUL in found and has_one_reader):
+    elif is_unproven or (Shift.DOUBTFUL in found and has_same_keys):
         template = _("{name} may mean something else. Before: {old}. Now: {new}")
         yield _change(new, _both(template, old, new, _, as_code=is_rewritten(old, new)), detail)
     elif Shift.WIDENED in found and old.option.choices == new.option.choices:

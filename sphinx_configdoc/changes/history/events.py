@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from sphinx_configdoc.model.entry import Entry
-from sphinx_configdoc.model.history import Change, History
+from sphinx_configdoc.model.history import History, OptionChange
+from sphinx_configdoc.source.literals import same_value
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ def history_of(target: str, snapshots: Sequence[Snapshot], secret: Set[str]) -> 
     )
 
 
-def _all_changes(snapshots: Sequence[Snapshot]) -> list[Change]:
+def _all_changes(snapshots: Sequence[Snapshot]) -> list[OptionChange]:
     """By option, then oldest first. What went before an option's removal is forgotten."""
-    timelines: dict[str, list[Change]] = {}
+    timelines: dict[str, list[OptionChange]] = {}
     for old, new in pairwise(snapshots):
         kept = {name: timeline for name, timeline in timelines.items() if not new.lacks(name)}
         for name, entry in new.entries.items():
@@ -54,14 +54,16 @@ def _all_changes(snapshots: Sequence[Snapshot]) -> list[Change]:
     return [change for name in sorted(timelines) for change in timelines[name]]
 
 
-def _timeline(old: Snapshot, new: Snapshot, entry: Entry, timelines: Mapping[str, list[Change]]) -> list[Change]:
+def _timeline(
+    old: Snapshot, new: Snapshot, entry: Entry, timelines: Mapping[str, list[OptionChange]]
+) -> list[OptionChange]:
     """All that is known of an option up to the new release."""
     name = entry.option.name
     before = old.entries.get(name)
     if old.lacks(name):
         before = _predecessor(old, new, entry)
         if before is None:
-            return [Change(name, "added", new.version)]
+            return [OptionChange(name, "added", new.version)]
     if before is None:
         return _without_deprecation(timelines.get(name, []))
     timeline = [replace(change, option=name) for change in timelines.get(before.option.name, [])]
@@ -70,29 +72,19 @@ def _timeline(old: Snapshot, new: Snapshot, entry: Entry, timelines: Mapping[str
     return [*timeline, *_changes(before, entry, new.version)]
 
 
-def _without_deprecation(timeline: list[Change]) -> list[Change]:
+def _without_deprecation(timeline: list[OptionChange]) -> list[OptionChange]:
     """A date holds only for a deprecation that is known to have lasted since."""
     return [change for change in timeline if change.kind != "deprecated"]
 
 
-def _changes(before: Entry, after: Entry, version: str) -> Iterator[Change]:
+def _changes(before: Entry, after: Entry, version: str) -> Iterator[OptionChange]:
     old, new = before.option, after.option
     if before.shown_name != after.shown_name:
-        yield Change(new.name, "renamed", version, before.shown_name)
-    if old.default and new.default and _differ(old.default, new.default):
-        yield Change(new.name, "changed", version, old.default)
+        yield OptionChange(new.name, "renamed", version, before.shown_name)
+    if old.default and new.default and not same_value(old.default, new.default):
+        yield OptionChange(new.name, "changed", version, old.default)
     if old.deprecated is None and new.deprecated is not None:
-        yield Change(new.name, "deprecated", version)
-
-
-def _differ(old: str, new: str) -> bool:
-    """A dict in another order is no news, nor is `60.0` for `60`."""
-    if old == new:
-        return False
-    try:
-        return bool(ast.literal_eval(old) != ast.literal_eval(new))
-    except (ValueError, TypeError, SyntaxError, RecursionError):
-        return True
+        yield OptionChange(new.name, "deprecated", version)
 
 
 def _predecessor(old: Snapshot, new: Snapshot, entry: Entry) -> Entry | None:
@@ -118,4 +110,5 @@ def _is_same(before: Entry, after: Entry) -> bool:
         return True
     has_same_text = bool(old.description) and old.description == new.description
     has_same_variable = bool(old.env) and [item.name for item in old.env] == [item.name for item in new.env]
-    return old.default == new.default and (has_same_text or has_same_variable)
+    has_same_default = same_value(old.default or "", new.default or "")
+    return has_same_default and (has_same_text or has_same_variable)

@@ -1,4 +1,4 @@
-"""The JSON Schema of the dump, made from the fields of `Option`. dump.schema.json holds a copy for other tools."""
+"""Print the JSON Schema of the dump, made from the fields of `Option`. dump.schema.json holds a copy."""
 
 from __future__ import annotations
 
@@ -9,9 +9,8 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-from .decoding import is_needed, type_hints
-from .dump import FORMAT
-from .option import EnvVar, Option
+from sphinx_configdoc.model.decoding import DUMP_FORMAT, is_needed, type_hints
+from sphinx_configdoc.model.option import EnvVar, Option
 
 _DEFINITIONS = {Option: "option", EnvVar: "variable"}
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", types.NoneType: "null"}
@@ -21,12 +20,12 @@ def schema_text() -> str:
     """The text of dump.schema.json."""
     schema = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": f"sphinx-configdoc dump, format {FORMAT}",
+        "title": f"sphinx-configdoc dump, format {DUMP_FORMAT}",
         "description": "Later releases may add keys. None changes its meaning.",
         "type": "object",
         "required": ["format", "target", "options"],
         "properties": {
-            "format": {"const": FORMAT},
+            "format": {"const": DUMP_FORMAT},
             "target": _of_type(str),
             "options": _of_type(tuple[Option, ...]),
         },

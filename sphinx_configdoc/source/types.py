@@ -1,0 +1,120 @@
+"""Parse the text of `Option.type`, so that no other module takes it apart."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from .files import parse_expression
+from .literals import NO_LITERAL, is_literal, value_of
+from .syntax import dotted, last_part
+
+_ALIASES = {name: name.lower() for name in ("List", "Dict", "Set", "Tuple", "Type", "FrozenSet")}
+#: pydantic's names for a type with bounds: `PositiveInt`, `conint(le=8)`.
+_BOUNDED = re.compile(r"(?i)(?:(?:Non)?(?:Positive|Negative)|con)(int|float|decimal|date|str|bytes|list|set|frozenset)")
+_BOUNDS = ("gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length", "pattern")
+
+
+@dataclass(frozen=True)
+class Type:
+    """One member of a union: `list[int | str]` is named "list", and has one argument with two members."""
+
+    #: Without its module. A value, as in `Literal[1]`, is named by its text.
+    name: str
+    arguments: tuple[frozenset[Type], ...] = ()
+    #: Those of a call, each with the text of its value.
+    keywords: frozenset[tuple[str, str]] = frozenset()
+
+
+def parse_type(text: str | None) -> frozenset[Type]:
+    """Return the members of the union, however it is written: `Optional[List[int]]` equals `list[int] | None`."""
+    if not text:
+        return frozenset()
+    node = parse_expression(text)
+    try:
+        return frozenset(_members(node) if node else [Type(text)])
+    except RecursionError:
+        return frozenset([Type(text)])
+
+
+def type_names(text: str | None) -> set[str]:
+    """Return the names of the members, without None and without bounds: `{"list"}` for `conlist(int) | None`."""
+    return {member.name for member in without_bounds(parse_type(text))} - {"None"}
+
+
+def all_type_names(text: str | None) -> set[str]:
+    """Return the names at any depth, without bounds: `{"list", "str"}` for `list[constr()]`."""
+    return set(_names_within(parse_type(text)))
+
+
+def lists_values(text: str | None) -> bool:
+    """Return whether the type has a `Literal`. Hiding rests on this, so one in quotes or in faulty text counts too."""
+    return "Literal[" in (text or "")
+
+
+def without_bounds(members: frozenset[Type]) -> frozenset[Type]:
+    """Return the types without the bounds that they spell out: `int` for `PositiveInt` and for `conint(le=8)`."""
+    return frozenset(map(_unbounded, members))
+
+
+def is_wider(members: frozenset[Type], than: frozenset[Type]) -> bool:
+    """Return whether every value of the types in `than` is also one of `members`."""
+    if Type("Any") in members or (than == {Type("int")} and members == {Type("float")}):
+        return True
+    return all(set(_value_types(member)) <= members for member in than - members)
+
+
+def _members(node: ast.expr) -> list[Type]:
+    match node:
+        case ast.BinOp(left=left, op=ast.BitOr(), right=right):
+            return _members(left) + _members(right)
+        case ast.Subscript(value=generic, slice=inside):
+            return _generic_members(_name(generic), inside.elts if isinstance(inside, ast.Tuple) else [inside])
+        case ast.List(elts=parameters):  # of a Callable
+            return [Type("[]", _arguments(parameters))]
+        case ast.Call(func=callee, args=arguments, keywords=keywords):
+            given = frozenset((keyword.arg or "**", ast.unparse(keyword.value)) for keyword in keywords)
+            return [Type(_name(callee), _arguments(arguments), given)]
+    return [Type(_name(node))]
+
+
+def _generic_members(name: str, arguments: list[ast.expr]) -> list[Type]:
+    if name not in ("Union", "Optional"):
+        return [Type(name, _arguments(arguments))]
+    members = [member for argument in arguments for member in _members(argument)]
+    return [*members, Type("None")] if name == "Optional" else members
+
+
+def _arguments(nodes: list[ast.expr]) -> tuple[frozenset[Type], ...]:
+    return tuple(frozenset(_members(node)) for node in nodes)
+
+
+def _name(node: ast.expr) -> str:
+    name = last_part(dotted(node))
+    return _ALIASES.get(name, name) or ast.unparse(node)
+
+
+def _names_within(members: frozenset[Type]) -> Iterator[str]:
+    for member in without_bounds(members):
+        yield member.name
+        for argument in member.arguments:
+            yield from _names_within(argument)
+
+
+def _unbounded(member: Type) -> Type:
+    bounded = _BOUNDED.fullmatch(member.name)
+    others = frozenset((key, text) for key, text in member.keywords if key not in _BOUNDS or not is_literal(text))
+    return replace(member, name=bounded[1].lower() if bounded else member.name, keywords=others)
+
+
+def _value_types(member: Type) -> Iterator[Type]:
+    """Yield the types of a `Literal`'s values. Any other type stands for itself."""
+    if member.name != "Literal" or not member.arguments:
+        yield member
+        return
+    for argument in member.arguments:
+        for item in argument:
+            value = value_of(item.name)
+            yield item if value is None or value is NO_LITERAL else Type(type(value).__name__)
