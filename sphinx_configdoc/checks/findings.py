@@ -119,11 +119,11 @@ def _shared(entry: Entry, owner: str) -> Iterator[Problem]:
 
 
 def _unread(project: Project, reading: TargetInfo, private: bool) -> Iterator[Problem]:
-    suspects = [entry for entry in reading.listed(private) if _is_traceable(entry) and _lacks_reader(entry.option)]
-    names = {last_part(entry.option.name) for entry in suspects}
+    unread = [entry for entry in reading.listed(private) if _is_traceable(entry) and _lacks_reader(entry.option)]
+    names = {last_part(entry.option.name) for entry in unread}
     names -= project.names_used_in(reading)
     names -= project.usage.might_read(names)
-    for entry in suspects:
+    for entry in unread:
         if last_part(entry.option.name) in names:
             yield _found(entry, Code.UNREAD, "is read by no component")
 

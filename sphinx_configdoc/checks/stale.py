@@ -2,32 +2,20 @@
 
 from __future__ import annotations
 
+import ast
+import math
+import operator
 import re
+import types
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Literal
 
 from ..model.entry import Entry
-from ..source.literals import NO_LITERAL, is_literal, value_of
+from ..source.files import parse_expression
+from ..source.literals import NO_LITERAL, are_equal, is_literal, value_of
 from ..source.syntax import last_part
-from .loose_values import COLLECTIONS, are_alike, is_number, items_beyond, loose_value
-
-
-@dataclass(frozen=True)
-class Span:
-    """A stretch of a statement: plain text, inline code, the code of a link, or a code block."""
-
-    kind: Literal["text", "code", "link", "block"]
-    text: str
-
-
-@dataclass(frozen=True)
-class _Claim:
-    """The value with which a statement opens."""
-
-    span: Span
-    unit: str = ""
-
 
 _SECONDS = {
     **dict.fromkeys(("ms", "millisecond"), 0.001),
@@ -38,7 +26,6 @@ _SECONDS = {
     "week": 604_800,
 }
 _BYTES = {"byte": 0, "kb": 1, "kib": 1, "mb": 2, "mib": 2, "gb": 3, "gib": 3}
-
 _BARE_VALUE = re.compile(
     r"""-?\d(?:[\w.]|,(?=\d{3}\b))*(?<!\.)(?:(?<=e)[-+]\d+)?|\b(?i:true|false|null)\b|\bNone\b"""
     r"""|"[^"]*"|'[^']*'|\[.*\]|\{.*\}|^\([^()]*\)"""
@@ -56,6 +43,41 @@ _MARKUP = re.compile(r"[\\*_`'\"]")
 _SHOWN_LENGTH = 70
 _SHOWN_DIFFERENCES = 5
 _TYPED_DECIMALS = 10
+COLLECTIONS = (list, tuple, set, frozenset)
+#: Python's constants, with their spellings in JSON, TOML and YAML.
+_CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
+_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Pow: math.pow,
+    ast.LShift: lambda number, bits: number * math.pow(2, bits),
+}
+_CONSTRUCTORS: dict[str, Callable[..., Any]] = {
+    **{kind.__name__: kind for kind in (*COLLECTIONS, dict, float, timedelta)},
+    "Path": str,
+    "PosixPath": str,
+}
+_GROUPED_DIGITS = re.compile(r"-?\d{1,3}(,\d{3})+")
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of a statement: plain text, inline code, the code of a link, or a code block."""
+
+    kind: Literal["text", "code", "link", "block"]
+    text: str
+
+
+@dataclass(frozen=True)
+class _StatedValue:
+    """The value with which a statement opens."""
+
+    span: Span
+    unit: str = ""
 
 
 def stale_default(entry: Entry, statement: list[Span]) -> str | None:
@@ -63,7 +85,7 @@ def stale_default(entry: Entry, statement: list[Span]) -> str | None:
     option = entry.option
     true_text = option.default or ""  # a hidden or computed option has none
     default = loose_value(true_text)
-    claim = _claim_of(statement, entry)
+    claim = _stated_value(statement, entry)
     if default is NO_LITERAL or claim is None:
         return None
     if _has_true_value(statement, entry, default):
@@ -77,7 +99,7 @@ def stale_default(entry: Entry, statement: list[Span]) -> str | None:
     return f"is documented with {contrast} ({entry.place}){hint}"
 
 
-def _claim_of(statement: list[Span], entry: Entry) -> _Claim | None:
+def _stated_value(statement: list[Span], entry: Entry) -> _StatedValue | None:
     """None for a statement in prose."""
     if not statement:
         return None
@@ -92,7 +114,7 @@ def _claim_of(statement: list[Span], entry: Entry) -> _Claim | None:
     unit = _UNIT.match(rest)
     if not _PLAIN_ENDING.match(rest, unit.end() if unit else 0):
         return None
-    return _Claim(_without_assignment(first, entry), unit[0].strip() if unit else "")
+    return _StatedValue(_without_assignment(first, entry), unit[0].strip() if unit else "")
 
 
 def _without_assignment(span: Span, entry: Entry) -> Span:
@@ -120,7 +142,7 @@ def _is_version(span: Span, text: str, default: Any) -> bool:
     return span.kind == "text" and isinstance(default, bool) and text[0].isdigit()
 
 
-def _claimed_value(claim: _Claim, default: Any) -> Any:
+def _claimed_value(claim: _StatedValue, default: Any) -> Any:
     """The value of a claim, or `NO_LITERAL` if it cannot be compared with this default."""
     text = claim.span.text
     claimed = loose_value(text)
@@ -177,7 +199,7 @@ def _is_other_notation(claimed: Any, default: Any) -> bool:
     return False
 
 
-def _means(claim: _Claim, claimed: Any, default: Any) -> bool:
+def _means(claim: _StatedValue, claimed: Any, default: Any) -> bool:
     """Whether the claim gives the default in another unit or base, or has lost characters to markup."""
     if are_alike(claimed, default):
         return True
@@ -251,3 +273,123 @@ def _dict_differences(claimed: dict[Any, Any], default: dict[Any, Any]) -> list[
             found.append(f"has {key!r}: {claimed[key]!r} where the source has {value!r}")
     found += [f"has {key!r}: {value!r}, which the source lacks" for key, value in claimed.items() if key not in default]
     return found
+
+
+def loose_value(text: str) -> Any:
+    """The value of a literal, of plain arithmetic or of a standard constructor; else `NO_LITERAL`."""
+    if _GROUPED_DIGITS.fullmatch(text):
+        return int(text.replace(",", ""))
+    node = parse_expression(text) if text.strip() else None
+    if node is None:
+        return NO_LITERAL
+    try:
+        return _evaluated(node)
+    except (ValueError, TypeError, ArithmeticError, RecursionError):
+        return NO_LITERAL
+
+
+def _evaluated(node: ast.expr | None) -> Any:
+    match node:
+        case ast.Name(id=name) if name.lower() in _CONSTANTS:
+            return _CONSTANTS[name.lower()]
+        case ast.List(elts=items):
+            return list(map(_evaluated, items))
+        case ast.Tuple(elts=items):
+            return tuple(map(_evaluated, items))
+        case ast.Set(elts=items):
+            return set(map(_evaluated, items))
+        case ast.Dict(keys=keys, values=values):
+            return dict(zip(map(_evaluated, keys), map(_evaluated, values), strict=True))
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
+            return _ARITHMETIC[type(op)](_number(left), _number(right))
+        case ast.Call():
+            return _constructed(node)
+        case None | ast.Constant(value=types.EllipsisType()):
+            raise ValueError("a part is left out")
+    return ast.literal_eval(node)
+
+
+def _number(node: ast.expr) -> Any:
+    value = _evaluated(node)
+    if not is_number(value):
+        raise ValueError("not a number")
+    return value
+
+
+def _constructed(call: ast.Call) -> Any:
+    name = last_part(ast.unparse(call.func))
+    if name not in _CONSTRUCTORS:
+        raise ValueError("not a standard constructor")
+    keywords = {keyword.arg or "": _evaluated(keyword.value) for keyword in call.keywords}
+    return _CONSTRUCTORS[name](*map(_evaluated, call.args), **keywords)
+
+
+def is_number(value: object) -> bool:
+    """Whether the value is an integer or a float, and no boolean."""
+    return type(value) in (int, float)
+
+
+def are_alike(one: Any, other: Any) -> bool:
+    """Return whether the values are equal, or one is how a writer may type the other: `1` for `True`, `"5"` for `5`."""
+    if NO_LITERAL in (one, other):
+        return False
+    if are_equal(one, other):
+        return True
+    if isinstance(one, dict) and isinstance(other, dict):
+        return _are_alike_dicts(one, other)
+    if isinstance(one, COLLECTIONS) and isinstance(other, COLLECTIONS):
+        return _are_alike_collections(one, other)
+    if is_number(one) and is_number(other):
+        return _are_close(one, other)
+    return _spells(one, other) or _spells(other, one)
+
+
+def _are_close(one: float, other: float) -> bool:
+    if isinstance(one, int) and isinstance(other, int):
+        return one == other
+    try:
+        return math.isclose(one, other)
+    except OverflowError:
+        return False
+
+
+def _are_alike_dicts(one: dict[Any, Any], other: dict[Any, Any]) -> bool:
+    # JSON and TOML have only texts for keys.
+    first = {str(key): value for key, value in one.items()}
+    second = {str(key): value for key, value in other.items()}
+    return first.keys() == second.keys() and all(are_alike(first[key], second[key]) for key in first)
+
+
+def _are_alike_collections(one: Any, other: Any) -> bool:
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return len(one) == len(other) and all(map(are_alike, one, other))
+    return not items_beyond(one, other) and not items_beyond(other, one)
+
+
+def items_beyond(collection: Any, other: Any) -> list[Any]:
+    """The items of a collection that the other lacks, in an order that is the same in each run."""
+    items = sorted(collection, key=repr) if isinstance(collection, set | frozenset) else collection
+    return [item for item in items if not any(are_alike(item, candidate) for candidate in other)]
+
+
+def _spells(spelling: Any, value: Any) -> bool:
+    """Whether a text, or a lone item, is a usual way to give the value."""
+    if isinstance(value, COLLECTIONS):
+        return _spells_collection(spelling, value)
+    if not isinstance(spelling, str):
+        return isinstance(value, bool) and spelling == value
+    if isinstance(value, str):
+        return " ".join(spelling.split()) == value  # a long text is wrapped in the page
+    if isinstance(value, bytes):
+        return spelling.encode(errors="replace") == value
+    if isinstance(value, bool) and spelling.lower() in _SWITCHES:
+        return _SWITCHES[spelling.lower()] is value
+    return value is not None and bool(loose_value(spelling) == value)
+
+
+def _spells_collection(spelling: Any, collection: Any) -> bool:
+    if spelling == {}:
+        return not collection
+    if isinstance(spelling, str) and are_alike(re.findall(r"[^\s,]+", spelling), collection):
+        return True
+    return are_alike([spelling], collection)

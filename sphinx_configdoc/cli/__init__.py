@@ -9,8 +9,8 @@ from typing import NoReturn
 from .. import __version__
 from ..model.gc_tuning import rare_collections
 from ..model.problems import ConfigDocError
-from . import check, diff, dump, history, streams, verify
-from .outcome import COULD_NOT_RUN, INTERRUPTED, Outcome
+from . import check, diff, dump, history, output, verify
+from .output import COULD_NOT_RUN, INTERRUPTED, Outcome
 
 #: In the order of `--help`.
 _COMMANDS = (dump, check, verify, diff, history)
@@ -19,14 +19,14 @@ _COMMANDS = (dump, check, verify, diff, history)
 @rare_collections()
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
-    streams.prepare()
+    output.prepare()
     try:
         arguments = _parser().parse_args(argv)
         outcome: Outcome = arguments.run(arguments)
-        streams.write(outcome.text)
+        output.write(outcome.text)
     except (ConfigDocError, OSError, RecursionError, MemoryError) as error:
         message = " ".join(_cause(error).splitlines())
-        streams.warn(f"configdoc: error: {message}\n")
+        output.warn(f"configdoc: error: {message}\n")
         return COULD_NOT_RUN
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -44,11 +44,11 @@ def _cause(error: Exception) -> str:
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """Exit with one line, without the usage."""
-        streams.warn(f"{self.prog}: error: {' '.join(message.splitlines())}\n")
+        output.warn(f"{self.prog}: error: {' '.join(message.splitlines())}\n")
         self.exit(COULD_NOT_RUN)
 
     def _print_message(self, message: str, file: object = None) -> None:
-        streams.write(message)  # argparse would pass over a failure to write the help
+        output.write(message)  # argparse would pass over a failure to write the help
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -7,11 +7,9 @@ from pathlib import Path
 
 from ..changes import diff
 from ..checks import baseline
-from ..model.dump import read_dump
-from ..secrets.stored import entries_of, redacted_dump
-from .flags import Commands, add_conf_flag, conf_from, settings_from
-from .outcome import FINDINGS, FINE, Outcome
-from .streams import warn
+from ..settings.conf_py import settings_from
+from .flags import Commands, add_conf_flag, conf_from
+from .output import FINDINGS, FINE, Outcome, warn_of
 
 _FORMATS = {"text": diff.as_lines, "markdown": diff.as_markdown, "json": diff.as_json}
 
@@ -31,10 +29,9 @@ def add_parser(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     """List the changes. The command fails if one of them is breaking, and not accepted."""
     settings = settings_from(arguments.conf, conf_from(arguments))
-    old, new = read_dump(arguments.old), read_dump(arguments.new)
-    new = redacted_dump(new, (), settings)
-    old = redacted_dump(old, entries_of(new), settings)
-    _compare_targets(old.target, new.target)
+    old, new = diff.read_dumps(arguments.old, arguments.new, settings)
+    if old.target and new.target and old.target != new.target:  # one that was written by hand may name none
+        warn_of(f"the dumps are of different targets, {old.target} and {new.target}")
     found = diff.compare(old, new)
     if arguments.write_baseline:
         found = baseline.accept_changes(arguments.write_baseline, found)
@@ -43,9 +40,3 @@ def run(arguments: argparse.Namespace) -> Outcome:
     write = _FORMATS[arguments.format]
     is_breaking = any(change.breaking and not change.accepted for change in found)
     return Outcome(write(found), FINDINGS if is_breaking else FINE)
-
-
-def _compare_targets(old: str, new: str) -> None:
-    """A dump that was written by hand may name none."""
-    if old and new and old != new:
-        warn(f"configdoc: warning: the dumps are of different targets, {old} and {new}\n")

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from ..checks.without_build import documented_targets
 from ..exports.dotenv import DOTENV, to_dotenv
 from ..exports.explanation import to_explanation
 from ..exports.markdown import to_markdown
@@ -18,11 +19,8 @@ from ..model.dump import to_json
 from ..model.entry import TargetInfo
 from ..model.problems import Code, Problem, refuse
 from ..project import Project
-from .flags import Commands, add_reading_flags, project_from
-from .into import add_into_flags, require_into, updated
-from .outcome import Outcome, problem_lines
-from .pages import documented_targets
-from .streams import warn
+from .flags import Commands, add_into_flags, add_reading_flags, project_from, require_into, updated
+from .output import Outcome, problem_lines, warn
 
 
 def _to_json(reading: TargetInfo, private: bool) -> str:

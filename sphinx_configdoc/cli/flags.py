@@ -1,20 +1,22 @@
-"""The flags of every command that reads source, and the project that they describe."""
+"""The flags that several commands share, and what each of them stands for."""
 
 from __future__ import annotations
 
 import argparse
+import difflib
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..model.problems import Code, refuse
-from ..model.settings import PREFIX, Settings, objection
+from ..checks import baseline, findings
+from ..checks.without_build import Pages, documented_targets, has_writers_text
+from ..exports.update_file import lines_of, save
+from ..model.problems import Code, Problem, did_you_mean, refuse
 from ..project import Project
-from ..settings.conf_py import run_conf
-from ..settings.merge import check_hiding, merged_settings
-from ..settings.nearby_docs import hidden_by_docs
-from ..source.pages import line_in_conf
+from ..settings.conf_py import run_conf, settings_from
+from .output import FINDINGS, FINE, Outcome, problem_lines
 
 #: What `add_subparsers` returns. argparse has no public name for it.
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -38,19 +40,6 @@ def conf_from(arguments: argparse.Namespace) -> dict[str, Any]:
     return run_conf(arguments.conf) if arguments.conf else {}
 
 
-def settings_from(folder: Path | None, conf: dict[str, Any]) -> Settings:
-    """Return the settings that hold under `-c`; without it, pyproject.toml's and all that the project's docs hide."""
-    if folder is None:
-        return merged_settings(Path.cwd(), *({"hide_values": names} for names in hidden_by_docs().values()))
-    conf_file = folder.absolute() / "conf.py"
-    check_hiding(conf, conf_file)
-    values = {name.removeprefix(PREFIX): value for name, value in conf.items() if name.startswith(PREFIX)}
-    for name, value in values.items():
-        if complaint := objection(name, value):
-            raise refuse(Code.SETTING, complaint, conf_file, line_in_conf(conf_file, PREFIX + name))
-    return merged_settings(folder, values)
-
-
 def project_from(arguments: argparse.Namespace, conf: dict[str, Any] | None = None) -> Project:
     """The project with the settings of its files, and those of the flags over them."""
     if conf is None:
@@ -63,3 +52,85 @@ def project_from(arguments: argparse.Namespace, conf: dict[str, Any] | None = No
     paths = [os.path.abspath(path) for path in (*arguments.path, *settings.search_paths, ".")]  # noqa: PTH100
     namespace = arguments.namespace or settings.namespace
     return Project(replace(settings, search_paths=paths, namespace=namespace))
+
+
+def read_pages(folder: Path | None, conf: dict[str, Any], project: Project) -> Pages:
+    """Return what the pages under `-c` name and say."""
+    if folder is None:
+        return Pages()
+    named = documented_targets(folder, project.settings, conf)
+    if not has_writers_text(folder, conf, project.settings):
+        return Pages(named, named)
+    from ..sphinxext.page_checks.summary import parse_pages  # Sphinx takes longer to start than a check
+
+    return parse_pages(folder, conf, project, named)
+
+
+def add_finding_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the targets, and the flags that say how to read them and what to report."""
+    add_reading_flags(parser)
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help="by default, those that the pages under -c name")
+    parser.add_argument("--select", type=_codes, action="extend", metavar="CODES", help="report only these")
+    parser.add_argument("--ignore", type=_codes, action="extend", default=[], metavar="CODES", help="leave these out")
+    parser.add_argument("--baseline", type=Path, metavar="FILE", help="report only what this file does not list")
+    parser.add_argument("--write-baseline", type=Path, metavar="FILE", help="accept all present findings")
+
+
+def chosen_targets(arguments: argparse.Namespace, documented: list[str]) -> list[str]:
+    """The targets that were given, else those that the pages and the settings name."""
+    targets = arguments.targets or documented
+    if not targets:
+        raise refuse(Code.TARGET, "nothing to check: name a target, or give -c a folder whose pages name one")
+    return targets
+
+
+def chosen_codes(arguments: argparse.Namespace, usual: Sequence[str]) -> set[str]:
+    """The codes to report."""
+    return set(arguments.select or usual) - set(arguments.ignore)
+
+
+def reported(arguments: argparse.Namespace, problems: Sequence[Problem]) -> Outcome:
+    """List the findings, or store them as a baseline. The command fails if it lists any."""
+    if arguments.write_baseline:
+        baseline.write_baseline(arguments.write_baseline, problems, arguments.command)
+        return Outcome()
+    if arguments.baseline:
+        problems = baseline.beyond_baseline(arguments.baseline, problems)
+    return Outcome(problem_lines(problems), FINDINGS if problems else FINE)
+
+
+def _codes(text: str) -> list[str]:
+    """The codes in the value of `--select` or `--ignore`."""
+    codes = [code.strip().removeprefix("configdoc.") for code in text.split(",") if code.strip()]
+    known = [code.value for code in (*findings.CHECKED, Code.MISMATCH)]
+    for code in codes:
+        if code not in known:
+            hint = did_you_mean(code, known) or f"; the codes are {', '.join(known)}"
+            raise argparse.ArgumentTypeError(f"there is no code {code!r}{hint}")
+    return codes
+
+
+def add_into_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that keep the output in a file."""
+    parser.add_argument("--into", type=Path, metavar="FILE", help="write there, and overwrite nothing of yours")
+    parser.add_argument("--check", action="store_true", help="write nothing, and fail if --into would change the file")
+
+
+def require_into(arguments: argparse.Namespace) -> None:
+    """Refuse `--check` without a file."""
+    if arguments.check and not arguments.into:
+        raise refuse(Code.SETTING, "--check needs --into, to name the file that it checks")
+
+
+def updated(arguments: argparse.Namespace, old: str, new: str) -> Outcome:
+    """Write the file's new text, or with `--check` show what would change."""
+    path: Path = arguments.into
+    if new == old:
+        return Outcome()
+    if not arguments.check:
+        save(path, new)
+        return Outcome()
+    # No context, as the lines around the markers are the user's.
+    lines = list(difflib.unified_diff(lines_of(old), lines_of(new), str(path), f"{path}, brought up to date", n=0))
+    lines[2:] = [line for line in lines[2:] if not line.startswith("-")]  # an old line may hold a secret
+    return Outcome("".join(line.rstrip("\r\n") + "\n" for line in lines), FINDINGS)

@@ -9,11 +9,17 @@ from pathlib import Path
 
 from ..model.problems import Code, Problem
 from ..verify import verify
-from .finding_flags import add_finding_flags, chosen_codes, chosen_targets, reported
-from .flags import Commands, conf_from, project_from
-from .outcome import Outcome, problem_lines
-from .pages import read_pages
-from .streams import warn
+from .flags import (
+    Commands,
+    add_finding_flags,
+    chosen_codes,
+    chosen_targets,
+    conf_from,
+    project_from,
+    read_pages,
+    reported,
+)
+from .output import Outcome, problem_lines, warn, warn_of
 
 
 def add_parser(commands: Commands) -> None:
@@ -36,7 +42,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         warn(problem_lines(reading.problems))
         result = verify(reading, project.settings, arguments.python, arguments.private_members)
         if result.unchecked and not result.checked:
-            warn(f"configdoc: warning: no value of {reading.target} can be had by importing it, without arguments\n")
+            warn_of(f"no value of {reading.target} can be had by importing it, without arguments")
         mismatches += result.mismatches
         checked += result.checked
         unchecked += result.unchecked

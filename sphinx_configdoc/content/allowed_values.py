@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
 from ..model.entry import Option
 from ..source.literals import value_of
+from ..source.types import type_names
 from .phrases import InlineCode, Phrase, Translate, fill, join, with_code
 
 Constraints = Mapping[str, int | float | str]
 
-_COLLECTION = re.compile(r"(?i)(?:Optional\[)?(?:\w+\.)*(?:list|tuple|set|frozenset|sequence)\b")
+_COLLECTIONS = {"list", "tuple", "set", "frozenset", "Sequence"}
 
 
 def limits(option: Option, _: Translate) -> Phrase:
@@ -81,10 +81,10 @@ def _length(option: Option, _: Translate) -> Phrase:
 def _length_template(option: Option, is_one: bool, _: Translate) -> str:
     """Name what is counted, where the default or the type tells."""
     default = value_of(option.default)
-    type_name = (option.type or "").lower().removeprefix("optional[").partition("[")[0].removesuffix(" | none")
-    if isinstance(default, list | tuple | set | dict) or type_name in ("list", "tuple", "set", "frozenset", "dict"):
+    names = type_names(option.type)
+    if isinstance(default, list | tuple | set | dict) or (names and names <= {*_COLLECTIONS, "dict"}):
         return _("{amount} item") if is_one else _("{amount} items")
-    if type_name in ("str", "secretstr") or isinstance(default, str):
+    if names in ({"str"}, {"SecretStr"}) or isinstance(default, str):
         return _("{amount} character") if is_one else _("{amount} characters")
     return _("length: {amount}")
 
@@ -92,4 +92,4 @@ def _length_template(option: Option, is_one: bool, _: Translate) -> str:
 def choices_label(option: Option, _: Translate = str) -> str:
     """Return "Any of" if the option's value is a collection of its choices, and else "One of"."""
     are_items = not any(isinstance(choice, list | tuple) for choice in option.choices)
-    return _("Any of") if are_items and _COLLECTION.match(option.type or "") else _("One of")
+    return _("Any of") if are_items and type_names(option.type) & _COLLECTIONS else _("One of")

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 
 from ..model.entry import Entry, EnvVar
 from ..source.literals import NO_LITERAL, same_value, value_of
+from ..source.types import type_names
 
 #: Left as it is, this is a syntax error both in Python and in a shell.
 PLACEHOLDER = "<value>"
-_TAKES_PLAIN_VALUES = re.compile(r"(?:\w+\.)?(?:Optional\[)?(?:\w+\.)?(?:str|int|float|Literal)\b")
+_PLAIN_TYPES = {"str", "int", "float", "Literal"}
 #: A line that sets one of these shows a reader nothing.
 _EMPTY = ("None", "''")
 _OPPOSITES = {"True": "False", "False": "True"}
@@ -76,7 +76,7 @@ def _named_values(entry: Entry) -> list[str]:
     """Return the values that the source names for an option, with True first."""
     option = entry.option
     named = [*option.examples, *entry.flag_texts]
-    if _TAKES_PLAIN_VALUES.match(option.type or "str"):  # an enum's choices are not its members
+    if type_names(option.type or "str") & _PLAIN_TYPES:  # an enum's choices are not its members
         named += map(repr, option.choices)
     for variable in option.env:
         named += variable.values.values()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..model.entry import Entry, EnvVar
-from ..source.comments.deprecations import deprecation, whole_sentence
+from ..source.comments.notices import deprecation, whole_sentence
 from ..source.files import one_line
 from . import versions
 from .phrases import Translate

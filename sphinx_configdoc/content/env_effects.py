@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from ..model.entry import Entry, EnvVar, Option
 from ..source.files import one_line
 from ..source.literals import value_of
+from ..source.types import all_type_names
 from .phrases import InlineCode, Phrase, Translate, VariableName, fill, join
 
 _USUAL_SWITCH = {"1": "True", "true": "True", "0": "False", "false": "False"}
@@ -49,8 +50,8 @@ def what_to_set(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
 
 def holds_text(option: Option) -> bool:
     """Tell whether the option's type says that it is text, and no switch."""
-    type_text = option.type or ""
-    return "str" in type_text and "bool" not in type_text
+    names = all_type_names(option.type)
+    return "str" in names and "bool" not in names
 
 
 def _reading_code(option: Option, variable: EnvVar, _: Translate) -> Phrase:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..model.entry import Branch, Entry
 from ..source.literals import is_literal, same_value
+from ..source.types import lists_values
 from . import allowed_values, env_effects, versions
 from .phrases import InlineCode, OptionName, Phrase, Translate, VariableName, fill, join, join_code
 
@@ -77,7 +78,7 @@ def _choices(entry: Entry, _: Translate) -> Iterator[Row]:
     if not option.choices:
         return
     label = allowed_values.choices_label(option, _)
-    is_in_signature = "Literal[" in (option.type or "")
+    is_in_signature = lists_values(option.type)
     if described := allowed_values.described_choices(option, _):
         yield Row(label, items=described)
     elif not is_in_signature:

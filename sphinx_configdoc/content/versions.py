@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..model.entry import Entry, Event
-from ..source.comments.deprecations import whole_sentence
+from ..source.comments.notices import whole_sentence
 from ..source.files import one_line
 from .phrases import InlineCode, Phrase, Translate, fill
 

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..model.entry import Companion, Entry, TargetInfo, Text
-from ..source.comments.deprecations import deprecation, whole_sentence
 from ..source.comments.labels import Marker, without_value_marks
-from ..source.comments.versions import added_in
+from ..source.comments.notices import added_in, deprecation, whole_sentence
 from ..source.syntax import last_part
 from .records import Loaded, Record
 

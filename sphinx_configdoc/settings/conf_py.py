@@ -1,7 +1,8 @@
-"""The settings in a conf.py, for the command line."""
+"""Read conf.py for the command line: run the one under `-c`, or else look in those nearby for values to hide."""
 
 from __future__ import annotations
 
+import ast
 import atexit
 import contextlib
 import os
@@ -12,9 +13,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..model.problems import Code, refuse
+from ..model.problems import Code, ConfigDocError, refuse
+from ..model.settings import HIDE_VALUES, PREFIX, Settings, objection
+from ..source.files import parse, read_text
+from ..source.pages import line_in_conf, text_of
+from .merge import check_hiding, merged_settings
 
 _STDOUT, _STDERR = 1, 2
+_MARKS_OF_A_PROJECT = (".git", "pyproject.toml", "setup.py", "setup.cfg")
+_ANYWHERE = ("conf.py", "[Dd]oc/conf.py", "[Dd]ocs/conf.py", "[Dd]oc/*/conf.py", "[Dd]ocs/*/conf.py")
+_IN_A_PROJECT = (*_ANYWHERE, "*/conf.py", "*/*/conf.py", "[Dd]oc*/*/*/conf.py")
 
 
 def run_conf(folder: Path) -> dict[str, Any]:
@@ -63,3 +71,99 @@ def _failing_line(error: BaseException, path: Path) -> int | None:
         if frame.filename == str(path):
             return frame.lineno
     return getattr(error, "lineno", None)  # a syntax error has no frame in the file
+
+
+def settings_from(folder: Path | None, conf: dict[str, Any]) -> Settings:
+    """Return the settings that hold under `-c`; without it, pyproject.toml's and all that the project's docs hide."""
+    if folder is None:
+        return merged_settings(Path.cwd(), *({"hide_values": names} for names in hidden_by_docs().values()))
+    conf_file = folder.absolute() / "conf.py"
+    check_hiding(conf, conf_file)
+    values = {name.removeprefix(PREFIX): value for name, value in conf.items() if name.startswith(PREFIX)}
+    for name, value in values.items():
+        if complaint := objection(name, value):
+            raise refuse(Code.SETTING, complaint, conf_file, line_in_conf(conf_file, PREFIX + name))
+    return merged_settings(folder, values)
+
+
+def hidden_by_docs() -> dict[Path, list[str]]:
+    """Return the folder of each conf.py around the working folder that hides values, with its list."""
+    found = {}
+    for conf_file in dict.fromkeys(_conf_files(Path.cwd())):
+        lists = [{"hide_values": value} for value in _literal_lists(conf_file, conf_file, frozenset())]
+        if lists or _mentions_us(conf_file):
+            found[conf_file.parent] = list(merged_settings(conf_file.parent, *lists).hide_values)
+    return {folder: names for folder, names in found.items() if names}
+
+
+def _conf_files(start: Path) -> Iterator[Path]:
+    for folder in (start, *start.parents):
+        is_project = folder == start or any((folder / mark).exists() for mark in _MARKS_OF_A_PROJECT)
+        for pattern in _IN_A_PROJECT if is_project else _ANYWHERE:
+            yield from sorted(folder.glob(pattern))
+        if (folder / ".git").exists():
+            return
+
+
+def _mentions_us(path: Path) -> bool:
+    return "configdoc" in text_of(path).lower()
+
+
+def _literal_lists(path: Path, conf_file: Path, seen: frozenset[Path]) -> Iterator[Any]:
+    """Yield each list that the file, or one that it star-imports, assigns in any branch."""
+    is_ours = _mentions_us(path)
+    if path in seen or not (is_ours or "import *" in text_of(path)):
+        return
+    try:
+        tree = parse(read_text(path), path)
+    except ConfigDocError as error:
+        if is_ours:
+            raise _unreadable(path, error.problem.line, conf_file) from None
+        return
+    literals = dict(_literal_assignments(tree))
+    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    check_hiding(dict.fromkeys(sorted(names), ()), path)
+    for node in ast.walk(tree):
+        if node in literals:
+            check_hiding({HIDE_VALUES: literals[node]}, path)
+            yield literals[node]
+        elif other := _starred(node, path):
+            yield from _literal_lists(other, conf_file, seen | {path})
+        elif is_ours and _may_set_the_list(node):
+            raise _unreadable(path, getattr(node, "lineno", 1), conf_file)
+
+
+def _literal_assignments(tree: ast.Module) -> Iterator[tuple[ast.AST, Any]]:
+    for node in ast.walk(tree):
+        match node:
+            case (
+                ast.Assign(targets=[ast.Name() as name], value=value)
+                | ast.AnnAssign(target=ast.Name() as name, value=ast.expr() as value)
+                | ast.AugAssign(target=ast.Name() as name, value=value)
+            ) if name.id == HIDE_VALUES:
+                try:
+                    yield name, ast.literal_eval(value)
+                except (ValueError, TypeError):
+                    continue  # refused with the other mentions of the name
+
+
+def _starred(node: ast.AST, path: Path) -> Path | None:
+    if not isinstance(node, ast.ImportFrom) or node.names[0].name != "*":
+        return None
+    relative = (node.module or "").replace(".", "/") + ".py"
+    return next((folder / relative for folder in path.parents if (folder / relative).is_file()), None)
+
+
+def _may_set_the_list(node: ast.AST) -> bool:
+    match node:
+        case ast.ImportFrom(names=[ast.alias(name="*")]) | ast.Name(id="exec"):
+            return True
+        case ast.Attribute(value=ast.Call(func=ast.Name(id="globals" | "locals")), attr="update"):
+            return True
+    words = (getattr(node, part, None) for part in ("id", "attr", "name", "asname", "arg", "value"))
+    return HIDE_VALUES in words
+
+
+def _unreadable(path: Path, line: int, conf_file: Path) -> ConfigDocError:
+    step = f"add -c {conf_file.parent}, or write {HIDE_VALUES} as a plain list, here or in [tool.configdoc]"
+    return refuse(Code.SETTING, f"the values to hide cannot be known without running this file; {step}", path, line)

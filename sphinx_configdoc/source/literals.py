@@ -1,4 +1,4 @@
-"""Compare the texts of values."""
+"""Read and compare the texts of values."""
 
 from __future__ import annotations
 

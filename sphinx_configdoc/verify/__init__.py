@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ..model.entry import Entry, TargetInfo
-from ..model.problems import Problem
+from ..model.problems import Code, ConfigDocError, Problem, refuse
 from ..model.settings import Settings
-from .claims import Claim, Mismatch, Verdict
-from .listing import claims_of
-from .messages import Teller
-from .running import Runner
-from .trials import Failure, Result, Sight, Trial
+from .claims import Claim, Mismatch, Verdict, claims_of
+from .running import Failure, Observation, Result, Runner, Trial
+
+_LONGEST_TEXT = 200
+_TELL_NOTHING = ("True", "False", "None")
+_MISSING_MODULE = re.compile(r"No module named '[\w.]+'")
 
 
 @dataclass(frozen=True)
@@ -32,15 +34,15 @@ def verify(reading: TargetInfo, settings: Settings, python: str, private: bool) 
     if reading.path.endswith(".json"):  # a dump does not say how code reaches an option
         entries = [replace(entry, kind="field") for entry in entries]
     claims = [claim for entry in entries for claim in claims_of(entry)]
-    teller = Teller(reading, settings)
+    messages = _Messages(reading, settings)
     runs = _Runs(Runner(reading, settings.search_paths, python), claims)
     if failure := runs.failure():
-        raise teller.failed_import(failure)
+        raise messages.failed_import(failure)
     mismatches, unchecked = [], 0
     for claim in claims:
         verdict = runs.judge(claim)
         if isinstance(verdict, Mismatch):
-            mismatches.append(teller.finding(claim, verdict))
+            mismatches.append(messages.finding(claim, verdict))
         elif verdict is Verdict.UNCHECKED:
             unchecked += 1
     return Verification(mismatches, len(claims) - unchecked, unchecked)
@@ -72,15 +74,15 @@ class _Runs:
             return claim.judge(partial(self._look, claim, False))
         return verdict
 
-    def _look(self, claim: Claim, may_share: bool, trial: Trial) -> Sight:
+    def _look(self, claim: Claim, may_share: bool, trial: Trial) -> Observation:
         name = claim.entry.option.name
         if trial not in self._plan:
-            return Sight()
+            return Observation()
         if may_share and trial in self._shared:
-            return self._shared[trial].sight_of(name)
-        if self._shared[Trial()].sight_of(name) == Sight():
-            return Sight()  # the option cannot be found, so another import would be in vain
-        return self._alone(trial).sight_of(name)
+            return self._shared[trial].observation_of(name)
+        if self._shared[Trial()].observation_of(name) == Observation():
+            return Observation()  # the option cannot be found, so another import would be in vain
+        return self._alone(trial).observation_of(name)
 
     def _alone(self, trial: Trial) -> Result:
         if trial not in self._lone:
@@ -90,3 +92,44 @@ class _Runs:
 
 def _can_be_set(trial: Trial) -> bool:
     return all(name and "=" not in name and "\0" not in name + text for name, text in trial.variables)
+
+
+class _Messages:
+    """A run may carry a hidden value where reading saw none go. So if any is hidden, no text from a run is shown."""
+
+    def __init__(self, reading: TargetInfo, settings: Settings) -> None:
+        self._reading = reading
+        self._secret = {entry.option.name for entry in reading.entries if entry.option.hidden or entry.from_hidden}
+        self._hides = bool(self._secret or settings.hide_values)
+
+    def finding(self, claim: Claim, mismatch: Mismatch) -> Problem:
+        """The finding for a claim that a run has refuted."""
+        entry = claim.entry
+        name = entry.option.name
+        real = _shortened(mismatch.real)
+        if name in self._secret or (self._hides and real not in _TELL_NOTHING):
+            real = "another value, which is withheld as it may hold a hidden one"
+        message = f"{name} {mismatch.stated}, but a run gives {real}"
+        subject = f"{entry.full_name} {claim.variable}".rstrip()
+        return Problem(Code.MISMATCH, message, entry.path, entry.option.line, subject)
+
+    def failed_import(self, failure: Failure) -> ConfigDocError:
+        """The error for a target that cannot be imported, at its last line in the files that were read."""
+        read = {self._reading.path, *self._reading.inputs.files}
+        places = [place for place in failure.places if place[0] in read]
+        path, line = places[-1] if places else (None, None)
+        return refuse(Code.TARGET, f"cannot import {self._reading.module}: {self._cause(failure)}", path, line)
+
+    def _cause(self, failure: Failure) -> str:
+        if failure.kind is None:
+            return failure.message
+        variables = {repr(variable.name) for entry in self._reading.entries for variable in entry.option.env}
+        if failure.kind == "KeyError" and failure.message in variables:
+            return f"KeyError: {failure.message}; it needs that variable, and the environment is empty"
+        if self._hides and not _MISSING_MODULE.fullmatch(failure.message):
+            return f"{failure.kind}, whose message is withheld as it may hold a hidden value"
+        return f"{failure.kind}: {_shortened(failure.message)}".removesuffix(": ")
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."

@@ -1,4 +1,4 @@
-"""Run a target in child processes."""
+"""Run a target in child processes, and say what came of each run."""
 
 from __future__ import annotations
 
@@ -11,12 +11,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..model.entry import Entry, TargetInfo
 from ..model.problems import Code, refuse
-from .trials import Failure, Result, Sight, Trial
+from ..source.literals import same_value
 
 #: For one import.
 SECONDS = 60
@@ -32,6 +33,61 @@ sys.modules[spec.name] = child = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(child)
 child.main()
 """
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The conditions of a run."""
+
+    variables: tuple[tuple[str, str], ...] = ()
+    #: Code sets the option before it is read.
+    assigns: bool = False
+
+    def __str__(self) -> str:
+        settings = [f"{name}={text!r}" for name, text in self.variables]
+        return " and ".join(settings)
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What a run showed of one option."""
+
+    #: The values that it may be taken to have. An option object can offer several.
+    literals: Sequence[str] = ()
+    #: A value that is none of them is wrong, and not just written in another form.
+    is_sure: bool = False
+    #: The class of the exception that kept the value from being had.
+    raised: str | None = None
+
+    def shows(self, literal: str) -> bool:
+        """Whether the option has this value."""
+        return any(same_value(literal, seen) for seen in self.literals)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why an import did not finish."""
+
+    #: The class of the exception. None if there was none: the process died, or ran out of time.
+    kind: str | None
+    message: str
+    #: The file and line of each frame, outermost first.
+    places: Sequence[tuple[str, int]] = ()
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a run showed of the options that it was asked about."""
+
+    seen: Mapping[str, Observation] = field(default_factory=dict)
+    failure: Failure | None = None
+
+    def observation_of(self, name: str) -> Observation:
+        """What was seen of one option, which may be nothing."""
+        if self.failure:
+            return Observation(raised=self.failure.kind)
+        return self.seen.get(name, Observation())
+
 
 #: The options to look at in each trial.
 Plan = Mapping[Trial, Sequence[Entry]]
@@ -125,14 +181,14 @@ def _as_json(trial: Trial, entries: Sequence[Entry]) -> dict[str, Any]:
 def _result(answer: dict[str, Any]) -> Result:
     if "failure" in answer:
         return Result(failure=Failure(**answer["failure"]))
-    return Result({name: Sight(**sight) for name, sight in answer["seen"].items()})
+    return Result({name: Observation(**observed) for name, observed in answer["seen"].items()})
 
 
 def _changed_later(answers: dict[str, Any]) -> set[str]:
     """The options that other code changed after the target's module had run."""
     final = _result(answers["run"])
     early = _result(answers.get("early", answers["run"]))
-    return {name for name in final.seen if final.sight_of(name) != early.sight_of(name)}
+    return {name for name in final.seen if final.observation_of(name) != early.observation_of(name)}
 
 
 def _wait(process: subprocess.Popen[bytes], folder: Path) -> int | None:

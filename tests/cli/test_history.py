@@ -112,8 +112,34 @@ def test_options_that_only_moved_are_not_new(tmp_path):
     moved = {"settings.py": None, "lib/cfg.py": "port = 1"}
     tagged(tmp_path, {"v1": {"settings.py": "port = 1"}, "v2": moved, "v3": {"lib/cfg.py": None, "cfg.py": "port = 2"}})
     result = history(tmp_path)
-    assert (result.changes, result.data["incomplete"]) == (["port changed 3 1"], ["1"])
-    assert "settings.py" in result.stderr
+    assert result.changes == ["port changed 3 1"]
+    assert "such as port in settings.py; no version is claimed" in result.stderr
+
+
+@pytest.mark.parametrize("others", ["a", "abcdefgh"])
+def test_an_option_that_stood_elsewhere_is_not_new_however_many_are(tmp_path, others):
+    source = "port = 1\n" + "".join(f"{name} = 1\n" for name in others)
+    tagged(tmp_path, {"v1": {"settings.py": "port = 1"}, "v2": source})
+    assert history(tmp_path).changes == [f"{name} added 2" for name in others]
+
+
+def test_a_namesake_that_is_still_there_was_not_the_target(tmp_path):
+    tagged(tmp_path, {"v1": {"examples/cfg.py": "port = 9"}, "v2": "port = 1"})
+    assert history(tmp_path).changes == []
+
+
+def test_a_default_is_compared_as_diff_does(tmp_path):
+    tagged(tmp_path, {"v1": "a = 1\nb = 60\nc = {'x': 1, 'y': 2}", "v2": "a = True\nb = 60.0\nc = {'y': 2, 'x': 1}"})
+    assert history(tmp_path).changes == ["a changed 2 1"]
+
+
+@pytest.mark.parametrize("first", ["v1.0.0", "v1.1.0"])
+def test_a_moving_tag_is_no_release(tmp_path, first):
+    tagged(tmp_path, {first: "a = 1", "v1.2": "a = 2", "v1.2.1": "a = 3"})
+    git(tmp_path, "tag", "v1")
+    result = history(tmp_path)
+    assert (result.data["releases"], result.stderr) == ([first[1:], "1.2", "1.2.1"], "")
+    assert result.changes == ["a changed 1.2 1", "a changed 1.2.1 2"]
 
 
 def test_an_option_that_was_declared_under_a_condition_is_not_new(tmp_path):
@@ -141,9 +167,12 @@ def test_a_value_hidden_after_the_file_was_written(tmp_path):
 
 def test_tags_as_projects_name_them(tmp_path):
     tagged(tmp_path, dict.fromkeys(["shop-1_9", "shop-v1.10", "shop-2.0-rc1", "shop-2.0-docs2", "tool-1.9.5", "latest"], "a = 1"))  # fmt: skip
-    result = history(tmp_path, "cfg", "--tags", "*")
+    refused = run_command("history", "cfg", "--tags", "*", cwd=tmp_path)
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert refused.stderr.endswith("as in 'shop-v[0-9]*' or 'tool-[0-9]*'\n")
+    result = history(tmp_path, "cfg", "--tags", "[sl]*")
     assert result.data["releases"] == ["1.9", "1.10"]
-    assert result.stderr.endswith("latest, shop-2.0-docs2, tool-1.9.5\n")
+    assert result.stderr.endswith("latest, shop-2.0-docs2\n")
 
 
 def test_each_obstacle_is_one_line_with_advice(tmp_path):

@@ -1,7 +1,6 @@
 """What changed between two releases of a target."""
 
-from .change import Change
-from .comparing import compare
-from .writing import as_json, as_lines, as_markdown, sections
+from .change import Change, as_json, as_lines, as_markdown, sections
+from .comparing import compare, read_dumps
 
-__all__ = ["Change", "as_json", "as_lines", "as_markdown", "compare", "sections"]
+__all__ = ["Change", "as_json", "as_lines", "as_markdown", "compare", "read_dumps", "sections"]

@@ -1,11 +1,13 @@
-"""The record that comparing makes and writing reads."""
+"""A change to an option, and how it is written as text, Markdown or JSON."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sphinx_configdoc.content.phrases import InlineCode, Phrase, fill
+from sphinx_configdoc.content.phrases import InlineCode, Phrase, Translate, as_text, fill
+from sphinx_configdoc.exports import markdown
 from sphinx_configdoc.model.entry import Option
 from sphinx_configdoc.source.files import one_line
 
@@ -37,3 +39,57 @@ def from_to(kind: str, option: Option, template: str, old: str, new: str, *, bre
     """A change from one piece of code to another."""
     what = fill(template, old=InlineCode(one_line(old)), new=InlineCode(one_line(new)))
     return Change(kind, option.name, breaking, what, old, new)
+
+
+def sections(changes: Sequence[Change], translate: Translate = str) -> list[tuple[str, list[Change]]]:
+    """The changes under the titles of release notes. No section is empty."""
+    _ = translate
+    breaking, added, others = [], [], []
+    for change in changes:
+        if change.breaking:
+            breaking.append(change)
+        elif change.kind == "added":
+            added.append(change)
+        else:
+            others.append(change)
+    titled = [(_("Breaking changes"), breaking), (_("New options"), added), (_("Other changes"), others)]
+    return [(title, members) for title, members in titled if members]
+
+
+def as_lines(changes: Sequence[Change]) -> str:
+    """One line of plain text for each change."""
+    lines = []
+    for change in changes:
+        label = f"{change.kind}, breaking" if change.breaking else change.kind
+        if change.accepted:
+            label += ", accepted"
+        lines.append(f"{change.name}: {as_text(change.what)} [{label}]\n")
+    return "".join(lines)
+
+
+def as_markdown(changes: Sequence[Change]) -> str:
+    """The changes as a part of release notes."""
+    if not changes:
+        return "No configuration changes.\n"
+    parts = []
+    for title, members in sections(changes):
+        items = [f"- {markdown.code(change.name)}: {markdown.phrase(change.what)}" for change in members]
+        parts += [f"### {title}", "\n".join(items)]
+    return "\n\n".join(parts) + "\n"
+
+
+def as_json(changes: Sequence[Change]) -> str:
+    """The changes for a program to read."""
+    rows = [
+        {
+            "kind": change.kind,
+            "name": change.name,
+            "breaking": change.breaking,
+            "old": change.old,
+            "new": change.new,
+            "message": as_text(change.what),
+            "accepted": change.accepted,
+        }
+        for change in changes
+    ]
+    return json.dumps({"changes": rows}, indent=2, ensure_ascii=False) + "\n"

@@ -2,23 +2,41 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from typing import TypeVar
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, TypeVar
 
 from sphinx_configdoc.content.allowed_values import limits
-from sphinx_configdoc.content.phrases import InlineCode, OptionName, Phrase, Translate, fill, join_code, with_code
-from sphinx_configdoc.model.dump import Dump
+from sphinx_configdoc.content.phrases import InlineCode, OptionName, Phrase, Translate, fill, join, join_code, with_code
+from sphinx_configdoc.interpreter import literal
+from sphinx_configdoc.model.dump import Dump, read_dump
 from sphinx_configdoc.model.entry import Config, EnvVar, Option
-from sphinx_configdoc.source.types import is_wider, parse_type, without_bounds
+from sphinx_configdoc.model.settings import Settings
+from sphinx_configdoc.secrets.stored import entries_of, redacted_dump
+from sphinx_configdoc.source.literals import same_value, value_of
+from sphinx_configdoc.source.types import is_wider, parse_type, type_names, without_bounds
 
-from .bounds import rejects_more
 from .change import Change, from_to
-from .defaults import default_change
-from .variables import variable_changes
+from .env_behaviour import variable_changes
+from .normalize import normalized
 
 _LONGEST_SHOWN_DEFAULT = 60
 _Facts = TypeVar("_Facts", Option, EnvVar)
+#: Two collections whose texts are together this long are compared item by item.
+_ITEMISED_FROM = 100
+#: How far up a bound lies, and whether it shuts its own value out. Of two, the greater is the stricter.
+_Bound = tuple[Fraction | float, bool]
+_UNBOUNDED: _Bound = (-math.inf, False)
+
+
+def read_dumps(old_path: Path, new_path: Path, settings: Settings) -> tuple[Dump, Dump]:
+    """Return two stored dumps without their secrets. What the new one hides is hidden in the old one too."""
+    old, new = read_dump(old_path), read_dump(new_path)
+    new = redacted_dump(new, (), settings)
+    return redacted_dump(old, entries_of(new), settings), new
 
 
 def compare(old: Config, new: Config, translate: Translate = str) -> list[Change]:
@@ -178,3 +196,96 @@ def _choices(old: Option, new: Option, _: Translate) -> Iterator[Change]:
 def _scope(old: Option, new: Option, _: Translate) -> Iterator[Change]:
     if old.scope != new.scope:
         yield from_to("scope", new, _("scope changed from {old} to {new}"), old.scope, new.scope, breaking=False)
+
+
+def default_change(old: Option, new: Option, _: Translate) -> Iterator[Change]:
+    """The change, if there is one."""
+    if new.required != old.required:
+        what = _("now has no default and must be given") if new.required else _("now has a default")
+        yield Change("default", new.name, new.required, [what], old.default, new.default)
+    elif not old.default or not new.default:
+        yield from _written_default(old, new, _)
+    elif not same_value(old.default, new.default):
+        template = _("default changed from {old} to {new}")
+        change = from_to("default", new, template, old.default, new.default, breaking=True)
+        yield replace(change, what=_by_items(old.default, new.default, _) or change.what)
+
+
+def _written_default(old: Option, new: Option, _: Translate) -> Iterator[Change]:
+    """Where a value is not known, a change in the source's text is all there is to go by."""
+    was = old.expression or old.default
+    now = new.expression or new.default
+    if not was or not now:
+        return
+    plain = [normalized(was), normalized(now)]
+    if not same_value(*plain):
+        change = from_to("default", new, _("default was written {old} and is now {new}"), was, now, breaking=True)
+        yield replace(change, detail=plain)
+
+
+def _by_items(old: str, new: str, _: Translate) -> Phrase:
+    """What a long collection gained and lost, which is easier to see than in two copies of it."""
+    if len(old) + len(new) < _ITEMISED_FROM:
+        return []
+    was, now = value_of(old), value_of(new)
+    if type(was) is not type(now) or not isinstance(was, list | tuple | set | dict):
+        return []
+    before, after = _item_texts(was), _item_texts(now)
+    parts = []
+    if gained := [text for text in after if text not in before]:
+        parts.append(fill(_("default gains {items}"), items=join_code(gained)))
+    if lost := [text for text in before if text not in after]:
+        parts.append(fill(_("default loses {items}"), items=join_code(lost)))
+    return join(parts, "; ")
+
+
+def _item_texts(collection: Any) -> list[str]:
+    if isinstance(collection, dict):
+        return [f"{key!r}: {literal(item)}" for key, item in collection.items()]
+    return sorted(str(literal(item)) for item in collection)
+
+
+def rejects_more(option: Option, than: Option) -> bool:
+    """Whether `option` may refuse a value that `than` allows."""
+    if option.constraints.items() <= than.constraints.items():
+        return False
+    if option.constraints.get("pattern") not in (None, than.constraints.get("pattern")):
+        return True  # whether one pattern includes another cannot be told
+    try:
+        is_stricter = any(own > other for own, other in zip(_bounds(option), _bounds(than), strict=True))
+        return is_stricter or _has_coarser_steps(option, than)
+    except (ValueError, ZeroDivisionError):
+        return True  # a bound that is no number
+
+
+def _bounds(option: Option) -> list[_Bound]:
+    """The four bounds, with the upper ones negated."""
+    is_whole = type_names(option.type) == {"int"}
+    shortest = max(_bound(option, "min_length", 1, is_whole=True), (0, False))
+    longest = _bound(option, "max_length", -1, is_whole=True)
+    return [_bound(option, "minimum", 1, is_whole), _bound(option, "maximum", -1, is_whole), shortest, longest]
+
+
+def _bound(option: Option, key: str, sign: int, is_whole: bool) -> _Bound:
+    bounds = [_UNBOUNDED]
+    for name, is_exclusive in ((key, False), (f"exclusive_{key}", True)):
+        if name not in option.constraints:
+            continue
+        number = sign * _number(option, name)
+        if is_whole and is_exclusive:  # "more than 0" is "at least 1"
+            bounds.append((math.floor(number) + 1, False))
+        else:
+            bounds.append((number, is_exclusive))
+    return max(bounds)
+
+
+def _has_coarser_steps(option: Option, than: Option) -> bool:
+    if "multiple_of" not in option.constraints:
+        return False
+    if "multiple_of" not in than.constraints:
+        return True
+    return _number(than, "multiple_of") % _number(option, "multiple_of") != 0
+
+
+def _number(option: Option, key: str) -> Fraction:
+    return Fraction(str(option.constraints[key]))  # as written: 0.3 is a multiple of 0.1

@@ -20,14 +20,14 @@ class Snapshot:
     #: Whether an option that is not among the entries is surely not in the release.
     is_complete: bool = True
     #: Names that may be options although they are not seen to be.
-    doubtful: Set[str] = frozenset()
+    uncertain: Set[str] = frozenset()
 
     def lacks(self, name: str) -> bool:
         """Whether the release surely has no option of that name."""
         parts = name.split(".")
         holders = {".".join(parts[:size]) for size in range(1, len(parts) + 1)}
         has_holder = any(holder in self.entries for holder in holders)
-        return self.is_complete and not has_holder and self.doubtful.isdisjoint((name, parts[-1]))
+        return self.is_complete and not has_holder and self.uncertain.isdisjoint((name, parts[-1]))
 
 
 def history_of(target: str, snapshots: Sequence[Snapshot], secret: Set[str]) -> History:

@@ -38,9 +38,11 @@ class Repository:
             raise refuse(Code.TARGET, f"git cannot read {self.root}: {cause}; {advice}")
         return result.stdout
 
-    def tags(self, pattern: str) -> list[str]:
-        """The names of the tags that match a glob."""
-        return os.fsdecode(self.run("tag", "--list", "--no-column", "--", pattern)).split()
+    def tags(self, pattern: str) -> dict[str, str]:
+        """Return the commit of each tag that matches a glob."""
+        form = "--format=%(refname:lstrip=2) %(*objectname) %(objectname)"  # only an annotated tag has the second
+        listing = self.run("tag", "--list", "--no-column", form, "--", pattern)
+        return {name: commit for name, commit, *_ in map(str.split, os.fsdecode(listing).splitlines())}
 
     def files_at(self, tag: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
         """The id of each file with such a name, by its path."""
@@ -70,7 +72,7 @@ class Checkout:
 
     def __init__(self, repository: Repository, folder: Path, suffixes: tuple[str, ...]) -> None:
         self.folder = folder
-        self._repository = repository
+        self.repository = repository
         self._suffixes = suffixes
         self._tag = ""
         self._files: dict[str, bytes] = {}
@@ -83,7 +85,7 @@ class Checkout:
         wanted = [path for path in self._files if path not in self._written and _has_name(path, names)]
         if not wanted:
             return False
-        for path, content in zip(wanted, self._repository.contents([self._files[p] for p in wanted]), strict=True):
+        for path, content in zip(wanted, self.repository.contents([self._files[p] for p in wanted]), strict=True):
             file = self.folder / path
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
@@ -91,7 +93,7 @@ class Checkout:
         return True
 
     def _switch_to(self, tag: str) -> None:
-        self._files = self._repository.files_at(tag, self._suffixes)
+        self._files = self.repository.files_at(tag, self._suffixes)
         self._tag = tag
         outdated = [path for path, file_id in self._written.items() if self._files.get(path) != file_id]
         for path in outdated:
@@ -123,3 +125,7 @@ class TaggedRelease(Release):
     def provide(self, names: Set[str] | None) -> bool:
         """Write the files of these top-level modules, or all. True if that brought any."""
         return self.checkout.provide(self.tag, names)
+
+    def has(self, path: Path) -> bool:
+        """Return whether the tag has a file at this relative path."""
+        return path.as_posix() in self.checkout.repository.files_at(self.tag, (path.suffix,))

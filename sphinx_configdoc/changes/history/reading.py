@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,14 +14,16 @@ from sphinx_configdoc.model.problems import Code, Problem
 from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.project import Project
 from sphinx_configdoc.source.locate import Location, Locator, locate_file, split_file_target
+from sphinx_configdoc.source.pages import text_of
 from sphinx_configdoc.source.sources import SourceCache
-from sphinx_configdoc.source.syntax import last_part
+from sphinx_configdoc.source.syntax import flatten, last_part, names_bound, string_of
 
-from .doubts import doubtful_names, former_home
 from .events import Snapshot
 from .release import Release
 
 _GAPS = (Code.INCOMPLETE, Code.SOURCE, Code.TARGET, Code.DUMP)
+_DECLARED = re.compile(r"""^\s*(\w+)\s*[:=]|["'.](\w+)["']""", re.MULTILINE)
+_BRANCHING = (ast.If, ast.Try, ast.For, ast.While, ast.Match)
 
 
 class _ReleaseLocator(Locator):
@@ -40,11 +43,13 @@ class _ReleaseLocator(Locator):
 class ReleaseReader:
     """Reads the releases from the newest back, so that what a later one hides is hidden in those before it."""
 
-    def __init__(self, target: str, roots: Sequence[Path], settings: Settings) -> None:
+    def __init__(self, target: str, roots: Sequence[Path], settings: Settings, today: Release) -> None:
         #: A path in it, and each of the roots, is relative to a release's folder.
         self._target = target
         self._roots = list(roots)
         self._settings = settings
+        #: The oldest release so far that has the target.
+        self._later = today
         self._later_names: list[str] = []
         self._hidden: set[str] = set()
         #: The target's name in the newest reading.
@@ -72,10 +77,11 @@ class ReleaseReader:
         if gap is None and not result.entries:
             return self._without_target(release)
         self.learn_from(result)
+        self._later = release
         if gap:
             self._note(release, "was read only in part", gap)
         entries = {entry.option.name: entry for entry in result.entries}
-        return Snapshot(release.version, entries, gap is None, _doubts(sources, result))
+        return Snapshot(release.version, entries, gap is None, _uncertain_in(sources, result))
 
     def _read(self, release: Release) -> tuple[TargetInfo | TargetError, SourceCache]:
         """Read again for as long as the reading asks for modules that were not at hand."""
@@ -102,19 +108,31 @@ class ReleaseReader:
         return project
 
     def _without_target(self, release: Release) -> Snapshot:
-        """A release from before the target. If its options stand elsewhere in it, they were not added later."""
+        """Return a release from before the target. An option that may stand in another file was not added later."""
         release.provide(None)
-        home = former_home(release.folder, set(self._later_names))
-        if home is None:
-            return Snapshot(release.version)
-        location, root = locate_file(home)
+        files = _files_declaring(release.folder, set(self._later_names))
+        roots = [root for file in files if (root := self._former_root(file, release))]
+        if len(roots) == 1:
+            self._roots += roots
+            return self.snapshot(release)
+        names = {name for declared in files.values() for name in declared}
+        if names:
+            file = next(iter(files))
+            self.notes.append(
+                f"{release.version} lacks the target, but other files name some of its options, such as "
+                f"{min(files[file])} in {file.relative_to(release.folder)}; no version is claimed for those, "
+                "so state theirs with versionadded"
+            )
+        return Snapshot(release.version, uncertain=names)
+
+    def _former_root(self, file: Path, release: Release) -> Path | None:
+        """Return the search path under which the file is the target's module, if a later release moved it away."""
+        location, root = locate_file(file)
         is_same_module = location.name == (self.target_name or "").partition(":")[0]
-        if is_same_module and root.is_relative_to(release.folder):
-            new_root = root.relative_to(release.folder)
-            if new_root not in self._roots and split_file_target(self._target) is None:
-                self._roots.append(new_root)
-                return self.snapshot(release)
-        return self._unknown(release, Problem(Code.TARGET, "the options seem to be here, not in the target", str(home)))
+        if not is_same_module or split_file_target(self._target) or not root.is_relative_to(release.folder):
+            return None
+        root = root.relative_to(release.folder)
+        return None if root in self._roots or self._later.has(file.relative_to(release.folder)) else root
 
     def _unknown(self, release: Release, problem: Problem) -> Snapshot:
         self._note(release, "cannot be read", problem)
@@ -125,10 +143,43 @@ class ReleaseReader:
         self.notes.append(f"{release.version} {what}, so no version that depends on it is claimed: {cause}")
 
 
-def _doubts(sources: SourceCache, reading: TargetInfo) -> set[str]:
+def _uncertain_in(sources: SourceCache, reading: TargetInfo) -> set[str]:
     if not reading.path.endswith(".py"):
         return set()
     source = sources.parsed(locate_file(Path(reading.path))[0])[1]
     if isinstance(source, Exception):
         return set()
-    return doubtful_names(source.tree, reading.target.partition(":")[2])
+    return _uncertain_names(source.tree, reading.target.partition(":")[2])
+
+
+def _files_declaring(folder: Path, names: Set[str]) -> dict[Path, set[str]]:
+    """Return each file that assigns or quotes any of the names, with those names."""
+    found = {}
+    for file in sorted(folder.rglob("*.py")) if names else ():
+        if shared := {assigned or quoted for assigned, quoted in _DECLARED.findall(text_of(file))} & names:
+            found[file] = shared
+    return found
+
+
+def _uncertain_names(tree: ast.Module, inner: str) -> set[str]:
+    """The names that the target declares only on some machines, or that a module binds to what is no option yet."""
+    names = set()
+    for branching in _branchings(tree, set(inner.split("."))):
+        for node in ast.walk(branching):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                names.add(node.id)
+            elif text := string_of(node):
+                names |= {text, text.lstrip("-").replace("-", "_")}
+    if not inner:
+        names.update(name for statement in flatten(tree.body) for name in names_bound(statement))
+    return names
+
+
+def _branchings(holder: ast.AST, target_parts: Set[str]) -> Iterator[ast.AST]:
+    """The outermost branching statements, but for those in a function that is not the target."""
+    for node in ast.iter_child_nodes(holder):
+        is_other_function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name not in target_parts
+        if isinstance(node, _BRANCHING):
+            yield node
+        elif isinstance(node, ast.stmt) and not is_other_function:
+            yield from _branchings(node, target_parts)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +22,10 @@ class Release:
     def provide(self, names: Set[str] | None) -> bool:
         """Make sure that the folder has these top-level modules, or all. True if that brought any file."""
         return False
+
+    def has(self, path: Path) -> bool:
+        """Return whether the release has a file at this relative path."""
+        return (self.folder / path).is_file()
 
 
 def from_folders(given: Iterable[str]) -> list[Release]:
@@ -49,33 +52,45 @@ class Tag:
     name: str
     #: The version as readers see it.
     shown: str
-    #: What stands before it, but for a `v`.
-    series: str
+    prefix: str
+
+    @property
+    def series(self) -> str:
+        """Return what stands before the version, but for a `v`."""
+        return self.prefix.rstrip("vV")
 
 
-def release_tags(names: Iterable[str]) -> tuple[list[Tag], list[str]]:
-    """The tags of final releases, oldest first. Also those that are no version, or are of another series."""
-    parsed = {name: next(_readings(name), None) for name in names}
+def release_tags(commits: Mapping[str, str]) -> tuple[list[Tag], list[str]]:
+    """Return the tags of final releases, oldest first, and the names that are no version. `commits` is by tag."""
+    parsed = {name: next(_splits(name), None) for name in commits}
     finals = sorted(tag for tag in parsed.values() if tag and not tag.version.is_prerelease)
-    series = Counter(tag.series for tag in reversed(finals)).most_common(1)
+    newest = {tag.series: tag for tag in finals}
+    if len(newest) > 1:
+        globs = " or ".join(f"'{tag.prefix}[0-9]*'" for _, tag in sorted(newest.items()))
+        raise refuse(Code.TARGET, f"the tags have different prefixes; give --tags one of them, as in {globs}")
     kept: dict[Version, Tag] = {}
-    passed_over = [name for name, tag in parsed.items() if tag is None]
     for tag in finals:
-        if tag.series == series[0][0]:
+        if not any(_stands_for(tag, other, commits) for other in finals):
             kept.setdefault(tag.version, tag)
-        else:
-            passed_over.append(tag.name)
-    return list(kept.values()), passed_over
+    return list(kept.values()), [name for name, tag in parsed.items() if tag is None]
 
 
-def _readings(name: str) -> Iterator[Tag]:
+def _stands_for(tag: Tag, other: Tag, commits: Mapping[str, str]) -> bool:
+    """Return whether `tag` is a moving one, as `v1` is beside `v1.0.0`, or on the commit of `v1.2.0`."""
+    if commits[tag.name] != commits[other.name] and tag.version != other.version:
+        return False
+    short, full = tag.version.release, other.version.release
+    return len(short) < len(full) and full[: len(short)] == short
+
+
+def _splits(name: str) -> Iterator[Tag]:
     """The ways to split a name such as `v1.2`, `py3/1.2` or `rel_1_2`, the longest version first."""
     for start in re.finditer(r"(?<![\d.])\d", name):
         prefix, rest = name[: start.start()], name[start.start() :].replace("_", ".")
         version = _version(rest)
         is_suffix = re.search(r"\d\.\d", prefix)  # the 2 of `v1.0-docs2`
         if version and not is_suffix:
-            yield Tag(version, name, rest, prefix.rstrip("vV"))
+            yield Tag(version, name, rest, prefix)
 
 
 def _version(text: str) -> Version | None:

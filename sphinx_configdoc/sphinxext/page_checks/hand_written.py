@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from docutils import nodes
 from sphinx.util.docutils import SphinxRole
 
-from sphinx_configdoc.checks.loose_values import are_alike, loose_value
-from sphinx_configdoc.checks.stale import stale_default
+from sphinx_configdoc.checks.stale import are_alike, loose_value, stale_default
 from sphinx_configdoc.content.catalogue import Declared
 from sphinx_configdoc.model.entry import Entry, TargetInfo
 from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem, refuse

@@ -1,14 +1,14 @@
-"""Find an option's real value in a target that has been imported."""
+"""Find an option's real value in a target that has been imported, and write it as Python text."""
 
 from __future__ import annotations
 
 import contextlib
 import inspect
+import math
 from collections.abc import Iterator, Mapping
+from enum import Enum
 from types import ModuleType
 from typing import Any
-
-from .spelling import is_plain, literal_of
 
 _ABSENT = object()
 #: The methods by which an option object hands out its value, and the attributes in which it may keep it.
@@ -16,10 +16,12 @@ _METHODS = ("get", "get_value", "read", "__call__")
 _ATTRIBUTES = ("value", "_value")
 _DEFAULT_NAMES = ("default", "_default", "defval", "default_value", "default_val", "dflt")
 _DESCRIBING_KEYS = {"help", "doc", "description", "desc", "type", "env", "choices"}
+_SCALARS = (bool, int, float, complex, str, bytes, type(None))
+_COLLECTIONS = (list, tuple, set)
 
 
 def observe(module: ModuleType, inner: str, trial: dict[str, Any]) -> dict[str, Any]:
-    """What can be seen of each of the trial's options, as the fields of the parent's `Sight`."""
+    """What can be seen of each of the trial's options, as the fields of the parent's `Observation`."""
     finder = _Finder(module, inner)
     wants_default = not trial["environment"]
     seen = {}
@@ -27,7 +29,7 @@ def observe(module: ModuleType, inner: str, trial: dict[str, Any]) -> dict[str, 
         try:
             if trial["assigns"]:
                 finder.assign(name, kind)
-            seen[name] = _sight(finder.value_of(name, kind), wants_default)
+            seen[name] = _observation(finder.value_of(name, kind), wants_default)
         except BaseException as error:
             seen[name] = {"raised": type(error).__name__}
     return seen
@@ -115,33 +117,33 @@ def _own_parameter(cls: type, name: str) -> inspect.Parameter | None:
     return inspect.signature(initialiser).parameters.get(name)
 
 
-def _sight(value: Any, wants_default: bool) -> dict[str, Any]:
+def _observation(value: Any, wants_default: bool) -> dict[str, Any]:
     if value is _ABSENT:
         return {}
     if isinstance(value, dict) and wants_default:
-        return _sight_of_dict(value)
+        return _of_dict(value)
     if literal_of(value) is not None:
-        return _spelled([value], is_plain(value))
-    return _sight_of_object(value, wants_default)
+        return _with_literals([value], is_plain(value))
+    return _of_object(value, wants_default)
 
 
-def _sight_of_dict(value: dict[Any, Any]) -> dict[str, Any]:
+def _of_dict(value: dict[Any, Any]) -> dict[str, Any]:
     """The dict may be the value, or describe an option, as {"default": 3, "help": "..."} does."""
     defaults = [value[key] for key in _DEFAULT_NAMES if key in value]
     likeliest_first = [value, *defaults] if _DESCRIBING_KEYS.isdisjoint(value) else [*defaults, value]
-    return _spelled(likeliest_first, is_plain(likeliest_first[0]))
+    return _with_literals(likeliest_first, is_plain(likeliest_first[0]))
 
 
-def _sight_of_object(value: Any, wants_default: bool) -> dict[str, Any]:
+def _of_object(value: Any, wants_default: bool) -> dict[str, Any]:
     if method := _accessor(value):
         got = method()
-        return _spelled([got], is_plain(got))
+        return _with_literals([got], is_plain(got))
     kept = _attributes(value, _ATTRIBUTES)
     defaults = _attributes(value, _DEFAULT_NAMES) if wants_default else []
-    return _spelled([*defaults, *kept], is_sure=bool(defaults) and all(map(is_plain, defaults)))
+    return _with_literals([*defaults, *kept], is_sure=bool(defaults) and all(map(is_plain, defaults)))
 
 
-def _spelled(values: list[Any], is_sure: bool) -> dict[str, Any]:
+def _with_literals(values: list[Any], is_sure: bool) -> dict[str, Any]:
     literals = [text for text in map(literal_of, values) if text is not None]
     return {"literals": literals, "is_sure": is_sure and bool(literals)}
 
@@ -164,3 +166,43 @@ def _attributes(option: Any, names: tuple[str, ...]) -> list[Any]:
         with contextlib.suppress(Exception):
             found.append(getattr(option, name))
     return found
+
+
+def is_plain(value: Any) -> bool:
+    """Whether the value is wholly of the types that literals have."""
+    if type(value) is dict:
+        return all(map(is_plain, value.items()))
+    if type(value) in _COLLECTIONS:
+        return all(map(is_plain, value))
+    return type(value) in _SCALARS
+
+
+def literal_of(value: Any) -> str | None:
+    """The literal of the value, or of the plain one that it stands for, as an enum member or a frozenset does."""
+    try:
+        return _as_literal(value)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _as_literal(value: Any) -> str:
+    if isinstance(value, Enum):
+        return _as_literal(value.value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_as_literal(key)}: {_as_literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, (list, tuple, set, frozenset)):
+        return _bracketed(value, [_as_literal(item) for item in value])
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("no literal")
+    for scalar in _SCALARS:
+        if isinstance(value, scalar):
+            return scalar.__repr__(value)  # type: ignore[call-arg]  # a subclass may write itself otherwise
+    raise ValueError("no literal")
+
+
+def _bracketed(collection: Any, items: list[str]) -> str:
+    if isinstance(collection, list):
+        return "[" + ", ".join(items) + "]"
+    if isinstance(collection, tuple):
+        return f"({items[0]},)" if len(items) == 1 else "(" + ", ".join(items) + ")"
+    return "{" + ", ".join(sorted(items)) + "}" if items else "set()"

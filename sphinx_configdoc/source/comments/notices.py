@@ -1,4 +1,4 @@
-"""Find where prose says that an option is deprecated."""
+"""Find where prose says that an option is deprecated, or in which version it was added."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ _NEEDS_THE_WORD = re.compile(r"(?:or|so|as|since|in|by|to|because|which)\b")
 _CONJUNCTION = re.compile(r"^(?:and|but) ")
 _VERB = re.compile(r"(?:will|may|should|has|is|was|does|no longer [a-z]+s)\b")
 _STATE = re.compile(r"(?:no longer|not|always|never|[a-z]{2,}ed)(?:[ .,]|$)")
+#: An indented directive belongs to one value or item, and not to the option.
+_ADDED = re.compile(r"^(?:\.\. version-?added::|(?:`{3,}|:{3,})\{version-?added\}) +(\S+)(.*)", re.MULTILINE)
 
 
 def deprecation(text: str, name: str) -> str | None:
@@ -82,3 +84,16 @@ def whole_sentence(message: str) -> str:
     elif rest == message:
         return message
     return rest if rest.endswith((".", "!")) else f"{rest}."
+
+
+def added_in(text: str) -> str | None:
+    """The version of the first `versionadded` that speaks of the whole option."""
+    if "added" not in text:
+        return None
+    for match in _ADDED.finditer(text):
+        # With a text of its own, the directive tells of one feature of the option.
+        following = text[match.end() :].lstrip("\n")
+        has_text = match[2].strip() or following[:1] == " "
+        if not has_text:
+            return match[1]
+    return None

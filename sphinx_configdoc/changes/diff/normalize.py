@@ -1,4 +1,4 @@
-"""Write an expression in one way, so that mere respelling is no change."""
+"""Write an expression in one way, so that another spelling of it is no change."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from sphinx_configdoc.source.syntax import dotted, string_of
 _READ = "os.getenv"
 
 
-def respelled(expression: str) -> str:
+def normalized(expression: str) -> str:
     """The expression with one layout, one kind of quotes and one way to read a variable."""
-    return _written(expression, _Respeller())
+    return _written(expression, _Normalizer())
 
 
 def once_set(expression: str, variable: str, default: str | None) -> str:
-    """The respelled expression, without the fallbacks that do not matter once the variable is set."""
-    return _written(expression, _Respeller(variable, default))
+    """The normalized expression, without the fallbacks that do not matter once the variable is set."""
+    return _written(expression, _Normalizer(variable, default))
 
 
 def is_constant(expression: str) -> bool:
@@ -46,15 +46,15 @@ def _truth_tested(node: ast.AST) -> list[ast.expr]:
     return []
 
 
-def _written(expression: str, respeller: _Respeller) -> str:
+def _written(expression: str, normalizer: _Normalizer) -> str:
     tree = parse_expression(expression)
     try:
-        return expression if tree is None else ast.unparse(respeller.visit(tree))
+        return expression if tree is None else ast.unparse(normalizer.visit(tree))
     except RecursionError:
         return expression
 
 
-class _Respeller(ast.NodeTransformer):
+class _Normalizer(ast.NodeTransformer):
     def __init__(self, variable: str | None = None, default: str | None = None) -> None:
         self._variable = variable
         self._default = default

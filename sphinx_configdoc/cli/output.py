@@ -1,4 +1,4 @@
-"""Standard output and standard error, either of which may be closed or full."""
+"""What a command writes, and its exit status. Either standard stream may be closed or full."""
 
 from __future__ import annotations
 
@@ -6,9 +6,17 @@ import contextlib
 import io
 import os
 import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..model.problems import Code, refuse
+from ..model.problems import Code, Problem, refuse
+
+FINE = 0
+FINDINGS = 1
+COULD_NOT_RUN = 2
+#: As a shell reports a program that Ctrl-C has ended.
+INTERRUPTED = 130
 
 
 def prepare() -> None:
@@ -44,3 +52,33 @@ def warn(text: str) -> None:
     except (OSError, ValueError):
         with contextlib.suppress(OSError):
             sys.stderr.close()
+
+
+def warn_of(message: str) -> None:
+    """Write a line that warns of something to standard error."""
+    warn(f"configdoc: warning: {message}\n")
+
+
+def show_progress(text: str) -> None:
+    """Replace the last line on a terminal."""
+    if not sys.stderr.closed and sys.stderr.isatty():
+        warn(f"\r\x1b[K{text}")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The text for standard output, and the exit status."""
+
+    text: str = ""
+    status: int = FINE
+
+
+def problem_lines(problems: Iterable[Problem]) -> str:
+    """One line for each problem, in the form that editors link: `file:line: code message`."""
+    lines = []
+    for problem in problems:
+        path = Path(problem.path or "conf.py")
+        if path.is_relative_to(Path.cwd()):
+            path = path.relative_to(Path.cwd())
+        lines.append(f"{path}:{problem.line}: {problem.code} {problem.message}\n")
+    return "".join(lines)

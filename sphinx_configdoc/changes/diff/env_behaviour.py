@@ -1,0 +1,269 @@
+"""Find the changes in what environment variables do to an option."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from enum import Enum
+
+from sphinx_configdoc.content.env_effects import effect
+from sphinx_configdoc.content.phrases import InlineCode, Phrase, Translate, VariableName, fill
+from sphinx_configdoc.model.entry import EnvVar, Option, without_values
+from sphinx_configdoc.source.files import one_line, parse_expression
+from sphinx_configdoc.source.literals import same_value
+from sphinx_configdoc.source.syntax import dotted
+
+from . import normalize
+from .change import Change
+
+#: Stands for every text that neither release singles out.
+_OTHER = "any other text"
+_ERROR = "<error>"
+_PARSED = {kind: f"<{kind}>" for kind in ("integer", "number", "list", "json")}
+
+
+class Difference(Enum):
+    """What has become of the effect of a text."""
+
+    NONE = "none"
+    #: It was an error, or is now parsed more widely.
+    WIDENED = "widened"
+    #: One dump knows it, and the other does not.
+    DOUBTFUL = "doubtful"
+    CHANGED = "changed"
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """All that one dump tells of what a variable does to an option."""
+
+    option: Option
+    variable: EnvVar
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the value is known for every non-empty text. "An integer" leaves open what is done with it."""
+        return self.variable.otherwise is not None or self.variable.other_text in ("text", "error")
+
+    @property
+    def code(self) -> str | None:
+        """The expression, as far as it matters once the variable is set."""
+        if self.option.expression is None:
+            return None
+        return normalize.once_set(self.option.expression, self.variable.name, self.option.default)
+
+    def outcome(self, text: str) -> str | None:
+        """The literal that a text gives, else what is done with it, if that is known."""
+        variable = self.variable
+        if variable.text_trimmed:
+            text = text.strip()
+        key = text.lower() if variable.text_any_case else text
+        if known := variable.values.get(key, variable.otherwise):
+            return known
+        if variable.other_text == "text":
+            return repr(text)
+        if variable.other_text == "error":
+            return _ERROR
+        return _PARSED.get(variable.other_text or "")
+
+    def outcome_of_empty_text(self) -> str | None:
+        """The dump leaves the empty text out, so this goes by the expression."""
+        if normalize.takes_empty_for_unset(self.option.expression or "", self.variable.name):
+            return self.option.default
+        return self.outcome("")
+
+
+def differences(old: Behaviour, new: Behaviour) -> dict[Difference, str]:
+    """Each kind of difference that occurs, with the first text that shows it."""
+    listed = [*old.variable.values, *new.variable.values, _OTHER]
+    texts = [*listed, *(text.upper() for text in listed), *(f" {text} " for text in listed)]
+    found: dict[Difference, str] = {}
+    for text in texts:
+        found.setdefault(_difference_for(old, new, text), text)
+    return found
+
+
+def is_named(text: str) -> bool:
+    """Whether a text from `differences` is one that a user might set."""
+    return text.strip().lower() != _OTHER and text == text.strip()
+
+
+def _difference_for(old: Behaviour, new: Behaviour, text: str) -> Difference:
+    was, now = old.outcome(text), new.outcome(text)
+    if was is None or now is None:
+        return Difference.NONE if was == now else Difference.DOUBTFUL
+    if _is_same(was, now, old, new):
+        return Difference.NONE
+    return _kind_of_difference(was, now, text)
+
+
+def _kind_of_difference(was: str, now: str, text: str) -> Difference:
+    if was == _ERROR or (was, now) == (_PARSED["integer"], _PARSED["number"]):
+        return Difference.WIDENED
+    is_parsed = not {was, now}.isdisjoint(_PARSED.values())
+    if is_parsed and text != _OTHER and now != _ERROR:
+        # Parsing may give just the value that the other dump lists.
+        return Difference.DOUBTFUL if is_named(text) else Difference.NONE
+    return Difference.CHANGED
+
+
+def _is_same(was: str, now: str, old: Behaviour, new: Behaviour) -> bool:
+    """A text that follows the default has not changed; the default has."""
+    return same_value(was, now) or (was, now) == (old.option.default, new.option.default)
+
+
+def is_proven_same(old: Behaviour, new: Behaviour) -> bool:
+    """Whether, with no text known to differ, the facts leave no room for a difference."""
+    if not old.is_complete or not new.is_complete:
+        return False
+    shared = {variable.name for variable in old.option.env} & {variable.name for variable in new.option.env}
+    if not _are_ranked(old.option, shared) or not _are_ranked(new.option, shared):
+        return False
+    was, now = old.outcome_of_empty_text(), new.outcome_of_empty_text()
+    return was == _ERROR or _is_same(was or "", now or "", old, new)
+
+
+def _are_ranked(option: Option, names: set[str]) -> bool:
+    """Facts hold for one variable at a time. They tell what two do together only if one of them wins."""
+    beaten = {variable.name: variable.wins_over for variable in option.env}
+    return all(one in beaten[other] or other in beaten[one] for one, other in itertools.combinations(names, 2))
+
+
+def is_rewritten(old: Behaviour, new: Behaviour) -> bool:
+    """Whether the code that turns the variable's text into the value has changed."""
+    was, now = old.code, new.code
+    if was is None or now is None or was == now:
+        return False
+    name = repr(old.variable.name)
+    if name in was or name in now:
+        return True
+    return not _are_only_defaults(was, now)
+
+
+def _are_only_defaults(one: str, other: str) -> bool:
+    """As with a field of a settings class, an expression may give the default, while other code reads the variable."""
+    if normalize.is_constant(one):
+        return normalize.is_constant(other) or _is_name(other)
+    return normalize.is_constant(other) and _is_name(one)
+
+
+def _is_name(code: str) -> bool:
+    tree = parse_expression(code)
+    return tree is not None and dotted(tree) is not None
+
+
+def variable_changes(
+    was: Option, now: Option, default_changed: bool, has_same_keys: bool, _: Translate
+) -> Iterator[Change]:
+    """Yield a change for each variable that is gone, is new, or no longer means the same.
+
+    With `has_same_keys`, a fact that only one dump states is due to the source, and not to a newer reader of it.
+    """
+    is_hidden = was.hidden or now.hidden
+    before, after = _behaviours(was, is_hidden), _behaviours(now, is_hidden)
+    reversals = list(_reversals(before, after, _))
+    for name in before | after:
+        if name not in after:
+            what = fill(_("is no longer set by {name}"), name=InlineCode(name))
+            yield Change("variable", now.name, True, what, name, None)
+        elif name not in before:
+            what = fill(_("is now set by {name}"), name=VariableName(name))
+            yield Change("variable", now.name, False, what, None, name)
+        else:
+            old, new = before[name], after[name]
+            # One rewritten expression is one change, unless a variable is known to be affected too.
+            is_read_here = repr(name) in f"{old.code} {new.code}"
+            is_told = bool(reversals) or (default_changed and not is_read_here)
+            is_unproven = not is_told and is_rewritten(old, new) and not is_proven_same(old, new)
+            yield from _force(old, new, _)
+            yield from _reinterpretation(old, new, is_unproven, has_same_keys, _)
+    yield from reversals
+
+
+def _behaviours(option: Option, is_hidden: bool) -> dict[str, Behaviour]:
+    """If one release hides the values, those of the other are neither compared nor told."""
+    if is_hidden:
+        option = replace(option, expression=None, default=None, env=tuple(map(without_values, option.env)))
+    return {variable.name: Behaviour(option, variable) for variable in option.env}
+
+
+def _change(new: Behaviour, what: Phrase, detail: object, breaking: bool = True) -> Change:
+    name = new.variable.name
+    return Change("variable", new.option.name, breaking, what, name, name, {name: detail})
+
+
+def _force(old: Behaviour, new: Behaviour, _: Translate) -> Iterator[Change]:
+    if old.variable.forces != new.variable.forces:
+        template = _("{name} now overrides code") if new.variable.forces else _("{name} no longer overrides code")
+        what = fill(template, name=VariableName(new.variable.name))
+        yield _change(new, what, {"forces": new.variable.forces})
+
+
+def _reversals(before: dict[str, Behaviour], after: dict[str, Behaviour], _: Translate) -> Iterator[Change]:
+    for name, rival in _lost_wins(before, after):
+        old, new = before[name], after[name]
+        if name in after[rival].variable.wins_over:
+            template = _("{name} won over {rival}, and now {rival} wins over {name}")
+        elif old.code != new.code:
+            template = _("{name} won over {rival}, and may no longer")
+        else:
+            continue
+        what = fill(template, name=VariableName(name), rival=VariableName(rival))
+        yield _change(new, what, {"no longer wins over": rival, "now": _identity(new)})
+
+
+def _lost_wins(before: dict[str, Behaviour], after: dict[str, Behaviour]) -> Iterator[tuple[str, str]]:
+    """Each variable with one that it used to win over. Two that were each said to win over the other tell nothing."""
+    kept = [name for name in before if name in after]
+    for name, rival in itertools.permutations(kept, 2):
+        won = rival in before[name].variable.wins_over and name not in before[rival].variable.wins_over
+        if won and rival not in after[name].variable.wins_over:
+            yield name, rival
+
+
+def _reinterpretation(
+    old: Behaviour, new: Behaviour, is_unproven: bool, has_same_keys: bool, _: Translate
+) -> Iterator[Change]:
+    found = differences(old, new)
+    detail = [_identity(old), _identity(new)]
+    if Difference.CHANGED in found:
+        yield _change(new, _how_it_changed(old, new, found[Difference.CHANGED], _), detail)
+    elif is_unproven or (Difference.DOUBTFUL in found and has_same_keys):
+        template = _("{name} may mean something else. Before: {old}. Now: {new}")
+        yield _change(new, _both(template, old, new, _, as_code=is_rewritten(old, new)), detail)
+    elif Difference.WIDENED in found and old.option.choices == new.option.choices:
+        template = _("{name} accepts more. Before: {old}. Now: {new}")
+        yield _change(new, _both(template, old, new, _), detail, breaking=False)
+
+
+def _identity(behaviour: Behaviour) -> dict[str, object]:
+    """What a baseline knows the behaviour by."""
+    facts = {key: value for key, value in asdict(behaviour.variable).items() if value and key != "name"}
+    if not behaviour.is_complete or len(behaviour.option.env) > 1:
+        facts["expression"] = behaviour.code
+    return facts
+
+
+def _how_it_changed(old: Behaviour, new: Behaviour, text: str, _: Translate) -> Phrase:
+    if not is_named(text):
+        return _both(_("{name} means something else. Before: {old}. Now: {new}"), old, new, _)
+    template = _("{name} set to {text} gives another value. Before: {old}. Now: {new}")
+    return _both(template, old, new, _, text=text)
+
+
+def _both(template: str, old: Behaviour, new: Behaviour, _: Translate, as_code: bool = False, text: str = "") -> Phrase:
+    """Tell both behaviours: in words if those differ, else by their code."""
+    was, now = _in_words(old, _), _in_words(new, _)
+    written = old.option.expression, new.option.expression
+    if written[0] and written[1] and written[0] != written[1] and (as_code or was == now):
+        was, now = [InlineCode(one_line(written[0]))], [InlineCode(one_line(written[1]))]
+    return fill(template, name=VariableName(new.variable.name), text=InlineCode(text), old=was, new=now)
+
+
+def _in_words(behaviour: Behaviour, _: Translate) -> Phrase:
+    variable = replace(behaviour.variable, forces=False, wins_over=())
+    words = effect(behaviour.option, variable, _) or [_("not known")]
+    if variable.text_trimmed:
+        return fill(_("{clause}; white space around it is ignored"), clause=words)
+    return words

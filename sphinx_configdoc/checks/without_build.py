@@ -1,0 +1,96 @@
+"""Check targets and the pages that name them, without a build."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ..model.problems import Code, Problem
+from ..model.settings import HIDE_VALUES, Settings
+from ..project import Project
+from ..settings.conf_py import hidden_by_docs
+from ..settings.merge import place_of_setting
+from ..source.pages import hand_written_targets, pages_in, targets_in, text_of
+from . import findings
+
+
+@dataclass(frozen=True)
+class Pages:
+    """The result of reading the pages without building them."""
+
+    #: The targets whose options the pages document.
+    targets: list[str] = field(default_factory=list)
+    #: Those, and any other that a page takes something from.
+    targets_read: list[str] = field(default_factory=list)
+    #: The full names of the options that have a description in a page.
+    described: set[str] = field(default_factory=set)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def documented_targets(folder: Path | None, settings: Settings, conf: Mapping[str, Any] | None = None) -> list[str]:
+    """The targets that the settings and the directives in the folder name outright."""
+    if folder is None:  # the names to hide may be meant for the targets of the project's docs
+        return [target for docs in hidden_by_docs() for target in documented_targets(docs, settings)]
+    named = targets_in(pages_in(folder, conf or {}), folder)
+    hand_written = hand_written_targets(settings.hand_written, folder.absolute())
+    return list(dict.fromkeys([*named, *settings.autodoc_modules, *hand_written]))
+
+
+def has_writers_text(folder: Path, conf: Mapping[str, Any], settings: Settings) -> bool:
+    """Return whether a writer describes options, or states their defaults, in the folder's pages."""
+    texts = map(text_of, pages_in(folder, conf))
+    return bool(settings.hand_written) or any(
+        "configdoc-option" in text or "configdoc-default" in text for text in texts
+    )
+
+
+def usual_codes(settings: Settings) -> list[Code]:
+    """Return the codes that are reported unless others are selected."""
+    return [code for code in findings.CHECKED if code not in findings.ON_REQUEST or code in settings.require]
+
+
+def all_findings(
+    project: Project, targets: Sequence[str], pages: Pages, private: bool, are_given: bool
+) -> list[Problem]:
+    """Return the findings in the targets and in the pages. If the user gave the targets, only those about them."""
+    in_source = _in_source(project, targets, pages, private)
+    return in_source + (_in_pages(project, targets, pages) if are_given else pages.problems)
+
+
+def _in_source(project: Project, targets: Sequence[str], pages: Pages, private: bool) -> list[Problem]:
+    project.usage.readers(project.names_to_scan(targets))  # one scan serves all the targets
+    found = []
+    for target in targets:
+        reading = project.read(target)
+        for problem in findings.findings(project, reading, private):
+            if problem.code != Code.DESCRIPTION or problem.subject not in pages.described:
+                found.append(replace(problem, subject=problem.subject or reading.target))
+    return found
+
+
+def _in_pages(project: Project, given: Sequence[str], pages: Pages) -> list[Problem]:
+    names = {entry.full_name for target in given for entry in project.read(target).entries}
+    is_hand_written = any(target in listed for listed in project.settings.hand_written.values() for target in given)
+    return [
+        problem
+        for problem in pages.problems
+        if problem.subject in names or (problem.code == Code.DECLARATION and is_hand_written)
+    ]
+
+
+def unmatched_in_conf(project: Project, folder: Path, targets: list[str]) -> list[Problem]:
+    """Return a finding for each name to hide that matches no option, at the line that lists it."""
+    path, line = place_of_setting(folder, HIDE_VALUES)
+    if project.settings.namespace:
+        targets = [*targets, project.settings.namespace]
+    return [replace(problem, path=path, line=line) for problem in project.unmatched_hide_values(targets)]
+
+
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    """The findings by file and line. One that several targets share is given once."""
+    found: dict[tuple[object, ...], Problem] = {}
+    for problem in problems:
+        found.setdefault((problem.path or "", problem.line, problem.code, problem.message), problem)
+    return [found[key] for key in sorted(found)]
