@@ -31,7 +31,7 @@ def write_baseline(path: Path, problems: Sequence[Problem], command: str) -> Non
 
 
 def beyond_baseline(path: Path, problems: Sequence[Problem]) -> list[Problem]:
-    """The problems that the baseline does not list. Each of its rows excuses one."""
+    """Return the problems that the baseline does not list. Each of its rows excuses one."""
     accepted = _read(path)
     fresh = []
     for problem in problems:
@@ -50,7 +50,7 @@ def accept_changes(path: Path, changes: Sequence[Change]) -> list[Change]:
 
 
 def with_accepted(path: Path, changes: Sequence[Change]) -> list[Change]:
-    """The changes, with those marked that the baseline lists."""
+    """Return the changes, with those marked that the baseline lists."""
     listed = _read(path)
     return [replace(change, accepted=change.breaking and (change.kind, change.subject) in listed) for change in changes]
 

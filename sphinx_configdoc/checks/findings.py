@@ -46,7 +46,7 @@ def _found(entry: Entry, code: Code, message: str) -> Problem:
 
 
 def lacking(entry: Entry, wanted: Iterable[str]) -> Iterator[Problem]:
-    """The description, group or declared scope that an option lacks."""
+    """Yield the description, group or declared scope that an option lacks."""
     option = entry.option
     if Code.DESCRIPTION in wanted and not option.description:
         yield _found(entry, Code.DESCRIPTION, "has no description")
@@ -57,12 +57,12 @@ def lacking(entry: Entry, wanted: Iterable[str]) -> Iterator[Problem]:
 
 
 def lacks_entry(entry: Entry) -> Problem:
-    """The finding that no page documents an option."""
+    """Return the finding that no page documents an option."""
     return _found(entry, Code.ENTRY, "has no entry on any page")
 
 
 def findings(project: Project, reading: TargetInfo, private: bool) -> Iterator[Problem]:
-    """All that is wrong with a target, those findings included that are only shown on request."""
+    """Yield all that is wrong with a target, those findings included that are only shown on request."""
     yield from reading.problems
     if project.usage.is_active:
         yield from _unread(project, reading, private)
@@ -75,7 +75,7 @@ def findings(project: Project, reading: TargetInfo, private: bool) -> Iterator[P
 
 
 def _misdescribed(entry: Entry) -> Iterator[Problem]:
-    """A description that plainly states another default than the code's."""
+    """Yield a finding if the description plainly states another default than the code's."""
     option = entry.option
     if option.alias_of or not option.default:
         return
@@ -85,7 +85,7 @@ def _misdescribed(entry: Entry) -> Iterator[Problem]:
 
 
 def _stated_default(description: str) -> str | None:
-    """The default that the description states, as Python text, if it states just one."""
+    """Return the default that the description states, as Python text, if it states just one."""
     stated = set()
     for text in _STATED.findall(description):
         is_boolean = text.lower() in ("true", "false")
@@ -107,7 +107,7 @@ def _contradicts(stated: str, default: str) -> bool:
 
 
 def _kind(value: object) -> type:
-    """A value's type, with all numbers as one."""
+    """Return a value's type, with all numbers as one."""
     return float if type(value) is int else type(value)
 
 
@@ -129,10 +129,10 @@ def _unread(project: Project, reading: TargetInfo, private: bool) -> Iterator[Pr
 
 
 def _is_traceable(entry: Entry) -> bool:
-    """Fields and registered options are read through objects, which the scan cannot follow."""
+    """Return whether the scan for readers can find the option's uses. It cannot follow objects."""
     return entry.kind == "attribute" and entry.setter is not None
 
 
 def _lacks_reader(option: Option) -> bool:
-    """An alias or a deprecated option needs none."""
+    """Return whether nothing reads the option. An alias or a deprecated option needs no reader."""
     return not option.read_by and not option.alias_of and option.deprecated is None

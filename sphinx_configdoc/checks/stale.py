@@ -81,7 +81,7 @@ class _StatedValue:
 
 
 def stale_default(entry: Entry, statement: list[Span]) -> str | None:
-    """What follows the option's name in a warning, if the stated default plainly is not the source's."""
+    """Return what follows the option's name in a warning, if the stated default plainly is not the source's."""
     option = entry.option
     true_text = option.default or ""  # a hidden or computed option has none
     default = loose_value(true_text)
@@ -100,7 +100,7 @@ def stale_default(entry: Entry, statement: list[Span]) -> str | None:
 
 
 def _stated_value(statement: list[Span], entry: Entry) -> _StatedValue | None:
-    """None for a statement in prose."""
+    """Return the value with which a statement opens, or None for prose."""
     if not statement:
         return None
     first = statement[0]
@@ -118,7 +118,7 @@ def _stated_value(statement: list[Span], entry: Entry) -> _StatedValue | None:
 
 
 def _without_assignment(span: Span, entry: Entry) -> Span:
-    """`NAME = 5` states 5."""
+    """Return the span without the option's name: `5` for `NAME = 5`."""
     name = re.escape(last_part(entry.shown_name))
     return Span(span.kind, re.sub(rf"\A\s*{name}\s*=\s*", "", span.text))
 
@@ -138,12 +138,12 @@ def _value_texts(span: Span) -> list[str]:
 
 
 def _is_version(span: Span, text: str, default: Any) -> bool:
-    """Beside a switch, the number in "since 1.0" is not its value."""
+    """Return whether the text is a number in the prose about a switch, as in "since 1.0"."""
     return span.kind == "text" and isinstance(default, bool) and text[0].isdigit()
 
 
 def _claimed_value(claim: _StatedValue, default: Any) -> Any:
-    """The value of a claim, or `NO_LITERAL` if it cannot be compared with this default."""
+    """Return the value of a claim, or `NO_LITERAL` if it cannot be compared with this default."""
     text = claim.span.text
     claimed = loose_value(text)
     if claimed is NO_LITERAL:
@@ -156,7 +156,7 @@ def _claimed_value(claim: _StatedValue, default: Any) -> Any:
 
 
 def _is_unquoted_text(span: Span, default: Any) -> bool:
-    """Whether code without quotes is another text of the default's kind, and not the name of something."""
+    """Return whether code without quotes is another text of the default's kind, and not the name of something."""
     if not isinstance(default, str):
         return False
     if _IP_ADDRESS.fullmatch(span.text) or _URL.fullmatch(span.text):
@@ -174,7 +174,7 @@ def _is_other_word(text: str, default: str) -> bool:
 
 
 def _is_other_address(text: str, default: str) -> bool:
-    """In a URL, another host may be a placeholder, so only the port or the path may differ."""
+    """Return whether an IP address differs, or a URL's port or path. Another host may be a placeholder."""
     if _IP_ADDRESS.fullmatch(text) and _IP_ADDRESS.fullmatch(default):
         return text != default.partition(":")[0]
     stated, true = _URL.fullmatch(text), _URL.fullmatch(default)
@@ -192,7 +192,7 @@ def _has_placeholder(value: Any, true_text: str) -> bool:
 
 
 def _is_other_notation(claimed: Any, default: Any) -> bool:
-    """A text such as "25M" or "INFO" may stand for any number."""
+    """Return whether one value is a number and the other a text that may stand for it, such as "25M"."""
     for text, amount in ((claimed, default), (default, claimed)):
         if isinstance(text, str) and text and (is_number(amount) or isinstance(amount, timedelta)):
             return not is_number(loose_value(text))
@@ -200,7 +200,7 @@ def _is_other_notation(claimed: Any, default: Any) -> bool:
 
 
 def _means(claim: _StatedValue, claimed: Any, default: Any) -> bool:
-    """Whether the claim gives the default in another unit or base, or has lost characters to markup."""
+    """Return whether the claim gives the default in another unit or base, or has lost characters to markup."""
     if are_alike(claimed, default):
         return True
     if claim.span.kind == "text" and _MARKUP.sub("", claim.span.text) == _MARKUP.sub("", repr(default)):
@@ -213,7 +213,7 @@ def _means(claim: _StatedValue, claimed: Any, default: Any) -> bool:
 
 
 def _is_rounded(claimed: Any, default: Any) -> bool:
-    """Nobody types all the digits of `1 / 3`."""
+    """Return whether the claim is a rounded form of a float with many digits, such as `1 / 3`."""
     if not (isinstance(claimed, float) and isinstance(default, float)) or round(default, _TYPED_DECIMALS) == default:
         return False
     return claimed != 0 and any(round(default, decimals) == claimed for decimals in range(1, _TYPED_DECIMALS + 1))
@@ -225,7 +225,7 @@ def _unit_key(unit: str) -> str:
 
 
 def _as_seconds(claimed: Any, unit: str) -> list[float]:
-    """The durations that a claim may mean."""
+    """Return the durations that a claim may mean."""
     if isinstance(claimed, timedelta):
         return [claimed.total_seconds()]
     if not is_number(claimed):
@@ -234,7 +234,7 @@ def _as_seconds(claimed: Any, unit: str) -> list[float]:
 
 
 def _in_any_unit(claimed: Any, unit: str) -> list[float]:
-    """The numbers that a source could hold for a duration or a size."""
+    """Return the numbers that a source could hold for a duration or a size."""
     key = _unit_key(unit)
     if key in _SECONDS or isinstance(claimed, timedelta):
         return [seconds / size for seconds in _as_seconds(claimed, unit) for size in _SECONDS.values()]
@@ -244,7 +244,7 @@ def _in_any_unit(claimed: Any, unit: str) -> list[float]:
 
 
 def _contrast(written: str, claimed: Any, true_text: str, default: Any) -> str:
-    """Both values, or of large ones what differs."""
+    """Return the words that set both values side by side, or say how two large ones differ."""
     if max(len(written), len(true_text)) > _SHOWN_LENGTH:
         if differences := _differences(claimed, default):
             shown = differences[:_SHOWN_DIFFERENCES]
@@ -276,7 +276,7 @@ def _dict_differences(claimed: dict[Any, Any], default: dict[Any, Any]) -> list[
 
 
 def loose_value(text: str) -> Any:
-    """The value of a literal, of plain arithmetic or of a standard constructor; else `NO_LITERAL`."""
+    """Return the value of a literal, of plain arithmetic or of a standard constructor; else `NO_LITERAL`."""
     if _GROUPED_DIGITS.fullmatch(text):
         return int(text.replace(",", ""))
     node = parse_expression(text) if text.strip() else None
@@ -325,7 +325,7 @@ def _constructed(call: ast.Call) -> Any:
 
 
 def is_number(value: object) -> bool:
-    """Whether the value is an integer or a float, and no boolean."""
+    """Return whether the value is an integer or a float, and no boolean."""
     return type(value) in (int, float)
 
 
@@ -367,13 +367,13 @@ def _are_alike_collections(one: Any, other: Any) -> bool:
 
 
 def items_beyond(collection: Any, other: Any) -> list[Any]:
-    """The items of a collection that the other lacks, in an order that is the same in each run."""
+    """Return the items of a collection that the other lacks, in an order that is the same in each run."""
     items = sorted(collection, key=repr) if isinstance(collection, set | frozenset) else collection
     return [item for item in items if not any(are_alike(item, candidate) for candidate in other)]
 
 
 def _spells(spelling: Any, value: Any) -> bool:
-    """Whether a text, or a lone item, is a usual way to give the value."""
+    """Return whether a text, or a lone item, is a usual way to give the value."""
     if isinstance(value, COLLECTIONS):
         return _spells_collection(spelling, value)
     if not isinstance(spelling, str):

@@ -30,7 +30,7 @@ class Pages:
 
 
 def documented_targets(folder: Path | None, settings: Settings, conf: Mapping[str, Any] | None = None) -> list[str]:
-    """The targets that the settings and the directives in the folder name outright."""
+    """Return the targets that the settings and the directives in the folder name outright."""
     if folder is None:  # the names to hide may be meant for the targets of the project's docs
         return [target for docs in hidden_by_docs() for target in documented_targets(docs, settings)]
     named = targets_in(pages_in(folder, conf or {}), folder)
@@ -89,7 +89,7 @@ def unmatched_in_conf(project: Project, folder: Path, targets: list[str]) -> lis
 
 
 def in_order(problems: Iterable[Problem]) -> list[Problem]:
-    """The findings by file and line. One that several targets share is given once."""
+    """Return the findings by file and line. One that several targets share is given once."""
     found: dict[tuple[object, ...], Problem] = {}
     for problem in problems:
         found.setdefault((problem.path or "", problem.line, problem.code, problem.message), problem)

@@ -36,12 +36,12 @@ def add_conf_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def conf_from(arguments: argparse.Namespace) -> dict[str, Any]:
-    """All that the conf.py under `-c` defines. Each call runs it."""
+    """Return all that the conf.py under `-c` defines. Each call runs it."""
     return run_conf(arguments.conf) if arguments.conf else {}
 
 
 def project_from(arguments: argparse.Namespace, conf: dict[str, Any] | None = None) -> Project:
-    """The project with the settings of its files, and those of the flags over them."""
+    """Return the project with the settings of its files, and those of the flags over them."""
     if conf is None:
         conf = conf_from(arguments)
     settings = settings_from(arguments.conf, conf)
@@ -77,7 +77,7 @@ def add_finding_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_targets(arguments: argparse.Namespace, documented: list[str]) -> list[str]:
-    """The targets that were given, else those that the pages and the settings name."""
+    """Return the targets that were given, else those that the pages and the settings name."""
     targets = arguments.targets or documented
     if not targets:
         raise refuse(Code.TARGET, "nothing to check: name a target, or give -c a folder whose pages name one")
@@ -85,7 +85,7 @@ def chosen_targets(arguments: argparse.Namespace, documented: list[str]) -> list
 
 
 def chosen_codes(arguments: argparse.Namespace, usual: Sequence[str]) -> set[str]:
-    """The codes to report."""
+    """Return the codes to report."""
     return set(arguments.select or usual) - set(arguments.ignore)
 
 
@@ -100,7 +100,7 @@ def reported(arguments: argparse.Namespace, problems: Sequence[Problem]) -> Outc
 
 
 def _codes(text: str) -> list[str]:
-    """The codes in the value of `--select` or `--ignore`."""
+    """Return the codes in the value of `--select` or `--ignore`."""
     codes = [code.strip().removeprefix("configdoc.") for code in text.split(",") if code.strip()]
     known = [code.value for code in (*findings.CHECKED, Code.MISMATCH)]
     for code in codes:

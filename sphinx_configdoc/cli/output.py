@@ -74,7 +74,7 @@ class Outcome:
 
 
 def problem_lines(problems: Iterable[Problem]) -> str:
-    """One line for each problem, in the form that editors link: `file:line: code message`."""
+    """Return one line for each problem, in the form that editors link: `file:line: code message`."""
     lines = []
     for problem in problems:
         path = Path(problem.path or "conf.py")

@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
 
 def _program(name: str) -> str:
-    """The program's whole path, as the child has no PATH. Following its links would leave a virtual environment."""
+    """Return the program's absolute path. Links are kept, as following one would leave a virtual environment."""
     found = shutil.which(name)
     if found is None:
         raise argparse.ArgumentTypeError(f"there is no program {name!r}")

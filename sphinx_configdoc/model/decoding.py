@@ -17,12 +17,12 @@ type_hints = cache(typing.get_type_hints)
 
 
 def is_needed(field: Field[Any]) -> bool:
-    """Whether a stored object must have this key. All others read as empty, so that old files stay readable."""
+    """Return whether a stored object must have this key. All others read as empty."""
     return field.default is MISSING and field.default_factory is MISSING
 
 
 def from_json(value: Any, hint: Any, where: str) -> Any:
-    """The value as the type `hint`. A TypeError names the place at which it does not fit."""
+    """Return the value as the type `hint`. A TypeError names the place at which it does not fit."""
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if is_dataclass(hint) and isinstance(value, dict):
         return _as_dataclass(value, hint, where)
@@ -34,7 +34,7 @@ def from_json(value: Any, hint: Any, where: str) -> Any:
 
 
 def _as_dataclass(value: dict[str, Any], cls: Any, where: str) -> Any:
-    """Keys that a later release has added are passed over."""
+    """Return the object as an instance of `cls`, without the keys that a later release has added."""
     given = {}
     for field in fields(cls):
         if field.name in value:
@@ -56,7 +56,7 @@ DUMP_FORMAT = 1
 
 
 def read_stored(path: Path, kind: str, key: str, newest: int) -> dict[str, Any]:
-    """A JSON file of ours, checked for its kind and its format."""
+    """Return the content of a JSON file of ours, checked for its kind and its format."""
     try:
         data = json.loads(path.read_bytes())
     except OSError as error:

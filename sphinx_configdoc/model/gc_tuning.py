@@ -9,7 +9,7 @@ _OBJECTS_PER_COLLECTION = 200_000
 
 @contextmanager
 def rare_collections() -> Iterator[None]:
-    """Syntax trees and nodes stay alive, so the collector would only walk them again and again."""
+    """Collect garbage rarely within the block. Syntax trees stay alive, so each pass would be in vain."""
     usual = gc.get_threshold()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:

@@ -39,7 +39,7 @@ class History:
     incomplete: tuple[str, ...] = ()
 
     def events_by_option(self) -> dict[str, list[Event]]:
-        """The changes of each option, oldest first."""
+        """Return the changes of each option, oldest first."""
         events: dict[str, list[Event]] = {}
         for change in self.changes:
             match change.kind:
@@ -49,7 +49,7 @@ class History:
 
 
 def to_json(history: History) -> str:
-    """The text of the file, with a line for each change so that a new release gives a small diff."""
+    """Return the text of the file, with a line for each change so that a new release gives a small diff."""
     heading = {"format": FORMAT, "target": history.target, "releases": history.releases}
     heading["incomplete"] = history.incomplete
     changes = [{key: value for key, value in asdict(change).items() if value is not None} for change in history.changes]
@@ -68,7 +68,7 @@ def _rows(values: list[Any]) -> str:
 
 
 def read_history(path: Path) -> History:
-    """A stored history of any release."""
+    """Return a stored history of any release."""
     data = read_stored(path, "history", "releases", FORMAT)
     try:
         history: History = from_json(data, History, "history")

@@ -68,7 +68,7 @@ MASK = "<hidden>"
 def _fact(
     exposure: Exposure, default: Any = MISSING, *, parameters: str | None = None, in_rows: bool = True, **schema: Any
 ) -> Any:
-    """A field that a call can state under one of `parameters`. `schema` narrows its type by JSON Schema's keywords."""
+    """Return a field that a call can state under one of `parameters`. `schema` holds JSON Schema keywords."""
     return exposed(exposure, default, parameters=parameters, in_rows=in_rows, schema=schema)
 
 
@@ -125,7 +125,7 @@ class Option:
 
     @property
     def is_partly_hidden(self) -> bool:
-        """Whether the default is hidden, but `expression` shows what is no secret in it."""
+        """Return whether the default is hidden, but `expression` shows what is no secret in it."""
         return self.hidden and MASK in (self.expression or "")
 
 

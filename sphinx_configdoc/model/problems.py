@@ -62,12 +62,12 @@ class ConfigDocError(Exception):
 
 
 def refuse(code: Code, message: str, path: object = None, line: int | None = None) -> ConfigDocError:
-    """The error to raise for something that cannot be used."""
+    """Return the error to raise for something that cannot be used."""
     return ConfigDocError(Problem(code, message, str(path) if path else None, line or 1))
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A suggestion to append to a message, or an empty string if no name is near."""
+    """Return a suggestion to append to a message, or an empty string if no name is near."""
     by_spelling = {name.casefold(): name for name in sorted(known, reverse=True)}
     wanted = word.casefold()
     for close in difflib.get_close_matches(wanted, sorted(by_spelling), n=3):
@@ -77,7 +77,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 
 def _is_near(word: str, other: str) -> bool:
-    """Whether a slip of the hand could explain the difference. A long shared prefix alone makes no two names near."""
+    """Return whether a few typing slips explain the difference, or `other` begins with `word`."""
     changes = difflib.SequenceMatcher(None, word, other).get_opcodes()
     slips = sum(max(end - start, to - since) for kind, start, end, since, to in changes if kind != "equal")
     return slips <= min(2 + len(word) // 16, 4) or other.startswith(word)

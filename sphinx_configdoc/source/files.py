@@ -34,12 +34,12 @@ class Comment:
 
     @property
     def is_doc(self) -> bool:
-        """Whether it is a `#:` comment."""
+        """Return whether it is a `#:` comment."""
         return self.text.startswith("#:")
 
     @property
     def content(self) -> str:
-        """The text without the mark that opens it. In `##word`, the second `#` is text."""
+        """Return the text without the mark that opens it. In `##word`, the second `#` is text."""
         if self.is_doc:
             return self.text[2:]
         bare = self.text.lstrip("#")
@@ -49,7 +49,7 @@ class Comment:
 
 
 def stamp(path: str | Path) -> tuple[int, int] | None:
-    """A file's modification time and size, or None if it is not there."""
+    """Return a file's modification time and size, or None if it is not there."""
     try:
         status = Path(path).stat()
     except (OSError, ValueError):
@@ -58,7 +58,7 @@ def stamp(path: str | Path) -> tuple[int, int] | None:
 
 
 def read_text(path: Path) -> str:
-    """The text of a Python file, decoded as Python would."""
+    """Return the text of a Python file, decoded as Python would."""
     try:
         if path.stat().st_size > limits.FILE_BYTES:
             raise refuse(Code.SOURCE, f"the file is larger than the limit of {limits.FILE_BYTES >> 20} MiB", path)
@@ -74,7 +74,7 @@ def read_text(path: Path) -> str:
 
 
 def parse(text: str, path: Path) -> ast.Module:
-    """The syntax tree of the text of the file at `path`."""
+    """Return the syntax tree of the text of the file at `path`."""
     try:
         with warnings.catch_warnings(action="ignore"):  # invalid escapes are the project's business
             return ast.parse(text)
@@ -89,7 +89,7 @@ def parse(text: str, path: Path) -> ast.Module:
 
 
 def absolute_module(location: Location, node: ast.ImportFrom) -> str:
-    """The module that a `from` statement in the file at `location` imports from."""
+    """Return the module that a `from` statement in the file at `location` imports from."""
     if not node.level:
         return node.module or ""
     package = location.name.split(".")
@@ -116,12 +116,12 @@ class SourceFile:
 
     @property
     def comments(self) -> dict[int, Comment]:
-        """The comments, by line."""
+        """Return the comments, by line."""
         return self._tokens[0]
 
     @property
     def string_lines(self) -> set[int]:
-        """The lines that begin inside a string."""
+        """Return the lines that begin inside a string."""
         return self._tokens[1]
 
     @cached_property
@@ -141,12 +141,12 @@ class SourceFile:
         return comments, string_lines
 
     def indent(self, line: int) -> int:
-        """The width of a line's indentation."""
+        """Return the width of a line's indentation."""
         text = self.lines[line - 1].lstrip("\f").expandtabs()
         return len(text) - len(text.lstrip())
 
     def segment(self, node: ast.expr) -> str:
-        """The node as written, without comments, and with its later lines moved left as far as its first."""
+        """Return the node as written, without comments, and with its later lines moved left as far as its first."""
         first, last = node.lineno, node.end_lineno or node.lineno
         if first == last:
             return self.lines[first - 1].encode()[node.col_offset : node.end_col_offset].decode()
@@ -171,7 +171,7 @@ class SourceFile:
 
 
 def one_line(expression: str) -> str:
-    """The expression on one line. It keeps its lines where joining them would change what it means."""
+    """Return the expression on one line, unless joining its lines would change what it means."""
     if "\n" not in expression:
         return expression
     for breaks in (_BREAKS_AND_LAST_COMMA, _BREAKS_AT_BRACKETS):  # the comma in `(1,)` has to stay
@@ -182,7 +182,7 @@ def one_line(expression: str) -> str:
 
 
 def parse_expression(text: str) -> ast.expr | None:
-    """The syntax tree of an expression, or None if the text is not one."""
+    """Return the syntax tree of an expression, or None if the text is not one."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(f"({text}\n)", mode="eval").body
@@ -191,7 +191,7 @@ def parse_expression(text: str) -> ast.expr | None:
 
 
 def is_literal_text(text: str) -> bool:
-    """Whether the text is a Python literal."""
+    """Return whether the text is a Python literal."""
     tree = parse_expression(text)
     try:
         return tree is not None and ast.literal_eval(tree) is not ...
@@ -200,7 +200,7 @@ def is_literal_text(text: str) -> bool:
 
 
 def same_expression(left: str, right: str) -> bool:
-    """Whether two texts differ in layout and quoting at most."""
+    """Return whether two texts differ in layout and quoting at most."""
     one, other = parse_expression(left), parse_expression(right)
     if one is None or other is None:
         return left == right

@@ -12,7 +12,7 @@ NO_LITERAL = object()
 
 
 def value_of(text: str | None) -> Any:
-    """The value of Python literal text, or `NO_LITERAL`."""
+    """Return the value of Python literal text, or `NO_LITERAL`."""
     try:
         node = parse_expression(text) if text else None
         return NO_LITERAL if node is None else ast.literal_eval(node)
@@ -21,7 +21,7 @@ def value_of(text: str | None) -> Any:
 
 
 def is_literal(text: str | None) -> bool:
-    """Whether the text is a Python literal."""
+    """Return whether the text is a Python literal."""
     return value_of(text) is not NO_LITERAL
 
 
@@ -35,7 +35,7 @@ def are_equal(left: Any, right: Any) -> bool:
 
 
 def same_value(left: str, right: str) -> bool:
-    """Whether two texts are the same value or the same expression, however they are spelled."""
+    """Return whether two texts are the same value or the same expression, however they are spelled."""
     if left == right:
         return True
     one, other = value_of(left), value_of(right)
@@ -45,7 +45,7 @@ def same_value(left: str, right: str) -> bool:
 
 
 def annotation_objection(option: Option, annotation: str) -> str | None:
-    """What is wrong with a hand-typed `:annotation:`, if it states a value."""
+    """Return what is wrong with a hand-typed `:annotation:`, if it states a value."""
     typed = _value_in(annotation)
     truths = [text for text in (option.expression, option.default) if text]
     if typed is None or not truths:
@@ -57,7 +57,7 @@ def annotation_objection(option: Option, annotation: str) -> str | None:
 
 
 def _value_in(annotation: str) -> str | None:
-    """The value in `= 1` or `: int = 1`. Other annotations are prose."""
+    """Return the value in `= 1` or `: int = 1`. Other annotations are prose."""
     before, equals, value = annotation.strip().partition("=")
     if equals and (not before or before.startswith(":")):
         return value.strip()

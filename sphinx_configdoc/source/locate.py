@@ -30,7 +30,7 @@ class Location:
 
     @property
     def relative(self) -> str:
-        """The file's path from its search folder."""
+        """Return the file's path from its search folder."""
         stem = self.name.replace(".", "/")
         return f"{stem}/__init__.py" if self.folders else f"{stem}.py"
 
@@ -45,7 +45,7 @@ class Locator:
         self._shadowed: dict[str, bool] = {}
 
     def find(self, name: str) -> Location | None:
-        """Where the module with this dotted name is, if there is one."""
+        """Return where the module with this dotted name is, if there is one."""
         if name not in self._found:
             self._found[name] = self._search_down(name)
         return self._found[name]
@@ -63,12 +63,12 @@ class Locator:
         return found
 
     def candidates(self, name: str) -> list[Path]:
-        """The files in the search paths that would be the module, if they were there."""
+        """Return the files in the search paths that would be the module, if they were there."""
         stem = Path(*name.split("."))
         return [file for folder in self._own for file in (folder / f"{stem}.py", folder / stem / "__init__.py")]
 
     def is_standard(self, name: str) -> bool:
-        """Whether importing `name` gives the standard library rather than a project's own module."""
+        """Return whether importing `name` gives the standard library rather than a project's own module."""
         top = name.partition(".")[0]
         if top not in sys.stdlib_module_names:
             return False
@@ -78,7 +78,7 @@ class Locator:
         return not self._shadowed[top] or top in sys.builtin_module_names or top == "os"
 
     def suggestion(self, name: str) -> str:
-        """A "did you mean" for the first part of `name` that does not exist."""
+        """Return a "did you mean" for the first part of `name` that does not exist."""
         parts = name.split(".")
         index = 0
         while index < len(parts) - 1 and self.find(".".join(parts[: index + 1])):
@@ -99,7 +99,7 @@ class Locator:
 
 
 def split_file_target(text: str) -> tuple[str, str] | None:
-    """The path and the object of a target that names a `.py` file or a dump."""
+    """Return the path and the object of a target that names a `.py` file or a dump."""
     if text.endswith(".json"):
         return text, ""
     if ".py:" in text:
@@ -123,7 +123,7 @@ def locate_file(path: Path, name: str | None = None) -> tuple[Location, Path]:
 
 
 def modules_in(package: Location) -> Iterator[Location]:
-    """Every module of a package, or the module itself, in a fixed order."""
+    """Yield every module of a package, or the module itself, in a fixed order."""
     if not package.folders:
         yield package
     for folder in package.folders:
@@ -155,7 +155,7 @@ def _search(name: str, folders: Sequence[Path]) -> Location | None:
 
 
 def _package_folders(file: Path, roots: Sequence[Path]) -> tuple[Path, ...]:
-    """The package's own folder, and those of the same name that it joins to itself by `pkgutil.extend_path`."""
+    """Return the package's folder, and those that it joins to itself by `pkgutil.extend_path`."""
     own = file.parent
     others = [root / own.name for root in roots if os.path.isdir(root / own.name)]  # noqa: PTH112
     if len(set(others)) > 1:
@@ -166,7 +166,7 @@ def _package_folders(file: Path, roots: Sequence[Path]) -> tuple[Path, ...]:
 
 
 def _ask_import_hooks(name: str) -> Location | None:
-    """Editable installs register a finder. Unlike `importlib.util.find_spec`, asking it runs no parent package."""
+    """Return where an editable install has the module. Unlike `find_spec`, this runs no parent package."""
     for finder in sys.meta_path:
         if finder in _STANDARD_FINDERS or "editable" not in f"{finder!r} {finder.__module__}".lower():
             continue

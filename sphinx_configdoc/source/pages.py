@@ -16,14 +16,14 @@ _FILE_ENDING = re.compile(r"\.(?:py|json)\b")
 
 
 def text_of(path: str | Path) -> str:
-    """A page or a conf.py, for a rough search."""
+    """Return the text of a page or a conf.py, for a rough search."""
     if not Path(path).is_file():  # Sphinx's name for a source need not be a file
         return ""
     return Path(path).read_text(encoding="utf-8-sig", errors="replace")
 
 
 def line_in_conf(conf_file: Path, setting: str) -> int:
-    """The line of conf.py that sets a name, or else its first."""
+    """Return the line of conf.py that sets a name, or else its first."""
     for number, written in enumerate(text_of(conf_file).split("\n"), 1):
         if written.startswith(setting):
             return number
@@ -31,7 +31,7 @@ def line_in_conf(conf_file: Path, setting: str) -> int:
 
 
 def page_suffixes(conf: Mapping[str, Any]) -> dict[str, str]:
-    """The endings of pages' files by conf.py's `source_suffix`, each with "markdown" or "restructuredtext"."""
+    """Return the endings of pages' files by conf.py's `source_suffix`, each with "markdown" or "restructuredtext"."""
     given = conf.get("source_suffix") or ".rst"
     if isinstance(given, str):
         given = [given]
@@ -44,14 +44,14 @@ def page_suffixes(conf: Mapping[str, Any]) -> dict[str, str]:
 
 
 def pages_in(folder: Path, conf: Mapping[str, Any]) -> list[Path]:
-    """The files in a folder that may be pages, or be included in one."""
+    """Return the files in a folder that may be pages, or be included in one."""
     suffixes = (".rst", *page_suffixes(conf))
     paths = (path for path in folder.rglob("*") if path.name.endswith(suffixes) and path.is_file())
     return sorted(path for path in paths if "_sources" not in path.relative_to(folder).parts)  # a build's copies
 
 
 def targets_in(pages: Iterable[Path], root: Path) -> list[str]:
-    """The targets that the pages name, each once. `root` is what a leading slash in a path means."""
+    """Return the targets that the pages name, each once. `root` is what a leading slash in a path means."""
     found = []
     for page in pages:
         for arguments in _DIRECTIVE.findall(text_of(page)):
@@ -60,13 +60,13 @@ def targets_in(pages: Iterable[Path], root: Path) -> list[str]:
 
 
 def hand_written_targets(hand_written: Mapping[str, Sequence[str]], conf_folder: Path) -> list[str]:
-    """The targets in `configdoc_hand_written`, each once."""
+    """Return the targets in `configdoc_hand_written`, each once."""
     found = [anchored(target, conf_folder, conf_folder) for targets in hand_written.values() for target in targets]
     return list(dict.fromkeys(found))
 
 
 def anchored(target: str, folder: Path, root: Path) -> str:
-    """A file target as a path that holds outside the folder in which it is named."""
+    """Return a file target as a path that holds outside the folder in which it is named."""
     if split_file_target(target) is None:
         return target
     if target.startswith("/"):
@@ -75,7 +75,7 @@ def anchored(target: str, folder: Path, root: Path) -> str:
 
 
 def split_targets(arguments: str) -> list[str]:
-    """Targets are separated by spaces or commas. A path with a space in it stands in quotes, or alone."""
+    """Split at spaces and commas. A path with a space in it stands in quotes, or alone."""
     text = arguments.strip()
     words = [quoted or bare for quoted, bare in re.findall(r'"([^"]+)"|([^\s,]+)', text)]
     if '"' in text or len(_FILE_ENDING.findall(text)) != 1:

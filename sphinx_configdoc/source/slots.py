@@ -25,7 +25,7 @@ class Slot:
 
     @property
     def name(self) -> str:
-        """The last part of the path."""
+        """Return the last part of the path."""
         return last_part(self.path)
 
 
@@ -65,7 +65,7 @@ def _assigned_names(statement: ast.stmt) -> Iterator[str]:
 
 
 def path_of(node: ast.expr) -> str:
-    """`a.b.c` for `a.b["c"]`; empty for what is no chain of names and keys."""
+    """Return `a.b.c` for `a.b["c"]`; empty for what is no chain of names and keys."""
     if isinstance(node, ast.Subscript):
         return f"{path_of(node.value)}.{string_of(node.slice) or ''}"
     return dotted(node) or ""

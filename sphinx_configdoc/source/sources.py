@@ -20,7 +20,7 @@ class SourceCache:
         self._parsed: dict[Location, tuple[tuple[int, int] | None, SourceFile | ConfigDocError]] = {}
 
     def parsed(self, location: Location) -> tuple[tuple[int, int] | None, SourceFile | ConfigDocError]:
-        """The file's stamp, and the parsed file or the reason why it cannot be read."""
+        """Return the file's stamp, and the parsed file or the reason why it cannot be read."""
         if location not in self._parsed:
             # Stamped first, so that an edit made during the build counts as a change in the next one.
             before = stamp(location.file or "")
@@ -31,7 +31,7 @@ class SourceCache:
         return self._parsed[location]
 
     def holds(self, inputs: Inputs) -> bool:
-        """Whether reading again would find the same files, unchanged."""
+        """Return whether reading again would find the same files, unchanged."""
         if any(stamp(path) != before for path, before in inputs.files.items()):
             return False
         return all(_file_of(self.locator.find(name)) == before for name, before in inputs.modules.items())
@@ -55,7 +55,7 @@ class Sources:
         self._beside = Locator([str(root)])
 
     def find(self, name: str) -> Location | None:
-        """Where the module with this dotted name is, if there is one."""
+        """Return where the module with this dotted name is, if there is one."""
         if name in self._given:
             return self._given[name]
         if any(f"{name}.".startswith(f"{withheld}.") for withheld in self.withheld):
@@ -70,27 +70,27 @@ class Sources:
         return self._beside.find(name) or found
 
     def exists(self, path: Path) -> bool:
-        """Whether the file exists. A later build notices if that changes."""
+        """Return whether the file exists. A later build notices if that changes."""
         self._files[str(path)] = stamp(path)
         return os.path.isfile(path)  # noqa: PTH113  # pathlib raises for a name that is too long
 
     def is_standard(self, name: str) -> bool:
-        """Whether importing `name` gives the standard library."""
+        """Return whether importing `name` gives the standard library."""
         return name not in self._given and self._cache.locator.is_standard(name)
 
     def suggestion(self, name: str) -> str:
-        """A "did you mean" for a module that was not found."""
+        """Return a "did you mean" for a module that was not found."""
         return self._cache.locator.suggestion(name)
 
     def open(self, location: Location) -> SourceFile:
-        """The parsed file, or a `ConfigDocError` if it cannot be read."""
+        """Return the parsed file, or a `ConfigDocError` if it cannot be read."""
         self._files[str(location.file)], result = self._cache.parsed(location)
         if isinstance(result, ConfigDocError):
             raise result
         return result
 
     def text(self, location: Location) -> str:
-        """The file's text, without parsing it; empty if it cannot be read."""
+        """Return the file's text, without parsing it; empty if it cannot be read."""
         if location.file is None or not self.exists(location.file):
             return ""
         try:
@@ -100,7 +100,7 @@ class Sources:
 
     @property
     def inputs(self) -> Inputs:
-        """The files and module names that were used so far."""
+        """Return the files and module names that were used so far."""
         return Inputs(files=self._files, modules=self._modules)
 
 

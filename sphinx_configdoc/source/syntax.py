@@ -9,7 +9,7 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def dotted(node: ast.AST) -> str | None:
-    """`a.b.c` for a chain of attributes on a name."""
+    """Return `a.b.c` for a chain of attributes on a name."""
     parts = []
     while isinstance(node, ast.Attribute):
         parts.append(node.attr)
@@ -18,17 +18,17 @@ def dotted(node: ast.AST) -> str | None:
 
 
 def last_part(name: str | None) -> str:
-    """`c` for `a.b.c`, and an empty text for None."""
+    """Return `c` for `a.b.c`, and an empty text for None."""
     return (name or "").rpartition(".")[2]
 
 
 def string_of(node: ast.AST | None) -> str | None:
-    """The text of a string literal, or None for any other node."""
+    """Return the text of a string literal, or None for any other node."""
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
 def docstring_node(statement: ast.stmt | None) -> ast.Constant | None:
-    """The string, if the statement is nothing but one."""
+    """Return the string, if the statement is nothing but one."""
     if not isinstance(statement, ast.Expr):
         return None
     value = statement.value
@@ -38,7 +38,7 @@ def docstring_node(statement: ast.stmt | None) -> ast.Constant | None:
 
 
 def default_nodes(function: FunctionNode | ast.Lambda) -> dict[str, ast.expr]:
-    """The default of each parameter that has one, in the order in which Python evaluates them."""
+    """Return the default of each parameter that has one, in the order in which Python evaluates them."""
     spec = function.args
     positional = [*spec.posonlyargs, *spec.args]
     pairs = [
@@ -49,7 +49,7 @@ def default_nodes(function: FunctionNode | ast.Lambda) -> dict[str, ast.expr]:
 
 
 def on_import(test: ast.expr) -> bool | None:
-    """The outcome of a test for `TYPE_CHECKING` or `__main__` in an imported module."""
+    """Return the outcome of a test for `TYPE_CHECKING` or `__main__` in an imported module."""
     match test:
         case ast.UnaryOp(op=ast.Not(), operand=operand):
             inner = on_import(operand)
@@ -62,7 +62,7 @@ def on_import(test: ast.expr) -> bool | None:
 
 
 def blocks_of(statement: ast.stmt) -> list[tuple[list[ast.stmt], bool]]:
-    """The blocks that run in a compound statement's own scope, and whether each always does."""
+    """Return the blocks that run in a compound statement's own scope, and whether each always does."""
     match statement:
         case ast.If(test=test, body=body, orelse=orelse):
             return _branches(test, body, orelse)
@@ -88,7 +88,7 @@ def _branches(test: ast.expr, body: list[ast.stmt], orelse: list[ast.stmt]) -> l
 
 
 def flatten(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
-    """All the statements of one scope, in order."""
+    """Yield all the statements of one scope, in order."""
     for statement in body:
         yield statement
         for block, _ in blocks_of(statement):
@@ -96,7 +96,7 @@ def flatten(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def targets_of(statement: ast.stmt) -> list[ast.expr]:
-    """What a statement assigns to or deletes."""
+    """Return what a statement assigns to or deletes."""
     match statement:
         case ast.Assign(targets=targets) | ast.Delete(targets=targets):
             return targets
@@ -108,7 +108,7 @@ def targets_of(statement: ast.stmt) -> list[ast.expr]:
 
 
 def names_in(target: ast.expr) -> Iterator[str]:
-    """The plain names in an assignment's target, however it is unpacked."""
+    """Yield the plain names in an assignment's target, however it is unpacked."""
     if isinstance(target, ast.Name):
         yield target.id
     elif isinstance(target, ast.Starred):
@@ -119,12 +119,12 @@ def names_in(target: ast.expr) -> Iterator[str]:
 
 
 def alias_statement_name(statement: ast.stmt) -> str | None:
-    """The name in `type X = ...`, whose node class Python 3.11 lacks."""
+    """Return the name in `type X = ...`, whose node class Python 3.11 lacks."""
     return dotted(statement.name) if type(statement).__name__ == "TypeAlias" else None  # type: ignore[attr-defined]
 
 
 def names_bound(statement: ast.stmt) -> list[str]:
-    """The names that a statement itself binds or deletes. A star import gives `*`."""
+    """Return the names that a statement itself binds or deletes. A star import gives `*`."""
     if isinstance(statement, FunctionNode | ast.ClassDef):
         return [statement.name]
     if isinstance(statement, ast.Import | ast.ImportFrom):

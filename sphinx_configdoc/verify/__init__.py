@@ -61,14 +61,14 @@ class _Runs:
         self._lone: dict[Trial, Result] = {}
 
     def failure(self) -> Failure | None:
-        """Why the target cannot be imported with no variable set."""
+        """Return why the target cannot be imported with no variable set."""
         failure = self._shared[Trial()].failure
         if failure and failure.kind:  # the trials may have caused it, say by making a folder first
             self._shared = {Trial(): self._alone(Trial())}
         return self._shared[Trial()].failure
 
     def judge(self, claim: Claim) -> Verdict | Mismatch:
-        """Whether the claim holds."""
+        """Return the verdict, or the lone run that refutes the claim."""
         verdict = claim.judge(partial(self._look, claim, True))
         if isinstance(verdict, Mismatch):
             return claim.judge(partial(self._look, claim, False))
@@ -103,7 +103,7 @@ class _Messages:
         self._hides = bool(self._secret or settings.hide_values)
 
     def finding(self, claim: Claim, mismatch: Mismatch) -> Problem:
-        """The finding for a claim that a run has refuted."""
+        """Return the finding for a claim that a run has refuted."""
         entry = claim.entry
         name = entry.option.name
         real = _shortened(mismatch.real)
@@ -114,7 +114,7 @@ class _Messages:
         return Problem(Code.MISMATCH, message, entry.path, entry.option.line, subject)
 
     def failed_import(self, failure: Failure) -> ConfigDocError:
-        """The error for a target that cannot be imported, at its last line in the files that were read."""
+        """Return the error for a target that cannot be imported, at its last line in the files that were read."""
         read = {self._reading.path, *self._reading.inputs.files}
         places = [place for place in failure.places if place[0] in read]
         path, line = places[-1] if places else (None, None)

@@ -52,7 +52,7 @@ class Claim:
     trials: Sequence[Trial]
 
     def judge(self, look: Look) -> Verdict | Mismatch:
-        """Whether the trials bear the claim out."""
+        """Return the verdict, or the run that refutes the claim."""
         raise NotImplementedError
 
 
@@ -146,7 +146,7 @@ def _is_refused(trial: Trial, look: Look) -> bool:
 
 
 def claims_of(entry: Entry) -> Iterator[Claim]:
-    """The option's default, and each thing that is said of each of its variables."""
+    """Yield the option's default, and each thing that is said of each of its variables."""
     if entry.option.default is not None:
         yield Gives(entry, "", [Trial()], [entry.option.default])
     for variable in entry.option.env:
@@ -207,7 +207,7 @@ def _precedence(entry: Entry, variable: EnvVar) -> Iterator[Claim]:
 
 
 def _accepted_texts(variable: EnvVar) -> list[str]:
-    """A few non-empty texts that are likely to give different values."""
+    """Return a few non-empty texts that are likely to give different values."""
     one_for_each_value = {value: text for text, value in variable.values.items() if text}
     texts = dict.fromkeys([*one_for_each_value.values(), "3", "50"])
     return list(texts)[:_SAMPLES]

@@ -60,7 +60,7 @@ class Observation:
     raised: str | None = None
 
     def shows(self, literal: str) -> bool:
-        """Whether the option has this value."""
+        """Return whether the option has this value."""
         return any(same_value(literal, seen) for seen in self.literals)
 
 
@@ -83,7 +83,7 @@ class Result:
     failure: Failure | None = None
 
     def observation_of(self, name: str) -> Observation:
-        """What was seen of one option, which may be nothing."""
+        """Return what was seen of one option, which may be nothing."""
         if self.failure:
             return Observation(raised=self.failure.kind)
         return self.seen.get(name, Observation())
@@ -122,7 +122,7 @@ class Runner:
         return results
 
     def _answers(self, run: dict[str, Any], trials: list[dict[str, Any]]) -> dict[str, Any]:
-        """The child's answers by name. "run" is always among them."""
+        """Return the child's answers by name. "run" is always among them."""
         request = {**self._request, "run": run, "trials": trials, "seconds": max(SECONDS // 2, 1)}
         with tempfile.TemporaryDirectory(prefix="configdoc-") as name:
             folder = Path(name)
@@ -154,7 +154,7 @@ class Runner:
 
 
 def _import_paths(reading: TargetInfo, search_paths: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The folders to search before and after the child's own, so that it finds the module that was read."""
+    """Return the folders to search before and after the child's own, so that it finds the module that was read."""
     first = [folder for path in search_paths for folder in (Path(path), Path(path, "src"))]
     for entry in sys.path:  # what PYTHONPATH or conf.py has added
         if not _is_installed(Path(entry).absolute()):
@@ -185,14 +185,14 @@ def _result(answer: dict[str, Any]) -> Result:
 
 
 def _changed_later(answers: dict[str, Any]) -> set[str]:
-    """The options that other code changed after the target's module had run."""
+    """Return the options that other code changed after the target's module had run."""
     final = _result(answers["run"])
     early = _result(answers.get("early", answers["run"]))
     return {name for name in final.seen if final.observation_of(name) != early.observation_of(name)}
 
 
 def _wait(process: subprocess.Popen[bytes], folder: Path) -> int | None:
-    """The exit status, or None if time ran out. Each answer starts the time anew."""
+    """Return the exit status, or None if time ran out. Each answer starts the time anew."""
     answers, deadline = 0, 0.0
     while True:
         present = len(list(folder.iterdir()))

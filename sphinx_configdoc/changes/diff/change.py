@@ -30,19 +30,19 @@ class Change:
 
     @property
     def subject(self) -> str:
-        """What a baseline knows the change by: its facts and not its wording, so that another one is not excused."""
+        """Return the change's key in a baseline: its facts, so that a different change is not excused."""
         facts = [self.old, self.new] if self.detail is None else self.detail
         return f"{self.name} {json.dumps(facts, sort_keys=True)}"
 
 
 def from_to(kind: str, option: Option, template: str, old: str, new: str, *, breaking: bool) -> Change:
-    """A change from one piece of code to another."""
+    """Return a change from one piece of code to another."""
     what = fill(template, old=InlineCode(one_line(old)), new=InlineCode(one_line(new)))
     return Change(kind, option.name, breaking, what, old, new)
 
 
 def sections(changes: Sequence[Change], translate: Translate = str) -> list[tuple[str, list[Change]]]:
-    """The changes under the titles of release notes. No section is empty."""
+    """Return the changes under the titles of release notes. No section is empty."""
     _ = translate
     breaking, added, others = [], [], []
     for change in changes:
@@ -57,7 +57,7 @@ def sections(changes: Sequence[Change], translate: Translate = str) -> list[tupl
 
 
 def as_lines(changes: Sequence[Change]) -> str:
-    """One line of plain text for each change."""
+    """Return one line of plain text for each change."""
     lines = []
     for change in changes:
         label = f"{change.kind}, breaking" if change.breaking else change.kind
@@ -68,7 +68,7 @@ def as_lines(changes: Sequence[Change]) -> str:
 
 
 def as_markdown(changes: Sequence[Change]) -> str:
-    """The changes as a part of release notes."""
+    """Return the changes as a part of release notes."""
     if not changes:
         return "No configuration changes.\n"
     parts = []
@@ -79,7 +79,7 @@ def as_markdown(changes: Sequence[Change]) -> str:
 
 
 def as_json(changes: Sequence[Change]) -> str:
-    """The changes for a program to read."""
+    """Return the changes for a program to read."""
     rows = [
         {
             "kind": change.kind,

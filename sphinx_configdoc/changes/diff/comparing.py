@@ -40,7 +40,7 @@ def read_dumps(old_path: Path, new_path: Path, settings: Settings) -> tuple[Dump
 
 
 def compare(old: Config, new: Config, translate: Translate = str) -> list[Change]:
-    """The changes to the old release's options in their order, then the options that are new."""
+    """Return the changes to the old release's options in their order, then the options that are new."""
     _ = translate
     before = {option.name: option for option in old.options}
     after = {option.name: option for option in new.options}
@@ -87,7 +87,7 @@ def _with_keys_of(other: _Facts, keys: Set[str], own: _Facts) -> _Facts:
 
 
 def _repeats_another(old: Option, new: Option, before: dict[str, Option], prefix: str) -> bool:
-    """An alias repeats its option's facts, so their changes are told once, for the option."""
+    """Return whether the option is an alias of another one, for which the changes are already told."""
     if not new.alias_of or new.alias_of != old.alias_of:
         return False
     return new.alias_of.removeprefix(prefix) in before
@@ -108,7 +108,7 @@ def _deprecation(old: Option, new: Option, _: Translate) -> Iterator[Change]:
 
 
 def _additions(before: dict[str, Option], after: dict[str, Option], told: list[Change], _: Translate) -> list[Change]:
-    """The new options, but for those that are an old one's new name."""
+    """Return the new options, but for those that are an old one's new name."""
     successors = {change.new for change in told if change.kind == "renamed"}
     return [_addition(option, _) for name, option in after.items() if name not in before and name not in successors]
 
@@ -199,7 +199,7 @@ def _scope(old: Option, new: Option, _: Translate) -> Iterator[Change]:
 
 
 def default_change(old: Option, new: Option, _: Translate) -> Iterator[Change]:
-    """The change, if there is one."""
+    """Yield the change of the default, if there is one."""
     if new.required != old.required:
         what = _("now has no default and must be given") if new.required else _("now has a default")
         yield Change("default", new.name, new.required, [what], old.default, new.default)
@@ -212,7 +212,7 @@ def default_change(old: Option, new: Option, _: Translate) -> Iterator[Change]:
 
 
 def _written_default(old: Option, new: Option, _: Translate) -> Iterator[Change]:
-    """Where a value is not known, a change in the source's text is all there is to go by."""
+    """Yield a change in the default's source text, for an option whose value is not known."""
     was = old.expression or old.default
     now = new.expression or new.default
     if not was or not now:
@@ -224,7 +224,7 @@ def _written_default(old: Option, new: Option, _: Translate) -> Iterator[Change]
 
 
 def _by_items(old: str, new: str, _: Translate) -> Phrase:
-    """What a long collection gained and lost, which is easier to see than in two copies of it."""
+    """Return what a long collection gained and lost; nothing for any other default."""
     if len(old) + len(new) < _ITEMISED_FROM:
         return []
     was, now = value_of(old), value_of(new)
@@ -246,7 +246,7 @@ def _item_texts(collection: Any) -> list[str]:
 
 
 def rejects_more(option: Option, than: Option) -> bool:
-    """Whether `option` may refuse a value that `than` allows."""
+    """Return whether `option` may refuse a value that `than` allows."""
     if option.constraints.items() <= than.constraints.items():
         return False
     if option.constraints.get("pattern") not in (None, than.constraints.get("pattern")):
@@ -259,7 +259,7 @@ def rejects_more(option: Option, than: Option) -> bool:
 
 
 def _bounds(option: Option) -> list[_Bound]:
-    """The four bounds, with the upper ones negated."""
+    """Return the four bounds, with the upper ones negated."""
     is_whole = type_names(option.type) == {"int"}
     shortest = max(_bound(option, "min_length", 1, is_whole=True), (0, False))
     longest = _bound(option, "max_length", -1, is_whole=True)

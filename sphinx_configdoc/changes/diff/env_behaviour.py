@@ -43,18 +43,18 @@ class Behaviour:
 
     @property
     def is_complete(self) -> bool:
-        """Whether the value is known for every non-empty text. "An integer" leaves open what is done with it."""
+        """Return whether the value is known for every non-empty text. "An integer" is not enough."""
         return self.variable.otherwise is not None or self.variable.other_text in ("text", "error")
 
     @property
     def code(self) -> str | None:
-        """The expression, as far as it matters once the variable is set."""
+        """Return the expression, as far as it matters once the variable is set."""
         if self.option.expression is None:
             return None
         return normalize.once_set(self.option.expression, self.variable.name, self.option.default)
 
     def outcome(self, text: str) -> str | None:
-        """The literal that a text gives, else what is done with it, if that is known."""
+        """Return the literal that a text gives, else what is done with it, if that is known."""
         variable = self.variable
         if variable.text_trimmed:
             text = text.strip()
@@ -68,14 +68,14 @@ class Behaviour:
         return _PARSED.get(variable.other_text or "")
 
     def outcome_of_empty_text(self) -> str | None:
-        """The dump leaves the empty text out, so this goes by the expression."""
+        """Return the outcome of an empty text, which the dump leaves out and the expression shows."""
         if normalize.takes_empty_for_unset(self.option.expression or "", self.variable.name):
             return self.option.default
         return self.outcome("")
 
 
 def differences(old: Behaviour, new: Behaviour) -> dict[Difference, str]:
-    """Each kind of difference that occurs, with the first text that shows it."""
+    """Return each kind of difference that occurs, with the first text that shows it."""
     listed = [*old.variable.values, *new.variable.values, _OTHER]
     texts = [*listed, *(text.upper() for text in listed), *(f" {text} " for text in listed)]
     found: dict[Difference, str] = {}
@@ -85,7 +85,7 @@ def differences(old: Behaviour, new: Behaviour) -> dict[Difference, str]:
 
 
 def is_named(text: str) -> bool:
-    """Whether a text from `differences` is one that a user might set."""
+    """Return whether a text from `differences` is one that a user might set."""
     return text.strip().lower() != _OTHER and text == text.strip()
 
 
@@ -109,12 +109,12 @@ def _kind_of_difference(was: str, now: str, text: str) -> Difference:
 
 
 def _is_same(was: str, now: str, old: Behaviour, new: Behaviour) -> bool:
-    """A text that follows the default has not changed; the default has."""
+    """Return whether two outcomes are equal, or each is its release's default."""
     return same_value(was, now) or (was, now) == (old.option.default, new.option.default)
 
 
 def is_proven_same(old: Behaviour, new: Behaviour) -> bool:
-    """Whether, with no text known to differ, the facts leave no room for a difference."""
+    """Return whether, with no text known to differ, the facts leave no room for a difference."""
     if not old.is_complete or not new.is_complete:
         return False
     shared = {variable.name for variable in old.option.env} & {variable.name for variable in new.option.env}
@@ -125,13 +125,13 @@ def is_proven_same(old: Behaviour, new: Behaviour) -> bool:
 
 
 def _are_ranked(option: Option, names: set[str]) -> bool:
-    """Facts hold for one variable at a time. They tell what two do together only if one of them wins."""
+    """Return whether, of any two of the variables, one is known to win. Only then is their joint effect known."""
     beaten = {variable.name: variable.wins_over for variable in option.env}
     return all(one in beaten[other] or other in beaten[one] for one, other in itertools.combinations(names, 2))
 
 
 def is_rewritten(old: Behaviour, new: Behaviour) -> bool:
-    """Whether the code that turns the variable's text into the value has changed."""
+    """Return whether the code that turns the variable's text into the value has changed."""
     was, now = old.code, new.code
     if was is None or now is None or was == now:
         return False
@@ -142,7 +142,7 @@ def is_rewritten(old: Behaviour, new: Behaviour) -> bool:
 
 
 def _are_only_defaults(one: str, other: str) -> bool:
-    """As with a field of a settings class, an expression may give the default, while other code reads the variable."""
+    """Return whether both expressions give only a default, while other code reads the variable."""
     if normalize.is_constant(one):
         return normalize.is_constant(other) or _is_name(other)
     return normalize.is_constant(other) and _is_name(one)
@@ -182,7 +182,7 @@ def variable_changes(
 
 
 def _behaviours(option: Option, is_hidden: bool) -> dict[str, Behaviour]:
-    """If one release hides the values, those of the other are neither compared nor told."""
+    """Return each variable's behaviour by name, without values if either release hides them."""
     if is_hidden:
         option = replace(option, expression=None, default=None, env=tuple(map(without_values, option.env)))
     return {variable.name: Behaviour(option, variable) for variable in option.env}
@@ -214,7 +214,7 @@ def _reversals(before: dict[str, Behaviour], after: dict[str, Behaviour], _: Tra
 
 
 def _lost_wins(before: dict[str, Behaviour], after: dict[str, Behaviour]) -> Iterator[tuple[str, str]]:
-    """Each variable with one that it used to win over. Two that were each said to win over the other tell nothing."""
+    """Yield each variable with a rival that it used to win over, and is no longer known to."""
     kept = [name for name in before if name in after]
     for name, rival in itertools.permutations(kept, 2):
         won = rival in before[name].variable.wins_over and name not in before[rival].variable.wins_over
@@ -238,7 +238,7 @@ def _reinterpretation(
 
 
 def _identity(behaviour: Behaviour) -> dict[str, object]:
-    """What a baseline knows the behaviour by."""
+    """Return the facts by which a baseline recognises the behaviour."""
     facts = {key: value for key, value in asdict(behaviour.variable).items() if value and key != "name"}
     if not behaviour.is_complete or len(behaviour.option.env) > 1:
         facts["expression"] = behaviour.code

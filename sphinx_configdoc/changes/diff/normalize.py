@@ -12,23 +12,23 @@ _READ = "os.getenv"
 
 
 def normalized(expression: str) -> str:
-    """The expression with one layout, one kind of quotes and one way to read a variable."""
+    """Return the expression with one layout, one kind of quotes and one way to read a variable."""
     return _written(expression, _Normalizer())
 
 
 def once_set(expression: str, variable: str, default: str | None) -> str:
-    """The normalized expression, without the fallbacks that do not matter once the variable is set."""
+    """Return the normalized expression, without the fallbacks that do not matter once the variable is set."""
     return _written(expression, _Normalizer(variable, default))
 
 
 def is_constant(expression: str) -> bool:
-    """Whether the expression names nothing, and so cannot read a variable."""
+    """Return whether the expression names nothing, and so cannot read a variable."""
     tree = parse_expression(expression)
     return tree is not None and not any(isinstance(node, ast.Name) for node in ast.walk(tree))
 
 
 def takes_empty_for_unset(expression: str, variable: str) -> bool:
-    """Whether the expression tests the truth of the variable's text."""
+    """Return whether the expression tests the truth of the variable's text."""
     tree = parse_expression(once_set(expression, variable, None))
     read = f"{_READ}({variable!r})"
     tested = [operand for node in ast.walk(tree) for operand in _truth_tested(node)] if tree else []
@@ -93,7 +93,7 @@ class _Normalizer(ast.NodeTransformer):
         return ast.Call(ast.Name(_READ), arguments, [])
 
     def _drop_default(self, call: ast.Call) -> None:
-        """In `env.int("PORT", 80)`, the second argument is the fallback if it is the option's default."""
+        """Remove the fallback from a call such as `env.int("PORT", 80)`, if it is the option's default."""
         call.keywords = [keyword for keyword in call.keywords if keyword.arg != "default"]
         if self._default and len(call.args) > 1 and same_value(ast.unparse(call.args[1]), self._default):
             del call.args[1]

@@ -61,7 +61,7 @@ def _releases(
 
 
 def _read_today(project: Project, target: str) -> TargetInfo | None:
-    """The target as it is now, which need not exist. One that is broken would not tell what it hides."""
+    """Return the target as it is now, or None. Raise if it is broken, as what it hides is then unknown."""
     try:
         return project.read_alone(target)
     except TargetError as error:
@@ -71,7 +71,7 @@ def _read_today(project: Project, target: str) -> TargetInfo | None:
 
 
 def _roots(project: Project, today: TargetInfo | None, base: Path) -> list[Path]:
-    """The search paths that lie in the project, as they hold in any copy of it."""
+    """Return the search paths that lie in the project, relative to its folder."""
     folders = [Path(path).resolve() for path in project.settings.search_paths]
     if today:
         folders.append(locate_file(Path(today.path).resolve())[1])

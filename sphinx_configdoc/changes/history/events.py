@@ -23,7 +23,7 @@ class Snapshot:
     uncertain: Set[str] = frozenset()
 
     def lacks(self, name: str) -> bool:
-        """Whether the release surely has no option of that name."""
+        """Return whether the release surely has no option of that name."""
         parts = name.split(".")
         holders = {".".join(parts[:size]) for size in range(1, len(parts) + 1)}
         has_holder = any(holder in self.entries for holder in holders)
@@ -31,7 +31,7 @@ class Snapshot:
 
 
 def history_of(target: str, snapshots: Sequence[Snapshot], secret: Set[str]) -> History:
-    """The history from the releases, oldest first. It holds no value of the options named in `secret`."""
+    """Return the history from the releases, oldest first. It holds no value of the options named in `secret`."""
     changes = [change for change in _all_changes(snapshots) if change.kind != "changed" or change.option not in secret]
     last = snapshots[-1].entries
     return History(
@@ -44,7 +44,7 @@ def history_of(target: str, snapshots: Sequence[Snapshot], secret: Set[str]) -> 
 
 
 def _all_changes(snapshots: Sequence[Snapshot]) -> list[OptionChange]:
-    """By option, then oldest first. What went before an option's removal is forgotten."""
+    """Return the changes by option, oldest first, without those from before an option's removal."""
     timelines: dict[str, list[OptionChange]] = {}
     for old, new in pairwise(snapshots):
         kept = {name: timeline for name, timeline in timelines.items() if not new.lacks(name)}
@@ -57,7 +57,7 @@ def _all_changes(snapshots: Sequence[Snapshot]) -> list[OptionChange]:
 def _timeline(
     old: Snapshot, new: Snapshot, entry: Entry, timelines: Mapping[str, list[OptionChange]]
 ) -> list[OptionChange]:
-    """All that is known of an option up to the new release."""
+    """Return all that is known of an option up to the new release."""
     name = entry.option.name
     before = old.entries.get(name)
     if old.lacks(name):
@@ -73,7 +73,7 @@ def _timeline(
 
 
 def _without_deprecation(timeline: list[OptionChange]) -> list[OptionChange]:
-    """A date holds only for a deprecation that is known to have lasted since."""
+    """Return the changes without a deprecation, for one that is not known to have lasted."""
     return [change for change in timeline if change.kind != "deprecated"]
 
 
@@ -88,7 +88,7 @@ def _changes(before: Entry, after: Entry, version: str) -> Iterator[OptionChange
 
 
 def _predecessor(old: Snapshot, new: Snapshot, entry: Entry) -> Entry | None:
-    """The one option of the old release that goes on under the entry's name."""
+    """Return the one option of the old release that goes on under the entry's name."""
     aliases = [name for name, after in new.entries.items() if after.option.alias_of == entry.full_name]
     former = [old.entries[name] for name in aliases if name in old.entries and not old.entries[name].option.alias_of]
     if len(former) == 1:
@@ -98,13 +98,13 @@ def _predecessor(old: Snapshot, new: Snapshot, entry: Entry) -> Entry | None:
 
 
 def _only_match(entry: Entry, release: Snapshot, other: Snapshot) -> Entry | None:
-    """The option like `entry` among those that only `release` has, if there is just one."""
+    """Return the option like `entry` among those that only `release` has, if there is just one."""
     matches = [found for name, found in release.entries.items() if _is_same(found, entry) and other.lacks(name)]
     return matches[0] if len(matches) == 1 else None
 
 
 def _is_same(before: Entry, after: Entry) -> bool:
-    """Users write the same name for both, or both have one default and one description or variable."""
+    """Return whether both have the same shown name, or the same default and description or variables."""
     old, new = before.option, after.option
     if before.shown_name == after.shown_name:
         return True

@@ -28,7 +28,7 @@ class Repository:
             raise refuse(Code.TARGET, "the clone is shallow, so it lacks releases; run git fetch --unshallow --tags")
 
     def run(self, *arguments: str, feed: bytes = b"", advice: str = "check the repository with git fsck") -> bytes:
-        """What a git command prints."""
+        """Return what a git command prints."""
         try:
             result = subprocess.run(["git", *arguments], cwd=self.root, input=feed, capture_output=True, check=False)
         except FileNotFoundError:
@@ -45,7 +45,7 @@ class Repository:
         return {name: commit for name, commit, *_ in map(str.split, os.fsdecode(listing).splitlines())}
 
     def files_at(self, tag: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
-        """The id of each file with such a name, by its path."""
+        """Return the id of each file with such a name, by its path."""
         files = {}
         for row in self.run("ls-tree", "-r", "-z", f"refs/tags/{tag}").split(b"\0"):
             facts, _, name = row.partition(b"\t")
@@ -55,7 +55,7 @@ class Repository:
         return files
 
     def contents(self, ids: list[bytes]) -> list[bytes]:
-        """The bytes of each of the files with these ids."""
+        """Return the bytes of each of the files with these ids."""
         stream = io.BytesIO(self.run("cat-file", "--batch", feed=b"\n".join(ids) + b"\n"))
         found = []
         for _id in ids:
@@ -104,7 +104,7 @@ class Checkout:
                 self._remove_empty_folders(path)
 
     def _remove_empty_folders(self, path: str) -> None:
-        """An empty folder would pass for a namespace package."""
+        """Remove the empty folders above a file, which would pass for namespace packages."""
         for parent in PurePosixPath(path).parents[:-1]:
             folder = self.folder / parent
             if folder.is_dir() and not any(folder.iterdir()):

@@ -67,7 +67,7 @@ class ReleaseReader:
         self.secret |= {entry.option.name for entry in reading.entries if entry.option.hidden or entry.from_hidden}
 
     def snapshot(self, release: Release) -> Snapshot:
-        """The target in a release that is older than all those read so far."""
+        """Return the target in a release that is older than all those read so far."""
         result, sources = self._read(release)
         if isinstance(result, TargetError):
             if result.problem.code == Code.TARGET:
@@ -162,7 +162,7 @@ def _files_declaring(folder: Path, names: Set[str]) -> dict[Path, set[str]]:
 
 
 def _uncertain_names(tree: ast.Module, inner: str) -> set[str]:
-    """The names that the target declares only on some machines, or that a module binds to what is no option yet."""
+    """Return the names that are declared under a condition, or that a module binds to what is no option."""
     names = set()
     for branching in _branchings(tree, set(inner.split("."))):
         for node in ast.walk(branching):
@@ -176,7 +176,7 @@ def _uncertain_names(tree: ast.Module, inner: str) -> set[str]:
 
 
 def _branchings(holder: ast.AST, target_parts: Set[str]) -> Iterator[ast.AST]:
-    """The outermost branching statements, but for those in a function that is not the target."""
+    """Yield the outermost branching statements, but for those in a function that is not the target."""
     for node in ast.iter_child_nodes(holder):
         is_other_function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name not in target_parts
         if isinstance(node, _BRANCHING):

@@ -29,7 +29,7 @@ class Release:
 
 
 def from_folders(given: Iterable[str]) -> list[Release]:
-    """The releases for the values of `--release`, oldest first."""
+    """Return the releases for the values of `--release`, oldest first."""
     releases: dict[Version, Release] = {}
     for text in given:
         name, _, folder = text.partition("=")
@@ -84,7 +84,7 @@ def _stands_for(tag: Tag, other: Tag, commits: Mapping[str, str]) -> bool:
 
 
 def _splits(name: str) -> Iterator[Tag]:
-    """The ways to split a name such as `v1.2`, `py3/1.2` or `rel_1_2`, the longest version first."""
+    """Yield the ways to split a name such as `v1.2`, `py3/1.2` or `rel_1_2`, the longest version first."""
     for start in re.finditer(r"(?<![\d.])\d", name):
         prefix, rest = name[: start.start()], name[start.start() :].replace("_", ".")
         version = _version(rest)

@@ -46,12 +46,12 @@ class Note:
 
 
 def read_notes(source: SourceFile, spans: Sequence[SourceSpan], problems: list[Problem]) -> dict[SourceSpan, Note]:
-    """The note of each span in the file. Faulty markers are added to `problems`."""
+    """Return the note of each span in the file. Faulty markers are added to `problems`."""
     return _Reader(source, spans, problems).read()
 
 
 def docstring_text(source: SourceFile, node: ast.Constant | None, labels: Labels | None = None) -> Text:
-    """The prose of a docstring. Its tags and `:meta:` fields go into `labels`."""
+    """Return the prose of a docstring. Its tags and `:meta:` fields go into `labels`."""
     if node is None:
         return Text()
     raw = str(node.value)
@@ -156,7 +156,7 @@ class _Reader:
         return 0
 
     def _beside(self, span: SourceSpan) -> list[Comment]:
-        """The comments on the option's own lines, and those that carry them on."""
+        """Return the comments on the option's own lines, and those that carry them on."""
         if not span.owns_beside:
             return []
         found = []
@@ -168,7 +168,7 @@ class _Reader:
         return found
 
     def _is_about_whole(self, comment: Comment, span: SourceSpan) -> bool:
-        """A comment inside the value is about a part of it, unless it follows the opening bracket."""
+        """Return whether a comment is about the option: it is outside the value, or after its opening bracket."""
         value = span.value
         if value is None or not value.lineno <= comment.line < (value.end_lineno or 0):
             return True
@@ -196,7 +196,7 @@ class _Reader:
         return Note(_combined(texts), labels, self.outline.heading(span.floor))
 
     def _text(self, span: SourceSpan, comments: list[Comment], labels: Labels) -> Text:
-        """The prose of the comments. All else that they hold goes into `labels`."""
+        """Return the prose of the comments. All else that they hold goes into `labels`."""
         parts = [part for comment in comments for part in _split_marker(comment)]
         markers, others = _sort_out_markers(parts)
         labels.marker = self._marker(markers).over(labels.marker)
@@ -211,7 +211,7 @@ class _Reader:
 
 
 def _combined(texts: list[Text]) -> Text:
-    """Several texts as the paragraphs of one. Where some are meant as documentation, only those count."""
+    """Return several texts as the paragraphs of one. If some are meant as documentation, only those."""
     filled = [text for text in texts if text.text]
     chosen = [text for text in filled if text.is_doc] or filled
     if not chosen:
@@ -229,7 +229,7 @@ def _points_upwards(comment: Comment) -> bool:
 
 
 def _sort_out_markers(comments: list[Comment]) -> tuple[list[Comment], list[Comment]]:
-    """The comments that are markers, and the others."""
+    """Return the comments that are markers, and the others."""
     markers, others = [], []
     for comment in comments:
         if is_marker(comment.content):
@@ -240,7 +240,7 @@ def _sort_out_markers(comments: list[Comment]) -> tuple[list[Comment], list[Comm
 
 
 def _split_marker(comment: Comment) -> list[Comment]:
-    """`# Say more.  # configdoc: group=Logs` is two comments."""
+    """Return a comment such as `# Say more.  # configdoc: group=Logs` as two comments."""
     start = comment.text.find("# configdoc:", 2)
     if start < 0 or comment.alone:
         return [comment]
@@ -261,7 +261,7 @@ class CommentBlocks:
         self._first_code_line = next((node.lineno for node in source.tree.body if not _is_preamble(node)), 0)
 
     def up_to(self, end: int) -> Iterator[tuple[list[Comment], int | None]]:
-        """Each line of code with the comments that touch it from above; None in its place for detached ones."""
+        """Yield each line of code with the comments that touch it from above; None in its place for detached ones."""
         block: list[Comment] = []
         for line in range(1, end + 1):
             if line in self._source.string_lines or line in self._continuations:
@@ -278,7 +278,7 @@ class CommentBlocks:
             block = []
 
     def continuing(self, line: int) -> Iterator[Comment]:
-        """The comments below `line` that carry on the one beside it."""
+        """Yield the comments below `line` that carry on the one beside it."""
         line += 1
         while line in self._continuations:
             yield self._source.comments[line]
@@ -298,7 +298,7 @@ class CommentBlocks:
 
 
 def _find_continuations(source: SourceFile) -> set[int]:
-    """Lines of comment that carry on the comment beside the code above them."""
+    """Return the lines of comment that carry on the comment beside the code above them."""
     found: set[int] = set()
     aligned: set[int] = set()
     for line, comment in source.comments.items():

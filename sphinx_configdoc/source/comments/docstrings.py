@@ -19,7 +19,7 @@ _SPHINX_TYPE = re.compile(r":(?:type|vartype)\s+\w+:.*")
 
 
 def split_docstring(docstring: str) -> tuple[str, dict[str, str]]:
-    """The docstring without its field sections, and each field's description."""
+    """Return the docstring without its field sections, and each field's description."""
     rest: list[str] = []
     fields: dict[str, str] = {}
     items = list(_items(docstring.split("\n")))
@@ -49,7 +49,7 @@ def _is_underlined(items: list[tuple[str, list[str]]], index: int) -> bool:
 
 
 def _numpy_fields(title: str, body: list[str]) -> dict[str, str]:
-    """One item may describe several fields: `width, height : int`."""
+    """Return the description of each field in one item, such as `width, height : int`."""
     match = _NUMPY_ITEM.fullmatch(title)
     if match is None:
         return {}
@@ -66,7 +66,7 @@ def _google_fields(section: list[str]) -> dict[str, str]:
 
 
 def _items(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """Each unindented line, with the indented and empty lines after it."""
+    """Yield each unindented line, with the indented and empty lines after it."""
     starts = [index for index, line in enumerate(lines) if line[:1].strip() or index == 0]
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         yield lines[start], lines[start + 1 : end]

@@ -51,30 +51,30 @@ class Heading:
 
     @classmethod
     def titled(cls, title: str) -> Heading:
-        """The heading that a title makes. Some titles name a scope."""
+        """Return the heading that a title makes. Some titles name a scope."""
         if _CROSS_CUTTING.match(title):
             return cls(None, CROSS_CUTTING)
         return cls(title, COMPONENT if _SPECIFIC.match(title) else None)
 
 
 def is_rule(comment: str) -> bool:
-    """Whether the comment is only a line of dashes or the like."""
+    """Return whether the comment is only a line of dashes or the like."""
     has_words = comment.strip(f"{_RULE_CHARACTERS}| \t\f")
     return not has_words and len(comment.strip()) > 3 and bool(_THREE_ALIKE.search(comment))
 
 
 def is_licence(comments: Sequence[str]) -> bool:
-    """Whether any of the comments mentions a copyright or a licence."""
+    """Return whether any of the comments mentions a copyright or a licence."""
     return any(_LICENCE.search(comment) for comment in comments)
 
 
 def is_file_header(comment: str, line: int) -> bool:
-    """Whether the comment is a shebang, a coding line or an editor's mode line."""
+    """Return whether the comment is a shebang, a coding line or an editor's mode line."""
     return line <= 2 and bool(_FILE_HEADER.match(comment))
 
 
 def ruled(comments: Sequence[str]) -> tuple[Heading | None, int]:
-    """The ruled or boxed heading that opens a block of comments, and how many lines it takes."""
+    """Return the ruled or boxed heading that opens a block of comments, and how many lines it takes."""
     first = comments[0]
     if is_rule(first):
         return _boxed(comments)
@@ -98,7 +98,7 @@ def _title_between_rules(comment: str) -> str | None:
 
 
 def last_heading_within(comments: Sequence[str]) -> int:
-    """Where the last boxed heading begins that follows other comments in a block; 0 if there is none."""
+    """Return where the last boxed heading begins that follows other comments in a block; 0 if there is none."""
     rules = [index for index, comment in enumerate(comments) if is_rule(comment)]
     if len(rules) < 2 or len(rules) % 2:  # a table has three rules
         return 0
@@ -110,7 +110,7 @@ def last_heading_within(comments: Sequence[str]) -> int:
 
 
 def _boxed(comments: Sequence[str]) -> tuple[Heading | None, int]:
-    """The heading under an opening rule. Without a closing rule, only a phrase makes one."""
+    """Return the heading under an opening rule. Without a closing rule, only a phrase makes one."""
     closing = next((index for index in range(1, len(comments)) if is_rule(comments[index])), None)
     titles = map(_title, comments[1:closing])
     title = next(filter(None, titles), None)
@@ -128,7 +128,7 @@ def _boxed(comments: Sequence[str]) -> tuple[Heading | None, int]:
 
 
 def names_scope(text: str) -> Heading | None:
-    """The heading that `text` makes, if it says "cross-cutting" or "…-specific"."""
+    """Return the heading that `text` makes, if it says "cross-cutting" or "…-specific"."""
     if _CROSS_CUTTING.match(text) or _SPECIFIC.match(text):
         return Heading.titled(text.rstrip(".:"))
     return None
@@ -162,19 +162,19 @@ def _names_several(text: str, name: str, value: ast.expr | None) -> bool:
 
 
 def is_phrase(text: str) -> bool:
-    """Whether `text` is short, capitalised and unpunctuated, and names a topic rather than saying something."""
+    """Return whether `text` is short, capitalised and unpunctuated, and names a topic rather than saying something."""
     if not text[:1].isupper() or len(text.split()) > 5 or not _UNPUNCTUATED.fullmatch(text):
         return False
     return _may_name_topic(text)
 
 
 def _may_name_topic(text: str) -> bool:
-    """Whether `text` lacks the verbs and units with which a description tells what an option does."""
+    """Return whether `text` lacks the verbs and units with which a description tells what an option does."""
     return not _NOT_A_TOPIC.match(text) and not _UNIT_OR_VERB.search(text)
 
 
 def _restates(phrase: str, name: str) -> bool:
-    """Whether the phrase is just the option's name in words, as in "Cache size" above `cache_size`."""
+    """Return whether the phrase is just the option's name in words, as in "Cache size" above `cache_size`."""
     return set(re.findall(r"[^\W_]+", phrase.lower())) == set(re.findall(r"[^\W_]+", name.lower()))
 
 
@@ -233,7 +233,7 @@ class Outline:
         self._sections = [section for section in self._sections if not section.weak or section.indent < indent]
 
     def marker(self) -> Marker:
-        """What the markers in force say together. An inner one wins."""
+        """Return what the markers in force say together. An inner one wins."""
         marker = Marker()
         for section in reversed(self._sections):
             if section.marker:
@@ -241,7 +241,7 @@ class Outline:
         return marker
 
     def heading(self, floor: int) -> Heading:
-        """The innermost scope, and the innermost group that begins below the line `floor`."""
+        """Return the innermost scope, and the innermost group that begins below the line `floor`."""
         group = scope = None
         for section in reversed(self._sections):
             if section.heading is None:

@@ -32,7 +32,7 @@ class Marker:
     ignore: bool = False
 
     def over(self, weaker: Marker) -> Marker:
-        """This marker, with its gaps filled from a weaker one."""
+        """Return this marker, with its gaps filled from a weaker one."""
         return Marker(self.scope or weaker.scope, self.group or weaker.group, self.ignore or weaker.ignore)
 
 
@@ -46,7 +46,7 @@ class Labels:
 
 
 def is_marker(text: str) -> bool:
-    """Whether a comment's content is a `configdoc:` marker."""
+    """Return whether a comment's content is a `configdoc:` marker."""
     return bool(_MARKER.match(text))
 
 

@@ -31,7 +31,7 @@ _ADDED = re.compile(r"^(?:\.\. version-?added::|(?:`{3,}|:{3,})\{version-?added\
 
 
 def deprecation(text: str, name: str) -> str | None:
-    """The sentence in which `text` plainly says that the option `name` is deprecated."""
+    """Return the sentence in which `text` plainly says that the option `name` is deprecated."""
     if "eprecated" not in text and "EPRECATED" not in text:
         return None
     if ".. deprecated::" not in text:
@@ -53,7 +53,7 @@ def _by_name(text: str, name: str) -> re.Match[str] | None:
 
 
 def _is_about_a_part(found: re.Match[str]) -> bool:
-    """An aside in the middle of a sentence, or after one of several values, speaks of the words before it."""
+    """Return whether the match is an aside within a sentence, or after one of several values."""
     if found.lastgroup != "aside":
         return False
     sentence = re.split(r"[.!] ", found.string[: found.start()])[-1].strip()
@@ -65,7 +65,7 @@ def _is_about_a_part(found: re.Match[str]) -> bool:
 
 
 def _message(sentence: str) -> str:
-    """What the sentence says beyond the word "deprecated"."""
+    """Return what the sentence says beyond the word "deprecated"."""
     message = sentence.lstrip(".!:; ")
     if message[0] in "([":
         message = re.split(r"[)\]]", message[1:])[0]
@@ -75,7 +75,7 @@ def _message(sentence: str) -> str:
 
 
 def whole_sentence(message: str) -> str:
-    """The message, with a subject if it lacks one: "and has no effect" becomes "It has no effect."."""
+    """Return the message, with a subject if it lacks one: "and has no effect" becomes "It has no effect."."""
     rest = _CONJUNCTION.sub("", message)
     if _VERB.match(rest):
         rest = f"It {rest}"
@@ -87,7 +87,7 @@ def whole_sentence(message: str) -> str:
 
 
 def added_in(text: str) -> str | None:
-    """The version of the first `versionadded` that speaks of the whole option."""
+    """Return the version of the first `versionadded` that speaks of the whole option."""
     if "added" not in text:
         return None
     for match in _ADDED.finditer(text):

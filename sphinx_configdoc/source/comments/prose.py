@@ -24,7 +24,7 @@ _INTRODUCES_CODE = re.compile(r":\s*$|\b(?:example|e\.g|such as|like|usage)", re
 
 
 def comment_prose(lines: Sequence[str], name: str) -> str:
-    """The prose of a comment on the option `name`."""
+    """Return the prose of a comment on the option `name`."""
     kept: list[str] = []
     note: str | None = None  # the previous line, while inside a note to self
     for line in lines:
@@ -40,7 +40,7 @@ def comment_prose(lines: Sequence[str], name: str) -> str:
 
 
 def tidy(lines: Sequence[str]) -> str:
-    """The lines as one printable text, without a margin or empty lines around it."""
+    """Return the lines as one printable text, without a margin or empty lines around it."""
     text = "\n".join(printable(line.expandtabs().rstrip()) for line in lines)
     return textwrap.dedent(text).strip("\n")
 
@@ -75,7 +75,7 @@ def _without_dead_code(lines: list[str], name: str) -> list[str]:
 
 
 def _end_of_other_setting(lines: list[str], name: str) -> int:
-    """Where another setting ends that is commented out. It takes the prose above it along."""
+    """Return where another setting ends that is commented out. It takes the prose above it along."""
     end = 0
     for start, line in enumerate(lines):
         assigned = _ASSIGNS.match(line)
@@ -100,7 +100,7 @@ def _end_of_statement(lines: list[str], start: int) -> int | None:
 
 
 def _looks_dead(lines: list[str], start: int, name: str) -> bool:
-    """Whether the line assigns the option itself, or is a last assignment that is no row of a table."""
+    """Return whether the line assigns the option itself, or is a last assignment that is no row of a table."""
     line = lines[start]
     if re.match(rf" ?{re.escape(name)}\s*[:=]", line):
         return True
@@ -118,7 +118,7 @@ def _is_code(lines: Sequence[str]) -> bool:
 
 
 def _is_statement(node: ast.stmt) -> bool:
-    """`retries = 3` is code. `auto = detect`, `default = 3` and `Default: x = 1` are prose that happens to parse."""
+    """Return whether a line is code, as `retries = 3` is. `auto = detect` and `default = 3` are prose."""
     match node:
         case ast.Assign(targets=[ast.Name(id="default" | "Default")]):
             return False

@@ -51,7 +51,7 @@ def _prepare(request: dict[str, Any]) -> None:
 
 
 def _empty_dotenv_files() -> None:
-    """A .env file is part of the environment, which has to be empty."""
+    """Make every .env file read as empty, since it is part of the environment."""
     real_open = io.open
 
     def open_without_dotenv(file: Any, *arguments: Any, **keywords: Any) -> Any:

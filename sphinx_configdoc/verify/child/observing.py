@@ -21,7 +21,7 @@ _COLLECTIONS = (list, tuple, set)
 
 
 def observe(module: ModuleType, inner: str, trial: dict[str, Any]) -> dict[str, Any]:
-    """What can be seen of each of the trial's options, as the fields of the parent's `Observation`."""
+    """Return what can be seen of each of the trial's options, as the fields of the parent's `Observation`."""
     finder = _Finder(module, inner)
     wants_default = not trial["environment"]
     seen = {}
@@ -45,7 +45,7 @@ class _Finder:
         self._instances: dict[type, Any] = {}
 
     def value_of(self, name: str, kind: str) -> Any:
-        """The option's value or object, or `_ABSENT`."""
+        """Return the option's value or object, or `_ABSENT`."""
         if inspect.isroutine(self._target):
             return _ABSENT
         if kind == "named" and not isinstance(self._target, Mapping):
@@ -87,7 +87,7 @@ class _Finder:
         return getattr(self._instances[holder], name, _ABSENT)
 
     def _registered(self, name: str) -> Any:
-        """The one option object that carries the name, among the target's values and their items."""
+        """Return the one option object that carries the name, among the target's values and their items."""
         found = {}
         for candidate in _with_items(list(getattr(self._target, "__dict__", {}).values())):
             with contextlib.suppress(Exception):
@@ -107,7 +107,7 @@ def _with_items(values: list[Any]) -> Iterator[Any]:
 
 
 def _own_parameter(cls: type, name: str) -> inspect.Parameter | None:
-    """The parameter of a hand-written `__init__` that is the option. An attribute of its name may differ."""
+    """Return the parameter of a hand-written `__init__` that is the option, if there is one."""
     is_field = any(name in getattr(ancestor, "__annotations__", ()) for ancestor in cls.__mro__)
     initialiser = inspect.unwrap(cls.__init__)  # type: ignore[misc]
     if is_field or hasattr(cls, name) or not inspect.isfunction(initialiser):
@@ -128,7 +128,7 @@ def _observation(value: Any, wants_default: bool) -> dict[str, Any]:
 
 
 def _of_dict(value: dict[Any, Any]) -> dict[str, Any]:
-    """The dict may be the value, or describe an option, as {"default": 3, "help": "..."} does."""
+    """Return the readings of a dict, which is the value or describes it: {"default": 3, "help": "..."}."""
     defaults = [value[key] for key in _DEFAULT_NAMES if key in value]
     likeliest_first = [value, *defaults] if _DESCRIBING_KEYS.isdisjoint(value) else [*defaults, value]
     return _with_literals(likeliest_first, is_plain(likeliest_first[0]))
@@ -149,7 +149,7 @@ def _with_literals(values: list[Any], is_sure: bool) -> dict[str, Any]:
 
 
 def _accessor(option: Any) -> Any:
-    """The method that gives an option object's value without arguments, if it has one."""
+    """Return the method that gives an option object's value without arguments, if it has one."""
     if isinstance(option, type):
         return None
     methods = [option] if inspect.isfunction(option) else _attributes(option, _METHODS)
@@ -169,7 +169,7 @@ def _attributes(option: Any, names: tuple[str, ...]) -> list[Any]:
 
 
 def is_plain(value: Any) -> bool:
-    """Whether the value is wholly of the types that literals have."""
+    """Return whether the value is wholly of the types that literals have."""
     if type(value) is dict:
         return all(map(is_plain, value.items()))
     if type(value) in _COLLECTIONS:
@@ -178,7 +178,7 @@ def is_plain(value: Any) -> bool:
 
 
 def literal_of(value: Any) -> str | None:
-    """The literal of the value, or of the plain one that it stands for, as an enum member or a frozenset does."""
+    """Return the literal of the value, or of the plain one behind an enum member or a frozenset."""
     try:
         return _as_literal(value)
     except (ValueError, RecursionError):
