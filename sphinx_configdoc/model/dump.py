@@ -59,7 +59,7 @@ def read_dump(path: Path) -> Dump:
     """Return a dump to compare with. Any fault is an error, since a key that is left out would hide a change."""
     target, stored = decode_dump(path)
     for position, option in enumerate(stored, 1):
-        faults = list(option.faults.values()) if "name" in option.facts else ["it has no 'name'"]
+        faults = list(option.faults.values()) if "name" in option.facts else ["it lacks 'name'"]
         if faults:
             raise refuse(Code.DUMP, f"not a dump: option number {position}: {faults[0]}", path)
     options = tuple(Option(**option.facts) for option in stored)
