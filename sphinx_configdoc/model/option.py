@@ -92,7 +92,7 @@ class Option:
     """One option. The fields are the keys of the dump; docs/dump.md defines them."""
 
     name: str = _fact(NAME, parameters="name key keys option option_name flag_name setting setting_name")
-    type: str | None = _fact(PROSE, None, parameters="type type_ of_type value_type typ cast types")
+    type: str | None = _fact(PROSE, None, parameters="type type_ of_type value_type typ typespec type_spec cast types")
     expression: str | None = None
     default: str | None = _fact(VALUE, None, parameters="default defval default_value defaultvalue default_val dflt")
     required: bool = _fact(NAME, False, parameters="required")

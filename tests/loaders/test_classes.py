@@ -61,3 +61,21 @@ def test_a_short_list_is_not_passed_off_as_whole(tmp_path):
     problem = reading_of(tmp_path, "cfg:C").problems[0]
     assert problem.code == "incomplete"
     assert "the base class gone.Base cannot be read" in problem.message
+
+
+def test_new_and_getattribute_may_replace_a_default(read):
+    source = """
+        class Single:
+            level = 1
+            depth = 2
+            def __new__(cls):
+                made = super().__new__(cls)
+                made.level = 5
+                return made
+        class Proxy:
+            level = 1
+            def __getattribute__(self, name):
+                return 5
+    """
+    assert [option.default for option in read(source, "cfg:Single").values()] == [None, "2"]
+    assert read(source, "cfg:Proxy")["level"].default is None

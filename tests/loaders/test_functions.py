@@ -46,3 +46,34 @@ def test_a_short_list_is_not_passed_off_as_whole(tmp_path):
     problem = reading_of(tmp_path, "cfg:f").problems[0]
     assert problem.code == "incomplete"
     assert "name of this option" in problem.message
+
+
+def test_filling_a_gap_gives_a_default(read):
+    source = """
+        def fill(conf, app):
+            if not hasattr(conf, "GREETING"):
+                conf.GREETING = "hello"
+            if "ROOMS" not in app.config:
+                app.config["ROOMS"] = 12
+            if not hasattr(conf, "OTHER"):
+                conf.SIZE = 1
+    """
+    options = read(source, "cfg:fill")
+    assert (options["GREETING"].default, options["ROOMS"].default) == ("'hello'", "12")
+    assert "SIZE" not in options or options["SIZE"].default is None
+
+
+def test_a_template_keeps_its_words_and_a_type_its_arguments(read):
+    source = """
+        import lib
+        from typing import Optional
+        def add_option(name, typespec, default, help): ...
+        def setup():
+            add_option("a", Optional[int], None, "From {host} only.".format(host=lib.host()))
+            add_option("b", int, 1, "At most %d." % lib.most())
+    """
+    options = read(source, "cfg:setup")
+    assert [(o.type, o.description) for o in options.values()] == [
+        ("Optional[int]", "From … only."),
+        ("int", "At most …."),
+    ]

@@ -178,7 +178,7 @@ RULES = (
     Rule(
         "machinery",
         False,
-        "it is an import, a function, a logger, a type or a class with behaviour",
+        "it is an import, function, logger, type, class with behaviour or its table",
         lambda case: case.item.trait is Trait.MACHINERY,
     ),
     Rule(

@@ -149,6 +149,8 @@ class ClassReader:
         return candidates
 
     def _candidate(self, name: str, binding: Binding, value: Value) -> Candidate:
+        if value is not UNBOUND and _is_overridden_on_instances(self.cls, name):
+            return candidate_for(self.context, name, binding, Unknown((value,)))
         if value is not UNBOUND:
             return candidate_for(self.context, name, binding, _behind_property(self.cls, value))
         last_only = replace(binding, sites=binding.sites[-1:], around=list(binding.other_spans))
@@ -332,6 +334,14 @@ def _behind_property(cls: Class, value: Value) -> Value:
     return result if variables_in(result) else value
 
 
+def _is_overridden_on_instances(cls: Class, name: str) -> bool:
+    """Return whether `__new__` or `__getattribute__` may give an instance another value than its class has."""
+    maker = cls.find("__new__")
+    if isinstance(maker, Function) and not _stored_in(maker.node).isdisjoint((name, "*")):
+        return True
+    return isinstance(cls.find("__getattribute__"), Function) and literal(cls.find(name)) is not None
+
+
 def _is_second_name(cls: Class, name: str) -> bool:
     """Return whether the name only repeats a method, as in `keys = __iter__`."""
     value = cls.scope.names.get(name)
@@ -419,7 +429,9 @@ def _warn_of_unread_bases(context: Context, cls: Class) -> None:
             if isinstance(base, Class) or (name and context.is_understood(name)):
                 continue
             reason = next((f" ({error})" for module, error in unreadable.items() if name.startswith(module)), "")
-            message = f"the base class {name or ast.unparse(node)} cannot be read{reason}, so its options are missing"
+            is_chosen = all(isinstance(case, Class) for case in leaves(base))
+            cause = "differs from one branch to another" if is_chosen else f"cannot be read{reason}"
+            message = f"the base class {name or ast.unparse(node)} {cause}, so its options are missing"
             context.incomplete(ancestor.frame, node, message)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TypeGuard
 
 from sphinx_configdoc.interpreter import (
@@ -27,6 +28,7 @@ from sphinx_configdoc.interpreter import (
 )
 from sphinx_configdoc.model.problems import Code, refuse
 from sphinx_configdoc.source.comments.attach import SourceSpan
+from sphinx_configdoc.source.slots import path_of
 from sphinx_configdoc.source.syntax import (
     FunctionNode,
     default_nodes,
@@ -36,6 +38,7 @@ from sphinx_configdoc.source.syntax import (
     last_part,
     names_loaded,
     string_of,
+    targets_of,
 )
 
 from ..candidate import Candidate, Origin, Trait, span_of
@@ -224,6 +227,8 @@ def _stores_in(context: Context, step: _Step, frame: Frame, instance: Instance |
         case ast.Assign(targets=[target], value=node) | ast.AnnAssign(target=target, value=ast.expr() as node):
             if _is_config(target) and isinstance(node, ast.Dict) and node.keys:
                 yield from _items(step, target, node)
+            elif name := _filled_gaps(step.function.node).get(statement):
+                yield _Store(name, node, step.value_of(node), is_key=True)
             elif store := _assignment(step, frame, instance, target, node):
                 yield store
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr="update" | "from_mapping")) as call):
@@ -233,6 +238,23 @@ def _stores_in(context: Context, step: _Step, frame: Frame, instance: Instance |
         match inner:
             case ast.Call(func=ast.Attribute(value=owner, attr="setdefault"), args=[key, node]):
                 yield from _default_given(context, step, owner, key, node)
+
+
+@lru_cache(maxsize=4)
+def _filled_gaps(function: ast.AST) -> dict[ast.stmt, str]:
+    """Return each assignment that does what `setdefault` does, as under `if not hasattr(conf, "PORT"):`."""
+    found = {}
+    for branch in getattr(function, "body", ()):
+        match branch:
+            case ast.If(test=ast.UnaryOp(ast.Not(), ast.Call(ast.Name("hasattr"), [owner, ast.Constant(str(name))]))):
+                pass
+            case ast.If(test=ast.Compare(ast.Constant(str(name)), [ast.NotIn()], [owner])):
+                pass
+            case _:
+                continue
+        wanted = f"{path_of(owner)}.{name}"
+        found |= {item: name for item in branch.body if wanted in map(path_of, targets_of(item)) and not branch.orelse}
+    return found
 
 
 def _default_given(context: Context, step: _Step, owner: ast.expr, key: ast.expr, node: ast.expr) -> Iterator[_Store]:

@@ -145,7 +145,9 @@ def _with_constructor(context: Context, cls: Class, members: list[Candidate]) ->
         del problems[before:]  # they are about code that declares nothing
     public = [member for member in members if not member.is_private]
     if (parameters or assigned) and all(map(_is_constant_table, public)):
-        by_name |= {table.name: replace(table, trait=Trait.AUXILIARY) for table in public}
+        used = {node.attr for node in ast.walk(cls.node) if isinstance(node, ast.Attribute)}
+        for table in public:
+            by_name[table.name] = replace(table, trait=Trait.MACHINERY if table.name in used else Trait.AUXILIARY)
     for item in (*parameters, *assigned, *_set_by_loop(context, cls, constructor, assigned)):
         earlier = by_name.pop(item.name) if _gives_way(by_name.get(item.name), item) else by_name.get(item.name)
         by_name[item.name] = _joined(earlier, item) if earlier else item

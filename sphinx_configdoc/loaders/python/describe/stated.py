@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import operator
 import re
@@ -11,10 +12,13 @@ from sphinx_configdoc.interpreter import (
     Apply,
     Class,
     External,
+    Frame,
+    Generic,
     Machine,
     OpaqueCall,
     Unknown,
     Value,
+    evaluate,
     literal,
     summarise,
 )
@@ -53,8 +57,25 @@ def description(candidate: Candidate, annotation: Annotation) -> tuple[Text, str
 def _help_of(declaration: Declaration) -> str | None:
     """Return the help text of a call, with an ellipsis for each part that is not known."""
     argument = declaration.facts.get(facts.DESCRIPTION)
-    text = _with_gaps(declaration.call.frame.machine, argument.value) if argument else ""
+    if argument is None:
+        return None
+    text = _with_gaps(declaration.call.frame.machine, argument.value)
+    if not text.strip("… ") and argument.frame and argument.node:
+        text = _template_with_gaps(argument.frame, argument.node)
     return text if text.strip("… ") else None
+
+
+def _template_with_gaps(frame: Frame, node: ast.expr) -> str:
+    """Return the template of `"...".format(...)` or `"..." % x`, with an ellipsis for each field."""
+    match node:
+        case ast.Call(func=ast.Attribute(value=template, attr="format")):
+            fields = r"(?<!\{)\{[^{}]*\}"
+        case ast.BinOp(left=template, op=ast.Mod()):
+            fields = r"(?<!%)%(?:\(\w+\))?[-\d.]*[sdrfi]"
+        case _:
+            return ""
+    text = frame.machine.settle(frame.machine.attempt(evaluate, frame, template))
+    return re.sub(fields, "…", text) if isinstance(text, str) else ""
 
 
 def _with_gaps(machine: Machine, value: Value) -> str:
@@ -81,6 +102,8 @@ def type_of(declaration: Declaration) -> str | None:
     given = declaration.value_of(facts.TYPE)
     if declaration.inferred and isinstance(given, str):
         return _SPELLED_TYPES.get(given)
+    if isinstance(given, Generic) and isinstance(declaration.facts[facts.TYPE].node, ast.Subscript):
+        return declaration.facts[facts.TYPE].text
     kinds = given if isinstance(given, list | tuple) else [given]
     if kinds and all(map(_is_type, kinds)):
         return " | ".join(last_part(kind.name) for kind in kinds)
