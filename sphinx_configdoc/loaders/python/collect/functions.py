@@ -243,7 +243,7 @@ def _stores_in(context: Context, step: _Step, frame: Frame, instance: Instance |
 @lru_cache(maxsize=4)
 def _filled_gaps(function: ast.AST) -> dict[ast.stmt, str]:
     """Return each assignment that does what `setdefault` does, as under `if not hasattr(conf, "PORT"):`."""
-    found = {}
+    found: dict[ast.stmt, str] = {}
     for branch in getattr(function, "body", ()):
         match branch:
             case ast.If(test=ast.UnaryOp(ast.Not(), ast.Call(ast.Name("hasattr"), [owner, ast.Constant(str(name))]))):
