@@ -65,7 +65,7 @@ _GROUPED_DIGITS = re.compile(r"-?\d{1,3}(,\d{3})+")
 
 
 @dataclass(frozen=True)
-class Span:
+class StatementPart:
     """A stretch of a statement: plain text, inline code, the code of a link, or a code block."""
 
     kind: Literal["text", "code", "link", "block"]
@@ -76,11 +76,11 @@ class Span:
 class _StatedValue:
     """The value with which a statement opens."""
 
-    span: Span
+    span: StatementPart
     unit: str = ""
 
 
-def stale_default(entry: Entry, statement: list[Span]) -> str | None:
+def stale_default(entry: Entry, statement: list[StatementPart]) -> str | None:
     """Return what follows the option's name in a warning, if the stated default plainly is not the source's."""
     option = entry.option
     true_text = option.default or ""  # a hidden or computed option has none
@@ -99,7 +99,7 @@ def stale_default(entry: Entry, statement: list[Span]) -> str | None:
     return f"is documented with {contrast} ({entry.place}){hint}"
 
 
-def _stated_value(statement: list[Span], entry: Entry) -> _StatedValue | None:
+def _stated_value(statement: list[StatementPart], entry: Entry) -> _StatedValue | None:
     """Return the value with which a statement opens, or None for prose."""
     if not statement:
         return None
@@ -110,20 +110,20 @@ def _stated_value(statement: list[Span], entry: Entry) -> _StatedValue | None:
         if value is None:
             return None
         rest = first.text[value.end() :] + rest
-        first = Span("text", value[0])
+        first = StatementPart("text", value[0])
     unit = _UNIT.match(rest)
     if not _PLAIN_ENDING.match(rest, unit.end() if unit else 0):
         return None
     return _StatedValue(_without_assignment(first, entry), unit[0].strip() if unit else "")
 
 
-def _without_assignment(span: Span, entry: Entry) -> Span:
+def _without_assignment(span: StatementPart, entry: Entry) -> StatementPart:
     """Return the span without the option's name: `5` for `NAME = 5`."""
     name = re.escape(last_part(entry.shown_name))
-    return Span(span.kind, re.sub(rf"\A\s*{name}\s*=\s*", "", span.text))
+    return StatementPart(span.kind, re.sub(rf"\A\s*{name}\s*=\s*", "", span.text))
 
 
-def _has_true_value(statement: list[Span], entry: Entry, default: Any) -> bool:
+def _has_true_value(statement: list[StatementPart], entry: Entry, default: Any) -> bool:
     truths = [default]
     if is_literal(entry.option.expression):  # a library may convert it
         truths.append(value_of(entry.option.expression))
@@ -133,11 +133,11 @@ def _has_true_value(statement: list[Span], entry: Entry, default: Any) -> bool:
     return any(are_alike(reading, truth) for reading in readings for truth in truths)
 
 
-def _value_texts(span: Span) -> list[str]:
+def _value_texts(span: StatementPart) -> list[str]:
     return _BARE_VALUE.findall(span.text) if span.kind == "text" else [span.text]
 
 
-def _is_version(span: Span, text: str, default: Any) -> bool:
+def _is_version(span: StatementPart, text: str, default: Any) -> bool:
     """Return whether the text is a number in the prose about a switch, as in "since 1.0"."""
     return span.kind == "text" and isinstance(default, bool) and text[0].isdigit()
 
@@ -155,7 +155,7 @@ def _claimed_value(claim: _StatedValue, default: Any) -> Any:
     return claimed
 
 
-def _is_unquoted_text(span: Span, default: Any) -> bool:
+def _is_unquoted_text(span: StatementPart, default: Any) -> bool:
     """Return whether code without quotes is another text of the default's kind, and not the name of something."""
     if not isinstance(default, str):
         return False

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from ..model.entry import Option
 from ..source.literals import value_of
-from ..source.types import type_names
+from ..source.type_text import type_names
 from .phrases import InlineCode, Phrase, Translate, fill, join, with_code
 
 Constraints = Mapping[str, int | float | str]

@@ -6,7 +6,7 @@ import shlex
 
 from ..model.entry import Entry, EnvVar
 from ..source.literals import NO_LITERAL, same_value, value_of
-from ..source.types import type_names
+from ..source.type_text import type_names
 
 #: Left as it is, this is a syntax error both in Python and in a shell.
 PLACEHOLDER = "<value>"

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ..model.entry import Entry, EnvVar, Option
 from ..source.files import one_line
 from ..source.literals import value_of
-from ..source.types import all_type_names
+from ..source.type_text import all_type_names
 from .phrases import InlineCode, Phrase, Translate, VariableName, fill, join
 
 _USUAL_SWITCH = {"1": "True", "true": "True", "0": "False", "false": "False"}

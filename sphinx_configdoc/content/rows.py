@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..model.entry import Branch, Entry
 from ..source.literals import is_literal, same_value
-from ..source.types import lists_values
+from ..source.type_text import lists_values
 from . import allowed_values, env_effects, versions
 from .phrases import InlineCode, OptionName, Phrase, Translate, VariableName, fill, join, join_code
 

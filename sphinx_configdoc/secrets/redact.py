@@ -15,7 +15,7 @@ from ..model.entry import Entry, TargetInfo
 from ..model.option import MASK, Exposure, exposure_of
 from ..model.settings import Settings
 from ..source.files import is_literal_text, parse_expression
-from ..source.types import lists_values
+from ..source.type_text import lists_values
 from .expressions import Found, constant_text, constants_in, secrets_in, text_of, texts_in, value_constants, without
 from .names import is_secret, is_secret_name, matches, matching, near_misses
 from .texts import Secrets, secrets_in_text

@@ -10,8 +10,8 @@ from functools import partial
 from ..model.entry import Entry, TargetInfo
 from ..model.problems import Code, ConfigDocError, Problem, refuse
 from ..model.settings import Settings
-from .claims import Claim, Mismatch, Verdict, claims_of
-from .running import Failure, Observation, Result, Runner, Trial
+from .claims import Claim, ClaimStatus, Mismatch, claims_of
+from .runner import ImportFailure, Observation, Result, Runner, Trial
 
 _LONGEST_TEXT = 200
 _TELL_NOTHING = ("True", "False", "None")
@@ -40,10 +40,10 @@ def verify(reading: TargetInfo, settings: Settings, python: str, private: bool) 
         raise messages.failed_import(failure)
     mismatches, unchecked = [], 0
     for claim in claims:
-        verdict = runs.judge(claim)
-        if isinstance(verdict, Mismatch):
-            mismatches.append(messages.finding(claim, verdict))
-        elif verdict is Verdict.UNCHECKED:
+        status = runs.judge(claim)
+        if isinstance(status, Mismatch):
+            mismatches.append(messages.finding(claim, status))
+        elif status is ClaimStatus.UNCHECKED:
             unchecked += 1
     return Verification(mismatches, len(claims) - unchecked, unchecked)
 
@@ -60,19 +60,19 @@ class _Runs:
         self._shared = runner.run_together(self._plan)
         self._lone: dict[Trial, Result] = {}
 
-    def failure(self) -> Failure | None:
+    def failure(self) -> ImportFailure | None:
         """Return why the target cannot be imported with no variable set."""
         failure = self._shared[Trial()].failure
         if failure and failure.kind:  # the trials may have caused it, say by making a folder first
             self._shared = {Trial(): self._alone(Trial())}
         return self._shared[Trial()].failure
 
-    def judge(self, claim: Claim) -> Verdict | Mismatch:
-        """Return the verdict, or the lone run that refutes the claim."""
-        verdict = claim.judge(partial(self._look, claim, True))
-        if isinstance(verdict, Mismatch):
+    def judge(self, claim: Claim) -> ClaimStatus | Mismatch:
+        """Return the status, or the lone run that refutes the claim."""
+        status = claim.judge(partial(self._look, claim, True))
+        if isinstance(status, Mismatch):
             return claim.judge(partial(self._look, claim, False))
-        return verdict
+        return status
 
     def _look(self, claim: Claim, may_share: bool, trial: Trial) -> Observation:
         name = claim.entry.option.name
@@ -113,14 +113,14 @@ class _Messages:
         subject = f"{entry.full_name} {claim.variable}".rstrip()
         return Problem(Code.MISMATCH, message, entry.path, entry.option.line, subject)
 
-    def failed_import(self, failure: Failure) -> ConfigDocError:
+    def failed_import(self, failure: ImportFailure) -> ConfigDocError:
         """Return the error for a target that cannot be imported, at its last line in the files that were read."""
         read = {self._reading.path, *self._reading.inputs.files}
         places = [place for place in failure.places if place[0] in read]
         path, line = places[-1] if places else (None, None)
         return refuse(Code.TARGET, f"cannot import {self._reading.module}: {self._cause(failure)}", path, line)
 
-    def _cause(self, failure: Failure) -> str:
+    def _cause(self, failure: ImportFailure) -> str:
         if failure.kind is None:
             return failure.message
         variables = {repr(variable.name) for entry in self._reading.entries for variable in entry.option.env}

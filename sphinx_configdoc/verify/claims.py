@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ..model.entry import Entry, EnvVar
-from .running import Observation, Trial
+from .runner import Observation, Trial
 
 #: Gives what a trial showed of the claim's option.
 Look = Callable[[Trial], Observation]
@@ -25,7 +25,7 @@ _PARSED = {
 _SAMPLES = 2
 
 
-class Verdict(Enum):
+class ClaimStatus(Enum):
     """The outcomes that need no explanation."""
 
     HOLDS = "holds"
@@ -51,8 +51,8 @@ class Claim:
     variable: str
     trials: Sequence[Trial]
 
-    def judge(self, look: Look) -> Verdict | Mismatch:
-        """Return the verdict, or the run that refutes the claim."""
+    def judge(self, look: Look) -> ClaimStatus | Mismatch:
+        """Return the status, or the run that refutes the claim."""
         raise NotImplementedError
 
 
@@ -62,24 +62,24 @@ class Gives(Claim):
 
     values: Sequence[str]
 
-    def judge(self, look: Look) -> Verdict | Mismatch:
-        verdict = Verdict.UNCHECKED
+    def judge(self, look: Look) -> ClaimStatus | Mismatch:
+        status = ClaimStatus.UNCHECKED
         for trial, value in zip(self.trials, self.values, strict=True):
             observed = look(trial)
             if observed.shows(value):
-                verdict = Verdict.HOLDS
+                status = ClaimStatus.HOLDS
             elif observed.is_sure:
                 stated = f"is said to be {value} with {trial}" if self.variable else f"is said to default to {value}"
                 return Mismatch(stated, observed.literals[0])
-        return verdict
+        return status
 
 
 @dataclass(frozen=True)
 class Prevails(Claim):
     """The trials come in pairs: the variable alone, and with a rival that is to make no difference."""
 
-    def judge(self, look: Look) -> Verdict | Mismatch:
-        verdict = Verdict.UNCHECKED
+    def judge(self, look: Look) -> ClaimStatus | Mismatch:
+        status = ClaimStatus.UNCHECKED
         for alone, contested in zip(self.trials[::2], self.trials[1::2], strict=True):
             wanted, observed = look(alone), look(contested)
             if not wanted.is_sure or not observed.is_sure:
@@ -87,19 +87,19 @@ class Prevails(Claim):
             if not observed.shows(wanted.literals[0]):
                 rival = "a value set in code" if contested.assigns else Trial(contested.variables[1:])
                 return Mismatch(f"is said to follow {alone} rather than {rival}", observed.literals[0])
-            verdict = Verdict.HOLDS
-        return verdict
+            status = ClaimStatus.HOLDS
+        return status
 
 
 @dataclass(frozen=True)
 class Refuses(Claim):
     """The one trial's text is an error."""
 
-    def judge(self, look: Look) -> Verdict | Mismatch:
+    def judge(self, look: Look) -> ClaimStatus | Mismatch:
         observed = look(self.trials[0])
         if observed.is_sure:
             return Mismatch(f"is said to refuse {self.trials[0]}", observed.literals[0])
-        return Verdict.HOLDS if _is_refused(self.trials[0], look) else Verdict.UNCHECKED
+        return ClaimStatus.HOLDS if _is_refused(self.trials[0], look) else ClaimStatus.UNCHECKED
 
 
 @dataclass(frozen=True)
@@ -113,27 +113,27 @@ class Parses(Claim):
     #: Some texts cannot be parsed. If all can, code that only looks for certain items may ignore every trial's.
     is_strict: bool
 
-    def judge(self, look: Look) -> Verdict | Mismatch:
+    def judge(self, look: Look) -> ClaimStatus | Mismatch:
         fitting, unfitting = self.trials[0], self.trials[-1]
         if any(look(trial).shows(value) for trial, value in zip(self.trials, self.parsed, strict=False)):
-            return Verdict.HOLDS
+            return ClaimStatus.HOLDS
         observed = look(fitting)
         if not observed.is_sure:
-            return Verdict.UNCHECKED
+            return ClaimStatus.UNCHECKED
         is_unparsed = observed.shows(repr(fitting.variables[0][1]))
         if is_unparsed or (self.is_strict and _make_no_difference(self.trials, look)):
             return Mismatch(f"is said to read {fitting} as {self.kind}", observed.literals[0])
-        return Verdict.HOLDS if _is_refused(unfitting, look) else Verdict.UNCHECKED
+        return ClaimStatus.HOLDS if _is_refused(unfitting, look) else ClaimStatus.UNCHECKED
 
 
 @dataclass(frozen=True)
 class Feeds(Claim):
     """The variable has some effect. No number of trials could refute that."""
 
-    def judge(self, look: Look) -> Verdict | Mismatch:
+    def judge(self, look: Look) -> ClaimStatus | Mismatch:
         observations = [observed for observed in map(look, (Trial(), *self.trials)) if observed.is_sure]
         differ = any(not observed.shows(observations[-1].literals[0]) for observed in observations)
-        return Verdict.HOLDS if differ else Verdict.UNCHECKED
+        return ClaimStatus.HOLDS if differ else ClaimStatus.UNCHECKED
 
 
 def _make_no_difference(trials: Sequence[Trial], look: Look) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sphinx_configdoc.checks.stale import Span, stale_default
+from sphinx_configdoc.checks.stale import StatementPart, stale_default
 from sphinx_configdoc.model.entry import Entry, Option
 
 
@@ -10,9 +10,9 @@ def verdict(statement, default):
     spans = []
     for index, text in enumerate(statement.split("`")):
         if index % 2:
-            spans.append(Span("link", text[1:]) if text.startswith("~") else Span("code", text))
+            spans.append(StatementPart("link", text[1:]) if text.startswith("~") else StatementPart("code", text))
         elif text:
-            spans.append(Span("text", text))
+            spans.append(StatementPart("text", text))
     option = Option(name="X", default=default, file="cfg.py")
     return stale_default(Entry(option=option, module="cfg", qualname="X", path=""), spans)
 

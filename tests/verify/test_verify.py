@@ -8,8 +8,9 @@ import pytest
 from support import reading_of, run_command, write_files
 
 from sphinx_configdoc import ConfigDocError
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.settings import Settings
-from sphinx_configdoc.verify import running, verify
+from sphinx_configdoc.verify import verify
 
 HEAD = "import json, os\nfrom os import getenv\n"
 #: Reading assumes that a module which is only imported changes nothing.
@@ -169,7 +170,7 @@ def test_a_failed_import_names_its_cause(verified, really, words):
 
 
 def test_the_time_limit(verified, monkeypatch):
-    monkeypatch.setattr(running, "SECONDS", 1)
+    monkeypatch.setattr(limits, "VERIFY_SECONDS", 1)
     with pytest.raises(ConfigDocError, match="did not finish in 1 seconds"):
         verified("x = 1", "import time\ntime.sleep(600)")
 

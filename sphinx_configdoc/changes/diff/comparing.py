@@ -17,7 +17,7 @@ from sphinx_configdoc.model.entry import Config, EnvVar, Option
 from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.secrets.stored import entries_of, redacted_dump
 from sphinx_configdoc.source.literals import same_value, value_of
-from sphinx_configdoc.source.types import is_wider, parse_type, type_names, without_bounds
+from sphinx_configdoc.source.type_text import is_wider, parse_type, type_names, without_bounds
 
 from .change import Change, from_to
 from .env_behaviour import variable_changes

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import COMPONENT, CROSS_CUTTING
 
 from ..files import Comment, SourceFile
@@ -14,7 +15,6 @@ from .labels import Marker
 
 _RULE_CHARACTERS = "-=#*~_+/─━═"
 _THREE_ALIKE = re.compile(rf"([{_RULE_CHARACTERS}])\1\1")
-_LONGEST_RULED_LINE = 200
 _RULED_TITLE = re.compile(r"#\s*([-=#*~─━═])\1+\s*(\w.*?)\s*\1{2,}[\s#]*|#\s*(\w.*?)\s+([-=#─━═])\4{3,}\s*")
 _OPEN_RULED_TITLE = re.compile(r"#\s*([-=─━═])\1{2,}\s+(\w.*?)\s*")
 _CROSS_CUTTING = re.compile(r"(?:the |these are )?cross[- ]cutting\b", re.IGNORECASE)
@@ -88,7 +88,7 @@ def ruled(comments: Sequence[str]) -> tuple[Heading | None, int]:
 
 def _title_between_rules(comment: str) -> str | None:
     line = " ".join(comment.split())  # the patterns would try each start in a run of spaces
-    if len(line) > _LONGEST_RULED_LINE:
+    if len(line) > limits.RULED_HEADING_LENGTH:
         return None
     if match := _RULED_TITLE.fullmatch(line):
         return match[2] or match[3]

@@ -11,7 +11,7 @@ from docutils.utils import get_source_line
 from sphinx import addnodes
 from sphinx.locale import _ as sphinx_words
 
-from sphinx_configdoc.checks.stale import Span
+from sphinx_configdoc.checks.stale import StatementPart
 from sphinx_configdoc.source.pages import text_of
 
 from ..store.reporting import FileLine, line_of_option
@@ -27,7 +27,7 @@ _CODE = (nodes.literal, nodes.title_reference, addnodes.literal_emphasis, addnod
 class Statement:
     """What follows a label that says "Default"."""
 
-    spans: list[Span]
+    spans: list[StatementPart]
     where: FileLine
     #: A field or a directive's option is surely about its entry. One of several lines may be about a part of it.
     is_field: bool = False
@@ -49,7 +49,7 @@ def in_signature(signature: addnodes.desc_signature) -> list[Statement]:
         before, equals, value = part.astext().partition("=")
         if equals and not before.strip():
             where = line_of_option(directive, "value|annotation")
-            found.append(Statement([Span("code", value.strip())], where, is_field=True))
+            found.append(Statement([StatementPart("code", value.strip())], where, is_field=True))
     return found
 
 
@@ -96,13 +96,13 @@ def _in_fields(fields: nodes.Element, entry: FileLine) -> Iterator[Statement]:
         yield Statement(_requoted(_joined(_spans(body)), where), where, is_field=True)
 
 
-def _requoted(spans: list[Span], where: FileLine) -> list[Span]:
+def _requoted(spans: list[StatementPart], where: FileLine) -> list[StatementPart]:
     """Return a word as code if the page has it in quotes. MyST reads options as YAML, which drops them."""
     if len(spans) != 1 or spans[0].kind != "text" or not spans[0].text.isidentifier():
         return spans
     word = spans[0].text
     line = "".join(text_of(where.path).split("\n")[where.line - 1 : where.line])
-    return [Span("code", word)] if line.rstrip().endswith((f'"{word}"', f"'{word}'")) else spans
+    return [StatementPart("code", word)] if line.rstrip().endswith((f'"{word}"', f"'{word}'")) else spans
 
 
 def _in_paragraph(paragraph: nodes.Element, following: Sequence[nodes.Node]) -> Iterator[Statement]:
@@ -114,18 +114,18 @@ def _in_paragraph(paragraph: nodes.Element, following: Sequence[nodes.Node]) -> 
         label = _LABEL.match(_opening_text(line))
         if label is None:
             continue
-        opening = [Span("text", line[0].text[label.end() :]), *line[1:]]
+        opening = [StatementPart("text", line[0].text[label.end() :]), *line[1:]]
         value = _continued(opening, lines[index + 1 :])
         if not value and line is lines[-1]:
             value = _code_block(following)
         yield Statement(value, FileLine(path, first_line + index))
 
 
-def _opening_text(line: list[Span]) -> str:
+def _opening_text(line: list[StatementPart]) -> str:
     return line[0].text if line and line[0].kind == "text" else ""
 
 
-def _continued(opening: list[Span], later_lines: list[list[Span]]) -> list[Span]:
+def _continued(opening: list[StatementPart], later_lines: list[list[StatementPart]]) -> list[StatementPart]:
     """Return a statement with its later lines, up to the next label or the next sentence."""
     spans = _joined(opening)
     for line in later_lines:
@@ -134,36 +134,36 @@ def _continued(opening: list[Span], later_lines: list[list[Span]]) -> list[Span]
         text = _opening_text(line)
         if _OTHER_LABEL.match(text) or (is_finished and text[:1].isupper()):
             break
-        spans = _joined([*spans, Span("text", " "), *line])
+        spans = _joined([*spans, StatementPart("text", " "), *line])
     return spans
 
 
-def _code_block(following: Sequence[nodes.Node]) -> list[Span]:
+def _code_block(following: Sequence[nodes.Node]) -> list[StatementPart]:
     """Return the code of a block, with or without a caption."""
     for node in following:
         if isinstance(node, nodes.literal_block) or (isinstance(node, nodes.container) and node.get("literal_block")):
-            return [Span("block", code.astext()) for code in node.findall(nodes.literal_block)]
+            return [StatementPart("block", code.astext()) for code in node.findall(nodes.literal_block)]
     return []
 
 
-def _spans(inlines: Iterable[nodes.Node]) -> Iterator[Span]:
+def _spans(inlines: Iterable[nodes.Node]) -> Iterator[StatementPart]:
     for node in inlines:
         text = node.astext()
         if isinstance(node, nodes.Text):
-            yield Span("text", text)
+            yield StatementPart("text", text)
         elif isinstance(node, nodes.literal_block):
-            yield Span("block", text)
+            yield StatementPart("block", text)
         elif isinstance(node, nodes.superscript):
-            yield Span("text", f"^{text}")
+            yield StatementPart("text", f"^{text}")
         elif isinstance(node, nodes.raw):
             if text.startswith("<br"):  # Markdown's hard line break
-                yield Span("text", "\n")
+                yield StatementPart("text", "\n")
         elif isinstance(node, nodes.problematic):
-            yield Span("link", _UNKNOWN_ROLE.sub(r"\1", text))
+            yield StatementPart("link", _UNKNOWN_ROLE.sub(r"\1", text))
         elif isinstance(node, addnodes.pending_xref):
-            yield Span("link", _link_text(node))
+            yield StatementPart("link", _link_text(node))
         elif isinstance(node, _CODE):
-            yield Span("code", _code_text(node))
+            yield StatementPart("code", _code_text(node))
         else:
             yield from _spans(node.children)
 
@@ -184,28 +184,28 @@ def _code_text(code: nodes.Element) -> str:
     return "".join(parts).replace("\n", " ")
 
 
-def _lines(spans: Iterable[Span]) -> list[list[Span]]:
-    lines: list[list[Span]] = [[]]
+def _lines(spans: Iterable[StatementPart]) -> list[list[StatementPart]]:
+    lines: list[list[StatementPart]] = [[]]
     for span in spans:
         if span.kind != "text":
             lines[-1].append(span)
             continue
         first, *later = span.text.split("\n")
-        lines[-1].append(Span("text", first))
-        lines += [[Span("text", text)] for text in later]
+        lines[-1].append(StatementPart("text", first))
+        lines += [[StatementPart("text", text)] for text in later]
     return [_joined(line) for line in lines]
 
 
-def _joined(spans: Iterable[Span]) -> list[Span]:
+def _joined(spans: Iterable[StatementPart]) -> list[StatementPart]:
     """Return the spans without leading space, and with neighbours of a kind as one: quotes may stand around a link."""
-    joined: list[Span] = []
+    joined: list[StatementPart] = []
     for span in spans:
         if not joined and span.kind == "text":
-            span = Span("text", span.text.lstrip())
+            span = StatementPart("text", span.text.lstrip())
         if not span.text:
             continue
         if joined and (joined[-1].kind == "text") == (span.kind == "text"):
-            joined[-1] = Span(joined[-1].kind, joined[-1].text + span.text)
+            joined[-1] = StatementPart(joined[-1].kind, joined[-1].text + span.text)
         else:
             joined.append(span)
     return joined
@@ -225,10 +225,10 @@ def has_prose(blocks: Iterable[nodes.Node]) -> bool:
     return False
 
 
-def _spans_by_line(block: nodes.Node) -> Iterator[Span]:
+def _spans_by_line(block: nodes.Node) -> Iterator[StatementPart]:
     if isinstance(block, nodes.TextElement):
         yield from _spans(block.children)
-        yield Span("text", "\n")
+        yield StatementPart("text", "\n")
         return
     for child in block.children:
         yield from _spans_by_line(child)

@@ -15,12 +15,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..model import limits
 from ..model.entry import Entry, TargetInfo
 from ..model.problems import Code, refuse
 from ..source.literals import same_value
-
-#: For one import.
-SECONDS = 60
 
 _CHILD = Path(__file__).with_name("child") / "__init__.py"
 #: Loads the child under a name that no target has, with no folder of the target's on the path.
@@ -65,7 +63,7 @@ class Observation:
 
 
 @dataclass(frozen=True)
-class Failure:
+class ImportFailure:
     """Why an import did not finish."""
 
     #: The class of the exception. None if there was none: the process died, or ran out of time.
@@ -80,7 +78,7 @@ class Result:
     """What a run showed of the options that it was asked about."""
 
     seen: Mapping[str, Observation] = field(default_factory=dict)
-    failure: Failure | None = None
+    failure: ImportFailure | None = None
 
     def observation_of(self, name: str) -> Observation:
         """Return what was seen of one option, which may be nothing."""
@@ -123,7 +121,7 @@ class Runner:
 
     def _answers(self, run: dict[str, Any], trials: list[dict[str, Any]]) -> dict[str, Any]:
         """Return the child's answers by name. "run" is always among them."""
-        request = {**self._request, "run": run, "trials": trials, "seconds": max(SECONDS // 2, 1)}
+        request = {**self._request, "run": run, "trials": trials, "seconds": max(limits.VERIFY_SECONDS // 2, 1)}
         with tempfile.TemporaryDirectory(prefix="configdoc-") as name:
             folder = Path(name)
             (folder / "request.json").write_text(json.dumps(request), encoding="utf-8")
@@ -149,7 +147,7 @@ class Runner:
         finally:
             _stop(process)
         if status is None:
-            return f"it did not finish in {SECONDS} seconds"
+            return f"it did not finish in {limits.VERIFY_SECONDS} seconds"
         return f"{self._python} ended with status {status} before the import did"
 
 
@@ -180,7 +178,7 @@ def _as_json(trial: Trial, entries: Sequence[Entry]) -> dict[str, Any]:
 
 def _result(answer: dict[str, Any]) -> Result:
     if "failure" in answer:
-        return Result(failure=Failure(**answer["failure"]))
+        return Result(failure=ImportFailure(**answer["failure"]))
     return Result({name: Observation(**observed) for name, observed in answer["seen"].items()})
 
 
@@ -197,7 +195,7 @@ def _wait(process: subprocess.Popen[bytes], folder: Path) -> int | None:
     while True:
         present = len(list(folder.iterdir()))
         if present > answers:
-            answers, deadline = present, time.monotonic() + SECONDS
+            answers, deadline = present, time.monotonic() + limits.VERIFY_SECONDS
         if time.monotonic() > deadline:
             return None
         with contextlib.suppress(subprocess.TimeoutExpired):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sphinx_configdoc.source.types import all_type_names, is_wider, parse_type, type_names
+from sphinx_configdoc.source.type_text import all_type_names, is_wider, parse_type, type_names
 
 
 @pytest.mark.parametrize(
