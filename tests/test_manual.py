@@ -19,6 +19,7 @@ WITH_SNIPPETS.remove("architecture.md")
 
 
 @pytest.mark.parametrize("name", WITH_SNIPPETS)
+@pytest.mark.slow
 def test_snippets(site, monkeypatch, name):
     monkeypatch.chdir(site.root)
     monkeypatch.syspath_prepend(site.root)
@@ -44,6 +45,7 @@ def test_snippets(site, monkeypatch, name):
     assert ran
 
 
+@pytest.mark.slow
 def test_adding_a_library_as_the_architecture_page_says(tmp_path):
     shutil.copytree(ROOT / "sphinx_configdoc", tmp_path / "sphinx_configdoc")
     shutil.copytree(ROOT / "tests", tmp_path / "tests", ignore=shutil.ignore_patterns("test_*"))

@@ -95,6 +95,7 @@ UNPARSABLE = {"too deep": "cfg.py:1: syntax error", "dense": "too dense to parse
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
 @pytest.mark.parametrize("name", HOSTILE)
+@pytest.mark.slow
 def test_past_a_limit_the_answer_is_quick_and_honest(tmp_path, name):
     import resource
 

@@ -93,6 +93,7 @@ def test_an_edit_rebuilds_exactly_the_pages_that_use_the_file(site, monkeypatch)
     assert (build.read, build.written) == ([], [])
 
 
+@pytest.mark.slow
 def test_incremental_and_parallel_builds_equal_a_clean_one(shop):
     shop.configure(["sphinx.ext.autodoc"], f"import sys; sys.path.insert(0, {str(shop.root)!r})\nnitpicky = False")
     lists = ".. configdoc-envvars::\n\n.. configdoc-index::\n\n.. configdoc-summary:: cfg"
