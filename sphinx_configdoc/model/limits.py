@@ -3,9 +3,9 @@
 FILE_BYTES = 2 * 1024 * 1024
 #: All the interpreter's work counts as steps. The other limits on steps are shares of this one.
 STEPS_PER_TARGET = 100_000
-STEPS_PER_STATEMENT = 50_000
+STEPS_PER_STATEMENT = 35_000
 #: What any piece of work may take once the target's steps are spent. An assignment gets one more for each node.
-STEPS_AT_LEAST = 40
+STEPS_AT_LEAST = 16
 #: The same for a statement that declares options, which is enough to call a small helper.
 STEPS_PER_DECLARATION = 200
 #: For a decorator, or for a hook that Python calls by itself.

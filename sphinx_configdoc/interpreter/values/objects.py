@@ -328,7 +328,7 @@ class Frame:
         return self.module.source
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)  # never changed, but a frozen one is slow to make
 class Argument:
     """A value that is passed in a call."""
 

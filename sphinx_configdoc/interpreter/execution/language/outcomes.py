@@ -84,6 +84,8 @@ def _unless_failed(value: Value, ending: Value) -> Value:
 
 def replace_ending(outcome: Value, old: Signal, new: Value) -> Value:
     """Return the outcome, with one way of ending put in the place of another."""
+    if not isinstance(outcome, Choice):
+        return new if outcome is old else outcome
     return map_outcome(outcome, lambda ending: new if ending is old else ending)
 
 

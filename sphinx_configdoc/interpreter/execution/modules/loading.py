@@ -299,6 +299,8 @@ class Modules:
     def _may_be_replaced(self, module: Module, name: str) -> bool:
         """Tell whether code that is not read may rebind an assigned name of a module that is run in part."""
         index = self.index(module)
+        if not index.stars and module.name not in self.escaped:
+            return False
         has_escaped = module.name in self.escaped and self.in_project(module.name)
         unread = [position for position, starred in index.stars if starred in self.unreadable]
         is_exposed = unread or (has_escaped and self.is_neighbour(module.location))

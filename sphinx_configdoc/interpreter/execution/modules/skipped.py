@@ -42,26 +42,29 @@ class _Outline:
 @lru_cache(maxsize=2048)
 def _outline(text: str, location: Location) -> _Outline:
     """Outline a module by its text. To parse each one that a large package imports would take too long."""
-    code = _run_at_import(without_comments(text) + "\n")
+    code, words = _run_at_import(without_comments(text) + "\n")
     imports = []
     for dots, origin, listed in _IMPORT.findall(code):
         package = absolute_module(location, ast.ImportFrom(origin, [], len(dots)))
         for word in re.findall(r"[\w.]+", listed) or [""]:
             imports += packages_of(f"{package}.{word}".strip("."))
     stored = _words(" ".join(map("".join, _STORE.findall(code))))
-    return _Outline(tuple(dict.fromkeys(imports)), _words(code), stored, bool(ENVIRON_WRITE.search(code)))
+    return _Outline(tuple(dict.fromkeys(imports)), words, stored, bool(ENVIRON_WRITE.search(code)))
 
 
-def _run_at_import(code: str) -> str:
-    """Return the code without those functions that nothing else in it names."""
+def _run_at_import(code: str) -> tuple[str, frozenset[str]]:
+    """Return the code without those functions that nothing else in it names, and its words."""
     code = _FOR_TYPE_CHECKERS.sub("", code) if "TYPE_CHECKING" in code else code
     bodies: dict[str, str] = {}
     for match in _FUNCTION.finditer(code):
         bodies[match[2]] = bodies.get(match[2], "") + match[0]
     parts = [_FUNCTION.sub("", code)]
+    words: set[str] = set()
     for part in parts:
-        parts += [bodies.pop(word) for word in sorted(_words(part) & bodies.keys())]
-    return "".join(parts)
+        found = _words(part)
+        words |= found
+        parts += [bodies.pop(word) for word in sorted(found & bodies.keys())]
+    return "".join(parts), frozenset(words)
 
 
 def _words(code: str) -> frozenset[str]:

@@ -192,7 +192,9 @@ class _Invalidator:
         if value is UNBOUND or type(value) in SCALARS or (where, name) in self._seen or not names.is_loaded(value):
             return
         self._seen.add((where, name))
-        if isinstance(self.frame.machine.attempt(self.value, value), Unknown):  # even that costs too much
+        if isinstance(value, Function | Class):
+            self._object(value)
+        elif isinstance(self.frame.machine.attempt(self.value, value), Unknown):  # even that costs too much
             self.state.assign(where.module.scope, name, Unknown())
 
     def value(self, value: Value) -> None:
@@ -200,11 +202,12 @@ class _Invalidator:
         value = self.state.resolved(value)
         self.state.forget([value])
         for item in self.frame.machine.reach.held_by([value]):
-            if item not in self._seen:
-                self._seen.add(item)
-                self._object(item)
+            self._object(item)
 
     def _object(self, item: Object) -> None:
+        if item in self._seen:
+            return
+        self._seen.add(item)
         if isinstance(item, Function | Class | Generator):
             self._pending.append(item)
         elif isinstance(item, Bound):
