@@ -89,6 +89,12 @@ def test_a_literal_is_settled_whatever_went_before(read):
     assert (options["A0"].default, options["TABLE"].default, options["PORT"].default) == (None, repr(table), "80")
 
 
+def test_a_costly_entry_leaves_the_rest_of_its_table_settled(read):
+    endless = "def endless():\n    while True:\n        pass\n"
+    options = read(f"{endless}TABLE = {{'a': endless(), 'b': dict(c=endless(), d=1), 'e': 2}}", target="cfg:TABLE")
+    assert (options["a"].default, options["e"].default) == (None, "2")
+
+
 def test_callbacks_within_callbacks_leave_steps_for_the_options(read):
     chain = "".join(f"def f{n + 1}(x):\n    for y in x:\n        unread(f{n}, y, f{n})\n" for n in range(40))
     last = "TOTAL = sum(n * 2 for n in range(2000))"

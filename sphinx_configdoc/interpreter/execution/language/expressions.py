@@ -12,10 +12,11 @@ from sphinx_configdoc.interpreter.values import operations
 from sphinx_configdoc.interpreter.values.objects import Class, Environ, External, Frame, Generic, Instance, Namespace
 from sphinx_configdoc.interpreter.values.queries import is_always_data, is_sentinel
 from sphinx_configdoc.interpreter.values.terms import CONTAINERS, SCALARS, UNBOUND, Label, Term, Value
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import last_part
 
 from ..runtime import attributes, calls, containers, names
-from ..side_effects import escapes
+from ..side_effects import callbacks, escapes
 from ..stdlib import environ, namespaces
 from . import definitions, loops
 
@@ -35,6 +36,14 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
     if node in machine.concealed:
         return names.conceal(frame, value)
     return value
+
+
+def named_value(frame: Frame, node: ast.expr) -> Value:
+    """Return the value of a keyword or a dict entry. Outside functions, a costly call leaves only itself unknown."""
+    if frame.function or not isinstance(node, ast.Call):
+        return evaluate(frame, node)
+    share = frame.machine.budget.share(limits.STEPS_PER_STATEMENT, limits.STEPS_PER_DECLARATION)
+    return callbacks.run_or_invalidate(frame, node, lambda: evaluate(frame, node), share)
 
 
 def operand(frame: Frame, node: ast.expr) -> Value:
@@ -95,7 +104,7 @@ def _dict(frame: Frame, node: ast.Dict) -> Value:
             result = containers.combine(frame, operator.or_, result, operand(frame, value))
             pairs = []
         else:
-            pairs.append((evaluate(frame, key), names.storable(frame, evaluate(frame, value))))
+            pairs.append((evaluate(frame, key), names.storable(frame, named_value(frame, value))))
     last = containers.build_dict(frame, pairs)
     if None in node.keys:
         return containers.combine(frame, operator.or_, result, last)

@@ -59,7 +59,7 @@ def prepare(frame: Frame, node: ast.Call) -> Call:
             call.args.append(Argument(expressions.evaluate(frame, argument), argument, frame))
     for keyword in node.keywords:
         if keyword.arg:
-            call.kwargs[keyword.arg] = Argument(expressions.evaluate(frame, keyword.value), keyword.value, frame)
+            call.kwargs[keyword.arg] = Argument(expressions.named_value(frame, keyword.value), keyword.value, frame)
         else:
             _spread_kwargs(call, expressions.operand(frame, keyword.value))
     return call

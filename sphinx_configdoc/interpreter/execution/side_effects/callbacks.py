@@ -58,10 +58,10 @@ class Callbacks:
 
 def within_hook_limit(frame: Frame, callee: Value, work: Callable[[], Value]) -> Value:
     """Do the work of a hook on a budget of its own. Past that, all that the callee mentions is unknown."""
-    return _or_invalidate(frame, callee, work, frame.machine.allowance(limits.STEPS_PER_HOOK))
+    return run_or_invalidate(frame, callee, work, frame.machine.allowance(limits.STEPS_PER_HOOK))
 
 
-def _or_invalidate(
+def run_or_invalidate(
     frame: Frame, callee: Value, work: Callable[[], Value], share: AbstractContextManager[None]
 ) -> Value:
     """Do the work on the share, or on that of the callback that is running. If it is stopped, go by its text."""
@@ -73,7 +73,7 @@ def _or_invalidate(
         if budget.in_callback:
             budget.spend(0)  # the outermost callback stops too, and its text leads to this one's
         invalidation.invalidate_mentions(frame, callee)
-        return Unknown()
+        return frame.machine.unknown()
 
 
 def simulate(machine: Machine, callee: Value, given: Sequence[Value]) -> list[Value]:
@@ -139,7 +139,7 @@ def _simulate(frame: Frame, callee: Object, node: ast.AST, work: Callable[[], Va
     try:
         with machine.watching(Watch.NOTHING):
             repeated = partial(invalidation.run_uncertainly, machine, work, None, repeats=True)
-            results = _or_invalidate(frame, callee, repeated, machine.budget.callback_share())
+            results = run_or_invalidate(frame, callee, repeated, machine.budget.callback_share())
     finally:
         machine.risks = outer_risks
         machine.callbacks.running.discard(node)

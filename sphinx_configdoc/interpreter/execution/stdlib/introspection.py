@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import ast
+from collections.abc import Callable
+
 from sphinx_configdoc.interpreter.values import operations
 from sphinx_configdoc.interpreter.values.objects import (
     Call,
@@ -130,15 +133,10 @@ def _any_attribute(call: Call, owner: Value) -> Value:
     return escapes.share(frame, frame.machine.unknown(result, *frame.machine.reach.held_by(held)), held)
 
 
-def _setattr(call: Call) -> Value:
-    owner, name, value = take(call, 3)
-    attributes.set_attribute(call.frame, owner, name, value, call.node)
-    return None
-
-
-def _delattr(call: Call) -> Value:
-    owner, name = take(call, 2)
-    attributes.set_attribute(call.frame, owner, name, UNBOUND, call.node)
+def _store(store: Callable[[Frame, Value, Value, Value, ast.AST | None], None], count: int, call: Call) -> Value:
+    """Set an attribute, or delete it if the call takes no value."""
+    owner, name, value = [*take(call, count), UNBOUND][:3]
+    store(call.frame, owner, name, value, call.node)
     return None
 
 
@@ -186,18 +184,6 @@ def _new_class(call: Call) -> Value:
     return cls
 
 
-def _set_attribute(call: Call) -> Value:
-    owner, name, value = take(call, 3)
-    attributes.set_plainly(call.frame, owner, name, value, call.node)
-    return None
-
-
-def _delete_attribute(call: Call) -> Value:
-    owner, name = take(call, 2)
-    attributes.set_plainly(call.frame, owner, name, UNBOUND, call.node)
-    return None
-
-
 def _dataclass_replace(call: Call) -> Value:
     """Simulate `__post_init__`, which `dataclasses.replace` runs on fields that the original shares."""
     for original in call.frame.machine.reach.held_by(call.values[:1]):
@@ -211,20 +197,20 @@ MODELS: dict[str, Model] = {
     "abc.ABCMeta.__init__": _nothing,
     "abc.ABCMeta.__new__": _new_class,
     "builtins.callable": _callable,
-    "builtins.delattr": _delattr,
+    "builtins.delattr": lambda call: _store(attributes.set_attribute, 2, call),
     "builtins.getattr": _getattr,
     "builtins.isinstance": _isinstance,
     "builtins.len": _len,
-    "builtins.object.__delattr__": _delete_attribute,
+    "builtins.object.__delattr__": lambda call: _store(attributes.set_plainly, 2, call),
     "builtins.object.__init__": _nothing,
     "builtins.object.__init_subclass__": _nothing,
-    "builtins.object.__setattr__": _set_attribute,
-    "builtins.setattr": _setattr,
+    "builtins.object.__setattr__": lambda call: _store(attributes.set_plainly, 3, call),
+    "builtins.setattr": lambda call: _store(attributes.set_attribute, 3, call),
     "builtins.super": _super,
     "builtins.type": _type,
     "builtins.type.__init__": _nothing,
     "builtins.type.__new__": _new_class,
-    "builtins.type.__setattr__": _set_attribute,
+    "builtins.type.__setattr__": lambda call: _store(attributes.set_plainly, 3, call),
     "dataclasses.replace": _dataclass_replace,
     "typing.get_args": _get_args,
     "typing_extensions.get_args": _get_args,
