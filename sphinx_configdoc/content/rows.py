@@ -53,6 +53,8 @@ def _default(entry: Entry, _: Translate) -> Iterator[Row]:
         yield Row(_("Required"))
     elif option.hidden:
         yield Row(_("Value"), [_("partly hidden") if option.is_partly_hidden else _("hidden")])
+    elif option.default_text:
+        yield Row(_("Default:"), [option.default_text])
     elif option.default is not None:
         if not same_value(shown_value(entry) or "", option.default):
             yield Row(_("Default:"), [InlineCode(option.default)])

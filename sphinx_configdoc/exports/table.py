@@ -40,6 +40,8 @@ def _cells(entry: Entry) -> Sequence[str]:
 
 
 def _default(entry: Entry, content: EntryContent) -> Phrase:
+    if entry.option.default_text and not entry.option.required:
+        return [entry.option.default_text]
     if entry.option.default is not None:
         return [InlineCode(entry.option.default)]
     if entry.option.is_partly_hidden:

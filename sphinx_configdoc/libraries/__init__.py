@@ -7,6 +7,7 @@ from .command_lines.argparse import Argparse
 from .command_lines.click import Click
 from .command_lines.optparse import Optparse
 from .command_lines.pytest import Pytest
+from .command_lines.typer import Typer
 from .dataclasses import Dataclasses
 from .decouple import Decouple
 from .django import DjangoSettings
@@ -43,6 +44,7 @@ LIBRARIES: list[type[Library]] = [
     DjangoSettings,
     AppConf,
     Click,
+    Typer,
     Pytest,
     Argparse,
     Optparse,

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 import csv
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -15,6 +17,7 @@ from ..interpreter import (
     GaveUpError,
     Instance,
     Member,
+    Module,
     OpaqueCall,
     Unknown,
     Value,
@@ -30,7 +33,7 @@ from ..loaders.python.describe.records import with_facts
 from ..loaders.python.library import NOT_MINE, Library, first_match
 from ..model.entry import Entry
 from ..model.option import Fact
-from ..source.syntax import dotted, last_part
+from ..source.syntax import dotted, last_part, on_import
 from .shared.conversions import (
     SCALAR_TYPES,
     Scalars,
@@ -50,6 +53,7 @@ from .shared.later import LaterDefaults
 _REGISTRAR = ("absl.flags*.DEFINE_flag",)
 _REQUIRING = ("absl.flags*.mark_flag_as_required", "absl.flags*.mark_flags_as_required")
 _SETTING_DEFAULT = ("absl.flags*.set_default",)
+_AT_START = ("mark_flag_as_required", "mark_flags_as_required", "set_default", "DEFINE_")
 _PARSER = Fact("parser", ())
 _LOWER_BOUND = Fact("lower_bound", ())
 _UPPER_BOUND = Fact("upper_bound", ())
@@ -71,6 +75,9 @@ class _Flag(Factory):
             return default
         if self.kind == "member":
             return Unknown((default,)) if self.is_repeated else _member(declaration, default)
+        choices = declaration.value_of(CHOICES)
+        if declaration.keyword("case_sensitive") is False and not (isinstance(choices, list) and default in choices):
+            return Unknown((default,))  # it takes the spelling of its choice
         if kind := self.kind or _kind_of_parser(declaration):
             return machine.apply(_parsed, default, kind, self.is_repeated)
         parser = declaration.value_of(_PARSER)
@@ -184,16 +191,40 @@ class Absl(Library):
             for declaration in self._flags(subject):
                 self._later.give(self.context.machine, declaration.name, default)
             return None
-        return NOT_MINE
+        return None if name == "absl.app.run" else NOT_MINE
+
+    def after_run(self, module: Module) -> None:
+        """Run what a script does to its flags under `if __name__ == "__main__"`."""
+        if not module.source or "absl" not in module.source.text:
+            return
+        machine = self.context.machine
+        index = machine.modules.index(module)
+        words = [word for word in set(re.findall(r"\w+", module.source.text)) if word.startswith(_AT_START)]
+        for position in sorted({position for word in words for position in index.mentioning(word)}):
+            top = module.source.tree.body[position]
+            if isinstance(top, ast.If) and isinstance(top.test, ast.Compare) and on_import(top.test) is False:
+                node = ast.copy_location(ast.parse("def start(): pass").body[0], top)
+                assert isinstance(node, ast.FunctionDef)
+                node.body = top.body
+                frame = machine.modules.frame(module)
+                machine.attempt(call_value, frame, Function(f"{module.name}.start", node, frame, {}))
 
     def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
         for candidate in candidates:
             if candidate.declaration and isinstance(candidate.declaration.factory, _Flag):
                 self._later.apply(candidate.declaration.name, candidate.declaration)
+                self._settle_required(candidate.declaration)
         return candidates
 
     def _require(self, subject: Value, required: Argument) -> None:
         for declaration in self._flags(subject):
+            self._later.give(self.context.machine, (facts.REQUIRED, declaration.name), required)
+
+    def _settle_required(self, declaration: Declaration) -> None:
+        """Require a flag only if its default is None, as absl asks for no more than another value."""
+        declared = declaration.facts.pop(facts.REQUIRED, None)
+        required = self._later.instead_of((facts.REQUIRED, declaration.name), declared, False)
+        if required and declaration.value_of(DEFAULT) is None:
             declaration.facts[facts.REQUIRED] = required
 
     def _flags(self, subject: Value) -> list[Declaration]:
@@ -202,7 +233,8 @@ class Absl(Library):
         subject = self.context.machine.resolved(subject)
         if isinstance(subject, list | tuple):
             return [declaration for item in subject for declaration in self._flags(item)]
-        held = registry.declaration_of(subject)
+        is_attribute = type(subject) is Unknown and len(subject.inputs) == 1  # as in `HOLDER.name`
+        held = registry.declaration_of(subject.inputs[0] if is_attribute else subject)
         return [held] if held else registry.named(subject)
 
 

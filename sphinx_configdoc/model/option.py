@@ -122,6 +122,7 @@ class Option:
     examples: tuple[str, ...] = _fact(VALUE, (), parameters="examples", in_rows=False)
     choice_descriptions: tuple[str, ...] = ()
     added: str | None = _fact(CHECKED, None, parameters="version_added versionadded added_in", in_rows=False)
+    default_text: str | None = None
 
     @property
     def is_partly_hidden(self) -> bool:

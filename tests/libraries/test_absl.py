@@ -109,3 +109,28 @@ def test_an_alias(read):
     source = "from absl import flags\nflags.DEFINE_integer('rows', 1, 'Rows.')\nflags.DEFINE_alias('lines', 'rows')"
     alias = read(source)["lines"]
     assert (alias.alias_of, alias.default) == ("cfg.rows", "1")
+
+
+@pytest.mark.parametrize(
+    ("start", "is_required"),
+    [
+        ("flags.mark_flag_as_required(_A.name); app.run(main)", True),
+        ("for name in ['a']: flags.mark_flag_as_required(name)", True),
+        ("start()", True),
+        ("app.run(main)", False),
+        ("if len(sys.argv) > 2: start()", False),
+    ],
+)
+def test_a_flag_that_a_script_requires_as_it_starts(read, start, is_required):
+    source = f"""
+        import sys
+        from absl import app, flags
+        _A = flags.DEFINE_string("a", None, "A.")
+        def main(argv): ...
+        def start():
+            flags.mark_flags_as_required([_A])
+            app.run(main)
+        if __name__ == "__main__":
+            {start}
+    """
+    assert read(source)["a"].required is is_required

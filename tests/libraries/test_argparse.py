@@ -262,3 +262,24 @@ def test_a_target_lists_no_options_of_another_librarys_command(read):
         parser.add_argument("--ours")
     """
     assert (list(read(source, "cfg:parser")), list(read(source, "cfg:main"))) == (["--ours"], ["--theirs"])
+
+
+def test_a_flag_that_takes_a_text_is_no_bool(read):
+    source = """
+        def add_options(parser):
+            parser.add_argument("--banner", default=False)
+            parser.add_argument("--shape", type=lambda text: text.split(), default=False)
+    """
+    assert summary(read(source, "cfg:add_options"), "type") == {"--banner": ("str",), "--shape": (None,)}
+
+
+def test_a_flag_that_replaces_another(read, run):
+    source = """
+        import argparse
+        parser = argparse.ArgumentParser(conflict_handler="resolve", add_help=False)
+        parser.add_argument("-p", "--port", default=1)
+        parser.add_argument("--rows", default=2)
+        parser.add_argument("-p", "--rows", default=3)
+    """
+    stated = list(summary(read(source), "flags", "default").values())
+    assert stated == [(tuple(action.option_strings), repr(action.default)) for action in run().parser._actions]

@@ -9,6 +9,8 @@ import pytest
 from click.testing import CliRunner
 from option_checks import FAILS, assert_variable_holds, by_name, pasted, summary, warnings_of
 
+from sphinx_configdoc.content.rows import rows_of
+
 KINDS = {
     "'--o{n}'": [None, "a", 3, 0.5, True],
     "'--o{n}', type=int": [None, "4", 4],
@@ -187,3 +189,70 @@ def test_a_hidden_flag_takes_no_name_from_a_shown_one(read):
         def serve(size): ...
     """
     assert {name: option.default for name, option in read(source, "cfg:cli").items()} == {"--size": "3"}
+
+
+MAPPED = """
+    import click, shutil, stored
+    SETTINGS = dict(auto_envvar_prefix="SHOP", max_content_width=shutil.get_terminal_size().columns, {settings})
+    @click.group(context_settings=SETTINGS)
+    @click.pass_context
+    def cli(ctx):
+        {body}
+    @cli.command()
+    @click.option("--port", default=80)
+    @click.option("--rows", default=2)
+    def serve(port, rows): ...
+    if __name__ == "__main__":
+        cli({keywords})
+"""
+
+
+@pytest.mark.parametrize(
+    ("place", "code", "expected"),
+    [
+        ("settings", "default_map={'serve': {'port': '81'}}", ["81", "2"]),
+        ("keywords", "default_map={'serve': {'port': 81}}", ["81", "2"]),
+        ("keywords", "default_map=stored.load()", [None, None]),
+        ("body", "ctx.default_map = {'serve': {'port': 81}}", [None, "2"]),
+        ("body", "ctx.default_map = stored.load()", [None, None]),
+    ],
+)
+def test_a_default_map(read, place, code, expected):
+    options = read(MAPPED.format(**{"settings": "", "body": "pass", "keywords": "", place: code}), "cfg:cli")
+    assert [option.default for option in options.values()] == expected
+    assert options["--port"].env[0].name == "SHOP_SERVE_PORT"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "'Use {name} now.'.format(name=nearest())",
+        "'Use {:.2f} now.'.format(nearest())",
+        "'Use %s now.' % sys.platform",
+        "'Use %(n)d now.' % {'n': nearest()}",
+        "' '.join(['Use', nearest(), 'now.'])",
+        "textwrap.dedent(f' Use {nearest()} now.').strip()",
+    ],
+)
+def test_a_help_text_with_an_unknown_part(read, text):
+    source = f"""
+        import click, sys, textwrap
+        from mirrors import nearest
+        @click.command()
+        @click.option("--mirror", help={text})
+        def main(mirror): ...
+    """
+    assert read(source, "cfg:main")["--mirror"].description == "Use … now."
+
+
+def test_words_for_a_default_are_shown_unless_it_is_hidden(reading):
+    source = """
+        import click
+        @click.command()
+        @click.option("--jobs", type=int, show_default="one for each core")
+        @click.option("--pin", default="hunter2", hide_input=True, show_default="hunter2")
+        def main(jobs, pin): ...
+    """
+    entries = by_name(reading(source, "cfg:main"))
+    assert rows_of(entries["--jobs"])[0].as_phrase() == ["Default: ", "one for each core"]
+    assert "hunter2" not in repr(entries)

@@ -48,8 +48,7 @@ class Argparse(Parsers):
                 message = "a parent of this parser cannot be read, so its options are missing; document it by itself"
                 self.context.incomplete(call.frame, call.node, message)
             else:
-                parent.is_lent = True
-                command.switches += parent.switches
+                self.inherit(command, parent)
         return command
 
     def _new_subcommand(self, call: Call, parent: Command) -> Command:

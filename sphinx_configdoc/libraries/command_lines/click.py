@@ -18,6 +18,7 @@ from sphinx_configdoc.interpreter import (
     Instance,
     Module,
     OpaqueCall,
+    Unknown,
     Value,
     operand,
 )
@@ -47,8 +48,9 @@ _LISTING_METHODS = ("list_commands", "get_params")
 class Click(CommandLine):
     """Decorators are applied from the bottom up, so options wait until the command is made."""
 
-    packages = ("click", "rich_click", "asyncclick")
+    packages: tuple[str, ...] = ("click", "rich_click", "asyncclick")
     machinery = ("click.*",)
+    reader = ClickOption
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -97,8 +99,10 @@ class Click(CommandLine):
         prefix = self._prefix_of(command)
         if prefix and switch.usual("allow_from_autoenv", True) is True and switch.usual("expose_value") is not False:
             variables.append(f"{prefix}_{switch.destination.upper()}")
-        is_mapped = any(self._context_setting(outer, "default_map") for outer in command.lineage())
-        return ClickOption(switch).candidate(variables, is_mapped)
+        option = self.reader(self._with_mapped_default(switch, command))
+        sharing = [other for other in command.switches if other.destination == switch.destination]
+        others = [self.reader(self._with_mapped_default(other, command)) for other in sharing if other is not switch]
+        return option.candidate(variables, others)
 
     def _own_call(self, call: Call, name: str, verb: str) -> Value:
         if name.removesuffix(".__init__") in _CLASSES and isinstance(instance := receiver_of(call), Instance):
@@ -148,6 +152,8 @@ class Click(CommandLine):
             return None
         on, off = flags_in(texts)
         switch = self.sites.switch(call, texts, [*on, *off], "")
+        panel = switch.usual("rich_help_panel")
+        switch.group = panel if isinstance(panel, str) else None
         own_name = next((text for text in texts if text.isidentifier()), None)
         switch.destination = own_name or switch.name.lstrip("-").replace("-", "_").lower()
         if off:
@@ -187,9 +193,13 @@ class Click(CommandLine):
     def _made_by_class(self, call: Call, instance: Instance) -> Instance:
         command = self.command_by_object[instance] = self.command_by_object[self._new_command(call, None, None)]
         command.settings["cls"] = instance.of
-        for method in (*_MAKING, "add_command"):
+        return self.with_methods(instance, "click.Group", (*_MAKING, "add_command"))
+
+    def with_methods(self, instance: Instance, base: str, methods: Sequence[str]) -> Instance:
+        """Return the instance with those methods of the library's class that its own does not override."""
+        for method in methods:
             if not overrides(instance.of, [method]):
-                instance.scope.names[method] = Bound(instance, External(f"click.Group.{method}"))
+                instance.scope.names[method] = Bound(instance, External(f"{base}.{method}"))
         return instance
 
     def _switches_for(self, call: Call, objects: Value, is_decorator: bool) -> list[Switch]:
@@ -216,16 +226,23 @@ class Click(CommandLine):
 
     def _run_importers(self, group: Command) -> None:
         """Run the modules that are imported only so that their `@group.command()` runs."""
-        call, definition = self._definitions[group]
+        call = self._definitions[group][0]
         modules = self.context.machine.modules
         modules.run_whole(call.frame.module)
-        if definition is None:
-            return
+        uses = [f"@{name}." for name in self._names_of(group)]
         for value in list(call.frame.module.scope.names.values()):
             if isinstance(value, Import) and value.name.partition(".")[0] == self.context.package:
                 module = modules.get(value.name)
-                if isinstance(module, Module) and module.source and f"@{definition.name}." in module.source.text:
+                if isinstance(module, Module) and module.source and any(use in module.source.text for use in uses):
                     modules.run_whole(module)
+
+    def _names_of(self, command: Command) -> list[str]:
+        """Return the names by which the code of its module knows a command."""
+        call, definition = self._definitions[command]
+        held = call.frame.module.scope.names.items()
+        objects = {name: value for name, value in held if isinstance(value, OpaqueCall | Instance)}
+        names = [name for name, value in objects.items() if self.command_by_object.get(value) is command]
+        return [definition.name, *names] if definition else names
 
     def _list_under_their_names(self) -> None:
         """Treat several commands of one module as the subcommands of a group, so that they are told apart."""
@@ -256,26 +273,56 @@ class Click(CommandLine):
             self.context.incomplete(frame, decorator, message)
 
     def _context_setting(self, command: Command, name: str) -> Value:
-        settings = self.context.machine.settle(command.settings.get("context_settings"))
-        return settings.get(name) if isinstance(settings, dict) else None
+        """Return a setting from `cli(name=...)`, which stands in code that does not run here, or from the command."""
+        machine = self.context.machine
+        frame = self._definitions[command][0].frame
+        for node in ast.walk(frame.source.tree) if name in frame.source.text else ():
+            if isinstance(node, ast.Call) and (given := [item.value for item in node.keywords if item.arg == name]):
+                if (dotted(node.func) or "").removesuffix(".main") in self._names_of(command):
+                    return machine.attempt(machine.freeze, machine.attempt(operand, frame, given[0]))
+        return self._item(command.settings.get("context_settings"), name)
+
+    def _item(self, table: Value, key: str) -> Value:
+        """Return an item of a dict, whose other items need not be known."""
+        table = table if isinstance(table, dict) else self.context.machine.settle(table)
+        return table.get(key) if isinstance(table, dict) else None
 
     def _prefix_of(self, command: Command) -> str | None:
-        prefix = self._context_setting(command, "auto_envvar_prefix") or self._prefix_in_call(command)
+        prefix = self.context.machine.settle(self._context_setting(command, "auto_envvar_prefix"))
         if prefix is None and command.parent and (outer := self._prefix_of(command.parent)):
             prefix = f"{outer}_{command.name}" if command.name else None
         return prefix.upper().replace("-", "_") if isinstance(prefix, str) else None
 
-    def _prefix_in_call(self, command: Command) -> Value:
-        """Return the prefix in `cli(auto_envvar_prefix="SHOP")`, which stands in code that does not run here."""
-        call, definition = self._definitions[command]
-        if definition is None or "auto_envvar_prefix" not in call.frame.source.text:
-            return None
-        for node in ast.walk(call.frame.source.tree):
-            if isinstance(node, ast.Call) and dotted(node.func) in (definition.name, f"{definition.name}.main"):
-                for keyword in node.keywords:
-                    if keyword.arg == "auto_envvar_prefix":
-                        return self.context.machine.attempt(operand, call.frame, keyword.value)
-        return None
+    def _with_mapped_default(self, switch: Switch, command: Command) -> Switch:
+        """Return the switch with the default that a `default_map` gives it, which is unknown if the map is."""
+        found: Value = None
+        lineage = command.lineage()
+        for outer, key in zip(lineage, [*(inner.name for inner in lineage[1:]), switch.destination], strict=True):
+            if self._assigns_map(outer, switch, command):
+                found = Unknown()
+            elif (own := self._context_setting(outer, "default_map")) is not None:
+                found = own
+            if found is not None:
+                found = found.get(key) if isinstance(found, dict) else Unknown()
+        return switch if found is None else replace(switch, keywords=switch.keywords | {"mapped": Argument(found)})
+
+    def _assigns_map(self, outer: Command, switch: Switch, command: Command) -> bool:
+        """Return whether code sets a `ctx.default_map` that may hold the switch's default.
+
+        One that cannot be read counts only in a group's function: an option's callback loads the user's own file.
+        """
+        call, definition = self._definitions[outer]
+        source = call.frame.source
+        function = outer.settings.get("callback")
+        body = function.node if isinstance(function, Function) else definition
+        for node in ast.walk(source.tree) if ".default_map" in source.text else ():
+            if isinstance(node, ast.Assign) and any(last_part(dotted(name)) == "default_map" for name in node.targets):
+                table = self.context.machine.settle(self.context.machine.attempt(operand, call.frame, node.value))
+                if isinstance(table, dict) and repr(switch.destination) in repr(table):
+                    return True
+                if not isinstance(table, dict) and outer is not command and body and node in ast.walk(body):
+                    return True
+        return False
 
 
 def _definition_under(call: Call, function: Value) -> FunctionNode | None:

@@ -14,6 +14,7 @@ from sphinx_configdoc.interpreter import (
     Class,
     Failure,
     Function,
+    Member,
     OpaqueCall,
     Stream,
     Unknown,
@@ -24,6 +25,7 @@ from sphinx_configdoc.interpreter import (
     summarise,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.describe.records import with_facts
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.syntax import last_part
 
@@ -31,9 +33,10 @@ from ..shared.conversions import (
     SCALAR_TYPES,
     Scalars,
     builtin_name,
+    is_same,
     name_of,
 )
-from ..shared.entries import spelled_as, with_constraints, with_member_names, with_valued_flag
+from ..shared.entries import spelled_as, with_constraints, with_typed_members, with_valued_flag
 from .commands import NO_DEFAULT, Switch, with_description
 
 _SCALARS = Scalars("1 true yes on t y", "0 false no off f n", strict=False)
@@ -67,6 +70,7 @@ class ClickOption:
     def __init__(self, switch: Switch) -> None:
         self._switch = switch
         self._opposite = switch.usual("opposite")
+        self._start = switch.given("mapped" if "mapped" in switch.keywords else "default")
         given = switch.given("type")
         is_own = "click." in name_of(given)
         self._type_class = last_part(name_of(given)) if is_own else None
@@ -74,23 +78,31 @@ class ClickOption:
         if is_own and isinstance(given, OpaqueCall):
             positional = zip(_TYPE_PARAMETERS.get(self._type_class or "", ()), given.args, strict=False)
             self._type_arguments = dict(positional) | given.kwargs
-        self._choices = self._type_argument("choices")
+        choices = self._type_argument("choices")
+        self._choices: Value = choices.members if isinstance(choices, Class) and choices.is_enum else choices
         self._is_flag = bool(self._opposite) or switch.usual("is_flag", "flag_value" in switch.keywords) is True
         self._is_several = switch.usual("multiple", False) is not False or switch.usual("nargs") not in (None, 1)
         self._kind = self._find_kind()
 
-    def candidate(self, variables: Sequence[str], is_mapped: bool) -> Candidate:
-        """Return the option's candidate, given the variables that set it and whether a `default_map` may."""
+    def candidate(self, variables: Sequence[str], sharing: Sequence[ClickOption]) -> Candidate:
+        """Return the option's candidate, given its variables and the other options of its destination."""
         if isinstance(self._choices, list | tuple | set | dict):
             self._switch.keywords["choices"] = Argument(self._choices)
-        value = Unknown() if is_mapped else self._default()
+        value = self.default()
+        if any(value is UNBOUND or not _agree(value, other.default()) for other in sharing):
+            value = NO_DEFAULT  # which of them wins depends on click's version
+        if any((other._kind, other._is_several) != (self._kind, self._is_several) for other in sharing):
+            self._kind = None  # each converts the value, whichever flag gave it
         if value is UNBOUND and variables:
             value = missing_variable(variables[0])
         for variable in reversed(variables):
             value = from_variable(variable, partial(self._from_text, value), value)
-        type_name = "tuple" if self._is_several else self._kind
-        steps = self._with_limits, self._with_flag, partial(with_description, _unmarked)
-        return self._switch.candidate(value, type_name, *steps)
+        steps = self._with_limits, self._with_flag, self._with_default_text, partial(with_description, _unmarked)
+        return self._switch.candidate(value, self.type_name(), *steps)
+
+    def type_name(self) -> str | None:
+        """Return the type of the value that the program gets."""
+        return "tuple" if self._is_several else self._kind
 
     def _type_argument(self, name: str) -> Value:
         machine = self._switch.site.frame.machine
@@ -121,19 +133,22 @@ class ClickOption:
             return None
         return type(example).__name__ if type(example) in (bool, int, float) else "str"
 
-    def _default(self) -> Value:
+    def default(self) -> Value:
+        """Return the value that the program gets without the flag; `UNBOUND` if the option is required."""
         switch = self._switch
         if overrides(switch.usual("cls"), _VALUE_METHODS):
             return Unknown()
         if self._is_flag and switch.usual("flag_value", True) is not True:
             return NO_DEFAULT  # it depends on the other flags of its name, and on click's version
-        default = switch.given("default")
+        default = self._start
         if isinstance(default, Function):
             default = switch.called(default)
         if default is None:
             return self._implied_default()
+        if isinstance(default, Member | OpaqueCall) and self._kind is None and not self._is_several:
+            return default  # it is no text, so it needs no converting
         is_respelled = self._type_argument("case_sensitive") is False
-        if self._kind is None or (is_respelled and switch.usual("default") not in list(self._choices)):
+        if self._kind is None or (is_respelled and not any(is_same(default, choice) for choice in self._choices or ())):
             return Unknown((default,))
         return Apply(_cast, (default, self._kind, self._is_several))
 
@@ -164,20 +179,25 @@ class ClickOption:
         return Choice(Apply(bool, (text,)), value, fallback)
 
     def _with_limits(self, entry: Entry) -> Entry:
-        if isinstance(self._choices, Class):
-            return with_member_names(entry, self._choices, self._type_argument("case_sensitive") is not False)
+        if isinstance(self._choices, list | tuple) and any(isinstance(item, Member) for item in self._choices):
+            spell = str.casefold if self._type_argument("case_sensitive") is False else str
+            return with_typed_members(entry, self._choices, lambda member: spell(member.name))
         if self._type_argument("clamp"):
             return entry
         lower = "exclusive_minimum" if self._type_argument("min_open") else "minimum"
         upper = "exclusive_maximum" if self._type_argument("max_open") else "maximum"
         return with_constraints({lower: self._type_argument("min"), upper: self._type_argument("max")}, entry)
 
+    def _with_default_text(self, entry: Entry) -> Entry:
+        text = self._switch.usual("show_default")
+        return with_facts(entry, default_text=" ".join(text.split()) or None) if isinstance(text, str) else entry
+
     def _with_flag(self, entry: Entry) -> Entry:
         switch = self._switch
         if self._is_flag:
             return replace(entry, flag_texts=self._bare_arguments(entry))
         if switch.usual("count") is True:
-            return replace(entry, flag_texts={"1": switch.name})
+            return replace(entry, flag_texts={"1": switch.name} if self._kind else {})
         if switch.usual("nargs") not in (None, 1) or isinstance(switch.given("type"), tuple):
             return replace(entry, flag=f"{switch.name} ")
         if self._is_several or self._kind is None:
@@ -189,6 +209,8 @@ class ClickOption:
 
     def _bare_arguments(self, entry: Entry) -> dict[str, str]:
         name = self._switch.name
+        if self._kind is None:
+            return {}
         if self._opposite:
             return {"True": name, "False": self._opposite}
         result = summarise(self._switch.given("flag_value", True)).default
@@ -201,6 +223,10 @@ class ClickOption:
 def overrides(cls: Value, methods: Sequence[str]) -> bool:
     """Return whether the value is a class of the project's that has any of the methods."""
     return isinstance(cls, Class) and any(isinstance(cls.find(name), Function) for name in methods)
+
+
+def _agree(one: Value, other: Value) -> bool:
+    return other is not UNBOUND and summarise(one) == summarise(other)
 
 
 def _cast(default: Value, kind: str, is_several: bool) -> Value:

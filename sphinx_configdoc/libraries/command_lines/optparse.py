@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from sphinx_configdoc.interpreter import Argument, Call, External, OpaqueCall, Value
+from sphinx_configdoc.interpreter import Argument, Call, External, OpaqueCall, Unknown, Value
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations.arguments import argument_at
 
-from .commands import NO_DEFAULT, Command, Switch
+from .commands import NO_DEFAULT, Command, Switch, type_name
 from .parsers import Parsers, by_action
 
 _PARSER = "optparse.OptionParser"
@@ -69,6 +70,8 @@ class Optparse(Parsers):
         if isinstance(kind, str) and kind in _CONVERTERS:
             switch.keywords["type"] = Argument(External(f"builtins.{_CONVERTERS[kind]}"))
         default = NO_DEFAULT if switch.usual("action") in ("help", "version") else switch.given("default")
+        if type_name(switch.usual("type")) == "int" and re.match(r"0.", str(switch.usual("default"))):
+            default = Unknown()  # optparse reads such a text in another base
         shown = _shown(self.context.machine.settle(default))
         return by_action(switch, default, lambda text: text.replace("%default", shown))
 

@@ -17,6 +17,7 @@ from sphinx_configdoc.interpreter import (
     External,
     Function,
     Instance,
+    Member,
     OpaqueCall,
     Unknown,
     Value,
@@ -40,7 +41,7 @@ from ..shared.conversions import (
     builtin_name,
     each_leaf,
 )
-from ..shared.entries import of_range, spelled_as, with_constraints, with_valued_flag
+from ..shared.entries import of_range, spelled_as, with_constraints, with_typed_members, with_valued_flag
 from ..shared.later import LaterDefaults
 from .commands import NO_DEFAULT, Command, CommandLine, Switch, receiver_of, type_name, with_description, written_method
 
@@ -82,10 +83,15 @@ def declared_default(switch: Switch) -> Value:
 def by_action(switch: Switch, default: Value, fill_in: Callable[[str], str]) -> Candidate:
     """Return the candidate of a switch that starts from this default. `fill_in` completes its help text."""
     bounds = partial(with_constraints, of_range(switch.usual("choices")))
-    steps = bounds, partial(_with_copied_flag, switch), partial(with_description, fill_in)
+    steps = (
+        bounds,
+        partial(_with_choices, switch),
+        partial(_with_copied_flag, switch),
+        partial(with_description, fill_in),
+    )
     if switch.usual("required") is True:
-        return switch.candidate(UNBOUND, _type_of(switch, None), *steps)
-    return switch.candidate(each_leaf(default, partial(_converted, switch)), _type_of(switch, default), *steps)
+        return switch.candidate(UNBOUND, _type_of(switch), *steps)
+    return switch.candidate(each_leaf(default, partial(_converted, switch)), _type_of(switch), *steps)
 
 
 def _converted(switch: Switch, default: Value) -> Value:
@@ -105,21 +111,39 @@ def _takes_several(switch: Switch) -> bool:
     return switch.usual("nargs") not in (None, "?", 0)
 
 
-def _type_of(switch: Switch, default: Value) -> str | None:
+def _with_choices(switch: Switch, entry: Entry) -> Entry:
+    choices = switch.usual("choices")
+    listed = choices.members if isinstance(choices, Class) and choices.is_enum else choices
+    if isinstance(listed, list | tuple | dict) and any(isinstance(item, Member) for item in listed):
+        return with_typed_members(entry, list(listed), partial(_text_for, switch))
+    return entry
+
+
+def _text_for(switch: Switch, member: Member) -> Value:
+    """Return the member's value or name, whichever the switch's type turns into the member."""
+    for choice in (member.value, member.name, member.name.lower()):
+        if isinstance(choice, str | int):
+            result = switch.site.frame.machine.settle(_converted(switch, str(choice)))
+            if result is member or (isinstance(result, str | int) and result == member.value):
+                return choice
+    return None
+
+
+def _type_of(switch: Switch) -> str | None:
     action = action_of(switch)
     if action != "store" or not switch.is_complete:
         return _TYPES.get(action or "")
     if _takes_several(switch):
         return "list"
-    if switch.given("type") is None:
-        return "str" if default is None else None
-    return type_name(switch.usual("type"))
+    return "str" if switch.given("type") is None else type_name(switch.usual("type"))
 
 
 def _with_copied_flag(switch: Switch, entry: Entry) -> Entry:
     action = action_of(switch)
     if action == _EITHER_WAY:
         return _with_both_ways(switch, entry)
+    if entry.option.type == "bool" and not entry.type_declared and not isinstance(switch.usual("const"), bool):
+        entry = with_facts(entry, type=None)  # a default of False often only says that the flag was not given
     if action not in ("store", "append", "extend"):
         result = _result_of_bare(switch, action, entry)
         return replace(entry, flag_texts={result: switch.name}) if result else entry
@@ -191,6 +215,8 @@ class Parsers(CommandLine):
         self._later = LaterDefaults()
         #: What each declaring call returned, whose attributes the code may go on to set.
         self._actions: dict[Switch, OpaqueCall] = {}
+        #: The destinations that `set_defaults` has named on each parser. None stands for all.
+        self._preset_names: dict[Command, list[str | None]] = {}
         self._titles: dict[Value, str | None] = {}
         #: Stands for every parser that was made somewhere else.
         self._given = self.new_command({})
@@ -353,23 +379,40 @@ class Parsers(CommandLine):
         switch.group = self.title_of(receiver)
         if "default" not in switch.keywords and (preset := self._preset(command, switch)):
             switch.keywords["default"] = preset
+        if command.settings.get("conflict_handler") == "resolve":
+            command.switches = [other for other in command.switches if not set(other.flags) <= set(switch.flags)]
+            for other in command.switches:
+                other.flags = tuple(flag for flag in other.flags if flag not in switch.flags)
         self.add(command, switch)
         return switch
+
+    def inherit(self, command: Command, parent: Command) -> None:
+        """Give a parser the switches of a parent, and the defaults that the parent holds for later ones."""
+        parent.is_lent = True
+        command.switches += parent.switches
+        for destination in self._preset_names.get(parent, ()):
+            if default := self._later.instead_of((parent, destination), None, Unknown()):
+                self._give_preset(command, destination, default)
+
+    def _give_preset(self, command: Command, destination: str | None, default: Argument) -> None:
+        self._preset_names.setdefault(command, []).append(destination)
+        self._later.give(self.context.machine, (command, destination), default)
 
     def _preset(self, command: Command, switch: Switch) -> Argument | None:
         """Return the default that the parser held for the switch before it was declared."""
         general = command.settings.get("argument_default")
-        declared = self._later.instead_of(command, None if general is None else Argument(general))
+        declared = self._later.instead_of((command, None), None if general is None else Argument(general))
         fallback = declared_default(switch)
         return self._later.instead_of((command, switch.destination), declared, fallback)
 
     def _set_defaults(self, call: Call, command: Command) -> None:
         machine = self.context.machine
         if not call.complete:
-            for key in (command, *command.switches):
-                self._later.give(machine, key, Argument(Unknown()))
+            self._give_preset(command, None, Argument(Unknown()))
+            for switch in command.switches:
+                self._later.give(machine, switch, Argument(Unknown()))
         for destination, default in call.kwargs.items():
-            self._later.give(machine, (command, destination), default)
+            self._give_preset(command, destination, default)
             for switch in command.switches:
                 if switch.destination == destination:
                     self._later.give(machine, switch, default)

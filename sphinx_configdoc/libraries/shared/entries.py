@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from sphinx_configdoc.interpreter import Class, Machine, Member, OpaqueCall, Value, literal
@@ -53,6 +53,15 @@ def with_member_names(entry: Entry, enum: Value, keeps_case: bool) -> Entry:
     texts = tuple(meanings.get(name, "") for name in names)
     choices = tuple(name if keeps_case else name.lower() for name in names)
     return with_facts(entry, choices=choices, choice_descriptions=texts if any(texts) else ())
+
+
+def with_typed_members(entry: Entry, choices: Sequence[Value], spell: Callable[[Member], str | None]) -> Entry:
+    """Return the entry with its choices as users type them; with none if that is not known of some member."""
+    typed = tuple(spell(item) if isinstance(item, Member) else item for item in choices)
+    if not all(isinstance(text, str | int) for text in typed):
+        return with_facts(entry, choices=(), choice_descriptions=())
+    texts = [member_meanings(item.owner).get(item.name, "") if isinstance(item, Member) else "" for item in choices]
+    return with_facts(entry, choices=typed, choice_descriptions=tuple(texts) if any(texts) else ())
 
 
 def flags_of(name: str, is_boolean: bool, short: Value, start: str = "--") -> tuple[str, ...]:

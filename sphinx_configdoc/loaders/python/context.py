@@ -51,6 +51,8 @@ class Context:
         self.group_prose: dict[str, Text] = {}
         #: The parts of the program that collectors have met. They take no part in grouping, and only a hint lists one.
         self.set_aside: list[Candidate] = []
+        #: The functions whose parameters a library has taken for options.
+        self.read_signatures: set[ast.AST] = set()
         self._readers: dict[Class, ClassReader] = {}
         self._count = 0
 

@@ -130,6 +130,8 @@ class _Cells:
             return [nodes.emphasis("", _("required"))]
         if option.hidden and not option.is_partly_hidden:
             return [nodes.emphasis("", _("hidden"))]
+        if option.default_text:
+            return [nodes.Text(option.default_text)]
         if option.default is None and (entry.computed or entry.from_hidden):
             return [nodes.emphasis("", _("computed"))]
         value = _default_text(entry)

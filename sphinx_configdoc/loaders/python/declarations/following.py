@@ -374,7 +374,7 @@ def warn_of_parameters(context: Context, candidates: list[Candidate]) -> None:
         if not isinstance(function, FunctionNode) or context.target.inner not in ("", function.name):
             continue
         missing = [call for call in _calls_with_help(function.args) if call.lineno not in listed]
-        if missing:
+        if missing and function not in context.read_signatures:
             message = (
                 f"the parameters of {function.name} declare options that are not listed; a dump file can list them"
             )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import inspect
-import operator
 import re
 
 from sphinx_configdoc.interpreter import (
@@ -20,7 +19,6 @@ from sphinx_configdoc.interpreter import (
     Value,
     evaluate,
     literal,
-    summarise,
 )
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.source.comments import prose
@@ -32,6 +30,8 @@ from ..declarations.declaration import Declaration
 from .annotations import Annotation
 
 _TYPE_LINE = re.compile(r": (\S[^\n`]{0,60})\n")
+#: The functions and methods that keep the words of their operands.
+_WORDING = ("add", "concatenate", "remainder", "format", "format_value", "join", "strip", "dedent", "cleandoc")
 _SPELLED_TYPES = {
     **{name: name for name in ("bool", "int", "float", "str", "list", "tuple", "dict", "set")},
     "boolean": "bool",
@@ -60,6 +60,8 @@ def _help_of(declaration: Declaration) -> str | None:
     if argument is None:
         return None
     text = _with_gaps(declaration.call.frame.machine, argument.value)
+    if not isinstance(text, str):
+        return None
     if not text.strip("… ") and argument.frame and argument.node:
         text = _template_with_gaps(argument.frame, argument.node)
     return text if text.strip("… ") else None
@@ -78,14 +80,25 @@ def _template_with_gaps(frame: Frame, node: ast.expr) -> str:
     return re.sub(fields, "…", text) if isinstance(text, str) else ""
 
 
-def _with_gaps(machine: Machine, value: Value) -> str:
+def _with_gaps(machine: Machine, value: Value) -> Value:
+    """Return the value with an ellipsis in place of each unknown part of a text."""
     usual = machine.settle(value)
-    if isinstance(usual, str):
+    if isinstance(usual, str) or literal(usual):
         return usual
-    is_joined = isinstance(value, Apply) and (value.function is operator.add or summarise(value).type == "str")
-    if not is_joined or len(value.args) < 2:
-        return "…"
-    return "".join(_with_gaps(machine, part) for part in value.args)
+    if isinstance(value, list | tuple):
+        return type(value)(_with_gaps(machine, item) for item in value)
+    if isinstance(value, dict):
+        return {key: _with_gaps(machine, item) for key, item in value.items()}
+    if isinstance(value, Apply) and _operation(value) in _WORDING:
+        args, kwargs = _with_gaps(machine, value.args), _with_gaps(machine, value.kwargs)
+        if isinstance(text := machine.settle(Apply(value.function, args, kwargs)), str):
+            return text
+    return "…"
+
+
+def _operation(term: Apply) -> Value:
+    name = getattr(term.function, "__name__", "")
+    return term.args[1] if name == "call_method" else name
 
 
 def section(declaration: Declaration) -> str | None:
