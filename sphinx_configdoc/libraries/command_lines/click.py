@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from sphinx_configdoc.interpreter import (
     Argument,
@@ -26,6 +27,7 @@ from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations.arguments import argument_at
 from sphinx_configdoc.loaders.python.library import NOT_MINE
+from sphinx_configdoc.source.files import SourceFile
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, last_part
 
 from .click_options import ClickOption, flags_in, overrides
@@ -276,7 +278,7 @@ class Click(CommandLine):
         """Return a setting from `cli(name=...)`, which stands in code that does not run here, or from the command."""
         machine = self.context.machine
         frame = self._definitions[command][0].frame
-        for node in ast.walk(frame.source.tree) if name in frame.source.text else ():
+        for node in _nodes_naming(frame.source, name):
             if isinstance(node, ast.Call) and (given := [item.value for item in node.keywords if item.arg == name]):
                 if (dotted(node.func) or "").removesuffix(".main") in self._names_of(command):
                     return machine.attempt(machine.freeze, machine.attempt(operand, frame, given[0]))
@@ -312,10 +314,9 @@ class Click(CommandLine):
         One that cannot be read counts only in a group's function: an option's callback loads the user's own file.
         """
         call, definition = self._definitions[outer]
-        source = call.frame.source
         function = outer.settings.get("callback")
         body = function.node if isinstance(function, Function) else definition
-        for node in ast.walk(source.tree) if ".default_map" in source.text else ():
+        for node in _nodes_naming(call.frame.source, "default_map"):
             if isinstance(node, ast.Assign) and any(last_part(dotted(name)) == "default_map" for name in node.targets):
                 table = self.context.machine.settle(self.context.machine.attempt(operand, call.frame, node.value))
                 if isinstance(table, dict) and repr(switch.destination) in repr(table):
@@ -323,6 +324,13 @@ class Click(CommandLine):
                 if not isinstance(table, dict) and outer is not command and body and node in ast.walk(body):
                     return True
         return False
+
+
+@lru_cache(maxsize=16)
+def _nodes_naming(source: SourceFile, word: str) -> list[ast.Call | ast.Assign]:
+    """Return the calls and assignments of a file that has the word."""
+    nodes = ast.walk(source.tree) if word in source.text else ()
+    return [node for node in nodes if isinstance(node, ast.Call | ast.Assign)]
 
 
 def _definition_under(call: Call, function: Value) -> FunctionNode | None:
