@@ -5,13 +5,10 @@ from __future__ import annotations
 import operator
 import shlex
 
-from ..interpreter import Apply, Choice, OpaqueCall, Unknown, Value, call_value
+from ..interpreter import Apply, Choice, External, OpaqueCall, Unknown, Value, call_value
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.declaration import in_order
-from .shared.conversions import (
-    Scalars,
-    builtin_name,
-)
+from .shared.conversions import Scalars, builtin_name
 from .shared.variable_readers import Request, VariableReader
 
 _POSITIONS = in_order(facts.NAME, facts.DEFAULT, facts.TYPE)
@@ -24,6 +21,16 @@ class Decouple(VariableReader):
     machinery = ("decouple.*Config",)
     readers = dict.fromkeys(("decouple.config", "decouple.*Config.__call__", "decouple.*Config.get"), _POSITIONS)
     scalars = Scalars("1 true yes on t y", "0 false no off f n")
+
+    def prepare(self, request: Request) -> bool:
+        cast = request.cast
+        if isinstance(cast, OpaqueCall) and cast.maker == "decouple.Choices":
+            given = dict(zip(("flat", "cast", "choices"), cast.args, strict=False)) | cast.kwargs
+            flat, pairs = (self.context.machine.settle(given.get(name)) for name in ("flat", "choices"))
+            inner = self.context.machine.resolved(given.get("cast", External("builtins.str")))
+            if "**" not in given and not (flat and pairs) and builtin_name(inner) in ("str", "int", "float"):
+                request.cast, request.choices = inner, flat or pairs
+        return True
 
     def when_set(self, request: Request, text: Value) -> Value:
         if builtin_name(request.cast) == "bool":

@@ -9,10 +9,7 @@ from ..interpreter import UNBOUND, Apply, Call, Choice, External, Unknown, Value
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.arguments import Position, argument_at
 from ..model.option import Fact
-from .shared.conversions import (
-    Scalars,
-    builtin_name,
-)
+from .shared.conversions import Scalars, builtin_name
 from .shared.variable_readers import Request, VariableReader
 
 _WITH_CAST: dict[Fact, Position] = {facts.NAME: (0, "var"), facts.TYPE: 1, facts.DEFAULT: 2}
@@ -55,6 +52,8 @@ class DjangoEnviron(VariableReader):
             return False
         if request.method not in _CASTING:
             request.cast = External(f"builtins.{request.method}")
+        if request.method == "str" and (choices := argument_at(request.call, (3, "choices"))):
+            request.choices = None if _is_rewritten(request) else choices.value
         row = scheme.get(request.variable)
         cast, default = row if isinstance(row, tuple | list) and len(row) == 2 else (row, UNBOUND)
         if request.default is UNBOUND:

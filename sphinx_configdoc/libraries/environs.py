@@ -19,21 +19,27 @@ from ..interpreter import (
 from ..loaders.python.declarations import facts
 from ..loaders.python.library import first_match
 from ..source.syntax import last_part
-from .shared.conversions import (
-    Scalars,
-    builtin_name,
-)
+from .shared.conversions import Scalars, builtin_name
+from .shared.entries import constraints_in
 from .shared.variable_readers import Request, VariableReader
 
 _READERS = ("environs.Env.*", "environs.FileAwareEnv.*", "environs.env.*", "environs.env")
 _SETUP_METHODS = ("read_env", "seal", "dump", "add_parser", "parser_for", "add_parser_from_field", "prefixed")
 _PLAIN_KEYWORDS = {"name", "default", "validate"}
+_VALIDATORS = ("environs.validate.*", "marshmallow.validate.*")
+#: The constraint that each parameter of a validator states, in the order of the parameters.
+_CONSTRAINTS = {
+    "Range": {"min": "minimum", "max": "maximum"},
+    "Length": {"min": "min_length", "max": "max_length"},
+}
 
 
 class Environs(VariableReader):
     """`env.int("PORT", 80)`, with a prefix from `Env(prefix=...)` or `with env.prefixed(...)`."""
 
     packages = ("environs",)
+    known = ("marshmallow.validate", *_VALIDATORS)
+    checks_default = False
     machinery = ("environs.Env", "environs.FileAwareEnv")
     readers = {pattern: {facts.NAME: 0, facts.DEFAULT: 1} for pattern in _READERS}
     scalars = Scalars(
@@ -45,6 +51,8 @@ class Environs(VariableReader):
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         if last_part(name) in _SETUP_METHODS and first_match(name, _READERS):
             return unknown_call(call, may_change=False)
+        if first_match(name, _VALIDATORS) and isinstance(call.callee, External):
+            return unknown_call(call, name, may_change=False)
         return super().call(call, name, proceed)
 
     def prepare(self, request: Request) -> bool:
@@ -54,7 +62,24 @@ class Environs(VariableReader):
             request.cast = External(f"builtins.{request.method}")
         if request.default is ...:
             request.default = UNBOUND
+        given = self.context.machine.resolved(request.call.keywords.get("validate"))
+        for validator in map(self.context.machine.resolved, given if isinstance(given, list | tuple) else [given]):
+            if isinstance(validator, OpaqueCall) and first_match(validator.maker, _VALIDATORS):
+                self._add_validator(request, validator)
         return self.add_prefix(request, "prefix")
+
+    def _add_validator(self, request: Request, validator: OpaqueCall) -> None:
+        name = last_part(validator.maker)
+        if name == "OneOf":
+            request.choices = next(iter(validator.args), validator.kwargs.get("choices"))
+        keys = dict(_CONSTRAINTS.get(name, {}))
+        given = dict(zip(keys, validator.args, strict=False)) | validator.kwargs
+        for end in keys:
+            if given.get(f"{end}_inclusive", True) is not True:
+                keys[end] = f"exclusive_{keys[end]}"
+            if name == "Length" and given.get("equal") is not None:
+                given[end] = given["equal"]
+        request.constraints |= constraints_in(self.context.machine, given, keys)
 
     def read(self, request: Request) -> Value:
         source = _reader_of(request.call)

@@ -5,10 +5,7 @@ from __future__ import annotations
 from ..interpreter import Call, Choice, Value, call_value, is_unset
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.declaration import in_order
-from .shared.conversions import (
-    Scalars,
-    builtin_name,
-)
+from .shared.conversions import Scalars, builtin_name
 from .shared.variable_readers import Request, VariableReader
 
 _POSITIONS = in_order(facts.NAME, facts.TYPE, facts.DEFAULT)

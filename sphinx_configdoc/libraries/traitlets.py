@@ -65,6 +65,8 @@ def mapping(key: Converter, element: Converter, value: Value) -> Value:
 def cast(kind: type, taken: tuple[type, ...], value: Value) -> Value:
     """Return the value as `kind`, if it is of a type that the trait takes."""
     try:
+        if isinstance(value, kind):
+            return value  # so `CInt(True)` holds True
         return kind(value) if isinstance(value, taken) else Unknown()
     except (ValueError, OverflowError):
         return Unknown()

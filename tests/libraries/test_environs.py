@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import pytest
 from option_checks import assert_calls_agree, assert_reads_variables, by_name, warnings_of
 
 
@@ -51,3 +52,21 @@ def test_a_subclass_is_reported(reading):
     found = reading("import environs\nclass Own(environs.Env):\n    pass\nenv = Own(prefix='P_')\nA = env.int('A', 1)")
     option = by_name(found)["A"].option
     assert (option.default, option.env, warnings_of(found)) == (None, (), [(4, "incomplete")])
+
+
+def test_validators_state_bounds_and_choices(read, run):
+    source = """
+        from environs import env, validate
+        from marshmallow.validate import Length, NoneOf, OneOf
+        A = env.int("A", 3, validate=validate.Range(0, 9, min_inclusive=False))
+        B = env.str("B", "ab", validate=[Length(equal=2), OneOf(["ab", "cd"], ["One", "Two"])])
+        C = env.str("C", "c", validate=NoneOf(["x", "y"]))
+    """
+    assert [(option.constraints, option.choices) for option in read(source).values()] == [
+        ({"exclusive_minimum": 0, "maximum": 9}, ()),
+        ({"min_length": 2, "max_length": 2}, ("ab", "cd")),
+        ({}, ()),
+    ]
+    assert (run(A="9").A, run(B="cd").B) == (9, "cd")
+    with pytest.raises(ValueError, match="greater than 0"):
+        run(A="0")

@@ -39,12 +39,15 @@ def test_defaults_and_variables(read, run, config):
     """
     options = read(source, "cfg:Settings")
     settings = run().Settings
+    whole = options.pop("db", None)
 
     def real(**environment):
         with mock.patch.dict(os.environ, environment, clear=True):
             values = settings().model_dump()
         return {**values, **{f"db.{key}": value for key, value in values["db"].items()}, "db": None}
 
+    assert (whole is None) == ("delimiter" in config)
+    assert whole is None or real(**{whole.env[0].name: '{"port": 9}'})["db.port"] == 9
     assert dict(defaults(options)) | {"db": None} == real()
     assert options["size"].description == settings.model_fields["size"].description
     assert all(o.env for name, o in options.items() if "." not in name or "delimiter" in config)

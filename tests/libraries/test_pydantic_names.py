@@ -1,6 +1,7 @@
 """The names of fields and of their variables, beside those that pydantic 1 and 2 accept."""
 
 import itertools
+import json
 
 import pytest
 from hypothesis import given
@@ -35,8 +36,10 @@ class Db(BaseModel):
 def variables(model):
     """Each option's variables, once each is seen to set it."""
     for name, option in model.options.items():
+        inner = next((other for other in model.options if other.startswith(f"{name}.")), None)
+        text = json.dumps({inner.rpartition(".")[2]: "set"}) if inner else "set"
         for variable in option.env:
-            assert value_at(model.real(**{variable.name: "set"}), name) == "set", variable.name
+            assert value_at(model.real(**{variable.name: text}), inner or name) == "set", variable.name
     return {name: [variable.name for variable in option.env] for name, option in model.options.items()}
 
 
@@ -159,7 +162,8 @@ class Settings(BaseSettings):
 """
     model = Model(tmp_path, HEAD + body, reruns=True)
     assert [variable.name for variable in model.options.pop("unused").env] == ["UNUSED"]
-    assert {name for name, found in variables(model).items() if found} == {"free.host", "free.zone", "fixed.zone"}
+    with_variable = {name for name, found in variables(model).items() if found}
+    assert with_variable == {"free.host", "free.zone", "fixed", "fixed.zone"}
 
 
 def test_what_is_no_field(tmp_path):

@@ -1,9 +1,12 @@
 """Defaults and the texts of variables, beside what pydantic 1 and 2 make of them."""
 
 import itertools
+from textwrap import indent
 
 import pytest
 from model_checks import Model
+
+from sphinx_configdoc.content.copied_lines import python_line
 
 HEAD = """
 import enum, os
@@ -189,3 +192,52 @@ class Settings(BaseSettings):
     model = Model(tmp_path, HEAD + IMPORTS[2] + body)
     assert model.options["a"].default is None
     assert "Settings.model_post_init may change any field" in model.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        "str = os.getenv('KEY')",
+        "str = None",
+        "int = os.environ.get('OTHER', '')",
+        "Tone = os.getenv('OTHER')",
+        "List[str] = os.getenv('KEY', '')",
+        "constr(min_length=1) = ''",
+        "PositiveInt = 0",
+    ],
+)
+def test_a_default_that_is_rejected_makes_the_field_required(tmp_path, field):
+    model = Model(tmp_path, f"{HEAD}{IMPORTS[2]}class Settings(BaseSettings):\n    key: {field}\n    port: int = 1\n")
+    with pytest.raises(ValueError, match="validation error"):
+        model.real()
+    assert (model.options["key"].required, model.options["key"].default) == (True, None)
+    assert python_line(model.entries["port"]) == "Settings(key=<key>, port=1)"
+
+
+@pytest.mark.parametrize(
+    ("mode", "parameters", "body"),
+    [
+        ("before", "cls, data", "for name in ['key']:\n  if not data.get(name): raise ValueError(data)\nreturn data"),
+        ("wrap", "cls, data, go", "try: return go(data)\nexcept ValueError:\n  print(data)\n  raise"),
+        ("after", "self", "for a in vars(self):\n  for b in self.__dict__.values(): assert a != b\nreturn self"),
+        ("after", "self", "check(settings=self)\nlogging.getLogger().critical('%s', self)\nreturn self"),
+    ],
+)
+def test_a_validator_that_only_checks_leaves_every_default(tmp_path, mode, parameters, body):
+    source = f"{HEAD}{IMPORTS[2]}import logging\ndef check(settings):\n    assert settings.key\n"
+    source += "class Settings(BaseSettings):\n" + "".join(f"    f{number}: int = {number}\n" for number in range(80))
+    source += f"    key: str\n    @model_validator(mode={mode!r})\n    def v({parameters}):\n{indent(body, 8 * ' ')}"
+    model = Model(tmp_path, source)
+    real = model.real(KEY="k").model_dump(exclude={"key"})
+    assert {name: model.options[name].default for name in real} == {name: repr(real[name]) for name in real}
+    assert (model.options["key"].required, model.warnings) == (True, [])
+
+
+def test_a_bound_that_is_a_decimal(tmp_path):
+    source = """
+        from decimal import Decimal
+        from pydantic import BaseModel, Field
+        class Settings(BaseModel):
+            rate: Decimal = Field(Decimal(1), ge=Decimal("0.5"), lt=Decimal(5))
+    """
+    assert Model(tmp_path, source).options["rate"].constraints == {"minimum": 0.5, "exclusive_maximum": 5}

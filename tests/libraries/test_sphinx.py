@@ -47,3 +47,12 @@ def test_a_default_that_depends_on_other_settings_is_not_stated(read, run):
 def test_a_projects_own_function_of_that_name_is_ordinary_code(read):
     source = "def add_config_value(name, size):\n    return size * 2\nWIDTH = add_config_value('width', 4)"
     assert read(source)["WIDTH"].default == "8"
+
+
+def test_the_accepted_types_include_that_of_the_default(read):
+    source = """
+        def setup(app):
+            app.add_config_value("one", True, "env", types=frozenset({bool, list}))
+            app.add_config_value("two", 1, "env", [str, type(None)])
+    """
+    assert [option.type for option in read(source, "cfg:setup").values()] == ["bool | list", "int | str | None"]

@@ -42,6 +42,8 @@ class _Field(FieldCall):
         arguments.facts.pop(facts.ENV, None)
         if "env" in call.kwargs:
             arguments.others["env"] = call.kwargs["env"]
+        if "alias" in arguments.others:  # so it also takes the place of what an earlier `Field` gave for that
+            arguments.others.setdefault("validation_alias", arguments.others["alias"])
         return arguments
 
     def amend(self, declaration: Declaration, entry: Entry) -> Entry:

@@ -61,6 +61,7 @@ def configuration_of(context: Context, cls: Class) -> Configuration | None:
     legacy = _of_inner_class(context, cls)
     if own is None or legacy is None:
         return None
+    legacy.pop("fields", None)  # version 2 ignores it
     return merged | settled(context, legacy | own | cls.keywords)
 
 

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import operator
 from dataclasses import replace
 from functools import cached_property, partial
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
+    Apply,
     Argument,
     Call,
+    Choice,
     Class,
     External,
+    Failure,
     Function,
     Instance,
     Member,
@@ -18,6 +22,7 @@ from sphinx_configdoc.interpreter import (
     Unknown,
     Value,
     terms_in,
+    variables_in,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.collect.bindings import Binding
@@ -26,11 +31,7 @@ from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import defaults, facts
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, Part, annotation_of
 
-from ..shared.conversions import (
-    converted_term,
-    is_same,
-    name_of,
-)
+from ..shared.conversions import converted_term, is_same, name_of
 from ..shared.decorated import DataclassReader, Decorators, is_no_default
 from ..shared.entries import constraints_in
 from ..shared.fields import Field, Place, Variables
@@ -46,7 +47,7 @@ from .configuration import (
     names_of,
     settled,
 )
-from .types import Configuration, Conversion, builtin_behind, with_bounds
+from .types import Configuration, Conversion, breaks_bounds, builtin_behind, with_bounds
 from .validators import Validator, annotated_validators, apply_to_dict, validated, validators_of
 
 _TEXT_LENGTHS = {"str_min_length": "min_length", "str_max_length": "max_length"}
@@ -126,12 +127,26 @@ class Rules(ModelReader):
         if not field.given and validates is False:
             return value
         frozen = self.context.machine.freeze(value)
-        convert = partial(converted_term, self.conversion(field).of(field.annotation))
+        convert = partial(self._converted, field)
         result = validated(self.context, self.cls, validators, convert, frozen)
         if not field.given and validates is not True:
             return value if is_same(self.context.machine.settle(result), frozen) else Unknown((frozen,))
         field.is_constant |= not validators and not any(terms_in(frozen))
         return result
+
+    def _converted(self, field: Field, value: Value) -> Value:
+        """Return the value as the field's type. It fails where it is as with no variable set, if that is rejected."""
+        conversion = self.conversion(field)
+        converted = converted_term(conversion.of(field.annotation), value)
+        usual = self.context.machine.settle(value)
+        if usual is None and self.is_version_1 and not has_factory(field.candidate):
+            return converted  # a default of None makes the type optional
+        if not conversion.rejects(field.annotation, usual) and not breaks_bounds(field.candidate, converted):
+            return converted
+        if not variables_in(value):
+            return Failure(ValueError)
+        is_usual = Apply(operator.is_ if usual is None else operator.eq, (value, usual))
+        return Choice(is_usual, Failure(ValueError), converted)
 
     def _validates_default(self, field: Field, validators: list[Validator]) -> Value:
         """Return whether pydantic validates the field's default: True, False or unknown."""
@@ -289,6 +304,11 @@ def _is_left_open(candidate: Candidate) -> bool:
     if candidate.declaration:
         return not {facts.DEFAULT, facts.DEFAULT_FACTORY} & candidate.declaration.facts.keys()
     return candidate.value is UNBOUND
+
+
+def has_factory(candidate: Candidate) -> bool:
+    """Return whether a function makes the field's default."""
+    return candidate.declaration is not None and facts.DEFAULT_FACTORY in candidate.declaration.facts
 
 
 def _allows_none(annotation: Annotation) -> bool:

@@ -8,16 +8,13 @@ from functools import cached_property
 
 from sphinx_configdoc.interpreter import UNBOUND, Class, Function, Instance, OpaqueCall, Unknown, Value
 from sphinx_configdoc.loaders.python.context import Context
-from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.source.syntax import dotted, last_part
 
-from ..shared.conversions import (
-    name_of,
-)
+from ..shared.conversions import name_of
 from ..shared.fields import Field, Place, Variables
 from ..shared.hooks import call_hook, outcomes_of
 from .configuration import argument_of, configured, settled
-from .models import ModelClassReader
+from .models import ModelClassReader, has_factory
 from .types import Configuration
 from .variables import FieldVariables, Route, Source
 
@@ -99,9 +96,7 @@ class SettingsReader(ModelClassReader):
         heads = self._heads_in_version_1(field, source) if self.is_version_1 else self._heads(field, source)
         if not heads:
             return None
-        declaration = field.candidate.declaration
-        has_factory = declaration is not None and facts.DEFAULT_FACTORY in declaration.facts
-        merges = source.config.get("nested_model_default_partial_update") is True and not has_factory
+        merges = source.config.get("nested_model_default_partial_update") is True and not has_factory(field.candidate)
         return FieldVariables(tuple(Route(source, head) for head in heads), merges)
 
     def _heads(self, field: Field, source: Source) -> list[str]:

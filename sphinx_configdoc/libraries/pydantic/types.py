@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from dataclasses import dataclass, replace
 from functools import partial
@@ -28,10 +29,12 @@ from sphinx_configdoc.loaders.python.describe.annotations import (
     elements_of,
     take_apart,
 )
+from sphinx_configdoc.loaders.python.library import first_match
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import last_part
 
 from ..shared.conversions import (
+    SCALAR_TYPES,
     Converter,
     Scalars,
     is_same,
@@ -61,6 +64,16 @@ _BUILTIN_OF = {
     **{f"con{kind}": kind for kind in ("int", "float", "str", "bytes", "list", "set", "frozenset")},
     "FiniteFloat": "float",
 }
+_COMPARISONS = {
+    "minimum": operator.ge,
+    "maximum": operator.le,
+    "exclusive_minimum": operator.gt,
+    "exclusive_maximum": operator.lt,
+}
+#: Types that are parsed from a text, which must not be empty.
+_PARSED = ("pydantic*Url", "pydantic*Dsn", "pydantic*.EmailStr", "datetime.*", "decimal.Decimal", "uuid.UUID")
+#: Types of any text, but not of None.
+_TEXTUAL = ("pathlib.*Path", "pydantic*Path", "pydantic*.SecretStr", "pydantic*.SecretBytes")
 #: The keywords that the classes of annotated-types also take by position.
 _POSITIONS = {
     **{name.title(): (name,) for name in ("gt", "ge", "lt", "le")},
@@ -97,6 +110,16 @@ def with_bounds(context: Context, candidate: Candidate, general: Constraints) ->
     if not of_type and not general:
         return candidate
     return candidate.stating(constraints=ordered(general | _of_call(candidate.declaration) | of_type))
+
+
+def breaks_bounds(candidate: Candidate, value: Value) -> bool:
+    """Return whether the value, with no variable set, is known to be outside the field's bounds or lengths."""
+    usual = candidate.frame.machine.settle(value)
+    bounds: dict[str, Value] = candidate.facts.get("constraints") or _of_call(candidate.declaration)
+    if type(usual) in (int, float):
+        return any(key in bounds and not holds(usual, bounds[key]) for key, holds in _COMPARISONS.items())
+    is_sized = type(usual) in (str, bytes, list, tuple, set, dict)
+    return is_sized and not bounds.get("min_length", 0) <= len(usual) <= bounds.get("max_length", len(usual))
 
 
 def _of_call(declaration: Declaration | None) -> Constraints:
@@ -149,6 +172,13 @@ class Conversion:
         converters = [self._of_part(part, annotation.outer_metadata) for part in parts]
         return partial(_by_union, converters, self.is_version_1)
 
+    def rejects(self, annotation: Annotation, value: Value) -> bool:
+        """Return whether each type of the annotation is known to reject a text or None."""
+        if not isinstance(value, str | None):
+            return False
+        is_plain = not any(changes_values(item) for part in annotation.parts for item in part.metadata)
+        return is_plain and bool(annotation.parts) and all(_rejects(member, value) for member in annotation.members)
+
     def text_methods(self, member: Value, metadata: list[Value]) -> list[str] | None:
         """Return the methods that are applied to a text, in order; None if they cannot be known."""
         options = {name: self.config.get(f"str_{name}") for name in _TEXT_OPTIONS}
@@ -194,6 +224,25 @@ class Conversion:
         if any(map(changes_values, annotation.outer_metadata)):
             return unknown
         return replace(self, depth=self.depth + 1).of(annotation)
+
+
+def _rejects(member: Value, value: str | None) -> bool:
+    kind = builtin_behind(member)
+    if member is None:
+        return value is not None
+    if kind == "literal":
+        return value not in [getattr(choice, "value", choice) for choice in choices_of(member)]
+    if isinstance(member, Class) and member.is_enum:
+        texts = [each.value for each in member.members]
+        is_closed = member.find("_missing_") is UNBOUND and all(isinstance(text, str) for text in texts)
+        return is_closed and value not in texts
+    if kind in (*_COLLECTIONS, "sequence") or first_match(name_of(member), _PARSED):
+        return not value or bool(kind)
+    if value is None:
+        return kind in (*SCALAR_TYPES, "bytes", *_MAPPINGS) or bool(first_match(name_of(member), _TEXTUAL))
+    if kind == "bool":
+        return value.lower() not in SCALARS.words
+    return kind in ("int", "float") and not re.search(r"(?i)\d|inf|nan", value)
 
 
 def changes_values(item: Value) -> bool:

@@ -25,16 +25,14 @@ from sphinx_configdoc.loaders.python.describe.annotations import Annotation
 from sphinx_configdoc.loaders.python.library import first_match
 from sphinx_configdoc.source.syntax import dotted, last_part, string_of
 
-from ..shared.conversions import (
-    each_leaf,
-)
+from ..shared.conversions import each_leaf
 from ..shared.fields import Field
-from ..shared.hooks import aside, call_hook, outcomes_of, warn_of_hook, weigh
+from ..shared.hooks import aside, call_hook, only_reads, outcomes_of, warn_of_hook, weigh
 from ..shared.models import ModelReader
 from .configuration import DECORATORS
 from .types import changes_values, own_name
 
-_MODES = {"BeforeValidator": "before", "AfterValidator": "after", "PlainValidator": "plain"}
+_MODES = {"BeforeValidator": "before", "AfterValidator": "after", "PlainValidator": "plain", "WrapValidator": "wrap"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Validator:
     """A function that pydantic calls with a field's value, or with the whole model's."""
 
     function: Value
-    #: "before", "after" or "plain"; anything else is not modelled.
+    #: "before", "after", "plain" or "wrap"; anything else is not modelled.
     mode: str
     #: Empty for a validator of the whole model.
     fields: tuple[Value, ...] = ()
@@ -140,25 +138,25 @@ def validated(
         return validated(context, cls, inner, convert, run(value))
     if outermost.mode == "after":
         return run(validated(context, cls, inner, convert, value))
-    return run(value) if outermost.mode == "plain" else Unknown((value,))
-
-
-_LOOPS = (ast.For, ast.While, ast.comprehension)
+    if outermost.mode == "plain":
+        return run(value)
+    return validated(context, cls, inner, convert, value) if _only_checks(outermost) else Unknown((value,))
 
 
 def apply_to_dict(reader: ModelReader, validator: Validator, fields: list[Field]) -> None:
     """Unsettle each default that the validator changes, or may change."""
     given = _input(fields, sees_defaults=validator.mode == "after")
     outcomes = _outcomes(reader, validator, given)
+    is_lost = not outcomes and not _only_checks(validator)
     words = _words_in(validator.function)
     for field in fields:
         is_named = words is None or not words.isdisjoint((field.name, *field.keywords))
         field.hooked |= is_named
         for outcome in outcomes:
             _take(reader, field, outcome, given)
-        if is_named and not outcomes:
+        if is_named and is_lost:
             field.default = Unknown((field.default,))
-    if not outcomes and words is None and isinstance(validator.function, Function):
+    if is_lost and words is None and isinstance(validator.function, Function):
         warn_of_hook(reader, validator.function)
 
 
@@ -184,6 +182,20 @@ def _take(reader: ModelReader, field: Field, outcome: dict[str, Value], given: d
             weigh(reader.context, field, result, may_write=field.hooked)
 
 
+def _only_checks(validator: Validator) -> bool:
+    """Return whether it only reads what it is given, and hands that back as it is or through pydantic's handler."""
+    function = validator.function
+    if not isinstance(function, Function) or not isinstance(function.node, ast.FunctionDef):
+        return False
+    names = [parameter.arg for parameter in parameters_of(function) if parameter.arg != "cls"]
+    if not names or not isinstance(function.node.body[-1], ast.Return | ast.Try):
+        return False
+    passed = f"{names[1]}({names[0]})" if validator.mode == "wrap" and names[1:] else names[0]
+    returned = [node.value for node in ast.walk(function.node) if isinstance(node, ast.Return)]
+    is_passed = bool(returned) and all(node and ast.unparse(node) == passed for node in returned)
+    return is_passed and only_reads(function, names[0])
+
+
 def _words_in(function: Value) -> set[str] | None:
     """Return the keys that the function spells out; None if it may also reach others."""
     if not isinstance(function, Function):
@@ -191,7 +203,7 @@ def _words_in(function: Value) -> set[str] | None:
     parameters = {parameter.arg for parameter in parameters_of(function)} - {"cls"}
     words = set()
     for node in ast.walk(function.node):
-        if isinstance(node, _LOOPS) or _merges_or_passes_on(node, parameters):
+        if isinstance(node, ast.For | ast.While | ast.comprehension) or _merges_or_passes_on(node, parameters):
             return None
         words.add(node.arg if isinstance(node, ast.keyword) else string_of(node))
     return set(filter(None, words))

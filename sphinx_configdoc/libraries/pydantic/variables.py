@@ -26,11 +26,7 @@ from sphinx_configdoc.interpreter import (
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
 
-from ..shared.conversions import (
-    SCALAR_TYPES,
-    converted_term,
-    name_of,
-)
+from ..shared.conversions import SCALAR_TYPES, converted_term, name_of
 from ..shared.fields import Field
 from ..shared.models import ModelReader
 from .configuration import argument_of

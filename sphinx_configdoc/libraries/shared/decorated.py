@@ -297,7 +297,19 @@ class DataclassReader(DecoratedReader):
     hook_names: tuple[str, ...] = ("__post_init__",)
 
     def value_of(self, owner: Class, name: str) -> Value:
-        return owner.find(name)  # a bare annotation keeps the default of a base class
+        if name in owner.scope.names:
+            return owner.scope.names[name]
+        # A bare annotation takes the class attribute of a base. Of a field, that holds only a plain default.
+        for base in owner.readable_lineage[1:]:
+            value = base.scope.names.get(name, UNBOUND)
+            is_field = self.adds_fields(base) and name in self.own_fields(base)
+            if is_field and self.decorator_option(base, "slots") is True:
+                break
+            if is_field and (call := self.field_call(value)):
+                value = call.facts[facts.DEFAULT].value if facts.DEFAULT in call.facts else UNBOUND
+            if value is not UNBOUND:
+                return value
+        return UNBOUND
 
     def is_keyword_only(self, owner: Class, name: str) -> bool:
         earlier = takewhile(lambda field: field[0] != name, owner.annotated_fields())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -29,6 +30,7 @@ KEYWORDS = {
     "max_length": "max_length",
     "pattern": "pattern",
 }
+_DECIMAL = re.compile(r"[-+]?([0-9]{1,15}|(?=.{2,16}$)[0-9]*\.[0-9]+)")  # as many digits as a float keeps
 
 
 def with_type(entry: Entry, type_name: str | None) -> Entry:
@@ -97,7 +99,7 @@ def spelled_as(*kinds: type) -> Spelling:
 def constraints_in(machine: Machine, given: Mapping[str, Value], keywords: Mapping[str, str]) -> Constraints:
     """Return the constraints among the arguments whose values are known. `keywords` gives the key of each."""
     values = {key: machine.resolved(given[keyword]) for keyword, key in keywords.items() if keyword in given}
-    settled = {key: machine.settle(_uncompiled(value)) for key, value in values.items()}
+    settled = {key: machine.settle(_as_plain(value)) for key, value in values.items()}
     return {key: value for key, value in settled.items() if _is_stated(key, value)}
 
 
@@ -118,10 +120,14 @@ def ordered(constraints: Constraints) -> Constraints:
     return {key: constraints[key] for key in CONSTRAINTS if key in constraints}
 
 
-def _uncompiled(value: Value) -> Value:
-    """Return the text of a compiled pattern. One with flags stays unknown, as its text would mislead."""
-    if isinstance(value, OpaqueCall) and value.maker == "re.compile" and len(value.args) == 1 and not value.kwargs:
-        return value.args[0]
+def _as_plain(value: Value) -> Value:
+    """Return the number of a `Decimal`, or the text of a compiled pattern unless flags would make that mislead."""
+    match value:
+        case OpaqueCall(maker="re.compile", args=[pattern]) if not value.kwargs:
+            return pattern
+        case OpaqueCall(maker="decimal.Decimal", args=[str() | int() | float() as number]):
+            if _DECIMAL.fullmatch(str(number)):
+                return float(number) if "." in str(number) else int(number)
     return value
 
 

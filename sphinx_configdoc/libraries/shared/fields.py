@@ -31,6 +31,8 @@ class Field:
     key: str | None = None
     #: Its value while none of its class's variables is set; `UNBOUND` if it is required.
     default: Value = UNBOUND
+    #: Its class rejects that value, so it is required although it has one.
+    is_rejected: bool = False
     #: What the default of the enclosing field passes for it.
     given: Argument | None = None
     #: A hook of the class may change or reject what a user gives.

@@ -12,6 +12,7 @@ import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.interpreter import (
@@ -42,6 +43,9 @@ from .fields import Field, paths_inside
 
 if TYPE_CHECKING:
     from .models import ModelReader
+
+#: The node around each node of a function.
+Parents = dict[ast.AST, ast.AST]
 
 
 def aside(context: Context, work: Callable[[], Value]) -> Value:
@@ -155,25 +159,35 @@ def warn_of_hook(reader: ModelReader, hook: Function) -> None:
 
 
 _MUTATORS = frozenset(
-    {
-        "add",
-        "append",
-        "clear",
-        "discard",
-        "extend",
-        "insert",
-        "pop",
-        "remove",
-        "reverse",
-        "setdefault",
-        "sort",
-        "update",
-    }
+    name
+    for mutable, frozen in ((list, tuple), (set, frozenset), (dict, MappingProxyType))
+    for name in set(dir(mutable)) - set(dir(frozen)) - {"copy", "fromkeys"}
 )
 _SETTERS = ("setattr", "__setattr__", "delattr", "__delattr__")
 _COLLECTIONS = (list, tuple, set, frozenset, dict)
 _HARMLESS_NAMES = ("isinstance", "len", "bool", "int", "float", "str", "list", "tuple", "dict", "set")
-_LOGGING = ("debug", "info", "warning", "error", "exception")
+_LOGGING = ("trace", "debug", "info", "success", "warn", "warning", "error", "exception", "critical", "log")
+
+
+def only_reads(function: Function, name: str) -> bool:
+    """Return whether the function neither rebinds nor changes the data in a parameter, nor hands it to other code.
+
+    What it returns is not looked at.
+    """
+    parents = _parents_in(function.node)
+    uses = [node for node in parents if isinstance(node, ast.Name) and node.id == name]
+    uses = [node for node in uses if not any(isinstance(outer, ast.Return) for outer in _around(node, parents))]
+    return all(isinstance(node.ctx, ast.Load) and _is_only_read(function, node, parents) for node in uses)
+
+
+def _is_only_read(function: Function, node: ast.AST, parents: Parents) -> bool:
+    """Return whether this use of a container leaves it as it is."""
+    match outer := parents[node]:
+        case ast.Attribute() | ast.Subscript():
+            return not _is_changed(outer, parents) and getattr(outer, "attr", None) not in _MUTATORS
+        case ast.Call():
+            return _is_harmless(function, outer) or isinstance(parents[outer], ast.Raise)
+    return isinstance(outer, ast.Compare | ast.For | ast.comprehension | ast.FormattedValue | ast.If)
 
 
 @dataclass
@@ -252,34 +266,39 @@ class Reach:
         others = [node for node in nodes if isinstance(node, ast.Name) and node.id not in _HARMLESS_NAMES]
         return all(node.id == subject and node in owners for node in others)
 
-    def _add_use(self, function: Function, node: ast.Name, parents: dict[ast.AST, ast.AST]) -> None:
+    def _add_use(self, function: Function, node: ast.Name, parents: Parents) -> None:
         match parents[node]:
+            case ast.Attribute(attr="__dict__") | ast.Call(func=ast.Name(id="vars")) as table:
+                self.may_hand_over = True  # any attribute may be read
+                self.is_open |= not _is_only_read(function, table, parents)
             case ast.Attribute() as attribute:
                 self._add_attribute(attribute, parents)
+            case ast.keyword(arg=str(keyword)) as given if isinstance(call := parents[given], ast.Call):
+                self._add_call(function, call, keyword, parents)
             case ast.Call() as call:
-                self._add_call(function, call, node, parents)
-            case ast.keyword() | ast.Assign() | ast.AnnAssign() | ast.NamedExpr() | ast.List() | ast.Tuple():
+                self._add_call(function, call, call.args.index(node) if node in call.args else None, parents)
+            case ast.Assign() | ast.AnnAssign() | ast.NamedExpr() | ast.List() | ast.Tuple():
                 self._hand_over(node, parents)
 
     def _note_written(self, paths: list[str]) -> None:
         self.paths.update(paths)
         self.written.update(path.partition(".")[0] for path in paths)
 
-    def _hand_over(self, node: ast.AST, parents: dict[ast.AST, ast.AST]) -> None:
+    def _hand_over(self, node: ast.AST, parents: Parents) -> None:
         if any(isinstance(outer, ast.If) for outer in _around(node, parents)):
             self.may_hand_over = True
         else:
             self.is_open = True
 
-    def _add_attribute(self, attribute: ast.Attribute, parents: dict[ast.AST, ast.AST]) -> None:
+    def _add_attribute(self, attribute: ast.Attribute, parents: Parents) -> None:
         self.read.add(attribute.attr)
-        if attribute.attr in ("__dict__", *_SETTERS):
+        if attribute.attr in _SETTERS:
             self.is_open = True
         elif _is_changed(attribute, parents):
             self._note_written([_path_from(attribute, parents)])
         self._add_method(self.cls.find(attribute.attr))
 
-    def _add_inherited(self, function: Function, attribute: ast.AST, parents: dict[ast.AST, ast.AST]) -> None:
+    def _add_inherited(self, function: Function, attribute: ast.AST, parents: Parents) -> None:
         if not isinstance(attribute, ast.Attribute):
             return
         self._add_method(self.cls.find(attribute.attr, function.owner))
@@ -294,20 +313,21 @@ class Reach:
         if isinstance(method, Function) and method.binding not in ("staticmethod", "classmethod"):
             self.add(method)
 
-    def _add_call(self, function: Function, call: ast.Call, node: ast.Name, parents: dict[ast.AST, ast.AST]) -> None:
-        verb = last_part(dotted(call.func))
-        if verb in (*_SETTERS, "vars"):
+    def _add_call(self, function: Function, call: ast.Call, at: int | str | None, parents: Parents) -> None:
+        """Add a call that gets the instance at this position or by this keyword."""
+        if last_part(dotted(call.func)) in _SETTERS:
             names = self._names(function, call.args[1], parents) if len(call.args) > 1 else None
             self._note_written(names or [])
             self.is_open |= names is None
             return
         callee = _callee(function, call)
-        if isinstance(callee, Function) and node in call.args:
-            self.add(callee, call.args.index(node))
-        elif verb not in _LOGGING and not _is_standard(function, callee):
-            self._hand_over(node, parents)
+        names = [parameter.arg for parameter in parameters_of(callee)] if isinstance(callee, Function) else []
+        if names and (isinstance(at, int) or at in names):
+            self.add(callee, at if isinstance(at, int) else names.index(at))
+        elif not _is_harmless(function, call):
+            self._hand_over(call, parents)
 
-    def _names(self, function: Function, name: ast.expr, parents: dict[ast.AST, ast.AST]) -> list[str] | None:
+    def _names(self, function: Function, name: ast.expr, parents: Parents) -> list[str] | None:
         """Return what the name of an attribute may be, where it is spelled out or a loop takes it from a fixed list."""
         if text := string_of(name):
             return [text]
@@ -327,7 +347,7 @@ class Reach:
 
 
 @lru_cache(maxsize=32)
-def _parents_in(tree: ast.AST) -> dict[ast.AST, ast.AST]:
+def _parents_in(tree: ast.AST) -> Parents:
     return {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
 
 
@@ -339,7 +359,7 @@ def _texts_in(value: Value) -> Iterator[str]:
             yield from _texts_in(item)
 
 
-def _around(node: ast.AST, parents: dict[ast.AST, ast.AST]) -> Iterator[ast.AST]:
+def _around(node: ast.AST, parents: Parents) -> Iterator[ast.AST]:
     while node in parents:
         node = parents[node]
         yield node
@@ -352,18 +372,22 @@ def _callee(function: Function, call: ast.Call) -> Value:
     return machine.attempt(operand, function.frame, call.func)
 
 
-def _is_standard(function: Function, callee: Value) -> bool:
+def _is_harmless(function: Function, call: ast.Call) -> bool:
+    """Return whether the call logs, or is one of the standard library's."""
+    if isinstance(call.func, ast.Attribute) and call.func.attr in _LOGGING:
+        return True
+    callee = _callee(function, call)
     return isinstance(callee, External) and function.frame.machine.modules.sources.is_standard(callee.name)
 
 
-def _path_from(attribute: ast.Attribute, parents: dict[ast.AST, ast.AST]) -> str:
+def _path_from(attribute: ast.Attribute, parents: Parents) -> str:
     outer = parents[attribute]
     if isinstance(outer, ast.Attribute) and outer.attr not in _MUTATORS:
         return f"{attribute.attr}.{_path_from(outer, parents)}"
     return attribute.attr
 
 
-def _is_changed(attribute: ast.Attribute, parents: dict[ast.AST, ast.AST]) -> bool:
+def _is_changed(attribute: ast.Attribute | ast.Subscript, parents: Parents) -> bool:
     """Return whether the attribute, or something inside it, is assigned or has a mutating method called."""
     node: ast.AST = attribute
     while isinstance(node, ast.Attribute | ast.Subscript):

@@ -8,9 +8,7 @@ from sphinx_configdoc.interpreter import UNBOUND, Argument, Machine, Scope, Valu
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration
 
-from .conversions import (
-    each_leaf,
-)
+from .conversions import each_leaf
 
 
 class LaterDefaults:

@@ -5,7 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import chain
 
-from sphinx_configdoc.interpreter import UNBOUND, Argument, Class, Function, Instance, Unknown, Value
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Argument,
+    Class,
+    Failure,
+    Function,
+    Instance,
+    Unknown,
+    Value,
+    summarise,
+    variables_in,
+)
 from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait
 from sphinx_configdoc.loaders.python.collect.bindings import Binding
 from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, Nesting, override, own_bindings
@@ -173,6 +184,9 @@ class ModelReader(ClassReader):
         default = machine.resolved(field.candidate.value)
         if default is not UNBOUND:
             field.default = machine.attempt(self.accepted, field, default)
+            field.is_rejected = not field.given and _raises(field.default)
+        if field.is_rejected and not variables_in(field.default):
+            field.default, field.candidate = UNBOUND, replace(field.candidate, expression=None)
         field.written_inside = paths_inside(field.name, place.written)
         if field.name in place.written:
             field.hooked = True
@@ -201,6 +215,11 @@ def pinned(candidate: Candidate, argument: Argument) -> Candidate:
     return replace(
         candidate, value=argument.value, expression=argument.text, settled_elsewhere=True, declaration=declaration
     )
+
+
+def _raises(default: Value) -> bool:
+    """Return whether the default is an exception while no variable is set."""
+    return isinstance(default, Failure) or summarise(default).required
 
 
 def _given(field: Field, place: Place) -> Argument | None:

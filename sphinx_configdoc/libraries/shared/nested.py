@@ -17,6 +17,7 @@ from sphinx_configdoc.interpreter import (
     Value,
     literal,
     summarise,
+    variables_in,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.collect.classes import introduction
@@ -64,7 +65,10 @@ def options_of(reader: ModelReader, field: Field, place: Place, variables: Varia
     if variables and (field.hooked or not is_one):
         variables = variables.uncertain()
     inner_candidates = [_inside(field, inner) for inner in _fields_of(reader, field, models, place, variables)]
-    if is_one and _tell_all(reader, field, settable(inner_candidates)):
+    # Where an inner field has no variable, the outermost field's, which takes JSON, is the way to set it.
+    is_outermost = variables is not None and place.variables is None
+    is_needed = is_outermost and not all(variables_in(inner.value) for inner in settable(inner_candidates))
+    if is_one and not is_needed and _tell_all(reader, field, settable(inner_candidates)):
         _describe_group(reader, field, models[0].reader.cls)
         return inner_candidates
     is_hidden = field.candidate.secret or _may_show_secret(reader, field, inner_candidates)

@@ -40,7 +40,7 @@ def setter_of(reader: ModelReader, field: Field, fields: list[Field], place: Pla
 
 def _is_passed(field: Field) -> bool:
     """Return whether a call of the model that leaves the field as it is has to name it."""
-    return field.given is not None or field.default is UNBOUND
+    return field.given is not None or field.default is UNBOUND or field.is_rejected
 
 
 def name_in_module(cls: Class) -> str:

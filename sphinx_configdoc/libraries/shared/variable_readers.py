@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
     Apply,
+    Argument,
     Bound,
     Call,
     Class,
     External,
+    Failure,
     OpaqueCall,
+    Unknown,
     Value,
+    by_table,
     call_value,
     is_unset,
     missing_variable,
@@ -23,14 +27,14 @@ from sphinx_configdoc.interpreter import (
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, Position, sort_arguments
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration, Factory
+from sphinx_configdoc.loaders.python.describe.choices import choices_in
 from sphinx_configdoc.loaders.python.library import NOT_MINE, Library, first_match
+from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.model.option import Fact
 from sphinx_configdoc.source.syntax import last_part
 
-from .conversions import (
-    Scalars,
-    builtin_name,
-)
+from .conversions import Scalars, builtin_name
+from .entries import Constraints, with_constraints
 
 
 @dataclass
@@ -46,6 +50,17 @@ class Request:
     default: Value
     #: The settings of the reading object.
     settings: Mapping[str, Value]
+    #: The only values that the library takes, if it is given such a list.
+    choices: Value = None
+    constraints: Constraints = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Bounded(Factory):
+    constraints: Constraints = field(default_factory=dict)
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        return with_constraints(self.constraints, entry)
 
 
 class VariableReader(Library):
@@ -55,6 +70,8 @@ class VariableReader(Library):
     #: Any other call into the library's packages changes nothing.
     readers: Mapping[str, Mapping[Fact, Position]] = {}
     scalars: Scalars
+    #: A default that is none of the choices is rejected too.
+    checks_default = True
 
     def settings_of(self, call: Call) -> dict[str, Value]:
         """Return the settings that a reading object starts with. Assigning to its attributes adds to them."""
@@ -92,21 +109,35 @@ class VariableReader(Library):
             self.context.registry.record_read(Declaration(call, Factory()))
             return unknown_call(call, may_change=False)
         value = self.read(request)
-        limits = {fact: arguments.facts[fact] for fact in (facts.CHOICES, facts.VALIDATOR) if fact in arguments.facts}
-        self.context.registry.record_read(
-            Declaration(call, Factory(type=builtin_name(request.cast)), Arguments(limits))
-        )
+        factory = _Bounded(type=builtin_name(request.cast), constraints=request.constraints)
+        stated = Arguments({facts.CHOICES: Argument(request.choices)})
+        self.context.registry.record_read(Declaration(call, factory, stated))
         return value
 
     def read(self, request: Request) -> Value:
         """Return what the call returns in each environment."""
         machine = self.context.machine
         text = variable_text(request.call.frame, request.variable)
+        choices = choices_in(machine.settle(request.choices))
+        if choices and builtin_name(request.cast) == "float":
+            request.choices = choices = [float(choice) if type(choice) is int else choice for choice in choices]
+
+        def chosen(value: Value) -> Value:
+            return _among(machine.freeze(value), choices, value, Failure(ValueError)) if choices else value
 
         def unset() -> Value:
-            return missing_variable(request.variable) if request.default is UNBOUND else self.when_unset(request)
+            if request.default is UNBOUND:
+                return missing_variable(request.variable)
+            default = self.when_unset(request)
+            return chosen(default) if self.checks_default else default
 
-        return machine.risky(machine.branch(is_unset(text), unset, lambda: self.when_set(request, text)))
+        def given() -> Value:
+            value = chosen(self.when_set(request, text))
+            if choices and builtin_name(request.cast) in ("int", "float"):  # a number has more texts than its usual one
+                return _among(text, map(str, choices), value, Unknown((text,)))
+            return value
+
+        return machine.risky(machine.branch(is_unset(text), unset, given))
 
     def default_variable(self, method: str) -> str | None:
         """Return the variable that a method reads if it is given none."""
@@ -145,4 +176,10 @@ class VariableReader(Library):
         if not isinstance(variable, str) or not call.complete or not isinstance(source, OpaqueCall | External):
             return None
         settings = source.kwargs if isinstance(source, OpaqueCall) else {}
-        return Request(call, variable, method, given.get(facts.TYPE), given.get(facts.DEFAULT, UNBOUND), settings)
+        default = given.get(facts.DEFAULT, UNBOUND)
+        return Request(call, variable, method, given.get(facts.TYPE), default, settings, given.get(facts.CHOICES))
+
+
+def _among(tested: Value, listed: Iterable[Value], then: Value, otherwise: Value) -> Value:
+    """Return `then` where the tested value is one of those listed."""
+    return replace(by_table(tested, dict.fromkeys(listed), otherwise), then=then)

@@ -36,6 +36,7 @@ from ..declarations.declaration import Declaration
 from .choices import choices_in
 
 _WRAPPERS = ("Annotated", "Final", "ClassVar", "InitVar", "Required", "NotRequired", "ReadOnly")
+_DESCRIBING = (facts.DESCRIPTION, facts.EXAMPLES, facts.DEPRECATED, facts.HIDDEN)
 _DEPRECATIONS = ("warnings.deprecated", "typing_extensions.deprecated")
 
 
@@ -56,6 +57,8 @@ class Annotation:
     parts: list[Part] = field(default_factory=list)
     #: The further arguments of each `Annotated` around the whole, innermost first.
     outer_metadata: list[Value] = field(default_factory=list)
+    #: The whole is a `NewType` or a `type` alias.
+    is_alias: bool = False
     secret: bool = False
 
     @property
@@ -128,7 +131,7 @@ def with_annotation(context: Context, candidate: Candidate) -> Candidate:
     if candidate.annotation is None or candidate.annotated is not None:
         return candidate
     annotated = read_annotation(context, *candidate.annotation)
-    return replace(candidate, annotated=annotated, declaration=_declaration(context, candidate, annotated.metadata))
+    return replace(candidate, annotated=annotated, declaration=_declaration(context, candidate, annotated))
 
 
 def annotation_of(candidate: Candidate) -> Annotation:
@@ -143,8 +146,12 @@ def with_deprecation(message: str | None, entry: Entry) -> Entry:
     return replace(entry, option=replace(entry.option, deprecated=message))
 
 
-def _declaration(context: Context, candidate: Candidate, metadata: list[Value]) -> Declaration | None:
-    declarations = list(filter(None, map(context.registry.declaration_of, metadata)))
+def _declaration(context: Context, candidate: Candidate, annotation: Annotation) -> Declaration | None:
+    declarations = [
+        _as_placed(declaration, any(item is outer for outer in annotation.outer_metadata), annotation.is_alias)
+        for item in annotation.metadata
+        if (declaration := context.registry.declaration_of(item))
+    ]
     if not declarations:
         return candidate.declaration
     arguments = Arguments()
@@ -154,6 +161,16 @@ def _declaration(context: Context, candidate: Candidate, metadata: list[Value]) 
     if holds_value and candidate.value is not UNBOUND:
         arguments.facts[facts.DEFAULT] = Argument(candidate.value, candidate.span.value, candidate.frame)
     return replace(declarations[-1], arguments=arguments)
+
+
+def _as_placed(declaration: Declaration, is_outer: bool, is_alias: bool) -> Declaration:
+    """Return what counts of a call in `Annotated`: behind an alias not its names, and in a union no default either."""
+    if is_outer and not is_alias:
+        return declaration
+    arguments = declaration.arguments
+    kept = {fact: argument for fact, argument in arguments.facts.items() if is_outer or fact in _DESCRIBING}
+    others = {name: argument for name, argument in arguments.others.items() if name == "strict"}
+    return replace(declaration, arguments=replace(arguments, facts=kept, others=others))
 
 
 def outermost_name(frame: Frame, node: ast.expr) -> str:
@@ -187,7 +204,8 @@ def read_annotation(context: Context, frame: Frame, node: ast.expr) -> Annotatio
 def take_apart(frame: Frame, value: Value) -> Annotation:
     """Return the annotation that has this value. Quoted names in it are looked up in `frame`."""
     inner, metadata = _unwrapped(frame, value)
-    return Annotation(parts=list(_parts(frame, inner, [], 0)), outer_metadata=metadata)
+    is_alias = isinstance(frame.machine.resolved(value), OpaqueCall)
+    return Annotation(parts=list(_parts(frame, inner, [], 0)), outer_metadata=metadata, is_alias=is_alias)
 
 
 def elements_of(frame: Frame, generic: Generic) -> list[Annotation]:

@@ -19,7 +19,7 @@ from sphinx_configdoc.source.syntax import docstring_node, dotted, last_part, na
 from ..declarations import facts
 from ..declarations.declaration import Declaration
 
-_LISTS_CHOICES = re.compile(r"(?i)one_?of|^in_$|^enum$|choice")
+_LISTS_CHOICES = re.compile(r"(?i)(?<!n)one_?of|^in_$|^enum$|choice")
 
 
 def declared_choices(declaration: Declaration) -> list[Any] | None:
