@@ -18,6 +18,7 @@ class Decouple(VariableReader):
     """`config("PORT", default=80, cast=int)`, which casts the default as it does a text."""
 
     packages = ("decouple",)
+    exports = {"decouple": ("config", "Config", "AutoConfig", "Csv", "Choices", "Repository*", "undefined")}
     machinery = ("decouple.*Config",)
     readers = dict.fromkeys(("decouple.config", "decouple.*Config.__call__", "decouple.*Config.get"), _POSITIONS)
     scalars = Scalars("1 true yes on t y", "0 false no off f n")

@@ -12,6 +12,7 @@ class Dotenv(Library):
     """It only fills the environment, and a `.env` file counts as part of that."""
 
     packages = ("dotenv",)
+    exports = {"dotenv": ("*dotenv*", "*_key")}
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         if name.startswith("dotenv.") and isinstance(call.callee, External):

@@ -40,6 +40,7 @@ class Environs(VariableReader):
     packages = ("environs",)
     known = ("marshmallow.validate", *_VALIDATORS)
     checks_default = False
+    exports = {"environs": ("env", "Env*", "FileAwareEnv", "validate", "ValidationError")}
     machinery = ("environs.Env", "environs.FileAwareEnv")
     readers = {pattern: {facts.NAME: 0, facts.DEFAULT: 1} for pattern in _READERS}
     scalars = Scalars(

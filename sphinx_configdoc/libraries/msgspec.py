@@ -84,6 +84,7 @@ class Msgspec(Library):
     """The fields of a `Struct`."""
 
     packages = ("msgspec",)
+    exports = {"msgspec": ("Struct", "field", "Meta", "NODEFAULT", "UNSET", "UnsetType")}
     factories = {"msgspec.field": FieldCall({facts.DEFAULT: 0})}
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:

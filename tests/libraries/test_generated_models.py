@@ -144,12 +144,22 @@ READERS = {
         "env{method}('V'{default}, validate={validator})",
         method=["", ".str", ".int", ".float"],
         default=["", ", 'a'", ", 'z'", ", 1", ", None"],
-        validator=["validate.OneOf(['a', 'b'])", "[validate.OneOf(choices=[1, 2])]", "validate.NoneOf(['a'])"],
-    ),
+        validator=[
+            "validate.OneOf(['a', 'b', 1, 2])",
+            "[validate.OneOf(choices=['b', 'c', 2, 3])]",
+            "validate.NoneOf(['a'])",
+        ],
+    ).filter(lambda call: "float('V', 1," not in call),  # the text of that default gives 1.0, which is the same
     "from decouple import Choices, config": texts(
         "config('V'{default}, cast=Choices({choices}))",
         default=["", ", default='a'", ", default='z'", ", default='1'", ", default=1", ", default=None"],
-        choices=["['a', 'b']", "[1, 2], cast=int", "[1, 2], float", "choices=[('a', 'The first.')]", "[True], bool"],
+        choices=[
+            "['a', 'b']",
+            "[1, 2], cast=int",
+            "[1, 2], float",
+            "choices=[('a', 'One.'), ('b', 'Two.')]",
+            "[True], bool",
+        ],
     ),
     "from environ import Env\nenv = Env()": texts(
         "env.str('V'{default}, choices={choices})",

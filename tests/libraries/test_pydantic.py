@@ -2,6 +2,8 @@
 
 import ast
 import os
+import sys
+from itertools import permutations
 from unittest import mock
 
 import pydantic
@@ -57,3 +59,16 @@ def test_defaults_and_variables(read, run, config):
                 assert real(**{variable.name: text})[name] == ast.literal_eval(value)
     with pytest.raises(pydantic.ValidationError):
         real(**{options["debug"].env[0].name: "maybe"})
+
+
+@pytest.mark.parametrize("modules", list(permutations(["pydantic", "pydantic_settings", "annotated_types"])))
+def test_star_imports_need_no_installed_library(read, run, monkeypatch, modules):
+    source = "".join(f"from {module} import *\n" for module in modules)
+    source += (
+        "import typing\nclass Settings(BaseSettings):\n    size: typing.Annotated[int, Ge(1)] = Field(3, alias='POOL')"
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "path", [folder for folder in sys.path if "site-packages" not in folder])
+        option = read(source, "cfg:Settings")["size"]
+    assert (option.default, option.env[0].name, option.constraints) == ("3", "POOL", {"minimum": 1})
+    assert run().Settings.model_fields["size"].alias == "POOL"

@@ -27,6 +27,10 @@ class Observer:
         """Tell whether the dotted name is understood without reading its source."""
         return False
 
+    def exports(self, module: str, name: str) -> bool | None:
+        """Tell whether a star import of a known module binds the name; None if only its source can tell."""
+        return None
+
     def opened(self, module: Module) -> None:
         """Note a module that has been found, before any of it runs."""
 

@@ -54,6 +54,10 @@ class Pydantic(Library):
     """The fields of models, and the variables that a settings class reads them from."""
 
     packages = ("annotated_types", "pydantic", "pydantic_core", "pydantic_settings")
+    exports = {
+        "pydantic_settings": ("*Settings*", "Cli*", "NoDecode", "ForceDecode"),
+        "annotated_types": ("[GL][te]", "Interval", "MultipleOf", "*Len", "Predicate", "Doc"),
+    }
     factories = {"pydantic.*Field": _Field({facts.DEFAULT: 0})}
     secret_types = ("SecretStr", "SecretBytes", "Secret")
 

@@ -29,6 +29,8 @@ class Library:
     packages: tuple[str, ...] = ()
     #: Further names that are understood without their source.
     known: tuple[str, ...] = ()
+    #: The names that a star import of each module binds, to tell several such imports apart.
+    exports: Mapping[str, tuple[str, ...]] = {}
     #: The calls that declare an option. The first match counts.
     factories: Mapping[str, Factory] = {}
     #: Calls whose result is no option.

@@ -48,6 +48,10 @@ class Watcher(Observer):
     def knows(self, name: str) -> bool:
         return name.partition(".")[0] in self._packages or bool(first_match(name, self._known))
 
+    def exports(self, module: str, name: str) -> bool | None:
+        listed = (library.exports[module] for library in self._libraries if module in library.exports)
+        return next((bool(first_match(name, patterns)) for patterns in listed), None)
+
     def opened(self, module: Module) -> None:
         if module.source:
             self._context.machine.concealed.update(self._context.hidden_in(module.source))

@@ -100,14 +100,14 @@ def _dict(frame: Frame, node: ast.Dict) -> Value:
     pairs: list[tuple[Value, Value]] = []
     for key, value in zip(node.keys, node.values, strict=True):
         if key is None:  # `**value`
-            result = containers.combine(frame, operator.or_, result, containers.build_dict(frame, pairs))
-            result = containers.combine(frame, operator.or_, result, operand(frame, value))
+            result = environ.merged(frame, result, containers.build_dict(frame, pairs))
+            result = environ.merged(frame, result, operand(frame, value))
             pairs = []
         else:
             pairs.append((evaluate(frame, key), names.storable(frame, named_value(frame, value))))
     last = containers.build_dict(frame, pairs)
     if None in node.keys:
-        return containers.combine(frame, operator.or_, result, last)
+        return environ.merged(frame, result, last)
     return last
 
 
@@ -115,6 +115,8 @@ def binary(frame: Frame, op: ast.operator, left: Value, right: Value) -> Value:
     """Return the result of a binary operator, which for `|` may be a union of types."""
     if isinstance(op, ast.BitOr) and _is_union(left, right):
         return Generic("typing.Union", (left, right))
+    if isinstance(op, ast.BitOr):
+        return environ.merged(frame, left, right)
     return containers.combine(frame, operations.BINARY[type(op)], left, right)
 
 

@@ -49,7 +49,9 @@ def _from_elsewhere(frame: Frame, name: str) -> Value:
         return External(f"builtins.{name}")
     libraries = list(dict.fromkeys(reversed(frame.module.starred_libraries)))
     if len(libraries) > 1:
-        libraries = [library for library in libraries if _mentions(frame, library, name)]
+        answers = {library: frame.machine.observer.exports(library, name) for library in libraries}
+        certain = [library for library in libraries if answers[library]]
+        libraries = certain or [each for each in libraries if answers[each] is None and _mentions(frame, each, name)]
     return Import(libraries[0], name) if libraries else UNBOUND
 
 

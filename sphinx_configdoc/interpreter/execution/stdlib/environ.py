@@ -72,6 +72,24 @@ def call_method(frame: Frame, environ: Environ, method: str, args: Sequence[Valu
     return frame.machine.with_concrete(key, act, give_up)
 
 
+def merged(frame: Frame, left: Value, right: Value) -> Value:
+    """Return `left | right`. Where one is the environment, that is a copy of it with the other's items."""
+    under, over = map(frame.machine.state.resolved, (left, right))
+    if isinstance(under, Environ):
+        copy = call_method(frame, under, "copy", [], {})
+        _update(frame, copy, [over], {})
+        return copy
+    if not isinstance(over, Environ):
+        return containers.combine(frame, operator.or_, left, right)
+    copy = call_method(frame, over, "copy", [], {})
+    if not isinstance(under, dict) or not frame.machine.state.is_concrete(under):
+        invalidate(frame, copy)
+        return copy
+    for name, value in under.items():
+        call_method(frame, copy, "setdefault", [name, value], {})
+    return copy
+
+
 def invalidate(frame: Frame, environ: Environ) -> None:
     """Make every variable unknown."""
     for name in dict.fromkeys([*environ.scope.names, ANY_NAME]):
