@@ -56,7 +56,9 @@ def compare_with_pinned(session, name, sources):
 @nox.session
 def lint(session):
     """Run ruff on all code, then mypy and the layer contracts on the source."""
-    session.install("-e", ".[myst]", "ruff", "mypy", "types-docutils", "types-Pygments", "import-linter")
+    session.install(
+        "-e", ".[myst]", "ruff", "mypy", "types-docutils", "types-Pygments", "types-PyYAML", "import-linter"
+    )
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
     session.run("mypy")

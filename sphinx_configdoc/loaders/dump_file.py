@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from ..model.dump import StoredOption, decode_dump
 from ..model.entry import Entry, Option, Text
+from ..model.file_kinds import file_kind
 from ..model.option import CONSTRAINTS
-from ..model.problems import Code, Problem, did_you_mean, refuse
+from ..model.problems import Code, Problem, did_you_mean
 from ..source.comments import prose
 from ..source.files import is_literal_text
 from .records import Loaded, Record, Request
@@ -22,12 +24,8 @@ _AS_LITERAL = """Python literal text, such as "80", "True" or "'text'\""""
 def load_dump(request: Request) -> Loaded | None:
     """Return the records in the file. A faulty key is reported and left out, and the rest is kept."""
     sources, path, module = request.sources, Path(request.text).absolute(), request.module
-    if not request.text.endswith(".json"):
+    if not sources.exists(path) or not is_dump(path):
         return None
-    if not sources.exists(path):
-        if sources.find(request.text):
-            return None  # a module may be called "json"
-        raise refuse(Code.TARGET, f"there is no file {path.name} in {path.parent}")
     stated, options = decode_dump(path)
     target = stated or path.stem
     own_module, _, owner = target.partition(":")
@@ -41,6 +39,18 @@ def load_dump(request: Request) -> Loaded | None:
         records=tuple(reader.records.values()),
         problems=tuple(reader.problems),
     )
+
+
+def is_dump(path: Path) -> bool:
+    """Return whether the file is JSON with `format` and `options`, or is what is left of such a file."""
+    try:
+        raw = path.read_bytes() if file_kind(path) == "json" else b"{}"
+        data = json.loads(raw)
+    except OSError:
+        return False
+    except (ValueError, RecursionError):
+        return bool(re.match(rb'\s*\{\s*"format":\s*\d', raw))
+    return isinstance(data, dict) and data.keys() >= {"format", "options"}
 
 
 class _Reader:

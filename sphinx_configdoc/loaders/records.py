@@ -10,6 +10,7 @@ from ..model.entry import Entry, Text, Verdict
 from ..model.problems import Problem
 from ..model.settings import Settings
 from ..secrets.texts import Secrets
+from ..source.comments.attach import Note
 from ..source.comments.headings import Heading
 from ..source.comments.labels import Marker, without_value_marks
 from ..source.sources import Sources
@@ -25,6 +26,13 @@ class Remark:
     meta: frozenset[str]
     tags: tuple[str, ...]
     heading: Heading
+
+    @classmethod
+    def of(cls, note: Note) -> Remark:
+        """Return the note, frozen."""
+        labels = note.labels
+        meta, tags = frozenset(labels.meta), tuple(labels.tags)
+        return cls(text=note.text, marker=labels.marker, meta=meta, tags=tags, heading=note.heading)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

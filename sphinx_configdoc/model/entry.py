@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from .option import CHECKED, NAME, PARTS, PROSE, exposed
 from .option import COMPONENT as COMPONENT
@@ -15,6 +15,9 @@ from .option import SCOPES as SCOPES
 from .option import EnvVar as EnvVar
 from .option import Option as Option
 from .problems import ConfigDocError, Problem
+
+#: In `Entry.keys`, a key that users choose. `...` stands for an item of a list.
+ANY_KEY = "<name>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +109,10 @@ class Entry:
     read_as: tuple[str, ...] = exposed(NAME, ())
     #: From `configdoc_history`, oldest first.
     history: tuple[Event, ...] = exposed(PARTS, ())
+    #: The keys that lead to the option in a config file, from its section on.
+    keys: tuple[Any, ...] = exposed(NAME, ())
+    #: Holds the default as a config file would, if it has no literal: a date, a path's text or an enum's value.
+    data: tuple[Any, ...] = field(default=(), hash=False)
 
     @property
     def shown_name(self) -> str:

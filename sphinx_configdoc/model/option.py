@@ -18,6 +18,26 @@ CONSTRAINTS = (
     *("minimum", "maximum", "exclusive_minimum", "exclusive_maximum", "multiple_of"),
     *("min_length", "max_length", "pattern"),
 )
+#: The constraint that each keyword of JSON Schema states.
+SCHEMA_KEYWORDS = {
+    "minimum": "minimum",
+    "maximum": "maximum",
+    "multipleOf": "multiple_of",
+    "pattern": "pattern",
+    "exclusiveMinimum": "exclusive_minimum",
+    "exclusiveMaximum": "exclusive_maximum",
+    **{f"{end}{unit}": f"{end}_length" for unit in ("Length", "Items", "Properties") for end in ("min", "max")},
+}
+#: JSON Schema's name for each of Python's plain types.
+JSON_TYPES = {
+    "str": "string",
+    "int": "integer",
+    "float": "number",
+    "bool": "boolean",
+    "None": "null",
+    "list": "array",
+    "dict": "object",
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from .file_kinds import ENDING
 from .hints import Hints, objection_to
 from .option import ARGUMENT_FACTS
 from .problems import Code, did_you_mean, refuse
@@ -70,7 +71,7 @@ def resolved(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _from_folder(target: str, folder: Path) -> str:
-    is_file = re.search(r"/|\.(?:py|json)(?::|$)", target) and (folder / target.partition(":")[0]).exists()
+    is_file = re.search(rf"/|{ENDING}(?::|$)", target) and (folder / target.partition(":")[0]).exists()
     return os.path.normpath(folder.absolute() / target) if is_file else target
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from ..loaders.records import Request
 from ..loaders.targets import find_target
 from ..model.entry import Inputs, TargetError, TargetInfo
+from ..model.file_kinds import PYTHON, file_kind
 from ..model.problems import Code, ConfigDocError, Problem
 from ..model.settings import Settings
 from ..secrets.names import unmatched
@@ -86,7 +87,7 @@ class Project:
 
     def names_used_in(self, reading: TargetInfo) -> set[str]:
         """Return the names that the target's own module reads, say to work out another option."""
-        if reading.path.endswith(".json"):
+        if file_kind(reading.path) != PYTHON:
             return set()
         sources = Sources(self.source_cache)
         tree = sources.open(find_target(sources, reading.path).location).tree

@@ -8,18 +8,20 @@ from functools import partial
 from ..libraries import LIBRARIES
 from ..loaders.dump_file import load_dump
 from ..loaders.entries import assemble
+from ..loaders.files import load_data_file
 from ..loaders.python import load_python
 from ..loaders.python.suggestions import better_targets
 from ..loaders.records import Loader, Request
 from ..loaders.targets import find_target
 from ..model.entry import TargetInfo
+from ..model.file_kinds import PYTHON, file_kind
 from ..model.problems import ConfigDocError
 from ..secrets.redact import redacted
 from ..secrets.stored import without_derived
 from .hints import with_hints
 
 #: The first that takes a target reads it.
-LOADERS: tuple[Loader, ...] = (load_dump, partial(load_python, libraries=LIBRARIES))
+LOADERS: tuple[Loader, ...] = (load_dump, load_data_file, partial(load_python, libraries=LIBRARIES))
 
 
 def read_target(request: Request) -> TargetInfo:
@@ -29,14 +31,14 @@ def read_target(request: Request) -> TargetInfo:
         loaded.target, request.text, loaded.path + "".join(loaded.target.partition(":")[1:])
     )
     reading = redacted(with_hints(assemble(loaded), hints), request.settings, loaded.secrets)
-    if loaded.path.endswith(".py"):
+    if file_kind(loaded.path) == PYTHON:
         return reading
     return replace(reading, entries=tuple(without_derived(reading.entries)))
 
 
 def where_else(request: Request, reading: TargetInfo) -> str:
     """Return the end of the message about a target without public options: the objects beside it that have some."""
-    if not reading.path.endswith(".py"):
+    if file_kind(reading.path) != PYTHON:
         return ""
     target = find_target(request.sources, request.text, request.module)
 

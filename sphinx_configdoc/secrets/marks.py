@@ -47,20 +47,25 @@ def misspelt_marks(source: SourceFile) -> Iterator[Problem]:
 
 
 def _follow_comment(source: SourceFile, comment: Comment, slots: Sequence[Slot], marks: Marks, written: str) -> None:
-    line = _line_of_code(source, comment)
+    line = line_of_code(source, comment)
     if found := _slots_at(line, slots):
         marks.slots += found
         return
     statement = _innermost_statement(source.tree, line)
     if statement is None:
-        message = f"{written.strip()} marks nothing here; put it directly above or beside the value"
-        marks.problems.append(Problem(Code.MARKER, message, str(source.path), comment.line))
+        marks.problems.append(marks_nothing(source, written, comment.line))
         return
     marks.statements.append(statement)
     marks.slots += [slot for slot in slots if _is_within(slot, statement) and not _is_keyword(slot)]
 
 
-def _line_of_code(source: SourceFile, comment: Comment) -> int:
+def marks_nothing(source: SourceFile, written: str, line: int) -> Problem:
+    """Return the warning for a mark that stands with no value."""
+    message = f"{written.strip()} marks nothing here; put it directly above or beside the value"
+    return Problem(Code.MARKER, message, str(source.path), line)
+
+
+def line_of_code(source: SourceFile, comment: Comment) -> int:
     """Return the line that a comment stands beside or directly above."""
     line = comment.line
     while (above := source.comments.get(line)) and above.alone and above.column == comment.column:

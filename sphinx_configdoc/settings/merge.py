@@ -39,7 +39,7 @@ def _from_pyproject(folder: Path) -> dict[str, Any]:
 def _moved(targets: Sequence[str], home: Path, folder: Path) -> list[str]:
     """Spell the file targets from conf.py's folder, where those who read them begin."""
     way = Path(os.path.relpath(home, folder.resolve()))
-    return [str(way / target.lstrip("/")) if split_file_target(target) else target for target in targets]
+    return [str(way / target.lstrip("/")) if split_file_target(target, home) else target for target in targets]
 
 
 def check_hiding(conf: Mapping[str, Any], conf_file: Path | None) -> None:

@@ -57,16 +57,17 @@ def stamp(path: str | Path) -> tuple[int, int] | None:
     return status.st_mtime_ns, status.st_size
 
 
-def read_text(path: Path) -> str:
-    """Return the text of a Python file, decoded as Python would."""
+def read_text(path: Path, is_python: bool = True) -> str:
+    """Return the text of a Python file, decoded as Python would, or that of a data file in UTF-8."""
     try:
         if path.stat().st_size > limits.FILE_BYTES:
             raise refuse(Code.SOURCE, f"the file is larger than the limit of {limits.FILE_BYTES >> 20} MiB", path)
-        return decode_source(path.read_bytes())
+        return decode_source(path.read_bytes()) if is_python else path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise refuse(Code.SOURCE, f"cannot read the file: {error.strerror}", path) from None
     except UnicodeDecodeError as error:
-        message = f"the file is not valid {error.encoding}; save it as UTF-8 or declare its encoding"
+        message = f"the file is not valid {error.encoding}; save it as UTF-8"
+        message += " or declare its encoding" if is_python else ""
         raise refuse(Code.SOURCE, message, path, error.object.count(b"\n", 0, error.start) + 1) from None
     except (SyntaxError, LookupError, UnicodeError):
         message = "the file is not UTF-8 and declares no usable encoding; save it as UTF-8"
@@ -120,6 +121,11 @@ class SourceFile:
         return self._tokens[0]
 
     @property
+    def first_code_line(self) -> int:
+        """Return the line of the first statement after the docstring and `from __future__`."""
+        return next((node.lineno for node in self.tree.body if not _is_preamble(node)), 0)
+
+    @property
     def string_lines(self) -> set[int]:
         """Return the lines that begin inside a string."""
         return self._tokens[1]
@@ -168,6 +174,12 @@ class SourceFile:
                 text = margin.sub("", text, count=1)
             kept.append(text)
         return "\n".join(kept)
+
+
+def _is_preamble(node: ast.stmt) -> bool:
+    if isinstance(node, ast.ImportFrom):
+        return node.module == "__future__"
+    return isinstance(node, ast.Expr)
 
 
 def one_line(expression: str) -> str:

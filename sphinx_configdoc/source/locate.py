@@ -12,6 +12,7 @@ from importlib import machinery
 from itertools import accumulate
 from pathlib import Path
 
+from ..model.file_kinds import PYTHON, file_kind
 from ..model.problems import did_you_mean
 
 _STANDARD_FINDERS: tuple[object, ...] = (machinery.BuiltinImporter, machinery.FrozenImporter, machinery.PathFinder)
@@ -98,20 +99,18 @@ class Locator:
         return package.folders if package else ()
 
 
-def split_file_target(text: str) -> tuple[str, str] | None:
-    """Return the path and the object of a target that names a `.py` file or a dump."""
-    if text.endswith(".json"):
-        return text, ""
+def split_file_target(text: str, folder: Path | str = "") -> tuple[str, str] | None:
+    """Return the path and the object of a target that names a file. `shop.cfg` is a module unless `folder` has it."""
     if ".py:" in text:
         stem, _, inner = text.rpartition(".py:")
         return f"{stem}.py", inner
-    if text.endswith(".py"):
-        return text, ""
-    return None
+    kind = file_kind(text)
+    is_path = kind in (PYTHON, "json") or Path(text).name != text or os.path.isfile(Path(folder, text))  # noqa: PTH113
+    return (text, "") if kind and is_path else None
 
 
 def locate_file(path: Path, name: str | None = None) -> tuple[Location, Path]:
-    """Name a `.py` file after its package folders. Also return the folder above them."""
+    """Name a file after its package folders. Also return the folder above them."""
     is_package = path.name == "__init__.py"
     parts = [] if is_package else [path.stem]
     root = path.parent

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..model.file_kinds import ENDING
 from .locate import split_file_target
 
 _DIRECTIVE = re.compile(
     r"^\s*(?:\.\. +configdoc(?:-summary)?::|(?:`{3,}|:{3,}|~{3,})\{configdoc(?:-summary)?\})(.*)", re.MULTILINE
 )
-_FILE_ENDING = re.compile(r"\.(?:py|json)\b")
+_FILE_ENDING = re.compile(rf"{ENDING}\b")
 
 
 def text_of(path: str | Path) -> str:
@@ -67,7 +68,7 @@ def hand_written_targets(hand_written: Mapping[str, Sequence[str]], conf_folder:
 
 def anchored(target: str, folder: Path, root: Path) -> str:
     """Return a file target as a path that holds outside the folder in which it is named."""
-    if split_file_target(target) is None:
+    if split_file_target(target, folder) is None:
         return target
     if target.startswith("/"):
         return str(root / target[1:])

@@ -6,8 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
+from ..loaders.dump_file import is_dump
 from ..model.entry import Entry, TargetInfo
+from ..model.file_kinds import PYTHON, file_kind
 from ..model.problems import Code, ConfigDocError, Problem, refuse
 from ..model.settings import Settings
 from .claims import Claim, ClaimStatus, Mismatch, claims_of
@@ -31,7 +34,10 @@ class Verification:
 def verify(reading: TargetInfo, settings: Settings, python: str, private: bool) -> Verification:
     """Import the target with `python`, and test its claims. Raises `ConfigDocError` if it cannot be imported."""
     entries = reading.listed(private)
-    if reading.path.endswith(".json"):  # a dump does not say how code reaches an option
+    if file_kind(reading.path) != PYTHON:
+        if not is_dump(Path(reading.path)):
+            raise refuse(Code.TARGET, "a data file is read as it is, so there is no import to verify", reading.path)
+        # A dump does not say how code reaches an option.
         entries = [replace(entry, kind="field") for entry in entries]
     claims = [claim for entry in entries for claim in claims_of(entry)]
     messages = _Messages(reading, settings)

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sphinx_configdoc.model.entry import TargetError, TargetInfo
+from sphinx_configdoc.model.file_kinds import file_kind
 from sphinx_configdoc.model.history import History
 from sphinx_configdoc.model.problems import Code, refuse
 from sphinx_configdoc.project import Project
@@ -54,7 +55,7 @@ def _releases(
     if left_out:
         names = ", ".join(left_out[:_NAMED_TAGS]) + (", …" if len(left_out) > _NAMED_TAGS else "")
         warn(f"these tags are left out, as no version like {tags[-1].name}: {names}")
-    suffixes = (".py", ".json") if target.endswith(".json") else (".py",)
+    suffixes = (".py", Path(target).suffix) if file_kind(target) else (".py",)
     with TemporaryDirectory() as scratch:
         checkout = Checkout(repository, Path(scratch).resolve(), suffixes)
         yield repository.root, [TaggedRelease(tag.shown, checkout.folder, checkout, tag.name) for tag in tags]
@@ -86,7 +87,7 @@ def _relative_target(target: str, base: Path) -> str:
     file, inner = Path(parts[0]).resolve(), parts[1]
     if not file.is_relative_to(base):
         raise refuse(Code.TARGET, f"{parts[0]} is not inside {base}; give its path within a release, or its module")
-    return f"{file.relative_to(base)}:{inner}" if inner else str(file.relative_to(base))
+    return f"{file.relative_to(base)}:{inner}" if inner else f"./{file.relative_to(base)}"
 
 
 def _snapshots(reader: ReleaseReader, releases: Sequence[Release], progress: Report) -> list[Snapshot]:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sphinx_configdoc.model.entry import TargetError, TargetInfo
+from sphinx_configdoc.model.file_kinds import PYTHON, file_kind
 from sphinx_configdoc.model.problems import Code, Problem
 from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.project import Project
@@ -144,7 +145,7 @@ class ReleaseReader:
 
 
 def _uncertain_in(sources: SourceCache, reading: TargetInfo) -> set[str]:
-    if not reading.path.endswith(".py"):
+    if file_kind(reading.path) != PYTHON:
         return set()
     source = sources.parsed(locate_file(Path(reading.path))[0])[1]
     if isinstance(source, Exception):

@@ -150,8 +150,9 @@ class _Reader:
         return not prose.comment_prose(_contents(self._beside(spans[0])), "")
 
     def _next_code_line(self, line: int) -> int:
-        for number, text in enumerate(self.source.lines[line:], line + 1):
-            if text.strip() and not text.lstrip().startswith("#"):
+        for number in range(line + 1, len(self.source.lines) + 1):
+            comment = self.source.comments.get(number)
+            if self.source.lines[number - 1].strip() and not (comment and comment.alone):
                 return number
         return 0
 
@@ -258,7 +259,7 @@ class CommentBlocks:
     def __init__(self, source: SourceFile) -> None:
         self._source = source
         self._continuations = _find_continuations(source)
-        self._first_code_line = next((node.lineno for node in source.tree.body if not _is_preamble(node)), 0)
+        self._first_code_line = source.first_code_line
 
     def up_to(self, end: int) -> Iterator[tuple[list[Comment], int | None]]:
         """Yield each line of code with the comments that touch it from above; None in its place for detached ones."""
@@ -321,9 +322,3 @@ def _is_licence(block: list[Comment]) -> bool:
     text = block[0].text
     has_year = any(character.isdigit() for character in text)
     return has_year or "SPDX" in text or "under" in text
-
-
-def _is_preamble(node: ast.stmt) -> bool:
-    if isinstance(node, ast.ImportFrom):
-        return node.module == "__future__"
-    return isinstance(node, ast.Expr)

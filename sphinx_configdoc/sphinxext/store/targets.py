@@ -8,13 +8,14 @@ from itertools import accumulate
 from pathlib import Path
 
 from sphinx_configdoc.model.entry import Entry, TargetError, TargetInfo
+from sphinx_configdoc.model.file_kinds import ENDING, PYTHON, file_kind
 from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem, did_you_mean, refuse
 from sphinx_configdoc.source.locate import split_file_target
 
 from . import Store
 from .reporting import FileLine, placed_at, placed_in_conf
 
-_IN_FILE = re.compile(r"(?P<file>.+\.(?:py|json)):(?P<name>.+)")
+_IN_FILE = re.compile(rf"(?P<file>.+{ENDING}):(?P<name>.+)")
 
 
 def read_target(
@@ -83,7 +84,7 @@ def _placed(store: Store, problem: Problem, where: FileLine) -> Problem:
 
 def as_file_target(store: Store, target: str) -> str | None:
     """Return the target with its path from the root, if it names a file relative to the current page."""
-    file_target = split_file_target(target)
+    file_target = split_file_target(target, Path(store.env.relfn2path(".")[1]))
     if file_target is None:
         return None
     file, object_name = file_target
@@ -137,8 +138,7 @@ class OptionSearch:
         return entry.full_name.removeprefix(f"{self._current_module}.")
 
     def _name_in_file(self, entry: Entry) -> str:
-        is_dump = str(self._file).endswith(".json")
-        return entry.option.name if is_dump else entry.qualname
+        return entry.qualname if file_kind(str(self._file)) == PYTHON else entry.option.name
 
     def _entries_of(self, target: str) -> tuple[Entry, ...]:
         try:
@@ -171,8 +171,8 @@ class OptionSearch:
                 yield name, target
 
     def _holders_in(self, file: str) -> list[str]:
-        """Return the file, then each object on the way to the option. A dump has no objects."""
-        owners = [] if file.endswith(".json") else self.name.split(".")[:-1]
+        """Return the file, then each object on the way to the option. Only Python has objects."""
+        owners = self.name.split(".")[:-1] if file_kind(file) == PYTHON else []
         return [file, *(f"{file}:{owner}" for owner in accumulate(owners, "{}.{}".format))]
 
     def _holders(self, dotted_name: str) -> list[str]:

@@ -210,12 +210,5 @@ def read_remarks(candidates: Sequence[Candidate], problems: list[Problem]) -> di
     for source, spans in by_source.items():
         notes = read_notes(source, list(spans), problems)
         for span in spans:
-            remarks[span] = _frozen(notes.get(span) or Note())
+            remarks[span] = Remark.of(notes.get(span) or Note())
     return remarks
-
-
-def _frozen(note: Note) -> Remark:
-    labels = note.labels
-    return Remark(
-        text=note.text, marker=labels.marker, meta=frozenset(labels.meta), tags=tuple(labels.tags), heading=note.heading
-    )
