@@ -147,7 +147,7 @@ READERS = {
         validator=[
             "validate.OneOf(['a', 'b', 1, 2])",
             "[validate.OneOf(choices=['b', 'c', 2, 3])]",
-            "validate.NoneOf(['a'])",
+            "validate.NoneOf(['q', 'r'])",
         ],
     ).filter(lambda call: "float('V', 1," not in call),  # the text of that default gives 1.0, which is the same
     "from decouple import Choices, config": texts(
