@@ -302,10 +302,10 @@ class DataclassReader(DecoratedReader):
         # A bare annotation takes the class attribute of a base. Of a field, that holds only a plain default.
         for base in owner.readable_lineage[1:]:
             value = base.scope.names.get(name, UNBOUND)
-            is_field = self.adds_fields(base) and name in self.own_fields(base)
-            if is_field and self.decorator_option(base, "slots") is True:
+            owners = [cls for cls in base.readable_lineage if self.adds_fields(cls) and name in self.own_fields(cls)]
+            if owners and self.decorator_option(base, "slots") is True:
                 break
-            if is_field and (call := self.field_call(value)):
+            if base in owners and (call := self.field_call(value)):
                 value = call.facts[facts.DEFAULT].value if facts.DEFAULT in call.facts else UNBOUND
             if value is not UNBOUND:
                 return value
