@@ -1,9 +1,9 @@
 - id: configdoc-check
   name: configdoc check
-  description: Report undescribed options, stale defaults in comments, and broken aliases.
+  description: Report undescribed options, stale defaults in pages and comments, and broken aliases.
   entry: configdoc check
   language: python
-  types: [python]
+  always_run: true
   pass_filenames: false
 - id: configdoc-dump
   name: configdoc dump

@@ -41,13 +41,13 @@ def test_python_names(read):
 
 def test_settings_and_codes():
     assert not lacking(
-        "autodoc_modules components factories hand_written hide_values history markup namespace object_type require "
+        "autodoc_modules components factories hand_written hide_values history markup namespace object_type pages require "
         "search_paths source_url",
         NAMES,
     )
     assert not lacking(
         "alias annotation claimed default description directive dump empty entry group incomplete marker markup "
-        "members scope setting shared source target unread declaration mismatch stale",
+        "members scope setting shared source target unread declaration mismatch stale unmatched",
         Code,
     )
 
@@ -87,8 +87,11 @@ def test_directive_options():
     ("command", "flags"),
     [
         ("dump", "--check --format --into --namespace --path --private-members -c"),
-        ("check", "--baseline --ignore --namespace --path --private-members --select --write-baseline -c"),
-        ("verify", "--baseline --ignore --namespace --path --private-members --python --select --write-baseline -c"),
+        ("check", "--baseline --ignore --namespace --page --path --private-members --select --write-baseline -c -v"),
+        (
+            "verify",
+            "--baseline --env --ignore --namespace --path --private-members --python --select --write-baseline -c",
+        ),
         ("diff", "--baseline --format --write-baseline"),
         ("history", "--check --into --path --release --tags -c"),
     ],

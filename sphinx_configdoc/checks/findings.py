@@ -29,9 +29,11 @@ CHECKED = (
     Code.DUMP,
     Code.STALE,
     Code.DECLARATION,
+    Code.ENTRY,
+    Code.UNMATCHED,
 )
 #: Many good projects have no groups, declare no scopes or read undeclared options, so these count only on request.
-ON_REQUEST = (Code.GROUP, Code.SCOPE, Code.DECLARATION)
+ON_REQUEST = (Code.GROUP, Code.SCOPE, Code.DECLARATION, Code.ENTRY)
 
 _VALUE = r"""-?\d[\d_]*(?:\.\d+)?(?:e-?\d+)?|(?i:true|false)|None|"[^"\n]*"|'[^'\n]*'"""
 _STATED = re.compile(

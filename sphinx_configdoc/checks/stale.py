@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import logging
 import math
 import operator
 import re
@@ -28,15 +29,24 @@ _SECONDS = {
 _BYTES = {"byte": 0, "kb": 1, "kib": 1, "mb": 2, "mib": 2, "gb": 3, "gib": 3}
 _BARE_VALUE = re.compile(
     r"""-?\d(?:[\w.]|,(?=\d{3}\b))*(?<!\.)(?:(?<=e)[-+]\d+)?|\b(?i:true|false|null)\b|\bNone\b"""
-    r"""|"[^"]*"|'[^']*'|\[.*\]|\{.*\}|^\([^()]*\)"""
+    r"""|\b(?:datetime\.)?timedelta\([^()]*\)|"[^"]*"|'[^']*'|\[.*\]|\{.*\}|^\([^()]*\)"""
 )
-_UNIT = re.compile(rf"\s+({'|'.join([*_SECONDS, *_BYTES])})s?\b", re.IGNORECASE)
+_UNIT = re.compile(rf"\s*({'|'.join([*_SECONDS, *_BYTES])})s?\b", re.IGNORECASE)
 #: What may follow a value without limiting it: the end of the sentence, an aside or an explanation.
-_PLAIN_ENDING = re.compile(r"\s*(\(.*\)\s*)?($|\.(\s|$)|[-–—]+\s|[,;]\s*(which|meaning|i\.e\.))")
+_PLAIN_ENDING = re.compile(
+    r"(?s)\s*(by default\s*)?(\(.*\)\s*)?($|\.(\s|$)|[-–—]+\s|[,;]\s*(which|meaning|i\.e\.)|since (version )?\d)"
+)
+_AMOUNT = re.compile(rf"(\d+(?:\.\d+)?)({_UNIT.pattern})", re.IGNORECASE)
+_BARE_WORD = re.compile(r"[\w/][\w./:@-]*(?<![.:])")
+#: Words that tell of a default without being it.
+_PROSE = re.compile(
+    r"(?i)varies|various|depends|dynamic|auto(matic|matically|-?detect(ed)?|-?generated)?|computed|derived|generated"
+    r"|random|required|mandatory|optional|empty|blank|nothing|un(set|defined|limited)|n/?a|default|system|inherited"
+    r"|(en|dis)abled|yes|no|on|off|all|any|unknown|hidden"
+)
+_NAME_OF_SOMETHING = re.compile(r"(?=.*[_.])[^\W\d][\w.:]*|.*[\s(].*")
 _PLACEHOLDER = re.compile(r"<[^<>]+>|\{[^{}]+\}|\$\(?\w+|%\w+%|~/|\.\.\.|…")
-_WORD = re.compile(r"[a-z][a-z\d_-]*")
-_DOTTED = re.compile(r"\w+([.:]\w+){2,}")
-_IP_ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){3}(:\d+)?")
+_DOTTED = re.compile(r"[^\W\d]\w*([.:]\w+){2,}")
 _URL = re.compile(r"(?P<host>[a-z+]+://[a-z\d.-]+)(:\d+)?(/[a-z\d_-]+(\.[a-z]+)?)*/?")
 _MARKUP = re.compile(r"[\\*_`'\"]")
 #: A longer value is not quoted whole.
@@ -47,6 +57,7 @@ COLLECTIONS = (list, tuple, set, frozenset)
 #: Python's constants, with their spellings in JSON, TOML and YAML.
 _CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_SWITCHES |= {"enabled": True, "disabled": False}
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -80,23 +91,52 @@ class _StatedValue:
     unit: str = ""
 
 
-def stale_default(entry: Entry, statement: list[StatementPart]) -> str | None:
-    """Return what follows the option's name in a warning, if the stated default plainly is not the source's."""
+@dataclass(frozen=True)
+class Comparison:
+    """How a stated default fares. With neither text, it is the true one."""
+
+    #: What follows the option's name in a warning.
+    objection: str = ""
+    #: Why the two were not compared. It never holds a value.
+    doubt: str = ""
+
+
+def compare(entry: Entry, statement: list[StatementPart]) -> Comparison:
+    """Return whether the stated default is the source's, plainly is not, or cannot be compared with it."""
     option = entry.option
-    true_text = option.default or ""  # a hidden or computed option has none
+    true_text = option.default or _duration(entry)  # a hidden or computed option has no default
     default = loose_value(true_text)
-    claim = _stated_value(statement, entry)
-    if default is NO_LITERAL or claim is None:
-        return None
+    if default is NO_LITERAL:
+        return Comparison(doubt=_why_unknown(entry))
     if _has_true_value(statement, entry, default):
-        return None
-    claimed = _claimed_value(claim, default)
-    if claimed is NO_LITERAL or _means(claim, claimed, default) or _is_rounded(claimed, default):
-        return None
+        return Comparison()
+    claim = _stated_value(statement, entry)
+    if claim and _means(claim, loose_value(claim.span.text), default):
+        return Comparison()
+    if default is None:
+        return Comparison(doubt="the source says None, and the page may tell what that leads to")
+    claimed = _claimed_value(claim, default) if claim else NO_LITERAL
+    if isinstance(claimed, str) and is_number(default) and option.type not in ("int", "float"):
+        claimed = NO_LITERAL  # the option may take a word for the number
+    if claim is None or claimed is NO_LITERAL:
+        return Comparison(doubt="the page gives prose, a name or a placeholder, and no plain value")
     written = repr(claimed) if claim.span.kind == "block" else f"{claim.span.text} {claim.unit}".strip()
-    contrast = _contrast(written, claimed, true_text, default)
-    hint = "; if None leads to that value, state both" if default is None else ""
-    return f"is documented with {contrast} ({entry.place}){hint}"
+    return Comparison(f"is documented with {_contrast(written, claimed, true_text, default)} ({entry.place})")
+
+
+def _duration(entry: Entry) -> str:
+    """Return the option's expression if it is a plain `timedelta`, which has no literal."""
+    expression = entry.option.expression or ""
+    is_settled = not (entry.option.hidden or entry.conditional or entry.branches or entry.only_declared)
+    return expression if is_settled and isinstance(loose_value(expression), timedelta) else ""
+
+
+def _why_unknown(entry: Entry) -> str:
+    if entry.option.hidden or entry.from_hidden:
+        return "the default is hidden"
+    if entry.option.required:
+        return "the option is required"
+    return "the default is no plain value" if entry.option.default else "the default cannot be known from the source"
 
 
 def _stated_value(statement: list[StatementPart], entry: Entry) -> _StatedValue | None:
@@ -106,11 +146,13 @@ def _stated_value(statement: list[StatementPart], entry: Entry) -> _StatedValue 
     first = statement[0]
     rest = "".join(span.text for span in statement[1:])
     if first.kind == "text":
-        value = _BARE_VALUE.match(first.text)
+        value = _BARE_VALUE.match(first.text) or _BARE_WORD.match(first.text)
         if value is None:
             return None
         rest = first.text[value.end() :] + rest
         first = StatementPart("text", value[0])
+    if amount := _AMOUNT.fullmatch(first.text):  # "30s"
+        first, rest = StatementPart(first.kind, amount[1]), amount[2] + rest
     unit = _UNIT.match(rest)
     if not _PLAIN_ENDING.match(rest, unit.end() if unit else 0):
         return None
@@ -146,6 +188,12 @@ def _claimed_value(claim: _StatedValue, default: Any) -> Any:
     """Return the value of a claim, or `NO_LITERAL` if it cannot be compared with this default."""
     text = claim.span.text
     claimed = loose_value(text)
+    if text.lower() in _SWITCHES and isinstance(default, int) and default in (0, 1):
+        return _SWITCHES[text.lower()]
+    if isinstance(default, str) and _AMOUNT.fullmatch(default) and (claim.unit or isinstance(claimed, timedelta)):
+        return claimed
+    if claimed is None and claim.span.kind == "text" and not default:  # "none" is also a word for an empty value
+        return NO_LITERAL
     if claimed is NO_LITERAL:
         return text if _is_unquoted_text(claim.span, default) else NO_LITERAL
     if _has_placeholder(claimed, repr(default)) or _is_other_notation(claimed, default):
@@ -157,26 +205,29 @@ def _claimed_value(claim: _StatedValue, default: Any) -> Any:
 
 def _is_unquoted_text(span: StatementPart, default: Any) -> bool:
     """Return whether code without quotes is another text of the default's kind, and not the name of something."""
-    if not isinstance(default, str):
+    if not isinstance(default, str) or not default or _PLACEHOLDER.search(span.text):
         return False
-    if _IP_ADDRESS.fullmatch(span.text) or _URL.fullmatch(span.text):
+    if _URL.fullmatch(span.text):
         return _is_other_address(span.text, default)
     if _DOTTED.fullmatch(span.text) and _DOTTED.fullmatch(default):
         stated, true = re.split("[.:]", span.text), re.split("[.:]", default)
         return stated[0] == true[0] and stated[-1] != true[-1]  # a class may have several paths
-    return span.kind == "code" and _is_other_word(span.text, default)
-
-
-def _is_other_word(text: str, default: str) -> bool:
-    if "_" in text or not (_WORD.fullmatch(text) and _WORD.fullmatch(default)):
+    if span.kind == "text" and (_PROSE.fullmatch(span.text) or span.text.istitle() != default.istitle()):
         return False
-    return text.replace("-", "") != re.sub("[-_]", "", default)
+    if _NAME_OF_SOMETHING.fullmatch(span.text) and not _is_of_one_shape(span.text, default):
+        return False
+    is_part = default.endswith(f"/{span.text.lstrip('./')}") or default.startswith(f"{span.text}:")
+    return span.kind in ("text", "code") and not is_part and not span.text.endswith(f"/{default.lstrip('./')}")
+
+
+def _is_of_one_shape(text: str, default: str) -> bool:
+    """Return whether both are, say, a file's name, or words in lower case with underscores between them."""
+    shapes = [(set(re.findall(r"[\W_]", word)), word.islower()) for word in (text, default)]
+    return shapes[0] == shapes[1] and not re.search(r"[\s(]", text)
 
 
 def _is_other_address(text: str, default: str) -> bool:
-    """Return whether an IP address differs, or a URL's port or path. Another host may be a placeholder."""
-    if _IP_ADDRESS.fullmatch(text) and _IP_ADDRESS.fullmatch(default):
-        return text != default.partition(":")[0]
+    """Return whether a URL's port or path differs. Another host may be a placeholder."""
     stated, true = _URL.fullmatch(text), _URL.fullmatch(default)
     if stated is None or true is None:
         return False
@@ -192,17 +243,23 @@ def _has_placeholder(value: Any, true_text: str) -> bool:
 
 
 def _is_other_notation(claimed: Any, default: Any) -> bool:
-    """Return whether one value is a number and the other a text that may stand for it, such as "25M"."""
+    """Return whether one value is a number and the other a text that may stand for it, such as "25M" or "INFO"."""
     for text, amount in ((claimed, default), (default, claimed)):
         if isinstance(text, str) and text and (is_number(amount) or isinstance(amount, timedelta)):
-            return not is_number(loose_value(text))
+            is_level = text.upper() in logging.getLevelNamesMapping()
+            has_digits = bool(re.search(r"\d", text)) and not is_number(loose_value(text))
+            return is_level or has_digits or bool(_PROSE.fullmatch(text))
     return False
 
 
 def _means(claim: _StatedValue, claimed: Any, default: Any) -> bool:
     """Return whether the claim gives the default in another unit or base, or has lost characters to markup."""
-    if are_alike(claimed, default):
+    if are_alike(claimed, default) or _is_rounded(claimed, default):
         return True
+    if claimed is NO_LITERAL and _is_respelled(claim.span.text, default):
+        return True
+    if isinstance(default, str) and (amount := _AMOUNT.fullmatch(default)):
+        return _is_same_amount(claimed, claim.unit, float(amount[1]), amount[2].strip())
     if claim.span.kind == "text" and _MARKUP.sub("", claim.span.text) == _MARKUP.sub("", repr(default)):
         return True
     if isinstance(default, timedelta):
@@ -210,6 +267,20 @@ def _means(claim: _StatedValue, claimed: Any, default: Any) -> bool:
     if type(default) is int and claim.span.text == f"{default:o}" and len(claim.span.text) == len("644"):
         return True
     return any(are_alike(amount, default) for amount in _in_any_unit(claimed, claim.unit))
+
+
+def _is_respelled(word: str, default: Any) -> bool:
+    """Return whether a word without quotes gives the default: `utf8` for "UTF-8", or "Disabled" for an empty value."""
+    if isinstance(default, str) and re.sub("[-_]|/$", "", word.lower()) == re.sub("[-_]|/$", "", default.lower()):
+        return True
+    return _SWITCHES.get(word.lower()) is bool(default) and (not default or default == 1)
+
+
+def _is_same_amount(claimed: Any, unit: str, number: float, true_unit: str) -> bool:
+    """Return whether a claim gives the duration or the size that a text such as "5 minutes" does."""
+    if _unit_key(true_unit) in _SECONDS:
+        return any(are_alike(seconds, _as_seconds(number, true_unit)[0]) for seconds in _as_seconds(claimed, unit))
+    return bool(set(_in_any_unit(claimed, unit)) & set(_in_any_unit(number, true_unit)))
 
 
 def _is_rounded(claimed: Any, default: Any) -> bool:

@@ -14,6 +14,8 @@ from ..settings.conf_py import hidden_by_docs
 from ..settings.merge import place_of_setting
 from ..source.pages import hand_written_targets, pages_in, targets_in, text_of
 from . import findings
+from .exemptions import readable
+from .tally import Tally
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,7 @@ class Pages:
     targets: list[str] = field(default_factory=list)
     #: Those, and any other that a page takes something from.
     targets_read: list[str] = field(default_factory=list)
-    #: The full names of the options that have a description in a page.
-    described: set[str] = field(default_factory=set)
-    problems: list[Problem] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
 
 
 def documented_targets(folder: Path | None, settings: Settings, conf: Mapping[str, Any] | None = None) -> list[str]:
@@ -51,33 +51,31 @@ def usual_codes(settings: Settings) -> list[Code]:
     return [code for code in findings.CHECKED if code not in findings.ON_REQUEST or code in settings.require]
 
 
-def all_findings(
-    project: Project, targets: Sequence[str], pages: Pages, private: bool, are_given: bool
-) -> list[Problem]:
-    """Return the findings in the targets and in the pages. If the user gave the targets, only those about them."""
-    in_source = _in_source(project, targets, pages, private)
-    return in_source + (_in_pages(project, targets, pages) if are_given else pages.problems)
-
-
-def _in_source(project: Project, targets: Sequence[str], pages: Pages, private: bool) -> list[Problem]:
+def in_source(project: Project, targets: Sequence[str], described: set[str], private: bool) -> list[Problem]:
+    """Return the findings in the targets themselves. `described` are the options that a page describes."""
     project.usage.readers(project.names_to_scan(targets))  # one scan serves all the targets
     found = []
     for target in targets:
         reading = project.read(target)
         for problem in findings.findings(project, reading, private):
-            if problem.code != Code.DESCRIPTION or problem.subject not in pages.described:
+            if problem.code != Code.DESCRIPTION or problem.subject not in described:
                 found.append(replace(problem, subject=problem.subject or reading.target))
     return found
 
 
-def _in_pages(project: Project, given: Sequence[str], pages: Pages) -> list[Problem]:
+def about(project: Project, given: Sequence[str], problems: Iterable[Problem]) -> list[Problem]:
+    """Return those findings in the pages under `-c` that are about the targets that the user gave."""
     names = {entry.full_name for target in given for entry in project.read(target).entries}
-    is_hand_written = any(target in listed for listed in project.settings.hand_written.values() for target in given)
-    return [
-        problem
-        for problem in pages.problems
-        if problem.subject in names or (problem.code == Code.DECLARATION and is_hand_written)
-    ]
+    listed = readable(project, (target for targets in project.settings.hand_written.values() for target in targets))
+    codes = (Code.DECLARATION, Code.UNMATCHED) if set(given) & set(listed) else ()
+    return [problem for problem in problems if problem.subject in names or problem.code in codes]
+
+
+def without_entry(project: Project, targets: Sequence[str], tally: Tally, private: bool) -> list[Problem]:
+    """Return a finding for each option of the targets that has no entry."""
+    documented = tally.documented
+    entries = (entry for target in targets for entry in project.read(target).listed(private))
+    return [findings.lacks_entry(entry) for entry in entries if entry.full_name not in documented]
 
 
 def unmatched_in_conf(project: Project, folder: Path, targets: list[str]) -> list[Problem]:

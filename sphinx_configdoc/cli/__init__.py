@@ -24,6 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = _parser().parse_args(argv)
         outcome: Outcome = arguments.run(arguments)
         output.write(outcome.text)
+        output.warn(outcome.remark)
     except (ConfigDocError, OSError, RecursionError, MemoryError) as error:
         message = " ".join(_cause(error).splitlines())
         output.warn(f"configdoc: error: {message}\n")

@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 
-from ..checks.without_build import all_findings, in_order, unmatched_in_conf, usual_codes
+from ..checks.exemptions import without_looked_up
+from ..checks.tally import Tally
+from ..checks.without_build import Pages, about, in_order, in_source, unmatched_in_conf, usual_codes, without_entry
+from ..model.problems import Code, Problem
+from ..project import Project
 from .flags import (
     Commands,
     add_finding_flags,
@@ -15,13 +20,15 @@ from .flags import (
     read_pages,
     reported,
 )
-from .output import Outcome
+from .output import Outcome, place_of
 
 
 def add_parser(commands: Commands) -> None:
     """Add the command and its flags."""
     parser = commands.add_parser("check", help="report what is wrong with targets' options")
     add_finding_flags(parser)
+    parser.add_argument("--page", action="append", default=[], metavar="FILE", help="check this .md, .rst or .env file")
+    parser.add_argument("-v", dest="verbose", action="store_true", help="list the defaults that were not compared")
     parser.set_defaults(run=run)
 
 
@@ -30,9 +37,41 @@ def run(arguments: argparse.Namespace) -> Outcome:
     conf = conf_from(arguments)
     project = project_from(arguments, conf)
     pages = read_pages(arguments.conf, conf, project)
-    targets = chosen_targets(arguments, pages.targets)
-    problems = all_findings(project, targets, pages, arguments.private_members, are_given=bool(arguments.targets))
+    targets = chosen_targets(arguments, project, pages.targets)
+    tally = pages.tally
+    if arguments.targets:
+        tally.problems = about(project, targets, tally.problems)
+        tally.undeclared = about(project, targets, tally.undeclared)
+    on_request = _check_files(arguments, project, targets, pages)
+    on_request += in_source(project, targets, tally.described, arguments.private_members) + tally.undeclared
     if arguments.conf:
-        problems += unmatched_in_conf(project, arguments.conf, [*targets, *pages.targets_read])
-    codes = chosen_codes(arguments, usual_codes(project.settings))
-    return reported(arguments, in_order(problem for problem in problems if problem.code in codes))
+        on_request += unmatched_in_conf(project, arguments.conf, [*targets, *pages.targets_read])
+    usual, all_codes = chosen_codes(arguments, usual_codes(project.settings)), chosen_codes(arguments, list(Code))
+    problems = [problem for problem in on_request if problem.code in usual]
+    problems += [problem for problem in tally.problems if problem.code in all_codes]
+    outcome = reported(arguments, in_order(without_looked_up(project, targets, problems)))
+    return replace(outcome, remark=_summary(tally, arguments.verbose))
+
+
+def _check_files(arguments: argparse.Namespace, project: Project, targets: list[str], pages: Pages) -> list[Problem]:
+    """Check the files of `--page` and `configdoc_pages`, and return a finding for each option that they lack."""
+    if not arguments.page and not project.settings.pages:
+        return []
+    from ..checks.any_page import check_pages  # its parsers take long to import
+
+    configured = project.hinted_targets() or project.expand([*pages.targets, *targets])
+    for patterns, held_against in ((arguments.page, targets), (project.settings.pages, configured)):
+        if patterns:
+            pages.tally.add(check_pages(project, held_against, patterns))
+    # Only a build sees all the entries of the targets that Sphinx's pages name.
+    others = [target for target in targets if target not in pages.targets]
+    return without_entry(project, others, pages.tally, arguments.private_members)
+
+
+def _summary(tally: Tally, is_verbose: bool) -> str:
+    """Return the line that counts what was checked, below any list of the defaults that were not compared."""
+    listed = in_order(tally.not_compared) if is_verbose else []
+    lines = [f"{place_of(problem)}: not compared: {problem.message}\n" for problem in listed]
+    entries = "1 entry" if len(tally.matched) == 1 else f"{len(tally.matched)} entries"
+    defaults = "1 default" if tally.compared == 1 else f"{tally.compared} defaults"
+    return "".join(lines) + f"{entries} matched, {defaults} compared, {len(tally.not_compared)} not compared.\n"

@@ -58,7 +58,7 @@ def read_pages(folder: Path | None, conf: dict[str, Any], project: Project) -> P
     """Return what the pages under `-c` name and say."""
     if folder is None:
         return Pages()
-    named = documented_targets(folder, project.settings, conf)
+    named = project.expand(documented_targets(folder, project.settings, conf))
     if not has_writers_text(folder, conf, project.settings):
         return Pages(named, named)
     from ..sphinxext.page_checks.summary import parse_pages  # Sphinx takes longer to start than a check
@@ -69,18 +69,19 @@ def read_pages(folder: Path | None, conf: dict[str, Any], project: Project) -> P
 def add_finding_flags(parser: argparse.ArgumentParser) -> None:
     """Add the targets, and the flags that say how to read them and what to report."""
     add_reading_flags(parser)
-    parser.add_argument("targets", nargs="*", metavar="TARGET", help="by default, those that the pages under -c name")
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help="by default, those that pages and settings name")
     parser.add_argument("--select", type=_codes, action="extend", metavar="CODES", help="report only these")
     parser.add_argument("--ignore", type=_codes, action="extend", default=[], metavar="CODES", help="leave these out")
     parser.add_argument("--baseline", type=Path, metavar="FILE", help="report only what this file does not list")
     parser.add_argument("--write-baseline", type=Path, metavar="FILE", help="accept all present findings")
 
 
-def chosen_targets(arguments: argparse.Namespace, documented: list[str]) -> list[str]:
+def chosen_targets(arguments: argparse.Namespace, project: Project, documented: list[str]) -> list[str]:
     """Return the targets that were given, else those that the pages and the settings name."""
-    targets = arguments.targets or documented
+    targets = project.expand(arguments.targets or [*documented, *project.hinted_targets()])
     if not targets:
-        raise refuse(Code.TARGET, "nothing to check: name a target, or give -c a folder whose pages name one")
+        advice = "name a target, list one in configdoc_targets, or give -c a folder whose pages name one"
+        raise refuse(Code.TARGET, f"nothing to check: {advice}")
     return targets
 
 

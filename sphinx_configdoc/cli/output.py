@@ -71,14 +71,18 @@ class Outcome:
 
     text: str = ""
     status: int = FINE
+    #: What follows on standard error.
+    remark: str = ""
 
 
 def problem_lines(problems: Iterable[Problem]) -> str:
     """Return one line for each problem, in the form that editors link: `file:line: code message`."""
-    lines = []
-    for problem in problems:
-        path = Path(problem.path or "conf.py")
-        if path.is_relative_to(Path.cwd()):
-            path = path.relative_to(Path.cwd())
-        lines.append(f"{path}:{problem.line}: {problem.code} {problem.message}\n")
-    return "".join(lines)
+    return "".join(f"{place_of(problem)}: {problem.code} {problem.message}\n" for problem in problems)
+
+
+def place_of(problem: Problem) -> str:
+    """Return `file:line`, from the working folder if the file is below that."""
+    path = Path(problem.path or "conf.py")
+    if path.is_relative_to(Path.cwd()):
+        path = path.relative_to(Path.cwd())
+    return f"{path}:{problem.line}"

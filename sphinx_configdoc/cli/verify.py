@@ -27,6 +27,9 @@ def add_parser(commands: Commands) -> None:
     parser = commands.add_parser("verify", help="import targets, and compare them with what was read")
     add_finding_flags(parser)
     parser.add_argument("--python", type=_program, default=sys.executable, metavar="EXE", help="import with this one")
+    parser.add_argument(
+        "--env", type=_variable, action="append", default=[], metavar="NAME=TEXT", help="set this for every import"
+    )
     parser.set_defaults(run=run)
 
 
@@ -34,13 +37,13 @@ def run(arguments: argparse.Namespace) -> Outcome:
     """List the mismatches, and then count the claims. The command fails if it lists any."""
     conf = conf_from(arguments)
     project = project_from(arguments, conf)
-    targets = chosen_targets(arguments, read_pages(arguments.conf, conf, project).targets)
+    targets = chosen_targets(arguments, project, read_pages(arguments.conf, conf, project).targets)
     readings = {reading.target: reading for reading in map(project.read, targets)}
     mismatches: list[Problem] = []
     checked = unchecked = 0
     for reading in readings.values():
         warn(problem_lines(reading.problems))
-        result = verify(reading, project.settings, arguments.python, arguments.private_members)
+        result = verify(reading, project.settings, arguments.python, arguments.private_members, dict(arguments.env))
         if result.unchecked and not result.checked:
             warn_of(f"no value of {reading.target} can be had by importing it, without arguments")
         mismatches += result.mismatches
@@ -51,6 +54,13 @@ def run(arguments: argparse.Namespace) -> Outcome:
     claims = "claim" if checked == 1 else "claims"
     summary = f"Checked {checked} {claims}, {len(mismatches)} false; could not check {unchecked}.\n"
     return Outcome(outcome.text + summary, outcome.status)
+
+
+def _variable(assignment: str) -> tuple[str, str]:
+    name, equals, text = assignment.partition("=")
+    if not name or not equals:
+        raise argparse.ArgumentTypeError("give a variable as NAME=TEXT")  # it may be a secret, so it is not quoted
+    return name, text
 
 
 def _program(name: str) -> str:

@@ -93,6 +93,8 @@ class Declared:
                 self._by_setter.setdefault(setter, []).append(entry)
             for name in (entry.shown_name, entry.full_name):
                 self._sections.update(name[: dot.start()] for dot in re.finditer(r"(\[\])?\.", name))
+        #: The variables and the flags.
+        self.setters = self._by_setter.keys()
         #: What stands before an option's name in its full name.
         self.owners = {entry.full_name.rpartition(".")[0] for entry in self.entries}
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import glob
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..model.hints import fits
 from ..model.problems import Code, ConfigDocError, did_you_mean, refuse
-from ..source.locate import Location, locate_file, split_file_target
+from ..source.locate import Location, locate_file, modules_in, split_file_target
 from ..source.sources import Sources
 from ..source.syntax import flatten, names_bound
 
@@ -43,6 +45,30 @@ def find_target(sources: Sources, text: str, module_name: str | None = None) -> 
         name = target.location.name
         raise refuse(Code.TARGET, f"{name!r} is a namespace package, which has no source; name a module inside it")
     return target
+
+
+def is_glob(text: str) -> bool:
+    """Tell whether a target has `*` in its module's name, below a package that it names."""
+    return bool(re.fullmatch(r"\w+\.[\w.]*\*[\w.*]*(:@?[\w.]+)?", text))
+
+
+def targets_fitting(sources: Sources, text: str) -> list[str]:
+    """Return a target for each module that fits the glob and has the object: `_pytest.*:pytest_addoption`."""
+    pattern, colon, inner = text.partition(":")
+    name = pattern.partition("*")[0].rpartition(".")[0]
+    package = sources.find(name)
+    if package is None:
+        raise _not_found(sources, name)
+    top = "" if inner.startswith("@") else inner.partition(".")[0]
+    found = []
+    for module in modules_in(package):
+        if module.file:
+            sources.exists(module.file.parent)  # so that a later build notices a new module
+        if not fits(module.name, pattern) or top not in sources.text(module):
+            continue
+        if not top or top in _top_names(sources, module):
+            found.append(module.name + colon + inner)
+    return found
 
 
 def _after_colon(sources: Sources, text: str) -> Target:

@@ -223,6 +223,11 @@ class TargetInfo:
     hint: str = exposed(NAME, "")
 
     @property
+    def located(self) -> str:
+        """The target, by its file."""
+        return self.path + "".join(self.target.partition(":")[1:])
+
+    @property
     def names_read_as(self) -> set[str]:
         """The dotted names through which other code reads any of the options."""
         return {name for entry in self.entries for name in entry.read_as}

@@ -18,6 +18,7 @@ class Hints:
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
     expand: Sequence[str] = ()
+    undeclared: Sequence[str] = ()
     key_prefix: str = ""
     separator: str = "."
     env_prefix: str | None = None

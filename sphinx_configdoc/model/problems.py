@@ -35,6 +35,7 @@ class Code(StrEnum):
     SHARED = "shared"
     STALE = "stale"
     DECLARATION = "declaration"
+    UNMATCHED = "unmatched"
     MISMATCH = "mismatch"
 
 

@@ -38,6 +38,7 @@ class Settings:
     autodoc_modules: Sequence[str] = field(default_factory=list)
     object_type: str = "py:data"
     hand_written: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    pages: Sequence[str] = field(default_factory=list)
     history: Sequence[str] = field(default_factory=list)
     require: Sequence[str] = field(default_factory=list)
 
@@ -60,7 +61,7 @@ def resolved(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     for name, value in values.items():
         if complaint := objection(name, value):
             raise refuse(Code.SETTING, complaint)
-        if name in ("search_paths", "history"):
+        if name in ("search_paths", "history", "pages"):
             usable[name] = [os.path.normpath(folder.absolute() / path) for path in value]
         if name == "targets":
             usable[name] = {_from_folder(target, folder): hints for target, hints in value.items()}
@@ -126,6 +127,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "autodoc_modules": (_is_list, "a list of module names"),
     "object_type": (lambda value: isinstance(value, str), "the name of an object type"),
     "hand_written": (lambda value: _is_table(value, _is_list), "a dict from object types to lists of targets"),
+    "pages": (lambda value: _is_list(value, (str, os.PathLike)), "a list of files or globs"),
     "history": (lambda value: _is_list(value, (str, os.PathLike)), "a list of files"),
     "require": (
         lambda value: _is_list(value) and set(value) <= set(REQUIREMENTS),

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..loaders.records import Request
-from ..loaders.targets import find_target
+from ..loaders.targets import find_target, is_glob, targets_fitting
 from ..model.entry import Inputs, TargetError, TargetInfo
 from ..model.file_kinds import PYTHON, file_kind
-from ..model.problems import Code, ConfigDocError, Problem
+from ..model.problems import Code, ConfigDocError, Problem, refuse
 from ..model.settings import Settings
 from ..secrets.names import unmatched
 from ..source.sources import SourceCache, Sources
@@ -30,6 +30,40 @@ class Project:
         self.usage = Usage(settings.components, self.source_cache.locator, {} if scanned is None else scanned)
         self._alone: dict[tuple[str, str | None, bool], TargetInfo | TargetError] = {}
         self._complete: dict[tuple[str, str | None, str | None], TargetInfo] = {}
+        self._globs: dict[str, list[str]] = {}
+        #: The files and folders that were searched for the targets of globs.
+        self.searched = Inputs()
+
+    def expand(self, targets: Iterable[str]) -> list[str]:
+        """Return the targets, each once. One with `*` in its module's name stands for all that fit and have options."""
+        found = []
+        for target in targets:
+            if is_glob(target) and target not in self._globs:
+                self._globs[target] = self._fitting(target)
+            found += self._globs.get(target, [target])
+        return list(dict.fromkeys(found))
+
+    def _fitting(self, pattern: str) -> list[str]:
+        sources = Sources(self.source_cache)
+        try:
+            fitting = list(filter(self._may_have_options, targets_fitting(sources, pattern)))
+        finally:
+            self.searched |= sources.inputs
+        if not fitting:
+            raise refuse(Code.TARGET, f"no module with options fits {pattern!r}")
+        return fitting
+
+    def _may_have_options(self, target: str) -> bool:
+        try:
+            reading = self.read_alone(target)
+        except ConfigDocError:
+            return True  # reported where the target is used
+        return bool(reading.entries or reading.problems)
+
+    def hinted_targets(self) -> list[str]:
+        """Return the targets of `configdoc_targets`. A key such as `*` only gives hints to those that are named."""
+        keys = self.settings.targets
+        return self.expand(key for key in keys if is_glob(key) or not {"*", "?"} & set(key))
 
     def read(self, target: str, module: str | None = None, namespace: str | None = None) -> TargetInfo:
         """Return the target with its aliases, readers and scopes. `module` renames a file."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model.file_kinds import ENDING
 from .locate import split_file_target
@@ -14,6 +14,15 @@ _DIRECTIVE = re.compile(
     r"^\s*(?:\.\. +configdoc(?:-summary)?::|(?:`{3,}|:{3,}|~{3,})\{configdoc(?:-summary)?\})(.*)", re.MULTILINE
 )
 _FILE_ENDING = re.compile(rf"{ENDING}\b")
+#: How many lines below a directive are searched for one of its options.
+_OPTION_LINES = 8
+
+
+class FileLine(NamedTuple):
+    """A line of a page or of conf.py."""
+
+    path: str
+    line: int
 
 
 def text_of(path: str | Path) -> str:
@@ -29,6 +38,16 @@ def line_in_conf(conf_file: Path, setting: str) -> int:
         if written.startswith(setting):
             return number
     return 1
+
+
+def line_of_option(directive: FileLine, option: str) -> FileLine:
+    """Return the line of one of a directive's options, or of any of `a|b`. The parsers keep only the directive's."""
+    lines = text_of(directive.path).split("\n")
+    below = lines[directive.line : directive.line + _OPTION_LINES]
+    for number, written in enumerate(below, directive.line + 1):
+        if re.match(rf"\s*:?({option}):", written):
+            return FileLine(directive.path, number)
+    return directive
 
 
 def page_suffixes(conf: Mapping[str, Any]) -> dict[str, str]:

@@ -114,13 +114,15 @@ def _after_other_extensions(app: Sphinx, doctree: document) -> None:
 
 def _finish_reading(app: Sphinx, env: BuildEnvironment) -> list[str]:
     store = Store.of(env)
-    if not store.is_used:
-        return []
-    from .links import mentions, ownership
+    settings = store.build.settings
+    to_write = []
+    if store.is_used:
+        from .links import mentions, ownership
 
-    to_write = ownership.finish_reading(store)
-    mentions.judge_conditions(store, app.tags)
-    if store.is_used and store.build.has_changes and (store.build.settings.require or store.build.settings.hide_values):
+        to_write = ownership.finish_reading(store)
+        mentions.judge_conditions(store, app.tags)
+    is_asked = settings.require or settings.hide_values or settings.hand_written
+    if settings.pages or (store.is_used and store.build.has_changes and is_asked):  # Sphinx does not watch those files
         from .page_checks.requirements import check_project
 
         check_project(store)

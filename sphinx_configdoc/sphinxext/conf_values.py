@@ -61,6 +61,10 @@ def register(app: Sphinx) -> None:
     #: entries describe: ``{"setting": ["shop.defaults"]}``.
     app.add_config_value("configdoc_hand_written", {}, "env", _ANY)
 
+    #: Markdown, reST or ``.env`` files to check against the targets of ``configdoc_targets``: paths or globs, relative
+    #: to conf.py. They need not be pages of the build.
+    app.add_config_value("configdoc_pages", [], "env", _ANY)
+
     #: Modules whose existing ``autodata`` and ``automodule`` entries get their real descriptions and have their
     #: typed annotations checked.
     app.add_config_value("configdoc_autodoc_modules", [], "env", _ANY)

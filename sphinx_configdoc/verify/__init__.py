@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -31,8 +31,10 @@ class Verification:
     unchecked: int
 
 
-def verify(reading: TargetInfo, settings: Settings, python: str, private: bool) -> Verification:
-    """Import the target with `python`, and test its claims. Raises `ConfigDocError` if it cannot be imported."""
+def verify(
+    reading: TargetInfo, settings: Settings, python: str, private: bool, given: Mapping[str, str]
+) -> Verification:
+    """Import the target with `python` and the `given` variables, and test its claims. Raises if the import fails."""
     entries = reading.listed(private)
     if file_kind(reading.path) != PYTHON:
         if not is_dump(Path(reading.path)):
@@ -40,18 +42,23 @@ def verify(reading: TargetInfo, settings: Settings, python: str, private: bool) 
         # A dump does not say how code reaches an option.
         entries = [replace(entry, kind="field") for entry in entries]
     claims = [claim for entry in entries for claim in claims_of(entry)]
-    messages = _Messages(reading, settings)
-    runs = _Runs(Runner(reading, settings.search_paths, python), claims)
+    messages = _Messages(reading, settings, bool(given))
+    runs = _Runs(Runner(reading, settings.search_paths, python, given), claims)
     if failure := runs.failure():
         raise messages.failed_import(failure)
     mismatches, unchecked = [], 0
     for claim in claims:
-        status = runs.judge(claim)
+        status = ClaimStatus.UNCHECKED if _is_disturbed(claim, given) else runs.judge(claim)
         if isinstance(status, Mismatch):
             mismatches.append(messages.finding(claim, status))
         elif status is ClaimStatus.UNCHECKED:
             unchecked += 1
     return Verification(mismatches, len(claims) - unchecked, unchecked)
+
+
+def _is_disturbed(claim: Claim, given: Mapping[str, str]) -> bool:
+    """Tell whether another given variable bears on the option, or the claim is about the default that one replaces."""
+    return any(variable.name in given and variable.name != claim.variable for variable in claim.entry.option.env)
 
 
 class _Runs:
@@ -103,10 +110,10 @@ def _can_be_set(trial: Trial) -> bool:
 class _Messages:
     """A run may carry a hidden value where reading saw none go. So if any is hidden, no text from a run is shown."""
 
-    def __init__(self, reading: TargetInfo, settings: Settings) -> None:
+    def __init__(self, reading: TargetInfo, settings: Settings, has_variables: bool) -> None:
         self._reading = reading
         self._secret = {entry.option.name for entry in reading.entries if entry.option.hidden or entry.from_hidden}
-        self._hides = bool(self._secret or settings.hide_values)
+        self._hides = bool(self._secret or settings.hide_values or has_variables)  # their texts may be secrets
 
     def finding(self, claim: Claim, mismatch: Mismatch) -> Problem:
         """Return the finding for a claim that a run has refuted."""
@@ -131,7 +138,7 @@ class _Messages:
             return failure.message
         variables = {repr(variable.name) for entry in self._reading.entries for variable in entry.option.env}
         if failure.kind == "KeyError" and failure.message in variables:
-            return f"KeyError: {failure.message}; it needs that variable, and the environment is empty"
+            return f"KeyError: {failure.message}; it needs that variable, and the environment is empty but for --env"
         if self._hides and not _MISSING_MODULE.fullmatch(failure.message):
             return f"{failure.kind}, whose message is withheld as it may hold a hidden value"
         return f"{failure.kind}: {_shortened(failure.message)}".removesuffix(": ")

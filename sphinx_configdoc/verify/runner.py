@@ -94,7 +94,8 @@ Plan = Mapping[Trial, Sequence[Entry]]
 class Runner:
     """Imports one target with one Python."""
 
-    def __init__(self, reading: TargetInfo, search_paths: Sequence[str], python: str) -> None:
+    def __init__(self, reading: TargetInfo, search_paths: Sequence[str], python: str, given: Mapping[str, str]) -> None:
+        self._given = given
         self._python = python
         module, _, inner = reading.target.partition(":")
         first_paths, last_paths = _import_paths(reading, search_paths)
@@ -121,11 +122,18 @@ class Runner:
 
     def _answers(self, run: dict[str, Any], trials: list[dict[str, Any]]) -> dict[str, Any]:
         """Return the child's answers by name. "run" is always among them."""
-        request = {**self._request, "run": run, "trials": trials, "seconds": max(limits.VERIFY_SECONDS // 2, 1)}
+        environment = {**self._given, **run["environment"]}
+        request = {
+            **self._request,
+            "given": list(self._given),
+            "run": run,
+            "trials": trials,
+            "seconds": max(limits.VERIFY_SECONDS // 2, 1),
+        }
         with tempfile.TemporaryDirectory(prefix="configdoc-") as name:
             folder = Path(name)
             (folder / "request.json").write_text(json.dumps(request), encoding="utf-8")
-            ending = self._run_child(folder, run["environment"])
+            ending = self._run_child(folder, environment)
             answers = {"run": {"failure": {"kind": None, "message": ending}}}
             for path in folder.glob("*.json"):
                 with contextlib.suppress(ValueError):  # its process was stopped while writing

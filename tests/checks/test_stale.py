@@ -2,7 +2,7 @@
 
 import pytest
 
-from sphinx_configdoc.checks.stale import StatementPart, stale_default
+from sphinx_configdoc.checks.stale import StatementPart, compare
 from sphinx_configdoc.model.entry import Entry, Option
 
 
@@ -14,7 +14,7 @@ def verdict(statement, default):
         elif text:
             spans.append(StatementPart("text", text))
     option = Option(name="X", default=default, file="cfg.py")
-    return stale_default(Entry(option=option, module="cfg", qualname="X", path=""), spans)
+    return compare(Entry(option=option, module="cfg", qualname="X", path=""), spans).objection or None
 
 
 @pytest.mark.parametrize(
@@ -28,13 +28,16 @@ def verdict(statement, default):
         ("5 minutes", "300"), ("`2` seconds", "2000"), ("`32` MiB", "33554432"), ("`timedelta(hours=1)`", "3600"),
         ("`3600`", "datetime.timedelta(hours=1)"), ("`'var'`", "Path('var')"), ("'n'", "'\\n'"),
         ("`True` (fallback: `False`)", "False"), ("`1` (or 2 on Windows)", "2"), ("`1` if it rains", "2"),
-        ("`1` or `2`", "3"), ("Disabled.", "True"), ("No limit", "5"), ("None of them", "[]"), ("2 per core", "4"),
+        ("`1` or `2`", "3"), ("Disabled.", "False"), ("No limit", "5"), ("None of them", "[]"), ("2 per core", "4"),
         ("`'<name>.log'`", "'shop.log'"), ("`['a', ...]`", "['a', 'b']"), ("`'~/.cache'`", "'/root/.cache'"),
         ("`'25M'`", "26214400"), ("`'INFO'`", "20"), ("`logging.INFO`", "20"), ("`OTHER_OPTION`", "'a'"),
         ("`other_option`", "'a'"), ("`~other`", "'a'"), ("`~shop.mail.Smtp`", "'shop.mail.smtp.Smtp'"),
         ("`os.path.sep`", "'/'"), ("`templates` folder of the package", "'/x'"), ("", "1"), ("(see below)", "1"),
         ("`'C:\\temp'`", "'C:\\\\temp'"), ("0.33", repr(1 / 3)), ("`http://shop/`", "'http://shop'"),
         ("`redis://host:6379`", "'redis://localhost:6379'"), ("`127.0.0.1`", "'127.0.0.1:80'"),
+        ("`False`", "None"), ("`''`", "None"), ("Enabled", "None"), ("Disabled", "-1"), ("Enabled if it rains", "False"),
+        ("`timedelta(minutes=5)`", "'5 minutes'"), ("`60s`", "'1 minute'"), ("`20`", "'INFO'"), ("`data`", "'/srv/data'"),
+        ("`info`", "'INFO'"), ("required", "'a'"), ("none", "''"), ("`settings.HOST`", "'a.b'"), ("Hostname", "'a'"),
         ("`5`", None), ("`5`", "Color.RED"), ("`9**9**9`", "1"), ("`1/0`", "1"), ("`10**300 * 10**300 // 0`", "1"),
     ],
 )  # fmt: skip
@@ -56,7 +59,11 @@ def test_another_address_or_fraction_is_stale(statement, default):
 @pytest.mark.parametrize(
     ("statement", "default"),
     [
-        ("`False`", "None"), ("`False`", "[]"), ("`[]`", "['a']"), ("`''`", "None"), ("True.", "False"),
+        ("`False`", "[]"), ("`[]`", "['a']"), ("True.", "False"), ("Disabled.", "True"), ("yes", "False"),
+        ("Enabled by default since version 3.0.", "False"), ("`7`", "'grill'"), ("timedelta(minutes=50)", "300"),
+        ("`timedelta(minutes=50)`", "'5 minutes'"), ("`timedelta(minutes=50)`", "datetime.timedelta(seconds=300)"),
+        ("50 minutes", "timedelta(minutes=5)"), ("`INFO`", "'WARNING'"), ("`/var/lib`", "'/tmp'"), ("`60s`", "30"),
+        ("`app.db`", "'shop.db'"), ("localhost", "'0.0.0.0'"), ("`least_used`", "'round_robin'"),
         ("`5` (five)", "6"), ("`5`. More text.", "6"), ("`None`, which means never", "6"), ("-1", "1"),
         ("30 seconds.", "45"), ("`2` MB", "5000"), ("`json`", "'pickle'"), ('"a"', "'b'"), ("`~None`", "1"),
         ("`'shop.Item'`", "'shop.item.Item'"), ("`~shop.mail.Smtp`", "'shop.mail.Console'"), ("`1024 * 2`", "1024"),

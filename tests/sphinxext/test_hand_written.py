@@ -37,7 +37,7 @@ def brief(lines):
 
 def checked(site, *flags):
     result = run_command("check", "-c", "docs", *flags, cwd=site.root)
-    assert result.stderr == ""
+    assert re.fullmatch(r"\d+ entr\w+ matched, .* not compared.\n", result.stderr)
     return result.stdout.splitlines()
 
 
@@ -233,7 +233,7 @@ def test_the_command_reads_the_same_pages(site):
         conf.write("\nexclude_patterns = ['old']\nextensions.append('not_installed')")
     assert checked(site) == [
         "docs/k.md:2: stale OPTION_8 is documented with the default 1, but it is 8 (cfg.py:8)",
-        "docs/p0.rst:4: declaration OPTION_0 has an entry, but is not declared in cfg; did you mean 'OPTION_8'?",
+        "docs/p0.rst:4: declaration OPTION_0 has an entry, but no target declares it; did you mean 'OPTION_8'?",
         "docs/p5.rst:6: stale OPTION_5 is documented with the default 5, but it is 50 (cfg.py:5)",
     ]
     checked(site, "--write-baseline", "accepted.json")
@@ -339,3 +339,18 @@ def test_an_entry_for_a_section_of_a_dump_is_declared(site):
     page = ".. py:data:: db\n\n.. py:data:: db.port\n   :value: 2\n\n.. py:data:: options.db"
     (warning,) = site.write({"docs/options.json": dump}).page(page).warnings
     assert "but it is 1 (options.json)" in warning
+
+
+def test_a_type_without_any_entry_is_no_pass(site):
+    (warning,) = configure(site).page(".. knob:: RETRIES", SOURCE).warnings
+    assert warning.startswith("docs/conf.py:6: WARNING: no entry of the type 'setting' names an option")
+    assert brief(checked(site, "--ignore", "description")) == ["conf.py:6 no"]
+
+
+def test_an_entry_is_asked_for_only_where_the_type_fits(site):
+    flags = "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('--jobs')"
+    source = "import os\nLIMIT = 1\nA = os.getenv('SHOP_A')\nB = os.getenv('SHOP_B')"
+    site.write({"cli.py": flags, "knobs.py": "C = 1\nD = 2"})
+    site.configure(more=TYPES, hand_written={"envvar": ["cfg"], "knob": ["cli", "knobs"]}, require=["entry"])
+    build = site.page(".. envvar:: SHOP_A\n\n.. knob:: C", source)
+    assert brief(build.warnings) == ["cfg.py:4 B", "knobs.py:2 D"]

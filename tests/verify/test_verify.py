@@ -24,7 +24,7 @@ def verified(tmp_path):
         reading = reading_of(tmp_path, target, **settings)
         if really is not None:
             write_files(tmp_path, {"cfg.py": HEAD + really})
-        return verify(reading, Settings.from_values({"search_paths": [tmp_path], **settings}), sys.executable, False)
+        return verify(reading, Settings.from_values({"search_paths": [tmp_path], **settings}), sys.executable, False, {})
 
     return verified
 
@@ -213,3 +213,15 @@ def test_a_dump_is_held_against_the_target_that_it_names(verified, tmp_path):
     dump = '{"format": 1, "target": "cfg", "options": [{"name": "x", "default": "2"}]}'
     (mismatch,) = verified("x = 1", target=str(tmp_path / "old.json"), files={"old.json": dump}).mismatches
     assert mismatch.message == "x is said to default to 2, but a run gives 1"
+
+
+def test_a_required_variable_can_be_given(tmp_path):
+    source = "url = os.environ['SHOP_URL']\nport = int(getenv('SHOP_PORT', '80'))\nmode = getenv('SHOP_MODE', 'a')"
+    write_files(tmp_path, {"cfg.py": HEAD + source, "fails.py": HEAD + "a = 1\nb = int(os.environ['SHOP_URL'])"})
+    refused = run_command("verify", "cfg", cwd=tmp_path)
+    assert refused.returncode == 2 and "--env" in refused.stderr
+    done = run_command("verify", "cfg", "--env", "SHOP_URL=a=b", "--env", "SHOP_MODE=b", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (0, "Checked 4 claims, 0 false; could not check 1.\n")
+    for arguments in (("fails", "--env", "SHOP_URL=hunter2"), ("cfg", "--env", "hunter2")):
+        failed = run_command("verify", *arguments, cwd=tmp_path)
+        assert failed.returncode == 2 and "hunter2" not in failed.stderr

@@ -20,7 +20,7 @@ from ..object_types import PYTHON_DATA, ObjectType, object_type_named
 from ..render.rows import notice
 from ..store import Store
 from ..store.reporting import FileLine, line_of_option, line_of_setting, warn
-from ..store.targets import as_file_target, read_target, report_failure
+from ..store.targets import as_file_target, expanded, read_target, report_failure
 from ..words import _
 
 
@@ -90,7 +90,7 @@ class Directive(SphinxDirective):
         module = self.options.get("module")
         namespace = self.options.get("namespace")
         found = []
-        for target in targets:
+        for target in expanded(self.store, targets, self.where):
             try:
                 reading = read_target(self.store, self._absolute(target), self.where, module, namespace)
             except ConfigDocError as error:

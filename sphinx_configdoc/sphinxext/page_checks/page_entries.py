@@ -10,11 +10,14 @@ from docutils import nodes
 from docutils.utils import Reporter
 from sphinx import addnodes
 from sphinx.environment import BuildEnvironment
+from sphinx.locale import _ as sphinx_words
+
+from sphinx_configdoc.checks.stale import StatementPart
+from sphinx_configdoc.checks.statements import Statement, in_entry, place_of
+from sphinx_configdoc.source.pages import FileLine, line_of_option
 
 from .. import compat
 from ..nodes import EntryBlock
-from ..store.reporting import FileLine
-from .statements import Statement, in_signature, in_text, place_of
 
 LABEL = "std:label"
 VARIABLE = "std:envvar"
@@ -41,8 +44,22 @@ class PageEntry:
 
     def statements(self) -> list[Statement]:
         """Return all the places at which it states a default."""
-        found = [] if self.signature is None else in_signature(self.signature)
-        return found + list(in_text(self.blocks, self.subjects[0].where))
+        found = [] if self.signature is None else _in_signature(self.signature)
+        return found + in_entry(self.blocks, self.subjects[0].where, str(sphinx_words("Default")))
+
+
+def _in_signature(signature: addnodes.desc_signature) -> list[Statement]:
+    """Return the `:value:` of a Python object, unless autodoc has taken it from the running code."""
+    directive = place_of(signature)
+    if "docstring of " in directive.path:
+        return []
+    found = []
+    for part in signature.findall(addnodes.desc_annotation):
+        before, equals, value = part.astext().partition("=")
+        if equals and not before.strip():
+            where = line_of_option(directive, "value|annotation")
+            found.append(Statement([StatementPart("code", value.strip())], where, is_field=True))
+    return found
 
 
 def page_entries(env: BuildEnvironment, document: nodes.document, object_type: str) -> list[PageEntry]:

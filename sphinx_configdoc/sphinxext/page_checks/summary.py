@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from sphinx_configdoc.checks.without_build import Pages
-from sphinx_configdoc.model.problems import Code, Problem
+from sphinx_configdoc.model.problems import Code
 from sphinx_configdoc.project import Project
 
-from .requirements import described_by_pages
+from .requirements import described_by_pages, unmatched_types
 from .survey import survey
 
 #: All other problems that a page records are the source's, and are found without it.
-_OF_PAGES = (Code.STALE, Code.DECLARATION, Code.TARGET)
+_OF_PAGES = (Code.STALE, Code.TARGET)
 
 
 def parse_pages(folder: Path, conf: Mapping[str, Any], project: Project, named: list[str]) -> Pages:
@@ -23,15 +23,16 @@ def parse_pages(folder: Path, conf: Mapping[str, Any], project: Project, named: 
     records = survey(folder.absolute(), conf, project)
     read: set[str] = set()
     known: set[str] = set()
-    problems: list[Problem] = []
+    tally = records.tally()
+    tally.described = described_by_pages(records)
+    tally.problems = unmatched_types(project.settings, tally, folder)
     for _docname, page in records.pages_in_order():
         read |= page.targets
         known |= page.known.keys()
-        problems += [problem for problem in (*page.problems, *page.undeclared) if problem.code in _OF_PAGES]
+        tally.problems += [problem for problem in page.problems if problem.code in _OF_PAGES]
     documented = [target for target in sorted(read) if any(e.full_name in known for e in project.read(target).entries)]
     return Pages(
         targets=list(dict.fromkeys([*named, *documented])),
         targets_read=[*named, *sorted(read)],
-        described=described_by_pages(records),
-        problems=problems,
+        tally=tally,
     )

@@ -14,13 +14,13 @@ from tempfile import TemporaryDirectory
 from typing import Any, ClassVar
 
 from docutils import nodes
-from docutils.parsers.rst import directives
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.domains import ObjType
 from sphinx.domains.std import Target
 from sphinx.util.docutils import SphinxDirective, docutils_namespace, patch_docutils
 
+from sphinx_configdoc.checks.markup import AnyOptions
 from sphinx_configdoc.model.problems import Code, refuse
 from sphinx_configdoc.model.settings import PREFIX
 from sphinx_configdoc.project import Project
@@ -88,19 +88,11 @@ def _add_stand_ins(app: Sphinx, type_names: list[str]) -> None:
             standard.directives[name] = _OwnType
 
 
-class _AnyOptions(dict[str, Any]):
-    def __bool__(self) -> bool:
-        return True
-
-    def __missing__(self, name: str) -> Any:
-        return directives.unchanged
-
-
 class _StandIn(SphinxDirective):
     required_arguments = 1
     final_argument_whitespace = True
     has_content = True
-    option_spec: ClassVar[dict[str, Callable[[str], Any]]] = _AnyOptions()
+    option_spec: ClassVar[dict[str, Callable[[str], Any]]] = AnyOptions()
 
 
 class _AutoModule(_StandIn):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from sphinx_configdoc.checks.tally import Tally
 from sphinx_configdoc.model.entry import Entry, Inputs, TargetInfo
 from sphinx_configdoc.model.problems import Problem
 
@@ -85,10 +86,8 @@ class PageRecord:
     #: The targets that it has read, and the entries of `configdoc_hide_values` that matched in them.
     targets: set[str] = field(default_factory=set)
     hidden_by: set[str] = field(default_factory=set)
-    #: The options that have a hand-written entry here, by full name, and whether that describes them.
-    hand_written: dict[str, bool] = field(default_factory=dict)
-    #: A finding for each hand-written entry that no target declares.
-    undeclared: list[Problem] = field(default_factory=list)
+    #: What the check of its hand-written entries has found.
+    tally: Tally = field(default_factory=Tally)
 
     def note_options(self, reading: TargetInfo) -> None:
         """Remember a target's options, whether or not the page shows them."""
@@ -179,6 +178,13 @@ class Records:
     def pages_in_order(self) -> list[tuple[str, PageRecord]]:
         """Return the pages by name, so that the order of reading decides nothing."""
         return sorted(self.pages.items())
+
+    def tally(self) -> Tally:
+        """Return what the checks of all pages have found."""
+        total = Tally()
+        for _docname, page in self.pages_in_order():
+            total.add(page.tally)
+        return total
 
     def entries_by_precedence(self) -> list[tuple[str, ShownEntry]]:
         """Return every entry with its page: those of full references, then those that stand alone."""

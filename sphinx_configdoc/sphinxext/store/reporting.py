@@ -2,29 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from typing import NamedTuple
-
 from sphinx.util import logging
 
 from sphinx_configdoc.model.problems import Problem
 from sphinx_configdoc.model.settings import PREFIX
 from sphinx_configdoc.settings.merge import place_of_setting
-from sphinx_configdoc.source.pages import text_of
+from sphinx_configdoc.source.pages import FileLine as FileLine
+from sphinx_configdoc.source.pages import line_of_option as line_of_option
 
 from . import Store
 
 logger = logging.getLogger(__name__)
-
-#: How many lines below a directive are searched for one of its options.
-_OPTION_LINES = 8
-
-
-class FileLine(NamedTuple):
-    """A line of a page or of conf.py."""
-
-    path: str
-    line: int
 
 
 def warn(problem: Problem) -> None:
@@ -47,13 +35,3 @@ def placed_in_conf(store: Store, problem: Problem) -> Problem:
     """Return a problem with a setting, pointing at that setting's line of conf.py."""
     setting = problem.subject or f"{PREFIX}components"
     return placed_at(problem, line_of_setting(store, setting))
-
-
-def line_of_option(directive: FileLine, option: str) -> FileLine:
-    """Return the line of one of a directive's options, or of any of `a|b`. The parsers keep only the directive's."""
-    lines = text_of(directive.path).split("\n")
-    below = lines[directive.line : directive.line + _OPTION_LINES]
-    for number, written in enumerate(below, directive.line + 1):
-        if re.match(rf"\s*:?({option}):", written):
-            return FileLine(directive.path, number)
-    return directive

@@ -39,12 +39,25 @@ def read_target(
 def read_targets(store: Store, targets: Iterable[str], where: FileLine) -> list[TargetInfo]:
     """Read targets as `read_target` does. One that fails is reported and left out."""
     readings = []
-    for target in targets:
+    for target in expanded(store, targets, where):
         try:
             readings.append(read_target(store, target, where))
         except ConfigDocError as error:
             report_failure(store, error, where)
     return readings
+
+
+def expanded(store: Store, targets: Iterable[str], where: FileLine) -> list[str]:
+    """Return the targets, with those that fit a glob in its place. A glob that fits none is reported."""
+    found = []
+    for target in targets:
+        try:
+            found += store.project.expand([target])
+        except ConfigDocError as error:
+            report_failure(store, error, where)
+        if "*" in target:
+            store.page.inputs |= store.project.searched
+    return list(dict.fromkeys(found))
 
 
 def peek_at(store: Store, target: str) -> TargetInfo:

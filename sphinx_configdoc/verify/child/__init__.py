@@ -42,7 +42,7 @@ def main() -> None:
 
 
 def _prepare(request: dict[str, Any]) -> None:
-    for name in set(os.environ) - set(request["run"]["environment"]):
+    for name in set(os.environ) - {*request["given"], *request["run"]["environment"]}:
         del os.environ[name]  # Python sets LC_CTYPE for itself
     sys.path[:] = [*request["first_paths"], *sys.path, *request["last_paths"]]
     sys.argv[:] = [request["module"]]

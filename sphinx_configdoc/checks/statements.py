@@ -1,4 +1,4 @@
-"""Find where a writer's nodes state a default."""
+"""Find where a writer's nodes state a default. Sphinx's own nodes are known by their names."""
 
 from __future__ import annotations
 
@@ -8,19 +8,20 @@ from dataclasses import dataclass
 
 from docutils import nodes
 from docutils.utils import get_source_line
-from sphinx import addnodes
-from sphinx.locale import _ as sphinx_words
 
-from sphinx_configdoc.checks.stale import StatementPart
-from sphinx_configdoc.source.pages import text_of
+from ..source.pages import FileLine, line_of_option, text_of
+from .stale import StatementPart
 
-from ..store.reporting import FileLine, line_of_option
-
-_LABEL = re.compile(r"\s*Default(?: [vV]alue)?\s*::?\s*")
+_LABEL = re.compile(r"\s*Defaults?(?: [vV]alue)?\s*::?\s*")
+#: Within a sentence: "The port (default: 80)", "The port. It defaults to 80."
+_PHRASE = re.compile(
+    r"(?i)(?:^|(?P<bracket>[(\[])|[.,;:–—-]\s)\s*(?:(?:the|it|this) )?"
+    r"default(?:s\s+to\b:?|(?:\s+value)?(?:\s+is\b:?|\s*[:=])|\s+(?=$|\d))\s*"
+)
 _OTHER_LABEL = re.compile(r"\s*[A-Z][\w ]{0,20}:(\s|$)")
 _FACT = re.compile(r"(Default|Type)\b[\w ]{0,8}:")
 _UNKNOWN_ROLE = re.compile(r":[\w:.+-]+:`(.*)`", re.DOTALL)
-_CODE = (nodes.literal, nodes.title_reference, addnodes.literal_emphasis, addnodes.literal_strong)
+_CODE = ("literal", "title_reference", "literal_emphasis", "literal_strong")
 
 
 @dataclass(frozen=True)
@@ -35,42 +36,87 @@ class Statement:
 
 def place_of(node: nodes.Node) -> FileLine:
     """Return the line at which a node begins."""
-    source, line = get_source_line(node)
+    placed = next((inner for inner in node.findall(nodes.Element) if inner.line), node)  # a cell has no line
+    source, line = get_source_line(placed)
+    if isinstance(node, nodes.title) and "level" not in node and line:  # docutils gives the line that underlines it
+        line -= 1
     return FileLine(str(source), line or 1)
 
 
-def in_signature(signature: addnodes.desc_signature) -> list[Statement]:
-    """Return the `:value:` of a Python object, unless autodoc has taken it from the running code."""
-    directive = place_of(signature)
-    if "docstring of " in directive.path:
-        return []
-    found = []
-    for part in signature.findall(addnodes.desc_annotation):
-        before, equals, value = part.astext().partition("=")
-        if equals and not before.strip():
-            where = line_of_option(directive, "value|annotation")
-            found.append(Statement([StatementPart("code", value.strip())], where, is_field=True))
-    return found
+def in_entry(blocks: Sequence[nodes.Node], entry: FileLine, label: str = "Default") -> list[Statement]:
+    """Return an entry's labelled statements, or else those within its sentences. `label` is Sphinx's word for one."""
+    labels = ("default", "default value", "value", label.lower())
+    return list(_labelled(blocks, entry, labels)) or list(_in_sentences(blocks))
 
 
-def in_text(blocks: Sequence[nodes.Node], entry: FileLine) -> Iterator[Statement]:
+def as_statement(body: Sequence[nodes.Node], where: FileLine, is_field: bool = False) -> Statement:
+    """Return the statement that a cell or a field makes."""
+    if body and isinstance(body[0], nodes.paragraph):
+        body = body[0].children
+    spans = _joined(spans_of(body))
+    return Statement(_requoted(spans, where) if is_field else spans, where, is_field)
+
+
+def rows_of(table: nodes.table) -> list[list[nodes.Node]]:
+    """Return the cells of each row, without the rows of a table within it."""
+    inner = {id(row) for cell in table.findall(nodes.entry) for row in cell.findall(nodes.row)}
+    return [row.children for row in table.findall(nodes.row) if id(row) not in inner]
+
+
+def _labelled(blocks: Sequence[nodes.Node], entry: FileLine, labels: Sequence[str]) -> Iterator[Statement]:
     """Yield the statements at the top level of an entry's text. Those that stand deeper are about something else."""
     for index, block in enumerate(blocks):
         following = blocks[index + 1 : index + 2]
         match block:
             case nodes.rubric():
                 return
-            case nodes.paragraph():
+            case nodes.paragraph() | nodes.term():
                 yield from _in_paragraph(block, following)
             case nodes.field_list() | nodes.definition_list():
-                yield from _in_fields(block, entry)
+                yield from _in_fields(block, entry, labels)
+            case nodes.table():
+                yield from _in_facts(rows_of(block))
             case nodes.bullet_list() if index == 0 or not _introduces(blocks[index - 1]):
                 yield from _in_bullets(block)
             case nodes.line_block():
                 for line in block.findall(nodes.line):
                     yield from _in_paragraph(line, [])
             case nodes.block_quote() if index == 0:
-                yield from in_text(block.children, entry)
+                yield from _labelled(block.children, entry, labels)
+
+
+def _in_facts(rows: list[list[nodes.Node]]) -> Iterator[Statement]:
+    """Yield the default from a table of an option's facts, which has two columns or two rows."""
+    pairs = [(row[0], row[1]) for row in rows if len(row) == 2]
+    if len(rows) == 2 and not re.search("(?i)name|key|option", "".join(cell.astext() for cell in rows[0])):
+        pairs = [*zip(*rows, strict=False)] if _LABEL.match(f"{rows[0][-1].astext()}:") else pairs
+    for label, value in pairs:
+        if _LABEL.fullmatch(f"{label.astext().strip(': ')}:"):
+            yield as_statement(value.children, place_of(value))
+
+
+def _in_sentences(blocks: Sequence[nodes.Node]) -> Iterator[Statement]:
+    for block in blocks:
+        if isinstance(block, nodes.rubric):
+            return
+        if not isinstance(block, nodes.paragraph | nodes.term | nodes.entry | nodes.title):
+            continue
+        spans = _joined(spans_of(block.children))
+        path, line = place_of(block)
+        for index, span in enumerate(spans):
+            for phrase in _PHRASE.finditer(span.text) if span.kind == "text" else ():
+                rest = _joined([StatementPart("text", span.text[phrase.end() :]), *spans[index + 1 :]])
+                yield Statement(_up_to_the_end(rest), FileLine(path, line + span.text.count("\n", 0, phrase.end())))
+            line += span.text.count("\n")
+
+
+def _up_to_the_end(spans: list[StatementPart]) -> list[StatementPart]:
+    """Return the spans up to the end of their sentence, or of the brackets around them."""
+    for index, span in enumerate(spans):
+        end = re.match(r"(?s)((?:\([^)]*\)|\[[^]]*\]|[^()\[\]])*?)([)\]]|\.(\s|$))", span.text)
+        if end and span.kind == "text":
+            return _joined([*spans[:index], StatementPart("text", end[1])])
+    return spans
 
 
 def _introduces(block: nodes.Node) -> bool:
@@ -84,16 +130,12 @@ def _in_bullets(bullets: nodes.bullet_list) -> Iterator[Statement]:
             yield from _in_paragraph(item.children[0], item.children[1:2])
 
 
-def _in_fields(fields: nodes.Element, entry: FileLine) -> Iterator[Statement]:
-    labels = ("default", "default value", str(sphinx_words("Default")).lower())
+def _in_fields(fields: nodes.Element, entry: FileLine, labels: Sequence[str]) -> Iterator[Statement]:
     for field in fields.children:
-        if not field.children or field.children[0].astext().strip(": ").lower() not in labels:
-            continue
-        body = field.children[-1].children
-        if body and isinstance(body[0], nodes.paragraph):
-            body = body[0].children
-        where = place_of(field) if field.line else line_of_option(entry, "default")
-        yield Statement(_requoted(_joined(_spans(body)), where), where, is_field=True)
+        label = field.children[0].astext().strip(": ").lower() if field.children else ""
+        if label in labels:
+            where = place_of(field) if field.line else line_of_option(entry, f"default|{re.escape(label)}")
+            yield as_statement(field.children[-1].children, where, is_field=True)
 
 
 def _requoted(spans: list[StatementPart], where: FileLine) -> list[StatementPart]:
@@ -108,7 +150,7 @@ def _requoted(spans: list[StatementPart], where: FileLine) -> list[StatementPart
 def _in_paragraph(paragraph: nodes.Element, following: Sequence[nodes.Node]) -> Iterator[Statement]:
     if "Default" not in paragraph.astext():
         return
-    lines = _lines(_spans(paragraph.children))
+    lines = _lines(spans_of(paragraph.children))
     path, first_line = place_of(paragraph)
     for index, line in enumerate(lines):
         label = _LABEL.match(_opening_text(line))
@@ -146,7 +188,8 @@ def _code_block(following: Sequence[nodes.Node]) -> list[StatementPart]:
     return []
 
 
-def _spans(inlines: Iterable[nodes.Node]) -> Iterator[StatementPart]:
+def spans_of(inlines: Iterable[nodes.Node]) -> Iterator[StatementPart]:
+    """Yield the nodes' text, code and links."""
     for node in inlines:
         text = node.astext()
         if isinstance(node, nodes.Text):
@@ -160,15 +203,17 @@ def _spans(inlines: Iterable[nodes.Node]) -> Iterator[StatementPart]:
                 yield StatementPart("text", "\n")
         elif isinstance(node, nodes.problematic):
             yield StatementPart("link", _UNKNOWN_ROLE.sub(r"\1", text))
-        elif isinstance(node, addnodes.pending_xref):
+        elif not isinstance(node, nodes.Element) or isinstance(node, nodes.comment | nodes.footnote_reference):
+            continue
+        elif node.tagname == "pending_xref" or "xref" in node["classes"]:
             yield StatementPart("link", _link_text(node))
-        elif isinstance(node, _CODE):
+        elif node.tagname in _CODE:
             yield StatementPart("code", _code_text(node))
         else:
-            yield from _spans(node.children)
+            yield from spans_of(node.children)
 
 
-def _link_text(link: addnodes.pending_xref) -> str:
+def _link_text(link: nodes.Element) -> str:
     """Return the whole dotted name, where a tilde has shortened it."""
     text = link.astext()
     target: str = link.get("reftarget") or ""
@@ -214,7 +259,9 @@ def _joined(spans: Iterable[StatementPart]) -> list[StatementPart]:
 def has_prose(blocks: Iterable[nodes.Node]) -> bool:
     """Tell whether an entry says more than its labelled facts."""
     for block in blocks:
-        if isinstance(block, nodes.field_list | nodes.Special | nodes.literal_block | addnodes.versionmodified):
+        if isinstance(block, nodes.field_list | nodes.Special | nodes.literal_block | nodes.title):
+            continue
+        if getattr(block, "tagname", "") == "versionmodified":
             continue
         if isinstance(block, nodes.definition_list):
             lines = [f"{item.children[0].astext()}:" for item in block.children]
@@ -226,8 +273,8 @@ def has_prose(blocks: Iterable[nodes.Node]) -> bool:
 
 
 def _spans_by_line(block: nodes.Node) -> Iterator[StatementPart]:
-    if isinstance(block, nodes.TextElement):
-        yield from _spans(block.children)
+    if isinstance(block, nodes.TextElement | nodes.entry):
+        yield from spans_of(block.children)
         yield StatementPart("text", "\n")
         return
     for child in block.children:
