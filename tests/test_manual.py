@@ -30,6 +30,8 @@ def test_snippets(site, monkeypatch, name):
             site.write({"docs/conf.py" if path == "conf.py" else path: text, "shop/__init__.py": ""})
         elif language == "toml" and text.startswith("# "):
             site.write({text.partition("\n")[0].removeprefix("# "): text})
+        elif language == "md":
+            site.write({text.split()[1]: text})
         elif language in ("rst", "markdown"):
             build = site.page(text, suffix="rst" if language == "rst" else "md")
             assert build.warnings == []

@@ -69,8 +69,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
 }
 _CONSTRUCTORS: dict[str, Callable[..., Any]] = {
     **{kind.__name__: kind for kind in (*COLLECTIONS, dict, float, timedelta)},
-    "Path": str,
-    "PosixPath": str,
+    **dict.fromkeys(("Path", "PosixPath", "_"), str),
 }
 _GROUPED_DIGITS = re.compile(r"-?\d{1,3}(,\d{3})+")
 

@@ -15,7 +15,7 @@ from .stale import StatementPart
 _LABEL = re.compile(r"\s*Defaults?(?: [vV]alue)?\s*::?\s*")
 #: Within a sentence: "The port (default: 80)", "The port. It defaults to 80."
 _PHRASE = re.compile(
-    r"(?i)(?:^|(?P<bracket>[(\[])|[.,;:–—-]\s)\s*(?:(?:the|it|this) )?"
+    r"(?i)(?:^|[(\[]|[.,;:|–—-]\s)\s*(?:(?:the|it|this) )?"
     r"default(?:s\s+to\b:?|(?:\s+value)?(?:\s+is\b:?|\s*[:=])|\s+(?=$|\d))\s*"
 )
 _OTHER_LABEL = re.compile(r"\s*[A-Z][\w ]{0,20}:(\s|$)")

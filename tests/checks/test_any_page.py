@@ -80,19 +80,19 @@ def test_each_kind_of_entry(check):
 
 def test_what_is_compared_and_why_not(check):
     rows = ("debug | Enabled", "oven_kind | 7", "lifetime | 50 minutes", "zone | UTC", "api_key | `x`")
-    rows += ("SHOP_MINUTES | 2", "SHOP_MINUTES | 7", "port | see below")
+    rows += ("SHOP_MINUTES | 120", "SHOP_MINUTES | 2", "port | see below")
     result = check({"a.md": "\n".join(("Name | Default", "-|-", *rows))}, "cfg", "--page", "a.md", "-v")
     assert [line.partition(" (cfg")[0] for line in result.stdout.splitlines()] == [
         "a.md:3: stale debug is documented with the default Enabled, but it is False",
         "a.md:4: stale oven_kind is documented with the default 7, but it is 'grill'",
         "a.md:5: stale lifetime is documented with the default 50 minutes, but it is timedelta(minutes=5)",
-        "a.md:9: stale SHOP_MINUTES is documented with the default 7, but it is '2'",
     ]
     assert result.stderr.splitlines() == [
         "a.md:6: not compared: zone: the source says None, and the page may tell what that leads to",
         "a.md:7: not compared: api_key: the default is hidden",
+        "a.md:9: not compared: SHOP_MINUTES: the variable's text may be converted",
         "a.md:10: not compared: port: the page gives prose, a name or a placeholder, and no plain value",
-        "7 entries matched, 5 defaults compared, 3 not compared.",
+        "7 entries matched, 4 defaults compared, 4 not compared.",
     ]
 
 
