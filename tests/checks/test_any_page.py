@@ -121,7 +121,7 @@ def test_no_silent_pass(check):
 
 
 def test_entries_and_declarations_on_request(check):
-    page = "Name | Default\n-|-\n`MY_port` | 8000\n`MY_debgu` | no\n`MY_OLD_1` | 1\n`SHOP_LATE` | 1\n\nA | B\n-|-\n`other_thing` | 1"
+    page = "Name | Default\n-|-\n`MY_port` | 8000\n`MY_debgu` | no\n`MY_OLD_1` | 1\n\nA | B\n-|-\n`other_thing` | 1"
     hints = "[tool.configdoc.targets.'shop.cfg']\nkey-prefix = 'MY_'\nundeclared = ['*_OLD_*']"
     assert check({"a.md": page}, "cfg", "--page", "a.md").returncode == 1
     files = {"pyproject.toml": hints.replace("shop.cfg", "late"), "late.py": "import os\nport = 8000\ndebug = False\ndef f():\n    return os.getenv('SHOP_LATE')"}  # fmt: skip

@@ -24,7 +24,9 @@ def verified(tmp_path):
         reading = reading_of(tmp_path, target, **settings)
         if really is not None:
             write_files(tmp_path, {"cfg.py": HEAD + really})
-        return verify(reading, Settings.from_values({"search_paths": [tmp_path], **settings}), sys.executable, False, {})
+        return verify(
+            reading, Settings.from_values({"search_paths": [tmp_path], **settings}), sys.executable, False, {}
+        )
 
     return verified
 
