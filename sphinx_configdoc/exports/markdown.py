@@ -4,28 +4,32 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections import ChainMap, Counter
+from collections.abc import Iterator, MutableMapping, Sequence
 
 from ..content import inline, plain_text
-from ..content.entry import EntryContent, entry_content
+from ..content.entry import entry_content
 from ..content.page import page_content
 from ..content.phrases import InlineCode, Phrase, with_code
 from ..content.rows import Row
 from ..content.versions import Deprecation
-from ..model.entry import TargetInfo
+from ..model.entry import Entry, TargetInfo
 
-_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "~": "&#126;", "$": "&#36;", "|": "&#124;"}
+#: The anchor that each name of an option leads to.
+Links = MutableMapping[str, str]
+_NO_LINKS: Links = {}
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "~": "&#126;", "$": "&#36;"}
 
 
 def escape(text: str) -> str:
     """Escape in a way that CommonMark and Python-Markdown both read."""
     text = re.sub(r"[\\`*\[\]{}#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
-    return re.sub(r"[&<>~$|]", lambda match: _ENTITIES[match[0]], text)
+    return re.sub(r"[&<>~$]", lambda match: _ENTITIES[match[0]], text)
 
 
 def _line_start(line: str) -> str:
-    """Keep a line from opening a list, a rule, a definition or an admonition."""
-    line = re.sub(r"^(\d+)([.)])", r"\1\\\2", line.lstrip())
+    """Keep a line from opening a list, a table, a rule, a definition or an admonition."""
+    line = re.sub(r"^(\d+(?=[.)])|(?=\|))", r"\1\\", line.lstrip())
     return re.sub(r"^[-+=:!]", lambda match: f"&#{ord(match[0])};", line)
 
 
@@ -50,88 +54,104 @@ def code_block(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
-def phrase(parts: Phrase) -> str:
+def phrase(parts: Phrase, links: Links = _NO_LINKS) -> str:
     """Return a phrase as inline Markdown."""
-    text = "".join(code(part.text) if isinstance(part, InlineCode) else escape(part) for part in parts)
+    text = "".join(_linked(part.text, links) if isinstance(part, InlineCode) else escape(part) for part in parts)
     return " ".join(text.splitlines())
 
 
-def prose_line(line: str) -> str:
+def prose_line(line: str, links: Links = _NO_LINKS) -> str:
     """Return one line of a description as inline Markdown."""
-    return "".join(map(_span, inline.spans(line)))
+    return "".join(_span(span, links) for span in inline.spans(line))
 
 
-def deprecation(notice: Deprecation) -> str:
+def deprecation(notice: Deprecation, links: Links = _NO_LINKS) -> str:
     """Return a deprecation notice as inline Markdown."""
-    return f"**{escape(notice.opening.strip())}** {phrase(with_code(notice.rest.strip()))}".rstrip()
+    return f"**{escape(notice.opening.strip())}** {phrase(with_code(notice.rest.strip()), links)}".rstrip()
 
 
 def to_markdown(reading: TargetInfo, private: bool) -> str:
     """Return a page of the target's options, by scope and then by group."""
-    parts = [_heading(code(reading.target), 1), *_prose(reading.introduction.text)]
+    outline: list[tuple[int, str, Entry | None]] = [(1, code(reading.target), None)]
     for section in page_content(reading.listed(private)):
         level = 3 if section.scope else 2
-        if section.scope:
-            parts.append(_heading(section.title(), 2))
+        outline += [(2, section.title(), None)] if section.scope else []
         for group in section.groups:
-            if group.title:
-                parts.append(_heading(escape(group.title), level))
-            for entry in group.entries:
-                parts += _entry(entry_content(entry), level + 1 if group.title else level)
-    return "\n\n".join(parts) + "\n"
+            outline += [(level, escape(group.title), None)] if group.title else []
+            outline += [(level + bool(group.title), code(entry.shown_name), entry) for entry in group.entries]
+    anchors = _anchors([title for _, title, _ in outline])
+    named = [(entry, anchor) for (_, _, entry), anchor in zip(outline, anchors, strict=True) if entry]
+    links = {name: anchor for entry, anchor in named for name in (*entry.option.flags, *entry.names)}
+    parts = []
+    for (level, title, entry), anchor in zip(outline, anchors, strict=True):
+        parts += [f'<a id="{anchor}"></a>', f"{'#' * level} {title}"]
+        parts += _prose(reading.introduction.text, links) if level == 1 else ()
+        parts += _entry(entry, links) if entry else ()
+    needed = {f'<a id="{anchor}"></a>' for anchor in re.findall(r"\]\(#(option-\d+)\)", "".join(parts))}
+    return "\n\n".join(part for part in parts if part in needed or not part.startswith("<a id=")) + "\n"
 
 
-def _heading(title: str, level: int) -> str:
-    return f"{'#' * level} {title}"
+def _anchors(titles: list[str]) -> list[str]:
+    """Return the anchor that both MkDocs and GitHub make of each heading, or else one of our own."""
+    on_github = [re.sub(r"[^\w-]", "", title.lower().replace(" ", "-")) for title in titles]
+    in_mkdocs = [re.sub("-+", "-", anchor.encode("ascii", "ignore").decode()) for anchor in on_github]
+    times = Counter(in_mkdocs)  # each numbers a repeated one in its own way
+    pairs = enumerate(zip(on_github, in_mkdocs, strict=True))
+    return [one if one and one == other and times[one] == 1 else f"option-{number}" for number, (one, other) in pairs]
 
 
-def _entry(content: EntryContent, level: int) -> Iterator[str]:
-    yield _heading(code(content.name), level)
+def _linked(text: str, links: Links) -> str:
+    return f"[{code(text)}](#{links[text]})" if links.get(text) else code(text)
+
+
+def _entry(entry: Entry, links: Links) -> Iterator[str]:
+    content = entry_content(entry)
+    links = ChainMap(dict.fromkeys(entry.names, ""), links)
     annotation = f": {content.type}" if content.type else ""
     assignment = f" = {content.value}" if content.value else ""
     if annotation or assignment:
         yield code_block(content.name + annotation + assignment, "python")
     if content.deprecation:
-        yield deprecation(content.deprecation)
-    yield from _prose(content.description)
+        yield deprecation(content.deprecation, links)
+    yield from _prose(content.description, links)
     if content.rows:
         # Another marker than the description's, so that a list at its end does not run on into this one.
-        yield "\n".join(map(_row, content.rows))
+        yield "\n".join(_row(row, links if row.kind in ("alias", "names") else _NO_LINKS) for row in content.rows)
 
 
-def _row(row: Row) -> str:
-    lines = [f"* {row.label} {phrase(row.value)}".rstrip()]
+def _row(row: Row, links: Links) -> str:
+    lines = [f"* {row.label} {phrase(row.value, links)}".rstrip()]
     lines += [f"    * {_line_start(phrase(item))}" for item in row.items]
     return "\n".join(lines)
 
 
-def _prose(text: str) -> Iterator[str]:
-    return map(_block, plain_text.blocks(text))
+def _prose(text: str, links: Links) -> Iterator[str]:
+    return (_block(block, links) for block in plain_text.blocks(text))
 
 
-def _block(block: plain_text.Block) -> str:
+def _block(block: plain_text.Block, links: Links) -> str:
     if isinstance(block, plain_text.Paragraph):
-        return "  \n".join(_line_start(prose_line(line)) for line in block.lines)
+        return "  \n".join(_line_start(prose_line(line, links)) for line in block.lines)
     if isinstance(block, plain_text.Example):
         return code_block(block.text)
     items = []
     for index, item in enumerate(block.items):
         marker = "-" if block.start is None else f"{block.start + index}."
-        items.append(_list_item(marker, item))
+        items.append(_list_item(marker, item, links))
     return "\n".join(items)
 
 
-def _list_item(marker: str, blocks: Sequence[plain_text.Block]) -> str:
+def _list_item(marker: str, blocks: Sequence[plain_text.Block], links: Links) -> str:
     margin = " " * max(4, len(marker) + 1)
-    body = textwrap.indent("\n\n".join(map(_block, blocks)), margin)
+    body = textwrap.indent("\n\n".join(_block(block, links) for block in blocks), margin)
     return marker + body[len(marker) :]
 
 
-def _span(span: inline.Span) -> str:
+def _span(span: inline.Span, links: Links) -> str:
     if span.kind == "text":
         return escape(span.text)
     if span.kind != "url":
-        return code(span.text)
+        return _linked(span.text, links)
     if span.text == span.target:
         return f"<{span.target}>"
     return f"{escape(span.text)} (<{span.target}>)"
