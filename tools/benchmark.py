@@ -5,6 +5,8 @@ Name some of the cases to run only those. Linux or macOS; the `filter` case need
 
 import functools
 import importlib.util
+import itertools
+import json
 import os
 import shutil
 import statistics
@@ -161,6 +163,21 @@ def growth():
     compare("10,000 options / 1,000", large, small)
 
 
+def data_files():
+    """Ten times the options may cost at most twelve times the time."""
+    files = {
+        "d.yaml": lambda count: "".join(f"t{n}:\n  # How many.\n  size: {n}\n" for n in range(count)),
+        "d.toml": lambda count: "".join(f"[t{n}]\n# How many.\nsize = {n}\n" for n in range(count)),
+        "d.ini": lambda count: "".join(f"[t{n}]\n# How many.\nsize = {n}\n" for n in range(count)),
+        "d.json": lambda count: json.dumps({f"t{n}": {"size": n} for n in range(count)}, indent=1),
+        "schema.json": lambda count: json.dumps({"properties": {f"o{n}": {"default": n} for n in range(count)}}),
+    }
+    for (name, text), kind in itertools.product(files.items(), ("markdown",)):
+        dump = ("-m", "sphinx_configdoc", "dump", name, "--format", kind)
+        large, small = (command(project("", "", {name: text(count)}), *dump) for count in (10_000, 1000))
+        compare(f"{kind} of {name}, 10,000 options / 1,000", large, small)
+
+
 def index():
     # Without a toctree, which Sphinx itself renders in quadratic time.
     body = ".. configdoc:: shop.config\n\n.. configdoc-index::"
@@ -197,7 +214,7 @@ def filtering():
             print(f"filter, {title}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
 
 
-MEASURED = (torch, scan, readers, check, history, slowest, thousand, growth, index, unused)
+MEASURED = (torch, scan, readers, check, history, slowest, thousand, growth, data_files, index, unused)
 CASES = {case.__name__: case for case in MEASURED} | {"filter": filtering}
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def line_of(option):
 
 def hide_installed_packages():
     """Leave only the standard library on the path, where a target's imports are also looked for."""
-    for dependency in ("docutils", "packaging", "pygments", "sphinx"):
+    for dependency in ("docutils", "packaging", "pygments", "sphinx", "yaml"):
         importlib.import_module(dependency)
     library = Path(sysconfig.get_path("stdlib"))
     sys.path[:] = [str(library), str(library / "lib-dynload")]
@@ -56,7 +56,8 @@ def main():
     for path in sorted((PINNED / arguments.name).glob("*.tsv")):
         old = path.read_text(encoding="utf-8").splitlines(keepends=True)
         target = old[0].strip()  # to pin another target, add a file with only that line
-        config = sphinx_configdoc.load(target, search_paths=[arguments.sources.resolve()])
+        located = str(arguments.sources / target) if "/" in target else target
+        config = sphinx_configdoc.load(located, search_paths=[arguments.sources.resolve()])
         new = [f"{target}\n", *map(line_of, config.options)]
         differences += difflib.unified_diff(old, new, f"{target}, pinned", f"{target}, now", n=0)
         if arguments.update:

@@ -46,6 +46,8 @@ TEXT_NESTING = 6
 #: Collections inside one another in the type of a field, as in `dict[str, list[Mirror]]`.
 COLLECTION_NESTING = 4
 OPTIONS_PER_TARGET = 50_000
+#: The properties of a JSON Schema that a `$ref` lists once more.
+PROPERTIES_REPEATED = 5_000
 #: The characters in a comment such as `# --- Cache ---`.
 RULED_HEADING_LENGTH = 200
 #: For one import under `configdoc verify`.

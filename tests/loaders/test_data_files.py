@@ -106,7 +106,7 @@ def test_a_setting_that_is_commented_out_is_no_description(load):
         ("d.yaml", "users:\n  - name: a\n    password: s3cr3t\n    since: 2020-01-01\n"),
         ("d.yaml", "users:\n  - name: a\n    pin: s3cr3t  # :meta hide-value:\n# Not s3cr3t.\ncopy: a s3cr3t\n"),
         ("d.yaml", "pins: [\n  {a: s3cr3t},\n  {b: 2},\n ]  # :meta hide-value:\n"),
-        ("d.yaml", "passwords:\n  alice: s3cr3t\npassword: 7654321\nurl: amqp://u:s3cr3t@h\nkey: !vault s3cr3t\n"),
+        ("d.yaml", "passwords:\n  mail:\n    alice: s3cr3t\npassword: 7654321\nurl: amqp://u:s3cr3t@h\nkey: !vault s3cr3t\n"),
         ("d.yaml", "rows: [{listed: s3cr3t}]\nlisted:\n  a: admin\n"),
         ("d.toml", "[[users]]\npin = 'x'\n[[users]]\n# :meta hide-value:\npin = 's3cr3t'\n"),
         ("d.toml", "bank = {pin = 's3cr3t', b = 1}  # :meta hide-value:\n"),
@@ -132,6 +132,7 @@ def test_what_is_no_secret_stays(load):
     ]
 
 
+DOUBLING = {n: {"properties": {key: {"$ref": f"#/$defs/{n + 1}"} for key in "ab"}} for n in range(30)}
 ALIASES = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(60))
 
 
@@ -146,6 +147,8 @@ ALIASES = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}
         ("d.yaml", "a: " + "[" * 100_000, 1, "nest"),
         ("d.toml", "a = 1\npassword = s3cr3t\n", 2, "not valid TOML"),
         ("d.toml", "a = " + "[" * 100_000, 1, "nested"),
+        ("d.toml", "a = 1\nb = 0x" + "f" * 5000, 2, "bits"),
+        ("schema.json", {"$defs": DOUBLING, "properties": {"a": {"$ref": "#/$defs/0"}}}, 1, "repeat"),
         ("d.ini", "[a]\ns3cr3t\n", 2, "not valid INI"),
         ("d.ini", "[a]\nb = 1\nb = 2\n", 3, "repeated"),
         ("d.json", '{\n"a": s3cr3t}', 2, "not valid JSON"),

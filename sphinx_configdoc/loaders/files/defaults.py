@@ -164,5 +164,5 @@ def _looks_secret(keys: Keys, value: Any) -> bool:
     name = next((key for key in reversed(keys) if isinstance(key, str)), "")
     if type(value) is int:
         return len(str(value)) >= SHORTEST_SECRET and is_secret_name(name) and "token" not in name.lower()
-    names = [name, *(key for key in keys[-2:-1] if isinstance(key, str) and is_plural(key))]
+    names = [name, *(key for key in keys[:-1] if isinstance(key, str) and is_plural(key))]
     return isinstance(value, str | bytes) and any(is_secret(each, str(value)) for each in names)

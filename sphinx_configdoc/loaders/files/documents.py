@@ -58,8 +58,11 @@ class Document(SourceFile):
             raise self.too_deep() from None
         if not isinstance(self.value, dict):
             raise self.error("the file must hold a table of options at its top")
-        if any(len(keys) > limits.VALUE_DEPTH for keys, _ in walk(self.value)):
-            raise self.too_deep()
+        for keys, value in walk(self.value):
+            if len(keys) > limits.VALUE_DEPTH:
+                raise self.too_deep(self.line_of(keys))
+            if isinstance(value, int) and value.bit_length() > limits.INTEGER_BITS:
+                raise self.error(f"a number has more than the limit of {limits.INTEGER_BITS} bits", self.line_of(keys))
 
     def error(self, message: str, line: int | None = None) -> ConfigDocError:
         """Return the error to raise for this file."""

@@ -77,6 +77,8 @@ class SchemaReader(Reader):
     def read(self) -> Loaded:
         """Return a record for each property."""
         self._keys_of: dict[int, Keys] = {}
+        self._opened: set[int] = set()
+        self._repeated = 0
         self._named: dict[str, Any] = {}
         for keys, value in walk(self.document.value):
             self._keys_of[id(value)] = keys
@@ -124,6 +126,10 @@ class SchemaReader(Reader):
         if around.issuperset(map(id, tables)):  # there are none, or the references have come full circle
             return
         around = around.union(map(id, tables))
+        self._repeated += sum(len(table) for table in tables if id(table) in self._opened)
+        self._opened |= around
+        if self._repeated > limits.PROPERTIES_REPEATED:
+            raise self.document.error(f"its $ref repeat more than the limit of {limits.PROPERTIES_REPEATED} properties")
         required = {str(key) for names in schema.stated("required", list) for key in names}
         certain = schema.stated("properties", dict)
         for key, table in {key: each for each in tables for key in each if each[key] is not False}.items():
