@@ -24,7 +24,9 @@ OLDEST = ("sphinx==7.2.6", "myst-parser==3.0.1")
 #: For the folders that the usual run leaves out.
 PYTEST_ALONE = ("pytest", "-q", "-o", "addopts=--import-mode=importlib")
 ADOPTERS = ("scrapy==2.13.0", "flask==3.1.0")
-#: What the conf.py files of those two need.
+#: Their pages are only checked, so these are not installed.
+CHECKED = ("celery==5.7.0", "pytest==9.2.0")
+#: What the conf.py files of the adopters need.
 THEIR_EXTENSIONS = (
     *("sphinx==8.1.3", "sphinx-hoverxref==1.4.2", "sphinx-notfound-page==1.0.4", "sphinx-rtd-theme==3.0.2"),
     *("sphinx-rtd-dark-mode==1.3.0", "pallets-sphinx-themes==2.3.0", "sphinxcontrib-log-cabinet==1.0.1"),
@@ -102,10 +104,10 @@ def browser(session):
 
 @nox.session
 def adoption(session):
-    """Check and generate the settings pages of Scrapy and Flask, in their own docs."""
+    """Check the settings pages of Celery, pytest, Scrapy and Flask, and generate those of the last two."""
     session.install("-e", ".", "pytest", "hypothesis", "beautifulsoup4", *ADOPTERS, *THEIR_EXTENSIONS)
     sources = Path(session.virtualenv.location, "sources").resolve()
-    for release in ADOPTERS:
+    for release in (*ADOPTERS, *CHECKED):
         name, _, version = release.partition("==")
         session.run("pip", "download", "-q", "--no-deps", "--no-binary", name, "-d", str(sources), release)
         with tarfile.open(sources / f"{name}-{version}.tar.gz") as archive:

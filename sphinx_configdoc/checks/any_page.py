@@ -29,7 +29,7 @@ _LISTED_NAME = re.compile(rf"(?P<name>{_NAME})(?:(?:[ =](?:[A-Z_]+|<[^>]*>))?(?P
 _AFTER_A_NAME = re.compile(r"\s*($|[:=(\[{*–—]|-+\s)")
 _NAME_TITLE = re.compile(r"(?i)name|option|setting|var|\benv|key|flag|param|propert|config|argument|field|\bcli\b")
 _DEFAULT_TITLE = re.compile(r"(?i)^(?!.*(descr|overrid)).*\b(default|fallback|initial|preset)")
-_OTHER_TITLE = re.compile(r"(?i)descr|type|example|value|required")
+_OTHER_TITLE = re.compile(r"(?i)descr|type|example|^\W*(value|required)")
 
 
 def check_pages(project: Project, targets: Iterable[str], patterns: Iterable[str]) -> Tally:
@@ -122,9 +122,10 @@ class _Page:
         rows = rows_of(table)
         titles = [cell.astext() for cell in rows[0]] if rows else []
         defaults = [index for index, title in enumerate(titles) if _DEFAULT_TITLE.search(title)]
-        others = [index for index in range(len(titles)) if index not in defaults]
-        columns = [index for index in others if _NAME_TITLE.search(titles[index])]
-        columns = [index for index in columns if not _OTHER_TITLE.search(titles[index])] or others[:1]
+        others = [
+            index for index, title in enumerate(titles) if index not in defaults and not _OTHER_TITLE.search(title)
+        ]
+        columns = [index for index in others if _NAME_TITLE.search(titles[index])] or others[:1] or [0]
         for row in filter(None, rows):
             names = [name for index in columns if index < len(row) for name in _names_in(row[index])]
             if row is rows[0] and not any(map(self._options_named, names)):
@@ -148,7 +149,8 @@ class _Page:
             names = [name for name in names if re.search("[_.-]", name)]
         known = sorted(filter(self._options_named, names), key=lambda name: name.startswith("-"))
         if not known:
-            self._strangers += [(series, name, head) for name in names[:1] if _looks_like_a_name(name, head)]
+            if names and not is_nested and _looks_like_a_name(names[0], head):
+                self._strangers.append((series, names[0], head))
             return False
         self._series_with_options.add(series)
         options = [entry for name in known for entry in self._options_named(name)]

@@ -53,6 +53,9 @@ def parse_rst(text: str, path: str, first_line: int = 1) -> nodes.Element:
     document = utils.new_document(path, settings)
     with _stand_ins():
         rst.Parser().parse("\n" * (first_line - 1) + text, document)
+    for table in document.findall(nodes.table):  # the cells of a csv-table count their lines from its start
+        for paragraph in table.findall(nodes.paragraph):
+            paragraph.line = max(paragraph.line or 0, table.line or 0)
     return document
 
 

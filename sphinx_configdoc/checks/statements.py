@@ -45,7 +45,7 @@ def place_of(node: nodes.Node) -> FileLine:
 
 def in_entry(blocks: Sequence[nodes.Node], entry: FileLine, label: str = "Default") -> list[Statement]:
     """Return an entry's labelled statements, or else those within its sentences. `label` is Sphinx's word for one."""
-    labels = ("default", "default value", "value", label.lower())
+    labels = ("default", "default value", label.lower())
     return list(_labelled(blocks, entry, labels)) or list(_in_sentences(blocks))
 
 
@@ -113,7 +113,7 @@ def _in_sentences(blocks: Sequence[nodes.Node]) -> Iterator[Statement]:
 def _up_to_the_end(spans: list[StatementPart]) -> list[StatementPart]:
     """Return the spans up to the end of their sentence, or of the brackets around them."""
     for index, span in enumerate(spans):
-        end = re.match(r"(?s)((?:\([^)]*\)|\[[^]]*\]|[^()\[\]])*?)([)\]]|\.(\s|$))", span.text)
+        end = re.match(r"(?s)((?:\([^)]*\)|\[[^]]*\]|[^()\[\]])*?)([)\]]|[.;](\s|$))", span.text)
         if end and span.kind == "text":
             return _joined([*spans[:index], StatementPart("text", end[1])])
     return spans
@@ -132,8 +132,8 @@ def _in_bullets(bullets: nodes.bullet_list) -> Iterator[Statement]:
 
 def _in_fields(fields: nodes.Element, entry: FileLine, labels: Sequence[str]) -> Iterator[Statement]:
     for field in fields.children:
-        label = field.children[0].astext().strip(": ").lower() if field.children else ""
-        if label in labels:
+        label = field.children[0].astext().strip(": ") if field.children else ""
+        if label.lower() in labels or label == "value":  # the option of `py:data`
             where = place_of(field) if field.line else line_of_option(entry, f"default|{re.escape(label)}")
             yield as_statement(field.children[-1].children, where, is_field=True)
 

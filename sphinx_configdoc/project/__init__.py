@@ -108,15 +108,12 @@ class Project:
 
     def unmatched_hide_values(self, targets: Iterable[str]) -> list[Problem]:
         """Return the names in `configdoc_hide_values` that hide nothing in any of the targets."""
-        matched: set[str] = set()
-        names: list[str] = []
-        for target in targets if self.settings.hide_values else ():
-            try:
-                reading = self.read_alone(target)
-            except ConfigDocError:
-                return []  # the name may well be in there
-            matched |= reading.hidden_by
-            names += [entry.option.name for entry in reading.entries]
+        try:
+            readings = list(map(self.read_alone, self.expand(targets))) if self.settings.hide_values else []
+        except ConfigDocError:
+            return []  # the name may well be in there
+        matched = {pattern for reading in readings for pattern in reading.hidden_by}
+        names = [entry.option.name for reading in readings for entry in reading.entries]
         return unmatched(self.settings.hide_values, matched, names)
 
     def names_used_in(self, reading: TargetInfo) -> set[str]:

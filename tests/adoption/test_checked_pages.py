@@ -23,9 +23,13 @@ def named(warnings, code):
     return sorted(line.split("WARNING: ")[1].split()[0] for line in warnings if line.endswith(f"[configdoc.{code}]"))
 
 
+def check(docs, *flags):
+    command = [sys.executable, "-m", "sphinx_configdoc", "check", "-c", docs, *flags]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+
+
 def named_by_the_command(copy, code):
-    command = [sys.executable, "-m", "sphinx_configdoc", "check", "-c", copy.docs, "--select", code]
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    result = check(copy.docs, "--select", code)
     assert result.returncode == 1, result.stderr
     return sorted(line.split()[2] for line in result.stdout.splitlines())
 
@@ -54,6 +58,7 @@ def test_flask(project):
         'configdoc_hand_written = {"py:data": ["flask.app:Flask.default_config"]}\n'
         'configdoc_require = ["entry", "declaration", "description"]'
     )
-    (warning,) = [line for line in flask.build("dummy").warnings if "[configdoc." in line]
-    assert warning.startswith("docs/config.rst:78: WARNING: DEBUG is documented with the default False, but it is None")
-    assert named_by_the_command(flask, "stale,description,declaration") == ["DEBUG"]
+    assert [line for line in flask.build("dummy").warnings if "[configdoc." in line] == []
+    result = check(flask.docs, "--select", "stale,description,declaration", "-v")
+    assert result.returncode == 0
+    assert "config.rst:78: not compared: DEBUG: the source says None" in result.stderr
