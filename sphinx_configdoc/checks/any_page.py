@@ -15,6 +15,7 @@ from ..model.problems import Code, Problem, refuse
 from ..project import Project
 from .dotenv_file import check_dotenv
 from .entries import EntryChecker, check_defaults
+from .exemptions import without_looked_up
 from .markup import parse_markdown, parse_rst
 from .statements import Statement, as_statement, in_entry, place_of, rows_of, spans_of
 from .tally import Tally
@@ -32,13 +33,19 @@ _DEFAULT_TITLE = re.compile(r"(?i)^(?!.*(descr|overrid)).*\b(default|fallback|in
 _OTHER_TITLE = re.compile(r"(?i)descr|type|example|^\W*(value|required)")
 
 
-def check_pages(project: Project, targets: Iterable[str], patterns: Iterable[str]) -> Tally:
+def check_pages(project: Project, targets: Sequence[str], patterns: Iterable[str]) -> Tally:
     """Check each file that the paths or globs name against the targets."""
     readings = list(map(project.read, targets))
     tally = Tally()
     for path in dict.fromkeys(path for pattern in patterns for path in _files(pattern)):
         checker = EntryChecker(project, readings, Tally())
-        _check_file(path, checker)
+        text = re.sub(r"\r\n?", "\n", read_text(path).removeprefix("\ufeff"))
+        if parse := _PARSERS.get(path.suffix.lower()):
+            _Page(checker).check(parse(text, str(path)))
+        elif "env" in path.name.lower():
+            tally.problems += without_looked_up(project, targets, check_dotenv(text, str(path), checker), ["env"])
+        else:
+            raise refuse(Code.SETTING, "a page must be Markdown (.md), reST (.rst) or a .env file", path)
         if not checker.tally.matched:
             message = "no entry on this page names an option of any target"
             checker.tally.problems.append(Problem(Code.UNMATCHED, message, str(path), subject=path.name))
@@ -52,16 +59,6 @@ def _files(pattern: str) -> list[Path]:
     if not paths:
         raise refuse(Code.SETTING, f"there is no page {pattern}")
     return paths
-
-
-def _check_file(path: Path, checker: EntryChecker) -> None:
-    text = re.sub(r"\r\n?", "\n", read_text(path).removeprefix("\ufeff"))
-    if parse := _PARSERS.get(path.suffix.lower()):
-        _Page(checker).check(parse(text, str(path)))
-    elif "env" in path.name.lower():
-        check_dotenv(text, str(path), checker)
-    else:
-        raise refuse(Code.SETTING, "a page must be Markdown (.md), reST (.rst) or a .env file", path)
 
 
 class _Page:

@@ -17,11 +17,12 @@ _COMMENTED_OUT = re.compile(r"#\s*((?:export )?[A-Z][A-Z\d_]*=)")
 _USUAL_NAME = re.compile(r"[A-Z_][A-Z\d_]*|[a-z_][a-z\d_]*")
 
 
-def check_dotenv(text: str, path: str, checker: EntryChecker) -> None:
-    """Note each variable that no target reads, and each required one that the file lacks."""
+def check_dotenv(text: str, path: str, checker: EntryChecker) -> list[Problem]:
+    """Note each required variable that the file lacks, and return a finding for each that no target reads."""
     uses = uses_by_variable(checker.declared.entries)
     of_models = {name.upper(): used for name, used in uses.items() if used[0][0].kind == "field"}  # in any case
     problems = checker.tally.problems
+    unread = []
     for line, binding in _bindings(text):
         name = binding.key or ""
         if used := uses.get(name) or of_models.get(name.upper()):
@@ -30,12 +31,13 @@ def check_dotenv(text: str, path: str, checker: EntryChecker) -> None:
             problems.append(Problem(Code.SOURCE, "this line sets no variable of any target", path, line))
         elif not checker.is_on_purpose(name):
             message = f"{name} is set, but no target is known to read it{did_you_mean(name, uses)}"
-            problems.append(Problem(Code.DECLARATION, message, path, line, name))
+            unread.append(Problem(Code.DECLARATION, message, path, line, name))
     present = checker.tally.documented
     for entry in checker.declared.entries:
         if entry.option.required and entry.option.env and entry.full_name not in present:
             message = f"{entry.option.env[0].name} is required ({entry.place}), but this file lacks it"
             problems.append(Problem(Code.ENTRY, message, path, subject=entry.full_name))
+    return unread
 
 
 def _bindings(text: str) -> Iterator[tuple[int, Binding]]:

@@ -6,9 +6,11 @@ import contextlib
 from collections.abc import Iterable, Sequence
 
 from ..model.entry import Entry
-from ..model.problems import Code, ConfigDocError, Problem
+from ..model.problems import ConfigDocError, Problem
 from ..project import Project
 from ..source.syntax import last_part
+
+_STORES = ("env", "flask", "django")
 
 
 def can_have_entry(entry: Entry, object_type: str) -> bool:
@@ -22,14 +24,16 @@ def can_have_entry(entry: Entry, object_type: str) -> bool:
     return kind == "label" or not entry.shown_name.startswith("-")
 
 
-def without_looked_up(project: Project, targets: Iterable[str], problems: Sequence[Problem]) -> list[Problem]:
-    """Return the findings, less the `declaration` of each name that the targets' packages look up somewhere."""
-    if all(problem.code != Code.DECLARATION for problem in problems):
-        return list(problems)
+def without_looked_up(
+    project: Project, targets: Iterable[str], undeclared: Sequence[Problem], stores: Sequence[str] = _STORES
+) -> list[Problem]:
+    """Return those `declaration` findings whose names the targets' packages look up nowhere."""
+    if not undeclared:  # the scan reads whole packages
+        return []
     packages = {project.read_alone(target).module.partition(".")[0] for target in readable(project, targets)}
-    lookups = [f"{package}:@{store}" for package in sorted(packages) for store in ("env", "flask", "django")]
+    lookups = [f"{package}:@{store}" for package in sorted(packages) for store in stores]
     names = {entry.option.name for target in readable(project, lookups) for entry in project.read_alone(target).entries}
-    return [found for found in problems if found.code != Code.DECLARATION or last_part(found.subject) not in names]
+    return [problem for problem in undeclared if last_part(problem.subject) not in names]
 
 
 def readable(project: Project, targets: Iterable[str]) -> list[str]:

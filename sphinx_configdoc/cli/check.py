@@ -43,13 +43,15 @@ def run(arguments: argparse.Namespace) -> Outcome:
         tally.problems = about(project, targets, tally.problems)
         tally.undeclared = about(project, targets, tally.undeclared)
     on_request = _check_files(arguments, project, targets, pages)
-    on_request += in_source(project, targets, tally.described, arguments.private_members) + tally.undeclared
+    on_request += in_source(project, targets, tally.described, arguments.private_members)
     if arguments.conf:
         on_request += unmatched_in_conf(project, arguments.conf, [*targets, *pages.targets_read])
     usual, all_codes = chosen_codes(arguments, usual_codes(project.settings)), chosen_codes(arguments, list(Code))
     problems = [problem for problem in on_request if problem.code in usual]
     problems += [problem for problem in tally.problems if problem.code in all_codes]
-    outcome = reported(arguments, in_order(without_looked_up(project, targets, problems)))
+    if Code.DECLARATION in usual:
+        problems += without_looked_up(project, targets, tally.undeclared)
+    outcome = reported(arguments, in_order(problems))
     return replace(outcome, remark=_summary(tally, arguments.verbose))
 
 

@@ -26,17 +26,19 @@ def check_project(store: Store) -> None:
     """Check the files of `configdoc_pages`, and warn of what the settings ask for and no page supplies."""
     settings = store.project.settings
     tally = store.records.tally()
-    tally.problems = []  # those of the build's pages are reported with them
+    tally.problems = []
+    reported = {problem for page in store.records.pages.values() for problem in page.problems}  # with their pages
     documented = sorted({target for page in store.records.pages.values() for target in page.targets})
     checked = _check_files(store, documented, tally) if settings.pages else []
-    failures = (Code.TARGET, Code.SOURCE, Code.SETTING)
-    if all(problem.code not in failures for page in store.records.pages.values() for problem in page.problems):
+    if all(problem.code not in (Code.TARGET, Code.SOURCE, Code.SETTING) for problem in reported):
         tally.problems += unmatched_types(settings, tally, store.build.conf_folder)
-    undeclared = tally.undeclared if Code.DECLARATION in settings.require else []
     if settings.require:
         _check_requirements(store, tally, checked)
-    for problem in without_looked_up(store.project, [*documented, *checked], [*tally.problems, *undeclared]):
-        warn(problem)
+    if Code.DECLARATION in settings.require:
+        tally.problems += without_looked_up(store.project, [*documented, *checked], tally.undeclared)
+    for problem in dict.fromkeys(tally.problems):
+        if problem not in reported:
+            warn(problem)
     if settings.hide_values:
         _check_hiding(store, checked)
 
