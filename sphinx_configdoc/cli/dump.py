@@ -13,6 +13,8 @@ from ..exports.dotenv import DOTENV, to_dotenv
 from ..exports.explanation import to_explanation
 from ..exports.markdown import to_markdown
 from ..exports.own_output import DUMP
+from ..exports.sample import SAMPLE, to_sample
+from ..exports.schema import SCHEMA, to_schema
 from ..exports.table import to_table
 from ..exports.update_file import between_markers, in_place_of, read_text
 from ..model.dump import to_json
@@ -32,9 +34,11 @@ _FORMATS: dict[str, Callable[[TargetInfo, bool], str]] = {
     "markdown": to_markdown,
     "table": to_table,
     "env": to_dotenv,
+    "sample": to_sample,
+    "schema": to_schema,
 }
 #: The formats that fill a file. The others go between its markers.
-_WHOLE_FILES = {"json": DUMP, "env": DOTENV}
+_WHOLE_FILES = {"json": DUMP, "env": DOTENV, "sample": SAMPLE, "schema": SCHEMA}
 #: With one of these, options may be missing from a reading.
 _GAPS = (Code.INCOMPLETE, Code.EMPTY, Code.SOURCE, Code.TARGET, Code.DUMP)
 _HEADING_OR_FIRST_CELL = re.compile(r"(?:^|\r)[ \t]*(?:\||#+ )([^|\r\n]*)", re.MULTILINE)

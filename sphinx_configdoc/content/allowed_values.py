@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ..model.entry import Option
+from ..model.entry import Entry, Option
 from ..source.literals import value_of
 from ..source.type_text import type_names
+from .file_syntax import spelled
 from .phrases import InlineCode, Phrase, Translate, fill, join, with_code
 
 Constraints = Mapping[str, int | float | str]
@@ -28,18 +29,19 @@ def limits(option: Option, _: Translate) -> Phrase:
     return phrase
 
 
-def described_choices(option: Option, _: Translate) -> list[Phrase]:
+def described_choices(entry: Entry, _: Translate) -> list[Phrase]:
     """Return each choice with what it means, or nothing if none has a description."""
+    option = entry.option
     if not any(option.choice_descriptions):
         return []
     descriptions = dict(enumerate(option.choice_descriptions))
     items: list[Phrase] = []
     for index, choice in enumerate(option.choices):
-        value = InlineCode(repr(choice))
+        value = spelled(entry, repr(choice), _)
         if meaning := descriptions.get(index):
             items.append(fill(_("{value}: {meaning}"), value=value, meaning=with_code(meaning)))
         else:
-            items.append([value])
+            items.append(value)
     return items
 
 

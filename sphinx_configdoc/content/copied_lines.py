@@ -19,7 +19,7 @@ _USUAL_TEXTS = {"True": ("1", "true"), "False": ("0", "false")}
 
 def python_line(entry: Entry, shows_value: bool = True) -> str | None:
     """Return the statement that sets the option, if code can set it."""
-    if entry.setter is None or (entry.repeats and not shows_value):
+    if entry.setter is None or entry.syntax or (entry.repeats and not shows_value):
         return None
     before, after = entry.setter
     value = copied_value(entry) if shows_value else None

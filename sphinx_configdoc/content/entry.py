@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from ..model.entry import Entry, EnvVar
 from ..source.comments.notices import deprecation, whole_sentence
 from ..source.files import one_line
+from ..source.type_text import parse_type, plain_type
 from . import versions
 from .phrases import Translate
 from .rows import Row, rows_of, shown_value
@@ -54,14 +55,20 @@ def entry_content(
         rows = rows_of(unstated, _)
     else:
         rows = [row for row in rows_of(_without_values(unstated), _) if row.kind != "default"]
+    value = (shown_value(entry) or "") if shows_value else ""
     return EntryContent(
         name=entry.shown_name,
-        type=option.type or "",
-        value=_joined_if_short(shown_value(entry) or "") if shows_value else "",
+        type=shown_type(entry),
+        value=value if entry.syntax else _joined_if_short(value),
         description=option.description,
         deprecation=None if option.deprecated is None else versions.deprecation(entry, option.deprecated, _),
         rows=rows,
     )
+
+
+def shown_type(entry: Entry) -> str:
+    """Return the type. Beside another syntax, it names none of Python's values."""
+    return plain_type(parse_type(entry.option.type)) if entry.syntax else entry.option.type or ""
 
 
 def deprecation_once(entry: Entry, _: Translate) -> tuple[bool, versions.Deprecation]:

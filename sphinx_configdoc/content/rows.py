@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..model.entry import Branch, Entry
-from ..source.literals import is_literal, same_value
+from ..source.files import one_line
+from ..source.literals import is_literal, same_value, value_of
 from ..source.type_text import lists_values
 from . import allowed_values, env_effects, versions
+from .file_syntax import default_value, spelled, typed
 from .phrases import InlineCode, OptionName, Phrase, Translate, VariableName, fill, join, join_code
 
 
@@ -39,6 +41,8 @@ def rows_of(entry: Entry, _: Translate = str) -> list[Row]:
 def shown_value(entry: Entry) -> str | None:
     """Return what follows the `=`: the source's own text, or the default where that text would mislead."""
     option = entry.option
+    if entry.syntax:
+        return typed(value_of(option.expression) if option.is_partly_hidden else default_value(entry), entry.syntax)
     if option.expression is None or option.default is None:
         return option.expression or option.default
     is_doubtful = entry.conditional or is_literal(option.expression)
@@ -56,20 +60,22 @@ def _default(entry: Entry, _: Translate) -> Iterator[Row]:
     elif option.default_text:
         yield Row(_("Default:"), [option.default_text])
     elif option.default is not None:
-        if not same_value(shown_value(entry) or "", option.default):
-            yield Row(_("Default:"), [InlineCode(option.default)])
+        if not (shown_value(entry) if entry.syntax else same_value(shown_value(entry) or "", option.default)):
+            yield Row(_("Default:"), spelled(entry, option.default, _))
     elif entry.from_hidden:
         yield Row(_("Default:"), [_("computed from a hidden value")])
     elif entry.branches:
-        yield Row(_("Default:"), join([_branch(branch, _) for branch in entry.branches]))
+        yield Row(_("Default:"), join([_branch(entry, branch, _) for branch in entry.branches]))
     elif entry.only_declared:
         yield Row(_("Default:"), [_("as declared, unless other code changes it")])
     elif entry.computed:
         yield Row(_("Default:"), [_("computed at run time")])
+    elif entry.syntax and option.expression and not shown_value(entry):
+        yield Row(_("Default:"), fill(_("Python's {value}"), value=InlineCode(one_line(option.expression))))
 
 
-def _branch(branch: Branch, _: Translate) -> Phrase:
-    value = InlineCode(branch.value) if branch.value else _("computed at run time")
+def _branch(entry: Entry, branch: Branch, _: Translate) -> Phrase:
+    value = spelled(entry, branch.value, _) if branch.value else _("computed at run time")
     if branch.condition:
         return fill(_("{value} if {condition}"), value=value, condition=InlineCode(branch.condition))
     return fill(_("otherwise {value}"), value=value)
@@ -80,11 +86,11 @@ def _choices(entry: Entry, _: Translate) -> Iterator[Row]:
     if not option.choices:
         return
     label = allowed_values.choices_label(option, _)
-    is_in_signature = lists_values(option.type)
-    if described := allowed_values.described_choices(option, _):
+    is_in_signature = lists_values(option.type) and not entry.syntax
+    if described := allowed_values.described_choices(entry, _):
         yield Row(label, items=described)
     elif not is_in_signature:
-        yield Row(label, join_code(map(repr, option.choices)))
+        yield Row(label, join([spelled(entry, repr(choice), _) for choice in option.choices]))
 
 
 def _limits(entry: Entry, _: Translate) -> Iterator[Row]:
@@ -94,7 +100,8 @@ def _limits(entry: Entry, _: Translate) -> Iterator[Row]:
 
 def _examples(entry: Entry, _: Translate) -> Iterator[Row]:
     if examples := entry.option.examples:
-        yield Row(_("Example:") if len(examples) == 1 else _("Examples:"), join_code(examples))
+        label = _("Example:") if len(examples) == 1 else _("Examples:")
+        yield Row(label, join([spelled(entry, example, _) for example in examples]))
 
 
 def _flags(entry: Entry, _: Translate) -> Iterator[Row]:

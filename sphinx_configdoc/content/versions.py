@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..model.entry import Entry, Event
 from ..source.comments.notices import whole_sentence
 from ..source.files import one_line
+from .file_syntax import spelled
 from .phrases import InlineCode, Phrase, Translate, fill
 
 _DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(version-?added|version-?changed|(?:version-)?deprecated)(?:::|\}) +(\S+)")
@@ -48,7 +49,7 @@ def without_stated(entry: Entry, stated: Sequence[StatedVersion]) -> Entry:
 def history(entry: Entry, _: Translate) -> list[Phrase]:
     """Return a sentence for each event, oldest first. A deprecation that still holds has a notice instead."""
     has_notice = entry.option.deprecated is not None
-    return [_sentence(event, _) for event in _events(entry) if not (has_notice and event.kind == "deprecated")]
+    return [_sentence(entry, event, _) for event in _events(entry) if not (has_notice and event.kind == "deprecated")]
 
 
 def deprecation(entry: Entry, message: str, _: Translate) -> Deprecation:
@@ -86,7 +87,7 @@ def _plain(version: str) -> str:
     return re.sub(r"^v|(?:\.0)+$", "", version)
 
 
-def _sentence(event: Event, _: Translate) -> Phrase:
+def _sentence(entry: Entry, event: Event, _: Translate) -> Phrase:
     templates = {
         "added": _("Added in {version}"),
         "added_after": _("Added after {version}"),
@@ -98,4 +99,5 @@ def _sentence(event: Event, _: Translate) -> Phrase:
     if before:
         templates["changed"] = _("Changed in {version}: the default was {before}")
         templates["renamed"] = _("Renamed in {version}: it was called {before}")
-    return fill(templates[event.kind], version=event.version, before=InlineCode(before))
+    shown = spelled(entry, before, _) if event.kind == "changed" else InlineCode(before)
+    return fill(templates[event.kind], version=event.version, before=shown)

@@ -12,6 +12,7 @@ from ..content.entry import entry_content
 from ..content.phrases import as_text, join_code
 from ..content.plain_text import first_sentence
 from ..model.entry import Entry, EnvVar, TargetInfo, Use, uses_by_variable, without_aliases
+from ..source.comments.prose import printable
 from ..source.files import one_line
 from .own_output import Kind, is_signed, signed
 from .unsigned_dotenv import is_unsigned_dotenv
@@ -38,8 +39,9 @@ def _quoted(text: str) -> str | None:
     return f'"{text}"'
 
 
-def _comment(text: str) -> list[str]:
-    lines = textwrap.wrap(" ".join(text.split()), 100, break_long_words=False, break_on_hyphens=False)
+def comment(text: str) -> list[str]:
+    """Return a text as lines of prose."""
+    lines = textwrap.wrap(printable(" ".join(text.split())), 100, break_long_words=False, break_on_hyphens=False)
     # The "##" keeps prose inert for someone who uncomments the whole file.
     return [f"## {line}" for line in lines]
 
@@ -56,21 +58,21 @@ def _explanation(entry: Entry, variable: EnvVar) -> list[str]:
         notes.append("deprecated")
     if option.default or option.is_partly_hidden:
         notes.append(f"default: {option.default or one_line(option.expression or '')}")
-    return _comment(summary) + _comment("; ".join(notes)) + _allowed_values(entry)
+    return comment(summary) + comment("; ".join(notes)) + _allowed_values(entry)
 
 
 def _allowed_values(entry: Entry) -> list[str]:
     option = entry.option
     lines = []
     if option.choices and not any(option.choice_descriptions):  # the rows leave out those that a type shows
-        lines += _comment(f"{choices_label(option)} {as_text(join_code(map(repr, option.choices)))}")
+        lines += comment(f"{choices_label(option)} {as_text(join_code(map(repr, option.choices)))}")
     for row in entry_content(entry).rows:
         if row.kind == "choices" and row.items:
-            lines += _comment(row.label)
+            lines += comment(row.label)
             for item in row.items:
-                lines += _comment(f"- {as_text(item)}")
+                lines += comment(f"- {as_text(item)}")
         elif row.kind not in _LEFT_OUT:
-            lines += _comment(as_text(row.as_phrase()))
+            lines += comment(as_text(row.as_phrase()))
     return lines
 
 
@@ -79,10 +81,10 @@ def _companions(uses: list[Use]) -> list[str]:
     lines = []
     for entry, _ in uses:
         if entry.companions is None:
-            lines += _comment(f"Setting this also resets {', '.join(entry.set_with)}.")
+            lines += comment(f"Setting this also resets {', '.join(entry.set_with)}.")
         elif entry.companions:
             names = ", ".join(companion.variable for companion in entry.companions)
-            lines += _comment(f"Uncomment {names} with this one, or what they set is reset.")
+            lines += comment(f"Uncomment {names} with this one, or what they set is reset.")
     return lines
 
 
@@ -102,7 +104,7 @@ def _takes_any_text(entry: Entry, variable: EnvVar) -> bool:
 def _assignment(name: str, uses: list[Use]) -> list[str]:
     """Return the variable, with a text only if that suits every option that it sets."""
     if not is_shell_name(name):
-        return _comment(f"A shell cannot assign {name!r}.")
+        return comment(f"A shell cannot assign {name!r}.")
     first, *others = {_text(entry, variable) for entry, variable in uses}
     if first is not None and not others and (quoted := _quoted(first)) is not None:
         return [f"# {name}={quoted}"]
@@ -113,7 +115,7 @@ def _assignment(name: str, uses: list[Use]) -> list[str]:
 
 def to_dotenv(reading: TargetInfo, private: bool) -> str:
     """Return a `.env.example`. Each assignment is commented out, since even an empty variable is a set one."""
-    heading = _comment(_OPENING.format(target=reading.target, placeholder=PLACEHOLDER))
+    heading = comment(_OPENING.format(target=reading.target, placeholder=PLACEHOLDER))
     lines = []
     for name, uses in uses_by_variable(reading.listed(private)).items():
         own_uses = without_aliases(uses)

@@ -40,7 +40,7 @@ class Kind:
 
 def signed(heading: str, body: str, what: str) -> str:
     """Join the texts with a comment that says what they are, and has a checksum by which an edit shows."""
-    return f"{heading}## configdoc {what}, checksum {_checksum(heading + body)}\n{body}"
+    return f"{heading}## configdoc {what}, checksum {checksum(heading + body)}\n{body}"
 
 
 def is_signed(old: str, new: str) -> bool:
@@ -51,7 +51,7 @@ def is_signed(old: str, new: str) -> bool:
     return signed(old[: found.start()], old[found.end() :], wanted["what"]).split() == old.split()
 
 
-def _checksum(text: str) -> str:
+def checksum(text: str) -> str:
     """Leave out white space, which editors and git change unasked."""
     words = " ".join(text.split())
     return f"{zlib.crc32(words.encode('utf-8', 'backslashreplace')):08x}"

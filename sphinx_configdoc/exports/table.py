@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ..content import plain_text
 from ..content.entry import EntryContent, entry_content
+from ..content.file_syntax import spelled
 from ..content.phrases import InlineCode, Phrase, join_code
 from ..model.entry import Entry, TargetInfo
 from ..source.files import one_line
@@ -33,7 +34,7 @@ def _cells(entry: Entry) -> Sequence[str]:
     return (
         markdown.code(entry.shown_name),
         markdown.phrase(join_code(variable.name for variable in option.env)),
-        markdown.code(option.type) if option.type else "",
+        markdown.code(content.type) if content.type else "",
         markdown.phrase(_default(entry, content)),
         " ".join(_description(content)),
     )
@@ -43,8 +44,8 @@ def _default(entry: Entry, content: EntryContent) -> Phrase:
     if entry.option.default_text and not entry.option.required:
         return [entry.option.default_text]
     if entry.option.default is not None:
-        return [InlineCode(entry.option.default)]
-    if entry.option.is_partly_hidden:
+        return spelled(entry, entry.option.default)
+    if entry.option.is_partly_hidden and not entry.syntax:
         return [InlineCode(one_line(entry.option.expression or ""))]
     row = next((row for row in content.rows if row.kind == "default"), None)
     if content.value and not entry.branches and not entry.conditional and not entry.option.required:

@@ -111,6 +111,11 @@ class Entry:
     history: tuple[Event, ...] = exposed(PARTS, ())
     #: The keys that lead to the option in a config file, from its section on.
     keys: tuple[Any, ...] = exposed(NAME, ())
+    #: The kind of that file, and the keys of the section. Without a syntax, values are shown as Python.
+    syntax: str | None = exposed(NAME, None)
+    section: tuple[str, ...] = exposed(NAME, ())
+    #: Its library also takes it under other keys.
+    has_other_keys: bool = exposed(NAME, False)
     #: Holds the default as a config file would, if it has no literal: a date, a path's text or an enum's value.
     data: tuple[Any, ...] = field(default=(), hash=False)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
 from typing import Any
 
+from .file_kinds import SYNTAXES
 from .problems import did_you_mean
 
 
@@ -22,6 +23,8 @@ class Hints:
     key_prefix: str = ""
     separator: str = "."
     env_prefix: str | None = None
+    syntax: str | None = None
+    section: str = ""
 
     @classmethod
     def of(cls, names: Iterable[str], table: Mapping[str, Mapping[str, Any]]) -> Hints:
@@ -62,6 +65,8 @@ def objection_to(table: Any) -> str | None:
                 return f"must give {hint} of {target} as a list of names or globs"
             if _DEFAULTS[hint] != () and not isinstance(value, str):
                 return f"must give {hint} of {target} as a text"
+            if hint == "syntax" and value not in SYNTAXES:
+                return f"must give syntax of {target} as one of {', '.join(SYNTAXES)}"
     return None
 
 

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from typing import Any
 
-from ..model.entry import Entry, EnvVar, TargetInfo
+from ..model.entry import ANY_KEY, Entry, EnvVar, TargetInfo
 from ..model.hints import Hints, fitting
 from ..model.problems import Code, Problem, did_you_mean
 
 
 def with_hints(reading: TargetInfo, hints: Hints) -> TargetInfo:
     """Return the target as its hints describe it, with a warning for each name in them that fits nothing."""
-    if hints == Hints():
-        return reading
-    entries = [_hinted(entry, hints) for entry in reading.entries if not fitting(entry.option.name, hints.exclude)]
+    types = {entry.shown_name: entry.option.type for entry in reading.entries}
+    kept = [entry for entry in reading.entries if not fitting(entry.option.name, hints.exclude)]
+    entries = [_in_file(_hinted(entry, hints), hints, types) for entry in kept]
     return replace(reading, entries=tuple(entries), problems=(*reading.problems, *_unused(reading, hints)))
 
 
@@ -29,6 +30,30 @@ def _hinted(entry: Entry, hints: Hints) -> Entry:
         if all(known.name != variable for known in option.env):
             option = replace(option, env=(*option.env, EnvVar(name=variable)))
     return replace(entry, option=option)
+
+
+def _in_file(entry: Entry, hints: Hints, types: dict[str, str | None]) -> Entry:
+    """Return the entry with its place in a config file."""
+    is_renamed = hints.key_prefix or hints.separator != "."
+    keys = tuple(entry.shown_name.split(".")) if is_renamed else entry.keys or _keys(entry, types)
+    section = tuple(filter(None, hints.section.split(".")))
+    keys = keys[len(section) :] if entry.keys and keys[:-1][: len(section)] == section else keys
+    return replace(entry, keys=keys, section=section, syntax=hints.syntax or entry.syntax)
+
+
+def _keys(entry: Entry, types: dict[str, str | None]) -> tuple[Any, ...]:
+    """Return `("mirrors", ..., "url")` for `mirrors[].url`. A dot in an alias or in a dict's key parts nothing."""
+    dotted = re.search(r"""\[["']([^"']+\.[^"']+)["']\] = $""", entry.setter[0] if entry.setter else "")
+    dots = entry.option.name.count(".") - (dotted[1].count(".") if dotted else 0)
+    parts = entry.shown_name.lstrip("-").split(".", dots if entry.kind == "field" or dotted else -1)
+    keys: list[Any] = []
+    for size, part in enumerate(parts, 1):
+        keys.append(part.replace("[]", ""))
+        if "[]" in part:
+            holder = types.get(".".join(parts[:size]).rstrip("[]")) or ""
+            kinds = re.findall(r"(?i)(dict|mapping)\[|(?:list|set|tuple|sequence)\[", holder)
+            keys += [ANY_KEY if "".join(kinds[depth : depth + 1]) else ... for depth in range(part.count("[]"))]
+    return tuple(keys)
 
 
 def _unused(reading: TargetInfo, hints: Hints) -> list[Problem]:

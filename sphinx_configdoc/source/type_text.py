@@ -54,6 +54,19 @@ def lists_values(text: str | None) -> bool:
     return "Literal[" in (text or "")
 
 
+def literal_texts(members: frozenset[Type]) -> set[str]:
+    """Return the texts of the values in each `Literal` among the members."""
+    return {item.name for member in members if member.name == "Literal" for part in member.arguments for item in part}
+
+
+def plain_type(members: frozenset[Type]) -> str:
+    """Return the type without Python's values: `list[str]` for `list[Literal["a"]] | None`."""
+    texts = set()
+    for member in (each for whole in members for each in _value_types(whole) if each.name != "None"):
+        texts.add(f"{member.name}[{', '.join(map(plain_type, member.arguments))}]".removesuffix("[]"))
+    return " | ".join(sorted(texts))
+
+
 def without_bounds(members: frozenset[Type]) -> frozenset[Type]:
     """Return the types without the bounds that they spell out: `int` for `PositiveInt` and for `conint(le=8)`."""
     return frozenset(map(_unbounded, members))

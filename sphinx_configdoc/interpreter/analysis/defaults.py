@@ -49,6 +49,8 @@ class Summary:
     required: bool = False
     computed: bool = False
     branches: tuple[Branch, ...] = ()
+    #: The value itself, as far as it is decided.
+    value: Value = UNBOUND
 
 
 def summarise(value: Value) -> Summary:
@@ -62,9 +64,9 @@ def summarise(value: Value) -> Summary:
         is_required = bool(raised.failure.missing or variables_in(value))
         return Summary(type=_type_of_term(value), required=is_required, computed=not is_required)
     except UnsettledError:
-        branches = _branches(solver, value)
-        return Summary(type=_type_of_term(value), computed=not _is_fixed(_decided(solver, value)), branches=branches)
-    return Summary(literal(result), _type_of(result) or _type_of_term(value))
+        branches, decided = _branches(solver, value), _decided(solver, value)
+        return Summary(type=_type_of_term(value), computed=not _is_fixed(decided), branches=branches, value=decided)
+    return Summary(literal(result), _type_of(result) or _type_of_term(value), value=result)
 
 
 def _type_of(result: Value) -> str | None:

@@ -100,6 +100,7 @@ class Rules(ModelReader):
         if names:
             field.keywords = [*names.plain, *names.aliases]
             field.key = names.aliases[0] if names.aliases and field.name not in names.aliases else None
+            field.candidate = field.candidate.stating(has_other_keys=len(field.keywords) != 1)
         elif self.configuration is not None:
             self.warn("aliases", "give each field its alias as a text")
         is_text = builtin_behind(field.annotation.only_member) == "str"

@@ -61,6 +61,7 @@ class Reader:
             kind="named",
             computed=is_unknown,
             keys=keys,
+            syntax=self.document.syntax,
             data=default if text and not literal else (),
         )
 

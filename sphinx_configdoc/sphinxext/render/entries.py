@@ -13,6 +13,7 @@ from sphinx.environment import BuildEnvironment
 
 from sphinx_configdoc.content.copied_lines import python_line, shell_line
 from sphinx_configdoc.content.entry import EntryContent, deprecation_once, entry_content
+from sphinx_configdoc.content.file_syntax import copied_snippet
 from sphinx_configdoc.content.versions import StatedVersion
 from sphinx_configdoc.model.entry import Entry
 
@@ -119,7 +120,10 @@ class EntryMaker:
         facts = facts_of(content.rows, entry.module)
         description = style.object_type.new_description()
         description.attributes.update(_flags(style))
-        description += [signature, addnodes.desc_content("", *prose, *style.addition, *_long_value(content), *facts)]
+        description += [
+            signature,
+            addnodes.desc_content("", *prose, *style.addition, *_long_value(content, entry.syntax), *facts),
+        ]
         return description, name
 
     def _with_deprecation(self, prose: list[nodes.Node], entry: Entry) -> list[nodes.Node]:
@@ -158,6 +162,8 @@ def _browser_data(entry: Entry, shows_value: bool) -> dict[str, object]:
         "scope": option.scope,
         "deprecated": option.deprecated is not None,
         "python": python_line(entry, shows_value),
+        "file": copied_snippet(entry, shows_value) or None,
+        "path": ".".join([*entry.section, entry.shown_name]) if entry.section else None,
         "shell": shell_line(entry, shows_value),
         # The signature shows the key in its place.
         "declared": option.name if option.key else None,
@@ -178,13 +184,15 @@ def _after_name(env: BuildEnvironment, entry: Entry, content: EntryContent, anno
     return parts
 
 
-def _long_value(content: EntryContent) -> list[nodes.Node]:
+def _long_value(content: EntryContent, syntax: str | None) -> list[nodes.Node]:
     """Return a block for a value that is too long for the signature, folded if it would fill the screen."""
     if not content.has_long_value:
         return []
+    block = code_block(content.value)
+    block["language"] = "text" if syntax else "python"
     if content.value.count("\n") < _MOST_LINES_UNFOLDED and len(content.value) <= _LONGEST_UNFOLDED:
-        return [code_block(content.value)]
-    return [folded(code_block(content.value), _("Show the value"))]
+        return [block]
+    return [folded(block, _("Show the value"))]
 
 
 def _type_annotation(env: BuildEnvironment, text: str) -> nodes.Element:

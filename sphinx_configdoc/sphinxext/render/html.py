@@ -29,7 +29,7 @@ _SCRIPTS = ("filter.js", "copying.js")
 _STYLE_SHEET = "configdoc.css"
 _SCRIPT = "configdoc.js"
 #: The attributes of an entry that the script reads.
-_ENTRY_DATA = ("reference", "scope", "deprecated", "python", "shell", "declared")
+_ENTRY_DATA = ("reference", "scope", "deprecated", "python", "file", "path", "shell", "declared")
 #: As Sphinx writes it on a signature.
 _EQUALS = '<span class="w"> </span><span class="p"><span class="pre">=</span></span><span class="w"> </span>'
 #: A word of code, as Sphinx writes it, that may be too long for a narrow column.
@@ -195,6 +195,7 @@ def link_assets(app: Sphinx, pagename: str, template: str, context: dict[str, An
     if 'class="configdoc-entry' in body and _is_interactive(app.builder):
         words = {
             "python": _("Copy the Python line that sets {name}"),
+            "file": _("Copy the lines of a config file that set {name}"),
             "shell": _("Copy the shell line that sets {name}"),
             "copied": _("Copied: {line}"),
             "failed": _("Copy this line:"),

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from docutils import nodes
 
+from sphinx_configdoc.content.entry import shown_type
 from sphinx_configdoc.content.env_effects import what_to_set
-from sphinx_configdoc.content.phrases import InlineCode, Phrase, fill, join, with_code
+from sphinx_configdoc.content.file_syntax import spelled
+from sphinx_configdoc.content.phrases import InlineCode, Phrase, as_text, fill, join, with_code
 from sphinx_configdoc.content.plain_text import first_sentence
 from sphinx_configdoc.content.rows import shown_value
 from sphinx_configdoc.model.entry import Entry, Use, uses_by_variable, without_aliases
@@ -115,7 +117,7 @@ class _Cells:
             case "name":
                 return [to_option(entry.full_name, self._name_of(entry))]
             case "type":
-                return _inline_code(entry.option.type or "")
+                return _inline_code(shown_type(entry))
             case "default":
                 return self._default(entry)
             case "variable":
@@ -135,6 +137,8 @@ class _Cells:
         if option.default is None and (entry.computed or entry.from_hidden):
             return [nodes.emphasis("", _("computed"))]
         value = _default_text(entry)
+        if entry.syntax and option.default and not value:
+            return [nodes.emphasis("", as_text(spelled(entry, option.default, _)))]
         looks_like_another = self._times_abridged_to[_abridged(value)] > 1
         cell = _inline_code(value if looks_like_another else _abridged(value))
         return [*cell, nodes.Text(" "), nodes.emphasis("", _("as declared"))] if entry.only_declared else cell
@@ -143,6 +147,8 @@ class _Cells:
 def _default_text(entry: Entry) -> str:
     """Return the default. A number keeps its spelling, as `0o644` means more to a reader than 420."""
     option = entry.option
+    if entry.syntax:
+        return shown_value(entry) or ""
     if option.default is None:
         return one_line(shown_value(entry) or "")
     written = option.expression or ""

@@ -8,11 +8,14 @@ from typing import Any
 
 from sphinx_configdoc.interpreter import (
     Concealed,
+    Instance,
+    Member,
     OpaqueCall,
     Value,
     default_texts,
     explain,
     guarded,
+    literal,
     summarise,
     terms_in,
     variables_in,
@@ -20,9 +23,10 @@ from sphinx_configdoc.interpreter import (
 from sphinx_configdoc.loaders.records import Record, Remark
 from sphinx_configdoc.model.entry import Entry, EnvVar, Option
 from sphinx_configdoc.model.problems import Problem
+from sphinx_configdoc.secrets.expressions import secrets_in
 from sphinx_configdoc.source.comments import prose
 from sphinx_configdoc.source.comments.attach import Note, SourceSpan, read_notes
-from sphinx_configdoc.source.files import SourceFile, is_literal_text
+from sphinx_configdoc.source.files import SourceFile, is_literal_text, parse_expression
 
 from ..candidate import Candidate
 from ..context import Context
@@ -127,7 +131,28 @@ def _with_value(context: Context, candidate: Candidate, entry: Entry) -> Entry:
         branches=summary.branches,
         from_hidden=summary.default is None and _comes_from_hidden(value),
         default_texts=texts,
+        data=() if summary.default or is_computed else _as_data(summary.value, candidate),
     )
+
+
+def _as_data(value: Value, candidate: Candidate) -> tuple[Any, ...]:
+    """Return a tuple with what a config file would say for the value, or an empty one."""
+
+    def plain(part: Value) -> Value:
+        if isinstance(part, Member):
+            return part.value
+        if isinstance(part, OpaqueCall) and part.maker.startswith("pathlib.") and len(part.args) == 1:
+            return part.args[0]
+        if isinstance(part, Instance) and part.keywords is not None and part is not value and candidate.kind == "field":
+            return {name: plain(argument.value) for name, argument in part.keywords.items()}
+        if isinstance(part, dict):
+            return {key: plain(item) for key, item in part.items()}
+        return list(map(plain, part)) if isinstance(part, list | tuple) else part
+
+    data = plain(value)
+    tree = parse_expression(literal(data) or "")
+    is_public = tree and literal(data) and not secrets_in(tree, [candidate.name])
+    return (data,) if is_public or isinstance(data, float) else ()
 
 
 def _comes_from_hidden(value: Value) -> bool:

@@ -2,7 +2,7 @@
 (() => {
   "use strict";
   const words = JSON.parse(document.currentScript.dataset.words);
-  const LABELS = { python: "py", shell: "sh" };
+  const LABELS = { python: "py", file: "cfg", shell: "sh" };
   const MILLISECONDS_SHOWN = 5000;
   const announcer = Object.assign(document.createElement("div"), { className: "configdoc-announcer" });
   let timer;
@@ -43,7 +43,7 @@
 
   announcer.setAttribute("aria-live", "polite");
   document.body.append(announcer);
-  for (const entry of document.querySelectorAll(".configdoc-entry:is([data-python], [data-shell])")) {
+  for (const entry of document.querySelectorAll(".configdoc-entry:is([data-python], [data-file], [data-shell])")) {
     const buttons = Object.assign(document.createElement("span"), { className: "configdoc-buttons" });
     const kinds = Object.keys(LABELS).filter((kind) => entry.dataset[kind]);
     buttons.append(...kinds.map((kind) => newButton(entry, kind)));

@@ -127,7 +127,7 @@
     const groups = sectionsOf(entry).filter((section) => !SCOPE_SECTION.test(section.id));
     const titles = groups.map((section) => section.querySelector("h1, h2, h3, h4, h5, h6, .rubric"));
     const rest = `${textOf([body])} ${textOf(titles)} ${entry.dataset.declared ?? ""}`;
-    const setter = entry.dataset.python?.split("=")[0] ?? "";
+    const setter = entry.dataset.path ?? entry.dataset.python?.split("=")[0] ?? "";
     return {
       plain: normalized(`${textOf(unprefixed)} ${rest}`),
       dotted: normalized(`${textOf(parts)} ${rest} ${setter}`),
