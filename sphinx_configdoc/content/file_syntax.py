@@ -21,6 +21,11 @@ def default_value(entry: Entry) -> Any:
     return entry.data[0] if entry.data else value_of(entry.option.default)
 
 
+def shown_data(entry: Entry) -> Any:
+    """Return the default, or as much of a hidden one as may be shown."""
+    return value_of(entry.option.expression) if entry.option.is_partly_hidden else default_value(entry)
+
+
 def typed(value: Any, syntax: str | None) -> str | None:
     """Return the text of a value, or None if the syntax lacks it."""
     try:

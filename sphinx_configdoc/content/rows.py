@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from ..model.entry import Branch, Entry
 from ..source.files import one_line
-from ..source.literals import is_literal, same_value, value_of
+from ..source.literals import is_literal, same_value
 from ..source.type_text import lists_values
 from . import allowed_values, env_effects, versions
-from .file_syntax import default_value, spelled, typed
+from .file_syntax import shown_data, spelled, typed
 from .phrases import InlineCode, OptionName, Phrase, Translate, VariableName, fill, join, join_code
 
 
@@ -42,7 +42,7 @@ def shown_value(entry: Entry) -> str | None:
     """Return what follows the `=`: the source's own text, or the default where that text would mislead."""
     option = entry.option
     if entry.syntax:
-        return typed(value_of(option.expression) if option.is_partly_hidden else default_value(entry), entry.syntax)
+        return typed(shown_data(entry), entry.syntax)
     if option.expression is None or option.default is None:
         return option.expression or option.default
     is_doubtful = entry.conditional or is_literal(option.expression)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, MutableMapping, Sequence
 
 from ..content import inline, plain_text
 from ..content.entry import entry_content
+from ..content.file_syntax import shown_data, snippet
 from ..content.page import page_content
 from ..content.phrases import InlineCode, Phrase, with_code
 from ..content.rows import Row
@@ -109,14 +110,19 @@ def _entry(entry: Entry, links: Links) -> Iterator[str]:
     links = ChainMap(dict.fromkeys(entry.names, ""), links)
     annotation = f": {content.type}" if content.type else ""
     assignment = f" = {content.value}" if content.value else ""
-    if annotation or assignment:
+    rows = content.rows
+    if entry.syntax:
+        rows = [Row("Type:", [InlineCode(content.type)]), *rows] if content.type else rows
+        if lines := snippet(entry, shown_data(entry)):
+            yield code_block(lines, entry.syntax)
+    elif annotation or assignment:
         yield code_block(content.name + annotation + assignment, "python")
     if content.deprecation:
         yield deprecation(content.deprecation, links)
     yield from _prose(content.description, links)
-    if content.rows:
+    if rows:
         # Another marker than the description's, so that a list at its end does not run on into this one.
-        yield "\n".join(_row(row, links if row.kind in ("alias", "names") else _NO_LINKS) for row in content.rows)
+        yield "\n".join(_row(row, links if row.kind in ("alias", "names") else _NO_LINKS) for row in rows)
 
 
 def _row(row: Row, links: Links) -> str:

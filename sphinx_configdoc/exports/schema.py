@@ -27,11 +27,7 @@ _ONLY_PYTHON = re.compile(r"\(\?[^:=!]|\\[AZz]|\{,")
 
 def to_schema(reading: TargetInfo, private: bool) -> str:
     """Return a schema of draft 2020-12. It allows other keys, since the program may."""
-    root: Schema = {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": reading.target,
-        "type": "object",
-    }
+    root: Schema = {"$schema": _DIALECT, "title": reading.target, "type": "object"}
     entries = {entry.keys: entry for entry in reading.listed(private)}
     for entry in entries.values():
         _insert(root, entry, entries)

@@ -120,10 +120,8 @@ class EntryMaker:
         facts = facts_of(content.rows, entry.module)
         description = style.object_type.new_description()
         description.attributes.update(_flags(style))
-        description += [
-            signature,
-            addnodes.desc_content("", *prose, *style.addition, *_long_value(content, entry.syntax), *facts),
-        ]
+        long_value = _long_value(content, entry.syntax)
+        description += [signature, addnodes.desc_content("", *prose, *style.addition, *long_value, *facts)]
         return description, name
 
     def _with_deprecation(self, prose: list[nodes.Node], entry: Entry) -> list[nodes.Node]:
