@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Literal
 
+from ..content.file_syntax import untyped
 from ..model.entry import Entry
 from ..source.files import parse_expression
 from ..source.literals import NO_LITERAL, are_equal, is_literal, value_of
@@ -107,6 +108,7 @@ def compare(entry: Entry, statement: list[StatementPart]) -> Comparison:
     default = loose_value(true_text)
     if default is NO_LITERAL:
         return Comparison(doubt=_why_unknown(entry))
+    statement = [_as_python(span, entry) for span in statement]
     if _has_true_value(statement, entry, default):
         return Comparison()
     claim = _stated_value(statement, entry)
@@ -121,6 +123,15 @@ def compare(entry: Entry, statement: list[StatementPart]) -> Comparison:
         return Comparison(doubt="the page gives prose, a name or a placeholder, and no plain value")
     written = repr(claimed) if claim.span.kind == "block" else f"{claim.span.text} {claim.unit}".strip()
     return Comparison(f"is documented with {_contrast(written, claimed, true_text, default)} ({entry.place})")
+
+
+def _as_python(span: StatementPart, entry: Entry) -> StatementPart:
+    """Return code that is in the syntax of the option's file as a literal. A bare word stays as it is."""
+    is_foreign = entry.syntax and span.kind in ("code", "block") and loose_value(span.text) is NO_LITERAL
+    value = untyped(entry, span.text) if is_foreign else NO_LITERAL
+    if value in (NO_LITERAL, span.text) or repr(span.text) == entry.option.default:
+        return span
+    return StatementPart(span.kind, repr(value))
 
 
 def _duration(entry: Entry) -> str:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from ..model.entry import Entry
@@ -71,6 +74,24 @@ def copied_snippet(entry: Entry, shows_value: bool = True) -> str | None:
     literal = copied_value(entry)
     value = value_of(literal) if literal and not entry.data else default_value(entry)
     return snippet(entry, value if shows_value and value is not None else NO_LITERAL)
+
+
+def untyped(entry: Entry, text: str) -> Any:
+    """Return the value that a snippet gives the option, or that a bare value stands for; else `NO_LITERAL`."""
+    import yaml
+
+    loads: dict[Any, Callable[[str], Any]] = {"toml": tomllib.loads, "yaml": yaml.safe_load, "json": json.loads}
+    if entry.syntax not in loads or re.search(r"(?<!\S)&\w", text):  # an anchor's aliases may multiply
+        return NO_LITERAL
+    for lines in (text, setting(entry.keys[-1:], text, entry.syntax or "")):
+        with suppress(ValueError, RecursionError, yaml.YAMLError):
+            value, is_set = loads[entry.syntax](lines), False
+            for key in entry.section + entry.keys:
+                is_set = isinstance(value, dict) and key in value
+                value = value[key] if is_set else value
+            if is_set:
+                return value
+    return NO_LITERAL
 
 
 def with_placeholders(text: str, syntax: str) -> str:

@@ -154,6 +154,11 @@ class Entry:
         return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in self.names)
 
 
+def name_of(keys: tuple[Any, ...]) -> str:
+    """Return `mirrors[].url` for `("mirrors", ..., "url")`."""
+    return "".join("[]" if key in (..., ANY_KEY) else f".{key}" for key in keys)[1:]
+
+
 def without_values(variable: EnvVar) -> EnvVar:
     """The variable, without the values that its texts give."""
     return replace(variable, values={}, otherwise=None)

@@ -6,16 +6,15 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from ..model.entry import ANY_KEY, Entry, EnvVar, TargetInfo
+from ..model.entry import Entry, EnvVar, TargetInfo, name_of
 from ..model.hints import Hints, fitting
 from ..model.problems import Code, Problem, did_you_mean
 
 
 def with_hints(reading: TargetInfo, hints: Hints) -> TargetInfo:
     """Return the target as its hints describe it, with a warning for each name in them that fits nothing."""
-    types = {entry.shown_name: entry.option.type for entry in reading.entries}
     kept = [entry for entry in reading.entries if not fitting(entry.option.name, hints.exclude)]
-    entries = [_in_file(_hinted(entry, hints), hints, types) for entry in kept]
+    entries = [_in_file(_hinted(entry, hints), hints) for entry in kept]
     return replace(reading, entries=tuple(entries), problems=(*reading.problems, *_unused(reading, hints)))
 
 
@@ -32,28 +31,22 @@ def _hinted(entry: Entry, hints: Hints) -> Entry:
     return replace(entry, option=option)
 
 
-def _in_file(entry: Entry, hints: Hints, types: dict[str, str | None]) -> Entry:
+def _in_file(entry: Entry, hints: Hints) -> Entry:
     """Return the entry with its place in a config file."""
-    is_renamed = hints.key_prefix or hints.separator != "."
-    keys = tuple(entry.shown_name.split(".")) if is_renamed else entry.keys or _keys(entry, types)
+    keys = entry.keys if name_of(entry.keys) == entry.shown_name or entry.syntax else ()
+    keys = _keys(entry) if not keys or hints.key_prefix or hints.separator != "." else keys
     section = tuple(filter(None, hints.section.split(".")))
-    keys = keys[len(section) :] if entry.keys and keys[:-1][: len(section)] == section else keys
+    if entry.syntax and keys[:-1][: len(section)] == section:  # a data file that has the section itself
+        keys = keys[len(section) :]
     return replace(entry, keys=keys, section=section, syntax=hints.syntax or entry.syntax)
 
 
-def _keys(entry: Entry, types: dict[str, str | None]) -> tuple[Any, ...]:
-    """Return `("mirrors", ..., "url")` for `mirrors[].url`. A dot in an alias or in a dict's key parts nothing."""
+def _keys(entry: Entry) -> tuple[Any, ...]:
+    """Return the parts of the name. A dot in a dict's key parts nothing, and a subcommand is a table."""
+    name = entry.option.name if entry.option.name.endswith(f".{entry.shown_name}") else entry.shown_name
     dotted = re.search(r"""\[["']([^"']+\.[^"']+)["']\] = $""", entry.setter[0] if entry.setter else "")
-    dots = entry.option.name.count(".") - (dotted[1].count(".") if dotted else 0)
-    parts = entry.shown_name.lstrip("-").split(".", dots if entry.kind == "field" or dotted else -1)
-    keys: list[Any] = []
-    for size, part in enumerate(parts, 1):
-        keys.append(part.replace("[]", ""))
-        if "[]" in part:
-            holder = types.get(".".join(parts[:size]).rstrip("[]")) or ""
-            kinds = re.findall(r"(?i)(dict|mapping)\[|(?:list|set|tuple|sequence)\[", holder)
-            keys += [ANY_KEY if "".join(kinds[depth : depth + 1]) else ... for depth in range(part.count("[]"))]
-    return tuple(keys)
+    parts = name.replace("[]", ".[]").split(".", name.count(".") - dotted[1].count(".") if dotted else -1)
+    return tuple(... if part == "[]" else part.lstrip("-") for part in parts)
 
 
 def _unused(reading: TargetInfo, hints: Hints) -> list[Problem]:

@@ -239,3 +239,21 @@ def test_mkdocs_builds_the_markdown(tmp_path):
     assert [body.select_one(href).name for href in links.values()] == ["h2", "h3", "a"]
     assert "&#124;" not in text
     assert "db:\n  port: 5432" in body.text
+
+
+@pytest.mark.parametrize(
+    ("syntax", "stated"),
+    [
+        ("toml", "`{{a = {}, b = [true]}}`"),
+        ("toml", "\n\n```toml\n[tool.shop.sizes]\na = {}\nb = [true]\n```"),
+        ("yaml", "`{{a: {}, b: [yes]}}`"),
+        ("yaml", "\n\n```yaml\nsizes:\n  a: {}\n  b:\n    - on\n```"),
+    ],
+)
+def test_the_checker_takes_defaults_in_the_syntax(tmp_path, syntax, stated):
+    hints = f"[tool.configdoc.targets.cfg]\nsyntax = '{syntax}'\nsection = 'tool.shop'"
+    write_files(tmp_path, {"cfg.py": "# Sizes of all kinds.\nsizes = {'a': 1, 'b': [True]}", "pyproject.toml": hints})
+    for number in (1, 2):
+        write_files(tmp_path, {"page.md": "## `sizes`\n\nDefault: " + stated.format(number)})
+        done = run_command("check", "cfg", "--path", ".", "--page", "page.md", cwd=tmp_path)
+        assert ("is documented with" in done.stdout, done.returncode) == (number == 2, number - 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from sphinx_configdoc.interpreter import UNBOUND, Argument, Value
 from sphinx_configdoc.loaders.python.candidate import Candidate, Trait
@@ -70,8 +70,8 @@ class Place(Nesting):
     overrides: dict[str, Argument] | None = field(default_factory=dict)
     #: The variables of the enclosing field.
     variables: Variables | None = None
-    #: As `prefix`, in the words that a user writes.
-    key_prefix: str = ""
+    #: As `prefix`, in the keys that a user writes.
+    keys: tuple[Any, ...] = ()
     #: The model is made when no user gives a value.
     is_default: bool = True
     #: The dotted names of its fields that the hooks of enclosing models write.
@@ -84,7 +84,8 @@ class Place(Nesting):
         """Return the place of a model that is the target, or is defined in it."""
         if isinstance(nesting, Place):
             return nesting
-        return cls(prefix=nesting.prefix, enclosing=nesting.enclosing, setter=nesting.setter, key_prefix=nesting.prefix)
+        keys = tuple(nesting.prefix.split(".")[:-1])
+        return cls(prefix=nesting.prefix, enclosing=nesting.enclosing, setter=nesting.setter, keys=keys)
 
 
 def settable(candidates: Iterable[Candidate]) -> list[Candidate]:

@@ -22,6 +22,7 @@ from sphinx_configdoc.loaders.python.collect.bindings import Binding
 from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, Nesting, override, own_bindings
 from sphinx_configdoc.loaders.python.declarations import defaults
 from sphinx_configdoc.loaders.python.describe.annotations import annotation_of, outermost_name, with_annotation
+from sphinx_configdoc.model.entry import name_of
 
 from .fields import Field, Place, Variables, paths_inside, settable
 from .hooks import apply_hooks
@@ -170,9 +171,10 @@ class ModelReader(ClassReader):
     def _field(self, candidate: Candidate, place: Place) -> Field:
         field = Field(candidate.name.removeprefix(place.prefix), candidate, annotation_of(candidate))
         self.name_field(field)
-        key = place.key_prefix + (field.key or field.name)
-        if key != candidate.name:
-            field.candidate = field.candidate.stating(key=key)
+        keys = (*place.keys, field.key or field.name)
+        field.candidate = field.candidate.stating(keys=keys)
+        if name_of(keys) != candidate.name:
+            field.candidate = field.candidate.stating(key=name_of(keys))
         return field
 
     def _give_default(self, field: Field, place: Place) -> None:

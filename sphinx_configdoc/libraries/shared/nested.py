@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -26,7 +26,7 @@ from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.describe import stated
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of, elements_of
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.model.entry import Text
+from sphinx_configdoc.model.entry import ANY_KEY, Text
 from sphinx_configdoc.source.comments.attach import read_notes
 from sphinx_configdoc.source.syntax import last_part
 
@@ -50,10 +50,14 @@ class _Held:
     """A model that a field can hold."""
 
     reader: ModelReader
-    #: `[]` for each collection around it.
-    brackets: str = ""
+    #: As in `Entry.keys`, one for each collection around it.
+    steps: tuple[Any, ...] = ()
     #: The text around an instance.
     around: str = VALUE
+
+    @property
+    def brackets(self) -> str:
+        return "[]" * len(self.steps)
 
 
 def options_of(reader: ModelReader, field: Field, place: Place, variables: Variables | None) -> list[Candidate]:
@@ -95,7 +99,8 @@ def _among(reader: ModelReader, frame: Frame, annotation: Annotation, depth: int
             continue
         around = _COLLECTIONS[last_part(member.origin)]
         for held in _among(reader, frame, element, depth + 1):
-            yield _Held(held.reader, f"[]{held.brackets}", around.replace(VALUE, held.around))
+            step = ANY_KEY if "<key>" in around else ...
+            yield _Held(held.reader, (step, *held.steps), around.replace(VALUE, held.around))
 
 
 def _element_of(frame: Frame, member: Value) -> Annotation | None:
@@ -117,7 +122,7 @@ def _inner_place(reader: ModelReader, field: Field, held: _Held, place: Place, v
     loses_elements = held.brackets and not _is_empty(reader, default)
     return Place(
         prefix=f"{field.candidate.name}{held.brackets}.",
-        key_prefix=f"{place.key_prefix}{field.key or field.name}{held.brackets}.",
+        keys=(*place.keys, field.key or field.name, *held.steps),
         enclosing=place.enclosing,
         overrides=_overrides(held.reader, default) if is_default else {},
         variables=None if held.brackets else variables,

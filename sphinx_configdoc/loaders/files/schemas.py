@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.model.entry import ANY_KEY, Entry, Text
+from sphinx_configdoc.model.entry import ANY_KEY, Entry, Text, name_of
 from sphinx_configdoc.model.option import JSON_TYPES, SCHEMA_KEYWORDS
 from sphinx_configdoc.model.problems import Code, Problem
 from sphinx_configdoc.secrets.texts import Secrets
@@ -139,7 +139,7 @@ class SchemaReader(Reader):
             default = (given[key],) if isinstance(given, dict) and key in given else inner.stated("default")[:1]
             line = self.document.line_of((*self._keys_of[id(table)], key))
             own = facts | self._inherited(inner, (*keys, key)) | {"required": key in required and not default}
-            entry = self.entry(_name((*keys, key)), (*keys, key), line, default, self._stated(inner) | own)
+            entry = self.entry(name_of((*keys, key)), (*keys, key), line, default, self._stated(inner) | own)
             entry = replace(entry, prose=Text(inner.description(), False, self.path, line), type_declared=True)
             self._add(entry, inner, default, own, around)
 
@@ -147,9 +147,9 @@ class SchemaReader(Reader):
         """Return the facts of a property that hold for those inside it too."""
         if len(keys) > limits.VALUE_DEPTH:
             raise self.document.too_deep()
-        facts: dict[str, Any] = {"group": _name(keys[:-1]) or None}
+        facts: dict[str, Any] = {"group": name_of(keys[:-1]) or None}
         is_secret = True in schema.possible("writeOnly", bool) or "password" in schema.possible("format", str)
-        if self.is_listed_to_hide(_name(keys)) or is_secret or HIDE_VALUE.search(schema.description()):
+        if self.is_listed_to_hide(name_of(keys)) or is_secret or HIDE_VALUE.search(schema.description()):
             facts["hidden"] = True
         return facts | ({"deprecated": ""} if True in schema.stated("deprecated") else {})
 
@@ -192,8 +192,3 @@ class SchemaReader(Reader):
             "constraints": bounds,
             "examples": tuple(filter(is_literal_text, examples)),
         }
-
-
-def _name(keys: Keys) -> str:
-    """Return `mirrors[].url` for the keys of a field of a list's items."""
-    return "".join("[]" if key in (..., ANY_KEY) else f".{key}" for key in keys)[1:]
