@@ -172,7 +172,7 @@ def data_files():
         "d.json": lambda count: json.dumps({f"t{n}": {"size": n} for n in range(count)}, indent=1),
         "schema.json": lambda count: json.dumps({"properties": {f"o{n}": {"default": n} for n in range(count)}}),
     }
-    for (name, text), kind in itertools.product(files.items(), ("markdown",)):
+    for (name, text), kind in itertools.product(files.items(), ("markdown", "sample", "schema")):
         dump = ("-m", "sphinx_configdoc", "dump", name, "--format", kind)
         large, small = (command(project("", "", {name: text(count)}), *dump) for count in (10_000, 1000))
         compare(f"{kind} of {name}, 10,000 options / 1,000", large, small)

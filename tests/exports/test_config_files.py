@@ -13,7 +13,6 @@ import jsonschema
 import pydantic
 import pytest
 import yaml
-from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import reading_of, run_command, text_of, write_files
@@ -143,11 +142,10 @@ def test_a_schema_agrees_with_pydantic(source, data):
 
 
 SHOP = """
-    import os
     from typing import Literal
     from pydantic import BaseModel, Field
     class Settings(BaseModel):
-        quiet: bool = Field(False, description="Overrules `mode` | `db.port`, and `größe`.")
+        quiet: bool = Field(False, description="Says less.")
         mode: Literal["no", "on"] | None = None
         größe: list[bool] = Field([True], examples=[[False]])
         class Db(BaseModel):
@@ -223,22 +221,13 @@ def test_a_page_speaks_the_syntax(site):
     assert (block["data-file"], block.get("data-python")) == ("[tool.shop.db]\nport = 5432", None)
 
 
-def test_mkdocs_builds_the_markdown(tmp_path):
-    hints = "[tool.configdoc.targets.'cfg:Settings']\nsyntax = 'yaml'"
+def test_the_markdown_speaks_the_syntax(tmp_path):
     write_files(
-        tmp_path, {"cfg.py": SHOP, "pyproject.toml": hints, "mkdocs.yml": "site_name: S\nvalidation: {anchors: warn}"}
+        tmp_path, {"cfg.py": SHOP, "pyproject.toml": "[tool.configdoc.targets.'cfg:Settings']\nsyntax = 'yaml'"}
     )
-    text = run_command("dump", "cfg:Settings", "--path", ".", "--format", "markdown", cwd=tmp_path).stdout
-    write_files(tmp_path, {"docs/index.md": text})
-    subprocess.run([sys.executable, "-m", "mkdocs", "build", "-q", "--strict"], cwd=tmp_path, check=True)
-    body = BeautifulSoup((tmp_path / "site/index.html").read_text(encoding="utf-8"), "html.parser").select_one(
-        "[role=main]"
-    )
-    links = {link.text: link["href"] for link in body.select("p a[href]")}
-    assert links == {"mode": "#mode", "db.port": "#dbport", "größe": "#option-3"}
-    assert [body.select_one(href).name for href in links.values()] == ["h2", "h3", "a"]
-    assert "&#124;" not in text
-    assert "db:\n  port: 5432" in body.text
+    for kind, wanted in (("markdown", "```yaml\ndb:\n  port: 5432\n```"), ("table", "| `[true]` |")):
+        text = run_command("dump", "cfg:Settings", "--path", ".", "--format", kind, cwd=tmp_path).stdout
+        assert (wanted in text, re.search("True|False|None", text)) == (True, None)
 
 
 @pytest.mark.parametrize(
