@@ -19,6 +19,10 @@ FLAGS = ARGUMENT_FACTS["flags"]
 EXAMPLES = ARGUMENT_FACTS["examples"]
 ADDED = ARGUMENT_FACTS["added"]
 
+_WORKED_OUT = (NAME, DEFAULT, DESCRIPTION, TYPE, ENV, CHOICES, DEPRECATED, REQUIRED, HIDDEN, GROUP, FLAGS, EXAMPLES)
+#: Any other fact is the text of its argument, so a new field of `Option` needs no code here.
+TEXTS = tuple(fact for fact in ARGUMENT_FACTS.values() if fact not in _WORKED_OUT)
+
 # These only help to work out one of the above, so an option has no field for them.
 DEFAULT_FACTORY = Fact("default_factory", ("default_factory", "factory"))
 CONVERTER = Fact("converter", ("converter",))

@@ -181,18 +181,17 @@ def _variables(candidate: Candidate, value: Value) -> list[EnvVar]:
 
 def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
     plain = entry.option
-    alias_of = declaration.text_of(facts.ALIAS_OF)
+    texts: dict[str, Any] = {fact.key: declaration.text_of(fact) for fact in facts.TEXTS}
     option = replace(
         plain,
-        required=plain.required and not alias_of,
+        required=plain.required and not texts["alias_of"],
         hidden=plain.hidden or declaration.value_of(facts.HIDDEN) is True,
         group=plain.group or stated.section(declaration),
         choices=tuple(declared_choices(declaration) or plain.choices),
-        alias_of=alias_of,
         deprecated=stated.deprecation(declaration),
         flags=stated.flags(declaration),
         examples=stated.examples(declaration),
-        added=declaration.text_of(facts.ADDED),
+        **texts,
     )
     entry = replace(entry, option=option, conditional=entry.conditional or _is_scratch_name(option.expression))
     factory = declaration.factory
