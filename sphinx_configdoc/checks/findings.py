@@ -20,6 +20,7 @@ CHECKED = (
     Code.DEFAULT,
     Code.UNREAD,
     Code.SHARED,
+    Code.CONFLICT,
     Code.MARKER,
     Code.INCOMPLETE,
     Code.EMPTY,
@@ -72,6 +73,8 @@ def findings(project: Project, reading: TargetInfo, private: bool) -> Iterator[P
     for entry in reading.listed(private):
         yield from lacking(entry, (Code.DESCRIPTION, *ON_REQUEST))
         yield from _misdescribed(entry)
+        if entry.conflicts:
+            yield _found(entry, Code.CONFLICT, f"has different fallbacks at {', '.join(entry.conflicts)}")
         if owner:
             yield from _shared(entry, owner)
 

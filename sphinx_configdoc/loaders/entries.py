@@ -43,7 +43,11 @@ def _entry(record: Record) -> Entry:
     if scope:
         option = replace(option, scope=scope, scope_reason="source")
     return replace(
-        record.entry, option=option, prose=text, private=_is_private(record), shown=record.has_meta("show-value")
+        record.entry,
+        option=option,
+        prose=text,
+        private=_is_private(record),
+        shown=record.entry.shown or record.has_meta("show-value"),
     )
 
 
@@ -88,7 +92,7 @@ def _tags(record: Record) -> tuple[str, ...]:
 
 
 def _is_private(record: Record) -> bool:
-    if record.has_meta("public"):
+    if record.is_public or record.has_meta("public"):
         return False
     parts = record.entry.option.name.split(".")
     return record.has_meta("private") or any(part.startswith("_") for part in parts)

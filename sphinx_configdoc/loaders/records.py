@@ -48,6 +48,8 @@ class Record:
     documented: Text | None = None
     #: False for one that is left out on purpose, and is only described so that its secrets are found.
     listed: bool = True
+    #: An underscore in its name does not make it private, as with an environment variable.
+    is_public: bool = False
 
     def has_meta(self, name: str) -> bool:
         """Return whether its help text, a comment on it or one on a class around it has the field `:meta NAME:`."""

@@ -71,6 +71,12 @@ def targets_fitting(sources: Sources, text: str) -> list[str]:
     return found
 
 
+def find_module(sources: Sources, text: str, module_name: str | None = None) -> Location:
+    """Return the module or package that a writer's text names. It may be a namespace package."""
+    location = None if split_file_target(text) else sources.find(text)
+    return location or find_target(sources, text, module_name).location
+
+
 def _after_colon(sources: Sources, text: str) -> Target:
     name, _, inner = text.partition(":")
     location = sources.find(name)

@@ -107,6 +107,8 @@ class Entry:
     default_texts: Mapping[str, str] = field(default_factory=dict, hash=False)
     #: Dotted names through which other code reads the option.
     read_as: tuple[str, ...] = exposed(NAME, ())
+    #: The places of look-ups whose fallbacks differ.
+    conflicts: tuple[str, ...] = exposed(NAME, ())
     #: From `configdoc_history`, oldest first.
     history: tuple[Event, ...] = exposed(PARTS, ())
     #: The keys that lead to the option in a config file, from its section on.
@@ -229,8 +231,11 @@ class TargetInfo:
     verdicts: tuple[Verdict, ...] = exposed(NAME, ())
     #: The entries of `configdoc_hide_values` that matched something in or behind this target.
     hidden_by: frozenset[str] = exposed(NAME, frozenset())
-    #: Where all its options are private: better targets, as the end of a message.
-    hint: str = exposed(NAME, "")
+
+    @property
+    def hint(self) -> str:
+        """The end of a message about a target without public options."""
+        return f"; `configdoc find {self.module.partition('.')[0]}` lists the targets that have some"
 
     @property
     def located(self) -> str:

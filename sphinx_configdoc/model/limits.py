@@ -52,3 +52,9 @@ PROPERTIES_REPEATED = 5_000
 RULED_HEADING_LENGTH = 200
 #: For one import under `configdoc verify`.
 VERIFY_SECONDS = 60
+#: For a look-up in a loop, or through helpers.
+NAMES_PER_LOOKUP = 2_000
+#: The syntax trees that a scan for look-ups keeps, for their constants.
+MODULES_KEPT = 50
+#: Helpers that pass the name of a look-up on to each other.
+HELPER_DEPTH = 4

@@ -141,6 +141,7 @@ class Option:
     constraints: Mapping[str, int | float | str] = _fact(CHECKED, dict, propertyNames={"enum": list(CONSTRAINTS)})
     examples: tuple[str, ...] = _fact(VALUE, (), parameters="examples", in_rows=False)
     choice_descriptions: tuple[str, ...] = ()
+    read_at: tuple[str, ...] = _fact(NAME, ())
     added: str | None = _fact(CHECKED, None, parameters="version_added versionadded added_in", in_rows=False)
     default_text: str | None = None
 

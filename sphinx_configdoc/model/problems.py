@@ -36,6 +36,7 @@ class Code(StrEnum):
     STALE = "stale"
     DECLARATION = "declaration"
     UNMATCHED = "unmatched"
+    CONFLICT = "conflict"
     MISMATCH = "mismatch"
 
 

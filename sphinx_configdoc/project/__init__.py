@@ -16,7 +16,7 @@ from ..secrets.names import unmatched
 from ..source.sources import SourceCache, Sources
 from .aliases import Aliases
 from .history import with_history
-from .loading import read_target, where_else
+from .loading import read_target
 from .readers.usage import Scanned, Usage
 from .scopes import Namespace, scoped, with_alias_scopes
 
@@ -71,7 +71,7 @@ class Project:
         if key not in self._complete:
             reading, shared = self._linked(target, module, namespace)
             if not reading.listed():
-                reading = self._with_hint(reading, target, module)
+                reading = self._with_warning_if_empty(reading)
             self._complete[key] = with_history(self._with_scopes(reading, shared), self.settings)
         return self._complete[key]
 
@@ -85,11 +85,10 @@ class Project:
         entries = with_alias_scopes(entries, namespace)
         return replace(reading, entries=tuple(entries), problems=(*reading.problems, *self.usage.problems))
 
-    def _with_hint(self, reading: TargetInfo, target: str, module: str | None) -> TargetInfo:
-        hint = where_else(Request(Sources(self.source_cache), target, module, self.settings), reading)
+    def _with_warning_if_empty(self, reading: TargetInfo) -> TargetInfo:
         if reading.entries:  # private ones, which the caller may want
-            return replace(reading, hint=hint)
-        problem = Problem(Code.EMPTY, f"{reading.target} has no options{hint}", reading.path)
+            return reading
+        problem = Problem(Code.EMPTY, f"{reading.target} has no options{reading.hint}", reading.path)
         return replace(reading, problems=(*reading.problems, problem))
 
     def forget_sources(self) -> None:

@@ -18,6 +18,11 @@ from ..model.problems import did_you_mean
 _STANDARD_FINDERS: tuple[object, ...] = (machinery.BuiltinImporter, machinery.FrozenImporter, machinery.PathFinder)
 _JOINS_FOLDERS = re.compile(rb"^[^#\n]*\b(?:extend_path|declare_namespace)\(", re.MULTILINE)
 
+_NOT_OWN = re.compile(
+    r"\.(?:tests?|test_\w+|\w+_test|conftest|_?vendor(?:ed)?|_?third_?party|node_modules|site-packages"
+    r"|local_settings|settings_local|settings\.local)(?:\.|$)|\.\."
+)
+
 
 @dataclass(frozen=True)
 class Location:
@@ -173,3 +178,10 @@ def _ask_import_hooks(name: str) -> Location | None:
         if spec and spec.origin and spec.origin.endswith(".py"):
             return Location(name, Path(spec.origin), tuple(map(Path, spec.submodule_search_locations or ())))
     return None
+
+
+def own_modules(package: Location) -> Iterator[Location]:
+    """Yield the modules of a package, without its tests, its vendored code and a developer's own settings."""
+    for module in modules_in(package):
+        if not _NOT_OWN.search(module.name.removeprefix(package.name)):
+            yield module

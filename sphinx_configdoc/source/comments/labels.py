@@ -103,3 +103,10 @@ def without_value_marks(text: str, meta: set[str]) -> str:
             meta.add(name)
             text = mark.sub("", text).rstrip()
     return text
+
+
+def has_hide_mark(text: str) -> bool:
+    """Return whether a file's text asks to hide a value. Only likely lines are searched, as the pattern is slow."""
+    lowered = text.lower()
+    starts = (match.start() for match in re.finditer(r"meta\b|:hide|configdoc:|meta_", lowered))
+    return any(HIDE_VALUE.search(text, max(start - 3, 0), start + 40) for start in starts)

@@ -18,7 +18,7 @@ from sphinx_configdoc.secrets.marks import find_marks, misspelt_marks
 from sphinx_configdoc.secrets.names import SECRET_STEMS, is_secret, matches, matching, near_misses, repeats_name
 from sphinx_configdoc.secrets.redact import has_secret_default, secret_names
 from sphinx_configdoc.secrets.texts import Secrets, secrets_in_text
-from sphinx_configdoc.source.comments.labels import HIDE_VALUE, SHOW_VALUE
+from sphinx_configdoc.source.comments.labels import HIDE_VALUE, SHOW_VALUE, has_hide_mark
 from sphinx_configdoc.source.files import SourceFile, parse_expression
 from sphinx_configdoc.source.slots import Slot, path_of, slots_in
 from sphinx_configdoc.source.syntax import dotted, last_part
@@ -82,11 +82,11 @@ class SecretFinder:
 
     def _may_mark(self, source: SourceFile) -> bool:
         words = (word for library in self._context.libraries for word in library.secret_types)
-        return _has_hide_mark(source) or any(f"{word}(" in source.text for word in words)
+        return has_hide_mark(source.text) or any(f"{word}(" in source.text for word in words)
 
     def _mark_files(self) -> None:
         for source, slots in self._slots.items():
-            if _has_hide_mark(source):
+            if has_hide_mark(source.text):
                 marks = find_marks(source, slots, HIDE_VALUE)
                 self.problems += [*marks.problems, *misspelt_marks(source)]
                 self._marked_statements.update(node for statement in marks.statements for node in ast.walk(statement))
@@ -292,11 +292,6 @@ class SecretFinder:
             if node in self.nodes and isinstance(copy, ast.expr) and _spells_a_value(node)
         }
         return expressions.without(expression, found) if found else None
-
-
-def _has_hide_mark(source: SourceFile) -> bool:
-    text = source.text.lower()
-    return any(word in text for word in ("meta", ":hide", "configdoc:")) and bool(HIDE_VALUE.search(source.text))
 
 
 def _slots_on_lines_with(pattern: re.Pattern[str], source: SourceFile) -> Iterator[Slot]:
