@@ -8,12 +8,12 @@ from typing import NoReturn
 
 from .. import __version__
 from ..model.gc_tuning import rare_collections
-from ..model.problems import ConfigDocError
-from . import check, diff, dump, history, output, verify
+from ..model.problems import Code, ConfigDocError, refuse
+from . import check, diff, dump, find, history, output, verify
 from .output import COULD_NOT_RUN, INTERRUPTED, Outcome
 
 #: In the order of `--help`.
-_COMMANDS = (dump, check, verify, diff, history)
+_COMMANDS = (find, dump, check, verify, diff, history)
 
 
 @rare_collections()
@@ -22,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     output.prepare()
     try:
         arguments = _parser().parse_args(argv)
+        if arguments.command is None:
+            raise refuse(Code.SETTING, "give a command; `configdoc find` is the one to start with, and --help has all")
         outcome: Outcome = arguments.run(arguments)
         output.write(outcome.text)
         output.warn(outcome.remark)
@@ -56,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     description = "Read a project's configuration from its source, without running it."
     parser: argparse.ArgumentParser = _Parser(prog="configdoc", description=description)
     parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for command in _COMMANDS:
         command.add_parser(commands)
     return parser

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..checks.without_build import documented_targets
@@ -17,8 +17,9 @@ from ..exports.sample import SAMPLE, to_sample
 from ..exports.schema import SCHEMA, to_schema
 from ..exports.table import to_table
 from ..exports.update_file import between_markers, in_place_of, read_text
+from ..lookups import UNKNOWN_NAMES
 from ..model.dump import to_json
-from ..model.entry import TargetInfo
+from ..model.entry import TargetInfo, joined
 from ..model.problems import Code, Problem, refuse
 from ..project import Project
 from .flags import Commands, add_into_flags, add_reading_flags, project_from, require_into, updated
@@ -37,6 +38,7 @@ _FORMATS: dict[str, Callable[[TargetInfo, bool], str]] = {
     "sample": to_sample,
     "schema": to_schema,
 }
+_OF_SEVERAL = ("markdown", "table", "env")
 #: The formats that fill a file. The others go between its markers.
 _WHOLE_FILES = {"json": DUMP, "env": DOTENV, "sample": SAMPLE, "schema": SCHEMA}
 #: With one of these, options may be missing from a reading.
@@ -48,7 +50,7 @@ def add_parser(commands: Commands) -> None:
     """Add the command and its flags."""
     parser = commands.add_parser("dump", help="print a target's options")
     add_reading_flags(parser)
-    parser.add_argument("target", metavar="TARGET", help="a module, a .py file, or module:Object")
+    parser.add_argument("targets", nargs="+", metavar="TARGET", help="a module, a file, module:Object or package:@env")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--format", choices=tuple(_FORMATS), default="json")
     output.add_argument("--explain", action="store_true", help="say why each name is listed or skipped")
@@ -62,18 +64,29 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if arguments.explain and arguments.into:
         raise refuse(Code.SETTING, "--explain only prints; leave --into out")
     project = project_from(arguments)
-    reading = project.read(arguments.target)
-    problems = [*reading.problems, *_unmatched_hide_values(project, arguments)]
-    if reading.entries and not reading.listed(arguments.private_members):
-        problems.append(Problem(Code.EMPTY, f"{reading.target} has only private options{reading.hint}", reading.path))
-    warn(problem_lines(problems))
+    readings = [project.read(target) for target in project.expand(arguments.targets)]
+    if len(readings) > 1 and arguments.format not in _OF_SEVERAL and not arguments.explain:
+        raise refuse(
+            Code.SETTING, f"--format {arguments.format} takes one target; {', '.join(_OF_SEVERAL)} take several"
+        )
+    problems = [problem for reading in readings for problem in _problems_of(reading, arguments.private_members)]
+    problems += _unmatched_hide_values(project, arguments)
+    warn(problem_lines(dict.fromkeys(problems)))
     if arguments.explain:
-        return Outcome(to_explanation(reading, arguments.private_members))
-    write = _FORMATS[arguments.format]
-    text = write(reading, arguments.private_members)
+        return Outcome("".join(to_explanation(reading, arguments.private_members) for reading in readings))
+    reading = joined(readings)
+    text = _FORMATS[arguments.format](reading, arguments.private_members)
     if not arguments.into:
         return Outcome(text)
-    return _into_file(arguments, reading, text, is_complete=all(problem.code not in _GAPS for problem in problems))
+    # Names that cannot be known are no gap that comes and goes: most packages have such look-ups for good.
+    gaps = [problem for problem in problems if problem.code in _GAPS and problem.subject != UNKNOWN_NAMES]
+    return _into_file(arguments, reading, text, is_complete=not gaps)
+
+
+def _problems_of(reading: TargetInfo, private: bool) -> Iterator[Problem]:
+    yield from reading.problems
+    if reading.entries and not reading.listed(private):
+        yield Problem(Code.EMPTY, f"{reading.target} has only private options{reading.hint}", reading.path)
 
 
 def _into_file(arguments: argparse.Namespace, reading: TargetInfo, text: str, *, is_complete: bool) -> Outcome:
@@ -85,7 +98,7 @@ def _into_file(arguments: argparse.Namespace, reading: TargetInfo, text: str, *,
         new = in_place_of(old, text, kind, path)
         may_lose_options = old not in ("", new)
     elif path.exists():
-        new = between_markers(old, text, [arguments.target, reading.target], path)
+        new = between_markers(old, text, [" ".join(arguments.targets), reading.target], path)
         may_lose_options = bool(_names_in(old) - _names_in(new))
     else:
         raise refuse(Code.DUMP, "there is no such file; it has to exist, with markers for the text", path)
@@ -102,7 +115,7 @@ def _names_in(markdown: str) -> Counter[str]:
 
 def _unmatched_hide_values(project: Project, arguments: argparse.Namespace) -> list[Problem]:
     """A name that the target lacks may be meant for another, so those on the pages are read too."""
-    if not project.unmatched_hide_values([arguments.target]):
+    if not project.unmatched_hide_values(project.expand(arguments.targets)):
         return []
-    targets = [arguments.target, *documented_targets(arguments.conf, project.settings)]
+    targets = project.expand([*arguments.targets, *documented_targets(arguments.conf, project.settings)])
     return list(project.unmatched_hide_values(targets))

@@ -32,6 +32,11 @@ class VariableName(InlineCode):
     defines: bool = False
 
 
+@dataclass(frozen=True)
+class SourcePlace(InlineCode):
+    """A file and a line, as in `shop/app.py:12`, which a page links to the source."""
+
+
 Phrase = list[str | InlineCode]
 
 

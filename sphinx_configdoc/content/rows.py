@@ -11,7 +11,7 @@ from ..source.literals import is_literal, same_value
 from ..source.type_text import lists_values
 from . import allowed_values, env_effects, versions
 from .file_syntax import shown_data, spelled, typed
-from .phrases import InlineCode, OptionName, Phrase, Translate, VariableName, fill, join, join_code
+from .phrases import InlineCode, OptionName, Phrase, SourcePlace, Translate, VariableName, fill, join, join_code
 
 
 class Row(NamedTuple):
@@ -31,6 +31,9 @@ class Row(NamedTuple):
         if not parts:
             return [self.label]
         return [f"{self.label} ", *join(parts, "; ")]
+
+
+_MOST_PLACES = 5
 
 
 def rows_of(entry: Entry, _: Translate = str) -> list[Row]:
@@ -111,6 +114,10 @@ def _flags(entry: Entry, _: Translate) -> Iterator[Row]:
 
 
 def _variables(entry: Entry, _: Translate) -> Iterator[Row]:
+    if entry.is_variable:
+        if effect := env_effects.effect(entry.option, entry.option.env[0], _):
+            yield Row(_("Set to:"), effect)
+        return
     is_explained_here = not entry.option.alias_of
     for variable in entry.option.env:
         name = VariableName(variable.name, defines=is_explained_here)
@@ -138,6 +145,15 @@ def _readers(entry: Entry, _: Translate) -> Iterator[Row]:
         yield Row(_("Read by"), components)
 
 
+def _places(entry: Entry, _: Translate) -> Iterator[Row]:
+    places = entry.option.read_at
+    named = join([SourcePlace(place) for place in places[:_MOST_PLACES]])
+    if len(places) > _MOST_PLACES:
+        named = fill(_("{places} and {count} more"), places=named, count=str(len(places) - _MOST_PLACES))
+    if places:
+        yield Row(_("Read at"), named)
+
+
 def _history(entry: Entry, _: Translate) -> Iterator[Row]:
     events = versions.history(entry, _)
     if len(events) == 1:
@@ -162,6 +178,7 @@ ROWS: dict[str, Callable[[Entry, Translate], Iterator[Row]]] = {
     "alias": _alias_of,
     "names": _other_names,
     "readers": _readers,
+    "places": _places,
     "history": _history,
     "tags": _tags,
 }

@@ -19,7 +19,7 @@ from .unsigned_dotenv import is_unsigned_dotenv
 
 DOTENV = Kind("this target's .env file", lambda old, new: is_signed(old, new) or is_unsigned_dotenv(old, new))
 #: The rows that are said in other words, or are of no use in this file.
-_LEFT_OUT = ("default", "choices", "flags", "variable", "alias", "names", "readers", "tags")
+_LEFT_OUT = ("default", "choices", "flags", "variable", "alias", "names", "readers", "places", "tags")
 _OPENING = (
     "Environment variables of {target}. Uncomment a line to set one. Where it has no value, or {placeholder}, put in "
     "your own. Docker's --env-file keeps quotes as part of the value, so take them off for it."
@@ -48,7 +48,8 @@ def comment(text: str) -> list[str]:
 
 def _explanation(entry: Entry, variable: EnvVar) -> list[str]:
     option = entry.option
-    summary = f"{entry.shown_name}: {first_sentence(option.description)}".rstrip(": ")
+    label = "" if entry.is_variable else entry.shown_name
+    summary = f"{label}: {first_sentence(option.description)}".strip(": ")
     notes = []
     if effect := as_text(env_effects.effect(option, variable, str)):
         notes.append(effect)
@@ -118,7 +119,7 @@ def to_dotenv(reading: TargetInfo, private: bool) -> str:
     heading = comment(_OPENING.format(target=reading.target, placeholder=PLACEHOLDER))
     lines = []
     for name, uses in uses_by_variable(reading.listed(private)).items():
-        own_uses = without_aliases(uses)
+        own_uses = [use for use in uses if use[0].is_variable] or without_aliases(uses)
         lines.append("")
         for entry, variable in own_uses:
             lines += _explanation(entry, variable)

@@ -33,7 +33,7 @@ def _cells(entry: Entry) -> Sequence[str]:
     content = entry_content(entry)
     return (
         markdown.code(entry.shown_name),
-        markdown.phrase(join_code(variable.name for variable in option.env)),
+        markdown.phrase(join_code(variable.name for variable in option.env if not entry.is_variable)),
         markdown.code(content.type) if content.type else "",
         markdown.phrase(_default(entry, content)),
         " ".join(_description(content)),

@@ -33,6 +33,8 @@ _LIBRARY_WORDS = (
     "from environ",
     "starlette.config",
 )
+#: The subject of the warning about look-ups whose names cannot be known.
+UNKNOWN_NAMES = "unknown names"
 _NAMED_PLACES = 5
 _OTHER_TEXT = {"int": "integer", "float": "number"}
 
@@ -133,7 +135,7 @@ def _of_unknown_names(scan: Scan, modules: Sequence[Location]) -> Iterator[Probl
     count = "1 look-up has a name" if len(places) == 1 else f"{len(places)} look-ups have names"
     message = f"{count} that cannot be known without running the code, at {named}{more}"
     path = next((module.file for module in modules if module.relative == places[0][0]), Path(places[0][0]))
-    yield Problem(Code.INCOMPLETE, message, str(path), places[0][1])
+    yield Problem(Code.INCOMPLETE, message, str(path), places[0][1], UNKNOWN_NAMES)
 
 
 def _from_libraries(

@@ -214,10 +214,10 @@ class Evaluator:
             case ast.Call(func=ast.Attribute(value=holder, attr="items" | "keys" | "values" as method)):
                 return list(getattr(of(holder), method)())
             case ast.Call(func=ast.Attribute(value=holder, attr=method)) if method in _TEXT_METHODS:
-                text, given = of(holder), list(map(of, call.args))  # type: ignore[assignment]
+                text, texts = of(holder), list(map(of, call.args))
                 named = {keyword.arg or "": of(keyword.value) for keyword in call.keywords}
-                if isinstance(text, str) and is_known([given, named]):
-                    return getattr(text, method)(*given, **named)
+                if isinstance(text, str) and is_known([texts, named]):
+                    return getattr(text, method)(*texts, **named)
         return UNKNOWN
 
     def _chosen(self, key: object, options: list[Any]) -> Any:

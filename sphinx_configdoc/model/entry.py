@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -132,6 +132,11 @@ class Entry:
         return f"{self.module}.{self.qualname}"
 
     @property
+    def is_variable(self) -> bool:
+        """Whether it is an environment variable itself, as the entries of `package:@env` are."""
+        return bool(self.option.read_at) and [variable.name for variable in self.option.env] == [self.option.name]
+
+    @property
     def names(self) -> tuple[str, ...]:
         """The names by which a setting can pick the option."""
         return self.option.name, self.shown_name, self.full_name
@@ -254,3 +259,19 @@ class TargetInfo:
     def config(self, private: bool = False) -> Config:
         """The listed options, as the dump has them."""
         return Config(self.target, tuple(entry.option for entry in self.listed(private)))
+
+
+def joined(readings: Sequence[TargetInfo]) -> TargetInfo:
+    """Return several targets as one. A variable that several of them look up has one entry."""
+    if len(readings) == 1:
+        return readings[0]
+    entries: dict[str, Entry] = {}
+    for entry in (entry for reading in readings for entry in reading.entries):
+        entries.setdefault(entry.option.name if entry.is_variable else entry.full_name, entry)
+    return replace(
+        readings[0],
+        target=" ".join(reading.target for reading in readings),
+        entries=tuple(entries.values()),
+        introduction=Text(),
+        group_prose={group: text for reading in readings for group, text in reading.group_prose.items()},
+    )

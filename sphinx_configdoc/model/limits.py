@@ -58,3 +58,5 @@ NAMES_PER_LOOKUP = 2_000
 MODULES_KEPT = 50
 #: Helpers that pass the name of a look-up on to each other.
 HELPER_DEPTH = 4
+#: The modules, and the data files, that `configdoc find` reads as targets.
+MODULES_TRIED = 12

@@ -1,11 +1,8 @@
 """Options that cannot be listed are reported, with the line and a remedy."""
 
-import ast
 
 import pytest
 from support import reading_of, write_files
-
-from sphinx_configdoc.loaders.python.suggestions import better_targets
 
 OPTION = "class Option:\n    def __init__(self, default): ...\n"
 REGISTRY = "A = 1\n_known = {}\ndef put(n, v, h):\n    _known[n] = v, h\n"
@@ -57,12 +54,6 @@ def test_setters_of_listed_options_give_no_warning(tmp_path):
 
 def test_the_working_names_of_a_function_are_no_options(read):
     assert read("def main(path):\n    root = path\n    print(root)\n", "cfg:main") == {}
-
-
-def test_the_targets_with_most_options_are_suggested():
-    tree = ast.parse("def idle(): ...\nFEW = {'a': 1}\nclass Cli:\n    def add(self, p):\n        p.add('a', 1)\n")
-    counts = {"FEW": 1, "Cli": 0, "Cli.add": 5}
-    assert better_targets(tree, "cfg", counts.__getitem__) == ["cfg:Cli.add", "cfg:FEW"]
 
 
 def test_a_loop_over_a_table_that_is_not_known(tmp_path):

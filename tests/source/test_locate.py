@@ -50,5 +50,5 @@ def test_only_near_names_are_suggested(word, suggestion):
 def test_an_empty_target_names_the_objects_that_have_options(tmp_path):
     write_files(tmp_path, {"cfg.py": "def setup(app):\n    app.add_config_value('size', 1, 'env')\n"})
     assert [problem.message for problem in reading_of(tmp_path).problems] == [
-        "cfg has no options; did you mean cfg:setup?"
+        "cfg has no options; `configdoc find cfg` lists the targets that have some"
     ]

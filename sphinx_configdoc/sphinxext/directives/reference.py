@@ -14,7 +14,7 @@ from sphinx_configdoc.model.gc_tuning import rare_collections
 from sphinx_configdoc.model.problems import Code, did_you_mean
 
 from ..links.references import in_module
-from ..object_types import ObjectType
+from ..object_types import ObjectType, object_type_named
 from ..render.entries import EntryMaker, Style
 from ..render.page import ReferenceMaker
 from .base import Directive, name_list, object_type_of, text
@@ -53,7 +53,10 @@ class ReferenceDirective(Directive):
             self.complain(Code.DIRECTIVE, "configdoc cannot stand inside another configdoc; name both targets in one")
         self.choice(":member-order:", self.options.get("member-order"), ("bysource", "alphabetical"))
         readings = self.readings()
-        object_type = object_type_of(self)
+        as_variable = object_type_of(self, object_type_named(self.env, "envvar"))
+        variables = [entry for reading in readings for entry in reading.entries if entry.is_variable]
+        is_of_variables = bool(readings) and all(reading.target.endswith(":@env") for reading in readings)
+        object_type = as_variable if is_of_variables else object_type_of(self)
         module = self.current_module
         if readings and not module and object_type.uses_full_names:
             module = readings[0].module
@@ -72,7 +75,8 @@ class ReferenceDirective(Directive):
             sections=page.page_content(plan.entries, self._component_of, plan.written, "scope" in grouping),
             component_of=self._component_of,
             usual_style=style_from(self.options, object_type),
-            own_styles=plan.styles(object_type),
+            own_styles={entry.full_name: style_from(self.options, as_variable) for entry in variables}
+            | plan.styles(object_type),
             scope_texts={scope: directive.text for scope, directive in plan.scopes.items()},
             group_texts={group: directive.text for group, directive in plan.groups.items()},
             has_group_headings="group" in grouping,

@@ -75,8 +75,12 @@ def add_source_links(store: Store, doctree: nodes.document) -> None:
         shown = store.page.shown[block["number"]]
         if not shown.entry.option.file:  # a page or a dump declares it
             continue
-        if url := _resolved_url(resolver, shown.entry) or _filled_url(template, shown.entry):
+        option = shown.entry.option
+        if url := _resolved_url(resolver, shown.entry) or _filled_url(template, option.file, str(option.line)):
             block.signature.append(_source_link(url))
+        for place in [node for node in block.findall(nodes.literal) if "place" in node] if option.read_at else ():
+            if url := _filled_url(template, *place["place"].rsplit(":", 1)):
+                place.parent.replace(place, nodes.reference("", "", place.deepcopy(), internal=False, refuri=url))
 
 
 def _resolved_url(resolver: _Resolver | None, entry: Entry) -> str | None:
@@ -88,11 +92,8 @@ def _resolved_url(resolver: _Resolver | None, entry: Entry) -> str | None:
         return None  # resolvers usually inspect an imported object, which fails for plain data
 
 
-def _filled_url(template: str | None, entry: Entry) -> str | None:
-    if not template:
-        return None
-    url = template.replace("{path}", quote(entry.option.file))
-    return url.replace("{line}", str(entry.option.line))
+def _filled_url(template: str | None, file: str, line: str) -> str | None:
+    return template and template.replace("{path}", quote(file)).replace("{line}", line)
 
 
 def _source_link(url: str) -> nodes.Element:

@@ -9,7 +9,7 @@ from typing import cast
 from docutils import nodes
 
 from sphinx_configdoc.content.entry import LONGEST_IN_LINE
-from sphinx_configdoc.content.phrases import InlineCode, OptionName, Phrase, VariableName
+from sphinx_configdoc.content.phrases import InlineCode, OptionName, Phrase, SourcePlace, VariableName
 from sphinx_configdoc.content.rows import ROWS, Row
 from sphinx_configdoc.model.entry import Entry
 
@@ -114,6 +114,8 @@ def _part_node(part: str | InlineCode, module: str) -> nodes.Node:
         if part.defines:
             return nodes.inline("", "", link, variable=part.text)
         return link
+    if isinstance(part, SourcePlace):
+        return nodes.literal(part.text, part.text, place=part.text)
     if isinstance(part, InlineCode):
         return nodes.literal(part.text, part.text)
     return nodes.Text(part)
