@@ -90,7 +90,8 @@ def read_at(
     value = _value_of(evaluator, fallback)
     labels = Labels()
     text = _help_around(site, labels) or _comment_at(site, name, labels)
-    held = [*_holders(site), *evaluator.followed]
+    own = [inner for inner in sites if inner is site or (fallback and fallback.scope is inner.scope)]
+    held = [*(holder for inner in own for holder in _holders(inner)), *evaluator.followed]
     if fallback and any(_is_hidden(holder, expression, value, settings) for holder, expression in held):
         labels.meta.add("hide-value")
     expression = _written(fallback, value) if fallback else None

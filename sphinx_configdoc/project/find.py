@@ -19,7 +19,7 @@ from ..model.file_kinds import SYNTAXES, file_kind
 from ..model.problems import ConfigDocError
 from ..source.locate import Location, own_modules
 from ..source.sources import Sources
-from ..source.syntax import FunctionNode, names_bound, string_of
+from ..source.syntax import FunctionNode, default_nodes, names_bound, string_of
 from . import Project
 
 _SETTINGS = re.compile(r"(?i)settings|config|conf$|defaults|prefs|knobs|env(?:s|ironment\w*|_?vars)$")
@@ -140,13 +140,22 @@ def _size(statement: ast.stmt) -> int:
     if isinstance(statement, FunctionNode):
         return len(list(filter(_is_declaring_call, ast.walk(statement))))
     if isinstance(statement, ast.ClassDef):
-        constructors = [node for node in statement.body if isinstance(node, FunctionNode) and node.name == "__init__"]
-        statements = [*statement.body, *(inner for node in constructors for inner in node.body)]
-        properties = [node for node in statements if getattr(node, "decorator_list", None) and node.name.isupper()]  # type: ignore[attr-defined]
-        return len([node for node in statements if isinstance(node, ast.Assign | ast.AnnAssign)]) + len(properties)
+        return _class_size(statement)
     return max(
         (len(getattr(node, "keys", None) or getattr(node, "elts", ())) for node in ast.walk(statement)), default=0
     )
+
+
+def _class_size(cls: ast.ClassDef) -> int:
+    """Count the assignments of the body and the constructor, the parameters with defaults, and upper-case methods."""
+    size = 0
+    for member in cls.body:
+        if isinstance(member, FunctionNode) and member.name == "__init__":
+            assignments = [node for node in member.body if isinstance(node, ast.Assign | ast.AnnAssign)]
+            size += max(len(assignments), len(default_nodes(member)))
+        else:
+            size += isinstance(member, ast.Assign | ast.AnnAssign) or getattr(member, "name", "").isupper()
+    return size
 
 
 def _is_declaring_call(node: ast.AST) -> bool:

@@ -1,6 +1,5 @@
 """Options that cannot be listed are reported, with the line and a remedy."""
 
-
 import pytest
 from support import reading_of, write_files
 
