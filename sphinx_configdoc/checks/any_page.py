@@ -94,7 +94,8 @@ class _Page:
 
     def _read_heading(self, title: nodes.Element, blocks: Sequence[nodes.Node]) -> bool:
         words = title.astext().strip("[] ")
-        if sections := list(filter(self._checker.declared.is_section, (words, words.lower()))):
+        sections = list(filter(self._checker.declared.is_section, (words, words.lower())))
+        if sections and not self._options_named(title.astext()):  # `hook` may be an option of this section
             self._section = sections[0]
         level = title.get("level") or _depth(title)
         return self._entry(title, _names_in(title), [title, *blocks], ("heading", level), is_nested=False)

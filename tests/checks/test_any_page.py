@@ -123,7 +123,7 @@ def test_no_silent_pass(check):
 
 
 def test_entries_and_declarations_on_request(check):
-    page = "Name | Default\n-|-\n`MY_port` | 8000\n`MY_debgu` | no\n`MY_OLD_1` | 1\n\nA | B\n-|-\n`other_thing` | 1"
+    page = "Name | Default\n-|-\n`MY_port` | 8000\n`MY_debgu` | no\n`MY_OLD_1` | 1\n`SHOP_LATE` | 1\n\nA | B\n-|-\n`other_thing` | 1"
     hints = "[tool.configdoc.targets.'shop.cfg']\nkey-prefix = 'MY_'\nundeclared = ['*_OLD_*']"
     assert check({"a.md": page}, "cfg", "--page", "a.md").returncode == 1
     files = {"pyproject.toml": hints.replace("shop.cfg", "late"), "late.py": "import os\nport = 8000\ndebug = False\ndef f():\n    return os.getenv('SHOP_LATE')"}  # fmt: skip
@@ -154,6 +154,14 @@ def test_a_dotenv_file(check):
         ".env.example:8: source this line sets no variable of any target",
     ]
     assert result.stderr == "2 entries matched, 0 defaults compared, 0 not compared.\n"
+
+
+def test_a_variable_that_the_package_looks_up_elsewhere_is_read(check, tmp_path):
+    mail = "import os\nfrom django.conf import settings\ndef send():\n    return os.getenv('MAIL_HOST'), settings.MAIL_PORT"
+    write_files(tmp_path, {"shop/__init__.py": "", "shop/cfg.py": SOURCE, "shop/mail.py": mail})
+    files = {".env": "SHOP_DATABASE=\nMAIL_HOST=\nMAIL_PORT=", "a.md": "- `port`\n- `MAIL_HOST`\n- `MAIL_PORT`"}
+    result = check(files, "shop.cfg", "--page", ".env", "--page", "a.md", "--select", "declaration")
+    assert result.stdout == ".env:3: declaration MAIL_PORT is set, but no target is known to read it\n"
 
 
 @pytest.mark.parametrize(("form", "name"), [("env", ".env.example"), ("table", "a.md"), ("markdown", "a.md")])
