@@ -135,17 +135,31 @@ def history():
     print(f"history of Django's settings over 50 tags: {statistics.median(run()[0] for _ in range(3)):.2f} s")
 
 
+def unpacked(release):
+    folder = PACKAGES / release
+    if not folder.exists():
+        install = ["-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", folder, release]
+        subprocess.run([sys.executable, *install], check=True)
+    return folder
+
+
 def slowest():
     empty = build(project("", ""))
     for release, target in SLOWEST.items():
-        folder = PACKAGES / release
-        if not folder.exists():
-            install = ["-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", folder, release]
-            subprocess.run([sys.executable, *install], check=True)
+        folder = unpacked(release)
         root = project(f"configdoc_search_paths = [{str(folder)!r}]", "")
         # A target that is refused has been read all the same.
         dump = functools.partial(measure, root, ["-m", "sphinx_configdoc", "dump", target, "-c", "docs"], worst=2)
         compare(f"{target} / empty project", dump, empty)
+
+
+def lookups():
+    folder = unpacked("litellm==1.115.1")
+    root = project("", "")
+    parse_all = f"import ast, pathlib\nfor f in pathlib.Path({str(folder)!r}).rglob('*.py'): ast.parse(f.read_bytes())"
+    dump = command(root, "-m", "sphinx_configdoc", "dump", "litellm:@env", "--path", folder)
+    compare("litellm:@env / ast.parse of its files", dump, command(root, "-c", parse_all))
+    print(f"litellm:@env: {dump()[1]:.0f} MiB")
 
 
 def thousand():
@@ -214,7 +228,7 @@ def filtering():
             print(f"filter, {title}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
 
 
-MEASURED = (torch, scan, readers, check, history, slowest, thousand, growth, data_files, index, unused)
+MEASURED = (torch, scan, readers, check, history, slowest, lookups, thousand, growth, data_files, index, unused)
 CASES = {case.__name__: case for case in MEASURED} | {"filter": filtering}
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from . import markdown
 
 _TITLES = ("Option", "Variable", "Type", "Default", "Description")
 #: The rows that have a column, or are too much for a table. All others follow the description.
-_LEFT_OUT = ("default", "variable", "names", "readers", "history", "tags")
+_LEFT_OUT = ("default", "variable", "names", "readers", "places", "history", "tags")
 
 
 def to_table(reading: TargetInfo, private: bool) -> str:

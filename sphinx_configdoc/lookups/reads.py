@@ -22,6 +22,7 @@ from ..source.slots import slots_in
 from ..source.syntax import docstring_node, dotted, last_part, string_of, targets_of
 from .scopes import UNKNOWN, Evaluator, Expression, NeedsCallError, NeedsChoiceError, Scope, is_known
 
+_HOLDS_DEFAULT = (*ARGUMENT_FACTS["default"].parameters, "default_factory")
 _CONVERTERS = ("int", "float", "Path")
 _SURE_TO_RUN = (
     ast.IfExp,
@@ -90,6 +91,8 @@ def read_at(
     value = _value_of(evaluator, fallback)
     labels = Labels()
     text = _help_around(site, labels) or _comment_at(site, name, labels)
+    if any(isinstance(key, ast.For | ast.comprehension) for key in choices):
+        text = None  # it is about all the names of the loop
     own = [inner for inner in sites if inner is site or (fallback and fallback.scope is inner.scope)]
     held = [*(holder for inner in own for holder in _holders(inner)), *evaluator.followed]
     if fallback and any(_is_hidden(holder, expression, value, settings) for holder, expression in held):
@@ -191,11 +194,14 @@ def _is_reached(site: Site) -> bool:
 
 
 def _help_around(site: Site, labels: Labels) -> Text | None:
-    """Return the help text of a call that takes the read as an argument, as `add_argument(default=...)` does."""
-    for call in (site.node, *takewhile(lambda node: not isinstance(node, ast.stmt), site.around)):
-        for keyword in getattr(call, "keywords", ()):
+    """Return the help text of a call that takes the read as its default, as `add_argument(default=...)` does."""
+    for node in (site.node, *takewhile(lambda node: not isinstance(node, ast.stmt | ast.JoinedStr), site.around)):
+        if isinstance(node, ast.keyword) and node.arg not in _HOLDS_DEFAULT:
+            return None
+        for keyword in getattr(node, "keywords", ()):
             if keyword.arg in ARGUMENT_FACTS["description"].parameters and (text := string_of(keyword.value)):
-                return _text(site, without_labels(text.split("\n"), labels), False, keyword.lineno)
+                lines = text.replace("%(default)s", "…").split("\n")
+                return _text(site, without_labels(lines, labels), False, keyword.lineno)
     return None
 
 
@@ -211,14 +217,14 @@ def _comment_at(site: Site, name: str, labels: Labels) -> Text | None:
     if isinstance(statement, ast.If) and isinstance(statement.test, ast.BoolOp):
         return None  # the comment is about the whole condition
     above = list(takewhile(lambda text: text.lstrip().startswith("#"), reversed(lines[: line - 1])))[::-1]
-    _, mark, beside = lines[line - 1].rpartition("  #")
+    _, mark, beside = lines[line - 1].partition("  #")
     is_beside = mark and not above and beside.count('"') % 2 == beside.count("'") % 2 == 0
     comments = [f"#{beside}"] if is_beside else [text.strip() for text in above]
     is_doc = any(comment.startswith("#:") for comment in comments)
     if is_doc or not any(map(_is_banner, comments)):
         said = without_labels([comment.removeprefix("#").removeprefix(":") for comment in comments], labels)
         if text := prose.comment_prose([part for part in said if not part.strip().startswith("configdoc:")], name):
-            return _text(site, [text], is_doc, line - len(above))
+            return _text(site, text.split("\n"), is_doc, line - len(above))
     body = getattr(site.around[site.around.index(statement) + 1], "body", [])
     following = body[body.index(statement) + 1 :] if is_assignment and statement in body else []
     if docstring := docstring_node(next(iter(following), None)):

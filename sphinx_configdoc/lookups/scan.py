@@ -114,6 +114,10 @@ class Scan:
         for site in _sites(module.tree, module.scope, (), _line_numbers(text, offsets)):
             if helpers:
                 self._through_helpers(site, helpers)
+            elif (
+                isinstance(site.around[0], ast.Expr) and getattr(getattr(site.node, "func", None), "attr", "") == "pop"
+            ):
+                continue  # it only removes the name
             elif lookup := self._store.lookup_at(site.node, site.scope):
                 fallback = Expression(lookup.fallback, site.scope) if lookup.fallback else None
                 self._resolve(_Pending(Expression(lookup.name, site.scope), fallback, lookup.if_missing, (site,), {}))

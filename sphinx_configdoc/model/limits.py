@@ -59,4 +59,4 @@ MODULES_KEPT = 50
 #: Helpers that pass the name of a look-up on to each other.
 HELPER_DEPTH = 4
 #: The modules, and the data files, that `configdoc find` reads as targets.
-MODULES_TRIED = 12
+MODULES_TRIED = 8

@@ -11,6 +11,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from ..loaders.targets import find_module
@@ -19,7 +20,7 @@ from ..model.file_kinds import SYNTAXES, file_kind
 from ..model.problems import ConfigDocError
 from ..source.locate import Location, own_modules
 from ..source.sources import Sources
-from ..source.syntax import FunctionNode, default_nodes, names_bound, string_of
+from ..source.syntax import FunctionNode, default_nodes, flatten, names_bound, string_of
 from . import Project
 
 _SETTINGS = re.compile(r"(?i)settings|config|conf$|defaults|prefs|knobs|env(?:s|ironment\w*|_?vars)$")
@@ -80,16 +81,16 @@ def find_targets(project: Project, package: str, progress: Callable[[str], None]
         lookups |= {
             kind for kind, word in _LOOKUPS.items() if word in text or (kind == "@env" and _has_variables(text))
         }
-    likeliest = sorted(filter(guesses.__getitem__, guesses), key=lambda module: -guesses[module])[
-        : limits.MODULES_TRIED
-    ]
+    best_guess = max(guesses.values(), default=0)
+    likely = [module for module, guess in guesses.items() if 3 * guess > best_guess]
+    likeliest = sorted(likely, key=lambda module: -guesses[module])[: limits.MODULES_TRIED]
     groups = [(_weight(module, root), _targets_in(sources, module)) for module in likeliest]
     groups += [(2.0, [f"{root.name}:{kind}"]) for kind in sorted(lookups)]
     groups += [(3.0, [path]) for path in _data_files(root)[: limits.MODULES_TRIED]]
     found: list[Found] = []
     for number, (weight, targets) in enumerate(groups, 1):
         progress(f"reading {package} ({number} of {len(groups)})")
-        found += _without_repeats([_read(project, target, weight) for target in targets])
+        found += islice(filter(None, (_read(project, target, weight) for target in targets)), 1)
         project.forget_sources()
     return sorted(found, key=lambda item: (-item.rank, item.target))
 
@@ -109,19 +110,33 @@ def _weight(module: Location, root: Location) -> float:
 
 def _guess(module: Location, root: Location, text: str) -> float:
     weight = _weight(module, root)
-    is_named = any(map(_SETTINGS.search, module.name.split(".")[1:] or [module.name])) or module == root
-    size = sum(map(text.count, _DECLARING)) + (len(_ASSIGNING.findall(text)) if is_named or weight > 1 else 0)
-    return weight * math.log1p(size)
+    is_named = any(map(_SETTINGS.search, module.name.split(".")[1:] or [module.name]))
+    may_assign = is_named or "const" in module.name or not root.folders
+    size = sum(map(text.count, _DECLARING)) + (len(_ASSIGNING.findall(text)) if may_assign else 0)
+    return weight * math.log1p(size + is_named)
 
 
 def _targets_in(sources: Sources, module: Location) -> list[str]:
-    """Return the module, and those of its objects that look most like lists of options."""
+    """Return the module and its object that looks most like a list of options, the likelier one first."""
     try:
-        sizes = dict(_objects(sources.open(module).tree.body, ""))
+        body = sources.open(module).tree.body
     except ConfigDocError:
         return []
-    best = sorted(sizes, key=lambda inner: -sizes[inner])[:2]
-    return [module.name, *(f"{module.name}:{inner}" for inner in best if 2 * sizes[inner] > sizes[best[0]])]
+    sizes = dict(_objects(body, ""))
+    decorators = [part for node in body for part in getattr(node, "decorator_list", ()) if isinstance(part, ast.Call)]
+    own = [
+        node
+        for node in flatten(body)
+        if isinstance(node, ast.Assign | ast.AnnAssign) or isinstance(getattr(node, "value", None), ast.Call)
+    ]
+    classes = [node for node in body if isinstance(node, ast.ClassDef) and "default" in _names_in_class(node)]
+    sizes[""] = len(own) + len(decorators) + len(classes)
+    best = sorted(filter(sizes.__getitem__, sizes), key=lambda inner: -sizes[inner])[:2]
+    return [f"{module.name}:{inner}".rstrip(":") for inner in dict.fromkeys([*best, ""])]
+
+
+def _names_in_class(cls: ast.ClassDef) -> set[str]:
+    return {name for statement in cls.body for name in names_bound(statement)}
 
 
 def _objects(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, int]]:
@@ -178,19 +193,9 @@ def _data_files(root: Location) -> list[str]:
     ]
 
 
-def _read(project: Project, target: str, weight: float) -> Found:
+def _read(project: Project, target: str, weight: float) -> Found | None:
     try:
         count = len(project.read_alone(target).listed())
     except ConfigDocError:
-        count = 0
-    return Found(target, count, weight * math.log1p(count))
-
-
-def _without_repeats(of_one_module: list[Found]) -> list[Found]:
-    """Return the one with the most options, and any other that is not small beside it. An object wins a tie."""
-    best = sorted(of_one_module, key=lambda item: (-item.options, ":" not in item.target))
-    return [
-        item
-        for item in best[:2]
-        if item.options and (item is best[0] or best[0].options > item.options > best[0].options / 2)
-    ]
+        return None
+    return Found(target, count, weight * math.log1p(count)) if count else None

@@ -40,7 +40,7 @@ def defaults(reading):
         ('def get(name, default=3):\n    return int(os.getenv(f"X_{name}", default))\ndef twice(key):\n    return get(key, "4")\nA = get("A")\nB = twice("B")', {"X_A": "3", "X_B": "4"}),
         ('class Var:\n    def __init__(self, name, default):\n        self.name = name\n    def get(self):\n        return os.getenv(self.name)\nA = Var("A", 5)', {"A": "5"}),
         ('if os.getenv("ON"):\n    A = os.getenv("A", "x")', {"A": "'x'", "ON": "None"}),
-        ('os.environ["A"] = "1"\ndel os.environ["B"]\nC = {"environ": {}}["environ"].get("C")\nos.getenv("D")', {"D": "None"}),
+        ('os.environ["A"] = "1"\ndel os.environ["B"]\nos.environ.pop("E", None)\nC = {"environ": {}}["environ"].get("C")\nos.getenv("D")', {"D": "None"}),
         ('def app(environ, start):\n    return environ["PATH_INFO"]\nos.getenv("A")', {"A": "None"}),
         ('import click\n@click.command()\n@click.option("--n", envvar="A", default=2)\ndef main(n): ...', {"A": "2"}),
         ('from pydantic_settings import BaseSettings\nclass S(BaseSettings):\n    port: int = 2', {"PORT": "2"}),
@@ -68,8 +68,8 @@ def test_required_only_if_importing_fails(scan, source, required):
 
 
 def test_descriptions(scan):
-    source = 'def f(p):\n    # Above.\n    a = os.getenv("A")\n    b = os.getenv("B")  # Beside.\n    p.add("-c", default=os.getenv("C"), help="Help.")\n    d = os.getenv("D")'
-    assert [entry.option.description for entry in scan(source).entries] == ["Above.", "Beside.", "Help.", ""]
+    source = 'def f(p):\n    # Above.\n    a = os.getenv("A")\n    b = os.getenv("B")  # Beside.\n    p.add("-c", default=os.getenv("C"), help="Help.")\n    d = os.getenv("D")\n    for name in ("E",):\n        os.getenv(name)  # All of them.\n    p.add(usage=os.getenv("F"), help="Of the parser.")'
+    assert [entry.option.description for entry in scan(source).entries] == ["Above.", "Beside.", "Help.", "", "", ""]
 
 
 def test_names_that_cannot_be_known_and_a_broken_file_are_warned_of(scan):
