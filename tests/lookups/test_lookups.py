@@ -68,7 +68,7 @@ def test_required_only_if_importing_fails(scan, source, required):
 
 
 def test_descriptions(scan):
-    source = 'def f(p):\n    # Above.\n    a = os.getenv("A")\n    b = os.getenv("B")  # Beside.\n    p.add("-c", default=os.getenv("C"), help="Help.")\n    d = os.getenv("D")\n    for name in ("E",):\n        os.getenv(name)  # All of them.\n    p.add(usage=os.getenv("F"), help="Of the parser.")'
+    source = 'def f(p):\n    # Above.\n    a = os.getenv("A")\n    b = os.getenv("B")  # Beside.\n    p.add("-c", default=os.getenv("C"), help="Help.")\n    d = os.getenv("D")\n    for name in ("E", "E"):\n        os.getenv(name)  # All of them.\n    p.add(usage=os.getenv("F"), help="Of the parser.")'
     assert [entry.option.description for entry in scan(source).entries] == ["Above.", "Beside.", "Help.", "", "", ""]
 
 
@@ -173,6 +173,7 @@ def recording(self, name):
         seen[name] = frame.f_globals["__name__"].replace(".", "/")
     return get(self, name)
 type(os.environ).__getitem__ = recording
+type(os.environ).pop = lambda self, name, *other: self._data.pop(self.encodekey(name), None)  # no read
 import pytest
 pytest.main(["-q", "-p", "no:cacheprovider"])
 print(json.dumps(seen))
