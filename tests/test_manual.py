@@ -1,10 +1,11 @@
-"""The manual's snippets run. A Python block that opens with a file name is that file."""
+"""The manual's snippets run, and give the results that it shows. A block that opens with a file name is that file."""
 
 import doctest
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support import ROOT, run_command, write_files
@@ -14,8 +15,25 @@ from sphinx_configdoc.model.problems import Code
 
 DOCS = ROOT / "docs"
 BLOCK = re.compile(r"^(`{3,})(\w+)\n(.*?)^\1$", re.MULTILINE | re.DOTALL)
+TABLE = re.compile(r"^<!-- configdoc (\S+) -->$", re.MULTILINE)
+COMMANDS = {"python": "", "configdoc": "-m sphinx_configdoc", "sphinx-build": "-m sphinx -W"}
 WITH_SNIPPETS = [path.name for path in sorted(DOCS.glob("*.md")) if "```python" in path.read_text(encoding="utf-8")]
 WITH_SNIPPETS.remove("architecture.md")
+
+
+def run_console(text):
+    """Run the lines that begin with `$`. They must print the other lines, or succeed if there are none."""
+    lines = text.splitlines(keepends=True)
+    script = "".join(line.removeprefix("$ ") for line in lines if line.startswith("$ "))
+    shown = "".join(line for line in lines if not line.startswith("$ "))
+    for command, arguments in COMMANDS.items():
+        script = re.sub(f"^{command} ", f'"{Path(sys.executable).as_posix()}" {arguments} ', script, flags=re.MULTILINE)
+    done = subprocess.run(["sh", "-ec", script], capture_output=True, encoding="utf-8")
+    printed = done.stdout + done.stderr
+    if shown:
+        assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+    else:
+        assert done.returncode == 0, printed
 
 
 @pytest.mark.parametrize("name", WITH_SNIPPETS)
@@ -23,8 +41,9 @@ WITH_SNIPPETS.remove("architecture.md")
 def test_snippets(site, monkeypatch, name):
     monkeypatch.chdir(site.root)
     monkeypatch.syspath_prepend(site.root)
+    page = (DOCS / name).read_text(encoding="utf-8")
     ran = 0
-    for _, language, text in BLOCK.findall((DOCS / name).read_text(encoding="utf-8")):
+    for _, language, text in BLOCK.findall(page):
         if language == "python":
             path = text.partition("\n")[0].removeprefix("# ")
             site.write({"docs/conf.py" if path == "conf.py" else path: text, "shop/__init__.py": ""})
@@ -37,13 +56,15 @@ def test_snippets(site, monkeypatch, name):
             assert build.warnings == []
             assert build.body().select("dl, table")
         elif language == "console":
-            script = text.replace("$ configdoc", f'"{sys.executable}" -m sphinx_configdoc')
-            script = script.replace("$ python", f'"{sys.executable}"')
-            subprocess.run(["sh", "-ec", script], check=True, capture_output=True)
+            run_console(text)
         elif language == "pycon":
             example = doctest.DocTestParser().get_doctest(text, {}, name, name, 0)
             assert doctest.DocTestRunner().run(example).failed == 0
         ran += language in ("rst", "markdown", "console", "pycon")
+    for target in TABLE.findall(BLOCK.sub("", page)):
+        done = run_command("dump", target, "--format", "table", "--into", DOCS / name, "--check", cwd=site.root)
+        assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+        ran += 1
     assert ran
 
 
