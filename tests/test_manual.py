@@ -91,7 +91,8 @@ def test_every_code_is_explained():
 
 def test_the_stated_limits_are_the_real_ones():
     text = (DOCS / "limits.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\|[^|]+\| ([\d,]+) ([KM]iB)?", text, re.MULTILINE)
+    cells = re.findall(r"^\|[^|]+\| (\d[^|]*)", text, re.MULTILINE)
+    rows = re.findall(r"(\d[\d,]*) ?([KM]iB)?", " ".join(cells))
     stated = [int(number.replace(",", "")) * {"": 1, "KiB": 2**10, "MiB": 2**20}[unit] for number, unit in rows]
     assert sorted(stated) == sorted(value for name, value in vars(limits).items() if name.isupper())
 
