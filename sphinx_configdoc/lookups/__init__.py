@@ -19,19 +19,20 @@ from .scopes import UNKNOWN
 from .stores import STORES, Store
 
 #: A module with one of these may hand variables to a library, so it is read as a target too.
-_USES_LIBRARY = re.compile(
-    r"BaseSettings\)|BaseSettings,|envvar *=|auto_envvar_prefix|env_name_(?:default|force)="
-    r"|(?:import|from) (?:environs|decouple|environ|starlette\.config)\b"
-)
 _LIBRARY_WORDS = (
     "BaseSettings",
-    "envvar",
+    "auto_envvar_prefix",
     "env_name_",
     "environs",
     "decouple",
     "import environ",
     "from environ",
     "starlette.config",
+)
+_USES_LIBRARY = re.compile(
+    r"BaseSettings[),]|auto_envvar_prefix|env_name_(?:default|force)="
+    r"|(?:import|from) (?:environs|decouple|starlette\.config)\b|^(?:import|from) environ\b",
+    re.MULTILINE,
 )
 #: The subject of the warning about look-ups whose names cannot be known.
 UNKNOWN_NAMES = "unknown names"
@@ -62,7 +63,7 @@ def load_lookups(request: Request, read_module: Callable[[Request], TargetInfo])
             by_name.setdefault(read.name, []).append(read)
     entries = {key: _entry(root, store, reads) for key, reads in by_name.items()}
     problems = [*scan.problems, *_of_unknown_names(scan, modules)]
-    for entry in _from_libraries(request, modules, read_module, problems) if store.setter is None else ():
+    for entry in _from_libraries(request, scan, read_module, problems) if store.setter is None else ():
         entries[entry.qualname] = _joined(replace(entry, module=root.name), entries.get(entry.qualname))
     return Loaded(
         target=f"{root.name}:@{kind}",
@@ -139,19 +140,12 @@ def _of_unknown_names(scan: Scan, modules: Sequence[Location]) -> Iterator[Probl
 
 
 def _from_libraries(
-    request: Request, modules: Sequence[Location], read_module: Callable[[Request], TargetInfo], problems: list[Problem]
+    request: Request, scan: Scan, read_module: Callable[[Request], TargetInfo], problems: list[Problem]
 ) -> Iterator[Entry]:
-    """Yield an entry for each variable that a library reads for the package, as pydantic-settings and click do."""
-    texts = {module: request.sources.text(module) for module in modules}
-    chosen = [
-        module
-        for module, text in texts.items()
-        if any(word in text for word in _LIBRARY_WORDS) and _USES_LIBRARY.search(text)
-    ]
-    bases = {name for module in chosen for name in re.findall(r"class (\w+)\([\w., ]*BaseSettings", texts[module])}
-    chosen += [
-        module for module, text in texts.items() if module not in chosen and any(f"({base})" in text for base in bases)
-    ]
+    """Yield an entry for each variable that a library reads for the package, as pydantic-settings does."""
+    chosen = {module: text for module, text in scan.texts_with(_LIBRARY_WORDS) if _USES_LIBRARY.search(text)}
+    bases = {name for text in chosen.values() for name in re.findall(r"class (\w+)\([\w., ]*BaseSettings", text)}
+    chosen |= dict(scan.texts_with([f"({base})" for base in sorted(bases)]))
     for module in chosen:
         try:
             reading = read_module(replace(request, text=str(module.file), module=module.name))

@@ -242,7 +242,9 @@ def _text(site: Site, lines: list[str], is_doc: bool, line: int) -> Text:
 
 def _holders(site: Site) -> list[tuple[str, Expression]]:
     """Return each name that the result is given: by an assignment, as a keyword or a key, or by a secret's type."""
-    names = [""]
+    keywords = {keyword.arg for keyword in getattr(site.node, "keywords", ())}
+    names = ["secret" if keywords & set(ARGUMENT_FACTS["hidden"].parameters) - {"hidden"} else ""]
+    names += [string_of(flag) or "" for flag in getattr(site.node, "args", ()) if "envvar" in keywords]
     node: ast.AST = site.node
     for outer in site.around:
         if isinstance(outer, ast.Dict) and node in outer.values:

@@ -45,10 +45,9 @@ class Scan:
     """The reads of one store in some modules."""
 
     def __init__(
-        self, modules: Iterable[Location], others: Iterable[Location], store: Store, settings: Settings
+        self, modules: Sequence[Location], others: Iterable[Location], store: Store, settings: Settings
     ) -> None:
-        self._scanned = list(modules)
-        self._locations = {location.name: location for location in (*others, *self._scanned)}
+        self._locations = {location.name: location for location in (*others, *modules)}
         self._store = store
         self._settings = settings
         self._load = lru_cache(maxsize=limits.MODULES_KEPT)(self._constants_of)
@@ -60,22 +59,31 @@ class Scan:
         #: The file and line of each read whose name cannot be known.
         self.unknown: set[tuple[str, int]] = set()
         self.problems: dict[Problem, None] = {}
+        #: As UTF-8, since one emoji would make a text four times as large.
+        self._contents = {location: self._text_of(location).encode(errors="replace") for location in modules}
 
     def run(self) -> None:
         """Find the direct reads, then the calls of each helper that turns up, until none is new."""
-        texts = {location: self._text_of(location) for location in self._scanned}
-        shared = {alias for text in texts.values() for alias in _aliases(text, self._store.words, r"^")}
-        for location, text in texts.items():
-            imported = [alias for alias in shared if re.search(rf"import[^\n]*\b{alias}\b|\n\s+{alias},\n", text)]
-            words = [*self._store.words, *imported]
+        own = self._store.words
+        shared = sorted({alias for _, text in self.texts_with(own) for alias in _aliases(text, own, r"^")})
+        for location, text in self.texts_with([*own, *shared]):
+            imports = " ".join(re.findall(r"import (?:\([^)]*|.*)", text)) if shared else ""
+            words = [*own, *(alias for alias in shared if re.search(rf"\b{alias}\b", imports))]
             self._scan(location, text, [*words, *_aliases(text, words)], {})
         for _ in range(limits.HELPER_DEPTH):
             helpers, self._helpers = self._helpers, {}
-            for location, text in texts.items() if helpers else ():
+            for location, text in self.texts_with(list(helpers)):
                 words = [name for name in helpers if name in text]
                 self._scan(location, text, [*words, *_aliases(text, words)], helpers)
             self._note_uncalled(helpers)
         self._note_uncalled(self._helpers)
+
+    def texts_with(self, words: Sequence[str]) -> Iterator[tuple[Location, str]]:
+        """Yield each scanned file that has one of the words, with its text."""
+        shortest = [word.encode() for word in words if not any(other in word for other in words if other != word)]
+        for location, content in self._contents.items():
+            if any(word in content for word in shortest):
+                yield location, content.decode()
 
     def _note_uncalled(self, helpers: Mapping[str, list[tuple[Scope, _Pending]]]) -> None:
         for function, pending in (pair for pairs in helpers.values() for pair in pairs):
@@ -168,6 +176,9 @@ class Scan:
             self._helpers.setdefault(_called_as(function), []).append((function, pending))
 
     def _note(self, pending: _Pending, name: object) -> None:
+        if isinstance(name, list | tuple):  # as in `envvar=["A", "B"]`
+            for each in name:
+                self._note(pending, each)
         if isinstance(name, bytes):
             name = name.decode(errors="replace")
         if isinstance(name, str) and name:

@@ -51,6 +51,10 @@ class Store:
         holder, lookup = _by_attribute(node) if self.has_attributes else _by_key(node)
         if holder and any(map(self.names.fullmatch, origins(holder, scope))):
             return lookup
+        named = {keyword.arg: keyword.value for keyword in getattr(node, "keywords", ())}
+        if self.setter is None and "envvar" in named:  # as click and typer take it
+            is_plain = named.keys().isdisjoint(("is_flag", "multiple", "flag_value", "count"))
+            return Lookup(named["envvar"], named.get("default") if is_plain else None, "nothing")
         if self.setter is None and isinstance(node, ast.Call) and (lookup := _arguments_of(node)):
             if isinstance(node.func, ast.Name) or getattr(node.func, "attr", "").startswith("getenv"):
                 return lookup if any(map(_READS_VARIABLE.fullmatch, origins(node.func, scope))) else None
@@ -59,7 +63,7 @@ class Store:
 
 _READS_VARIABLE = re.compile(r"os\.(?:getenvb?|environ\.get)")
 STORES = {
-    "@env": Store(("environ", "getenv"), re.compile(r"(?:os|posix|nt)\.environb?")),
+    "@env": Store(("environ", "getenv", "envvar"), re.compile(r"(?:os|posix|nt)\.environb?")),
     "@flask": Store(
         (".config",),
         re.compile(r"(?:.*[._])?(?:app|application|current_app|Flask\(\)|Quart\(\))\.config"),

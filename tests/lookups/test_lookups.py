@@ -103,6 +103,8 @@ def test_fallbacks_that_differ(scan, tmp_path):
         'RAW = "hunter2"  #: :meta hide-value:\nA = os.getenv("A", RAW)',
         'PIN = os.getenv("DOOR", "hunter2")',
         'from pydantic import SecretStr\nA = SecretStr(os.getenv("A", "hunter2"))',
+        'import click\nclick.option("--pin", envvar="A", default="hunter2", hide_input=True)',
+        'import click\nclick.option("--password", envvar=["A"], default="hunter2")',
         'def secret(name):\n    return os.getenv(name, "hunter2")\nsecret("A")',
     ],
 )
