@@ -42,7 +42,7 @@ def test_python_names(read):
 def test_settings_and_codes():
     assert not lacking(
         "autodoc_modules components factories hand_written hide_values history markup namespace object_type pages require "
-        "search_paths source_url",
+        "pages search_paths show_values source_url targets",
         NAMES,
     )
     assert not lacking(

@@ -120,11 +120,11 @@ class Scan:
         if module is None:
             return
         for site in _sites(module.tree, module.scope, (), _line_numbers(text, offsets)):
+            callee = getattr(site.node, "func", None)
             if helpers:
-                self._through_helpers(site, helpers)
-            elif (
-                isinstance(site.around[0], ast.Expr) and getattr(getattr(site.node, "func", None), "attr", "") == "pop"
-            ):
+                if (getattr(callee, "attr", None) or getattr(callee, "id", None)) in (*words, "__init__"):
+                    self._through_helpers(site, helpers)
+            elif isinstance(site.around[0], ast.Expr) and getattr(callee, "attr", "") == "pop":
                 continue  # it only removes the name
             elif lookup := self._store.lookup_at(site.node, site.scope):
                 fallback = Expression(lookup.fallback, site.scope) if lookup.fallback else None
