@@ -69,7 +69,8 @@ def results_of(slot: Slot) -> Iterator[ast.expr]:
         node = pending.pop()
         yield node
         if isinstance(node, ast.Dict):
-            pending += node.values if is_plural(slot.name) else []  # else its keys say what is secret
+            pairs = zip(node.keys, node.values, strict=True)  # any other key says by itself whether it is secret
+            pending += [value for key, value in pairs if is_plural(slot.name) or string_of(key) in _HOLDS_DEFAULT]
         elif text_of(node) is None:
             pending += _result_parts(node)
 

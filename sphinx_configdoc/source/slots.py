@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from .syntax import FunctionNode, default_nodes, dotted, flatten, last_part, names_in, string_of, targets_of
 
 _LOOKS_UP = re.compile(r"(?i)env|conf|setting|(?<![a-z])(?:get|getattr|pop|setdefault)$")
+_FIELD = re.compile(r"\{\w*\}|%s")
+_URL_PASSWORD = re.compile(rf"://[^\s/:]*:(?P<field>{_FIELD.pattern})@")
 _BY_KEY = ("get", "getenv", "getattr", "pop", "setdefault")
 
 
@@ -89,6 +91,28 @@ def _named_parts(node: ast.expr, prefix: str) -> Iterator[Slot]:
                 yield Slot(prefix + name, value, key)
     elif isinstance(node, ast.Call):
         yield from _arguments(node, prefix)
+    template, fillers = _template_of(node)
+    if url := _URL_PASSWORD.search(template):
+        position = len(_FIELD.findall(template, 0, url.start("field")))
+        name = url["field"].strip("{}")
+        if filler := fillers.get(name if name in fillers else str(position)):
+            yield Slot(f"{prefix}password", filler, node)
+
+
+def _template_of(node: ast.expr) -> tuple[str, dict[str, ast.expr]]:
+    """Return the text that the node fills in, and what goes into each field, by its name or position."""
+    named: dict[str, ast.expr] = {}
+    match node:
+        case ast.Call(func=ast.Attribute(value=ast.Constant(value=str(text)), attr="format"), args=parts):
+            named = {keyword.arg or "": keyword.value for keyword in node.keywords}
+        case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Mod(), right=right):
+            parts = getattr(right, "elts", [right])
+        case ast.JoinedStr(values=values):
+            text = "".join(string_of(value) or "{}" for value in values)
+            parts = [value.value for value in values if isinstance(value, ast.FormattedValue)]
+        case _:
+            return "", {}
+    return text, named | {str(position): part for position, part in enumerate(parts)}
 
 
 def _arguments(call: ast.Call, prefix: str) -> Iterator[Slot]:

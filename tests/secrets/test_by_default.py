@@ -20,7 +20,7 @@ from sphinx_configdoc.secrets.redact import hide, redacted
 from sphinx_configdoc.secrets.texts import Secrets
 
 NAMES = """EMAIL_HOST_PASSWORD password dbPassword PGPASSWORD DB_PASS db_pwd SECRET_KEY SECRET_KEY_BASE clientSecret API_KEY
-    apikey GITHUB_TOKEN authtoken API_KEY_2 AWS_SECRET_ACCESS_KEY PRIVATE_KEY JWT_SIGNING_KEY PASSPHRASE HASH_SALT""".split()  # noqa: SIM905
+    apikey GITHUB_TOKEN authtoken API_KEY_2 SECRET_KEY_LIVE AWS_SECRET_ACCESS_KEY PRIVATE_KEY JWT_SIGNING_KEY PASSPHRASE HASH_SALT""".split()  # noqa: SIM905
 HEAD = """\
 import argparse, base64, os, socket
 from collections import OrderedDict
@@ -70,6 +70,10 @@ ARRANGEMENTS = [
     ('URL = "amqp://u:" + TEXT + "@" + socket.gethostname()', "URL"),
     ('RAW = TEXT\nURL = f"amqp://u:{RAW}@h"', "URL"),
     ('URL = "amqp://u:BARE@h:5672/"', "URL"),
+    ('URL = "amqp://{}:{}@{}".format("u", TEXT, socket.gethostname())', "URL"),
+    ('URL = "amqp://u:%s@h" % socket.quote(TEXT)', "URL"),
+    ('RAW = TEXT\nURL = f"amqp://u:{RAW}@{socket.gethostname()}"', "RAW"),
+    ('D = {"NAME": {"default": TEXT, "help": "It."}}', 'D["NAME"]["default"]'),
     ('URL = "smtp://me@example.org:BARE@h"', "URL"),
     ('URL = f"redis://:BARE@{socket.gethostname()}"', "URL"),
     ('URL = os.getenv("X", "https://BARE@example.org/1")', "URL"),
