@@ -145,10 +145,11 @@ def torch(session):
 
 @nox.session
 def verify(session):
-    """Count what is read from torch's config modules, and hold it against importing them."""
+    """Count what is read from torch's config modules, hold it against importing them, and paste their lines."""
     session.install("-e", ".", TORCH)
     session.run("python", "tools/count_options.py", *TORCH_MODULES)
     session.run("configdoc", "verify", *TORCH_MODULES)
+    session.run("python", "tools/paste_torch_lines.py", *TORCH_MODULES)
 
 
 @nox.session(python=newest_python())

@@ -68,7 +68,7 @@ def test_directive_options():
     released = [
         "component contents-entries cross-cutting exclude-members group-by member-order members module namespace "
         "no-index no-index-entry no-value noindex only-scope private-members show-inheritance undoc-members "
-        "no-introduction object-type prefix separator",
+        "no-introduction object-type prefix separator labels",
         "name title",
         "members name scope",
         "annotation default name no-index no-index-entry no-introduction no-value noindex object-type prefix replace "

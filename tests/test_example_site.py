@@ -1,7 +1,9 @@
 """The example site is true: each line that it offers for copying is run against its package."""
 
 import argparse
+import contextlib
 import importlib
+import io
 import json
 import os
 import pkgutil
@@ -14,10 +16,11 @@ from unittest import mock
 
 import pytest
 from bs4 import BeautifulSoup
-from support import ROOT, run_command, text_of
+from support import ROOT, run_command, text_of, write_files
 
 EXAMPLE = ROOT / "example_docs"
 MODULES = ("config", "load.config", "render.config", "publish.config", "preview", "cache", "cli")
+PROGRAM = ("load.walk", "render.page", "publish.send")
 NEEDED = {"KILN_BUCKET": "pages"}
 
 
@@ -132,3 +135,27 @@ def test_the_history_is_that_of_the_releases(pages):
     assert "Added after 2.0" in text_of(namespace)
     assert len(re.findall("Added in|New in", text_of(mirrors))) == 1  # old Sphinx says "New"
     assert "Deprecated since 2.0: Pages are always compressed." in text_of(compress)
+
+
+def use_program(line=""):
+    """Import the whole program, paste the line, and return all that the program then does."""
+    with mock.patch.dict(os.environ, NEEDED, clear=True), contextlib.redirect_stdout(io.StringIO()) as printed:
+        names = fresh_names()
+        walk, page, send = (importlib.import_module(f"kiln.{name}") for name in PROGRAM)
+        exec(line, names)
+        rendered = [(found, page.settings_for(found[0].name)) for found in sorted(walk.pages())]
+        return repr((rendered, names["feed"](["Title\nText."]), send.plan())), printed.getvalue()
+
+
+def test_the_program_obeys_each_pasted_line(pages, tmp_path, monkeypatch):
+    write_files(tmp_path, {"content/a.md": "A page."})
+    monkeypatch.chdir(tmp_path)
+    usual = use_program()
+    lines = [python for _, python, _ in entries(pages) if python and python.startswith("kiln.")]
+    outcomes = {line: use_program(line) for line in lines if "<value>" not in line}
+    for line, outcome in outcomes.items():  # a switch is flipped, and any other option keeps its default
+        is_flipped = line.endswith(("True", "False")) and "use_cache" not in line  # which says that it does nothing
+        assert (outcome != usual) == is_flipped, line
+    assert outcomes["kiln.config.verbose = True"] == outcomes["kiln.load.config.verbose = True"]
+    assert "kiln.render.config.dates = kiln.render.config.Dates.ISO" in outcomes
+    assert use_program("kiln.render.config.threads = 77") == use_program("kiln.render.config.workers = 77") != usual

@@ -37,12 +37,22 @@ def described_choices(entry: Entry, _: Translate) -> list[Phrase]:
     descriptions = dict(enumerate(option.choice_descriptions))
     items: list[Phrase] = []
     for index, choice in enumerate(option.choices):
-        value = spelled(entry, repr(choice), _)
+        value = choice_text(entry, choice, _)
         if meaning := descriptions.get(index):
             items.append(fill(_("{value}: {meaning}"), value=value, meaning=with_code(meaning)))
         else:
             items.append(value)
     return items
+
+
+def choice_text(entry: Entry, choice: object, _: Translate) -> Phrase:
+    """Return a choice as users give it. In code, the member of a plain enum stands for its value."""
+    value = spelled(entry, repr(choice), _)
+    member = entry.members.get(repr(choice))
+    if member is None or entry.syntax or entry.option.flags:
+        return value
+    name = InlineCode(".".join(member.split(".")[-2:]))
+    return [name, " (", *value, ")"] if entry.option.env else [name]
 
 
 def _bounds(constraints: Constraints, _: Translate) -> Phrase:

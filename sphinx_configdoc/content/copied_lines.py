@@ -11,6 +11,7 @@ from ..source.type_text import type_names
 #: Left as it is, this is a syntax error both in Python and in a shell.
 PLACEHOLDER = "<value>"
 _PLAIN_TYPES = {"str", "int", "float", "Literal"}
+_BUILT_IN_TYPES = {"str", "int", "float", "bool", "bytes", "list", "dict"}
 #: A line that sets one of these shows a reader nothing.
 _EMPTY = ("None", "''")
 _OPPOSITES = {"True": "False", "False": "True"}
@@ -22,8 +23,15 @@ def python_line(entry: Entry, shows_value: bool = True) -> str | None:
     if entry.setter is None or entry.syntax or (entry.repeats and not shows_value):
         return None
     before, after = entry.setter
-    value = copied_value(entry) if shows_value else None
+    value = (copied_value(entry) or _member(entry)) if shows_value else None
     return f"{before}{value or PLACEHOLDER}{after}"
+
+
+def _member(entry: Entry) -> str | None:
+    """Return the member of a plain enum that is the default, where no shell line would set another value."""
+    if entry.kind != "attribute" or _with_placeholder(entry) or entry.conditional:
+        return None
+    return next((name for name in entry.members.values() if name == f"{entry.module}.{entry.option.expression}"), None)
 
 
 def shell_line(entry: Entry, shows_value: bool = True) -> str | None:
@@ -80,7 +88,17 @@ def _named_values(entry: Entry) -> list[str]:
         named += map(repr, option.choices)
     for variable in option.env:
         named += variable.values.values()
-    return sorted((value for value in named if value not in _EMPTY), key=lambda value: value != "True")
+    suitable = [value for value in named if value not in _EMPTY and _suits(value, option.type)]
+    return sorted(suitable, key=lambda value: value != "True")
+
+
+def _suits(value: str, type_text: str | None) -> bool:
+    """Tell whether the literal can be of the type. A variable may give `True` for `1`, though the option is text."""
+    names = type_names(type_text)
+    kind = type(value_of(value)).__name__
+    if not names or not names <= _BUILT_IN_TYPES:
+        return True
+    return kind in names or (kind == "int" and "float" in names)
 
 
 def _shell_line_for(entry: Entry, value: str) -> str | None:
@@ -122,8 +140,9 @@ def _as_its_own_text(variable: EnvVar, value: str) -> str | None:
 def _with_placeholder(entry: Entry) -> str | None:
     if entry.flag:
         return entry.flag + PLACEHOLDER
-    if entry.option.env and not entry.flag_texts:
-        return _assignment(entry.option.env[0].name, PLACEHOLDER)
+    names = [variable.name for variable in entry.option.env if variable.name not in entry.depends_on]
+    if names and not entry.flag_texts:
+        return _assignment(names[0], PLACEHOLDER)
     return None
 
 

@@ -37,10 +37,17 @@ def effect(option: Option, variable: EnvVar, _: Translate) -> Phrase:
     return join([clause for clause in clauses if clause], "; ")
 
 
+def effect_on(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
+    """Return the variable's effect, opening with any change that the code makes to its text."""
+    calls = entry.text_changes.get(variable.name)
+    change = fill(_("text, changed by {calls}"), calls=InlineCode(calls)) if calls else []
+    return join([clause for clause in (change, effect(entry.option, variable, _)) if clause], "; ")
+
+
 def what_to_set(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
     """Return whether the variable is needed, then its effect, or else the code that reads it. It is never empty."""
     option = entry.option
-    phrase = effect(option, variable, _) or _reading_code(option, variable, _)
+    phrase = effect_on(entry, variable, _) or _reading_code(entry, variable, _)
     if not option.required:
         return phrase
     is_only_way = entry.kind == "attribute" and len(option.env) == 1
@@ -54,10 +61,12 @@ def holds_text(option: Option) -> bool:
     return "str" in names and "bool" not in names
 
 
-def _reading_code(option: Option, variable: EnvVar, _: Translate) -> Phrase:
-    expression = one_line(option.expression or "")
+def _reading_code(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
+    expression = one_line(entry.option.expression or "")
     if variable.name in expression and len(expression) <= _LONGEST_SHOWN_VALUE:
         return fill(_("read as {expression}"), expression=InlineCode(expression))
+    if variable.name in entry.depends_on:
+        return [_("it affects the default, and does not replace it")]
     return [_("its effect could not be worked out; see the option")]
 
 

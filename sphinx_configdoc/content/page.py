@@ -47,11 +47,15 @@ class Section:
     #: In the order in which they were given.
     entries: list[Entry]
     groups: list[Group]
+    #: On a page of several modules, the module or package that stands for a component without a name.
+    source: str | None = None
 
     def title(self, _: Translate = str) -> str:
         """Return the usual heading."""
         if self.scope == CROSS_CUTTING:
             return _("Cross-cutting options")
+        if self.source:
+            return _("Options of {module}").format(module=self.source)
         if self.component:
             return _("{component}-specific options").format(component=self.component)
         return _("Component options")
@@ -61,7 +65,7 @@ class Section:
         if self.scope == CROSS_CUTTING:
             return _("These options matter beyond any one component. Most users should start here.")
         opening = _("These options belong to {component}. They are for those who tune or debug it.")
-        return opening.format(component=self.component)
+        return opening.format(component=self.source or self.component)
 
     def needs_heading(self, group: Group) -> bool:
         """Tell whether one of its groups has a title that does more than repeat the section's."""
@@ -87,11 +91,22 @@ def page_content(
     has_one_component = not by_component[None] and len(by_component) <= 2
     if has_one_component or not by_scope:
         return [Section(None, None, entries, grouped(entries, written))]
-    return [
-        Section(CROSS_CUTTING if component is None else COMPONENT, component, members, grouped(members, written))
-        for component, members in by_component.items()
-        if members
-    ]
+    has_several_modules = len({entry.module for entry in entries}) > 1
+    sections = []
+    for component, members in by_component.items():
+        if members:
+            scope = CROSS_CUTTING if component is None else COMPONENT
+            source = _source(component, members) if has_several_modules else None
+            sections.append(Section(scope, component, members, grouped(members, written), source))
+    return sections
+
+
+def _source(component: str | None, entries: list[Entry]) -> str | None:
+    """Return the one module of the entries, or else their package, if the component is only called after that."""
+    first, *others = {entry.module for entry in entries}
+    if component not in (first, first.rpartition(".")[0]):
+        return None
+    return component if others else first
 
 
 def grouped(entries: Sequence[Entry], written: WrittenGroups) -> list[Group]:

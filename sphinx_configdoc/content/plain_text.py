@@ -10,7 +10,7 @@ import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ..model.limits import TEXT_NESTING
 from . import sentences
@@ -109,7 +109,16 @@ def blocks(text: str, depth: int = 0) -> list[Block]:
 def first_sentence(text: str) -> str:
     """Return the first sentence that says something of the option. Of its markup, only code and roles are left."""
     paragraphs = [block for block in blocks(text) if type(block) is Paragraph]
-    return sentences.first(line for paragraph in paragraphs for line in paragraph.lines)
+    lines = [line for paragraph in paragraphs for line in paragraph.lines]
+    rows = list(takewhile(_explains_value, lines))
+    if len(rows) > 1:  # one of them alone would pass for the description of the option
+        return sentences.first(lines[len(rows) :]) or "; ".join(sentences.first([row]).rstrip(".,;") for row in rows)
+    return sentences.first(lines)
+
+
+def _explains_value(line: str) -> bool:
+    """Tell whether it is a row such as "1: smallest files", and no remark such as "Note: slow"."""
+    return bool(_ROW.match(line)) and (not line.split()[0].istitle() or line.startswith(("True", "False", "None")))
 
 
 def _read_at(lines: list[str], start: int, depth: int) -> tuple[list[Block], int]:

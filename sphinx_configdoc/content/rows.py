@@ -46,6 +46,10 @@ def shown_value(entry: Entry) -> str | None:
     option = entry.option
     if entry.syntax:
         return typed(shown_data(entry), entry.syntax)
+    if entry.signature:
+        return entry.signature
+    if entry.is_one_of_several:
+        return None
     if option.expression is None or option.default is None:
         return option.expression or option.default
     is_doubtful = entry.conditional or is_literal(option.expression)
@@ -71,7 +75,7 @@ def _default(entry: Entry, _: Translate) -> Iterator[Row]:
         yield Row(_("Default:"), join([_branch(entry, branch, _) for branch in entry.branches]))
     elif entry.only_declared:
         yield Row(_("Default:"), [_("as declared, unless other code changes it")])
-    elif entry.computed:
+    elif entry.computed and not entry.signature:
         yield Row(_("Default:"), [_("computed at run time")])
     elif entry.syntax and option.expression and not shown_value(entry):
         yield Row(_("Default:"), fill(_("Python's {value}"), value=InlineCode(one_line(option.expression))))
@@ -93,7 +97,7 @@ def _choices(entry: Entry, _: Translate) -> Iterator[Row]:
     if described := allowed_values.described_choices(entry, _):
         yield Row(label, items=described)
     elif not is_in_signature:
-        yield Row(label, join([spelled(entry, repr(choice), _) for choice in option.choices]))
+        yield Row(label, join([allowed_values.choice_text(entry, choice, _) for choice in option.choices]))
 
 
 def _limits(entry: Entry, _: Translate) -> Iterator[Row]:
@@ -115,16 +119,17 @@ def _flags(entry: Entry, _: Translate) -> Iterator[Row]:
 
 def _variables(entry: Entry, _: Translate) -> Iterator[Row]:
     if entry.is_variable:
-        if effect := env_effects.effect(entry.option, entry.option.env[0], _):
+        if effect := env_effects.effect_on(entry, entry.option.env[0], _):
             yield Row(_("Set to:"), effect)
         return
     is_explained_here = not entry.option.alias_of
     for variable in entry.option.env:
         name = VariableName(variable.name, defines=is_explained_here)
-        if is_explained_here and (effect := env_effects.effect(entry.option, variable, _)):
-            yield Row(_("Set by"), fill(_("{name}: {effect}"), name=name, effect=effect))
+        label = _("Depends on") if variable.name in entry.depends_on else _("Set by")
+        if is_explained_here and (effect := env_effects.effect_on(entry, variable, _)):
+            yield Row(label, fill(_("{name}: {effect}"), name=name, effect=effect))
         else:
-            yield Row(_("Set by"), [name])
+            yield Row(label, [name])
 
 
 def _alias_of(entry: Entry, _: Translate) -> Iterator[Row]:

@@ -51,8 +51,10 @@ def _explanation(entry: Entry, variable: EnvVar) -> list[str]:
     label = "" if entry.is_variable else entry.shown_name
     summary = f"{label}: {first_sentence(option.description)}".strip(": ")
     notes = []
-    if effect := as_text(env_effects.effect(option, variable, str)):
+    if effect := as_text(env_effects.effect_on(entry, variable, str)):
         notes.append(effect)
+    if variable.name in entry.depends_on:
+        notes.append("affects the default, and does not replace it")
     if option.required:
         notes.append("required")
     if option.deprecated is not None:

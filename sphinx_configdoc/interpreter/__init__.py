@@ -5,7 +5,7 @@ Other layers import only this module. docs/interpreter.md explains the design.
 """
 
 from .analysis.defaults import summarise
-from .analysis.variables import default_texts, explain
+from .analysis.variables import default_texts, explain, is_made_from, text_change
 from .execution.language.expressions import evaluate, operand
 from .execution.language.outcomes import guarded
 from .execution.machine import Machine
@@ -107,6 +107,8 @@ __all__ = [  # noqa: RUF022
     "variable_text",
     # Questions about a value
     "default_texts",
+    "is_made_from",
+    "text_change",
     "explain",
     "guarded",
     "is_sentinel",

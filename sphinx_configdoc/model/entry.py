@@ -105,6 +105,14 @@ class Entry:
     companions: tuple[Companion, ...] | None = exposed(CHECKED, (), withheld=None)
     #: For each variable, a text that is known to give the default.
     default_texts: Mapping[str, str] = field(default_factory=dict, hash=False)
+    #: The variables that affect the default, but whose text is not the value, as `PORT` in `f"host:{PORT}"`.
+    depends_on: tuple[str, ...] = exposed(NAME, ())
+    #: For a variable, the calls that make the value of its text: `.strip().upper()`.
+    text_changes: Mapping[str, str] = field(default_factory=dict, hash=False)
+    #: For the literal of a choice, the full name of the enum's member that code has to give in its place.
+    members: Mapping[str, str] = field(default_factory=dict, hash=False)
+    #: The first line of the function that is the default: `def on_start(server)`.
+    signature: str | None = None
     #: Dotted names through which other code reads the option.
     read_as: tuple[str, ...] = exposed(NAME, ())
     #: The places of look-ups whose fallbacks differ.
@@ -147,6 +155,15 @@ class Entry:
         if self.option.file:
             return f"{self.option.file}:{self.option.line}"
         return Path(self.path).name
+
+    @property
+    def is_one_of_several(self) -> bool:
+        """Whether the expression is that of one branch, and it is not known which branch is taken."""
+        if self.option.default is not None or self.option.hidden:
+            return False
+        if self.branches:
+            return self.conditional or self.only_declared
+        return self.conditional and self.computed and not self.option.env
 
     @property
     def value_texts(self) -> list[str]:

@@ -123,6 +123,7 @@ def _with_original_facts(chain: list[Entry]) -> Entry:
         from_hidden=original.from_hidden,
         branches=original.branches,
         default_texts=original.default_texts,
+        depends_on=original.depends_on,
     )
     if alias.option.hidden or original.option.hidden:
         return hide(completed, original.option.expression if original.option.hidden else None)

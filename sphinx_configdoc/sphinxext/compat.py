@@ -90,8 +90,16 @@ def values_in_conf_file(config: Config) -> dict[str, Any]:
 
 def output_format(env: BuildEnvironment) -> str:
     """Return the format that the builder writes, such as "html" or "latex"."""
-    builder = getattr(env, "_builder_cls", None) or env.app.builder  # Sphinx 9 deprecates `app`
-    return str(builder.format)
+    return str(_builder(env).format)
+
+
+def builder_name(env: BuildEnvironment) -> str:
+    """Return the name of the builder, such as "dirhtml"."""
+    return str(_builder(env).name)
+
+
+def _builder(env: BuildEnvironment) -> Any:
+    return getattr(env, "_builder_cls", None) or env.app.builder  # Sphinx 9 deprecates `app`
 
 
 def preferred_id(env: BuildEnvironment, prefix: str, name: str) -> str:

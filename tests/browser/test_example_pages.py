@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from playwright.sync_api import expect
 from support import ROOT
 
 
@@ -24,3 +25,12 @@ def test_no_page_raises_an_error_and_each_line_has_its_button(visit, folder, add
         assert buttons[path.stem] == lines, path.name
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path.name
     assert buttons["publishing"] > 0
+
+
+@pytest.mark.parametrize("term", ["KILN_MINIFY", "KILN_UPLOAD_ATTEMPTS", "upload_attempts", "kiln", "KILN_CACHE_SIZE"])
+def test_each_search_result_loads_and_the_first_marks_the_name(visit, term):
+    page = visit(f"search.html?q={term}")
+    expect(page.locator(".search-summary")).to_contain_text("Search finished")
+    page.wait_for_load_state("networkidle")
+    page.locator("ul.search a").first.click()
+    expect(page.locator("[role=main] .highlighted:visible").first).to_have_text(term, ignore_case=True)

@@ -118,7 +118,15 @@ def test_several_targets(site):
         {f"app/{name}/config.py": f"own = 1\n# configdoc: scope=cross-cutting\n{name} = 1\n" for name in ("a", "b")}
     )
     assert site.page(".. configdoc:: app.a.config app.b.config").outline() == [
-        *("h2 Cross-cutting options", "a", "b", "h2 app.a-specific options", "own", "h2 app.b-specific options", "own")
+        *(
+            "h2 Cross-cutting options",
+            "a",
+            "b",
+            "h2 Options of app.a.config",
+            "own",
+            "h2 Options of app.b.config",
+            "own",
+        )
     ]
 
 

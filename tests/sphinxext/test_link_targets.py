@@ -153,3 +153,33 @@ def test_output_holds_nothing_of_the_machine(site, tmp_path_factory):
             assert b"canary" not in content
             assert b"hunter2" not in content
     assert outputs[0] == outputs[1]
+
+
+OWN_LABEL = "   .. configdoc-option:: bind\n      :name: bind"
+
+
+@pytest.mark.parametrize(
+    ("suffix", "body"),
+    [
+        ("rst", ":ref:`max-requests` :ref:`bind`\n\n.. configdoc:: cfg\n   :labels:"),
+        ("rst", ":ref:`max-requests` :ref:`bind`\n\n.. configdoc:: cfg\n   :labels:\n\n" + OWN_LABEL),
+        ("md", "{ref}`max-requests` {ref}`bind`\n\n```{configdoc} cfg\n:labels:\n```"),
+    ],
+)
+def test_labels(site, suffix, body):
+    build = site.page(body, "max_requests = 0\nbind = 'here'", suffix)
+    assert build.warnings == []
+    assert build.links() == {"max_requests": "#max-requests", "bind": "#bind"}
+    assert build.inventory()["std:label", "max-requests"] == "index.html#max-requests"
+    assert "max_requests" in text_of(build.body().find(id="max-requests"))
+
+
+def test_a_variable_leads_to_the_main_entry_and_not_to_a_repeat(site):
+    site.write(
+        {
+            "cfg.py": "import os\nminify = os.getenv('MINIFY') == '1'",
+            "docs/a.rst": "A\n=\n\n.. configdoc-option:: cfg.minify",
+            "docs/b.rst": "B\n=\n\n.. configdoc:: cfg",
+        }
+    )
+    assert site.build().inventory()["std:envvar", "MINIFY"] == "b.html#envvar-MINIFY"

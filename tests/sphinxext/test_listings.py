@@ -248,3 +248,10 @@ def test_changes_show_code_and_refuse_another_target(site, other):
     (item,) = build.body().select("li")
     assert [text_of(code) for code in item.select("code")] == ["a", "c"]
     assert "could not be listed" in text_of(build.body())
+
+
+def test_the_summary_takes_no_row_of_values_for_a_description(site):
+    source = "# 1: small\n# 9: large\nsize = 1\n\n# 0: off\n# 1: on\n#\n# Whether to log.\nlog = 0"
+    build = site.page(".. configdoc-summary:: cfg", source)
+    cells = build.body().select(".configdoc-cell-description")
+    assert [cell.get_text() for cell in cells] == ["1: small; 9: large", "Whether to log."]

@@ -31,6 +31,11 @@ FEED_DEFAULTS = {
 }
 
 
+def feed(posts):
+    newest = posts[: FEED_DEFAULTS["length"]]
+    return newest if FEED_DEFAULTS["full-text"] else [post.partition("\n")[0] for post in newest]
+
+
 def setup(site: Site):
     site.add_option("search-index", True, "Write an index for searching in the browser.")
     site.add_option("search-stemmer", "porter", "How words are reduced to their stems.", choices=["porter", "none"])

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sphinx_configdoc.model import limits
@@ -31,6 +31,8 @@ class OtherText(Object):
     trimmed: bool = False
     #: Reshaped in some other way, so that comparisons no longer tell about the original.
     altered: bool = False
+    #: The methods that were called on it, as source text.
+    calls: str = field(default="", compare=False)
 
     def prepared(self, text: str) -> str:
         """Return the text after the same has been done to it."""
@@ -73,6 +75,7 @@ class Prober(Solver):
         return self._test(function, args, other, rest)
 
     def _method(self, other: OtherText, name: str, args: Sequence[Value]) -> Value:
+        other = replace(other, calls=f"{other.calls}.{name}({', '.join(literal(item) or '…' for item in args)})")
         if name in _FOLDS and not args:
             is_refolded = other.fold not in (None, name)
             return replace(other, fold=name, altered=other.altered or is_refolded)

@@ -8,12 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import EnvVar
 
+from ..values import operations
+from ..values.objects import OpaqueCall
 from ..values.queries import literal, terms_in, variables_in
-from ..values.terms import Value, Variable
+from ..values.terms import CONTAINERS, Apply, Choice, Term, Value, Variable
 from .partial_eval import OtherText, Prober, SpellingProber, has_no_effect, still_consulted
 from .solver import RaisesError, UnsettledError, solve, solved_literal
 from .widening import is_widened
@@ -55,6 +58,45 @@ def default_texts(value: Value, variables: Sequence[EnvVar]) -> dict[str, str]:
                 found[variable.name] = text
                 break
     return found
+
+
+def text_change(value: Value, name: str) -> str:
+    """Return the calls that make the value of any text of the variable, such as `.upper()`; else ""."""
+    prober = Prober(name)
+    try:
+        result = prober.solve(value)
+    except UnsettledError:
+        return ""
+    return result.calls if isinstance(result, OtherText) and not prober.compared else ""
+
+
+def is_made_from(value: Value, name: str) -> bool:
+    """Tell whether the value can be the variable's text or a conversion of it, with nothing added."""
+
+    def holds(part: Value) -> bool:
+        return isinstance(part, Term) and term_holds(part)
+
+    @cache
+    def term_holds(term: Term) -> bool:
+        if isinstance(term, Variable):
+            return term.name == name
+        if isinstance(term, Choice):
+            return (holds(term.then) or holds(term.otherwise)) and not _has_to_agree(term.test, name)
+        if isinstance(term, Apply) and term.function is operations.call_method:
+            return holds(term.args[0])
+        parts = [part for part in term.parts() if isinstance(part, (Term, str, *CONTAINERS))]
+        return bool(parts) and all(map(holds, parts))
+
+    try:
+        return holds(value)
+    except RecursionError:
+        return False
+
+
+def _has_to_agree(test: Value, name: str) -> bool:
+    """Tell whether the test holds the variable's text against something from outside, such as the working folder."""
+    calls = (term for term in terms_in(test) if isinstance(term, OpaqueCall))
+    return name in variables_in(test) and any(not variables_in(call) for call in calls)
 
 
 def _spellings(usual: Value) -> list[str]:

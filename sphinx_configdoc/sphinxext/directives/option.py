@@ -45,6 +45,7 @@ def style_from(options: Mapping[str, Any], object_type: ObjectType) -> Style:
         no_index_entry="no-index-entry" in options,
         no_value="no-value" in options,
         in_contents="contents-entries" in options,
+        is_labelled="labels" in options,
         annotation=options.get("annotation"),
         replaces="replace" in options,
     )

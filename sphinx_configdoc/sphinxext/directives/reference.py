@@ -43,6 +43,7 @@ class ReferenceDirective(Directive):
         "undoc-members": flag,
         "show-inheritance": flag,
         "contents-entries": flag,
+        "labels": flag,
         **ENTRY_OPTIONS,
     }
 

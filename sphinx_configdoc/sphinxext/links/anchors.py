@@ -22,6 +22,7 @@ class Anchors:
         self._document = document
         self._env = store.env
         self._page = store.page
+        self._translated = store.translated
         self._elements = list(document.findall(nodes.Element))
         # document.ids lacks the ids inside eval-rst blocks.
         self._taken = {anchor: element for element in self._elements for anchor in element["ids"]}
@@ -121,13 +122,14 @@ class Anchors:
 
     def _place_heading(self, headed: PendingSection) -> None:
         title = headed["title"]
+        shown = self._translated(title)  # Sphinx has translated the page before the heading is made
         heading: nodes.Element
         section: nodes.Element
         if _may_hold_sections(headed.parent):
-            heading = nodes.title(title, title)
+            heading = nodes.title(title, shown)
             section = nodes.section("", heading, *headed.children, classes=[SECTION_CLASS])
         else:  # inside a note, say
-            heading = nodes.rubric(title, title)
+            heading = nodes.rubric(title, shown)
             section = nodes.container("", heading, *headed.children, classes=[SECTION_CLASS])
         for node in (section, heading):
             node.source, node.line = headed.source, headed.line

@@ -72,6 +72,7 @@ class _Chooser:
                 offer = Destination(docname, shown.anchor)
                 self._offer_option(shown, offer)
                 self._offer_object(shown, offer)
+        self._offer_variables_of_main_entries()
         pages = self._records.pages_in_order()
         for docname, page in pages:
             self._offer_variables(docname, page.variables)
@@ -127,13 +128,21 @@ class _Chooser:
             )
             warn(Problem(Code.DIRECTIVE, message, *shown.where))
 
+    def _offer_variables_of_main_entries(self) -> None:
+        for docname, shown in self._records.entries_by_precedence():
+            is_main = self._winners.options.get(shown.entry.full_name) == (docname, shown.anchor)
+            if is_main and not shown.entry.option.alias_of:
+                anchors = self._records.pages[docname].variables
+                names = [variable.name for variable in shown.entry.option.env if variable.name in anchors]
+                self._offer_variables(docname, {name: anchors[name] for name in names})
+
     def _offer_variables(self, docname: str, anchors: dict[str, str]) -> None:
         """Register each variable, unless another directive or an earlier page documents it."""
         for name, anchor in anchors.items():
             offer = Destination(docname, anchor)
             key = ("envvar", name)
             owner = self._registered(compat.STANDARD_OBJECTS, key)
-            if owner:
+            if owner and owner != offer:
                 self._losers.add(offer)
             else:
                 self._put(compat.STANDARD_OBJECTS, key, (docname, anchor))

@@ -9,6 +9,7 @@ from dataclasses import replace
 from docutils import nodes
 from pygments.lexers import find_lexer_class_by_name
 from pygments.util import ClassNotFound
+from sphinx.util.nodes import extract_messages
 
 from sphinx_configdoc.content import plain_text
 from sphinx_configdoc.content.inline import Span, spans
@@ -32,6 +33,7 @@ def describe(document: nodes.document, store: Store, text: Text) -> list[nodes.N
     if not text.text:
         return []
     children = _as_markup(document, store, text)
+    is_markup = children is not None
     if children is None:
         children = _blocks(document, plain_text.blocks(text.text), text)
     for child in children:
@@ -39,8 +41,30 @@ def describe(document: nodes.document, store: Store, text: Text) -> list[nodes.N
         mark_as_prose(child)
         if child.source is None:  # gettext extracts only what has a place
             child.source, child.line = text.path, text.line
+        if store.catalog:
+            _translate(document, store, child, text, is_markup)
         forgive_references(child)
     return children
+
+
+def _translate(document: nodes.document, store: Store, prose: nodes.Element, origin: Text, is_markup: bool) -> None:
+    """Put in the page's translations, read as the original was. Sphinx would read them in the markup of the page."""
+    for node, message in list(extract_messages(prose)):
+        translation = store.translated(message)
+        if translation == message or isinstance(node, nodes.FixedTextElement | nodes.image):
+            continue
+        line = re.sub(r"\s*::$", ":", translation) if is_markup else translation
+        parsed = _as_one_paragraph(document, store, replace(origin, text=line)) if is_markup else None
+        node[:] = parsed or inline(document, line, origin)
+        node.attributes.update(translatable=False, translated=True)
+
+
+def _as_one_paragraph(document: nodes.document, store: Store, text: Text) -> list[nodes.Node] | None:
+    is_guess = store.project.settings.markup == "auto" and not text.is_doc
+    match _as_guessed_rst(document, text) if is_guess else _as_markup(document, store, text):
+        case [nodes.paragraph() as paragraph]:
+            return list(paragraph.children)
+    return None
 
 
 def mark_as_prose(element: nodes.Element) -> None:
@@ -140,7 +164,10 @@ def _as_myst(document: nodes.document, store: Store, text: Text) -> list[nodes.N
 
 
 def _blocks(document: nodes.document, blocks: Sequence[plain_text.Block], origin: Text) -> list[nodes.Node]:
-    return [_block(document, block, origin) for block in blocks]
+    made = [_block(document, block, origin) for block in blocks]
+    for node in made:  # gettext extracts only what has a place, also within a list
+        node.source, node.line = origin.path, origin.line
+    return made
 
 
 def _block(document: nodes.document, block: plain_text.Block, origin: Text) -> nodes.Node:

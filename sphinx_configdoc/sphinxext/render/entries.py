@@ -44,6 +44,7 @@ class Style:
     no_index_entry: bool = False
     no_value: bool = False
     in_contents: bool = False
+    is_labelled: bool = False
     #: The writer's text in place of the type and the value. If it is empty, the name stands alone.
     annotation: str | None = None
     #: The writer's text after the description.
@@ -101,7 +102,7 @@ class EntryMaker:
         )
         page.shown.append(shown)
         page.has_option_texts |= bool(style.addition)
-        return [*style.labels, block]
+        return [*style.labels, *_own_label(entry, style), block]
 
     def _description(self, entry: Entry, style: Style) -> tuple[addnodes.desc, str]:
         """Return the entry as an object of its type, and that object's name."""
@@ -132,6 +133,14 @@ class EntryMaker:
         notice = addnodes.versionmodified("", "", paragraph, type="deprecated", version="")
         mark_as_prose(notice)
         return [*prose, notice] if keeps_description else [notice]
+
+
+def _own_label(entry: Entry, style: Style) -> list[nodes.target]:
+    """Return the label that `:labels:` asks for, unless the writer has given the entry that very one."""
+    name = nodes.fully_normalize_name(entry.shown_name.replace("_", "-"))
+    if not style.is_labelled or any(name in (label.get("label"), *label["names"]) for label in style.labels):
+        return []
+    return [nodes.target(label=name, link_title=entry.shown_name)]
 
 
 def written_nodes(block: EntryBlock) -> list[nodes.Node]:

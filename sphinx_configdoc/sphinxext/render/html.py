@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _STATIC = Path(__file__).with_name("static")
 #: Each is served as one file, and kept as a file for each job.
 _STYLES = ("entries.css", "controls.css", "lists.css")
-_SCRIPTS = ("filter.js", "copying.js")
+_SCRIPTS = ("filter.js", "copying.js", "highlighting.js")
 _STYLE_SHEET = "configdoc.css"
 _SCRIPT = "configdoc.js"
 #: The attributes of an entry that the script reads.
@@ -56,18 +56,19 @@ def _open_entry(self: HTML5Translator, node: EntryBlock) -> None:
             if node.get(key):
                 tag += f' data-{key}="{escape(str(node[key]))}"'
     self.body.append(f"{tag}>\n")
-    for anchor in _take_variable_anchors(node):
-        self.body.append(f'<span id="{escape(anchor)}"></span>')
+    for anchor, text in _take_variable_anchors(node).items():
+        # Sphinx's search quotes the text at an anchor, and fails if there is none.
+        self.body.append(f'<span id="{escape(anchor)}"><span hidden>{escape(text)}</span></span>')
     node["html_start"] = len(self.body)
 
 
-def _take_variable_anchors(block: EntryBlock) -> list[str]:
-    """Remove and return the ids of the entry's variables. At its top, a link to one shows the option's name."""
-    anchors: list[str] = []
+def _take_variable_anchors(block: EntryBlock) -> dict[str, str]:
+    """Remove the ids of the entry's variables and return each with its row. At the top, a link shows the option."""
+    anchors: dict[str, str] = {}
     for part in block.description.children[-1].children:
         if isinstance(part, Facts):
             for mention in part.findall(nodes.inline):
-                anchors += mention["ids"]
+                anchors |= {anchor: f"{block['name']}: {mention.parent.astext()}" for anchor in mention["ids"]}
                 mention["ids"] = []
     return anchors
 
@@ -192,7 +193,7 @@ def link_assets(app: Sphinx, pagename: str, template: str, context: dict[str, An
     body = context.get("body", "")
     if 'class="configdoc-' in body:
         app.add_css_file(_STYLE_SHEET)
-    if 'class="configdoc-entry' in body and _is_interactive(app.builder):
+    if ('class="configdoc-entry' in body or "configdoc-listing" in body) and _is_interactive(app.builder):
         words = {
             "python": _("Copy the Python line that sets {name}"),
             "file": _("Copy the lines of a config file that set {name}"),

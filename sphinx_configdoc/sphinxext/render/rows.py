@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pprint import pformat
 from typing import cast
 
 from docutils import nodes
@@ -12,6 +13,7 @@ from sphinx_configdoc.content.entry import LONGEST_IN_LINE
 from sphinx_configdoc.content.phrases import InlineCode, OptionName, Phrase, SourcePlace, VariableName
 from sphinx_configdoc.content.rows import ROWS, Row
 from sphinx_configdoc.model.entry import Entry
+from sphinx_configdoc.source.literals import value_of
 
 from ..links.references import to_destination, to_option, to_variable
 from ..nodes import FactRow, Facts, Folded
@@ -122,7 +124,9 @@ def _part_node(part: str | InlineCode, module: str) -> nodes.Node:
 
 
 def code_block(value: str) -> nodes.Element:
-    """Return a value as a highlighted block."""
+    """Return a value as a highlighted block. A collection that is too long for one line gets a line for each item."""
+    if "\n" not in value and isinstance(items := value_of(value), list | tuple | dict) and repr(items) == value:
+        value = pformat(items, sort_dicts=False)
     return nodes.literal_block(value, value, language="python", force=True, generated=True)
 
 

@@ -134,7 +134,8 @@ class _Cells:
             return [nodes.emphasis("", _("hidden"))]
         if option.default_text:
             return [nodes.Text(option.default_text)]
-        if option.default is None and (entry.computed or entry.from_hidden):
+        is_open = entry.computed or entry.from_hidden or entry.is_one_of_several
+        if option.default is None and is_open and not entry.signature:
             return [nodes.emphasis("", _("computed"))]
         value = _default_text(entry)
         if entry.syntax and option.default and not value:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import gettext
 from collections.abc import Set
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from docutils import nodes
+from sphinx import locale
 from sphinx.addnodes import pending_xref
 from sphinx.config import Config
 from sphinx.domains import Domain
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import ConfigError
+from sphinx.util.i18n import docname_to_domain
 from sphinx.util.nodes import make_refnode
 
 from sphinx_configdoc.model.problems import ConfigDocError
@@ -60,6 +63,21 @@ class Store(Domain):
     def project(self) -> Project:
         """Return the documented project."""
         return self.build.project
+
+    @property
+    def catalog(self) -> gettext.NullTranslations | None:
+        """Return the translations of the page that is being read. There are none while its messages are extracted."""
+        config, docname, catalogs = self.env.config, self.env.docname, self.build.catalogs
+        if docname not in catalogs:
+            domain = docname_to_domain(docname, config.gettext_compact)
+            folders = [Path(self.env.srcdir, folder) for folder in config.locale_dirs]
+            catalog, found = locale.init(folders, config.language, domain)
+            catalogs[docname] = catalog if found and compat.builder_name(self.env) != "gettext" else None
+        return catalogs[docname]
+
+    def translated(self, message: str) -> str:
+        """Return a text of the page in the project's language."""
+        return self.catalog.gettext(message) if self.catalog and message else message
 
     @property
     def is_used(self) -> bool:
@@ -136,6 +154,8 @@ class BuildState:
         self.scan_changed = False
         #: Making a parser costs five times as much as using it. One that is in use is not in the list.
         self.idle_parsers: list[compat.RstParser] = []
+        #: The translations of each page that was read, if it has any.
+        self.catalogs: dict[str, gettext.NullTranslations | None] = {}
 
     @cached_property
     def settings(self) -> Settings:

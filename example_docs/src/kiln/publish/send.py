@@ -1,7 +1,8 @@
 import kiln.render.config
-from kiln.publish.config import base_url, bucket, dry_run, prune, upload_attempts, upload_token
+from kiln.publish import config
 
 
 def plan():
     source = kiln.render.config.output_dir, kiln.render.config.workers
-    return source, (base_url, bucket, upload_token), upload_attempts, dry_run, prune
+    host = config.base_url, config.bucket, config.upload_token
+    return source, host, config.upload_attempts, config.dry_run, config.prune

@@ -22,7 +22,6 @@ from sphinx_configdoc.interpreter import (
     written_name,
 )
 from sphinx_configdoc.source.comments.attach import SourceSpan
-from sphinx_configdoc.source.files import SourceFile
 from sphinx_configdoc.source.syntax import (
     FunctionNode,
     docstring_node,
@@ -69,8 +68,7 @@ def module_candidates(context: Context, module: Module) -> list[Candidate]:
             candidates += _of_assignment(context, body, name, binding, value)
     candidates += _unwritten(context, frame, bindings)
     candidates = list(heapq.merge(candidates, _definitions(context, frame, bindings), key=lambda item: item.span.first))
-    sharing = Counter((item.span.source, item.span.first, item.span.name) for item in candidates)
-    return with_declared(context, [_as_reached(module, item, instances, sharing) for item in candidates], registered)
+    return with_declared(context, [_as_reached(module, item, instances) for item in candidates], registered)
 
 
 def _is_model(context: Context, module: Module, value: Value) -> bool:
@@ -155,26 +153,15 @@ def _definitions(context: Context, frame: Frame, bindings: Mapping[str, Binding]
                 )
 
 
-def _as_reached(
-    module: Module, item: Candidate, instances: Mapping[str, str], sharing: Counter[tuple[SourceFile, int, str]]
-) -> Candidate:
+def _as_reached(module: Module, item: Candidate, instances: Mapping[str, str]) -> Candidate:
     """Return the candidate with the names through which code reads it, and the line that sets it."""
     head, _, rest = item.name.partition(".")
     read_as = [
         f"{module.name}.{item.name}",
         *([f"{module.name}.{instances[head]}.{rest}"] if head in instances else ()),
     ]
-    holder = module.scope.names.get(head)
-    is_inherited = sharing[item.span.source, item.span.first, item.span.name] > 1
     setter = item.setter
-    if (
-        is_inherited
-        and item.kind == "attribute"
-        and isinstance(holder, Class)
-        and last_part(item.name) in holder.scope.names
-    ):
-        setter = None  # it would change the option of each subclass too
-    elif item.kind == "attribute" or item.assignable:
+    if item.kind == "attribute" or item.assignable:
         # A framework reads the user's own module of the same names.
         is_overridden = "settings" in module.name and item.name.isupper() and not rest
         setter = f"{item.name if is_overridden else read_as[0]} = {{value}}"

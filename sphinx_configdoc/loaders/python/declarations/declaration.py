@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from sphinx_configdoc.interpreter import UNBOUND, Argument, Call, Class, Instance, Unknown, Value, literal
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.model.option import ARGUMENT_FACTS, Fact
+from sphinx_configdoc.source.literals import NO_LITERAL, value_of
 from sphinx_configdoc.source.syntax import dotted
 
 from . import facts
@@ -184,11 +185,8 @@ def _takes_many(declaration: Declaration) -> bool:
 
 
 def _type_of_literal(text: str | None) -> str | None:
-    try:
-        value = ast.literal_eval(text or "None")
-    except (ValueError, SyntaxError):
-        return None
-    return None if value is None else type(value).__name__
+    value = value_of(text)
+    return None if value is None or value is NO_LITERAL else type(value).__name__
 
 
 def _are_akin(declared: str | None, actual: str | None) -> bool:
@@ -198,18 +196,31 @@ def _are_akin(declared: str | None, actual: str | None) -> bool:
 def _takes_value(declaration: Declaration, entry: Entry) -> bool:
     if entry.option.type in ("int", "float", "str") or declaration.keyword("action") == "store":
         return True
+    if declaration.keyword("action") is None and entry.option.type != "bool":  # a switch would name its action
+        return True
     return any(isinstance(declaration.keyword(name), str) for name in ("meta", "metavar"))
+
+
+def _default_argument(declaration: Declaration, entry: Entry, flag: str) -> dict[str, str]:
+    """Return the argument that gives the default, by its literal. A converter of the project's may want other text."""
+    default = value_of(entry.option.default)
+    converter = declaration.value_of(facts.TYPE)
+    is_plain = converter in (UNBOUND, None) or getattr(converter, "name", "") == f"builtins.{type(default).__name__}"
+    if not is_plain or type(default) not in (int, float, str) or default == "" or _takes_many(declaration):
+        return {}
+    return {entry.option.default or "": f"{flag}={default}"}
 
 
 def _with_command_line(declaration: Declaration, entry: Entry) -> Entry:
     """Return the entry with the argument that sets it, where argparse's keywords say what its flag does."""
     flag = declaration.long_flag
     action = declaration.keyword("action")
-    if flag is None or declaration.keyword("nargs") not in (UNBOUND, None):
+    if flag is None or declaration.keyword("nargs") not in (UNBOUND, None, "?"):
         return entry
-    if action in (UNBOUND, None, "store"):
-        takes_value = _takes_value(declaration, entry)
-        return replace(entry, flag=f"{flag}=" if flag.startswith("--") else f"{flag} ") if takes_value else entry
+    if action == "append" or (action in (UNBOUND, None, "store") and _takes_value(declaration, entry)):
+        if not flag.startswith("--"):
+            return replace(entry, flag=f"{flag} ")
+        return replace(entry, flag=f"{flag}=", flag_texts=_default_argument(declaration, entry, flag))
     constants = {"store_true": True, "store_false": False, "store_const": declaration.keyword("const")}
     text = literal(constants[action]) if isinstance(action, str) and action in constants else None
     return replace(entry, flag_texts={text: flag}) if text else entry

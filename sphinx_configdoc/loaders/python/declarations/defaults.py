@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from copy import copy
 from dataclasses import replace
 
 from sphinx_configdoc.interpreter import (
@@ -15,6 +16,7 @@ from sphinx_configdoc.interpreter import (
     Import,
     Instance,
     Object,
+    OpaqueCall,
     Unknown,
     Value,
     call_value,
@@ -201,6 +203,20 @@ def expression_of(candidate: Candidate) -> str | None:
     if factory := declaration.facts.get(facts.DEFAULT_FACTORY):
         return _call_of(factory)
     return None
+
+
+def signature_of(candidate: Candidate) -> str | None:
+    """Return `def name(parameters)` if the default is that function itself. Their defaults may be secret."""
+    function = candidate.value
+    if isinstance(function, OpaqueCall) and function.maker == "builtins.staticmethod" and function.args:
+        function = function.args[0]
+    if not isinstance(function, Function) or isinstance(function.node, ast.Lambda):
+        return None
+    parameters = copy(function.node.args)
+    parameters.defaults = [ast.Constant(...) for _ in parameters.defaults]
+    parameters.kw_defaults = [default and ast.Constant(...) for default in parameters.kw_defaults]
+    keyword = "async def" if isinstance(function.node, ast.AsyncFunctionDef) else "def"
+    return f"{keyword} {function.node.name}({ast.unparse(parameters)})"
 
 
 def _call_of(factory: Argument) -> str | None:

@@ -70,6 +70,13 @@ def _items_of(value: Value) -> list[Value] | None:
     return None
 
 
+def member_names(types: Iterable[Value]) -> dict[str, str]:
+    """Return the full names of the members of plain enums, by the literal of their values, which they do not equal."""
+    members = [item for kind in types for item in _items_of(kind) or () if isinstance(item, Member)]
+    plain = [member for member in members if set(member.owner.external_bases) == {"enum.Enum"}]
+    return {repr(member.value): f"{member.owner.name}.{member.name}" for member in reversed(plain)}
+
+
 def _literal_items(literal: Generic) -> list[Value]:
     items: list[Value] = []
     for item in literal.args:

@@ -15,9 +15,11 @@ from sphinx_configdoc.interpreter import (
     default_texts,
     explain,
     guarded,
+    is_made_from,
     literal,
     summarise,
     terms_in,
+    text_change,
     variables_in,
 )
 from sphinx_configdoc.loaders.records import Record, Remark
@@ -27,6 +29,7 @@ from sphinx_configdoc.secrets.expressions import secrets_in
 from sphinx_configdoc.source.comments import prose
 from sphinx_configdoc.source.comments.attach import Note, SourceSpan, read_notes
 from sphinx_configdoc.source.files import SourceFile, is_literal_text, parse_expression
+from sphinx_configdoc.source.syntax import last_part
 
 from ..candidate import Candidate
 from ..context import Context
@@ -34,7 +37,7 @@ from ..declarations import defaults, facts
 from ..declarations.declaration import Declaration, Factory
 from . import stated
 from .annotations import Annotation, annotation_of, with_annotation, with_deprecation
-from .choices import declared_choices, with_declared_meanings, with_meanings
+from .choices import declared_choices, member_names, with_declared_meanings, with_meanings
 
 _SCALAR_TYPES = ("str", "int", "float", "bool")
 _CONTAINER_TYPES = ("list", "tuple", "dict", "set")
@@ -105,6 +108,7 @@ def _as_written(context: Context, candidate: Candidate, annotation: Annotation) 
         kind=candidate.kind,
         setter=_around_value(candidate.setter),
         read_as=tuple(candidate.read_as),
+        members=member_names(annotation.members),
     )
 
 
@@ -124,6 +128,7 @@ def _with_value(context: Context, candidate: Candidate, entry: Entry) -> Entry:
     # A default that the declaration leaves to its library is unknown, which is not the same as computed.
     factory = candidate.declaration.factory if candidate.declaration else Factory()
     is_computed = summary.computed and value is not factory.fallback
+    unexplained = [item.name for item in variables if not (item.values or item.otherwise or item.other_text)]
     return replace(
         entry,
         option=option,
@@ -132,7 +137,20 @@ def _with_value(context: Context, candidate: Candidate, entry: Entry) -> Entry:
         from_hidden=summary.default is None and _comes_from_hidden(value),
         default_texts=texts,
         data=() if summary.default or is_computed else _as_data(summary.value, candidate),
+        depends_on=tuple(name for name in unexplained if name not in texts and not _sets(name, candidate, value)),
+        text_changes={name: calls for name in unexplained if (calls := text_change(value, name))},
+        signature=defaults.signature_of(candidate),
     )
+
+
+def _sets(variable: str, candidate: Candidate, value: Value) -> bool:
+    """Return whether the variable is declared for the option, is named after it, or gives the whole value."""
+    if declaration := candidate.declaration:
+        declared = (*declaration.variables, *declaration.texts_of(facts.ENV), *declaration.texts_of(facts.FORCING_ENV))
+        if variable in declared:
+            return True
+    own_name = last_part(candidate.name).strip("-_").replace("-", "_")
+    return f"_{variable}".lower().endswith(f"_{own_name}".lower()) or is_made_from(value, variable)
 
 
 def _as_data(value: Value, candidate: Candidate) -> tuple[Any, ...]:

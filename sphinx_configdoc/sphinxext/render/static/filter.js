@@ -63,13 +63,14 @@
 
     apply() {
       const terms = termsOf(this.input.value);
+      const pasted = beforeValue(this.input.value);
       const scopesOff = SCOPES.filter((scope) => this.box(scope)?.checked === false);
       const hidesDeprecated = this.box("hide-deprecated")?.checked;
       const occupied = new Set();
       let shown = 0;
-      for (const { element, plain, dotted, sections } of this.entries) {
+      for (const { element, plain, dotted, lines, sections } of this.entries) {
         const matches =
-          terms.every((term) => (term.includes(".") ? dotted : plain).includes(term)) &&
+          (lines.includes(pasted) || terms.every((term) => (term.includes(".") ? dotted : plain).includes(term))) &&
           !scopesOff.includes(element.dataset.scope) &&
           !(hidesDeprecated && element.dataset.deprecated);
         if (element.hidden === matches) element.hidden = !matches;
@@ -118,6 +119,11 @@
     return terms.map((term) => term.replace(/^(?:--|\$\{?)(\w+)\}?$/, "$1")).filter(Boolean);
   }
 
+  // A copied line up to its last "=", so that it finds its entry with another value too. Pasting drops line breaks.
+  function beforeValue(line) {
+    return line.replace(/\s+/g, "").replace(/=[^=]*$/, "=");
+  }
+
   // The module's name is in every signature, so it counts only for a term with a dot in it.
   function searchText(entry) {
     const [signature, body] = entry.querySelector("dl").children;
@@ -129,6 +135,7 @@
     const rest = `${textOf([body])} ${textOf(titles)} ${entry.dataset.declared ?? ""}`;
     const setter = entry.dataset.path ?? entry.dataset.python?.split("=")[0] ?? "";
     return {
+      lines: [entry.dataset.python, entry.dataset.file, entry.dataset.shell].filter(Boolean).map(beforeValue),
       plain: normalized(`${textOf(unprefixed)} ${rest}`),
       dotted: normalized(`${textOf(parts)} ${rest} ${setter}`),
     };
