@@ -71,6 +71,7 @@ def pasted(tmp_path, entry, monkeypatch):
     ("target", "name", "reading"),
     [
         ("pasted", "oven.heat", "pasted.oven.heat"),
+        ("pasted", "disk.block", "pasted.disk.block"),
         ("pasted", "ssd.block", "pasted.ssd.block"),
         ("pasted:Fixed", "depth", "pasted.Fixed().depth"),
         ("pasted:OPEN", "rows", "pasted.OPEN['rows']"),
@@ -87,10 +88,8 @@ def test_a_constructor_gets_its_required_arguments(entry, pasted):
     assert eval(line.replace("<app>", "None").replace("<root>", "None"), vars(pasted)).port == 7
 
 
-@pytest.mark.parametrize(
-    ("target", "name"), [("pasted:Fixed", "size"), ("pasted:SHUT", "rows"), ("pasted", "disk.block")]
-)
-def test_no_line_where_it_would_fail_or_do_more(entry, target, name):
+@pytest.mark.parametrize(("target", "name"), [("pasted:Fixed", "size"), ("pasted:SHUT", "rows")])
+def test_no_line_where_it_would_fail(entry, target, name):
     assert entry(target, name).setter is None
 
 
