@@ -4,6 +4,8 @@ import pytest
 import typer
 from option_checks import by_name, summary, warnings_of
 
+from sphinx_configdoc import ConfigDocError
+
 APPS = """
     from typing import Annotated
     import typer
@@ -86,3 +88,28 @@ def test_apps_and_commands_of_other_modules(reading):
         "--port": "serve",
     }
     assert warnings_of(found) == [(6, "incomplete"), (9, "incomplete")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "import typer\napp = typer.Typer()\n@app.command()\ndef serve(port: int = 80): ...\n",
+        "import click\n@click.command()\n@click.option('--port', default=80)\ndef app(port): ...\n",
+    ],
+)
+def test_a_function_has_only_the_commands_that_it_uses(read, command):
+    source = command + "def table():\n    return {'size': 3}\ndef main():\n    app()\ndef start():\n    main()\n"
+    assert list(read(source, "cfg:table")) == ["size"]
+    assert list(read(source, "cfg:main")) == list(read(source, "cfg:start")) == ["--port"]
+
+
+def test_a_function_that_runs_another(read):
+    source = "import typer\ndef serve(port: int = 80): ...\ndef main():\n    typer.run(serve)\n"
+    assert list(read(source, "cfg:main")) == ["--port"]
+
+
+def test_an_app_from_an_unread_factory_is_no_dict_and_no_option(read):
+    source = "import apps\nA = 1\napp = apps.make(help='Serves.')\n@app.command()\ndef serve(port: int = 80): ...\n"
+    assert list(read(source)) == ["A"]
+    with pytest.raises(ConfigDocError, match=r"made by apps\.make, which cannot be read"):
+        read(source, "cfg:app")

@@ -62,9 +62,13 @@ class Click(CommandLine):
         self._objects: dict[Value, Switch] = {}
         #: Where each command is defined.
         self._definitions: dict[Command, tuple[Call, FunctionNode | None]] = {}
+        #: The names that the target mentions, if it is a function, and the commands that it has started.
+        self._mentioned: set[str] = set()
+        self._started: set[Command | None] = set()
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         self.sites.note(call)
+        self._note_start(call)
         if isinstance(call.callee, OpaqueCall) and call.callee in self._decorators and call.args:
             self.context.registry.claim()
             return self._decorators[call.callee](call.values[0])
@@ -76,6 +80,8 @@ class Click(CommandLine):
         return self._own_call(call, name, last_part(name))
 
     def candidates_of(self, target: Value) -> list[Candidate] | None:
+        if isinstance(target, Function):
+            self._mentioned = {last_part(dotted(node)) for node in ast.walk(target.node)} - {""}
         candidates = super().candidates_of(target)
         if self.chosen:
             self._run_importers(self.chosen)
@@ -250,10 +256,20 @@ class Click(CommandLine):
         """Treat several commands of one module as the subcommands of a group, so that they are told apart."""
         roots = [command for command in self.commands if not command.parent]
         for command in roots:
-            command.is_lent = not self._definitions[command][0].frame.module.whole and not self.only_declares
+            is_whole = self._definitions[command][0].frame.module.whole
+            command.is_lent = not (self._is_used(command) if self.only_declares else is_whole)
         own = [command for command in roots if not command.is_lent]
         if len([command for command in own if not command.is_hidden]) > 1:
             self.chosen = Command(subcommands=own)
+
+    def _note_start(self, call: Call) -> None:
+        if isinstance(call.callee, OpaqueCall | Instance):
+            self._started.add(self.command_by_object.get(call.callee))
+
+    def _is_used(self, command: Command) -> bool:
+        """Return whether the function that is the target makes the command, starts it or names it."""
+        is_made = self._definitions[command][0].frame.function is not None
+        return is_made or command in self._started or not self._mentioned.isdisjoint(self._names_of(command))
 
     def _warn_of_unread(self, command: Command) -> None:
         if command not in self._definitions:

@@ -72,6 +72,7 @@ class Typer(Click):
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         if isinstance(call.callee, OpaqueCall) and call.callee in self._decorators and call.args:
             return self._decorators[call.callee](call.values[0])
+        self._note_start(call)
         if isinstance(call.callee, Class) and set(_APP_CLASSES) & set(call.callee.external_bases):
             return self._new_app(call, self.with_methods(Instance(call.callee), "typer.Typer", _METHODS))
         if not name.startswith("typer.") or isinstance(call.callee, Function | Class):
@@ -105,11 +106,18 @@ class Typer(Click):
     def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
         roots = [app for app in self.commands if not app.parent]
         if self.only_declares:  # a function that makes an app is not about the others of its module
-            roots = [app for app in roots if self._definitions[app][0].frame.function] or roots
+            made = [app for app in roots if self._definitions[app][0].frame.function]
+            roots = made or list(filter(self._is_used, roots))
         self.commands = roots
         for app in [self.chosen] if self.chosen else roots:
             self._finish(app)
         return super().after_listing(candidates)
+
+    def _is_used(self, command: Command) -> bool:
+        """Also count an app whose function the target gives to `typer.run`."""
+        given = [settings.get("callback") for settings, _ in self._members[command] if "run" in self._mentioned]
+        is_run = any(isinstance(item, Function) and last_part(item.name) in self._mentioned for item in given)
+        return is_run or super()._is_used(command)
 
     def _new_app(self, call: Call, made: Value) -> Value:
         self.context.registry.claim()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -111,10 +112,23 @@ def _is_machinery(context: Context, name: str, binding: Binding, value: Value) -
         return True
     if _is_type_alias(context, name, binding, value) or _makes_logger(binding.chosen.value):
         return True
+    if is_unread_app(binding.chosen.frame, name, value):
+        return True
     if isinstance(value, OpaqueCall):
         tables = (_MACHINERY, *(library.machinery for library in context.libraries))
         return any(first_match(value.maker, patterns) for patterns in tables)
     return any(map(_is_module_like, leaves(value)))
+
+
+def is_unread_app(frame: Frame, name: str, value: Value) -> bool:
+    """Return whether a module's object of an unknown class takes functions, as in `@app.command()`."""
+    return isinstance(value, Unknown) and not frame.is_class and name in _decorating_names(frame.source.tree)
+
+
+@lru_cache(maxsize=4)
+def _decorating_names(tree: ast.Module) -> set[str]:
+    decorators = [node for statement in tree.body for node in getattr(statement, "decorator_list", ())]
+    return {(dotted(getattr(node, "func", node)) or "").rpartition(".")[0] for node in decorators}
 
 
 def _is_type_alias(context: Context, name: str, binding: Binding, value: Value) -> bool:

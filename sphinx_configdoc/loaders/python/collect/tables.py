@@ -38,7 +38,7 @@ from ..declarations import facts
 from ..declarations.arguments import Arguments
 from ..declarations.declaration import Declaration, OwnFactory
 from ..declarations.option_objects import declaration_for
-from .names import span_at
+from .names import is_unread_app, span_at
 
 _NAMES_A_MAPPING = re.compile(r"(?i)(?<!default)dict$|mapping(?:proxytype)?$")
 _NAMES_A_FROZEN_MAPPING = re.compile("(?i)immutable|frozen|proxy")
@@ -70,6 +70,9 @@ def table_candidates(context: Context, module: Module, owner: Class | None, valu
         for node in (getattr(item, "value", None) for item in statements)
         if isinstance(node, ast.Call)
     ]
+    if makers and is_unread_app(frame, name, value):
+        message = f"{inner} in {module.name} is made by {makers[0]}, which cannot be read; name one of its functions"
+        raise refuse(Code.TARGET, message)
     is_frozen = any(map(_NAMES_A_FROZEN_MAPPING.search, makers))
     if not isinstance(value, dict) and len(statements) == 1 and any(map(is_mapping_name, makers)):
         if is_frozen or not _may_be_changed(frame, name):
