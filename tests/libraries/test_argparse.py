@@ -283,3 +283,31 @@ def test_a_flag_that_replaces_another(read, run):
     """
     stated = list(summary(read(source), "flags", "default").values())
     assert stated == [(tuple(action.option_strings), repr(action.default)) for action in run().parser._actions]
+
+
+def test_a_marker_that_another_package_exports_hides_a_flag(read):
+    source = """
+        import configargparse
+        def add(parser):
+            parser.add_argument("--new", help="New.")
+            parser.add_argument("--old", help=configargparse.SUPPRESS)
+    """
+    assert list(read(source, "cfg:add")) == ["--new"]
+
+
+def test_a_helper_that_is_too_costly_is_reported_although_the_target_parses(reading):
+    source = """
+        import argparse
+        def add(parser, *flags, **keywords):
+            for _ in range(900):
+                for _ in range(900):
+                    for _ in range(900):
+                        pass
+            parser.add_argument(*flags, **keywords)
+        def main():
+            parser = argparse.ArgumentParser()
+            parser.add_argument("--port")
+            add(parser, "--app", default="", help="The app.")
+            parser.parse_args()
+    """
+    assert [(problem.line, problem.code) for problem in reading(source, "cfg:main").problems] == [(11, "incomplete")]

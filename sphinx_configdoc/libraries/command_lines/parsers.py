@@ -58,7 +58,7 @@ _PLACEHOLDER = re.compile(r"%%|%\((\w+)\)([-+ #0]*\d{0,2}(?:\.\d{1,2})?[a-zA-Z])
 def is_suppressed(value: Value) -> bool:
     """Return whether the value is the marker that keeps a help text or a default out."""
     if isinstance(value, External):
-        return value.name in ("argparse.SUPPRESS", "optparse.SUPPRESS_HELP")
+        return last_part(value.name) in ("SUPPRESS", "SUPPRESS_HELP")  # packages that extend a parser export it too
     return value in ("==SUPPRESS==", "SUPPRESSHELP")
 
 
@@ -222,6 +222,8 @@ class Parsers(CommandLine):
         self._given = self.new_command({})
         #: How many problems there were when the arguments were parsed, after which the program itself begins.
         self._harmless_from: int | None = None
+        #: The file and line of each call that was given a parser. A warning about one of these always stands.
+        self._handed_to: set[tuple[str | None, int | None]] = set()
 
     def method(self, call: Call, name: str, receiver: Value) -> Value:
         """Return the result of a method of a parser, other than those that declare a flag."""
@@ -248,6 +250,8 @@ class Parsers(CommandLine):
         if self._is_past_parsing(call):
             return Unknown()
         self.sites.note(call)
+        if call.node and self.command_by_object and any(map(self.command_of, _objects_among(call))):
+            self._handed_to.add((str(call.frame.source.path), call.node.lineno))
         made = self._new_instance(call, name)
         if made is not NOT_MINE:
             return made
@@ -278,7 +282,9 @@ class Parsers(CommandLine):
         problems = self.context.machine.problems
         if self.only_declares and self._harmless_from is not None:
             later = problems[self._harmless_from :]
-            problems[self._harmless_from :] = [problem for problem in later if problem.code != Code.INCOMPLETE]
+            problems[self._harmless_from :] = [
+                item for item in later if item.code != Code.INCOMPLETE or (item.path, item.line) in self._handed_to
+            ]
         self._harmless_from = None
         return super().after_listing(candidates)
 
