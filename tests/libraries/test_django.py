@@ -124,3 +124,20 @@ def test_appconf(read, configured):
 def test_appconf_takes_its_prefix_from_the_package(read):
     files = {"shop/__init__.py": "", "shop/conf.py": "import appconf\nclass Conf(appconf.AppConf):\n    ROWS = 1"}
     assert read(target="shop.conf:Conf", files=files)["ROWS"].key == "SHOP_ROWS"
+
+
+@pytest.mark.parametrize(
+    ("holder", "default"), [('getattr(settings, "SHOP", {})', "'shop'"), ("settings.SHOP.copy()", None)]
+)
+def test_the_keys_of_a_dict_setting(read, holder, default):
+    source = f"""
+        from django.conf import settings
+        class Conf:
+            conf = {holder}
+            PREFIX = conf.get("name", "shop")
+            LOGIN = conf.get("password", "hunter2")
+    """
+    options = read(source, "cfg:Conf")
+    prefix = options["PREFIX"]
+    assert (prefix.key, prefix.expression, prefix.default) == ("SHOP.name", '"shop"', default)
+    assert "hunter2" not in repr(options)

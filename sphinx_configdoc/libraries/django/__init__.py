@@ -129,6 +129,7 @@ class DjangoSettings(Library):
         return None
 
     def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
+        candidates = _with_keys_of_dicts(candidates)
         if not self._reads and not self._of_django:
             return candidates
         keys = self._keys_of([candidate for candidate in candidates if not _key_of(candidate)])
@@ -293,3 +294,33 @@ def _insert_by_line(candidates: list[Candidate], new: Candidate) -> None:
         if candidate.span.source is new.span.source and candidate.span.first > new.span.first
     )
     candidates.insert(next(later, len(candidates)), new)
+
+
+def _with_keys_of_dicts(candidates: list[Candidate]) -> list[Candidate]:
+    """Return the candidates, with each `SIZE = conf.get("size", 3)` as a key of the setting that `conf` holds."""
+    held = {(item.frame, item.name): name for item in candidates if (name := _setting_in(item.frame, item.span.value))}
+    return [_as_key(item, held) for item in candidates] if held else candidates
+
+
+def _setting_in(frame: Frame, node: ast.expr | None) -> str | None:
+    """Return the setting that an expression gives as it is, or copies."""
+    match node:
+        case ast.Call(func=ast.Attribute(value=inner, attr="copy")) | ast.Call(ast.Name("dict"), [inner], []):
+            return _setting_in(frame, inner)
+        case ast.Attribute(owner, name) | ast.Call(ast.Name("getattr"), [owner, ast.Constant(str(name)), *_]):
+            return name if name not in OWN_SETTINGS and written_name(frame, owner)[0] == _SETTINGS else None
+    return None
+
+
+def _as_key(candidate: Candidate, held: dict[tuple[Frame, str], str]) -> Candidate:
+    frame = candidate.frame
+    match candidate.span.value:
+        case ast.Call(ast.Attribute(ast.Name(holder), "get"), [ast.Constant(str(key)), *rest]):
+            if setting := held.get((frame, holder)):
+                expression = frame.source.segment(rest[0]) if rest else "None"
+                is_known = summarise(frame.machine.attempt(frame.machine.freeze, candidate.value)).default
+                value = candidate.value if is_known else Unknown()
+                setter = f"{setting} = {{{key!r}: {{value}}}}"
+                candidate = replace(candidate, value=value, expression=expression, origin=Origin.FIELD, setter=setter)
+                return candidate.stating(key=f"{setting}.{key}")
+    return candidate
