@@ -185,3 +185,33 @@ class Settings:
     model = Model(tmp_path, HEAD + body)
     assert list(model.options) == ["db.port", "state"]
     assert python_line(model.entries["db.port"]) == "Settings(db=Db(port=1))"
+
+
+def test_a_private_field_goes_by_the_property_that_sets_it(read, run):
+    source = """
+        from dataclasses import dataclass, field
+        @dataclass
+        class Pool:
+            _size: int = 4
+            _seconds: int = 60
+            _used: int = 0
+            @property
+            def size(self) -> int:
+                "How many threads."
+                return self._size
+            @size.setter
+            def size(self, value): self._size = value
+            @property
+            def seconds(self): return self._seconds + 1
+            @seconds.setter
+            def seconds(self, value): self._seconds = value - 1
+            @property
+            def used(self): return self._used
+        @dataclass
+        class Settings:
+            pool: Pool = field(default_factory=Pool)
+    """
+    options = read(source, "cfg:Settings")
+    found = {name: option.default for name, option in options.items()}
+    assert found == {"pool.size": repr(run().Settings().pool.size), "pool.seconds": None}
+    assert options["pool.size"].description == "How many threads."

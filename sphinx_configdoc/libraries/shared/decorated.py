@@ -29,6 +29,7 @@ from sphinx_configdoc.interpreter import (
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.collect.bindings import Binding
 from sphinx_configdoc.loaders.python.collect.classes import Nesting
+from sphinx_configdoc.loaders.python.collect.instances import as_property
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import defaults, facts
 from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, Signature
@@ -310,6 +311,9 @@ class DataclassReader(DecoratedReader):
             if value is not UNBOUND:
                 return value
         return UNBOUND
+
+    def candidates(self, nesting: Nesting) -> list[Candidate]:
+        return [as_property(self.cls, nesting.prefix, item) for item in super().candidates(nesting)]
 
     def is_keyword_only(self, owner: Class, name: str) -> bool:
         earlier = takewhile(lambda field: field[0] != name, owner.annotated_fields())

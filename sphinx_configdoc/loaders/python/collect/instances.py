@@ -311,6 +311,24 @@ def _properties(context: Context, cls: Class, attributes: list[Candidate]) -> li
     return candidates
 
 
+def as_property(cls: Class, prefix: str, field: Candidate) -> Candidate:
+    """Return a private field as the property through which users set it, if there is one, and else as it is."""
+    name = field.name.removeprefix(f"{prefix}_")
+    if name == field.name or not _has_setter(cls, name) or name not in (getters := _getters(cls)):
+        return field
+    owner, node = getters[name]
+    if any(other == name for other, _ in owner.annotated_fields()):
+        return field
+    span = span_of_function(owner.frame, node, owner.node.lineno)
+    option = replace(field, name=prefix + name, span=span, other_spans=(field.span,), setter=None).stating(key=None)
+    if node.returns:
+        option = replace(option, annotation=(owner.frame, node.returns), annotated=None)
+    results = [part.value or part for part in ast.walk(node) if isinstance(part, ast.Return)]
+    if set(map(dotted, results)) == {f"self._{name}"}:
+        return option
+    return replace(option, value=Unknown(), expression=None, declaration=None)
+
+
 def _getters(cls: Class) -> dict[str, tuple[Class, FunctionNode]]:
     getters: dict[str, tuple[Class, FunctionNode]] = {}
     for ancestor in reversed(cls.readable_lineage):
