@@ -188,3 +188,21 @@ class Settings(BaseModel):
 """
     options = Model(tmp_path, HEAD + body).options
     assert [name for name, option in options.items() if option.required] == ["loose", "firm.size"]
+
+
+def test_the_fields_of_a_model_that_a_validator_may_replace_are_shown_as_declared(reading):
+    source = """
+        from pydantic import BaseModel, model_validator
+        class Inner(BaseModel):
+            size: int = 1
+            depth: int = 2
+        class Outer(BaseModel):
+            inner: Inner = Inner(depth=3)
+            @model_validator(mode="after")
+            def move(self):
+                self.inner = Inner.model_validate(load())
+                return self
+    """
+    entries = reading(source, "cfg:Outer").entries
+    found = [(entry.option.expression, entry.option.default, entry.only_declared) for entry in entries]
+    assert found == [("1", None, True), ("3", None, True)]

@@ -136,3 +136,13 @@ def test_options_in_a_signature_are_not_missed_silently(tmp_path, target, parame
     problem = reading_of(tmp_path, target).problems[0]
     assert (problem.code, problem.line) == ("incomplete", 3)
     assert "the parameters of main" in problem.message
+
+
+def test_none_for_a_repeated_option_of_an_unread_factory_is_only_declared(read):
+    source = """
+        from knobs import define
+        define("user", default=None, help="Who may call.")
+        define("hosts", default=None, multiple=True, help="From where.")
+    """
+    found = {name: (option.expression, option.default) for name, option in read(source).items()}
+    assert found == {"user": ("None", "None"), "hosts": ("None", None)}

@@ -110,6 +110,11 @@ def _take(reader: ModelReader, field: Field, result: Value, reach: Reach) -> boo
         field.written_inside |= paths_inside(field.name, reach.paths)
         return True
     field.hooked = True
+    model = field.annotation.only_member
+    is_plain_model = isinstance(field.default, Instance) and field.default.of is model
+    if is_plain_model and reach.may_write(field.name) and (inner := reader.reader_of_model(model)):
+        field.written_inside |= inner.members().keys()  # so they are shown as declared
+        return True
     return weigh(reader.context, field, result, reach.may_write(field.name))
 
 

@@ -146,6 +146,8 @@ class OwnFactory(Factory):
     """No library says what its arguments mean, so each claim needs evidence of its own."""
 
     def value(self, declaration: Declaration, default: Value) -> Value:
+        if default is None and declaration.instance is None and declaration.keyword("multiple") is True:
+            return Unknown()  # the factory may well put an empty list in its place
         # These are argparse's words. With `dest`, another flag may give the default.
         is_switch = declaration.keyword("action") == "store_true" and declaration.keyword("dest") is UNBOUND
         return False if is_switch and declaration.flags and facts.DEFAULT not in declaration.facts else default
