@@ -92,7 +92,7 @@ def test_directive_options():
             "verify",
             "--baseline --env --ignore --namespace --path --private-members --python --select --write-baseline -c",
         ),
-        ("diff", "--baseline --format --write-baseline"),
+        ("diff", "--baseline --format --since --write-baseline"),
         ("history", "--check --into --path --release --tags -c"),
     ],
 )

@@ -1,4 +1,4 @@
-"""`configdoc diff`: compare two dumps."""
+"""`configdoc diff`: compare two dumps, or a target with its source in git."""
 
 from __future__ import annotations
 
@@ -7,20 +7,26 @@ from pathlib import Path
 
 from ..changes import diff
 from ..checks import baseline
-from ..settings.conf_py import settings_from
-from .flags import Commands, add_conf_flag, conf_from
-from .output import FINDINGS, FINE, Outcome, warn_of
+from ..content.phrases import as_text
+from ..model.dump import read_dump
+from ..model.entry import Config
+from ..model.problems import Code, refuse
+from ..secrets.stored import entries_of, redacted_dump
+from .flags import Commands, add_reading_flags, project_from
+from .output import FINDINGS, FINE, Outcome, warn, warn_of
 
-_FORMATS = {"text": diff.as_lines, "markdown": diff.as_markdown, "json": diff.as_json}
+_FORMATS = {"markdown": diff.as_markdown, "json": diff.as_json}
 
 
 def add_parser(commands: Commands) -> None:
     """Add the command and its flags."""
-    parser = commands.add_parser("diff", help="compare two dumps")
-    parser.add_argument("old", type=Path, metavar="OLD")
-    parser.add_argument("new", type=Path, metavar="NEW")
-    add_conf_flag(parser)
-    parser.add_argument("--format", choices=tuple(_FORMATS), default="text")
+    parser = commands.add_parser("diff", help="compare two dumps, or a target with its past")
+    parser.add_argument("old", metavar="OLD", help="a dump, or with --since a target")
+    # With nargs="?", argparse would refuse a flag between the two dumps.
+    parser.add_argument("new", type=Path, metavar="NEW", help="the newer dump; left out with --since").required = False
+    parser.add_argument("--since", metavar="REF", help="compare with the source at this git tag or commit")
+    add_reading_flags(parser)
+    parser.add_argument("--format", choices=("text", *_FORMATS), default="text")
     parser.add_argument("--baseline", type=Path, metavar="FILE", help="do not fail for the changes that this lists")
     parser.add_argument("--write-baseline", type=Path, metavar="FILE", help="accept all present changes")
     parser.set_defaults(run=run)
@@ -28,8 +34,7 @@ def add_parser(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> Outcome:
     """List the changes. The command fails if one of them is breaking, and not accepted."""
-    settings = settings_from(arguments.conf, conf_from(arguments))
-    old, new = diff.read_dumps(arguments.old, arguments.new, settings)
+    old, new = _releases(arguments)
     if old.target and new.target and old.target != new.target:  # one that was written by hand may name none
         warn_of(f"the dumps are of different targets, {old.target} and {new.target}")
     found = diff.compare(old, new)
@@ -37,6 +42,22 @@ def run(arguments: argparse.Namespace) -> Outcome:
         found = baseline.accept_changes(arguments.write_baseline, found)
     elif arguments.baseline:
         found = baseline.with_accepted(arguments.baseline, found)
-    write = _FORMATS[arguments.format]
+    notes = diff.not_compared(old, new)
+    if arguments.format == "text":
+        warn("".join(f"configdoc: {as_text(note)}\n" for note in notes))
+    text = _FORMATS[arguments.format](found, notes) if arguments.format in _FORMATS else diff.as_lines(found)
     is_breaking = any(change.breaking and not change.accepted for change in found)
-    return Outcome(write(found), FINDINGS if is_breaking else FINE)
+    return Outcome(text, FINDINGS if is_breaking else FINE)
+
+
+def _releases(arguments: argparse.Namespace) -> tuple[Config, Config]:
+    """Return both releases without their secrets. What the new one hides is hidden in the old one too."""
+    if bool(arguments.new) == bool(arguments.since):
+        raise refuse(Code.SETTING, "diff takes two dumps, or one target and --since REF")
+    project = project_from(arguments)
+    if arguments.new:
+        old, new = read_dump(Path(arguments.old)), redacted_dump(read_dump(arguments.new), (), project.settings)
+        return redacted_dump(old, entries_of(new), project.settings), new
+    from ..changes.history import then_and_now  # the other commands start faster without it
+
+    return then_and_now(project, arguments.old, arguments.since, arguments.private_members, warn_of)

@@ -5,6 +5,7 @@ Other layers import only this module. docs/interpreter.md explains the design.
 """
 
 from .analysis.defaults import summarise
+from .analysis.made_from import Writer
 from .analysis.variables import default_texts, explain, is_made_from, text_change
 from .execution.language.expressions import evaluate, operand
 from .execution.language.outcomes import guarded
@@ -47,6 +48,7 @@ from .values.terms import (
     GaveUpError,
     LimitError,
     Object,
+    Term,
     Unknown,
     Value,
 )
@@ -84,6 +86,7 @@ __all__ = [  # noqa: RUF022
     "Concealed",
     "Failure",
     "OpaqueCall",
+    "Term",
     "Unknown",
     # Objects
     "Object",
@@ -106,6 +109,7 @@ __all__ = [  # noqa: RUF022
     "missing_variable",
     "variable_text",
     # Questions about a value
+    "Writer",
     "default_texts",
     "is_made_from",
     "text_change",

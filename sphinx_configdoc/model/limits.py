@@ -17,6 +17,8 @@ STEPS_FOR_CALLBACKS = 10_000
 STEPS_FOR_NEIGHBOURS = 10_000
 #: The operations behind one value, past which only its default and the names of its variables are kept.
 TERM_SIZE = 150
+#: The operations and items behind a default that has no literal, past which `diff` does not compare it.
+MADE_FROM_PARTS = 2_000
 CALL_DEPTH = 24
 #: How often a callback or a loop over unknown items is run, for it to reach all that it can.
 ROUNDS = 8

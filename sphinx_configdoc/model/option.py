@@ -83,6 +83,8 @@ def exposure_of(item: Field[Any]) -> Exposure:
 VALUE, CHECKED, PROSE, NAME, PARTS = Exposure
 #: What readers see in place of a secret within a value.
 MASK = "<hidden>"
+#: In `Option.made_from`, the call that stands for a part which the source does not give.
+UNKNOWN_PART = "unknown"
 
 
 def _fact(
@@ -144,6 +146,7 @@ class Option:
     read_at: tuple[str, ...] = _fact(NAME, ())
     added: str | None = _fact(CHECKED, None, parameters="version_added versionadded added_in", in_rows=False)
     default_text: str | None = None
+    made_from: str | None = None
 
     @property
     def is_partly_hidden(self) -> bool:

@@ -110,6 +110,7 @@ def _with_original_facts(chain: list[Entry]) -> Entry:
         alias.option,
         type=alias.option.type or original.option.type,
         default=original.option.default,
+        made_from=original.option.made_from,
         required=original.option.required,
         env=original.option.env,
         choices=alias.option.choices or original.option.choices,

@@ -14,6 +14,15 @@ from .syntax import dotted, last_part
 _ALIASES = {name: name.lower() for name in ("List", "Dict", "Set", "Tuple", "Type", "FrozenSet")}
 #: pydantic's names for a type with bounds: `PositiveInt`, `conint(le=8)`.
 _BOUNDED = re.compile(r"(?i)(?:(?:Non)?(?:Positive|Negative)|con)(int|float|decimal|date|str|bytes|list|set|frozenset)")
+#: The types that each type takes besides itself.
+_INCLUDED = {
+    **dict.fromkeys(("Iterable", "Collection"), "list tuple set frozenset Sequence MutableSequence Collection"),
+    **dict.fromkeys(("Mapping", "MutableMapping"), "dict OrderedDict defaultdict MutableMapping"),
+    "Sequence": "list tuple MutableSequence",
+    "AbstractSet": "set frozenset",
+    "PathLike": "Path",
+    "float": "int",
+}
 _BOUNDS = ("gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length", "pattern")
 
 
@@ -74,9 +83,21 @@ def without_bounds(members: frozenset[Type]) -> frozenset[Type]:
 
 def is_wider(members: frozenset[Type], than: frozenset[Type]) -> bool:
     """Return whether every value of the types in `than` is also one of `members`."""
-    if Type("Any") in members or (than == {Type("int")} and members == {Type("float")}):
+    if members & {Type("Any"), Type("object")}:
         return True
-    return all(set(_value_types(member)) <= members for member in than - members)
+    values = (kind for member in than - members for kind in _value_types(member))
+    return all(any(_includes(member, kind) for member in members) for kind in values)
+
+
+def _includes(wide: Type, narrow: Type) -> bool:
+    if narrow.name not in (wide.name, *_INCLUDED.get(wide.name, "").split()) or wide.keywords != narrow.keywords:
+        return False
+    arguments = narrow.arguments
+    if narrow.name == "tuple" != wide.name and arguments:
+        arguments = (frozenset().union(*arguments) - {Type("...")},)
+    if not wide.arguments or len(wide.arguments) != len(arguments) or wide.name == "Callable":
+        return wide.arguments in ((), arguments)
+    return all(map(is_wider, wide.arguments, arguments))
 
 
 def _members(node: ast.expr) -> list[Type]:

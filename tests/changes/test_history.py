@@ -142,6 +142,47 @@ def test_a_moving_tag_is_no_release(tmp_path, first):
     assert result.changes == ["a changed 1.2 1", "a changed 1.2.1 2"]
 
 
+def test_a_moving_tag_that_is_ahead_of_the_last_release(tmp_path):
+    tagged(tmp_path, {"v1.1.0": "a = 1", "v1.2.0": "a = 2", "v1": "a = 3"})
+    assert history(tmp_path).changes == ["a changed 1.2.0 1"]
+
+
+@pytest.mark.parametrize("prefix", ["", "v", "release-"])
+def test_a_date_is_a_version(tmp_path, prefix):
+    dates = ["2023-12-30", "2024-03-02", "2024-03-02.1", "2024-04"]
+    tagged(tmp_path, {prefix + date: f"a = {number}" for number, date in enumerate([*dates, "2024-05-01-docs2"])})
+    result = history(tmp_path, "cfg", "--tags", "*")
+    assert (result.data["releases"], result.changes[0]) == (dates, "a changed 2024-03-02 0")
+
+
+def test_diff_since_a_tag_or_a_commit(tmp_path):
+    config = "from datetime import timedelta\nfrom limits import DAYS\nage = timedelta(days=DAYS)\n"
+    old = {"src/cfg.py": config + "pin = 'hunter2'\ngone = 1", "src/limits.py": "DAYS = 30"}
+    tagged(tmp_path, {"v0": {"README": ""}, "v1": old})
+    write_files(tmp_path, {"src/cfg.py": config + "pin = 'x'  #: :meta hide-value:", "src/limits.py": "DAYS = 1"})
+    status = git(tmp_path, "status", "--short")
+    for target, ref in [("cfg", "v1"), ("src/cfg.py", "HEAD")]:
+        done = run_command("diff", target, "--path", "src", "--since", ref, cwd=tmp_path)
+        assert done.stdout.splitlines() == [
+            "age: default changed from timedelta(days=30) to timedelta(days=1) [default, breaking]",
+            "gone: removed [removed, breaking]",
+        ]
+        assert (done.returncode, done.stderr) == (1, "configdoc: Not compared, as the default is hidden: pin.\n")
+    assert run_command("diff", "src/cfg.py", "--since", "v0", cwd=tmp_path).stdout.count("[added]") == 2
+    assert git(tmp_path, "status", "--short") == status
+
+
+@pytest.mark.parametrize(
+    ("ref", "words"),
+    [("v9", "is 'v9' a tag or a commit"), ("v1", "v1 cannot be read"), ("", "two dumps, or one target")],
+)
+def test_diff_since_what_cannot_be_read(tmp_path, ref, words):
+    tagged(tmp_path, {"v1": "a = (", "v2": "a = 1"})
+    done = run_command("diff", "cfg", "--since", ref, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
+
+
 def test_an_option_that_was_declared_under_a_condition_is_not_new(tmp_path):
     start = "import sys\nclass Config:\n    a = 1\n"
     tagged(

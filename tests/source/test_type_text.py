@@ -30,7 +30,20 @@ def test_names():
 
 @pytest.mark.parametrize(
     ("new", "old", "expected"),
-    [("int | None", "Literal[-1, None]", True), ("float", "int", True), ("int", "Literal['a']", False)],
+    [
+        ("int | None", "Literal[-1, None]", True),
+        ("float", "int", True),
+        ("int", "Literal['a']", False),
+        ("Sequence[str]", "list[str]", True),
+        ("list[str]", "Sequence[str]", False),
+        ("Sequence[int]", "list[str]", False),
+        ("Iterable[str] | None", "Tuple[str, ...]", True),
+        ("Sequence[str]", "tuple[str, int]", False),
+        ("list[str]", "list", False),
+        ("Mapping[str, Any]", "dict[str, int]", True),
+        ("Callable[[float], int]", "Callable[[str], int]", False),
+        ("Literal[1]", "Literal[1, 2]", False),
+    ],
 )
 def test_wider_types(new, old, expected):
     assert is_wider(parse_type(new), than=parse_type(old)) is expected

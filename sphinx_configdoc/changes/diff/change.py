@@ -56,6 +56,12 @@ def sections(changes: Sequence[Change], translate: Translate = str) -> list[tupl
     return [(title, members) for title, members in titled if members]
 
 
+def no_changes(notes: Sequence[Phrase], translate: Translate = str) -> str:
+    """Return the sentence for releases that are alike. `notes` say what was not compared."""
+    _ = translate
+    return _("No changes in what could be compared.") if notes else _("No configuration changes.")
+
+
 def as_lines(changes: Sequence[Change]) -> str:
     """Return one line of plain text for each change."""
     lines = []
@@ -67,18 +73,16 @@ def as_lines(changes: Sequence[Change]) -> str:
     return "".join(lines)
 
 
-def as_markdown(changes: Sequence[Change]) -> str:
+def as_markdown(changes: Sequence[Change], notes: Sequence[Phrase]) -> str:
     """Return the changes as a part of release notes."""
-    if not changes:
-        return "No configuration changes.\n"
-    parts = []
+    parts = [] if changes else [no_changes(notes)]
     for title, members in sections(changes):
         items = [f"- {markdown.code(change.name)}: {markdown.phrase(change.what)}" for change in members]
         parts += [f"### {title}", "\n".join(items)]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join([*parts, *map(markdown.phrase, notes)]) + "\n"
 
 
-def as_json(changes: Sequence[Change]) -> str:
+def as_json(changes: Sequence[Change], notes: Sequence[Phrase]) -> str:
     """Return the changes for a program to read."""
     rows = [
         {
@@ -92,4 +96,4 @@ def as_json(changes: Sequence[Change]) -> str:
         }
         for change in changes
     ]
-    return json.dumps({"changes": rows}, indent=2, ensure_ascii=False) + "\n"
+    return json.dumps({"changes": rows, "notes": list(map(as_text, notes))}, indent=2, ensure_ascii=False) + "\n"

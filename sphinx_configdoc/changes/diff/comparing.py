@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
+import ast
 import math
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from sphinx_configdoc.content.allowed_values import limits
 from sphinx_configdoc.content.phrases import InlineCode, OptionName, Phrase, Translate, fill, join, join_code, with_code
-from sphinx_configdoc.interpreter import literal
-from sphinx_configdoc.model.dump import Dump, read_dump
+from sphinx_configdoc.model.dump import Dump
 from sphinx_configdoc.model.entry import Config, EnvVar, Option
-from sphinx_configdoc.model.settings import Settings
-from sphinx_configdoc.secrets.stored import entries_of, redacted_dump
-from sphinx_configdoc.source.literals import same_value, value_of
+from sphinx_configdoc.model.option import UNKNOWN_PART
+from sphinx_configdoc.source.files import parse_expression
+from sphinx_configdoc.source.literals import same_value
 from sphinx_configdoc.source.type_text import is_wider, parse_type, type_names, without_bounds
 
 from .change import Change, from_to
 from .env_behaviour import variable_changes
-from .normalize import normalized
+from .normalize import normalized, worked_out
 
 _LONGEST_SHOWN_DEFAULT = 60
 _Facts = TypeVar("_Facts", Option, EnvVar)
@@ -30,13 +29,6 @@ _ITEMISED_FROM = 100
 #: How far up a bound lies, and whether it shuts its own value out. Of two, the greater is the stricter.
 _Bound = tuple[Fraction | float, bool]
 _UNBOUNDED: _Bound = (-math.inf, False)
-
-
-def read_dumps(old_path: Path, new_path: Path, settings: Settings) -> tuple[Dump, Dump]:
-    """Return two stored dumps without their secrets. What the new one hides is hidden in the old one too."""
-    old, new = read_dump(old_path), read_dump(new_path)
-    new = redacted_dump(new, (), settings)
-    return redacted_dump(old, entries_of(new), settings), new
 
 
 def compare(old: Config, new: Config, translate: Translate = str) -> list[Change]:
@@ -62,6 +54,25 @@ def compare(old: Config, new: Config, translate: Translate = str) -> list[Change
     return changes + _additions(before, after, changes, _)
 
 
+def not_compared(old: Config, new: Config, translate: Translate = str) -> list[Phrase]:
+    """Return a sentence for each reason why a default may have changed unseen, with the options that it holds for."""
+    _ = translate
+    before = {option.name: option for option in old.options}
+    names: dict[str, list[str]] = {}
+    for now in new.options:
+        was = before.get(now.name)
+        if was is None or (_is_known(was) and _is_known(now)) or any(_default(was, now, _)):
+            continue
+        if was.hidden or now.hidden:
+            template = _("Not compared, as the default is hidden: {names}.")
+        elif not _is_known(was) and "made_from" in _missing_keys(old, now.name):
+            template = _("Not compared, as the old dump has only the default's expression: {names}.")
+        else:
+            template = _("Not compared in full, as the default cannot be worked out: {names}.")
+        names.setdefault(template, []).append(now.name)
+    return [fill(template, names=join_code(members)) for template, members in names.items()]
+
+
 def _missing_keys(config: Config, name: str) -> set[str]:
     return config.stored[name].missing_keys if isinstance(config, Dump) else set()
 
@@ -76,7 +87,7 @@ def _completed(option: Option, config: Config, other: Option) -> Option:
     for variable in option.env:
         missing = stored.missing_of_variables.get(variable.name, set())
         env.append(_with_keys_of(counterparts.get(variable.name, variable), missing, variable))
-    keys = stored.missing_keys - {"default", "expression"}  # for these, null already says "not known"
+    keys = stored.missing_keys - {"default", "expression", "made_from"}  # for these, null already says "not known"
     if option.default:
         keys -= {"required"}
     return _with_keys_of(other, keys, replace(option, env=tuple(env)))
@@ -124,7 +135,7 @@ def _addition(option: Option, _: Translate) -> Change:
 
 
 def _differences(old: Option, new: Option, has_same_keys: bool, _: Translate) -> Iterator[Change]:
-    of_default = list(default_change(old, new, _))
+    of_default = list(_default(old, new, _))
     yield from of_default
     is_hidden = old.hidden or new.hidden  # so its choices, and a type that lists them, are withheld
     for compare_fact in (_type, _constraints) if is_hidden else (_type, _choices, _constraints):
@@ -198,51 +209,65 @@ def _scope(old: Option, new: Option, _: Translate) -> Iterator[Change]:
         yield from_to("scope", new, _("scope changed from {old} to {new}"), old.scope, new.scope, breaking=False)
 
 
-def default_change(old: Option, new: Option, _: Translate) -> Iterator[Change]:
-    """Yield the change of the default, if there is one."""
+def _default(old: Option, new: Option, _: Translate) -> Iterator[Change]:
+    was, now = old.default or old.made_from, new.default or new.made_from
     if new.required != old.required:
         what = _("now has no default and must be given") if new.required else _("now has a default")
         yield Change("default", new.name, new.required, [what], old.default, new.default)
-    elif not old.default or not new.default:
-        yield from _written_default(old, new, _)
-    elif not same_value(old.default, new.default):
+    elif was and now and not _is_same(was, now):
+        if not old.default or not new.default:
+            was, now = worked_out(was), worked_out(now)
         template = _("default changed from {old} to {new}")
-        change = from_to("default", new, template, old.default, new.default, breaking=True)
-        yield replace(change, what=_by_items(old.default, new.default, _) or change.what)
+        if not _is_known(old) or not _is_known(new):
+            template = _("default may have changed from {old} to {new}")
+        change = from_to("default", new, template, was, now, breaking=True)
+        yield replace(change, what=_by_items(was, now, _) or change.what)
+    elif not _is_known(old) or not _is_known(new):
+        yield from _written_default(old, new, _)
+
+
+def _is_same(one: str, other: str) -> bool:
+    return same_value(one, other) or same_value(worked_out(one), worked_out(other))
+
+
+def _is_known(option: Option) -> bool:
+    """Return whether the dump has all that the default is made from."""
+    if option.default or option.required:
+        return True
+    return option.made_from is not None and f"{UNKNOWN_PART}(" not in option.made_from
 
 
 def _written_default(old: Option, new: Option, _: Translate) -> Iterator[Change]:
-    """Yield a change in the default's source text, for an option whose value is not known."""
+    """Yield a change in the default's source text, for an option whose value is not wholly known."""
     was = old.expression or old.default
     now = new.expression or new.default
-    if not was or not now:
+    if not was or not now or _is_same(was, now):
         return
-    plain = [normalized(was), normalized(now)]
-    if not same_value(*plain):
-        change = from_to("default", new, _("default was written {old} and is now {new}"), was, now, breaking=True)
-        yield replace(change, detail=plain)
+    if not old.made_from and not old.default and _is_same(was, new.made_from or new.default or now):
+        return  # a part of the expression has only been given a name
+    change = from_to("default", new, _("default was written {old} and is now {new}"), was, now, breaking=True)
+    yield replace(change, detail=[normalized(was), normalized(now)])
 
 
 def _by_items(old: str, new: str, _: Translate) -> Phrase:
     """Return what a long collection gained and lost; nothing for any other default."""
-    if len(old) + len(new) < _ITEMISED_FROM:
-        return []
-    was, now = value_of(old), value_of(new)
-    if type(was) is not type(now) or not isinstance(was, list | tuple | set | dict):
+    was, now = parse_expression(old), parse_expression(new)
+    if len(old) + len(new) < _ITEMISED_FROM or type(was) is not type(now):
         return []
     before, after = _item_texts(was), _item_texts(now)
     parts = []
-    if gained := [text for text in after if text not in before]:
+    if gained := _without(after, before):
         parts.append(fill(_("default gains {items}"), items=join_code(gained)))
-    if lost := [text for text in before if text not in after]:
+    if lost := _without(before, after):
         parts.append(fill(_("default loses {items}"), items=join_code(lost)))
     return join(parts, "; ")
 
 
-def _item_texts(collection: Any) -> list[str]:
-    if isinstance(collection, dict):
-        return [f"{key!r}: {literal(item)}" for key, item in collection.items()]
-    return sorted(str(literal(item)) for item in collection)
+def _item_texts(collection: ast.expr | None) -> list[str]:
+    if isinstance(collection, ast.Dict):
+        pairs = zip(collection.keys, collection.values, strict=True)
+        return [ast.unparse(ast.Dict([key], [value]))[1:-1] for key, value in pairs]
+    return sorted(map(ast.unparse, getattr(collection, "elts", ())))
 
 
 def rejects_more(option: Option, than: Option) -> bool:

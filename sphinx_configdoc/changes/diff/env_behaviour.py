@@ -138,19 +138,9 @@ def is_rewritten(old: Behaviour, new: Behaviour) -> bool:
     name = repr(old.variable.name)
     if name in was or name in now:
         return True
-    return not _are_only_defaults(was, now)
-
-
-def _are_only_defaults(one: str, other: str) -> bool:
-    """Return whether both expressions give only a default, while other code reads the variable."""
-    if normalize.is_constant(one):
-        return normalize.is_constant(other) or _is_name(other)
-    return normalize.is_constant(other) and _is_name(one)
-
-
-def _is_name(code: str) -> bool:
-    tree = parse_expression(code)
-    return tree is not None and dotted(tree) is not None
+    # Constants, or one and a name, give only a default, while other code reads the variable.
+    computed = [parse_expression(code) for code in (was, now) if not normalize.is_constant(code)]
+    return len(computed) > 1 or not all(tree and dotted(tree) for tree in computed)
 
 
 def variable_changes(

@@ -3,17 +3,30 @@
 from __future__ import annotations
 
 import ast
+import operator
+from contextlib import suppress
+from datetime import date, time, timedelta
+from pathlib import PurePosixPath
+from typing import Any
 
 from sphinx_configdoc.source.files import parse_expression
 from sphinx_configdoc.source.literals import same_value
 from sphinx_configdoc.source.syntax import dotted, string_of
 
 _READ = "os.getenv"
+#: The classes whose values are worked out, as they have many spellings.
+_CLASSES: dict[str, Any] = {"timedelta": timedelta, "date": date, "time": time, "Path": PurePosixPath}
+_OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 
 
 def normalized(expression: str) -> str:
     """Return the expression with one layout, one kind of quotes and one way to read a variable."""
     return _written(expression, _Normalizer())
+
+
+def worked_out(expression: str) -> str:
+    """Return the expression with one spelling of each duration, path and dict: `Path('a/b')` for `Path('a') / 'b'`."""
+    return _written(normalized(expression), _Values())
 
 
 def once_set(expression: str, variable: str, default: str | None) -> str:
@@ -46,12 +59,41 @@ def _truth_tested(node: ast.AST) -> list[ast.expr]:
     return []
 
 
-def _written(expression: str, normalizer: _Normalizer) -> str:
+def _written(expression: str, normalizer: ast.NodeTransformer) -> str:
     tree = parse_expression(expression)
     try:
         return expression if tree is None else ast.unparse(normalizer.visit(tree))
     except RecursionError:
         return expression
+
+
+class _Values(ast.NodeTransformer):
+    def __init__(self) -> None:
+        self._values: dict[ast.expr, Any] = {}
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        match self.generic_visit(node):
+            case ast.Attribute(value=ast.Name(id="datetime" | "decimal" | "fractions" | "pathlib"), attr=name):
+                return ast.Name(name)
+            case ast.Dict(keys=keys, values=values) as table if keys and None not in keys:
+                pairs = sorted(zip(keys, values, strict=True), key=lambda pair: ast.unparse(pair[0] or table))
+                return ast.Dict([key for key, _ in pairs], [value for _, value in pairs])
+            case ast.Call(func=ast.Name(id=name), args=args, keywords=keywords) if name in _CLASSES:
+                return self._result(_CLASSES[name], args, keywords) or node
+            case ast.BinOp(left=left, op=op, right=right) if left in self._values or right in self._values:
+                return self._result(_OPERATORS.get(type(op)), [left, right], []) or node
+        return node
+
+    def _result(self, function: Any, args: list[ast.expr], keywords: list[ast.keyword]) -> ast.expr | None:
+        with suppress(ArithmeticError, TypeError, ValueError):
+            value = function(*map(self._value, args), **{str(word.arg): self._value(word.value) for word in keywords})
+            node = ast.Name(repr(value).removeprefix("PurePosix").removeprefix("datetime."))
+            self._values[node] = value
+            return node
+        return None
+
+    def _value(self, node: ast.expr) -> Any:
+        return self._values[node] if node in self._values else ast.literal_eval(node)
 
 
 class _Normalizer(ast.NodeTransformer):

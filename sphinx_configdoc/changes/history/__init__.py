@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sphinx_configdoc.model.entry import TargetError, TargetInfo
-from sphinx_configdoc.model.file_kinds import file_kind
+from sphinx_configdoc.model.entry import Config, TargetError, TargetInfo
 from sphinx_configdoc.model.history import History
 from sphinx_configdoc.model.problems import Code, refuse
 from sphinx_configdoc.project import Project
+from sphinx_configdoc.secrets.stored import redacted_dump
 from sphinx_configdoc.source.locate import locate_file, split_file_target
 
 from .events import Snapshot, history_of
@@ -39,6 +40,26 @@ def build_history(project: Project, target: str, given: str | list[str], warn: R
     return history_of(reader.target_name or target, snapshots, reader.secret)
 
 
+def then_and_now(project: Project, target: str, ref: str, private: bool, warn: Report) -> tuple[Config, Config]:
+    """Return the target at a git tag or commit, and in the work tree. Neither reading uses installed code."""
+    today = project.read_alone(target)
+    repository = Repository(Path(today.path).parent)
+    base = repository.root
+    work_tree = Release("the work tree", base)
+    reader = ReleaseReader(_relative_target(target, base), _roots(project, today, base), project.settings, work_tree)
+    reader.learn_from(today)
+    with TemporaryDirectory() as scratch:
+        checkout = Checkout(repository, Path(scratch).resolve(), target)
+        past = TaggedRelease(ref, checkout.folder, checkout, repository.commit(ref))
+        now, then = reader.snapshot(work_tree, Project.read), reader.snapshot(past, Project.read)
+    if any(not snapshot.entries and not snapshot.is_complete for snapshot in (then, now)):
+        raise refuse(Code.TARGET, reader.notes[-1])
+    for note in reader.notes:
+        warn(note)
+    old, new = (replace(today, entries=tuple(side.entries.values())).config(private) for side in (then, now))
+    return redacted_dump(old, now.entries.values(), project.settings), new
+
+
 @contextmanager
 def _releases(
     target: str, given: str | list[str], today: TargetInfo | None, warn: Report
@@ -48,17 +69,17 @@ def _releases(
         yield Path.cwd().resolve(), from_folders(given)
         return
     repository = Repository(Path(today.path).parent if today else Path.cwd())
-    tags, left_out = release_tags(repository.tags(given))
+    tags, left_out = release_tags(repository.tags(given), repository.tags_up_to)
     if not tags:
         advice = "see git tag --list, or run git fetch --tags"
         raise refuse(Code.TARGET, f"no tag that matches {given!r} names a final release; {advice}")
     if left_out:
         names = ", ".join(left_out[:_NAMED_TAGS]) + (", …" if len(left_out) > _NAMED_TAGS else "")
         warn(f"these tags are left out, as no version like {tags[-1].name}: {names}")
-    suffixes = (".py", Path(target).suffix) if file_kind(target) else (".py",)
     with TemporaryDirectory() as scratch:
-        checkout = Checkout(repository, Path(scratch).resolve(), suffixes)
-        yield repository.root, [TaggedRelease(tag.shown, checkout.folder, checkout, tag.name) for tag in tags]
+        checkout = Checkout(repository, Path(scratch).resolve(), target)
+        releases = [TaggedRelease(tag.shown, checkout.folder, checkout, f"refs/tags/{tag.name}") for tag in tags]
+        yield repository.root, releases
 
 
 def _read_today(project: Project, target: str) -> TargetInfo | None:

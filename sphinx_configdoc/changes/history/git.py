@@ -9,6 +9,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from sphinx_configdoc.model.file_kinds import file_kind
 from sphinx_configdoc.model.problems import Code, refuse
 
 from .release import Release
@@ -24,8 +25,6 @@ class Repository:
         advice = "run it in a clone of the project, or use --release VERSION=DIR"
         top = self.run("rev-parse", "--show-toplevel", advice=advice)
         self.root = Path(os.fsdecode(top.rstrip(b"\r\n"))).resolve()
-        if self.run("rev-parse", "--is-shallow-repository").strip() == b"true":
-            raise refuse(Code.TARGET, "the clone is shallow, so it lacks releases; run git fetch --unshallow --tags")
 
     def run(self, *arguments: str, feed: bytes = b"", advice: str = "check the repository with git fsck") -> bytes:
         """Return what a git command prints."""
@@ -38,16 +37,25 @@ class Repository:
             raise refuse(Code.TARGET, f"git cannot read {self.root}: {cause}; {advice}")
         return result.stdout
 
-    def tags(self, pattern: str) -> dict[str, str]:
-        """Return the commit of each tag that matches a glob."""
-        form = "--format=%(refname:lstrip=2) %(*objectname) %(objectname)"  # only an annotated tag has the second
-        listing = self.run("tag", "--list", "--no-column", form, "--", pattern)
-        return {name: commit for name, commit, *_ in map(str.split, os.fsdecode(listing).splitlines())}
+    def tags(self, pattern: str) -> list[str]:
+        """Return the tags that match a glob."""
+        if self.run("rev-parse", "--is-shallow-repository").strip() == b"true":
+            raise refuse(Code.TARGET, "the clone is shallow, so it lacks releases; run git fetch --unshallow --tags")
+        return os.fsdecode(self.run("tag", "--list", "--no-column", "--", pattern)).split()
+
+    def tags_up_to(self, tag: str) -> list[str]:
+        """Return the tags on a tag's commit, and on those before it."""
+        return os.fsdecode(self.run("tag", "--no-column", "--merged", f"refs/tags/{tag}")).split()
+
+    def commit(self, ref: str) -> str:
+        """Return the id of the commit that a tag, a branch or the like names."""
+        advice = f"is {ref!r} a tag or a commit of this clone? Run git fetch --tags"
+        return self.run("rev-parse", "--verify", "--end-of-options", ref + "^{commit}", advice=advice).decode().strip()
 
     def files_at(self, tag: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
         """Return the id of each file with such a name, by its path."""
         files = {}
-        for row in self.run("ls-tree", "-r", "-z", f"refs/tags/{tag}").split(b"\0"):
+        for row in self.run("ls-tree", "-r", "-z", tag).split(b"\0"):
             facts, _, name = row.partition(b"\t")
             path = os.fsdecode(name)
             if path.endswith(suffixes) and facts.startswith(_FILE_MODES) and ".." not in path.split("/"):
@@ -70,10 +78,10 @@ class Repository:
 class Checkout:
     """A scratch folder that follows one tag after another. Only the files that differ are written."""
 
-    def __init__(self, repository: Repository, folder: Path, suffixes: tuple[str, ...]) -> None:
+    def __init__(self, repository: Repository, folder: Path, target: str) -> None:
         self.folder = folder
         self.repository = repository
-        self._suffixes = suffixes
+        self._suffixes = (".py", Path(target).suffix) if file_kind(target) else (".py",)
         self._tag = ""
         self._files: dict[str, bytes] = {}
         self._written: dict[str, bytes] = {}

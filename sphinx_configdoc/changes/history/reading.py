@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from .release import Release
 
 _GAPS = (Code.INCOMPLETE, Code.SOURCE, Code.TARGET, Code.DUMP)
 _DECLARED = re.compile(r"""^\s*(\w+)\s*[:=]|["'.](\w+)["']""", re.MULTILINE)
+_Read = Callable[[Project, str], TargetInfo]
 _BRANCHING = (ast.If, ast.Try, ast.For, ast.While, ast.Match)
 
 
@@ -67,16 +68,16 @@ class ReleaseReader:
         self._hidden |= {entry.full_name for entry in reading.entries if entry.option.hidden}
         self.secret |= {entry.option.name for entry in reading.entries if entry.option.hidden or entry.from_hidden}
 
-    def snapshot(self, release: Release) -> Snapshot:
+    def snapshot(self, release: Release, read: _Read = Project.read_alone) -> Snapshot:
         """Return the target in a release that is older than all those read so far."""
-        result, sources = self._read(release)
+        result, sources = self._read(release, read)
         if isinstance(result, TargetError):
             if result.problem.code == Code.TARGET:
-                return self._without_target(release)
+                return self._without_target(release, read)
             return self._unknown(release, result.problem)
         gap = next((problem for problem in result.problems if problem.code in _GAPS), None)
         if gap is None and not result.entries:
-            return self._without_target(release)
+            return self._without_target(release, read)
         self.learn_from(result)
         self._later = release
         if gap:
@@ -84,14 +85,14 @@ class ReleaseReader:
         entries = {entry.option.name: entry for entry in result.entries}
         return Snapshot(release.version, entries, gap is None, _uncertain_in(sources, result))
 
-    def _read(self, release: Release) -> tuple[TargetInfo | TargetError, SourceCache]:
+    def _read(self, release: Release, read: _Read) -> tuple[TargetInfo | TargetError, SourceCache]:
         """Read again for as long as the reading asks for modules that were not at hand."""
         release.provide(set(re.split(r"[./\\:]", self._target)[:1]) | {Path(self._target.partition(":")[0]).stem})
         while True:
             project = self._project(release.folder)
             result: TargetInfo | TargetError
             try:
-                result = project.read_alone(self._target_in(release.folder))
+                result = read(project, self._target_in(release.folder))
             except TargetError as error:
                 result = error
             if not release.provide({name.partition(".")[0] for name in result.inputs.modules}):
@@ -108,14 +109,14 @@ class ReleaseReader:
         project.source_cache.locator = _ReleaseLocator(paths, folder)
         return project
 
-    def _without_target(self, release: Release) -> Snapshot:
+    def _without_target(self, release: Release, read: _Read) -> Snapshot:
         """Return a release from before the target. An option that may stand in another file was not added later."""
         release.provide(None)
         files = _files_declaring(release.folder, set(self._later_names))
         roots = [root for file in files if (root := self._former_root(file, release))]
         if len(roots) == 1:
             self._roots += roots
-            return self.snapshot(release)
+            return self.snapshot(release, read)
         names = {name for declared in files.values() for name in declared}
         if names:
             file = next(iter(files))
@@ -141,7 +142,7 @@ class ReleaseReader:
 
     def _note(self, release: Release, what: str, problem: Problem) -> None:
         cause = str(problem).replace(f"{release.folder}{os.sep}", "")
-        self.notes.append(f"{release.version} {what}, so no version that depends on it is claimed: {cause}")
+        self.notes.append(f"{release.version} {what}, so nothing that depends on it is claimed: {cause}")
 
 
 def _uncertain_in(sources: SourceCache, reading: TargetInfo) -> set[str]:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
 from sphinx_configdoc.model.problems import Code, refuse
+
+#: A date such as 2024-03-02. In any other version, a dash and a number make a post-release.
+_DASHED = re.compile(r"^v?(?:\d+(?:-\d+){2,}|\d{4}-\d\d)")
 
 
 @dataclass
@@ -60,9 +64,10 @@ class Tag:
         return self.prefix.rstrip("vV")
 
 
-def release_tags(commits: Mapping[str, str]) -> tuple[list[Tag], list[str]]:
-    """Return the tags of final releases, oldest first, and the names that are no version. `commits` is by tag."""
-    parsed = {name: next(_splits(name), None) for name in commits}
+def release_tags(names: Iterable[str], tags_up_to: Callable[[str], list[str]]) -> tuple[list[Tag], list[str]]:
+    """Return the tags of final releases, oldest first, and the names that are no version."""
+    tags_up_to = cache(tags_up_to)
+    parsed = {name: next(_splits(name), None) for name in names}
     finals = sorted(tag for tag in parsed.values() if tag and not tag.version.is_prerelease)
     newest = {tag.series: tag for tag in finals}
     if len(newest) > 1:
@@ -70,17 +75,17 @@ def release_tags(commits: Mapping[str, str]) -> tuple[list[Tag], list[str]]:
         raise refuse(Code.TARGET, f"the tags have different prefixes; give --tags one of them, as in {globs}")
     kept: dict[Version, Tag] = {}
     for tag in finals:
-        if not any(_stands_for(tag, other, commits) for other in finals):
+        if not any(_stands_for(tag, other, tags_up_to) for other in finals):
             kept.setdefault(tag.version, tag)
     return list(kept.values()), [name for name, tag in parsed.items() if tag is None]
 
 
-def _stands_for(tag: Tag, other: Tag, commits: Mapping[str, str]) -> bool:
-    """Return whether `tag` is a moving one, as `v1` is beside `v1.0.0`, or on the commit of `v1.2.0`."""
-    if commits[tag.name] != commits[other.name] and tag.version != other.version:
-        return False
+def _stands_for(tag: Tag, other: Tag, tags_up_to: Callable[[str], list[str]]) -> bool:
+    """Return whether `tag` is a moving one, as `v1` is beside `v1.0.0`, or on or after the commit of `v1.2.0`."""
     short, full = tag.version.release, other.version.release
-    return len(short) < len(full) and full[: len(short)] == short
+    if len(short) >= len(full) or full[: len(short)] != short:
+        return False
+    return tag.version == other.version or other.name in tags_up_to(tag.name)
 
 
 def _splits(name: str) -> Iterator[Tag]:
@@ -88,13 +93,13 @@ def _splits(name: str) -> Iterator[Tag]:
     for start in re.finditer(r"(?<![\d.])\d", name):
         prefix, rest = name[: start.start()], name[start.start() :].replace("_", ".")
         version = _version(rest)
-        is_suffix = re.search(r"\d\.\d", prefix)  # the 2 of `v1.0-docs2`
+        is_suffix = re.search(r"\d[.-]\d", prefix)  # the 2 of `v1.0-docs2`
         if version and not is_suffix:
             yield Tag(version, name, rest, prefix)
 
 
 def _version(text: str) -> Version | None:
     try:
-        return Version(text)
+        return Version(_DASHED.sub(lambda date: date[0].replace("-", "."), text))
     except InvalidVersion:
         return None

@@ -168,8 +168,9 @@ class Machine:
             result: Value = Apply(function, frozen, keywords)
         else:
             result = self.state.fresh(compute(function, frozen, keywords))
-            if isinstance(result, Unknown) and function not in operations.SCALAR_RESULT:
-                result = Unknown(frozen)
+            if isinstance(result, Unknown):
+                inputs = () if function in operations.SCALAR_RESULT else frozen
+                result = Unknown(inputs, origin=Apply(function, frozen, keywords))
         self._relate_result(function, operands, result)
         return self.risky(result)
 

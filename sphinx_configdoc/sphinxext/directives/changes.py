@@ -52,7 +52,11 @@ class ChangesDirective(Directive):
             advice = f'give a dump of {new.target}, or if the target was renamed, set "target" in the file to that'
             self.complain_of_option("since", Code.DUMP, f"{mismatch}; {advice}")
             return [notice(_("The changes could not be listed."))]
+        notes = diff.not_compared(old, new, _)
         sections = _sections(diff.compare(old, new, _), reading)
+        if not sections:
+            notes.insert(0, [diff.no_changes(notes, _)])
+        sections += [nodes.paragraph("", "", *phrase_nodes(words, ""), translatable=False) for words in notes]
         return [Listing("", *sections, classes=["configdoc-changes", "configdoc-listing"])]
 
 
@@ -71,7 +75,7 @@ def _sections(found: Sequence[diff.Change], reading: TargetInfo) -> list[nodes.N
         items = [_item(change, entries.get(change.name), owner) for change in members]
         result.append(nodes.rubric(title, title))
         result.append(nodes.bullet_list("", *items, bullet="-", support_smartquotes=False))
-    return result or [nodes.paragraph("", _("No configuration changes."), translatable=False)]
+    return result
 
 
 def _item(change: diff.Change, entry: Entry | None, owner: str) -> nodes.list_item:

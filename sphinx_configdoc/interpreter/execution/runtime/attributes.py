@@ -72,7 +72,9 @@ def _get_attribute(frame: Frame, owner: Value, name: str, to_call: bool) -> Valu
             return frame.machine.unknown(Namespace(frame.module), Namespace(frame.machine.modules.target))
     if not isinstance(owner, Object) and (to_call or _is_method_of(owner, name)):
         return Bound(owner, name)
-    return containers.unknown_part(frame, owner)
+    part = containers.unknown_part(frame, owner)
+    part.origin = Bound(owner, name)
+    return part
 
 
 def _is_method_of(owner: Value, name: str) -> bool:

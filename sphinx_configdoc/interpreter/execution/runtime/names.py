@@ -96,6 +96,8 @@ def load(frame: Frame, name: str) -> Value:
     value = lookup(frame, name)
     if isinstance(value, Choice) and (value.then is UNBOUND or value.otherwise is UNBOUND):
         frame.machine.unknown(value.test)  # a NameError is possible
+    if value is UNBOUND and name == "__file__":
+        return frame.machine.risky(Unknown(origin=External(name)))
     return frame.machine.unknown() if value is UNBOUND else as_seen(value)
 
 

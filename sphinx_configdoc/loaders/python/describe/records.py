@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,7 +12,9 @@ from sphinx_configdoc.interpreter import (
     Instance,
     Member,
     OpaqueCall,
+    Term,
     Value,
+    Writer,
     default_texts,
     explain,
     guarded,
@@ -24,8 +27,11 @@ from sphinx_configdoc.interpreter import (
 )
 from sphinx_configdoc.loaders.records import Record, Remark
 from sphinx_configdoc.model.entry import Entry, EnvVar, Option
+from sphinx_configdoc.model.option import UNKNOWN_PART
 from sphinx_configdoc.model.problems import Problem
 from sphinx_configdoc.secrets.expressions import secrets_in
+from sphinx_configdoc.secrets.names import is_secret_name
+from sphinx_configdoc.secrets.redact import secret_names
 from sphinx_configdoc.source.comments import prose
 from sphinx_configdoc.source.comments.attach import Note, SourceSpan, read_notes
 from sphinx_configdoc.source.files import SourceFile, is_literal_text, parse_expression
@@ -57,7 +63,8 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
     candidate = defaults.evaluated(with_annotation(context, candidate))
     annotation = annotation_of(candidate)
     entry = _as_written(context, candidate, annotation)
-    entry = _with_value(context, candidate, entry)
+    value = context.machine.attempt(context.machine.freeze, candidate.value)
+    entry = _with_value(context, candidate, entry, value)
     is_unknown = entry.computed
     if candidate.declaration:
         entry = _with_declaration(candidate.declaration, entry)
@@ -67,6 +74,8 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
         entry = candidate.declaration.factory.amend(candidate.declaration, entry)
     entry = with_deprecation(annotation.deprecation, entry)
     entry = with_meanings(annotation.members, with_facts(entry, **candidate.facts))
+    if entry.option.default is None and not entry.option.required:
+        entry = with_facts(entry, made_from=_made_from(candidate, entry, value))
     if _shows_other_literal(entry.option):
         return replace(entry, only_declared=True, computed=False) if is_unknown else replace(entry, computed=True)
     return entry
@@ -112,8 +121,7 @@ def _as_written(context: Context, candidate: Candidate, annotation: Annotation) 
     )
 
 
-def _with_value(context: Context, candidate: Candidate, entry: Entry) -> Entry:
-    value = context.machine.attempt(context.machine.freeze, candidate.value)
+def _with_value(context: Context, candidate: Candidate, entry: Entry, value: Value) -> Entry:
     summary = summarise(value)
     variables = _variables(candidate, value)
     option = replace(
@@ -171,6 +179,18 @@ def _as_data(value: Value, candidate: Candidate) -> tuple[Any, ...]:
     tree = parse_expression(literal(data) or "")
     is_public = tree and literal(data) and not secrets_in(tree, [candidate.name])
     return (data,) if is_public or isinstance(data, float) else ()
+
+
+def _made_from(candidate: Candidate, entry: Entry, value: Value) -> str | None:
+    """Return what the default is made from, unless that could tell a secret which no text spells out."""
+    frame = candidate.frame
+    bound = frame.module.scope.names | frame.scope.names
+    secret = {id(held) for name, held in bound.items() if isinstance(held, Term) and is_secret_name(name)}
+    tree = frame.machine.attempt(Writer(frame.machine.freeze, secret).write, value)
+    if not isinstance(tree, ast.expr) or secrets_in(tree, secret_names(entry)):
+        return None
+    text = ast.unparse(tree)
+    return None if text == f"{UNKNOWN_PART}()" or any(map(is_secret_name, secret_names(entry))) else text
 
 
 def _comes_from_hidden(value: Value) -> bool:
