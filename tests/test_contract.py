@@ -31,7 +31,7 @@ def test_python_names(read):
     assert not lacking(
         "name type expression default required hidden description scope scope_reason group env choices alias_of "
         "aliases deprecated tags read_by file line key flags constraints examples choice_descriptions added "
-        "default_text",
+        "default_text made_from",
         [field.name for field in dataclasses.fields(option)],
     )
     assert pickle.loads(pickle.dumps(option)) == option

@@ -59,6 +59,7 @@ UNSEEN = [
     "@ = os.environ.get('SHOP_UNSET') or eval('consts.DAYS')",
 ]
 SAME = [
+    ("{Path('a'), Path('b')}", "{Path('b'), Path('a')}"),
     ("timedelta(hours=1)", "timedelta(minutes=60)"),
     ("timedelta(hours=1) * 2", "datetime.timedelta(0, 7200)"),
     ("Path('a/b')", "pathlib.Path('a/b')"),

@@ -78,6 +78,8 @@ class _Values(ast.NodeTransformer):
             case ast.Dict(keys=keys, values=values) as table if keys and None not in keys:
                 pairs = sorted(zip(keys, values, strict=True), key=lambda pair: ast.unparse(pair[0] or table))
                 return ast.Dict([key for key, _ in pairs], [value for _, value in pairs])
+            case ast.Call(func=ast.Name(id="set" | "frozenset"), args=[ast.List(elts=items)]):
+                items.sort(key=ast.unparse)
             case ast.Call(func=ast.Name(id=name), args=args, keywords=keywords) if name in _CLASSES:
                 return self._result(_CLASSES[name], args, keywords) or node
             case ast.BinOp(left=left, op=op, right=right) if left in self._values or right in self._values:

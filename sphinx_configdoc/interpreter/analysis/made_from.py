@@ -54,6 +54,8 @@ class Writer:
                 return self._operation(value)
             case Unknown(origin=None):
                 return self._unknown(*value.inputs[:1])  # the others mostly tell why it is unknown
+            case Unknown(origin=(callee, args, kwargs)):
+                return self._result(callee, args, kwargs)
             case Unknown():
                 return self.write(value.origin)
         return ast.Constant(value) if type(value) in SCALARS else self._object(value)
@@ -89,7 +91,7 @@ class Writer:
         return self._unknown(value.name.rpartition(".")[2]) if isinstance(value, Function) else self._unknown()
 
     def _operation(self, term: Apply) -> ast.expr:
-        function: Value = term.function
+        function = term.function
         match term.args:
             case [left, right] if function in _BINARY:
                 return ast.BinOp(self.write(left), _BINARY[function], self.write(right))
@@ -100,12 +102,12 @@ class Writer:
             case pieces if function is operations.concatenate:
                 return reduce(lambda left, right: ast.BinOp(left, ast.Add(), right), map(self.write, pieces))
             case [receiver, name, *args] if function in operations.METHOD_CALLS:
-                return self._operation(Apply(Bound(receiver, name), tuple(args), term.kwargs))  # type: ignore[arg-type]
-        if callable(function) and function not in _NAMES:
-            return self._unknown()
-        callee = External(_NAMES[function]) if callable(function) else function
-        call = self._call(callee, term.args, term.kwargs)
-        is_known = isinstance(callee, Bound) or callable(function) or _REPEATABLE.match(getattr(callee, "name", ""))
+                return self._result(Bound(receiver, name), args, term.kwargs)
+        return self._call(External(_NAMES[function]), term.args, term.kwargs) if function in _NAMES else self._unknown()
+
+    def _result(self, callee: Value, args: Iterable[Value], kwargs: Mapping[str, Value]) -> ast.expr:
+        call = self._call(callee, args, kwargs)
+        is_known = isinstance(callee, Bound) or (isinstance(callee, External) and _REPEATABLE.match(callee.name))
         if is_known and not _LOOKS_UP.match(ast.unparse(call.func).rpartition(".")[2]):
             return call
         return ast.Call(ast.Name(UNKNOWN_PART), [call], [])

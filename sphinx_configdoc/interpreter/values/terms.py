@@ -37,7 +37,7 @@ class Unknown(Term):
     """A value that the source does not give, with whatever may have gone into it."""
 
     inputs: tuple[Value, ...] = ()
-    #: The operation, attribute or name that gave it, where that is known. It serves only to compare releases.
+    #: For comparing releases: the operation, attribute or name that gave it, or a callee with its arguments.
     origin: Value = field(default=None, kw_only=True)
 
     def parts(self) -> Iterable[Value]:

@@ -24,7 +24,7 @@ from sphinx_configdoc.interpreter.values.objects import (
     OpaqueCall,
     Partial,
 )
-from sphinx_configdoc.interpreter.values.terms import CONTAINERS, MUTABLE, SCALARS, Apply, Object, Term, Unknown, Value
+from sphinx_configdoc.interpreter.values.terms import CONTAINERS, MUTABLE, SCALARS, Object, Term, Unknown, Value
 
 from ..runtime import names
 from ..stdlib import environ
@@ -42,7 +42,7 @@ def unknown_call(call: Call, maker: str = "", may_change: bool = True) -> Value:
     inputs = tuple(_as_input(call.frame, value) for value in (callee, *values))
     given = [value if frozen is None else frozen for value, frozen in zip(values, inputs[1:], strict=True)]
     keywords = dict(zip(call.kwargs, given[len(call.args) :], strict=True))
-    origin = Apply(call.callee, tuple(given[: len(call.args)]), keywords)
+    origin = call.callee, given[: len(call.args)], keywords
     if may_change and not _only_reads(call.callee):
         reached = Escape(call, inputs)
         reached.by_calling(call.callee, values)
