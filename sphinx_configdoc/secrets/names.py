@@ -11,7 +11,7 @@ from ..model.problems import Code, Problem, did_you_mean
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _KINDS_OF_KEY = (
-    "api|secret|private|access|account|admin|app|application|auth|client|consumer|crypto|deploy|encrypt|encryption|"
+    "api|secret|security|private|access|account|admin|app|application|auth|client|consumer|crypto|deploy|encrypt|encryption|"
     "decryption|fernet|hmac|jwt|licen[cs]e|master|shared|sign|signing|subscription|webhook|write"
 )
 _SECRET_ENDING = re.compile(

@@ -113,6 +113,10 @@ def test_setdefault_counts_wherever_it_stands(read):
     }
 
 
+def test_an_aside_runs_on(read):
+    assert read("a = 1  # Heat.\n# (in degrees)\nb = 2")["b"].description == ""
+
+
 def test_a_comment_that_breaks_off_runs_on(read):
     options = read('D = {\n    "a": 1,  # measured at the\n    # back\n    "b": 2,\n}', "cfg:D")
     assert (" ".join(options["a"].description.split()), options["b"].description) == ("measured at the back", "")

@@ -20,7 +20,7 @@ from sphinx_configdoc.secrets.redact import hide, redacted
 from sphinx_configdoc.secrets.texts import Secrets
 
 NAMES = """EMAIL_HOST_PASSWORD password dbPassword PGPASSWORD DB_PASS db_pwd SECRET_KEY SECRET_KEY_BASE clientSecret API_KEY
-    apikey GITHUB_TOKEN authtoken API_KEY_2 SECRET_KEY_LIVE AWS_SECRET_ACCESS_KEY PRIVATE_KEY JWT_SIGNING_KEY PASSPHRASE HASH_SALT""".split()  # noqa: SIM905
+    apikey GITHUB_TOKEN authtoken API_KEY_2 SECURITY_KEY SECRET_KEY_LIVE AWS_SECRET_ACCESS_KEY PRIVATE_KEY JWT_SIGNING_KEY PASSPHRASE HASH_SALT""".split()  # noqa: SIM905
 HEAD = """\
 import argparse, base64, os, socket
 from collections import OrderedDict

@@ -308,7 +308,8 @@ def _find_continuations(source: SourceFile) -> set[int]:
             continue
         is_aligned = comment.column == previous.column and (not previous.alone or previous.line in aligned)
         aligned |= {line} if is_aligned else set()
-        if is_aligned or _BREAKS_OFF.search(previous.text):
+        is_aside = comment.content.strip().startswith("(") and comment.text.rstrip(" .").endswith(")")
+        if is_aligned or is_aside or _BREAKS_OFF.search(previous.text):
             found.add(line)
     return found
 

@@ -150,7 +150,9 @@ class SecretFinder:
         in_code = self._in_texts() | self._in_slots()
         possible = in_code.keys() - self._declaring_arguments if in_code else set()
         shown = {node: in_code[node] for node in possible & self._shown_nodes}
-        secret = {node: in_code[node] for node in possible - self._shown_nodes}
+        public = texts_in(shown)
+        repeating = {node for node in possible if public and public.intersection(self._texts_of_result(node))}
+        secret = {node: in_code[node] for node in possible - self._shown_nodes - repeating}
         self._parts = {node: spans for node, spans in secret.items() if spans and node not in self.nodes}
         self.nodes |= self._with_origins(set(secret))
         texts = texts_in(secret) | {text for node in secret for text in self._texts_of_result(node)}
