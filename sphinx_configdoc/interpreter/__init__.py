@@ -46,7 +46,6 @@ from .values.terms import (
     Concealed,
     Failure,
     GaveUpError,
-    LimitError,
     Object,
     Term,
     Unknown,
@@ -58,7 +57,6 @@ __all__ = [  # noqa: RUF022
     "Machine",
     "Observer",
     "GaveUpError",
-    "LimitError",
     "Frame",
     "Scope",
     # Running code

@@ -47,10 +47,6 @@ def _held_by(holder: Value) -> Value:
     return holder.values() if type(holder) is dict else holder
 
 
-def _each_once(values: list[Value]) -> list[Value]:
-    return list({id(value): value for value in values}.values())
-
-
 class State:
     """Every change that a run makes goes through here, so that it can be taken back."""
 
@@ -145,7 +141,8 @@ class State:
         while pending:
             value, counts = pending.pop()
             visited += 1
-            value = self.resolved(value)
+            if type(value) is Import:
+                value = self._resolve(value)
             if type(value) in SCALARS or id(value) in seen:
                 continue
             if isinstance(value, Choice):
@@ -160,7 +157,7 @@ class State:
                 found += self._aliases.get(id(value), {}).values()
             pending += self._next_inside(value, counts)
         self.spend((visited + len(found)) // 8)
-        return _each_once(found)
+        return list({id(value): value for value in found}.values())
 
     def _next_inside(self, value: Value, counts: bool) -> list[tuple[Value, bool]]:
         alternatives = self.alternatives(value)

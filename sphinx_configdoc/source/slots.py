@@ -75,6 +75,8 @@ def path_of(node: ast.expr) -> str:
 
 def slots_inside(node: ast.expr, prefix: str) -> Iterator[Slot]:
     """Yield the slots within an expression."""
+    if isinstance(node, ast.Constant | ast.Name):  # most nodes are
+        return
     named = list(_named_parts(node, prefix))
     yield from named
     paths = {slot.value: f"{slot.path}." for slot in named}

@@ -196,6 +196,15 @@ def test_the_expression_comes_from_the_layer_that_applies_by_default(read, choic
     assert read(f"import os\n{choice}", files=files)["N"].expression == expected
 
 
+@pytest.mark.parametrize("before", ["", "from base import *\n"])
+def test_a_fallback_layer_overrides_the_expression_of_its_base(tmp_path, before):
+    source = f"{before}try:\n    from dev import *\nexcept ImportError:\n    from prod import *"
+    layers = {"base.py": "N = 1 + 1", "dev.py": "from base import *", "prod.py": "from base import *\nN = 3 + 3"}
+    write_files(tmp_path, {"cfg.py": source, **layers})
+    (option,) = reading_of(tmp_path).config().options
+    assert (option.expression, option.default) == ("3 + 3", None)
+
+
 def test_the_fallback_of_a_layer_that_may_be_a_developers_is_shown_but_not_settled(tmp_path):
     files = {
         "cfg.py": "try:\n    from dev import *\nexcept ImportError:\n    from prod import *\nLAST = 1",

@@ -212,3 +212,20 @@ def test_no_file_of_a_build_holds_the_marker(site):
     assert [name for name, content in build.files().items() if b"unter2" in content] == []
     assert b"unter2" not in b"".join(path.read_bytes() for path in build.doctrees.rglob("*") if path.is_file())
     assert "unter2" not in run_command("check", "-c", "docs", cwd=site.root).stdout
+
+
+@pytest.mark.parametrize(
+    ("returned", "is_hidden"),
+    [
+        ("encode(user, kind='access')", False),
+        ("'access'", True),
+        ("decode('access')", True),
+        ("os.getenv('T', default='access')", True),
+        ("login(password='access')", True),
+    ],
+)
+def test_a_function_that_never_ran_hides_copies_of_its_value_only(tmp_path, returned, is_hidden):
+    write_files(tmp_path, {"cfg.py": f"def make_token(user):\n    return {returned}\nCOOKIE = 'access_cookie'\n"})
+    project = Project(Settings.from_values({"search_paths": [tmp_path], "hide_values": ["*_token"]}))
+    (option,) = project.read("cfg").config().options
+    assert (option.hidden, "access" in repr(option)) == (is_hidden, not is_hidden)

@@ -16,7 +16,7 @@ from sphinx_configdoc.source.syntax import FunctionNode
 from .terms import UNBOUND, Object, Symbol, Unknown, Value
 
 if TYPE_CHECKING:
-    pass
+    from ..execution.machine import Machine
 
 #: As a name in the scope of an instance or an environment: what became of all the names that it does not list.
 ANY_NAME = "*"
@@ -293,10 +293,6 @@ class Partial(Object):
     callee: Value
     args: list[Argument]
     kwargs: dict[str, Argument]
-
-
-if TYPE_CHECKING:
-    from ..execution.machine import Machine
 
 
 @dataclass(eq=False, slots=True)

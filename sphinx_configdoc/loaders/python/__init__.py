@@ -61,8 +61,10 @@ def _without_secrets(
     loaded = replace(loaded, secrets=finder.secrets)
     if not finder.nodes and not finder.hidden:
         return loaded
+    # A run that evaluates no hidden expression would be the same again.
+    is_met = any(part in plain.context.machine.results for node in finder.nodes for part in ast.walk(node))
     try:
-        public = _run(sources, target, settings, libraries, finder.nodes).loaded
+        public = _run(sources, target, settings, libraries, finder.nodes).loaded if is_met else plain.loaded
     except ConfigDocError as error:  # the target itself is a hidden value
         public = replace(loaded, records=(), verdicts=(), problems=(error.problem,))
     records = joined(loaded.records, public.records, finder, plain.files)

@@ -21,6 +21,8 @@ from . import own_files
 
 _PLATFORM_MODULES = ("fcntl", "grp", "msvcrt", "pwd", "resource", "syslog", "termios", "winreg", "winsound")
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
+REDIRECTED = "sys.path or sys.modules is changed, so it may be another module"
+_REMEDIES = {REDIRECTED: "put the folder of the right one first in the search paths"}
 
 
 def run_import(frame: Frame, node: ast.Import) -> Value:
@@ -53,6 +55,7 @@ def run_import_from(frame: Frame, node: ast.ImportFrom) -> Value:
 def _import_star(frame: Frame, node: ast.ImportFrom, origin: str) -> Value:
     frame.machine.conditions.note(node)
     modules = frame.machine.modules
+    modules.withhold_if_redirected(origin)
     module = modules.get(origin)
     if isinstance(module, Module) and frame.module.whole:
         modules.run_whole(module)
@@ -97,14 +100,16 @@ def _import_unknown_names(frame: Frame, node: ast.ImportFrom, origin: str, is_fo
     machine = frame.machine
     if machine.observer.knows(origin):
         frame.module.starred_libraries.append(origin)
+        note_named_import(frame, node)
         return NEXT
     if machine.modules.sources.is_standard(origin):
         invalidation.invalidate_names(frame, frame.module)
+        note_named_import(frame, node)
         return NEXT
     if origin in machine.modules.unreadable:
         reason, remedy = str(machine.modules.unreadable[origin]), "correct that file"
         if origin in machine.modules.sources.withheld:
-            remedy = "if the project ships it, import it without a guard"
+            remedy = _REMEDIES.get(reason, "if the project ships it, import it without a guard")
             machine.unknown()  # on another machine it is absent, so a handler's layer counts too
     elif is_found:
         reason, remedy = "computed __all__", f"name {origin} as a target of its own"

@@ -5,21 +5,20 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sphinx_configdoc.source.files import SourceFile, absolute_module
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, names_bound, on_import
 
-ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))")
+ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))|sys\.path\.insert")
 _NAMESPACE_WRITE = re.compile(r"globals\(\)(?:\.update|\.setdefault|\[.*\] *=(?!=))|setattr\(sys\.modules\[__name__")
 _ATTRIBUTE_WRITES = (
-    re.compile(r"(?<![\w.])(\w+)\.[\w.]+(?:\[.*\])? *[-+|*]?=(?!=)"),
+    re.compile(r"\b(?<!\.)(\w++)\.[\w.]++(?:\[.*\])? *[-+|*]?=(?!=)"),
     re.compile(r"^[ \t]*(\w+)\.[\w.]+\.(?:append|extend|insert|add|update|setdefault|remove|pop)\(", re.MULTILINE),
     re.compile(r"setattr\((\w+),"),
 )
 _REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
-
-
+_ONLY_WORDS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 _STRING_OR_COMMENT = re.compile(
     r"""("{3}(?:[^"\\]++|\\.|"(?!""))*+"{3}|'{3}(?:[^'\\]++|\\.|'(?!''))*+'{3}"""
     r"""|"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')|#[^\n]*""",
@@ -30,6 +29,11 @@ _STRING_OR_COMMENT = re.compile(
 def without_comments(text: str) -> str:
     """Return Python source with its comments taken out, line for line. This is far quicker than parsing it."""
     return "".join(filter(None, _STRING_OR_COMMENT.split(text)))
+
+
+def words_in(code: str) -> frozenset[str]:
+    """Return the words of a text. This is several times quicker than a regular expression."""
+    return frozenset(code.encode().translate(_ONLY_WORDS).decode().split())
 
 
 def count_statements(block: Sequence[ast.AST]) -> int:
@@ -69,7 +73,7 @@ class Index:
     def _positions(self) -> dict[str, list[int]]:
         positions: dict[str, list[int]] = {}
         for position, text in enumerate(self._statements):
-            for word in set(re.findall(r"\w+", text)):
+            for word in words_in(text):
                 positions.setdefault(word, []).append(position)
         return positions
 
@@ -78,11 +82,11 @@ class Index:
         """Return the names that a function or an assignment expression could bind."""
         declared = re.findall(r"\bglobal ([\w, ]+)", self.code)
         walruses = re.findall(r"(\w+)\s*:=", self.code) if ":=" in self.code else []
-        return {*re.findall(r"\w+", " ".join(declared)), *walruses}
+        return {*words_in(" ".join(declared)), *walruses}
 
     @cached_property
     def environ_writes(self) -> list[int]:
-        """Return the top-level statements that seem to change `os.environ`, also through a function."""
+        """Return the top-level statements that seem to change `os.environ` or `sys.path`, also through a function."""
         if not ENVIRON_WRITE.search(self.source.text):
             return []
         positions = []
@@ -101,7 +105,7 @@ class Index:
     @cached_property
     def lazy_imports(self) -> list[ast.ImportFrom]:
         """Return the imports under `if TYPE_CHECKING:`, if the module serves names on demand."""
-        if "__getattr__" not in self.binding and not _REPLACES_ITSELF.search(self.code):
+        if "__getattr__" not in self.binding and not self.replaces_itself:
             return []
         found = []
         for top in self.source.tree.body:
@@ -109,6 +113,11 @@ class Index:
                 skipped = top.orelse if outcome else top.body
                 found += [statement for statement in flatten(skipped) if isinstance(statement, ast.ImportFrom)]
         return found
+
+    @cached_property
+    def replaces_itself(self) -> bool:
+        """Tell whether the module puts another object in its place, or changes its own class."""
+        return "modules[" in self.source.text and bool(_REPLACES_ITSELF.search(self.code))
 
     @cached_property
     def writes_namespace(self) -> bool:
@@ -151,6 +160,10 @@ class Index:
         """Return the names of the functions and classes among the statements."""
         statements = (self.source.tree.body[position] for position in positions)
         return [statement.name for statement in statements if isinstance(statement, FunctionNode | ast.ClassDef)]
+
+
+#: Returns a file's index, which all runs share.
+index_of = lru_cache(maxsize=256)(Index)
 
 
 def _calls_for_effect(statements: list[ast.stmt]) -> list[ast.Call]:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.interpreter.values import operations
 from sphinx_configdoc.interpreter.values.objects import Class, Environ, External, Frame, Function, Import, Module, Scope
-from sphinx_configdoc.interpreter.values.terms import MUTABLE, UNBOUND, Unknown, Value
+from sphinx_configdoc.interpreter.values.terms import MUTABLE, UNBOUND, Term, Unknown, Value
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.model.problems import ConfigDocError
+from sphinx_configdoc.model.problems import Code, ConfigDocError, refuse
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.locate import Location
 from sphinx_configdoc.source.sources import Sources
@@ -20,7 +22,8 @@ from ..observer import Watch
 from ..runtime import names
 from ..stdlib import environ
 from . import own_files
-from .index import Index, count_statements
+from .imports import REDIRECTED
+from .index import Index, count_statements, index_of
 from .running import InOrder, OnDemand
 from .skipped import Skipped, packages_of
 
@@ -35,11 +38,14 @@ class Modules:
         self.machine = machine
         self.sources = sources
         self._loaded: dict[str, Module | External] = {}
-        self._indices: dict[str, Index] = {}
         self._resolving: set[tuple[str, str]] = set()
         self._in_order = InOrder(self)
-        self._on_demand = OnDemand(self)
+        self.on_demand = OnDemand(self)
         self.skipped = Skipped(self)
+        #: The names that the code has stored in `sys.modules`.
+        self.replaced: set[str] = set()
+        #: The folders that may have joined `sys.path`, each with whether it may come first.
+        self._added: set[tuple[Path, bool]] = set()
         #: The imported names that went to code which is not followed, before they were read.
         self.escaped: set[str] = set()
         self._environ_at_import: dict[str, dict[str, Value]] = {}
@@ -75,6 +81,44 @@ class Modules:
             except ConfigDocError as error:
                 self.unreadable[name] = error
 
+    def withhold(self, name: str, reason: str) -> None:
+        """Take a module to be unreadable from now on."""
+        self.sources.withheld.add(name)
+        self.unreadable[name] = refuse(Code.INCOMPLETE, reason)
+        self._loaded.pop(name, None)
+
+    def add_to_path(self, frame: Frame, entry: Value, first: bool = True) -> None:
+        """Note the folders that an entry of `sys.path` may be: where its texts lead from a folder above the file."""
+        folders = list(frame.source.path.parents)[: frame.module.name.count(".") + 3]
+        for text in self._texts_in(self.machine.freeze(entry)):
+            inner = [Path(os.path.normpath(f"{folder}/{text}")) for folder in folders]
+            whole = [Path(text)] if Path(text).is_absolute() else []
+            folders = list(filter(os.path.isdir, inner + whole)) or folders
+        self._added.update((folder, first) for folder in folders)
+
+    def _texts_in(self, value: Value) -> Iterator[str]:
+        self.machine.spend(1)
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, Term | list | tuple):
+            for part in value.parts() if isinstance(value, Term) else value:
+                yield from self._texts_in(part)
+
+    def withhold_if_redirected(self, name: str) -> None:
+        """Withhold a module at its first import, if `sys.path` or `sys.modules` may give another."""
+        if name in self._environ_at_import or name in self.own_files or self.sources.is_standard(name):
+            return
+        if not self.followed(name) and (name in self.replaced or self._has_rival(name.partition(".")[0])):
+            self.withhold(name, REDIRECTED)
+
+    def _has_rival(self, name: str) -> bool:
+        if not self._added or name == self.machine.package:
+            return False
+        found = getattr(self.sources.find(name), "file", None)
+        folders = [folder for folder, first in self._added if first or not found]
+        files = [folder / file for folder in folders for file in (f"{name}.py", f"{name}/__init__.py")]
+        return any(file != found and self.sources.exists(file) for file in files)
+
     def has_read(self, name: str) -> bool:
         """Tell whether the module's source has been opened."""
         return isinstance(self._loaded.get(name), Module)
@@ -102,6 +146,7 @@ class Modules:
         """Do what importing a module does: run it if it is a neighbour, and note the environment for later."""
         for full_name in (*packages_of(name), *(f"{name}.{attribute}" for attribute in attributes)):
             if full_name not in self._environ_at_import:
+                self.withhold_if_redirected(full_name)
                 self._environ_at_import[full_name] = dict(self.machine.environ.scope.names)
             if importer.in_order and self.machine.watch is not Watch.NOTHING:
                 self._import(full_name)
@@ -175,10 +220,8 @@ class Modules:
 
     def index(self, module: Module) -> Index:
         """Return the index of a module that has a source."""
-        if module.name not in self._indices:
-            assert module.source
-            self._indices[module.name] = Index(module.source)
-        return self._indices[module.name]
+        assert module.source
+        return index_of(module.source)
 
     def frame(self, module: Module) -> Frame:
         """Return a frame for the module's top-level code."""
@@ -200,11 +243,6 @@ class Modules:
         package, dot, _ = module.name.partition(".")
         is_lone_file = not dot and not module.location.folders
         return package == self.machine.package or is_lone_file
-
-    def import_packages(self) -> None:
-        """Do what importing the packages that hold the target does, as Python runs those first."""
-        for name in packages_of(self.target.name)[:-1]:
-            self.skipped.note_import(name)
 
     def run_whole(self, module: Module) -> None:
         """Run a module from top to bottom, and count what it declares as the target's."""
@@ -291,7 +329,7 @@ class Modules:
             if module is self.target and not module.started:
                 self._in_order.run(module)
             else:
-                self._on_demand.run_for(module, name)
+                self.on_demand.run_for(module, name)
                 if self._may_be_replaced(module, name):
                     return Unknown()
         return module.scope.names.get(name, UNBOUND)
@@ -299,11 +337,9 @@ class Modules:
     def _may_be_replaced(self, module: Module, name: str) -> bool:
         """Tell whether code that is not read may rebind an assigned name of a module that is run in part."""
         index = self.index(module)
-        if not index.stars and module.name not in self.escaped:
-            return False
         has_escaped = module.name in self.escaped and self.in_project(module.name)
         unread = [position for position, starred in index.stars if starred in self.unreadable]
-        is_exposed = unread or (has_escaped and self.is_neighbour(module.location))
+        is_exposed = index.replaces_itself or unread or (has_escaped and self.is_neighbour(module.location))
         return bool(is_exposed) and max(index.binding.get(name, [-1])) > index.last_definition(name)
 
     def exports(self, module: Module, seen: frozenset[str] = frozenset()) -> list[str] | None:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from sphinx_configdoc.interpreter.values.objects import Frame, Module
 from sphinx_configdoc.interpreter.values.queries import variables_in
 from sphinx_configdoc.interpreter.values.terms import UNBOUND, Failure, Value
-from sphinx_configdoc.model.problems import Code, refuse
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.syntax import FunctionNode, flatten, last_part, names_bound, on_import, string_of
 
@@ -81,8 +80,7 @@ def withhold(modules: Modules, importer: Module, name: str, is_starred: bool = F
     elif may_be_own(name) or (is_starred and not word.startswith("_")):
         location = sources.find(name)
         if name in sources.withheld or (location and not location.folders):
-            sources.withheld.add(name)
-            modules.unreadable[name] = refuse(Code.INCOMPLETE, "it is optional, so it may be a developer's own file")
+            modules.withhold(name, "it is optional, so it may be a developer's own file")
 
 
 def imported_by(modules: Modules, importer: Module, statement: ast.Import | ast.ImportFrom) -> Iterator[str]:

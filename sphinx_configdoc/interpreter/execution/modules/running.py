@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 from sphinx_configdoc.interpreter.analysis.solver import Condition
 from sphinx_configdoc.interpreter.values.objects import Bound, Class, Import, Instance, Memo, Module, clock
 from sphinx_configdoc.interpreter.values.terms import MUTABLE, SCALARS, UNBOUND, Unknown, Value
-from sphinx_configdoc.source.syntax import FunctionNode, flatten, names_bound
+from sphinx_configdoc.source.files import absolute_module
+from sphinx_configdoc.source.syntax import FunctionNode, flatten, names_bound, targets_of
 
 from ..language import statements
 from ..language.outcomes import map_outcome
 from ..observer import Watch
 from ..runtime import names
+from ..side_effects import invalidation
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -88,14 +90,21 @@ class InOrder:
 
     def _run_statements(self, module: Module) -> None:
         assert module.source
-        if module is self._modules.target and not module.in_order:
-            self._modules.import_packages()
+        starts_target = module is self._modules.target and not module.in_order
+        if starts_target:  # Python runs the packages that hold it first
+            self._modules.skipped.note_packages()
         module.in_order = True
         self._machine.state.assign(self._done, module.name, True)
         risks = self._machine.risks if self._machine.catches_broadly else None
         for position in range(len(module.source.tree.body)):
             if position not in module.started:
                 run_statement(self._modules, module, position, risks)
+        if module.name in self._modules.replaced:
+            frame, what = self._modules.frame(module), "the object that takes its place in sys.modules"
+            self._machine.attempt(invalidation.invalidate_module, frame, module, None, what)
+        for user in self._modules.skipped.users_of_target() if starts_target else ():
+            with self._machine.budget.neighbour_share():
+                self._modules.on_demand.run_changes(user, module)
 
 
 class OnDemand:
@@ -126,6 +135,23 @@ class OnDemand:
             self._run_for_second_names(module, [index.source.tree.body[position] for position in later])
             self._modules.skipped.invalidate(module, [name])
 
+    def run_changes(self, module: Module, other: Module) -> None:
+        """Run the statements that store into another module, or make a call with it or with what is taken from it."""
+        index = self._modules.index(module)
+        package, _, word = other.name.rpartition(".")
+        if package == module.name and word not in index.binding:  # importing a submodule binds it
+            module.scope.names[word] = Import(other.name)
+        positions = set(index.mentioning(word))
+        for position in index.binding.get(word, ()):
+            if isinstance(index.source.tree.body[position], ast.Assign):  # no module, as after `settings = Settings()`
+                positions -= {later for later in positions if later >= position}
+        for position, top in enumerate(index.source.tree.body):
+            for statement in flatten([top]) if position in positions else ():
+                for name in _names_taken(module, statement, other):
+                    positions |= index.mentioning(name)
+                if _has_effect(statement):
+                    self._run(module, position)
+
     def _needed_later(self, module: Module, name: str, binding: set[int]) -> list[int]:
         """Return all the statements that mention the name, if any of them could change its value."""
         index = self._modules.index(module)
@@ -138,20 +164,14 @@ class OnDemand:
         return []
 
     def _run_for_second_names(self, module: Module, mentions: list[ast.stmt]) -> None:
-        """Run the statements for each name that an assignment makes an alias of the container."""
-        for statement in mentions:
-            if isinstance(statement, ast.Assign | ast.AnnAssign) and _is_cheap(statement):
-                for node in ast.walk(statement):
-                    if isinstance(node, ast.Name) and isinstance(module.scope.names.get(node.id), MUTABLE):
-                        self.run_for(module, node.id)
-            if isinstance(statement, ast.Assign | ast.AnnAssign) and self._modules.is_own(module):
-                self._run_for_parts(module, statement)
-
-    def _run_for_parts(self, module: Module, statement: ast.stmt) -> None:
-        """Run the statements for each assigned name that may be a part of a container, or its method."""
-        for name in names_bound(statement):
-            if isinstance(module.scope.names.get(name), (Bound, *MUTABLE)):
-                self.run_for(module, name)
+        """Run the statements for each name that an assignment makes an alias, a part or a method of the container."""
+        for statement in (statement for statement in mentions if isinstance(statement, ast.Assign | ast.AnnAssign)):
+            for node in ast.walk(statement) if _is_cheap(statement) else ():
+                if isinstance(node, ast.Name) and isinstance(module.scope.names.get(node.id), MUTABLE):
+                    self.run_for(module, node.id)
+            for name in names_bound(statement) if self._modules.is_own(module) else ():
+                if isinstance(module.scope.names.get(name), (Bound, *MUTABLE)):
+                    self.run_for(module, name)
 
     def _run_if_cheap(self, module: Module, name: str) -> None:
         """Bind a name for a simulated callback, unless that could lead through a whole library."""
@@ -223,6 +243,27 @@ class OnDemand:
                     self.run_for(module, name)
         finally:
             module.running.pop()
+
+
+def _names_taken(module: Module, statement: ast.stmt, other: Module) -> list[str]:
+    """Return the names that a statement may bind to the other module, or to something in it."""
+    match statement:
+        case ast.ImportFrom() if absolute_module(module.location, statement) == other.name:
+            return list(other.scope.names if "*" in names_bound(statement) else names_bound(statement))
+        case ast.Import() | ast.ImportFrom():
+            aliases = [alias for alias in statement.names if f".{other.name}".endswith(f".{alias.name}")]
+            return [alias.asname for alias in aliases if alias.asname]
+        case ast.Assign() | ast.AnnAssign() if _is_cheap(statement):
+            return [name for name in names_bound(statement) if name != "__all__"]
+    return []
+
+
+def _has_effect(statement: ast.stmt) -> bool:
+    """Tell whether the statement is there to change an object, rather than to bind a name."""
+    if isinstance(statement, ast.Expr):
+        return isinstance(statement.value, ast.Call)
+    is_store = any(isinstance(target, ast.Attribute | ast.Subscript) for target in targets_of(statement))
+    return is_store or isinstance(statement, ast.AugAssign | ast.Delete)
 
 
 def _is_cheap(statement: ast.stmt) -> bool:

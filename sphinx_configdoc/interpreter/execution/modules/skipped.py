@@ -12,11 +12,11 @@ from sphinx_configdoc.interpreter.values.objects import Class, Function, Instanc
 from sphinx_configdoc.interpreter.values.terms import UNBOUND, Unknown
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.locate import Location
-from sphinx_configdoc.source.syntax import flatten
+from sphinx_configdoc.source.syntax import flatten, last_part
 
 from ..runtime import names
 from ..side_effects import escapes, invalidation
-from .index import ENVIRON_WRITE, without_comments
+from .index import ENVIRON_WRITE, without_comments, words_in
 from .running import run_statement
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _outline(text: str, location: Location) -> _Outline:
         package = absolute_module(location, ast.ImportFrom(origin, [], len(dots)))
         for word in re.findall(r"[\w.]+", listed) or [""]:
             imports += packages_of(f"{package}.{word}".strip("."))
-    stored = _words(" ".join(map("".join, _STORE.findall(code))))
+    stored = words_in(" ".join(map("".join, _STORE.findall(code))))
     return _Outline(tuple(dict.fromkeys(imports)), words, stored, bool(ENVIRON_WRITE.search(code)))
 
 
@@ -61,14 +61,10 @@ def _run_at_import(code: str) -> tuple[str, frozenset[str]]:
     parts = [_FUNCTION.sub("", code)]
     words: set[str] = set()
     for part in parts:
-        found = _words(part)
+        found = words_in(part)
         words |= found
         parts += [bodies.pop(word) for word in sorted(found & bodies.keys())]
     return "".join(parts), frozenset(words)
-
-
-def _words(code: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", code))
 
 
 class Skipped:
@@ -81,6 +77,11 @@ class Skipped:
         self._done = Memo(born=-1)
         #: The skipped neighbours that import each module.
         self._importers: dict[str, dict[str, _Outline]] = {}
+
+    def note_packages(self) -> None:
+        """Do what importing the packages that hold the target does."""
+        for name in packages_of(self._modules.target.name)[:-1]:
+            self.note_import(name)
 
     def note_import(self, name: str) -> None:
         """Do what importing a module does. For a neighbour of the target, that includes importing others."""
@@ -103,6 +104,24 @@ class Skipped:
         for module in self._modules.loaded():
             if module.name in reached:
                 self.invalidate(module, list(module.scope.names))
+
+    def users_of_target(self) -> list[Module]:
+        """Return the target's packages that import it, and their imports in which a line starts with its name."""
+        target = self._modules.target.name
+        statement = re.compile(rf"^(?:setattr\()?{re.escape(last_part(target))}[.,]", re.MULTILINE)
+        users = []
+        for package in reversed(packages_of(target)[:-1]):
+            imports = self._imports_of(package)
+            others = filter(None, map(self._modules.in_project, imports))
+            near = [location for location in others if self._modules.is_neighbour(location)]
+            users += [location.name for location in near if statement.search(self._modules.sources.text(location))]
+            users.append(package)
+        found = [self._modules.get(name) for name in users if target in self._imports_of(name)]
+        return [module for module in found if isinstance(module, Module)]
+
+    def _imports_of(self, name: str) -> tuple[str, ...]:
+        location = self._modules.in_project(name)
+        return _outline(self._modules.sources.text(location), location).imports if location else ()
 
     def invalidate(self, module: Module, wanted: list[str]) -> None:
         """Make those of a module's names unknown that a skipped module could have changed."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -29,6 +28,7 @@ from sphinx_configdoc.interpreter.values.objects import (
 from sphinx_configdoc.interpreter.values.queries import leaves
 from sphinx_configdoc.interpreter.values.terms import CONTAINERS, UNBOUND, Choice, Failure, Object, Term, Unknown, Value
 
+from ..modules.index import words_in
 from ..side_effects import callbacks, escapes, invalidation
 from ..stdlib import environ
 from . import calls, containers, names
@@ -49,7 +49,7 @@ def _get_attribute(frame: Frame, owner: Value, name: str, to_call: bool) -> Valu
         case Module() | Class() | Instance() if name == "__dict__":
             return Namespace(owner)
         case Class() | Instance() if is_ambiguous(owner, name):
-            return _this_or_any(frame, candidates(owner, name))
+            return _this_or_any(frame, [holder.scope.names.get(name) for holder in (owner, *_lineage(owner))])
         case Module() | External():
             return _of_module(frame, owner, name, to_call)
         case Class():
@@ -305,11 +305,6 @@ def is_ambiguous(owner: Class | Instance, name: str) -> bool:
     return len(users) > 1
 
 
-def candidates(owner: Class | Instance, name: str) -> list[Value]:
-    """Return what the owner and its classes hold under the name."""
-    return [holder.scope.names.get(name) for holder in (owner, *_lineage(owner))]
-
-
 def _lineage(owner: Class | Instance) -> list[Class]:
     cls = owner.of if isinstance(owner, Instance) else owner
     return cls.readable_lineage
@@ -317,7 +312,7 @@ def _lineage(owner: Class | Instance) -> list[Class]:
 
 @lru_cache(maxsize=64)
 def _words_in(node: ast.ClassDef) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", ast.unparse(node)))
+    return words_in(ast.unparse(node))
 
 
 def set_attribute(frame: Frame, owner: Value, name: Value, value: Value, node: ast.AST | None) -> None:
@@ -372,6 +367,11 @@ def _set_by_name(frame: Frame, owner: Value, name: str, value: Value) -> None:
     machine = frame.machine
     if isinstance(owner, Module):
         machine.modules.will_rebind(owner, name)
+        hiding = ["__getattribute__", *owner.scope.names] if name == "__class__" else []
+        if isinstance(value, Class) and any(map(value.method, hiding)):
+            machine.modules.replaced.add(owner.name)
+    elif name == "path" and owner == External("sys"):
+        machine.modules.add_to_path(frame, value)
     if isinstance(owner, Instance):
         _set_on_instance(frame, owner, name, value)
     elif isinstance(owner, Module | Class | Function):

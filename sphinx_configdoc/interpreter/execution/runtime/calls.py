@@ -132,10 +132,9 @@ def invoke(call: Call) -> Value:
     callee = call.callee
     if isinstance(callee, Failure):
         return callee
-    if not call.complete and isinstance(callee, External):
-        return call_incomplete(call, callee.name)
     if not call.complete:
-        return escapes.unknown_call(call)
+        is_pure = isinstance(callee, External) and _is_pure(callee.name)
+        return escapes.pure_call(call) if is_pure else escapes.unknown_call(call)
     match callee:
         case Function():
             return functions.run_function(call, callee, call.args)
@@ -246,13 +245,8 @@ def call_unmodelled(call: Call, name: str) -> Value:
     """Return the result of a call that has no model, or whose arguments do not fit it."""
     if name == "builtins.print" and "file" in call.kwargs:
         escapes.escape(call.frame, [call.keywords["file"]])
-    if assumptions.is_pure(name) or name in operations.FUNCTIONS:
-        return escapes.pure_call(call, name)
-    return escapes.unknown_call(call, name)
+    return escapes.pure_call(call, name) if _is_pure(name) else escapes.unknown_call(call, name)
 
 
-def call_incomplete(call: Call, name: str) -> Value:
-    """Return the result of a call to which `*` or `**` supplied unknown arguments."""
-    if assumptions.is_pure(name) or name in operations.FUNCTIONS:
-        return escapes.pure_call(call)
-    return escapes.unknown_call(call)
+def _is_pure(name: str) -> bool:
+    return assumptions.is_pure(name) or name in operations.FUNCTIONS

@@ -242,14 +242,18 @@ def set_item(frame: Frame, owner: Value, key: Value, value: Value, node: ast.AST
         elif isinstance(case, list | dict | Term):
             call_method(frame, case, method, args, {})
         elif isinstance(case, Object):
-            _store_out_of_sight(frame, value)
+            _store_out_of_sight(frame, case, key, value)
         else:
             frame.machine.risky(Failure(TypeError))
 
     frame.machine.each_case(owner, store)
 
 
-def _store_out_of_sight(frame: Frame, value: Value) -> None:
+def _store_out_of_sight(frame: Frame, owner: Object, key: Value, value: Value) -> None:
+    if owner == External("sys.modules") and isinstance(key, str) and value is not UNBOUND:
+        frame.machine.modules.replaced.add(key)
+    elif owner == External("sys.path"):
+        frame.machine.modules.add_to_path(frame, value)
     frame.machine.unknown()
     if isinstance(value, MUTABLE) and not frame.stores:
         escapes.escape(frame, [value])

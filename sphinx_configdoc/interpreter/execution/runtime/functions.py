@@ -30,7 +30,9 @@ def bind_arguments(function: Function, args: list[Argument], kwargs: dict[str, A
     positional = [parameter.arg for parameter in (*spec.posonlyargs, *spec.args)]
     bound = dict(zip(positional, args, strict=False))
     extra_args = tuple(argument.value for argument in args[len(positional) :])
-    named, extra_kwargs = _split_keywords(spec, kwargs)
+    accepted = {parameter.arg for parameter in (*spec.args, *spec.kwonlyargs)} if kwargs else set()
+    named = {name: argument for name, argument in kwargs.items() if name in accepted}
+    extra_kwargs = {name: argument.value for name, argument in kwargs.items() if name not in accepted}
     if extra_args and not spec.vararg:
         return None
     if extra_kwargs and not spec.kwarg:
@@ -43,19 +45,6 @@ def bind_arguments(function: Function, args: list[Argument], kwargs: dict[str, A
     if spec.kwarg:
         bound[spec.kwarg.arg] = Argument(extra_kwargs)
     return bound
-
-
-def _split_keywords(spec: ast.arguments, kwargs: dict[str, Argument]) -> tuple[dict[str, Argument], dict[str, Value]]:
-    """Return the keywords that name a parameter, and the values of the others."""
-    accepted = {parameter.arg for parameter in (*spec.args, *spec.kwonlyargs)}
-    named = {}
-    extra = {}
-    for name, argument in kwargs.items():
-        if name in accepted:
-            named[name] = argument
-        else:
-            extra[name] = argument.value
-    return named, extra
 
 
 def function_frame(function: Function) -> Frame:

@@ -41,6 +41,9 @@ from ..runtime import names
 from ..stdlib import environ
 from . import escapes
 
+if TYPE_CHECKING:
+    from ..machine import Machine
+
 _OTHER_WAYS = "document them from a dump file"
 
 
@@ -223,10 +226,6 @@ def _report_incomplete(frame: Frame, node: ast.AST | None, message: str) -> None
     if line is None:
         line = frame.source.tree.body[module.running[-1]].lineno if module.running else 1
     frame.machine.problems.append(Problem(Code.INCOMPLETE, message, str(path), line))
-
-
-if TYPE_CHECKING:
-    from ..machine import Machine
 
 
 def run_if_harmless(machine: Machine, work: Callable[[], Value], later: Generator | None = None) -> Value:

@@ -8,7 +8,7 @@ from functools import partial
 
 from sphinx_configdoc.interpreter.values import operations
 from sphinx_configdoc.interpreter.values.objects import Call, Environ, Partial, Stream
-from sphinx_configdoc.interpreter.values.terms import SCALARS, UNBOUND, Failure, Term, Value
+from sphinx_configdoc.interpreter.values.terms import MUTABLE, SCALARS, UNBOUND, Failure, Term, Value
 
 from ..runtime import calls, containers
 from ..side_effects import escapes, invalidation
@@ -73,6 +73,11 @@ def _copied(call: Call) -> Value:
     if machine.reach.held_by([value]):
         return UNBOUND
     frozen = machine.state.fresh(machine.state.freeze(value))
+    parts, copies = (machine.state.mutables_in([whole], outermost=False) for whole in (value, frozen))
+    if len(copies) > len(parts) or any(map(machine.state.has_aliases, parts)):  # Python's copy shares them too
+        containers_copied = [part for part in copies if isinstance(part, MUTABLE)]
+        for first in containers_copied[:1]:
+            machine.state.relate(first, containers_copied)
     return frozen if machine.state.is_concrete(value) else machine.apply(operator.getitem, (frozen,), 0)
 
 

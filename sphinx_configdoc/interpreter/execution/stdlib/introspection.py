@@ -22,7 +22,6 @@ from sphinx_configdoc.interpreter.values.queries import is_always_data, leaves
 from sphinx_configdoc.interpreter.values.terms import CONTAINERS, SCALARS, UNBOUND, Object, Unknown, Value
 
 from ..language import classes
-from ..language import classes as class_making
 from ..runtime import attributes, functions, names
 from ..side_effects import callbacks, escapes
 from . import Model, take
@@ -157,7 +156,7 @@ def _super(call: Call) -> Value:
 
 def _type(call: Call) -> Value:
     if len(call.args) == 3:
-        return class_making.class_from_call(call, None)
+        return classes.class_from_call(call, None)
     (value,) = take(call, 1)
     return value.of if isinstance(value, Instance) else UNBOUND
 

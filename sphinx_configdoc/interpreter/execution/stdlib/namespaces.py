@@ -1,4 +1,4 @@
-"""Models of `globals()` and its aliases, of `exec()`, and of imports by a call."""
+"""Models of `globals()` and its aliases, of `exec()`, of imports by a call, and of changes to `sys.path`."""
 
 from __future__ import annotations
 
@@ -248,6 +248,11 @@ def _loaded_module(call: Call) -> Value:
     return frame.module if name == frame.module.name else UNBOUND
 
 
+def _add_to_path(call: Call) -> Value:
+    call.frame.machine.modules.add_to_path(call.frame, call.values, call.callee.name == "sys.path.insert")
+    return None
+
+
 MODELS: dict[str, Model] = {
     "builtins.__import__": _import,
     "builtins.dir": _dir,
@@ -258,4 +263,5 @@ MODELS: dict[str, Model] = {
     "builtins.vars": _namespace,
     "importlib.import_module": _import_module,
     "sys.modules.get": _loaded_module,
+    **dict.fromkeys(("site.addsitedir", "sys.path.append", "sys.path.extend", "sys.path.insert"), _add_to_path),
 }

@@ -109,6 +109,8 @@ class Bindings:
         #: Names that an optional import binds, whose fallback is no option.
         self._optional: set[str] = set()
         self._tried: set[ast.stmt] = set()
+        #: What runs in place of a module that may be a developer's own. The page shows the options without that.
+        self._fallbacks: set[ast.stmt] = set()
 
     def star_import(self, node: ast.ImportFrom) -> dict[str, Binding]:
         """Return the bindings that `from module import *` brings."""
@@ -139,10 +141,16 @@ class Bindings:
                 self.found.pop(name, None)
         if always and isinstance(statement, ast.Try):
             self._tried.update(statement.body)
+            if any(map(self._imports_unread, statement.body)):
+                self._fallbacks.update(inner for handler in statement.handlers for inner in handler.body)
         for block, is_certain in blocks_of(statement):
             self.read(block, always and is_certain)
         if isinstance(statement, ast.If | ast.Try):
             self._note_surrounding(statement)
+
+    def _imports_unread(self, statement: ast.stmt) -> bool:
+        origin = isinstance(statement, ast.ImportFrom) and absolute_module(self.frame.module.location, statement)
+        return origin in self.frame.machine.modules.sources.withheld
 
     def _class(self, statement: ast.ClassDef, always: bool) -> None:
         first = min([statement.lineno, *(decorator.lineno for decorator in statement.decorator_list)])
@@ -162,8 +170,13 @@ class Bindings:
 
     def _layer(self, statement: ast.ImportFrom, always: bool) -> None:
         by_default = always or self.frame.machine.conditions.runs_by_default(statement)
+        if by_default is None and statement in self._fallbacks:
+            by_default = True
         for name, binding in self.star_import(statement).items():
             sites = [site.through_import(always, by_default) for site in binding.sites]
+            if by_default is None and binding.chosen.runs_by_default:  # whenever the layer runs, that one wins
+                position = binding.sites.index(binding.chosen)
+                sites[:position] = [replace(site, by_default=False) for site in sites[:position]]
             layer = replace(binding, sites=sites)
             self.found[name] = self.found[name].extended(layer) if name in self.found else layer
 

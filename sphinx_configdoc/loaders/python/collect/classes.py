@@ -335,11 +335,28 @@ def _behind_property(cls: Class, value: Value) -> Value:
 
 
 def _is_overridden_on_instances(cls: Class, name: str) -> bool:
-    """Return whether `__new__` or `__getattribute__` may give an instance another value than its class has."""
-    maker = cls.find("__new__")
-    if isinstance(maker, Function) and not _stored_in(maker.node).isdisjoint((name, "*")):
-        return True
+    """Return whether the making of an instance, or `__getattribute__`, may give it another value than its class has."""
+    for used in _used_to_make(cls):
+        if isinstance(used, Function) and not _stored_in(used.node).isdisjoint((name, "*")):
+            return True
+        if isinstance(used, Class) and used not in cls.lineage and used.find(name) is not UNBOUND:
+            return True  # the instance may be of that class
     return isinstance(cls.find("__getattribute__"), Function) and literal(cls.find(name)) is not None
+
+
+@lru_cache(maxsize=8)
+def _used_to_make(cls: Class) -> list[Value]:
+    """Return each `__new__`, the metaclass's `__call__`, and the functions and classes that the project's ones name."""
+    owners = [cls, cls.metaclass] if isinstance(cls.metaclass, Class) else [cls]
+    found = [ancestor.scope.names.get("__new__") for ancestor in cls.readable_lineage]
+    found += [ancestor.scope.names.get("__call__") for owner in owners[1:] for ancestor in owner.readable_lineage]
+    for used in found:
+        if isinstance(used, Function) and cls.frame.machine.modules.is_projects(used):
+            words = {last_part(dotted(node)) for node in ast.walk(used.node)} - {"__new__", "__init__"}
+            named = [used.frame.module.scope.names.get(word) for word in words]
+            named += [owner.method(word) for owner in owners for word in words]
+            found += {item for item in named if isinstance(item, Function | Class) and item not in found}
+    return found
 
 
 def _is_second_name(cls: Class, name: str) -> bool:
@@ -365,7 +382,7 @@ def _stored_in(definition: ast.AST) -> set[str]:
     for node in ast.walk(definition):
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             names.add(node.attr)
-        elif last_part(dotted(node)) in ("setattr", "__dict__"):
+        elif last_part(dotted(node)) in ("setattr", "__setattr__", "__dict__", "vars"):
             names.add("*")
     return names
 

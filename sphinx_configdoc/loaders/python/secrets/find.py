@@ -15,13 +15,21 @@ from sphinx_configdoc.model.problems import Problem
 from sphinx_configdoc.secrets import expressions
 from sphinx_configdoc.secrets.expressions import Found, constants_in, text_of, texts_in
 from sphinx_configdoc.secrets.marks import find_marks, misspelt_marks
-from sphinx_configdoc.secrets.names import SECRET_STEMS, is_secret, matches, matching, near_misses, repeats_name
+from sphinx_configdoc.secrets.names import (
+    SECRET_STEMS,
+    is_secret,
+    is_secret_name,
+    matches,
+    matching,
+    near_misses,
+    repeats_name,
+)
 from sphinx_configdoc.secrets.redact import has_secret_default, secret_names
 from sphinx_configdoc.secrets.texts import Secrets, secrets_in_text
 from sphinx_configdoc.source.comments.labels import HIDE_VALUE, SHOW_VALUE, has_hide_mark
 from sphinx_configdoc.source.files import SourceFile, parse_expression
 from sphinx_configdoc.source.slots import Slot, path_of, slots_in
-from sphinx_configdoc.source.syntax import dotted, last_part
+from sphinx_configdoc.source.syntax import dotted, last_part, string_of
 
 from ..candidate import Candidate
 from ..context import Context
@@ -74,7 +82,9 @@ class SecretFinder:
         self._mark_options()
         self.nodes = self._with_origins(self._beside_declarations(self.nodes))
         entries = [record.entry for _, record in self._found if record.entry.full_name in self.hidden]
-        texts = constants_in([*self.nodes, *(text for entry in entries for text in entry.value_texts)])
+        never_ran = {node for node in self.nodes - self._context.machine.results.keys() if isinstance(node, ast.Call)}
+        sources = [*self.nodes - never_ran, *map(_without_words, never_ran)]
+        texts = constants_in([*sources, *(text for entry in entries for text in entry.value_texts)])
         helps = [entry.prose.text.split() for entry in entries]
         texts = {text for text in texts if text.split() not in helps}
         passwords = {text[start:end] for text in texts for start, end in secrets_in_text(text)}
@@ -294,6 +304,13 @@ class SecretFinder:
             if node in self.nodes and isinstance(copy, ast.expr) and _spells_a_value(node)
         }
         return expressions.without(expression, found) if found else None
+
+
+def _without_words(call: ast.Call) -> ast.Call:
+    """Return the call without keywords such as `kind="access"`: a plain word, under no name of a value or a secret."""
+    words = [keyword for keyword in call.keywords if re.fullmatch("[a-z]+", string_of(keyword.value) or "")]
+    idle = [word for word in words if word.arg not in ("default", "value") and not is_secret_name(word.arg or "")]
+    return ast.Call(call.func, call.args, [keyword for keyword in call.keywords if keyword not in idle])
 
 
 def _slots_on_lines_with(pattern: re.Pattern[str], source: SourceFile) -> Iterator[Slot]:
