@@ -162,9 +162,9 @@ def _as_variable(entry: Entry, variable: EnvVar) -> Entry:
     place = f"{option.file}:{option.line}"
     own = replace(option, name=variable.name, env=(variable,), key=None, flags=(), group=None, read_at=(place,))
     entry = replace(entry, qualname=variable.name, kind="named", setter=None, flag=None, flag_texts={}, read_as=())
-    if variable.other_text is None and len(option.env) > 1:  # it only bears on the value
+    if variable.name in entry.depends_on or (variable.other_text is None and len(option.env) > 1):  # not its value
         own = replace(own, type=None, default=None, expression=None, required=False, choices=(), choice_descriptions=())
-        return replace(entry, option=own, branches=(), computed=False)
+        return replace(entry, option=own, branches=(), computed=False, depends_on=())
     return replace(entry, option=own)
 
 

@@ -127,7 +127,7 @@ def test_assets_load_only_where_they_are_needed(site):
         name: [kind for kind in ("css", "js") if f"configdoc.{kind}" in str(build.soup(name).head)]
         for name in ("index", "a", "b")
     }
-    assert loaded == {"index": [], "a": ["css", "js"], "b": ["css"]}
+    assert loaded == {"index": [], "a": ["css", "js"], "b": ["css", "js"]}
 
 
 def test_the_words_can_be_translated(site):

@@ -84,12 +84,13 @@ def test_flags_carry_their_defaults_and_win_over_variables_that_only_affect_them
     [
         ('os.path.join(os.getenv("V", "/tmp"), "logs")', "Depends on V", None),
         ("f\"http://{os.getenv('V', 'here')}/\"", "Depends on V", None),
+        ('codecs.decode(os.getenv("V", ""), "hex")', "Set by V", "export V=<value>"),
         ('os.path.realpath(os.getenv("V", "."))', "Set by V", "export V=<value>"),
         ('os.getenv("V", "A").strip().upper()', "Set by V: text, changed by .strip().upper()", "export V=A"),
     ],
 )
 def test_set_by_or_depends_on(site, expression, row, shell):
-    build = site.page(".. configdoc:: cfg\n\n.. configdoc-envvars::", f"import os\nx = {expression}")
+    build = site.page(".. configdoc:: cfg\n\n.. configdoc-envvars::", f"import codecs, os\nx = {expression}")
     assert build.facts("x").endswith(row)
     assert lines(build, "x")[1] == shell
     assert "could not be worked out" not in text_of(build.body())

@@ -16,7 +16,7 @@ from sphinx_configdoc.model.entry import EnvVar
 from ..values import operations
 from ..values.objects import OpaqueCall
 from ..values.queries import literal, terms_in, variables_in
-from ..values.terms import CONTAINERS, Apply, Choice, Term, Value, Variable
+from ..values.terms import CONTAINERS, Apply, Choice, Term, Unknown, Value, Variable
 from .partial_eval import OtherText, Prober, SpellingProber, has_no_effect, still_consulted
 from .solver import RaisesError, UnsettledError, solve, solved_literal
 from .widening import is_widened
@@ -84,6 +84,8 @@ def is_made_from(value: Value, name: str) -> bool:
             return (holds(term.then) or holds(term.otherwise)) and not _has_to_agree(term.test, name)
         if isinstance(term, Apply) and term.function is operations.call_method:
             return holds(term.args[0])
+        if isinstance(term, Unknown) and not getattr(term, "maker", "").endswith((".join", "Path")):
+            return any(map(holds, term.inputs))  # code that is not read may only convert or check it
         parts = [part for part in term.parts() if isinstance(part, (Term, str, *CONTAINERS))]
         return bool(parts) and all(map(holds, parts))
 
