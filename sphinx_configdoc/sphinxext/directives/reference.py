@@ -54,10 +54,11 @@ class ReferenceDirective(Directive):
             self.complain(Code.DIRECTIVE, "configdoc cannot stand inside another configdoc; name both targets in one")
         self.choice(":member-order:", self.options.get("member-order"), ("bysource", "alphabetical"))
         readings = self.readings()
-        as_variable = object_type_of(self, object_type_named(self.env, "envvar"))
+        envvar = object_type_named(self.env, "envvar")
         variables = [entry for reading in readings for entry in reading.entries if entry.is_variable]
         is_of_variables = bool(readings) and all(reading.target.endswith(":@env") for reading in readings)
-        object_type = as_variable if is_of_variables else object_type_of(self)
+        object_type = object_type_of(self, envvar if is_of_variables else None)
+        as_variable = object_type_of(self, envvar) if variables and not is_of_variables else object_type
         module = self.current_module
         if readings and not module and object_type.uses_full_names:
             module = readings[0].module
