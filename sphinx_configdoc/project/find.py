@@ -37,6 +37,9 @@ _DECLARING = (
     "config=True",
     "DEFINE_",
     '"default":',
+    '"help":',
+    "add_config_value(",
+    "addini(",
     "Field(",
     "getenv(",
     "environ.get(",
@@ -110,10 +113,14 @@ def _weight(module: Location, root: Location) -> float:
 
 def _guess(module: Location, root: Location, text: str) -> float:
     weight = _weight(module, root)
-    is_named = any(map(_SETTINGS.search, module.name.split(".")[1:] or [module.name]))
+    is_named = any(map(_SETTINGS.search, module.name.split(".")[1:] or [module.name])) or _has_table_of_defaults(text)
     may_assign = is_named or "const" in module.name or not root.folders
     size = sum(map(text.count, _DECLARING)) + (len(_ASSIGNING.findall(text)) if may_assign else 0)
     return weight * math.log1p(size + is_named)
+
+
+def _has_table_of_defaults(text: str) -> bool:
+    return any(f"{name} = " in text for name in ("default_config", "DEFAULT_CONFIG", "DEFAULTS", "default_settings"))
 
 
 def _targets_in(sources: Sources, module: Location) -> list[str]:
