@@ -86,7 +86,7 @@ def facts(tmp_path, source):
             "import environs\nx = environs.Env().bool('V', True)",
             "Default: True | Set by V: a yes-or-no word, such as 1, true, 0 or false",
         ),
-        ("x = getenv('V', 'a').rstrip('/')", "Default: 'a' | Set by V"),
+        ("x = getenv('V', 'a').rstrip('/')", "Default: 'a' | Set by V: text, changed by .rstrip('/')"),
         (
             "x: str = Config(default='', env_name_default='V')",
             "Set by V: 1 gives True; 0 gives False; any other text is used as it is",
