@@ -55,7 +55,7 @@ def test_nothing_that_conf_py_prints_is_in_the_dump(tmp_path):
         print("5", flush=True)
     """
     write_files(tmp_path, {"cfg.py": "x = 1\n", "docs/conf.py": conf})
-    done = run_command("dump", "cfg", "-c", "docs", cwd=tmp_path)
+    done = run_command("dump", "cfg", "-c", "docs", cwd=tmp_path, timeout=60)  # a fork would skip `atexit`
     assert json.loads(done.stdout)["target"] == "cfg"
     assert sorted("".join(done.stderr.split())) == list("12345")
 

@@ -13,8 +13,9 @@ from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.verify import verify
 
 HEAD = "import json, os\nfrom os import getenv\n"
-#: Reading assumes that a module which is only imported changes nothing.
-MEDDLING = {"pkg/__init__.py": "from . import cfg\ncfg.port = 81\n", "pkg/cfg.py": "port = 80\nhost = 'a'\n"}
+#: Reading assumes that a module which is imported by a computed name is not changed.
+UNSEEN_IMPORT = "import importlib, os\nmodule = importlib.import_module('.' + 'gfc'[::-1], __name__)\n"
+MEDDLING = {"pkg/__init__.py": UNSEEN_IMPORT + "module.port = 81\n", "pkg/cfg.py": "port = 80\nhost = 'a'\n"}
 
 
 @pytest.fixture
@@ -129,9 +130,9 @@ def test_the_import_is_paid_once(verified, tmp_path):
     assert (tmp_path / "log").read_text() == "."
 
 
-@pytest.mark.parametrize("later", ["if os.getenv('V'): cfg.x = 'fixed'", "cfg.x = cfg.x.upper()"])
+@pytest.mark.parametrize("later", ["if os.getenv('V'): module.x = 'fixed'", "module.x = module.x.upper()"])
 def test_what_the_package_does_afterwards_counts(verified, later):
-    files = {"pkg/__init__.py": f"import os\nfrom . import cfg\n{later}", "pkg/cfg.py": HEAD + "x = getenv('V', 'a')"}
+    files = {"pkg/__init__.py": UNSEEN_IMPORT + later, "pkg/cfg.py": HEAD + "x = getenv('V', 'a')"}
     messages = [mismatch.message for mismatch in verified("", target="pkg.cfg", files=files).mismatches]
     assert "with V='zq'" in messages[-1]
 
