@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from ..model.dump import StoredOption, decode_dump
-from ..model.entry import Entry, Option, Text
+from ..model.entry import Entry, Option, TargetInfo, Text
 from ..model.file_kinds import file_kind
 from ..model.option import CONSTRAINTS
 from ..model.problems import Code, Problem, did_you_mean
+from ..secrets.texts import Secrets
 from ..source.comments import prose
 from ..source.files import is_literal_text
-from .records import Loaded, Record, Request
+from .records import Loaded, Record, Request, assemble
 
 _FIELDS = {field.name: field for field in fields(Option)}
 _AS_LITERAL = """Python literal text, such as "80", "True" or "'text'\""""
@@ -32,13 +33,9 @@ def load_dump(request: Request) -> Loaded | None:
     reader = _Reader(path, module or own_module, owner)
     for position, option in enumerate(options, 1):
         reader.add(option, position)
-    return Loaded(
-        target=target,
-        module=reader.module,
-        path=str(path),
-        records=tuple(reader.records.values()),
-        problems=tuple(reader.problems),
-    )
+    entries, problems = assemble(reader.records.values()), tuple(reader.problems)
+    reading = TargetInfo(target=target, module=reader.module, path=str(path), entries=entries, problems=problems)
+    return reading, Secrets()
 
 
 def is_dump(path: Path) -> bool:

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..loaders.records import Loaded, Record, Request
+from ..loaders.records import Loaded, Record, Request, assemble
 from ..loaders.targets import find_module
 from ..model.entry import Entry, EnvVar, Option, TargetInfo
 from ..model.problems import Code, ConfigDocError, Problem, did_you_mean, refuse
+from ..secrets.texts import Secrets
 from ..source.comments.prose import printable
 from ..source.locate import Location, own_modules
 from .reads import Read
@@ -65,15 +66,10 @@ def load_lookups(request: Request, read_module: Callable[[Request], TargetInfo])
     problems = [*scan.problems, *_of_unknown_names(scan, modules)]
     for entry in _from_libraries(request, scan, read_module, problems) if store.setter is None else ():
         entries[entry.qualname] = _joined(replace(entry, module=root.name), entries.get(entry.qualname))
-    return Loaded(
-        target=f"{root.name}:@{kind}",
-        module=root.name,
-        path=str(root.file or root.folders[0]),
-        records=tuple(
-            Record(entry=entries[key], is_public=True) for key in sorted(entries, key=lambda key: (key.upper(), key))
-        ),
-        problems=tuple(problems),
-    )
+    names = sorted(entries, key=lambda key: (key.upper(), key))
+    listed = assemble(Record(entry=entries[key], is_public=True) for key in names)
+    target, file = f"{root.name}:@{kind}", str(root.file or root.folders[0])
+    return TargetInfo(target=target, module=root.name, path=file, entries=listed, problems=tuple(problems)), Secrets()
 
 
 def _entry(root: Location, store: Store, reads: Sequence[Read]) -> Entry:

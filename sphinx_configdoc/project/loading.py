@@ -7,7 +7,6 @@ from functools import partial
 
 from ..libraries import LIBRARIES
 from ..loaders.dump_file import load_dump
-from ..loaders.entries import assemble
 from ..loaders.files import load_data_file
 from ..loaders.python import load_python
 from ..loaders.records import Loader, Request
@@ -21,11 +20,9 @@ from .hints import with_hints
 
 def read_target(request: Request) -> TargetInfo:
     """Return the target's entries as its hints describe them, without hidden values."""
-    loaded = next(filter(None, (load(request) for load in LOADERS)))
-    hints = request.settings.hints_of(
-        loaded.target, request.text, loaded.path + "".join(loaded.target.partition(":")[1:])
-    )
-    reading = redacted(with_hints(assemble(loaded), hints), request.settings, loaded.secrets)
+    loaded, secrets = next(filter(None, (load(request) for load in LOADERS)))
+    hints = request.settings.hints_of(loaded.target, request.text, loaded.located)
+    reading = redacted(with_hints(loaded, hints), request.settings, secrets)
     if file_kind(loaded.path) == PYTHON:
         return reading
     return replace(reading, entries=tuple(without_derived(reading.entries)))

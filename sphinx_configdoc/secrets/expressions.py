@@ -6,11 +6,12 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from ..model.hints import fits
 from ..model.option import MASK
 from ..source.files import parse_expression
 from ..source.slots import Slot, is_lookup, slots_inside
 from ..source.syntax import string_of
-from .names import is_plural, is_secret, is_secret_name, matches
+from .names import is_plural, is_secret, is_secret_name
 from .texts import SHORTEST_SECRET, Span, masked, secrets_in_text
 
 #: The nodes that spell secrets, each with the secret's place in `text_of` the node. No span stands for all of it.
@@ -52,7 +53,7 @@ def secrets_in(tree: ast.expr, names: Sequence[str], show_values: Sequence[str] 
     for slot in slots:
         found |= {node: [] for node in results_of(slot) if is_secret(slot.name, written_text(node))}
     for slot in slots:
-        if any(matches(name, pattern) for name in (slot.name, slot.path) for pattern in show_values):
+        if any(fits(name, pattern) for name in (slot.name, slot.path) for pattern in show_values):
             found = {node: spans for node, spans in found.items() if node not in ast.walk(slot.value)}
     return found
 

@@ -56,7 +56,7 @@ def _follow_comment(source: SourceFile, comment: Comment, slots: Sequence[Slot],
         marks.problems.append(marks_nothing(source, written, comment.line))
         return
     marks.statements.append(statement)
-    marks.slots += [slot for slot in slots if _is_within(slot, statement) and not _is_keyword(slot)]
+    marks.slots += _held_by(statement, slots)
 
 
 def marks_nothing(source: SourceFile, written: str, line: int) -> Problem:
@@ -87,11 +87,8 @@ def _slots_at(line: int, slots: Sequence[Slot]) -> list[Slot]:
 
 
 def _innermost_statement(tree: ast.Module, line: int) -> ast.stmt | None:
-    found = None
-    for node in ast.walk(tree):
-        if isinstance(node, ast.stmt) and line in _own_lines(node):
-            found = node
-    return found
+    found = [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and line in _own_lines(node)]
+    return found[-1] if found else None
 
 
 def _own_lines(statement: ast.stmt) -> range:
@@ -116,7 +113,7 @@ def _marked_docstrings(tree: ast.Module, mark: re.Pattern[str]) -> Iterator[tupl
 
 def _described_by(owner: ast.AST, docstring: str, slots: Sequence[Slot], mark: re.Pattern[str]) -> list[Slot]:
     """Return the one field whose description has the mark, or else all that the owner holds."""
-    held = [slot for slot in slots if _is_within(slot, owner) and not _is_keyword(slot)]
+    held = _held_by(owner, slots)
     if not isinstance(owner, ast.ClassDef | FunctionNode):
         return held
     fields = {name for name, text in split_docstring(docstring)[1].items() if mark.search(text)}
@@ -125,11 +122,8 @@ def _described_by(owner: ast.AST, docstring: str, slots: Sequence[Slot], mark: r
     return [slot for slot in held if slot.name in fields]
 
 
-def _is_within(slot: Slot, owner: ast.AST) -> bool:
-    if not isinstance(owner, ast.stmt):
-        return True
-    return owner.lineno <= slot.value.lineno <= (owner.end_lineno or 0)
-
-
-def _is_keyword(slot: Slot) -> bool:
-    return isinstance(slot.start, ast.keyword)
+def _held_by(owner: ast.AST, slots: Sequence[Slot]) -> list[Slot]:
+    """Return the slots within a statement or a module, but for keywords."""
+    if isinstance(owner, ast.stmt):
+        slots = [slot for slot in slots if owner.lineno <= slot.value.lineno <= (owner.end_lineno or 0)]
+    return [slot for slot in slots if not isinstance(slot.start, ast.keyword)]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence, Set
-from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from ..model.hints import fits
 from ..model.problems import Code, Problem, did_you_mean
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -66,28 +66,21 @@ def repeats_name(name: str, text: str) -> bool:
     return words.endswith(f"_{_snake_case(text)}") or ("_env_" in words and text.isupper() and is_secret_name(text))
 
 
-def matches(name: str, pattern: str) -> bool:
-    """Return whether the name fits a name or glob of the user's."""
-    return name == pattern or fnmatchcase(name, pattern)
-
-
-def nearly_matches(name: str, pattern: str) -> bool:
+def _nearly_fits(name: str, pattern: str) -> bool:
     """Return whether the name fits the pattern, letter case and spelling style aside."""
-    if matches(name, pattern) or matches(name.lower(), pattern.lower()):
-        return True
-    return matches(_snake_case(name), _snake_case(pattern))
+    return any(fits(spelled(name), spelled(pattern)) for spelled in (str, str.lower, _snake_case))
 
 
 def matching(names: Sequence[str], patterns: Iterable[str]) -> list[str]:
     """Return the patterns of `configdoc_hide_values` that hide one of the names. A near miss hides too."""
-    return [pattern for pattern in patterns if any(nearly_matches(name, pattern) for name in names)]
+    return [pattern for pattern in patterns if any(_nearly_fits(name, pattern) for name in names)]
 
 
 def near_misses(names: Sequence[str], patterns: Iterable[str], path: str, line: int) -> list[Problem]:
     """Return a warning for each pattern that hides a value although it fits none of its names exactly."""
     problems = []
     for pattern in matching(names, patterns):
-        if not any(matches(name, pattern) for name in names):
+        if not any(fits(name, pattern) for name in names):
             message = f"{names[0]} is hidden, as it nearly matches {pattern!r} in configdoc_hide_values; add its name"
             problems.append(Problem(Code.SETTING, message, path, line))
     return problems

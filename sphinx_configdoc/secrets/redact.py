@@ -17,7 +17,7 @@ from ..model.settings import Settings
 from ..source.files import is_literal_text, parse_expression
 from ..source.type_text import lists_values
 from .expressions import Found, constant_text, constants_in, secrets_in, text_of, texts_in, value_constants, without
-from .names import is_secret, is_secret_name, matches, matching, near_misses
+from .names import is_secret, is_secret_name, matching, near_misses
 from .texts import Secrets, secrets_in_text
 
 
@@ -65,7 +65,7 @@ def _with_users_choice(entry: Entry, settings: Settings) -> Entry:
     if matching(entry.names, settings.hide_values):
         expression = None if entry.option.is_partly_hidden else entry.option.expression
         return replace(entry, option=replace(entry.option, hidden=True, expression=expression))
-    if any(matches(name, pattern) for name in entry.names for pattern in settings.show_values):
+    if entry.matches(settings.show_values):
         return replace(entry, shown=True)
     return entry
 
@@ -90,10 +90,11 @@ def _secrets_of(entries: Sequence[Entry], settings: Settings, known: Secrets) ->
 
 def _trees(entry: Entry) -> list[ast.expr]:
     texts = dict.fromkeys([entry.option.expression or "", *entry.value_texts])
-    return [tree for text in texts if _has_text(text) and (tree := parse_expression(text))]
+    return [tree for text in texts if has_quotes(text) and (tree := parse_expression(text))]
 
 
-def _has_text(expression: str) -> bool:
+def has_quotes(expression: str) -> bool:
+    """Return whether an expression may spell a text. Any other is not worth parsing."""
     return "'" in expression or '"' in expression
 
 
@@ -125,7 +126,7 @@ def _without_secret_values(entry: Entry, settings: Settings, secrets: Secrets) -
 
 def _without_secrets(expression: str | None, entry: Entry, settings: Settings, secrets: Secrets) -> str | None:
     """Return the expression with a mask for each secret in it, or None if one cannot be masked."""
-    if not expression or not (_has_text(expression) or secrets.asked):
+    if not expression or not (has_quotes(expression) or secrets.asked):
         return expression
     tree = parse_expression(expression)
     if tree is None:
@@ -141,10 +142,6 @@ def _without_secrets(expression: str | None, entry: Entry, settings: Settings, s
     return None if secrets.without(public) != public and secrets.in_value(public.replace(MASK, "")) else public
 
 
-def _fields_of(part: Any) -> list[tuple[Field[Any], Exposure]]:
-    return [(item, exposure_of(item)) for item in fields(part)]
-
-
 def _empty(item: Field[Any]) -> Any:
     if "withheld" in item.metadata:
         return item.metadata["withheld"]
@@ -157,23 +154,29 @@ def _without_values(part: Any) -> Any:
     if isinstance(part, tuple):
         return tuple(map(_without_values, part))
     changes = {}
-    for item, exposure in _fields_of(part):
-        if exposure is Exposure.VALUE:
+    for item in fields(part):
+        if exposure_of(item) is Exposure.VALUE:
             changes[item.name] = _empty(item)
-        elif exposure is Exposure.PARTS:
+        elif exposure_of(item) is Exposure.PARTS:
             changes[item.name] = _without_values(getattr(part, item.name))
     return replace(part, **changes)
 
 
 def _censored(part: Any, secrets: Secrets) -> Any:
     """Return a part of the model with "…" for each secret in its prose, and without any other field that has one."""
+    if isinstance(part, str):
+        return secrets.without(part)
+    if isinstance(part, tuple):
+        return tuple(_censored(item, secrets) for item in part)
+    if isinstance(part, Mapping):
+        return {key: _censored(item, secrets) for key, item in part.items()}
     changes = {}
-    for item, exposure in _fields_of(part):
-        value = getattr(part, item.name)
+    for item in fields(part):
+        value, exposure = getattr(part, item.name), exposure_of(item)
         if not value or exposure is Exposure.NAME or item.name == "expression":
             continue
         if exposure in (Exposure.PROSE, Exposure.PARTS):
-            public = _censored_within(value, secrets)
+            public = _censored(value, secrets)
         else:
             public = _empty(item) if any(_holds_secret(text, secrets) for text in _texts_in(value)) else value
         if public != value:
@@ -181,16 +184,6 @@ def _censored(part: Any, secrets: Secrets) -> Any:
     if "choices" in changes:
         changes["choice_descriptions"] = ()
     return replace(part, **changes) if changes else part
-
-
-def _censored_within(value: Any, secrets: Secrets) -> Any:
-    if isinstance(value, str):
-        return secrets.without(value)
-    if isinstance(value, tuple):
-        return tuple(_censored_within(item, secrets) for item in value)
-    if isinstance(value, Mapping):
-        return {key: _censored_within(item, secrets) for key, item in value.items()}
-    return _censored(value, secrets)
 
 
 def _holds_secret(text: str, secrets: Secrets) -> bool:
@@ -208,7 +201,7 @@ def _texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, tuple | list | frozenset):
         for item in value:
             yield from _texts_in(item)
-    elif isinstance(value, str) and _has_text(value) and (tree := parse_expression(value)):
+    elif isinstance(value, str) and has_quotes(value) and (tree := parse_expression(value)):
         yield from (constant_text(node) for node in ast.walk(tree) if isinstance(node, ast.Constant))
     elif not isinstance(value, bool | None):
         yield str(value)

@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from sphinx_configdoc.model.entry import Text
-from sphinx_configdoc.model.hints import fitting
+from sphinx_configdoc.model.hints import fits, fitting
 from sphinx_configdoc.model.option import MASK
 from sphinx_configdoc.secrets.expressions import constants_in
 from sphinx_configdoc.secrets.marks import line_of_code, marks_nothing, misspelt_marks
-from sphinx_configdoc.secrets.names import is_plural, is_secret, is_secret_name, matches
+from sphinx_configdoc.secrets.names import is_plural, is_secret, is_secret_name
 from sphinx_configdoc.secrets.texts import SHORTEST_SECRET, Secrets
 from sphinx_configdoc.source.comments.attach import Note, SourceSpan, read_notes
 from sphinx_configdoc.source.comments.labels import HIDE_VALUE, SHOW_VALUE
 from sphinx_configdoc.source.comments.prose import printable
 
-from ..records import Loaded, Record, Remark
+from ..records import Loaded, Record
 from .documents import UNKNOWN, Keys, parts_of, walk
 from .reader import Reader
 
@@ -34,12 +34,12 @@ class DefaultsReader(Reader):
         """Return a record for each leaf."""
         options = dict(_tables_and_leaves(self.document.value, ()))
         self._hidden, secrets = self._secret_parts()
-        remarks = self._remarks(options)
-        table_texts = {keys: remark.text for keys, remark in remarks.items() if remark.text.text}
+        notes = self._notes(options)
+        table_texts = {keys: note.text for keys, note in notes.items() if note.text.text}
         for keys, value in options.items():
             if not _is_table(value):
-                around = tuple(remarks[keys[:size]] for size in range(len(keys) - 1, 0, -1))
-                group = self._add(keys, value, remarks[keys], around)
+                around = tuple(notes[keys[:size]] for size in range(len(keys) - 1, 0, -1))
+                group = self._add(keys, value, notes[keys], around)
                 if text := table_texts.pop(keys[:-1], None):
                     self.group_prose[group] = text
         return self.loaded(Text(), secrets)
@@ -48,10 +48,10 @@ class DefaultsReader(Reader):
         places = (self.document.places.get(keys[:size]) for size in range(1, len(keys) + 1))
         return ".".join(str((place and place.name) or key) for place, key in zip(places, keys, strict=True))
 
-    def _add(self, keys: Keys, value: Any, remark: Remark, around: tuple[Remark, ...]) -> str:
+    def _add(self, keys: Keys, value: Any, note: Note, around: tuple[Note, ...]) -> str:
         """Add the record of a leaf, and return its group: that of a heading, or else its table."""
         name = self._name(keys)
-        group = remark.heading.group or printable(self._name(keys[:-1]))
+        group = note.heading.group or printable(self._name(keys[:-1]))
         facts: dict[str, Any] = {
             "type": None if value is None or value is UNKNOWN else type(value).__name__,
             "group": group or None,
@@ -60,9 +60,9 @@ class DefaultsReader(Reader):
         if public is not value:
             facts |= {"hidden": True, "expression": None if public is MASK else repr(public)}
         entry = self.entry(name, keys, self.document.line_of(keys), (value,) if public is value else (), facts)
-        is_ignored = any(each.marker.ignore for each in (remark, *around))
+        is_ignored = any(each.labels.marker.ignore for each in (note, *around))
         is_listed = not is_ignored or bool(fitting(name, self._hints.include))
-        self.records.append(Record(entry=entry, remarks=(remark,), enclosing=around, listed=is_listed))
+        self.records.append(Record(entry=entry, notes=(note,), enclosing=around, listed=is_listed))
         return group
 
     def _masked(self, value: Any, keys: Keys) -> Any:
@@ -87,7 +87,7 @@ class DefaultsReader(Reader):
             is_listed = bool(self.settings.hide_values) and self.is_listed_to_hide(name)
             if is_listed or keys in marked or keys[:-1] in asked:
                 asked.add(keys)
-            elif keys[:-1] in shown or any(matches(name, pattern) for pattern in self.settings.show_values):
+            elif keys[:-1] in shown or any(fits(name, pattern) for pattern in self.settings.show_values):
                 shown.add(keys)
             elif keys not in shown and _looks_secret(keys, value):
                 found.add(keys)
@@ -116,7 +116,7 @@ class DefaultsReader(Reader):
                     marked.add(keys if line in starts and keys in values else _option_at(keys, values))
         return marked
 
-    def _remarks(self, options: dict[Keys, Any]) -> dict[Keys, Remark]:
+    def _notes(self, options: dict[Keys, Any]) -> dict[Keys, Note]:
         """Return what the comments say of each table and leaf."""
         document = self.document
         lines = {keys: document.line_of(keys) for keys in options}
@@ -129,7 +129,7 @@ class DefaultsReader(Reader):
             owns = lines.get(keys[:-1]) != line or "{" not in document.lines[line - 1]  # else its table does
             spans[keys] = SourceSpan(document, str(keys[-1]), line, line, None, None, floor, owns, owns)
         notes = read_notes(document, list(spans.values()), self.problems)
-        return {keys: Remark.of(notes.get(span) or Note()) for keys, span in spans.items()}
+        return {keys: notes.get(span) or Note() for keys, span in spans.items()}
 
     def _drop_settings(self, key_at: dict[int, str]) -> None:
         """Take each setting that is commented out for code, so that the comment above it stays with it."""

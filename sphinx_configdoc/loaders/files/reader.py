@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.model.entry import Entry, Option, Text, Verdict
+from sphinx_configdoc.model.entry import Entry, Option, TargetInfo, Text, Verdict
 from sphinx_configdoc.model.hints import fitting
 from sphinx_configdoc.model.problems import Problem
 from sphinx_configdoc.model.settings import Settings
@@ -16,7 +16,7 @@ from sphinx_configdoc.secrets.texts import Secrets
 from sphinx_configdoc.source.comments.prose import printable
 from sphinx_configdoc.source.files import is_literal_text
 
-from ..records import Loaded, Record
+from ..records import Loaded, Record, assemble
 from .documents import UNKNOWN, Document, Keys, walk
 
 
@@ -67,18 +67,18 @@ class Reader:
 
     def loaded(self, introduction: Text, secrets: Secrets) -> Loaded:
         """Return all that was gathered."""
-        return Loaded(
+        reading = TargetInfo(
             target=self.target,
             module=self.document.location.name,
             path=self.path,
-            records=tuple(self.records),
+            entries=assemble(self.records),
             introduction=introduction,
             group_prose=self.group_prose,
             problems=tuple(dict.fromkeys(self.problems)),
             verdicts=tuple(map(self._verdict, self.records)),
-            secrets=secrets,
             hidden_by=frozenset(self._hidden_by),
         )
+        return reading, secrets
 
     def _verdict(self, record: Record) -> Verdict:
         option = record.entry.option

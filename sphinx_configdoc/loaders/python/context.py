@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from sphinx_configdoc.interpreter import Class, Frame, Machine, Observer
+from sphinx_configdoc.interpreter import Class, Frame, Machine
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.model.hints import fitting
 from sphinx_configdoc.model.problems import Code, Problem, refuse
-from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.source.files import SourceFile
-from sphinx_configdoc.source.sources import Sources
 from sphinx_configdoc.source.syntax import last_part
 
+from ..records import Request
 from ..targets import Target
 from .declarations.registry import Registry
 
@@ -23,30 +22,25 @@ if TYPE_CHECKING:
     from .candidate import Candidate
     from .collect.classes import ClassReader
     from .library import Library
+    from .watcher import Watcher
 
 
 class Context:
     """The interpreter, the libraries that watch it, and what they have found so far."""
 
     def __init__(
-        self,
-        sources: Sources,
-        target: Target,
-        settings: Settings,
-        hidden_in: Callable[[SourceFile], Iterable[ast.expr]],
-        libraries: Sequence[type[Library]],
-        watcher: Callable[[Context], Observer],
+        self, request: Request, target: Target, libraries: Sequence[type[Library]], watcher: type[Watcher]
     ) -> None:
         self.target = target
-        self.settings = settings
+        self.settings = settings = request.settings
         self.hints = settings.hints_of(target.name, str(target.location.file) + (target.inner and f":{target.inner}"))
         #: The top-level package of the target.
         self.package = target.location.name.partition(".")[0]
-        #: The expressions of a file that this run conceals.
-        self.hidden_in = hidden_in
+        #: The files that the run has opened.
+        self.files: list[SourceFile] = []
         self.registry = Registry()
         self.libraries = [library(self) for library in libraries]
-        self.machine = Machine(sources, watcher(self), self.package)
+        self.machine = Machine(request.sources, watcher(self), self.package)
         #: The prose that opens each group, by the group's name.
         self.group_prose: dict[str, Text] = {}
         #: The parts of the program that collectors have met. They take no part in grouping, and only a hint lists one.

@@ -54,7 +54,7 @@ class Watcher(Observer):
 
     def opened(self, module: Module) -> None:
         if module.source:
-            self._context.machine.concealed.update(self._context.hidden_in(module.source))
+            self._context.files.append(module.source)
 
     def call(self, call: Call, proceed: Callable[[], Value]) -> Value:
         name = _callee_name(call)

@@ -25,7 +25,7 @@ from sphinx_configdoc.interpreter import (
     text_change,
     variables_in,
 )
-from sphinx_configdoc.loaders.records import Record, Remark
+from sphinx_configdoc.loaders.records import Record
 from sphinx_configdoc.model.entry import Entry, EnvVar, Option
 from sphinx_configdoc.model.option import UNKNOWN_PART
 from sphinx_configdoc.model.problems import Problem
@@ -34,7 +34,7 @@ from sphinx_configdoc.secrets.names import is_secret_name
 from sphinx_configdoc.secrets.redact import secret_names
 from sphinx_configdoc.source.comments import prose
 from sphinx_configdoc.source.comments.attach import Note, SourceSpan, read_notes
-from sphinx_configdoc.source.files import SourceFile, is_literal_text, parse_expression
+from sphinx_configdoc.source.files import is_literal_text, parse_expression
 from sphinx_configdoc.source.syntax import last_part
 
 from ..candidate import Candidate
@@ -49,12 +49,12 @@ _SCALAR_TYPES = ("str", "int", "float", "bool")
 _CONTAINER_TYPES = ("list", "tuple", "dict", "set")
 
 
-def record_of(context: Context, candidate: Candidate, remarks: Mapping[SourceSpan, Remark]) -> Record:
+def record_of(context: Context, candidate: Candidate, notes: Mapping[SourceSpan, Note]) -> Record:
     """Return all that the code and the comments say of a candidate."""
     return Record(
         entry=_entry(context, candidate),
-        remarks=tuple(remarks[span] for span in (candidate.span, *candidate.other_spans)),
-        enclosing=tuple(remarks[span] for span in candidate.containers),
+        notes=tuple(notes[span] for span in (candidate.span, *candidate.other_spans)),
+        enclosing=tuple(notes[span] for span in candidate.containers),
         documented=candidate.documented,
     )
 
@@ -262,15 +262,9 @@ def _around_value(template: str | None) -> tuple[str, str] | None:
     return (before, after) if mark else None
 
 
-def read_remarks(candidates: Sequence[Candidate], problems: list[Problem]) -> dict[SourceSpan, Remark]:
-    """Return the remark at every span of every candidate. Each file is read once, as headings reach across options."""
-    by_source: dict[SourceFile, dict[SourceSpan, None]] = {}
-    for candidate in candidates:
-        for span in candidate.spans:
-            by_source.setdefault(span.source, {})[span] = None
-    remarks = {}
-    for source, spans in by_source.items():
-        notes = read_notes(source, list(spans), problems)
-        for span in spans:
-            remarks[span] = Remark.of(notes.get(span) or Note())
-    return remarks
+def notes_of(candidates: Sequence[Candidate], problems: list[Problem]) -> dict[SourceSpan, Note]:
+    """Return the note at every span of every candidate. Each file is read once, as headings reach across options."""
+    notes = {span: Note() for candidate in candidates for span in candidate.spans}
+    for source in dict.fromkeys(span.source for span in notes):
+        notes |= read_notes(source, [span for span in notes if span.source is source], problems)
+    return notes

@@ -1,50 +1,49 @@
-"""Work out from a first, plain run which expressions a second run must not see."""
+"""Read a target a second time without its secrets, so that nothing is computed from them.
+
+`SecretFinder` works out from a first, plain run which expressions the second must not see. Whatever could have been
+computed from them is taken from the second run. The first gives only what the second has lost and tells nothing:
+whether an option is required, the type of its value, and how its variables are read.
+"""
 
 from __future__ import annotations
 
 import ast
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from sphinx_configdoc.interpreter import leaves
 from sphinx_configdoc.loaders.records import Record
-from sphinx_configdoc.model.entry import Entry
+from sphinx_configdoc.model.entry import Entry, EnvVar, Option, Text, without_values
+from sphinx_configdoc.model.hints import fits
 from sphinx_configdoc.model.problems import Problem
 from sphinx_configdoc.secrets import expressions
 from sphinx_configdoc.secrets.expressions import Found, constants_in, text_of, texts_in
 from sphinx_configdoc.secrets.marks import find_marks, misspelt_marks
-from sphinx_configdoc.secrets.names import (
-    SECRET_STEMS,
-    is_secret,
-    is_secret_name,
-    matches,
-    matching,
-    near_misses,
-    repeats_name,
-)
-from sphinx_configdoc.secrets.redact import has_secret_default, secret_names
+from sphinx_configdoc.secrets.names import SECRET_STEMS, is_secret, is_secret_name, matching, near_misses, repeats_name
+from sphinx_configdoc.secrets.redact import has_quotes, has_secret_default, secret_names
 from sphinx_configdoc.secrets.texts import Secrets, secrets_in_text
 from sphinx_configdoc.source.comments.labels import HIDE_VALUE, SHOW_VALUE, has_hide_mark
 from sphinx_configdoc.source.files import SourceFile, parse_expression
 from sphinx_configdoc.source.slots import Slot, path_of, slots_in
 from sphinx_configdoc.source.syntax import dotted, last_part, string_of
 
-from ..candidate import Candidate
-from ..context import Context
-from ..declarations import facts
+from .candidate import Candidate
+from .context import Context
+from .declarations import facts
+
+_PLAIN_TYPES = ("str", "bytes", "int", "float", "bool", "list", "dict")
 
 
 class SecretFinder:
     """The hidden expressions in all the files that a run opened, and the options that they make hidden."""
 
-    def __init__(
-        self, context: Context, files: Sequence[SourceFile], found: Sequence[tuple[Candidate, Record]]
-    ) -> None:
+    def __init__(self, context: Context, found: Mapping[Candidate, Record]) -> None:
         self._context = context
-        self._files = list(files)
-        self._found = found
+        self.files = list(context.files)
+        self._found = found.items()
         self._patterns = context.settings.hide_values
         self.nodes: set[ast.expr] = set()
         #: The full names of the options whose whole value is hidden.
@@ -60,7 +59,8 @@ class SecretFinder:
         self._near_misses: dict[ast.AST, list[Problem]] = {}
         #: The concealed texts of which only a part is secret.
         self._parts: Found = {}
-        if self._patterns or any(record.is_marked for _, record in found) or any(map(self._may_mark, files)):
+        is_marked = any(record.is_marked for record in found.values())
+        if self._patterns or is_marked or any(map(self._may_mark, self.files)):
             self._mark_requests()
         self._mark_by_rule()
         if self.nodes:
@@ -69,7 +69,7 @@ class SecretFinder:
 
     @cached_property
     def _slots(self) -> dict[SourceFile, list[Slot]]:
-        return {source: list(slots_in(source.tree.body)) for source in self._files}
+        return {source: list(slots_in(source.tree.body)) for source in self.files}
 
     @cached_property
     def _all_slots(self) -> list[Slot]:
@@ -183,7 +183,7 @@ class SecretFinder:
     def _in_slots(self) -> Found:
         """Return the texts that the run gave to a secret's name."""
         found: Found = {}
-        for source in self._files:
+        for source in self.files:
             for slot in _slots_on_lines_with(SECRET_STEMS, source):
                 if slot.value in self._context.machine.results and not _describes(slot):
                     found |= {node: [] for node in expressions.results_of(slot) if self._gave_secret(slot, node)}
@@ -204,7 +204,7 @@ class SecretFinder:
     def _mark_by_value(self, candidate: Candidate, entry: Entry) -> None:
         """Hide an option whole if its value is a secret, or has one that no concealed expression spells."""
         texts: set[str] = set()
-        for tree in filter(None, map(parse_expression, _texts_with_quotes(entry))):
+        for tree in filter(None, map(parse_expression, filter(has_quotes, entry.value_texts))):
             texts |= texts_in(expressions.secrets_in(tree, secret_names(entry), self._context.settings.show_values))
         texts = {text for text in texts - self.secrets.shown if not repeats_name(entry.option.name, text)}
         if texts and (has_secret_default(entry) or not texts <= self.secrets.found | self.secrets.asked):
@@ -223,11 +223,11 @@ class SecretFinder:
         values = [
             node for candidate, record in self._found if self._is_shown(record) for node in _written_values(candidate)
         ]
-        for source in self._files:
+        for source in self.files:
             if SHOW_VALUE.search(source.text):
                 values += [slot.value for slot in find_marks(source, self._slots[source], SHOW_VALUE).slots]
             for slot in self._slots[source] if patterns else ():
-                if any(matches(name, pattern) for name in _names_of(source, slot) for pattern in patterns):
+                if any(fits(name, pattern) for name in _names_of(source, slot) for pattern in patterns):
                     values.append(slot.value)
         return {part for node in values for part in ast.walk(node)}
 
@@ -287,12 +287,11 @@ class SecretFinder:
             parts = [part for node in written for part in ast.walk(node) if part in self.nodes]
             if record.entry.full_name not in self.hidden and any(map(_spells_a_value, parts)):
                 self.problems += [problem for part in parts for problem in self._near_misses.get(part, ())]
-                self.holding[record.entry.full_name] = self._public_expression(
-                    candidate, record.entry.option.expression
-                )
+                self.holding[record.entry.full_name] = self._public_expression(candidate, record.entry)
 
-    def _public_expression(self, candidate: Candidate, expression: str | None) -> str | None:
+    def _public_expression(self, candidate: Candidate, entry: Entry) -> str | None:
         """Return the option's expression with a mask for each concealed part, if any of it is left."""
+        expression = entry.option.expression
         tree = parse_expression(expression or "")
         written = [node for node in _written_values(candidate) if tree and ast.dump(node) == ast.dump(tree)]
         if not expression or not tree or not written or (written[0] in self.nodes and written[0] not in self._parts):
@@ -330,10 +329,6 @@ def _names_of(source: SourceFile, slot: Slot) -> list[str]:
     return names
 
 
-def _texts_with_quotes(entry: Entry) -> list[str]:
-    return [text for text in entry.value_texts if "'" in text or '"' in text]
-
-
 def _spells_a_value(node: ast.AST) -> bool:
     return isinstance(node, ast.expr) and any(expressions.value_constants(node))
 
@@ -354,3 +349,60 @@ def _default_arguments(candidate: Candidate) -> list[ast.expr]:
     given = candidate.declaration.facts if candidate.declaration else {}
     arguments = (given.get(facts.DEFAULT), given.get(facts.DEFAULT_FACTORY))
     return [argument.node for argument in arguments if argument and argument.node]
+
+
+# --- Joining the two runs ---
+
+
+def joined(plain: Iterable[Record], public: Iterable[Record], finder: SecretFinder) -> list[Record]:
+    """Return the records that may be published. A hidden option keeps its default, for `secrets.redact` to withhold."""
+    by_name = {record.entry.full_name: record for record in public}
+    records = []
+    for first in plain:
+        record = by_name.get(first.entry.full_name) or _stand_in(first, finder.files)
+        if record:
+            records.append(replace(record, entry=_entry(first.entry, record.entry, finder)))
+    return records
+
+
+def _stand_in(first: Record, files: Sequence[SourceFile]) -> Record | None:
+    """Return what the source spells out of an option that the second run lost, if that includes its name."""
+    entry, option = first.entry, first.entry.option
+
+    def is_written(text: str) -> bool:
+        return any(text in source.text for source in files)
+
+    if not is_written(last_part(option.name)):
+        return None
+    bare = Option(
+        name=option.name,
+        expression=option.expression,
+        env=tuple(EnvVar(name=variable.name) for variable in option.env if is_written(variable.name)),
+        file=option.file,
+        line=option.line,
+    )
+    prose = entry.prose if is_written(entry.prose.text) else Text()
+    kept = Entry(option=bare, module=entry.module, qualname=entry.qualname, path=entry.path, kind=entry.kind)
+    return replace(first, entry=replace(kept, prose=prose, read_as=entry.read_as, from_hidden=True))
+
+
+def _entry(first: Entry, public: Entry, finder: SecretFinder) -> Entry:
+    is_hidden = first.full_name in finder.hidden
+    is_holder = first.full_name in finder.holding
+    is_derived = public.from_hidden or first.option.default != public.option.default
+    if not (is_hidden or is_holder or is_derived):
+        return public
+    # A declared type may be computed from a secret.
+    has_public_type = not first.type_declared or first.option.type in _PLAIN_TYPES
+    variables = {variable.name for variable in public.option.env}
+    option = replace(
+        public.option,
+        type=public.option.type or (first.option.type if has_public_type else None),
+        expression=finder.holding.get(first.full_name) if is_hidden or is_holder else public.option.expression,
+        default=first.option.default if is_hidden else None,
+        required=first.option.required,
+        hidden=is_hidden or is_holder,
+        env=tuple(without_values(variable) for variable in first.option.env if variable.name in variables),
+    )
+    unknown = replace(public, computed=False, branches=(), default_texts={}, flag_texts={})
+    return replace(unknown, option=option, from_hidden=not option.hidden)
