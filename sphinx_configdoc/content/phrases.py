@@ -1,13 +1,20 @@
-"""A phrase: words mixed with code, which each output format writes in its own way."""
+"""A phrase is words mixed with code, which each output format writes in its own way. `spans` reads a user's line."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-from .inline import spans
-
+_INLINE = re.compile(
+    r"(?<![\w`])(?::(?P<role>[A-Za-z][\w:-]{0,40}):|\{(?P<myst>[A-Za-z][\w:-]{0,40})\})`(?P<target>[^`\n]+)`(?!`)"
+    r"|(?<![\w`])`(?P<label>[^`<>]+?)\s*<(?P<address>https?://[^\s<>`]+)>`__?"
+    r"|(?<!`)``(?P<double>[^`\s](?:[^`]|`(?!`))*?)``(?!`)"
+    r"|(?<![\w`])`(?P<single>[^`\s](?:[^`]*[^`\s])?)`(?!`)"
+    r"|\b(?P<url>https?://[^\s<>\"'`]+)"
+)
+_PUNCTUATION = ".,;:!?"
 #: Gives a template in the reader's language. It is always called as `_`, which is how its messages are extracted.
 Translate = Callable[[str], str]
 
@@ -19,7 +26,6 @@ class InlineCode:
     text: str
 
 
-@dataclass(frozen=True)
 class OptionName(InlineCode):
     """The full name of an option, which a page links."""
 
@@ -32,7 +38,6 @@ class VariableName(InlineCode):
     defines: bool = False
 
 
-@dataclass(frozen=True)
 class SourcePlace(InlineCode):
     """A file and a line, as in `shop/app.py:12`, which a page links to the source."""
 
@@ -68,13 +73,8 @@ def join_code(texts: Iterable[str]) -> Phrase:
 
 def with_code(text: str) -> Phrase:
     """Return a user's text as a phrase on one line. What stands between backticks becomes code."""
-    phrase: Phrase = []
-    for span in spans(re.sub(r"\s*\n\s*", " ", text)):
-        if span.kind in ("code", "role"):
-            phrase.append(InlineCode(span.shown))
-        else:
-            phrase.append(span.text)
-    return phrase
+    line = re.sub(r"\s*\n\s*", " ", text)
+    return [InlineCode(span.shown) if span.kind in ("code", "role") else span.text for span in spans(line)]
 
 
 def as_text(phrase: Phrase) -> str:
@@ -84,3 +84,59 @@ def as_text(phrase: Phrase) -> str:
 
 def _as_phrase(part: str | InlineCode | Phrase) -> Phrase:
     return part if isinstance(part, list) else [part]
+
+
+class Span(NamedTuple):
+    """A piece of a line: plain text, code, a link or a role."""
+
+    kind: Literal["text", "code", "url", "role"]
+    text: str
+    #: The role's name, or the address of a link.
+    target: str = ""
+    #: The span as it was written.
+    raw: str = ""
+
+    @property
+    def shown(self) -> str:
+        """Return the text that a reader is to see: of a role, its title or the end of a `~name`."""
+        if self.kind != "role":
+            return self.text
+        if self.text.startswith("~"):
+            return self.text[1:].rpartition(".")[2]
+        return re.sub(r"(?<=\S) <[^<>]+>$", "", self.text).removeprefix("!")
+
+
+def spans(line: str) -> Iterator[Span]:
+    """Yield the text, code, links and roles of a line, in order. Nothing is an error."""
+    done = 0
+    if "`" in line or "://" in line:
+        for match in _INLINE.finditer(line):
+            if match.start() > done:
+                yield Span("text", line[done : match.start()])
+            span, done = _marked_span(match)
+            yield span
+    if done < len(line):
+        yield Span("text", line[done:])
+
+
+def _marked_span(match: re.Match[str]) -> tuple[Span, int]:
+    """Return the span that begins at a match, and where it ends."""
+    if match["url"]:
+        url = _without_punctuation(match["url"])
+        return Span("url", url, url), match.start() + len(url)
+    if match["address"]:
+        span = Span("url", match["label"], match["address"])
+    elif match["target"]:
+        span = Span("role", match["target"], match["role"] or match["myst"], match[0])
+    else:
+        span = Span("code", match["double"] or match["single"])
+    return span, match.end()
+
+
+def _without_punctuation(url: str) -> str:
+    """Drop the marks and closing brackets that belong to the sentence around an address."""
+    url = url.rstrip(_PUNCTUATION)
+    for opening, closing in (("(", ")"), ("[", "]")):
+        while url.endswith(closing) and url.count(closing) > url.count(opening):
+            url = url[:-1].rstrip(_PUNCTUATION)
+    return url

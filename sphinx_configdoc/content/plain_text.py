@@ -8,12 +8,11 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from ..model.limits import TEXT_NESTING
-from . import sentences
 
 _BULLET = re.compile(r"[-*+•] +(?=\S)")
 _NUMBER = re.compile(r"(\d{1,3})[.)] +(?=\S)")
@@ -54,6 +53,25 @@ _NOT_INERT = re.compile(
 #: reST would drop the backslash of `C:\new`, and take the first word of an explanation for the version.
 _MISREAD = re.compile(rf"\\\w|(?:{'|'.join(_VERSION_LABELS)}):: +(?!{_VERSION.pattern})\S")
 _FENCED = re.compile(r"(?ms)^(?P<margin> *)```(?P<language>\w*)\n(?P<code>.+?)\n(?P=margin)```$")
+
+_CODE = r"``.+?``|`[^`]+`"
+#: The first two kinds of match only keep their full stops from being taken for the last.
+_END = re.compile(
+    rf"{_CODE}"
+    r"|\b(?:(?i:approx|avg|ca|cf|esp|etc|ex|excl|incl|resp|viz|vs)\.|(?:[A-Za-z]\.){2,}"
+    r"|(?i:max|min|no|nr|fig|sec|ver)\.(?= +[\d(]))"
+    r"|(?P<end>[.!?][)\"']?)(?=\s+[^a-z\s]|$)"
+)
+_MARKUP = re.compile(
+    rf"{_CODE}"
+    r"|(?<![\w*/.])(?P<stars>\*{1,3})(?P<stressed>[\w\[(](?:[^*]*[^*\s])?)(?P=stars)(?![\w*/])"
+    r"|\[(?P<linked>[^\[\]]+)\]\((?:https?:|#|[\w./-]+\.md)[^()\s]*\)"
+)
+#: A field such as `:type: int`, a directive, or a rule: none is a sentence.
+_NO_PROSE = re.compile(r":[\w -]+:(?: |$)|\.\. |\W+$")
+_HEADING_MARKS = re.compile(r"^#+ | [=~^-]{3,}$")
+#: The name of a warning's class, by which a project finds the code that it is going to remove.
+_REMOVAL_MARK = re.compile(r"[A-Z]\w+Warning(?:[.:]|$)")
 
 
 @dataclass(frozen=True)
@@ -112,8 +130,38 @@ def first_sentence(text: str) -> str:
     lines = [line for paragraph in paragraphs for line in paragraph.lines]
     rows = list(takewhile(_explains_value, lines))
     if len(rows) > 1:  # one of them alone would pass for the description of the option
-        return sentences.first(lines[len(rows) :]) or "; ".join(sentences.first([row]).rstrip(".,;") for row in rows)
-    return sentences.first(lines)
+        return _opening(lines[len(rows) :]) or "; ".join(_opening([row]).rstrip(".,;") for row in rows)
+    return _opening(lines)
+
+
+def _opening(lines: Iterable[str]) -> str:
+    """Return the first sentence of some lines. A lone word such as "Experimental." keeps the next one with it."""
+    found: list[str] = []
+    for sentence in _sentences(lines):
+        if _REMOVAL_MARK.match(sentence):
+            continue
+        if found and found[0][-1].isalnum():
+            found[0] += "."
+        found.append(sentence)
+        if " " in sentence or len(found) > 1:
+            break
+    return re.sub(r" ?::$", ".", " ".join(found))
+
+
+def _sentences(lines: Iterable[str]) -> Iterator[str]:
+    for line in lines:
+        if _NO_PROSE.match(line):
+            continue
+        plain = _MARKUP.sub(
+            lambda match: match["stressed"] or match["linked"] or match[0], _HEADING_MARKS.sub("", line)
+        )
+        start = 0
+        for match in _END.finditer(plain):
+            if match["end"]:
+                yield plain[start : match.end()].strip()
+                start = match.end()
+        if rest := plain[start:].strip():
+            yield rest
 
 
 def _explains_value(line: str) -> bool:
@@ -162,17 +210,13 @@ def _read_plain_at(lines: list[str], start: int, depth: int) -> tuple[list[Block
         end = _end_of_run(lines, start, _is_indented_or_empty)
         return _indented(lines[start:end], depth), end
     if _starts_list(lines, start):
-        listing, end = _listing(lines, start, depth)
-        return [listing], end
+        return _listing(lines, start, depth)
     end = _paragraph_end(lines, start)
     return [Paragraph(_joined(lines[start:end]))], end
 
 
 def _end_of_run(lines: list[str], start: int, belongs: Callable[[str], bool]) -> int:
-    end = start
-    while end < len(lines) and belongs(lines[end]):
-        end += 1
-    return end
+    return next((end for end in range(start, len(lines)) if not belongs(lines[end])), len(lines))
 
 
 def _is_indented_or_empty(line: str) -> bool:
@@ -210,7 +254,7 @@ def _starts_numbers(lines: list[str], start: int) -> bool:
     return False
 
 
-def _listing(lines: list[str], start: int, depth: int) -> tuple[Listing, int]:
+def _listing(lines: list[str], start: int, depth: int) -> tuple[list[Block], int]:
     numbered = _NUMBER.match(lines[start])
     first_number = int(numbered[1]) if numbered else None
     pattern = _NUMBER if numbered else _BULLET
@@ -227,7 +271,7 @@ def _listing(lines: list[str], start: int, depth: int) -> tuple[Listing, int]:
         else:
             break
         end += 1
-    return Listing([_item(item, depth) for item in items], first_number), end
+    return [Listing([_item(item, depth) for item in items], first_number)], end
 
 
 def _item(lines: list[str], depth: int) -> list[Block]:
@@ -253,9 +297,7 @@ def _hangs_from(previous: str, line: str) -> bool:
     """Tell whether an indented line carries on a sentence, rather than beginning an example."""
     text = line.lstrip()
     is_prose = _HANGING.fullmatch(line) and not _ROW.match(text) and " " in line.strip()
-    if not is_prose:
-        return False
-    return previous.startswith(" ") or _is_wrapped(previous, text)
+    return bool(is_prose) and (previous.startswith(" ") or _is_wrapped(previous, text))
 
 
 def _joined(lines: list[str]) -> list[str]:
@@ -325,7 +367,5 @@ def _content(lines: list[str], start: int, fence: str | None) -> tuple[str, int]
     if fence and fence in lines[start:]:
         closing = lines.index(fence, start)
         return "\n".join(lines[start:closing]), closing + 1
-    end = start
-    while end < len(lines) and lines[end][:1] in ("", " "):
-        end += 1
+    end = _end_of_run(lines, start, _is_indented_or_empty)
     return textwrap.dedent("\n".join(lines[start:end])), end

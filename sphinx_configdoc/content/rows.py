@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain, repeat
 from typing import NamedTuple
 
-from ..model.entry import Branch, Entry
+from ..model.entry import Branch, Entry, Option
 from ..source.files import one_line
-from ..source.literals import is_literal, same_value
-from ..source.type_text import lists_values
-from . import allowed_values, env_effects, versions
+from ..source.literals import is_literal, same_value, value_of
+from ..source.type_text import lists_values, type_names
+from . import env_effects, phrases, versions
 from .file_syntax import shown_data, spelled, typed
-from .phrases import InlineCode, OptionName, Phrase, SourcePlace, Translate, VariableName, fill, join, join_code
+from .phrases import InlineCode, OptionName, Phrase, Translate, fill, join, join_code, with_code
+
+_COLLECTIONS = {"list", "tuple", "set", "frozenset", "Sequence"}
+_MOST_PLACES = 5
 
 
 class Row(NamedTuple):
@@ -31,9 +35,6 @@ class Row(NamedTuple):
         if not parts:
             return [self.label]
         return [f"{self.label} ", *join(parts, "; ")]
-
-
-_MOST_PLACES = 5
 
 
 def rows_of(entry: Entry, _: Translate = str) -> list[Row]:
@@ -90,19 +91,97 @@ def _branch(entry: Entry, branch: Branch, _: Translate) -> Phrase:
 
 def _choices(entry: Entry, _: Translate) -> Iterator[Row]:
     option = entry.option
-    if not option.choices:
-        return
-    label = allowed_values.choices_label(option, _)
-    is_in_signature = lists_values(option.type) and not entry.syntax
-    if described := allowed_values.described_choices(entry, _):
-        yield Row(label, items=described)
-    elif not is_in_signature:
-        yield Row(label, join([allowed_values.choice_text(entry, choice, _) for choice in option.choices]))
+    values = [_choice(entry, choice, _) for choice in option.choices]
+    is_in_signature = values and lists_values(option.type) and not entry.syntax
+    if values and any(option.choice_descriptions):
+        items = [
+            fill(_("{value}: {meaning}"), value=value, meaning=with_code(meaning)) if meaning else value
+            for value, meaning in zip(values, chain(option.choice_descriptions, repeat("")), strict=False)
+        ]
+        yield Row(choices_label(option, _), items=items)
+    elif values and not is_in_signature:
+        yield Row(choices_label(option, _), join(values))
+
+
+def choices_label(option: Option, _: Translate = str) -> str:
+    """Return "Any of" if the option's value is a collection of its choices, and else "One of"."""
+    are_items = not any(isinstance(choice, list | tuple) for choice in option.choices)
+    return _("Any of") if are_items and type_names(option.type) & _COLLECTIONS else _("One of")
+
+
+def _choice(entry: Entry, choice: object, _: Translate) -> Phrase:
+    """Return a choice as users give it. In code, the member of a plain enum stands for its value."""
+    value = spelled(entry, repr(choice), _)
+    member = entry.members.get(repr(choice))
+    if member is None or entry.syntax or entry.option.flags:
+        return value
+    name = InlineCode(".".join(member.split(".")[-2:]))
+    return [name, " (", *value, ")"] if entry.option.env else [name]
 
 
 def _limits(entry: Entry, _: Translate) -> Iterator[Row]:
-    if entry.option.constraints and (phrase := allowed_values.limits(entry.option, _)):
+    if entry.option.constraints and (phrase := limits(entry.option, _)):
         yield Row(_("Allowed:"), phrase)
+
+
+def limits(option: Option, _: Translate) -> Phrase:
+    """Return the option's bounds, length and pattern: "From 1 to 64"."""
+    constraints = option.constraints
+    clauses = [_bounds(constraints, _), _length(option, _)]
+    if "multiple_of" in constraints:
+        clauses.append(fill(_("a multiple of {number}"), number=str(constraints["multiple_of"])))
+    if "pattern" in constraints:
+        clauses.append(fill(_("matches {pattern}"), pattern=InlineCode(str(constraints["pattern"]))))
+    phrase = join([clause for clause in clauses if clause], "; ")
+    if phrase and isinstance(phrase[0], str):
+        phrase[0] = phrase[0][0].upper() + phrase[0][1:]
+    return phrase
+
+
+def _bounds(constraints: Mapping[str, int | float | str], _: Translate) -> Phrase:
+    templates = {
+        "minimum": _("at least {number}"),
+        "exclusive_minimum": _("more than {number}"),
+        "maximum": _("at most {number}"),
+        "exclusive_maximum": _("less than {number}"),
+    }
+    bounds = {key: str(constraints[key]) for key in templates if key in constraints}
+    if bounds.keys() == {"minimum", "maximum"}:
+        return _span(bounds["minimum"], bounds["maximum"], _)
+    return join([fill(templates[key], number=number) for key, number in bounds.items()], _(" and "))
+
+
+def _span(least: str, most: str, _: Translate) -> Phrase:
+    if least == most:
+        return fill(_("exactly {number}"), number=least)
+    return fill(_("from {least} to {most}"), least=least, most=most)
+
+
+def _length(option: Option, _: Translate) -> Phrase:
+    least = option.constraints.get("min_length")
+    most = option.constraints.get("max_length")
+    if most is None:
+        if not least:
+            return []
+        if least == 1:
+            return [_("not empty")]
+        amount = fill(_("at least {number}"), number=str(least))
+    elif least:
+        amount = _span(str(least), str(most), _)
+    else:
+        amount = fill(_("at most {number}"), number=str(most))
+    return fill(_length_template(option, is_one=most == 1, _=_), amount=amount)
+
+
+def _length_template(option: Option, is_one: bool, _: Translate) -> str:
+    """Name what is counted, where the default or the type tells."""
+    default = value_of(option.default)
+    names = type_names(option.type)
+    if isinstance(default, list | tuple | set | dict) or (names and names <= {*_COLLECTIONS, "dict"}):
+        return _("{amount} item") if is_one else _("{amount} items")
+    if names in ({"str"}, {"SecretStr"}) or isinstance(default, str):
+        return _("{amount} character") if is_one else _("{amount} characters")
+    return _("length: {amount}")
 
 
 def _examples(entry: Entry, _: Translate) -> Iterator[Row]:
@@ -124,7 +203,7 @@ def _variables(entry: Entry, _: Translate) -> Iterator[Row]:
         return
     is_explained_here = not entry.option.alias_of
     for variable in entry.option.env:
-        name = VariableName(variable.name, defines=is_explained_here)
+        name = phrases.VariableName(variable.name, defines=is_explained_here)
         label = _("Depends on") if variable.name in entry.depends_on else _("Set by")
         if is_explained_here and (effect := env_effects.effect_on(entry, variable, _)):
             yield Row(label, fill(_("{name}: {effect}"), name=name, effect=effect))
@@ -152,7 +231,7 @@ def _readers(entry: Entry, _: Translate) -> Iterator[Row]:
 
 def _places(entry: Entry, _: Translate) -> Iterator[Row]:
     places = entry.option.read_at
-    named = join([SourcePlace(place) for place in places[:_MOST_PLACES]])
+    named = join([phrases.SourcePlace(place) for place in places[:_MOST_PLACES]])
     if len(places) > _MOST_PLACES:
         named = fill(_("{places} and {count} more"), places=named, count=str(len(places) - _MOST_PLACES))
     if places:

@@ -6,11 +6,11 @@ import re
 import textwrap
 
 from ..content import env_effects
-from ..content.allowed_values import choices_label
 from ..content.copied_lines import PLACEHOLDER, copied_value, is_shell_name, text_for
 from ..content.entry import entry_content
 from ..content.phrases import as_text, join_code
 from ..content.plain_text import first_sentence
+from ..content.rows import choices_label
 from ..model.entry import Entry, EnvVar, TargetInfo, Use, uses_by_variable, without_aliases
 from ..source.comments.prose import printable
 from ..source.files import one_line

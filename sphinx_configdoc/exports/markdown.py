@@ -7,11 +7,11 @@ import textwrap
 from collections import ChainMap, Counter
 from collections.abc import Iterator, MutableMapping, Sequence
 
-from ..content import inline, plain_text
+from ..content import plain_text
 from ..content.entry import entry_content
 from ..content.file_syntax import shown_data, snippet
 from ..content.page import page_content
-from ..content.phrases import InlineCode, Phrase, with_code
+from ..content.phrases import InlineCode, Phrase, Span, spans, with_code
 from ..content.rows import Row
 from ..content.versions import Deprecation
 from ..model.entry import Entry, TargetInfo
@@ -63,7 +63,7 @@ def phrase(parts: Phrase, links: Links = _NO_LINKS) -> str:
 
 def prose_line(line: str, links: Links = _NO_LINKS) -> str:
     """Return one line of a description as inline Markdown."""
-    return "".join(_span(span, links) for span in inline.spans(line))
+    return "".join(_span(span, links) for span in spans(line))
 
 
 def deprecation(notice: Deprecation, links: Links = _NO_LINKS) -> str:
@@ -153,7 +153,7 @@ def _list_item(marker: str, blocks: Sequence[plain_text.Block], links: Links) ->
     return marker + body[len(marker) :]
 
 
-def _span(span: inline.Span, links: Links) -> str:
+def _span(span: Span, links: Links) -> str:
     if span.kind == "text":
         return escape(span.text)
     if span.kind != "url":

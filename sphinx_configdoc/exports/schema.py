@@ -6,8 +6,8 @@ import json
 import re
 from typing import Any
 
-from ..content.allowed_values import choices_label
 from ..content.file_syntax import default_value, json_text, typed
+from ..content.rows import choices_label
 from ..model.entry import ANY_KEY, Entry, TargetInfo
 from ..model.option import JSON_TYPES, SCHEMA_KEYWORDS
 from ..source.literals import value_of

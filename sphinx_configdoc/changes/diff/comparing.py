@@ -9,8 +9,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
 
-from sphinx_configdoc.content.allowed_values import limits
 from sphinx_configdoc.content.phrases import InlineCode, OptionName, Phrase, Translate, fill, join, join_code, with_code
+from sphinx_configdoc.content.rows import limits
 from sphinx_configdoc.model.dump import Dump
 from sphinx_configdoc.model.entry import Config, EnvVar, Option
 from sphinx_configdoc.model.option import UNKNOWN_PART

@@ -12,7 +12,7 @@ from pygments.util import ClassNotFound
 from sphinx.util.nodes import extract_messages
 
 from sphinx_configdoc.content import plain_text
-from sphinx_configdoc.content.inline import Span, spans
+from sphinx_configdoc.content.phrases import Span, spans
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.model.problems import Code, Problem
 
