@@ -20,7 +20,7 @@ from ..model.file_kinds import SYNTAXES, file_kind
 from ..model.problems import ConfigDocError
 from ..source.locate import Location, own_modules
 from ..source.sources import Sources
-from ..source.syntax import FunctionNode, default_nodes, flatten, names_bound, string_of
+from ..source.syntax import FunctionNode, default_nodes, flatten, names_bound, names_loaded, string_of
 from . import Project
 
 _SETTINGS = re.compile(r"(?i)settings|config|conf$|defaults|prefs|knobs|env(?:s|ironment\w*|_?vars)$")
@@ -80,7 +80,7 @@ def find_targets(project: Project, package: str, progress: Callable[[str], None]
     lookups = set()
     for module in own_modules(root):
         text = sources.text(module)
-        guesses[module] = _guess(module, root, text)
+        guesses[module] = 0 if ".migrations." in module.name else _guess(module, root, text)
         lookups |= {
             kind for kind, word in _LOOKUPS.items() if word in text or (kind == "@env" and _has_variables(text))
         }
@@ -88,12 +88,14 @@ def find_targets(project: Project, package: str, progress: Callable[[str], None]
     likely = [module for module, guess in guesses.items() if 3 * guess > best_guess]
     likeliest = sorted(likely, key=lambda module: -guesses[module])[: limits.MODULES_TRIED]
     groups = [(_weight(module, root), _targets_in(sources, module)) for module in likeliest]
+    groups += [(_weight(module, root) / 2, [target]) for module in likeliest for target in _models_in(sources, module)]
     groups += [(2.0, [f"{root.name}:{kind}"]) for kind in sorted(lookups)]
     groups += [(3.0, [path]) for path in _data_files(root)[: limits.MODULES_TRIED]]
     found: list[Found] = []
     for number, (weight, targets) in enumerate(groups, 1):
         progress(f"reading {package} ({number} of {len(groups)})")
-        found += islice(filter(None, (_read(project, target, weight) for target in targets)), 1)
+        if all(item.target not in targets for item in found):
+            found += islice(filter(None, (_read(project, target, weight) for target in targets)), 1)
         project.forget_sources()
     return sorted(found, key=lambda item: (-item.rank, item.target))
 
@@ -140,6 +142,17 @@ def _targets_in(sources: Sources, module: Location) -> list[str]:
     sizes[""] = len(own) + len(decorators) + len(classes)
     best = sorted(filter(sizes.__getitem__, sizes), key=lambda inner: -sizes[inner])[:2]
     return [f"{module.name}:{inner}".rstrip(":") for inner in dict.fromkeys([*best, ""])]
+
+
+def _models_in(sources: Sources, module: Location) -> list[str]:
+    """Return the public classes that are named as settings, but for those that another class holds or extends."""
+    try:
+        classes = [node for node in sources.open(module).tree.body if isinstance(node, ast.ClassDef)]
+    except ConfigDocError:
+        return []
+    used = {name for cls in classes for name in names_loaded([cls]) - {cls.name}}
+    names = [cls.name for cls in classes if re.fullmatch(r"(?!_)\w*(Settings|Config)", cls.name)]
+    return [f"{module.name}:{name}" for name in names if name not in used][: limits.MODULES_TRIED]
 
 
 def _names_in_class(cls: ast.ClassDef) -> set[str]:
@@ -192,7 +205,7 @@ def _is_declaring_call(node: ast.AST) -> bool:
 def _data_files(root: Location) -> list[str]:
     """Return the files of defaults and the schemas near the top of the package."""
     files = [path for folder in root.folders for pattern in ("*", "*/*") for path in sorted(folder.glob(pattern))]
-    named = re.compile(rf"(?i)default|config|settings|schema|^{re.escape(root.name)}\.")
+    named = re.compile(rf"(?i)default|config|settings|(?<!\w)schema\.|^{re.escape(root.name)}[._-]")
     return [
         os.path.relpath(path)
         for path in files

@@ -36,3 +36,13 @@ def test_an_empty_target_and_no_command_point_to_it(tmp_path):
     write_files(tmp_path, PROJECT)
     assert "`configdoc find shop`" in run_command("dump", "shop", cwd=tmp_path).stderr
     assert "configdoc find" in run_command(cwd=tmp_path).stderr
+
+
+def test_every_settings_class_of_a_module_and_nothing_generated(tmp_path):
+    classes = "class DbSettings:\n    port: int = 1\nclass MailSettings:\n    host: str = 'h'\n"
+    classes += "class AppSettings:\n    a: int = 1\n    b: int = 2\n    db: DbSettings = DbSettings()\n"
+    others = {"shop/migrations/m1.py": "class Migration:\n    ops = [Field(help='a'), Field(help='b')]\n"}
+    others["shop/openapi_3_schema.json"] = '{"properties": {"a": {}}}'
+    write_files(tmp_path, {"shop/__init__.py": "", "shop/settings.py": classes, **others})
+    found = json.loads(run_command("find", "--format", "json", cwd=tmp_path).stdout)
+    assert [item["target"] for item in found] == ["shop.settings:AppSettings", "shop.settings:MailSettings"]
