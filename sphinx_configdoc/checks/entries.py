@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -83,12 +84,20 @@ def _compared(name: str, entry: Entry, statement: Statement) -> list[Comparison]
     result = compare(entry, statement.spans)
     if name in option.flags and isinstance(default, bool):  # `--no-color` is off while `color` is on
         return [Comparison(doubt="the flag is a switch")]
+    text = entry.default_texts.get(name)
+    if text is not None and option.default is None and result.doubt:  # an enum's member or a path has no literal
+        names_it = any(last_part(span.text) in re.findall(r"\w+", option.expression or "") for span in statement.spans)
+        return [_with_text(entry, text, statement), *([result] if names_it else [])]
     if not result.objection or name == entry.shown_name or all(variable.name != name for variable in option.env):
         return [result]
-    text = entry.default_texts.get(name)
     if text is None:
         may_be_converted = is_number(default) and name in (option.expression or "")
         return [Comparison(doubt="the variable's text may be converted") if may_be_converted else result]
     if are_alike(text, default):
         return [result]
-    return [compare(replace(entry, option=replace(option, default=repr(text))), statement.spans), result]
+    return [_with_text(entry, text, statement), result]
+
+
+def _with_text(entry: Entry, text: str, statement: Statement) -> Comparison:
+    """Compare a statement with the text of a variable that gives the default."""
+    return compare(replace(entry, option=replace(entry.option, default=repr(text))), statement.spans)

@@ -19,7 +19,6 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins import admon, colon_fence, deflist, field_list, front_matter, myst_blocks, myst_role
 
-_TABLES = {"table": tables.RSTTable, "list-table": tables.ListTable, "csv-table": tables.CSVTable}
 _VERBATIM = ("code", "code-block", "sourcecode", "parsed-literal", "raw", "math", "doctest", "testcode", "code-cell")
 _CODE_ROLES = ("code", "literal", "samp", "file")
 _MYST_DIRECTIVE = re.compile(r"\{([\w:.-]+)\}\s*(.*)")
@@ -53,9 +52,6 @@ def parse_rst(text: str, path: str, first_line: int = 1) -> nodes.Element:
     document = utils.new_document(path, settings)
     with _stand_ins():
         rst.Parser().parse("\n" * (first_line - 1) + text, document)
-    for table in document.findall(nodes.table):  # the cells of a csv-table count their lines from its start
-        for paragraph in table.findall(nodes.paragraph):
-            paragraph.line = max(paragraph.line or 0, table.line or 0)
     return document
 
 
@@ -106,6 +102,18 @@ class _AnyDirective(rst.Directive):
             node += nodes.field_list("", nodes.field("", nodes.field_name("", name), body))
         self.state.nested_parse(self.content, self.content_offset, node, match_titles=True)
         return [node]
+
+
+class _CSVTable(tables.CSVTable):
+    def run(self) -> Any:
+        """Give the cells the directive's line, since docutils keeps none of their own."""
+        result = super().run()
+        for paragraph in result[0].findall(nodes.paragraph):
+            paragraph.line = self.lineno
+        return result
+
+
+_TABLES = {"table": tables.RSTTable, "list-table": tables.ListTable, "csv-table": _CSVTable}
 
 
 def parse_markdown(text: str, path: str, first_line: int = 1) -> nodes.Element:

@@ -196,3 +196,14 @@ def test_a_glob_names_many_targets(site):
     build = site.configure().page(".. configdoc:: shop.*:add")
     assert build.warnings == [] and "--two" in build.body().text
     assert "--three" in site.write({"shop/d.py": declare.format("three")}).build().body().text
+
+
+@pytest.mark.parametrize(
+    ("stated", "is_stale"), [("top", False), ("HIGH", False), ("Level.HIGH", False), ("low", True)]
+)
+def test_a_variable_whose_default_is_a_member_of_an_enum(check, stated, is_stale):
+    source = "import enum\nfrom pydantic_settings import BaseSettings\nclass Level(enum.Enum):\n    HIGH = 'top'\n"
+    source += "    LOW = 'low'\nclass Settings(BaseSettings):\n    level: Level = Level.HIGH\n"
+    page = f"| Name | Default |\n|---|---|\n| `LEVEL` | `{stated}` |"
+    done = check({"cfg.py": source, "a.md": page}, "cfg:Settings", "--page", "a.md", "--select", "stale")
+    assert ("stale" in done.stdout) == is_stale
