@@ -111,7 +111,7 @@ def _assignment(name: str, uses: list[Use]) -> list[str]:
     first, *others = {_text(entry, variable) for entry, variable in uses}
     if first is not None and not others and (quoted := _quoted(first)) is not None:
         return [f"# {name}={quoted}"]
-    if all(_takes_any_text(entry, variable) for entry, variable in uses):
+    if first is None and not others and all(_takes_any_text(entry, variable) for entry, variable in uses):
         return [f"# {name}="]
     return [f"# {name}={_quoted(PLACEHOLDER)}"]
 

@@ -113,7 +113,7 @@ def test_a_shell_and_dotenv_read_the_same_value(name, value, comment):
     reading = reading_with(name, value, comment)
     uncommented = re.sub("^# ", "", to_dotenv(reading, True), flags=re.MULTILINE)
     assert dotenv_values(stream=io.StringIO(uncommented)) == {"V": in_shell(uncommented)}
-    assert in_shell(uncommented) in (value, "")
+    assert in_shell(uncommented) in (value, "<value>")
     assert in_shell(shell_line(reading.entries[0])) == value
 
 
@@ -158,6 +158,11 @@ def test_dotenv_has_no_blank_that_would_raise(tmp_path):
     text = to_dotenv(reading_of(tmp_path), private=False)
     assert "# N='<value>'\n" in text
     assert "## One of 'a', 'b'\n# M=a\n" in text
+
+
+def test_dotenv_has_no_blank_in_place_of_a_default_that_it_cannot_quote(tmp_path):
+    write_files(tmp_path, {"cfg.py": "import os\ngreeting = os.getenv('GREETING', 'Dear\\ncustomer')"})
+    assert "# GREETING='<value>'\n" in to_dotenv(reading_of(tmp_path, "cfg"), False)
 
 
 def test_every_dotenv_line_works_in_pydantic(tmp_path):
