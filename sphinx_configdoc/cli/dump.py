@@ -114,7 +114,7 @@ def _names_in(markdown: str) -> Counter[str]:
 
 
 def _unmatched_hide_values(project: Project, arguments: argparse.Namespace) -> list[Problem]:
-    """A name that the target lacks may be meant for another, so those on the pages are read too."""
+    """Return the names to hide that fit no option, of these targets or of those on the pages."""
     if not project.unmatched_hide_values(project.expand(arguments.targets)):
         return []
     targets = project.expand([*arguments.targets, *documented_targets(arguments.conf, project.settings)])

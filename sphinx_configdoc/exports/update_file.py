@@ -23,8 +23,6 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 _MARKER = re.compile(r"<!--\s*(?:configdoc\s+(?P<target>(?:(?!-->).)+?)|/configdoc)\s*-->")
 _COMMENT_WORD = re.compile(r"(?:<!|<-|!--)\W*(?:end\W*)?([a-z]+(?:[-_ ]doc\b)?)")
 _INLINE_CODE = re.compile(r"(`+).*?\1")
-_BULLET = re.compile(r" *(?:[-+*]|\d+[.)]) {1,4}(?! )")
-_FENCE = re.compile(r"[> ]*(`{3,}(?=[^`]*$)|~{3,})")
 _CLOSING = "<!-- /configdoc -->"
 
 
@@ -163,22 +161,11 @@ def _is_nearly_marker(line: str) -> bool:
 
 def _outside_fences(lines: list[str]) -> Iterator[tuple[int, str, bool]]:
     """Yield the place and the text of each line outside fenced code, and whether it is indented code."""
-    fence = ""
-    margins = [0]  # of the list items that are open, as code is indented from there
-    for index, whole_line in enumerate(lines):
-        line = whole_line.removeprefix("\ufeff").expandtabs(4).rstrip()
-        if not line:
-            continue
-        indent = len(line) - len(line.lstrip())
-        margins = [margin for margin in margins if margin <= indent]
-        is_code = indent >= margins[-1] + 4
-        if fence:
-            if not is_code and re.fullmatch(f"[> ]*{fence}+", line):
-                fence = ""
-            continue
-        while not is_code and (bullet := _BULLET.match(line, margins[-1])):
-            margins.append(bullet.end())
-        if not is_code and (opened := _FENCE.match(line, margins[-1])):
-            fence = opened[1]
-        else:
-            yield index, line.strip(), is_code
+    from markdown_it import MarkdownIt  # the other formats start faster without it
+
+    texts = [line.removeprefix(_BOM) for line in lines]
+    tokens = MarkdownIt("commonmark").parse("".join(texts))
+    kinds = {index: token.type for token in tokens for index in range(*token.map or (0, 0))}
+    for index, text in enumerate(texts):
+        if kinds.get(index) != "fence":
+            yield index, text.strip(), kinds.get(index) == "code_block"

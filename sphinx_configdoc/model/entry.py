@@ -174,7 +174,7 @@ class Entry:
         return [text for text in texts if text]
 
     def matches(self, patterns: Iterable[str]) -> bool:
-        """Whether any of the names or globs fits the option."""
+        """Return whether any of the names or globs fits the option."""
         return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in self.names)
 
 
@@ -184,7 +184,7 @@ def name_of(keys: tuple[Any, ...]) -> str:
 
 
 def without_values(variable: EnvVar) -> EnvVar:
-    """The variable, without the values that its texts give."""
+    """Return the variable, without the values that its texts give."""
     return replace(variable, values={}, otherwise=None)
 
 
@@ -193,7 +193,7 @@ Use = tuple[Entry, EnvVar]
 
 
 def uses_by_variable(entries: Iterable[Entry]) -> dict[str, list[Use]]:
-    """The options that each variable feeds."""
+    """Return the options that each variable feeds."""
     uses: dict[str, list[Use]] = {}
     for entry in entries:
         for variable in entry.option.env:
@@ -202,7 +202,7 @@ def uses_by_variable(entries: Iterable[Entry]) -> dict[str, list[Use]]:
 
 
 def without_aliases(uses: list[Use]) -> list[Use]:
-    """An alias only repeats its option, so it counts only where that is not at hand."""
+    """Return the uses that are no alias, or all if there are only aliases."""
     return [use for use in uses if not use[0].option.alias_of] or uses
 
 
@@ -270,11 +270,11 @@ class TargetInfo:
         return {name for entry in self.entries for name in entry.read_as}
 
     def listed(self, private: bool = False) -> list[Entry]:
-        """The public entries, or with `private` all of them."""
+        """Return the public entries, or with `private` all of them."""
         return [entry for entry in self.entries if private or not entry.private]
 
     def config(self, private: bool = False) -> Config:
-        """The listed options, as the dump has them."""
+        """Return the listed options, as the dump has them."""
         return Config(self.target, tuple(entry.option for entry in self.listed(private)))
 
 

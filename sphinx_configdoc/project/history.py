@@ -1,4 +1,4 @@
-"""What past releases did to a target's options: the stored file, how it is worked out, and its use in entries."""
+"""Add to a target's entries what its stored history says of them."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def _dated(entry: Entry, recorded: list[Event], history: History, known: set[str
 
 
 def _still_holds(event: Event, entry: Entry) -> bool:
-    """Return what today's source says comes first."""
+    """Return whether the event agrees with today's source, which comes first."""
     if event.kind == "added":
         return not entry.option.added
     return event.kind != "deprecated" or entry.option.deprecated is not None

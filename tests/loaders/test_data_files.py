@@ -83,6 +83,10 @@ def test_json_that_is_no_dump(load):
     assert [(o.name, o.line) for o in options.values()] == [("format", 2), ("l", 3), ("t.e", 9), ("t.n", 10)]
 
 
+def test_an_ending_in_capitals(load):
+    assert load("D.YAML", "a: 1")[1]["a"].default == "1"
+
+
 def test_yaml_as_pyyaml_reads_it(load):
     _, options = load("d.yml", "on: no\nb: &b {x: 1}\nc:\n  <<: *b\nt: !env HOME\nl: [1, !env A]\nd: 2020-01-02\n")
     defaults = {name: option.default for name, option in options.items()}

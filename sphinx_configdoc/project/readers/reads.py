@@ -40,7 +40,7 @@ def reads_in(tree: ast.Module, location: Location, options: Set[str]) -> set[str
 
 
 def _own_nodes(scope: ast.AST) -> _Nodes:
-    """Return this is the hot loop of the scan, and several times as quick as one with `ast.iter_child_nodes`."""
+    """Return the nodes of a scope, without those of the scopes in it. `ast.iter_child_nodes` is much slower."""
     nodes: _Nodes = defaultdict(list)
     pending = list(vars(scope).values())
     while pending:
