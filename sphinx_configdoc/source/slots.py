@@ -6,12 +6,16 @@ import ast
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from .syntax import FunctionNode, default_nodes, dotted, flatten, last_part, names_in, string_of, targets_of
 
 _LOOKS_UP = re.compile(r"(?i)env|conf|setting|(?<![a-z])(?:get|getattr|pop|setdefault)$")
 _FIELD = re.compile(r"\{\w*\}|%s")
 _URL_PASSWORD = re.compile(rf"://[^\s/:]*:(?P<field>{_FIELD.pattern})@")
+_FLAG = re.compile(r"--?[a-z][\w-]*(?:=.*)?")
+_HEADER = re.compile(r"[A-Z][A-Za-z]*(?:-[A-Z][A-Za-z]*)+|Authorization|Accept|Cookie|Origin")
+_SWITCH = re.compile(r"(?i)\d?|true|false|yes|no|on|off|none|auto|(?:en|dis)abled?")
 _BY_KEY = ("get", "getenv", "getattr", "pop", "setdefault")
 
 
@@ -93,12 +97,33 @@ def _named_parts(node: ast.expr, prefix: str) -> Iterator[Slot]:
                 yield Slot(prefix + name, value, key)
     elif isinstance(node, ast.Call):
         yield from _arguments(node, prefix)
+    elif isinstance(node, ast.List | ast.Tuple):
+        yield from _after_flags_and_headers(node.elts, prefix)
+    elif isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq):
+        yield from _compared(node, prefix)
     template, fillers = _template_of(node)
     if url := _URL_PASSWORD.search(template):
         position = len(_FIELD.findall(template, 0, url.start("field")))
         name = url["field"].strip("{}")
         if filler := fillers.get(name if name in fillers else str(position)):
             yield Slot(f"{prefix}password", filler, node)
+
+
+def _after_flags_and_headers(items: list[ast.expr], prefix: str) -> Iterator[Slot]:
+    """Yield the value in `["--token", "x"]` or `("X-Api-Key", "x")`. A list of only flags or headers has none."""
+    for key, value in pairwise(items):
+        name = string_of(key) or ""
+        is_key = _FLAG.fullmatch(name) or (len(items) == 2 and _HEADER.fullmatch(name))
+        if is_key and not any(kind.fullmatch(string_of(value) or "") for kind in (_FLAG, _HEADER)):
+            yield Slot(prefix + name, value, key)
+
+
+def _compared(test: ast.Compare, prefix: str) -> Iterator[Slot]:
+    """Yield the text in `os.getenv("TOKEN") == "x"`, unless it is a word or a digit that switches something."""
+    match test:
+        case ast.Compare(left=ast.Call(args=[key, *_]) | ast.Subscript(slice=key), comparators=[value]):
+            if (name := string_of(key)) and not _SWITCH.fullmatch(string_of(value) or ""):
+                yield Slot(prefix + name, value, test)
 
 
 def _template_of(node: ast.expr) -> tuple[str, dict[str, ast.expr]]:
@@ -128,9 +153,11 @@ def _arguments(call: ast.Call, prefix: str) -> Iterator[Slot]:
         yield from _fallback(call, prefix)
     elif verb.lower().endswith("dict"):
         yield from _pairs(call, prefix)
-    for keyword in call.keywords:
-        if keyword.arg:
-            yield Slot(prefix + keyword.arg, keyword.value, keyword)
+    given = {keyword.arg: keyword for keyword in call.keywords if keyword.arg}
+    if "default" in given and "dest" in given and (name := string_of(given["dest"].value)):
+        yield Slot(prefix + name, given["default"].value, call)  # argparse's name for what a flag sets
+    for name, keyword in given.items():
+        yield Slot(prefix + name, keyword.value, keyword)
 
 
 def is_lookup(call: ast.Call) -> bool:

@@ -82,6 +82,10 @@ ARRANGEMENTS = [
     ('DSN = "host=h NAME=BARE port=1"', "DSN"),
     ('JSON = \'{"NAME": "BARE"}\'', "JSON"),
     ('HEADERS = [("X", "Bearer BARE")]', "HEADERS[0][1]"),
+    ('HEADERS = [("Accept", "a/b"), ("X-Api-Key", TEXT)]', "HEADERS[1][1]"),
+    ('COMMAND = ["mysql", "--password", TEXT]', "COMMAND[2]"),
+    ('IS_ADMIN = os.getenv("NAME") == TEXT', "''"),
+    ('p = argparse.ArgumentParser()\np.add_argument("-p", dest="NAME", default=TEXT)', "''"),
     ('#: Such as amqp://u:BARE@h\nURL = ""', "URL"),
 ]  # fmt: skip
 USES = ["", "OUT = {}", "OUT = {}[1:]", "OUT = {}[::-1]", 'OUT = os.getenv("OUT", {}.upper())', "OUT = {{{}: 1}}"]
@@ -143,6 +147,8 @@ def test_no_byte_of_a_build_holds_a_secret(site):
         "URL = 'postgres://{user}:{password}@localhost/db'",
         "URL = 'ssh://git@example.org/repo'",
         "METHODS = ('password', 'oauth')",
+        "HEADERS = ('X-Api-Key', 'Content-Type')",
+        "COMMAND = ['ssh', '--ask-pass', '-v']",
         "AUTH_TOKEN = {'ALGORITHM': 'HS256'}",
         "AUTH_PASSWORD_VALIDATORS = [{'NAME': 'shop.Validator'}]",
     ],
@@ -156,6 +162,11 @@ def test_what_only_sounds_secret_is_shown(read, line):
 def test_a_variable_that_only_switches_a_default_does_not_hide_it(read):
     source = 'import os\nMODE = "on" if os.getenv("API_TOKEN") else "off"\nHOME = os.getenv("PWD", "/")'
     assert [option.default for option in read(source).values()] == ["'off'", "'/'"]
+
+
+def test_a_switch_with_a_name_like_a_secret_is_explained(read):
+    option = read('import os\nANONYMOUS = os.getenv("DISABLE_TOKEN") == "1"')["ANONYMOUS"]
+    assert (option.default, option.env[0].values) == ("False", {"1": "True"})
 
 
 def test_an_ordinary_word_or_a_mere_name_changes_no_other_option(read):
