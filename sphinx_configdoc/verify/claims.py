@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum
+from functools import partial
 
 from ..model.entry import Entry, EnvVar
 from .runner import Observation, Trial
@@ -25,13 +25,6 @@ _PARSED = {
 _SAMPLES = 2
 
 
-class ClaimStatus(Enum):
-    """The outcomes that need no explanation."""
-
-    HOLDS = "holds"
-    UNCHECKED = "unchecked"
-
-
 @dataclass(frozen=True)
 class Mismatch:
     """A run that refutes a claim."""
@@ -42,6 +35,11 @@ class Mismatch:
     real: str
 
 
+#: True if a claim holds, and False if it cannot be checked.
+Outcome = Mismatch | bool
+Judge = Callable[[Sequence[Trial], Look], Outcome]
+
+
 @dataclass(frozen=True)
 class Claim:
     """One statement about an option, and the trials that test it."""
@@ -50,95 +48,62 @@ class Claim:
     #: The variable that it is about; empty for the default.
     variable: str
     trials: Sequence[Trial]
-
-    def judge(self, look: Look) -> ClaimStatus | Mismatch:
-        """Return the status, or the run that refutes the claim."""
-        raise NotImplementedError
+    judge: Judge
 
 
-@dataclass(frozen=True)
-class Gives(Claim):
-    """Each trial gives the value at its own place in `values`."""
-
-    values: Sequence[str]
-
-    def judge(self, look: Look) -> ClaimStatus | Mismatch:
-        status = ClaimStatus.UNCHECKED
-        for trial, value in zip(self.trials, self.values, strict=True):
-            observed = look(trial)
-            if observed.shows(value):
-                status = ClaimStatus.HOLDS
-            elif observed.is_sure:
-                stated = f"is said to be {value} with {trial}" if self.variable else f"is said to default to {value}"
-                return Mismatch(stated, observed.literals[0])
-        return status
+def _gives(values: Sequence[str], trials: Sequence[Trial], look: Look) -> Outcome:
+    """Test that each trial gives the value at its own place in `values`."""
+    holds = False
+    for trial, value in zip(trials, values, strict=True):
+        observed = look(trial)
+        if observed.shows(value):
+            holds = True
+        elif observed.is_sure:
+            stated = f"is said to be {value} with {trial}" if trial.variables else f"is said to default to {value}"
+            return Mismatch(stated, observed.literals[0])
+    return holds
 
 
-@dataclass(frozen=True)
-class Prevails(Claim):
-    """The trials come in pairs: the variable alone, and with a rival that is to make no difference."""
-
-    def judge(self, look: Look) -> ClaimStatus | Mismatch:
-        status = ClaimStatus.UNCHECKED
-        for alone, contested in zip(self.trials[::2], self.trials[1::2], strict=True):
-            wanted, observed = look(alone), look(contested)
-            if not wanted.is_sure or not observed.is_sure:
-                continue
+def _prevails(trials: Sequence[Trial], look: Look) -> Outcome:
+    """Test pairs of trials: the variable alone, and with a rival that is to make no difference."""
+    holds = False
+    for alone, contested in zip(trials[::2], trials[1::2], strict=True):
+        wanted, observed = look(alone), look(contested)
+        if wanted.is_sure and observed.is_sure:
             if not observed.shows(wanted.literals[0]):
                 rival = "a value set in code" if contested.assigns else Trial(contested.variables[1:])
                 return Mismatch(f"is said to follow {alone} rather than {rival}", observed.literals[0])
-            status = ClaimStatus.HOLDS
-        return status
+            holds = True
+    return holds
 
 
-@dataclass(frozen=True)
-class Refuses(Claim):
-    """The one trial's text is an error."""
-
-    def judge(self, look: Look) -> ClaimStatus | Mismatch:
-        observed = look(self.trials[0])
-        if observed.is_sure:
-            return Mismatch(f"is said to refuse {self.trials[0]}", observed.literals[0])
-        return ClaimStatus.HOLDS if _is_refused(self.trials[0], look) else ClaimStatus.UNCHECKED
+def _refuses(trials: Sequence[Trial], look: Look) -> Outcome:
+    """Test that the one trial's text is an error."""
+    observed = look(trials[0])
+    if observed.is_sure:
+        return Mismatch(f"is said to refuse {trials[0]}", observed.literals[0])
+    return _is_refused(trials[0], look)
 
 
-@dataclass(frozen=True)
-class Parses(Claim):
-    """The text is parsed, though the code may go on to compute with it. The last trial's text is of no such kind."""
-
-    #: As in "an integer".
-    kind: str
-    #: What parsing makes of the other trials' texts.
-    parsed: Sequence[str]
-    #: Some texts cannot be parsed. If all can, code that only looks for certain items may ignore every trial's.
-    is_strict: bool
-
-    def judge(self, look: Look) -> ClaimStatus | Mismatch:
-        fitting, unfitting = self.trials[0], self.trials[-1]
-        if any(look(trial).shows(value) for trial, value in zip(self.trials, self.parsed, strict=False)):
-            return ClaimStatus.HOLDS
-        observed = look(fitting)
-        if not observed.is_sure:
-            return ClaimStatus.UNCHECKED
-        is_unparsed = observed.shows(repr(fitting.variables[0][1]))
-        if is_unparsed or (self.is_strict and _make_no_difference(self.trials, look)):
-            return Mismatch(f"is said to read {fitting} as {self.kind}", observed.literals[0])
-        return ClaimStatus.HOLDS if _is_refused(unfitting, look) else ClaimStatus.UNCHECKED
+def _parses(way: str, trials: Sequence[Trial], look: Look) -> Outcome:
+    """Test that texts are parsed, though the code may go on to compute with them. The last one does not fit."""
+    wording, parsed = _PARSED[way]
+    if any(look(trial).shows(value) for trial, value in zip(trials, parsed.values(), strict=False)):
+        return True
+    observed = look(trials[0])
+    if not observed.is_sure:
+        return False
+    is_unparsed = observed.shows(repr(trials[0].variables[0][1]))
+    # Every text is a list, so code that only looks for certain items may ignore every trial's.
+    if is_unparsed or (way != "list" and all(look(trial).shows(observed.literals[0]) for trial in (*trials, Trial()))):
+        return Mismatch(f"is said to read {trials[0]} as {wording}", observed.literals[0])
+    return _is_refused(trials[-1], look)
 
 
-@dataclass(frozen=True)
-class Feeds(Claim):
-    """The variable has some effect. No number of trials could refute that."""
-
-    def judge(self, look: Look) -> ClaimStatus | Mismatch:
-        observations = [observed for observed in map(look, (Trial(), *self.trials)) if observed.is_sure]
-        differ = any(not observed.shows(observations[-1].literals[0]) for observed in observations)
-        return ClaimStatus.HOLDS if differ else ClaimStatus.UNCHECKED
-
-
-def _make_no_difference(trials: Sequence[Trial], look: Look) -> bool:
-    first = look(trials[0])
-    return all(look(trial) == first for trial in trials) and look(Trial()).shows(first.literals[0])
+def _feeds(trials: Sequence[Trial], look: Look) -> Outcome:
+    """Test that the variable has some effect. No number of trials could refute that."""
+    observations = [observed for observed in map(look, (Trial(), *trials)) if observed.is_sure]
+    return any(not observed.shows(observations[-1].literals[0]) for observed in observations)
 
 
 def _is_refused(trial: Trial, look: Look) -> bool:
@@ -148,48 +113,37 @@ def _is_refused(trial: Trial, look: Look) -> bool:
 def claims_of(entry: Entry) -> Iterator[Claim]:
     """Yield the option's default, and each thing that is said of each of its variables."""
     if entry.option.default is not None:
-        yield Gives(entry, "", [Trial()], [entry.option.default])
+        yield Claim(entry, "", [Trial()], partial(_gives, [entry.option.default]))
     for variable in entry.option.env:
-        about_texts = [*_listed_texts(entry, variable), *_other_texts(entry, variable)]
-        yield from about_texts or [Feeds(entry, variable.name, _trials(variable, _OTHER_TEXTS))]
+        about_texts = [*_listed_texts(variable), *_other_texts(variable, entry.option.hidden)]
+        for texts, judge in about_texts or [(_OTHER_TEXTS, _feeds)]:
+            yield Claim(entry, variable.name, _trials(variable, texts), judge)
         yield from _precedence(entry, variable)
 
 
-def _trials(variable: EnvVar, texts: Sequence[str]) -> list[Trial]:
+def _trials(variable: EnvVar, texts: Iterable[str]) -> list[Trial]:
     return [Trial(((variable.name, text),)) for text in texts]
 
 
-def _gives(entry: Entry, variable: EnvVar, values: dict[str, str]) -> Claim:
-    return Gives(entry, variable.name, _trials(variable, list(values)), list(values.values()))
-
-
-def _listed_texts(entry: Entry, variable: EnvVar) -> Iterator[Claim]:
-    for text, value in variable.values.items():
-        yield _gives(entry, variable, {text: value})
+def _listed_texts(variable: EnvVar) -> list[tuple[Iterable[str], Judge]]:
     respelled = {text.upper(): value for text, value in variable.values.items() if text.upper() != text}
-    if variable.text_any_case and respelled:
-        yield _gives(entry, variable, respelled)
     padded = {f" {text} ": value for text, value in variable.values.items()}
     if variable.other_text == "text":
         padded[f" {_ODD_TEXT} "] = repr(_ODD_TEXT)
-    if variable.text_trimmed and padded:
-        yield _gives(entry, variable, padded)
+    tables = [{text: value} for text, value in variable.values.items()]
+    tables += [respelled if variable.text_any_case else {}, padded if variable.text_trimmed else {}]
+    return [(table, partial(_gives, list(table.values()))) for table in tables if table]
 
 
-def _other_texts(entry: Entry, variable: EnvVar) -> Iterator[Claim]:
+def _other_texts(variable: EnvVar, is_hidden: bool) -> Iterator[tuple[Iterable[str], Judge]]:
     # The texts that a hidden option singles out are withheld, so a usual one might be among them.
-    usual = (_ODD_TEXT,) if entry.option.hidden else _OTHER_TEXTS
-    unlisted = [text for text in usual if text not in variable.values]
-    if variable.otherwise is not None:
-        yield _gives(entry, variable, dict.fromkeys(unlisted, variable.otherwise))
-    elif variable.other_text == "text":
-        yield _gives(entry, variable, {text: repr(text) for text in unlisted})
+    unlisted = [text for text in ((_ODD_TEXT,) if is_hidden else _OTHER_TEXTS) if text not in variable.values]
+    if variable.otherwise is not None or variable.other_text == "text":
+        yield unlisted, partial(_gives, [variable.otherwise or repr(text) for text in unlisted])
     elif variable.other_text == "error":
-        yield Refuses(entry, variable.name, _trials(variable, [_ODD_TEXT]))
+        yield [_ODD_TEXT], _refuses
     elif variable.other_text in _PARSED:
-        kind, parsed = _PARSED[variable.other_text]
-        trials = _trials(variable, [*parsed, _ODD_TEXT])
-        yield Parses(entry, variable.name, trials, kind, list(parsed.values()), is_strict=variable.other_text != "list")
+        yield [*_PARSED[variable.other_text][1], _ODD_TEXT], partial(_parses, variable.other_text)
 
 
 def _precedence(entry: Entry, variable: EnvVar) -> Iterator[Claim]:
@@ -201,9 +155,9 @@ def _precedence(entry: Entry, variable: EnvVar) -> Iterator[Claim]:
         for alone in own:
             for text in rival_texts:
                 trials += [alone, Trial((*alone.variables, (name, text)))]
-        yield Prevails(entry, variable.name, trials)
+        yield Claim(entry, variable.name, trials, _prevails)
     if variable.forces:
-        yield Prevails(entry, variable.name, [own[0], Trial(own[0].variables, assigns=True)])
+        yield Claim(entry, variable.name, [own[0], Trial(own[0].variables, assigns=True)], _prevails)
 
 
 def _accepted_texts(variable: EnvVar) -> list[str]:

@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,17 +20,7 @@ from ..model.entry import Entry, TargetInfo
 from ..model.problems import Code, refuse
 from ..source.literals import same_value
 
-_CHILD = Path(__file__).with_name("child") / "__init__.py"
-#: Loads the child under a name that no target has, with no folder of the target's on the path.
-_START = """
-import sys
-sys.path[:] = filter(None, sys.path)
-import importlib.util
-spec = importlib.util.spec_from_file_location("_configdoc_child", sys.argv[1])
-sys.modules[spec.name] = child = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(child)
-child.main()
-"""
+_CHILD = Path(__file__).with_name("child.py")
 
 
 @dataclass(frozen=True)
@@ -42,8 +32,7 @@ class Trial:
     assigns: bool = False
 
     def __str__(self) -> str:
-        settings = [f"{name}={text!r}" for name, text in self.variables]
-        return " and ".join(settings)
+        return " and ".join(f"{name}={text!r}" for name, text in self.variables)
 
 
 @dataclass(frozen=True)
@@ -73,68 +62,70 @@ class ImportFailure:
     places: Sequence[tuple[str, int]] = ()
 
 
-@dataclass(frozen=True)
-class Result:
-    """What a run showed of the options that it was asked about."""
-
-    seen: Mapping[str, Observation] = field(default_factory=dict)
-    failure: ImportFailure | None = None
-
-    def observation_of(self, name: str) -> Observation:
-        """Return what was seen of one option, which may be nothing."""
-        if self.failure:
-            return Observation(raised=self.failure.kind)
-        return self.seen.get(name, Observation())
+#: What the child wrote of one trial: the fields of each `Observation` under "seen", or those of a "failure".
+_Answer = dict[str, Any]
 
 
-#: The options to look at in each trial.
-Plan = Mapping[Trial, Sequence[Entry]]
+class Runs:
+    """The imports of one target with one Python. As many trials as can share the first."""
 
-
-class Runner:
-    """Imports one target with one Python."""
-
-    def __init__(self, reading: TargetInfo, search_paths: Sequence[str], python: str, given: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        reading: TargetInfo,
+        search_paths: Sequence[str],
+        python: str,
+        given: Mapping[str, str],
+        plan: Mapping[Trial, Sequence[Entry]],
+    ) -> None:
+        """`plan` has the options to look at in each trial, and all of them under the trial without variables."""
         self._given = given
         self._python = python
         module, _, inner = reading.target.partition(":")
         first_paths, last_paths = _import_paths(reading, search_paths)
         self._request = {"module": module, "inner": inner, "first_paths": first_paths, "last_paths": last_paths}
+        self._trials = {trial: _as_json(number, trial, plan[trial]) for number, trial in enumerate(plan)}
+        self._lone: dict[Trial, _Answer] = {}
+        self._shared = self._run_together()
 
-    def run_alone(self, trial: Trial, entries: Sequence[Entry]) -> Result:
-        """Run one trial in a process of its own."""
-        return _result(self._answers(_as_json(trial, entries), [])["run"])
+    def failure(self) -> ImportFailure | None:
+        """Return why the target cannot be imported with no variable set."""
+        if self._shared[Trial()].get("failure", {}).get("kind"):  # the trials may have caused it, say by a new folder
+            self._shared = {Trial(): self._alone(Trial())}
+        failure = self._shared[Trial()].get("failure")
+        return ImportFailure(**failure) if failure else None
 
-    def run_together(self, plan: Plan) -> dict[Trial, Result]:
-        """Run the trial without variables, and as many of the others as can share its import."""
-        trials = [trial for trial in plan if trial != Trial()]
-        usual_trial = _as_json(Trial(), plan.get(Trial(), ()))
-        answers = self._answers(usual_trial, [_as_json(trial, plan[trial]) for trial in trials])
-        results = {Trial(): _result(answers["run"])}
-        changed_later = _changed_later(answers)
-        touched_later = set(answers["run"].get("touched_later", ()))
-        for number, trial in enumerate(trials):
-            names = [entry.option.name for entry in plan[trial]]
-            ended_too_early = changed_later.intersection(names) or touched_later.intersection(dict(trial.variables))
-            if str(number) in answers and not ended_too_early:
-                results[trial] = _result(answers[str(number)])
-        return results
+    def look(self, name: str, trial: Trial, may_share: bool) -> Observation:
+        """Return what a trial shows of an option, which may be nothing."""
+        if may_share and trial in self._shared:
+            return _observation(self._shared[trial], name)
+        if trial not in self._trials or _observation(self._shared[Trial()], name) == Observation():
+            return Observation()  # the option cannot be found, so another import would be in vain
+        return _observation(self._alone(trial), name)
 
-    def _answers(self, run: dict[str, Any], trials: list[dict[str, Any]]) -> dict[str, Any]:
-        """Return the child's answers by name. "run" is always among them."""
-        environment = {**self._given, **run["environment"]}
-        request = {
-            **self._request,
-            "given": list(self._given),
-            "run": run,
-            "trials": trials,
-            "seconds": max(limits.VERIFY_SECONDS // 2, 1),
-        }
+    def _alone(self, trial: Trial) -> _Answer:
+        if trial not in self._lone:
+            self._lone[trial] = self._answers(self._trials[trial], [])[self._trials[trial]["id"]]
+        return self._lone[trial]
+
+    def _run_together(self) -> dict[Trial, _Answer]:
+        """Return the answers of one import, without those that ended before other code changed their options."""
+        usual = self._trials[Trial()]
+        answers = self._answers(usual, [trial for trial in self._trials.values() if trial is not usual])
+        final = answers[usual["id"]]
+        early = answers.get("early", final)
+        changed = {name for name in final.get("seen", ()) if _observation(final, name) != _observation(early, name)}
+        usable = {trial: sent["id"] for trial, sent in self._trials.items() if changed.isdisjoint(sent["options"])}
+        return {trial: answers[name] for trial, name in usable.items() if name in answers} | {Trial(): final}
+
+    def _answers(self, run: dict[str, Any], trials: list[dict[str, Any]]) -> dict[str, _Answer]:
+        """Return the child's answers by the ids of their trials. That of `run` is always among them."""
+        seconds = max(limits.VERIFY_SECONDS // 2, 1)
+        request = {**self._request, "given": list(self._given), "run": run, "trials": trials, "seconds": seconds}
         with tempfile.TemporaryDirectory(prefix="configdoc-") as name:
             folder = Path(name)
             (folder / "request.json").write_text(json.dumps(request), encoding="utf-8")
-            ending = self._run_child(folder, environment)
-            answers = {"run": {"failure": {"kind": None, "message": ending}}}
+            ending = self._run_child(folder, {**self._given, **run["environment"]})
+            answers = {run["id"]: {"failure": {"kind": None, "message": ending}}}
             for path in folder.glob("*.json"):
                 with contextlib.suppress(ValueError):  # its process was stopped while writing
                     answers[path.stem] = json.loads(path.read_bytes())
@@ -142,7 +133,7 @@ class Runner:
 
     def _run_child(self, folder: Path, environment: dict[str, str]) -> str:
         """Run the child to its end, and say what that was, in case it has left no answer."""
-        command = [self._python, "-B", "-c", _START, str(_CHILD), str(folder)]
+        command = [self._python, "-B", str(_CHILD), str(folder)]
         nothing = subprocess.DEVNULL
         try:
             process = subprocess.Popen(
@@ -166,9 +157,7 @@ def _import_paths(reading: TargetInfo, search_paths: Sequence[str]) -> tuple[lis
         if not _is_installed(Path(entry).absolute()):
             first.append(Path(entry).absolute())
     file = Path(reading.path)
-    depth = reading.module.count(".")
-    if file.name == "__init__.py":
-        depth += 1
+    depth = reading.module.count(".") + (file.name == "__init__.py")
     roots = file.parents[depth : depth + 1] if file.suffix == ".py" else ()
     # A folder of installed packages would hide those of another Python.
     beside = [root for root in roots if root not in first and not _is_installed(root)]
@@ -179,22 +168,15 @@ def _is_installed(folder: Path) -> bool:
     return any(folder.is_relative_to(Path(prefix, "lib")) for prefix in (sys.prefix, sys.base_prefix))
 
 
-def _as_json(trial: Trial, entries: Sequence[Entry]) -> dict[str, Any]:
+def _as_json(number: int, trial: Trial, entries: Sequence[Entry]) -> dict[str, Any]:
     options = {entry.option.name: entry.kind for entry in entries}
-    return {"environment": dict(trial.variables), "assigns": trial.assigns, "options": options}
+    return {"id": str(number), "environment": dict(trial.variables), "assigns": trial.assigns, "options": options}
 
 
-def _result(answer: dict[str, Any]) -> Result:
+def _observation(answer: _Answer, name: str) -> Observation:
     if "failure" in answer:
-        return Result(failure=ImportFailure(**answer["failure"]))
-    return Result({name: Observation(**observed) for name, observed in answer["seen"].items()})
-
-
-def _changed_later(answers: dict[str, Any]) -> set[str]:
-    """Return the options that other code changed after the target's module had run."""
-    final = _result(answers["run"])
-    early = _result(answers.get("early", answers["run"]))
-    return {name for name in final.seen if final.observation_of(name) != early.observation_of(name)}
+        return Observation(raised=answer["failure"]["kind"])
+    return Observation(**answer["seen"].get(name, {}))
 
 
 def _wait(process: subprocess.Popen[bytes], folder: Path) -> int | None:
@@ -202,7 +184,7 @@ def _wait(process: subprocess.Popen[bytes], folder: Path) -> int | None:
     answers, deadline = 0, 0.0
     while True:
         present = len(list(folder.iterdir()))
-        if present > answers:
+        if present != answers:
             answers, deadline = present, time.monotonic() + limits.VERIFY_SECONDS
         if time.monotonic() > deadline:
             return None
