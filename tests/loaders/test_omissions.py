@@ -70,3 +70,15 @@ def test_a_loop_over_a_table_that_is_not_known(tmp_path):
     reading = reading_of(tmp_path, "cfg:Client")
     assert [entry.option.description for entry in reading.entries] == ["Where to connect."]
     assert "this loop sets attributes" in reading.problems[0].message
+
+
+def test_the_warning_has_the_row_to_paste(tmp_path, read):
+    write_files(
+        tmp_path,
+        {"knobs_used.py": "from gone import Config\nA = 1\nConfig.define('WIDTH', 0, 'The most pixels.', 'Images')"},
+    )
+    [problem] = reading_of(tmp_path, "knobs_used").problems
+    pasted = {}
+    exec(problem.message.partition(" add ")[2], pasted)
+    option = read(target="knobs_used", factories=pasted["configdoc_factories"])["WIDTH"]
+    assert (option.default, option.description) == ("0", "The most pixels.")

@@ -18,7 +18,7 @@ from ..targets import Target, find_target
 from .candidate import Candidate, Trait
 from .collect import chosen_by_condition, collect
 from .context import Context
-from .declarations.inferred import Inferred
+from .declarations.following import Inferred
 from .describe.records import notes_of, record_of
 from .library import Library
 from .secrets import SecretFinder, joined

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from sphinx_configdoc.interpreter import UNBOUND, Frame, Value
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.source.comments.attach import SourceSpan
+from sphinx_configdoc.source.syntax import FunctionNode, docstring_node
 
 from .declarations.declaration import Declaration
 
@@ -118,14 +119,22 @@ class Candidate:
 
 def span_of(frame: Frame, name: str, first: ast.AST, last: ast.expr, floor: int = 0) -> SourceSpan:
     """Return the span of an element, a key or a call, which may share its lines with other code."""
-    start = getattr(first, "lineno", 1)
-    end = last.end_lineno or last.lineno
+    lines = getattr(first, "lineno", 1), last.end_lineno or last.lineno
     starts_line = not text_before(frame, first).strip()
-    rest = text_after(frame, last).partition(b"#")[0]
-    ends_line = not rest.strip(b" \t,)")
-    return SourceSpan(
-        frame.source, name, start, end, last, floor=floor, owns_above=starts_line, owns_beside=starts_line and ends_line
-    )
+    ends_line = not text_after(frame, last).partition(b"#")[0].strip(b" \t,)")
+    return SourceSpan(frame.source, name, *lines, last, None, floor, starts_line, starts_line and ends_line)
+
+
+def span_at(frame: Frame, name: str, line: int) -> SourceSpan:
+    """Return the span of a name that is not written at its line, and so has no comment there."""
+    return SourceSpan(frame.source, name, line, line, owns_above=False, owns_beside=False)
+
+
+def span_of_definition(frame: Frame, node: FunctionNode | ast.ClassDef, floor: int = 0) -> SourceSpan:
+    """Return the span of a definition's decorators and first line. That of a function has its docstring too."""
+    first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+    docstring = docstring_node(node.body[0]) if isinstance(node, FunctionNode) else None
+    return SourceSpan(frame.source, node.name, first, node.lineno, docstring=docstring, floor=floor)
 
 
 def is_statement(frame: Frame, node: ast.AST | None) -> bool:

@@ -69,9 +69,9 @@ class Context:
         """Return whether one of the target's lists of names, such as `exclude`, has the name."""
         return bool(fitting(name, getattr(self.hints, hint)))
 
-    def incomplete(self, frame: Frame, node: ast.AST | None, message: str) -> None:
-        """Warn that options may be missing because of the code at `node`."""
-        line = getattr(node, "lineno", 1)
+    def incomplete(self, frame: Frame, place: ast.AST | int | None, message: str) -> None:
+        """Warn that options may be missing because of the code at a node or a line."""
+        line = place if isinstance(place, int) else getattr(place, "lineno", 1)
         self.machine.problems.append(Problem(Code.INCOMPLETE, message, str(frame.source.path), line))
 
     def counted(self, candidate: Candidate) -> Candidate:

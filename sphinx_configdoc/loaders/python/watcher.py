@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -20,12 +19,14 @@ from sphinx_configdoc.interpreter import (
     Unknown,
     Value,
 )
+from sphinx_configdoc.model.option import ARGUMENT_FACTS
 
 from .context import Context
-from .declarations import defaults, facts
+from .declarations import defaults
 from .declarations.arguments import signature_of
-from .declarations.declaration import Declaration, Factory, OwnFactory
+from .declarations.declaration import Declaration, Factory
 from .declarations.following import follow
+from .declarations.inferred import OwnFactory
 from .library import NOT_MINE, first_match
 
 
@@ -35,8 +36,7 @@ class Watcher(Observer):
     def __init__(self, context: Context) -> None:
         self._context = context
         self._libraries = context.libraries
-        self._own_rows = {name: OwnFactory.from_row(row) for name, row in context.settings.factories.items()}
-        self._own_names = tuple(self._own_rows)
+        self._own_names = tuple(context.settings.factories)
         self._rows = {name: row for library in self._libraries for name, row in library.factories.items()}
         self._row_names = tuple(self._rows)
         self._packages = {package for library in self._libraries for package in library.packages} - {context.package}
@@ -60,12 +60,11 @@ class Watcher(Observer):
         name = _callee_name(call)
         if factory := self._row_for(call, name):
             declaration = Declaration(call, factory, factory.read(call, signature_of(self._context, call)))
-            if factory.from_user:
+            if isinstance(factory, OwnFactory):  # its callee is the project's own code, which runs like any other
                 return follow(self._context, call, proceed, declaration)
             return self._context.registry.record(declaration, Unknown())
         for library in self._libraries:
-            result = library.call(call, name, proceed)
-            if result is not NOT_MINE:
+            if (result := library.call(call, name, proceed)) is not NOT_MINE:
                 return result
         return UNBOUND
 
@@ -75,11 +74,8 @@ class Watcher(Observer):
 
     def within(self, call: Call, body: Callable[[], Value]) -> Value | None:
         name = _callee_name(call)
-        for library in self._libraries:
-            outcome = library.within(call, name, body)
-            if outcome is not None:
-                return outcome
-        return None
+        outcomes = (library.within(call, name, body) for library in self._libraries)
+        return next((outcome for outcome in outcomes if outcome is not None), None)
 
     def keeps_function(self, decorator: str) -> bool:
         return any(library.keeps_function(decorator) for library in self._libraries)
@@ -97,28 +93,22 @@ class Watcher(Observer):
             spellings += call.callee.external_bases
         for spelling in filter(None, spellings):
             if pattern := first_match(spelling, self._own_names):
-                return self._with_own_fallback(self._own_rows[pattern], call)
+                return self._own_row(self._context.settings.factories[pattern], call)
             if pattern := first_match(spelling, self._row_names):
                 return self._rows[pattern]
         return None
 
-    def _with_own_fallback(self, row: Factory, call: Call) -> Factory:
-        """Return a user's row, with the default that the callee's own signature gives."""
-        signature = signature_of(self._context, call)
-        position = row.positions.get(facts.DEFAULT)
-        if signature is None or position is None:
-            return row
-        parameter = signature.parameter_at(position) if isinstance(position, int) else str(position)
-        fallback = signature.defaults.get(parameter or "", UNBOUND)
-        return row if defaults.is_marker(fallback) else replace(row, fallback=fallback)
+    def _own_row(self, row: Mapping[str, int | str], call: Call) -> Factory:
+        """Return a row of `configdoc_factories`, with the default that the callee's own signature gives."""
+        positions = {ARGUMENT_FACTS[key]: position for key, position in row.items()}
+        signature = signature_of(self._context, call) if "default" in row else None
+        fallback = defaults.fallback_of(signature, row.get("default"))
+        return OwnFactory(positions, fallback=fallback, among_plain="alias_of" in row)
 
 
 def _callee_name(call: Call) -> str:
     callee = call.callee
     if isinstance(callee, OpaqueCall):
         return f"{callee.maker}.__call__"
-    if isinstance(callee, Bound):
-        callee = callee.method
-    if isinstance(callee, External | Function | Class):
-        return callee.name
-    return ""
+    callee = callee.method if isinstance(callee, Bound) else callee
+    return callee.name if isinstance(callee, External | Function | Class) else ""

@@ -17,8 +17,7 @@ from .declared import with_declared
 from .functions import function_candidates
 from .instances import instance_candidates, with_inner_objects
 from .modules import attributes_set, module_candidates
-from .omissions import warn_of_held_options
-from .tables import is_mapping_name, opened, table_candidates
+from .tables import is_mapping_name, opened, table_candidates, warn_of_held_options
 
 #: An object, and the class that holds it.
 _Found = tuple[Value, Class | None]
@@ -38,7 +37,10 @@ def collect(context: Context, module: Module) -> list[tuple[list[Candidate], Tex
     else:
         if any(_registers_with(statement, inner) for statement in module.source.tree.body):
             context.machine.modules.run_whole(module)
-        found = [_of_object(context, module, value, owner) for value, owner in _copies_of(context, module, inner)]
+        copies: list[_Found] = [(module, None)]
+        for name in inner.split("."):
+            copies = [member for holder, _ in copies for member in _members(context, module, holder, name)]
+        found = [_of_object(context, module, value, owner) for value, owner in copies]
     return [(_with_libraries(context, opened(context, items, only_hinted=True)), text) for items, text in found]
 
 
@@ -87,30 +89,14 @@ def _filled_by_module(context: Context, module: Module, value: Value) -> list[Ca
     reader = context.reader_of(value.of) if isinstance(value, Instance) else None
     if isinstance(value, Class | Function | dict) or (reader and reader.is_managed):
         return []
-    declared = context.registry.declared
-    registered = [
-        item
-        for item in declared
-        if item.call.node and dotted(getattr(item.call.node.func, "value", item.call.node)) == inner
-    ]
-    if registered:
+    callees = [(item, dotted(item.call.node.func) or "") for item in context.registry.declared if item.call.node]
+    if registered := [item for item, callee in callees if callee.rpartition(".")[0] == inner]:
         return with_declared(context, [], registered)
     frame = context.machine.modules.frame(module)
-    makers = [
-        getattr(statement, "value", None) for statement in frame.source.tree.body if inner in names_bound(statement)
-    ]
+    makers = [getattr(item, "value", None) for item in frame.source.tree.body if inner in names_bound(item)]
     if len(makers) != 1 or not isinstance(makers[0], ast.Call) or (reader and reader.members()):
         return []
     return attributes_set(context, frame, inner, makers[0])
-
-
-def _copies_of(context: Context, module: Module, inner: str) -> list[_Found]:
-    """Return the object `inner` of a module, or each copy of it where the source does not say which is in use."""
-    found: list[_Found] = [(module, None)]
-    for name in inner.split("."):
-        holders = [value for value, _ in found]
-        found = [member for holder in holders for member in _members(context, module, holder, name)]
-    return found
 
 
 def chosen_by_condition(module: Module, inner: str) -> ConfigDocError:
@@ -120,6 +106,7 @@ def chosen_by_condition(module: Module, inner: str) -> ConfigDocError:
 
 
 def _members(context: Context, module: Module, holder: Value, name: str) -> list[_Found]:
+    """Return an attribute of a module or a class, or each copy of it where the source does not say which is in use."""
     modules = context.machine.modules
     if isinstance(holder, Instance):
         holder = holder.of

@@ -21,41 +21,59 @@ from sphinx_configdoc.source.syntax import (
     targets_of,
 )
 
+from ..candidate import span_of, span_of_definition
 from ..context import Context
 
 
 @dataclass
 class Site:
-    """One statement that binds a name."""
+    """One place that gives a name a value: a statement, a key of a dict or a keyword."""
 
     frame: Frame
     span: SourceSpan
-    value: ast.expr | None
-    always: bool
+    value: ast.expr | None = None
+    always: bool = True
     #: False for a bare annotation.
     assigns: bool = True
     #: Whether it runs when no variable is set; None if that is open.
-    by_default: bool | None = None
+    by_default: bool | None = True
     #: It stands directly in a `try` that always runs.
     tried: bool = False
+    annotation: ast.expr | None = None
 
-    @property
-    def reads_its_variable(self) -> bool:
-        """Whether it always starts to run, and is a call such as `HOSTS = env("HOSTS")`."""
-        if not isinstance(self.value, ast.Call) or not (self.always or self.tried):
-            return False
-        return self.span.name in map(string_of, self.value.args)
+    @classmethod
+    def of_item(cls, frame: Frame, name: str, start: ast.AST, value: ast.expr, floor: int) -> Site:
+        """Return the site of a key or a keyword. `floor` is the line where its dict or its call starts."""
+        return cls(frame, span_of(frame, name, start, value, floor), value)
 
-    @property
-    def runs_by_default(self) -> bool | None:
-        """Whether it runs with no variable set; None if that is not known."""
-        return self.always or self.by_default
+    def naming(self, name: str, value: ast.expr | None) -> Site:
+        """Return a statement's site for one of the names that it sets."""
+        return replace(self, span=replace(self.span, name=name), value=value)
 
     def through_import(self, always: bool, by_default: bool | None) -> Site:
         """Return the site as a module has it whose star import runs always, by default, or neither."""
-        in_own_module = self.runs_by_default
-        in_both = False if in_own_module is False else by_default and in_own_module
+        in_both = False if self.by_default is False else by_default and self.by_default
         return replace(self, always=self.always and always, by_default=in_both, tried=self.tried and always)
+
+
+def sites_in(frame: Frame, block: Sequence[ast.stmt], floor: int, always: bool) -> Iterator[tuple[ast.stmt, Site]]:
+    """Yield each statement of a block, with a site that has no name yet. `always` is false if it may not run."""
+    padded = [None, *block, None]
+    for before, statement, after in zip(padded, block, padded[2:], strict=False):
+        first, last, value = statement.lineno, statement.end_lineno or 0, getattr(statement, "value", None)
+        owns_above, owns_beside = not before or before.end_lineno != first, not after or after.lineno != last
+        span = SourceSpan(frame.source, "", first, last, value, docstring_node(after), floor, owns_above, owns_beside)
+        by_default = always or frame.machine.conditions.runs_by_default(statement)
+        annotation = getattr(statement, "annotation", None)
+        yield statement, Site(frame, span, value, always, value is not None, by_default, annotation=annotation)
+
+
+def all_sites(frame: Frame, body: Sequence[ast.stmt], floor: int, always: bool) -> Iterator[tuple[ast.stmt, Site]]:
+    """Yield the same for a body and for all the blocks in it."""
+    for statement, site in sites_in(frame, body, floor, always):
+        yield statement, site
+        for block, is_certain in blocks_of(statement):
+            yield from all_sites(frame, block, floor, always and is_certain)
 
 
 @dataclass
@@ -72,14 +90,18 @@ class Binding:
     @property
     def chosen(self) -> Site:
         """The last assignment that runs when no variable is set, else the first that may."""
-        assigning = [site for site in self.sites if site.assigns] or self.sites
-        return _variable_read(assigning) or _applying(assigning)
+        sites = [site for site in self.sites if site.assigns] or self.sites
+        certain = [site for site in sites if site.always or site.tried]
+        if certain and _reads_its_variable(certain[-1]):
+            return certain[-1]
+        running = [site for site in sites if site.by_default]
+        return running[-1] if running else next((site for site in sites if site.by_default is None), sites[0])
 
     @property
     def is_conditional(self) -> bool:
         """Whether another assignment than the chosen one may give the default."""
         later = self.sites[self.sites.index(self.chosen) + 1 :]
-        return not self.chosen.always or any(site.by_default for site in later)
+        return not self.chosen.always or any(site.by_default and site.assigns for site in later)
 
     @property
     def other_spans(self) -> tuple[SourceSpan, ...]:
@@ -89,14 +111,15 @@ class Binding:
         later = [site.span for site in self.sites[position + 1 :]]
         return *earlier, *self.around, *later
 
+    def add(self, site: Site) -> None:
+        """Add a later site."""
+        self.sites.append(site)
+        self.annotation = (site.frame, site.annotation) if site.annotation else self.annotation
+
     def extended(self, later: Binding) -> Binding:
         """Return this binding as a subclass or a later settings layer overrides it."""
-        return replace(
-            later,
-            sites=[*self.sites, *later.sites],
-            annotation=later.annotation or self.annotation,
-            around=[*later.around, *self.around],
-        )
+        sites, around = [*self.sites, *later.sites], [*later.around, *self.around]
+        return replace(later, sites=sites, annotation=later.annotation or self.annotation, around=around)
 
 
 class Bindings:
@@ -118,15 +141,15 @@ class Bindings:
 
     def read(self, body: Sequence[ast.stmt], always: bool = True) -> dict[str, Binding]:
         """Add the bindings of a block. `always` is false for one that may not run."""
-        padded = [None, *body, None]
-        for before, statement, after in zip(padded, body, padded[2:], strict=False):
+        for statement, site in sites_in(self.frame, body, self.floor, always):
             match statement:
                 case ast.Assign() | ast.AnnAssign():
-                    self._assignment(statement, before, after, always)
-                case ast.ClassDef():
-                    self._class(statement, always)
+                    self._assignment(statement, replace(site, tried=True) if statement in self._tried else site)
+                case ast.ClassDef(name=name):
+                    site = replace(site, span=span_of_definition(self.frame, statement, self.floor), assigns=True)
+                    self.found[name] = Binding([site], definition=statement)
                 case ast.Import() | ast.ImportFrom():
-                    self._import(statement, always)
+                    self._import(statement, site)
                 case ast.For() | ast.While():
                     pass  # a loop's variables are scratch
                 case _ if any(override.statement is statement for override in self.frame.machine.overrides):
@@ -152,65 +175,34 @@ class Bindings:
         origin = isinstance(statement, ast.ImportFrom) and absolute_module(self.frame.module.location, statement)
         return origin in self.frame.machine.modules.sources.withheld
 
-    def _class(self, statement: ast.ClassDef, always: bool) -> None:
-        first = min([statement.lineno, *(decorator.lineno for decorator in statement.decorator_list)])
-        span = SourceSpan(self.frame.source, statement.name, first, statement.lineno, floor=self.floor)
-        self.found[statement.name] = Binding([Site(self.frame, span, None, always)], definition=statement)
-
-    def _import(self, statement: ast.Import | ast.ImportFrom, always: bool) -> None:
+    def _import(self, statement: ast.Import | ast.ImportFrom, site: Site) -> None:
         for alias, name in zip(statement.names, names_bound(statement), strict=True):
             if name == "*" and isinstance(statement, ast.ImportFrom):
-                self._layer(statement, always)
-            elif always or name not in self.found:
+                is_fallback = site.by_default is None and statement in self._fallbacks
+                self._layer(statement, site.always, is_fallback or site.by_default)
+            elif site.always or name not in self.found:
                 self.found.pop(name, None)
                 if isinstance(statement, ast.ImportFrom):
                     self.found[name] = Binding(imported=(statement, alias.name))
-                if not always:
+                if not site.always:
                     self._optional.add(name)
 
-    def _layer(self, statement: ast.ImportFrom, always: bool) -> None:
-        by_default = always or self.frame.machine.conditions.runs_by_default(statement)
-        if by_default is None and statement in self._fallbacks:
-            by_default = True
+    def _layer(self, statement: ast.ImportFrom, always: bool, by_default: bool | None) -> None:
         for name, binding in self.star_import(statement).items():
             sites = [site.through_import(always, by_default) for site in binding.sites]
-            if by_default is None and binding.chosen.runs_by_default:  # whenever the layer runs, that one wins
+            if by_default is None and binding.chosen.by_default:  # whenever the layer runs, that one wins
                 position = binding.sites.index(binding.chosen)
                 sites[:position] = [replace(site, by_default=False) for site in sites[:position]]
             layer = replace(binding, sites=sites)
             self.found[name] = self.found[name].extended(layer) if name in self.found else layer
 
-    def _assignment(
-        self, statement: ast.Assign | ast.AnnAssign, before: ast.stmt | None, after: ast.stmt | None, always: bool
-    ) -> None:
-        for name, value in _pairs(statement):
-            if name in self._optional and not always and not _is_literal(value):
+    def _assignment(self, statement: ast.Assign | ast.AnnAssign, site: Site) -> None:
+        for name, value in (pair for target in targets_of(statement) for pair in _pairs(target, statement.value)):
+            if name in self._optional and not site.always and not _is_literal(value):
                 continue
-            binding = self.found.setdefault(name, Binding())
-            if binding.definition:
-                binding = self.found[name] = Binding()
-            span = self._span(name, statement, before, after)
-            by_default = self.frame.machine.conditions.runs_by_default(statement)
-            assigns = statement.value is not None
-            binding.sites.append(Site(self.frame, span, value, always, assigns, by_default, statement in self._tried))
-            if isinstance(statement, ast.AnnAssign):
-                binding.annotation = self.frame, statement.annotation
-
-    def _span(
-        self, name: str, statement: ast.Assign | ast.AnnAssign, before: ast.stmt | None, after: ast.stmt | None
-    ) -> SourceSpan:
-        last = statement.end_lineno or statement.lineno
-        return SourceSpan(
-            self.frame.source,
-            name,
-            statement.lineno,
-            last,
-            statement.value,
-            docstring_node(after),
-            self.floor,
-            owns_above=before is None or before.end_lineno != statement.lineno,
-            owns_beside=after is None or after.lineno != last,
-        )
+            if name not in self.found or self.found[name].definition:
+                self.found[name] = Binding()
+            self.found[name].add(site.naming(name, value))
 
     def _note_surrounding(self, statement: ast.If | ast.Try) -> None:
         assignments = (inner for inner in flatten([statement]) if isinstance(inner, ast.Assign | ast.AnnAssign))
@@ -221,17 +213,9 @@ class Bindings:
             self.found[name].around.insert(0, span)
 
 
-def _variable_read(sites: list[Site]) -> Site | None:
-    """Return the last sure assignment if it is like `HOSTS = env("HOSTS")`, which says more than a fallback."""
-    certain = [site for site in sites if site.always or site.tried]
-    return certain[-1] if certain and certain[-1].reads_its_variable else None
-
-
-def _applying(sites: list[Site]) -> Site:
-    running = [site for site in sites if site.runs_by_default]
-    if running:
-        return running[-1]
-    return next((site for site in sites if site.by_default is None), sites[0])
+def _reads_its_variable(site: Site) -> bool:
+    """Return whether it is like `HOSTS = env("HOSTS")`, which says more than a later fallback."""
+    return isinstance(site.value, ast.Call) and site.span.name in map(string_of, site.value.args)
 
 
 def _is_literal(node: ast.expr | None) -> bool:
@@ -240,28 +224,14 @@ def _is_literal(node: ast.expr | None) -> bool:
     return isinstance(node, ast.List | ast.Dict)
 
 
-def _pairs(statement: ast.Assign | ast.AnnAssign) -> Iterator[tuple[str, ast.expr | None]]:
-    for target in targets_of(statement):
-        yield from _matched(target, statement.value)
-
-
-def _matched(target: ast.expr, value: ast.expr | None) -> Iterator[tuple[str, ast.expr | None]]:
-    """Yield each name with its own part of the value, where it has one."""
+def _pairs(target: ast.expr, value: ast.expr | None) -> list[tuple[str, ast.expr | None]]:
+    """Return each name of a target with its own part of the value, where it has one."""
     if isinstance(target, ast.Name):
-        yield target.id, value
-        return
-    names, parts = _plain_elements(target), _plain_elements(value)
-    if names and len(names) == len(parts):
-        for inner, part in zip(names, parts, strict=True):
-            yield from _matched(inner, part)
-    else:
-        yield from ((name, None) for name in names_in(target))
-
-
-def _plain_elements(node: ast.expr | None) -> list[ast.expr]:
-    if isinstance(node, ast.Tuple | ast.List) and not any(isinstance(part, ast.Starred) for part in node.elts):
-        return node.elts
-    return []
+        return [(target.id, value)]
+    names, parts = getattr(target, "elts", []), value.elts if isinstance(value, ast.Tuple | ast.List) else []
+    if len(names) != len(parts) or any(isinstance(part, ast.Starred) for part in (*names, *parts)):
+        return [(name, None) for name in names_in(target)]
+    return [pair for inner, part in zip(names, parts, strict=True) for pair in _pairs(inner, part)]
 
 
 class ModuleBindings(Bindings):
@@ -284,14 +254,13 @@ class ModuleBindings(Bindings):
 
     def options(self, unused_imports: bool = False) -> dict[str, Binding]:
         """Return the assigned names, and the imported ones that the module passes on."""
-        listed = None
-        if "__all__" in self.found:
-            listed = self._modules.exports(self.frame.module) or []
+        listed = (self._modules.exports(self.frame.module) or []) if "__all__" in self.found else None
         result = {}
         for name, binding in self.found.items():
             if binding.imported:
                 is_passed_on = self._passes_on(name, binding.imported[0], listed, unused_imports)
-                binding = self._with_origin(binding, is_passed_on)
+                if (is_passed_on or binding.sites) and (origin := self._follow(*binding.imported, is_passed_on)):
+                    binding = origin.extended(binding) if binding.sites else origin
             if binding.sites:
                 result[name] = binding
         return result
@@ -303,15 +272,6 @@ class ModuleBindings(Bindings):
             return name in listed
         return unused_imports and len(re.findall(rf"\b{re.escape(name)}\b", self.frame.source.text)) == 1
 
-    def _with_origin(self, binding: Binding, is_passed_on: bool) -> Binding:
-        assert binding.imported
-        if not is_passed_on and not binding.sites:
-            return binding
-        origin = self._follow(*binding.imported, is_passed_on)
-        if origin is None:
-            return binding
-        return origin.extended(binding) if binding.sites else origin
-
     def _origin(self, node: ast.ImportFrom) -> ModuleBindings | None:
         module = self._modules.get(absolute_module(self.frame.module.location, node))
         if not isinstance(module, Module) or not module.source or module in self._chain:
@@ -322,16 +282,12 @@ class ModuleBindings(Bindings):
 
     def _follow(self, node: ast.ImportFrom, name: str, must_exist: bool) -> Binding | None:
         origin = self._origin(node)
-        if origin is None:
-            if must_exist:
-                self._warn_if_lost(node, name)
-            return None
-        binding = origin.found.get(name)
-        if binding is None or binding.sites:
-            return binding
-        if binding.imported:
+        if origin is None and must_exist:
+            self._warn_if_lost(node, name)
+        binding = origin.found.get(name) if origin else None
+        if origin and binding and binding.imported and not binding.sites:
             return origin._follow(*binding.imported, must_exist)
-        return None
+        return binding
 
     def _warn_if_lost(self, node: ast.ImportFrom, name: str) -> None:
         wanted = absolute_module(self.frame.module.location, node)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -36,8 +36,8 @@ from ..candidate import NOT_COMPUTED, Candidate, Origin, Trait
 from ..context import Context
 from ..declarations import defaults, facts
 from ..declarations.arguments import Arguments
-from ..declarations.declaration import Declaration, OwnFactory
-from ..declarations.option_objects import declaration_for
+from ..declarations.declaration import Declaration
+from ..declarations.inferred import OwnFactory, declaration_for
 from .bindings import Binding, Bindings
 from .names import candidate_for
 
@@ -156,15 +156,10 @@ class ClassReader:
         last_only = replace(binding, sites=binding.sites[-1:], around=list(binding.other_spans))
         if self.is_managed or not _may_fill_in(self.cls, name):
             return candidate_for(self.context, name, last_only, UNBOUND)
-        is_state = name.islower() and name in self._set_by_constructor
         candidate = replace(candidate_for(self.context, name, last_only, Unknown()), facts=NOT_COMPUTED)
-        if not is_state:
-            return candidate
-        return replace(candidate, origin=Origin.INSTANCE_ATTRIBUTE, trait=Trait.AUXILIARY, is_state=True)
-
-    @cached_property
-    def _set_by_constructor(self) -> Set[str]:
-        return set_on_instances(self.cls).keys()
+        if name.islower() and name in set_on_instances(self.cls):
+            return replace(candidate, origin=Origin.INSTANCE_ATTRIBUTE, trait=Trait.AUXILIARY, is_state=True)
+        return candidate
 
 
 @dataclass(frozen=True)
@@ -186,10 +181,8 @@ class Body:
         self._context = context
         self._held = held
         self._nesting = nesting
-        found = {
-            name: self._group_in(*held[name]) for name in held if has_groups and (nesting.enclosing or name[0] != "_")
-        }
-        self._groups = {name: group for name, group in found.items() if group}
+        names = [name for name in held if has_groups and (nesting.enclosing or name[0] != "_")]
+        self._groups = {name: group for name in names if (group := self._group_in(*held[name]))}
         #: These are not listed again under their own names.
         self._grouped = {ancestor for group in self._groups.values() for ancestor in group.cls.readable_lineage}
 
@@ -367,12 +360,8 @@ def _is_second_name(cls: Class, name: str) -> bool:
 
 def _may_fill_in(cls: Class, name: str) -> bool:
     """Return whether code may give a value to an attribute that is only annotated, so that users need not."""
-    for ancestor in cls.readable_lineage:
-        if "__getattr__" in ancestor.scope.names or "metaclass" in ancestor.keywords:
-            return True
-        if not _stored_in(ancestor.node).isdisjoint((name, "*")):
-            return True
-    return False
+    has_hook = cls.find("__getattr__") is not UNBOUND or cls.metaclass is not None
+    return has_hook or any(not _stored_in(ancestor.node).isdisjoint((name, "*")) for ancestor in cls.readable_lineage)
 
 
 @lru_cache(maxsize=64)
@@ -408,9 +397,7 @@ def set_on_instances(cls: Class) -> dict[str, ast.stmt]:
     """Return the first statement of `__init__` that assigns each attribute."""
     constructor = constructor_of(cls)
     found: dict[str, ast.stmt] = {}
-    for statement in (
-        flatten(constructor.node.body) if constructor and isinstance(constructor.node, FunctionNode) else ()
-    ):
+    for statement in flatten(getattr(constructor.node, "body", ()) if constructor else ()):
         for target in (part for whole in targets_of(statement) for part in getattr(whole, "elts", [whole])):
             if isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):
                 found.setdefault(target.attr, statement)

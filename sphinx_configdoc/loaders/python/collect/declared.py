@@ -11,9 +11,8 @@ from ..candidate import Candidate, Origin, is_statement, span_of, text_after
 from ..context import Context
 from ..declarations import defaults, facts
 from ..declarations.declaration import Declaration
-from ..declarations.option_objects import is_credible
-from ..describe import stated
-from .omissions import warn_of_held_options
+from ..declarations.inferred import is_credible
+from .tables import warn_of_held_options
 
 
 def with_declared(
@@ -79,8 +78,8 @@ def _one_for_each_name(declared: list[Candidate]) -> list[Candidate]:
         first = by_name.setdefault(candidate.name, candidate)
         if first is candidate or not first.declaration or not candidate.declaration:
             continue
-        group = stated.section(candidate.declaration)
-        if group and group != stated.section(first.declaration):
+        group = candidate.declaration.section
+        if group and group != first.declaration.section:
             by_name[f"{group}.{candidate.name}"] = replace(candidate, name=f"{group}.{candidate.name}")
         else:
             value = Choice(Unknown(), defaults.value_of(first), defaults.value_of(candidate))

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import TypeGuard
+from dataclasses import replace
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -27,7 +25,6 @@ from sphinx_configdoc.interpreter import (
     run_body,
 )
 from sphinx_configdoc.model.problems import Code, refuse
-from sphinx_configdoc.source.comments.attach import SourceSpan
 from sphinx_configdoc.source.slots import path_of
 from sphinx_configdoc.source.syntax import (
     FunctionNode,
@@ -41,13 +38,13 @@ from sphinx_configdoc.source.syntax import (
     targets_of,
 )
 
-from ..candidate import Candidate, Origin, Trait, span_of
+from ..candidate import Candidate, Origin, Trait
 from ..context import Context
 from ..declarations.declaration import Declaration
-from .bindings import Binding, Bindings, Site
+from .bindings import Binding, Bindings, Site, all_sites
 from .declared import with_declared
 from .names import candidate_for, unwritten_candidates
-from .tables import ItemFinder, dict_candidates, list_candidates
+from .tables import ItemFinder, key_candidates, list_candidates, opened
 
 _CONFIG_NAMES = ("config", "conf", "settings", "options", "defaults")
 
@@ -58,7 +55,7 @@ def function_candidates(context: Context, function: Function, owner: Class | Non
     assert isinstance(node, FunctionNode)
     claims = context.registry.claims
     frame, returned, registered = _run(context, function, owner)
-    candidates = _stored(context, frame, node)
+    candidates = _Stores(context, frame).candidates()
     is_registrar = claims != context.registry.claims or any(declaration.name for declaration in registered)
     if not candidates and not is_registrar and (table := _returned_table(context, frame, node, returned)):
         return table
@@ -71,9 +68,8 @@ def function_candidates(context: Context, function: Function, owner: Class | Non
 
 def stored_by(context: Context, constructor: Function, cls: Class) -> list[Candidate]:
     """Run a constructor, and return what it assigns or registers."""
-    assert isinstance(constructor.node, FunctionNode)
     frame, _, registered = _run(context, constructor, cls)
-    return with_declared(context, _stored(context, frame, constructor.node), registered, constructor.node.lineno)
+    return with_declared(context, _Stores(context, frame).candidates(), registered, constructor.node.lineno)
 
 
 def _run(context: Context, function: Function, owner: Class | None) -> tuple[Frame, Value, list[Declaration]]:
@@ -112,7 +108,7 @@ def _returned_table(context: Context, frame: Frame, node: FunctionNode, returned
         return list_candidates(context, frame, returned, node.body[-1])
     results = [statement.value for statement in flatten(node.body) if isinstance(statement, ast.Return)]
     items = [item for result in results if result for item in ItemFinder(frame, node.body).of_expression(result)]
-    return dict_candidates(context, frame, returned, items, node.lineno) if items else []
+    return opened(context, key_candidates(context, frame, returned, items, node.lineno)) if items else []
 
 
 def _locals(context: Context, frame: Frame, node: FunctionNode) -> Iterator[Candidate]:
@@ -131,88 +127,151 @@ def _lists_defaults(function: Function, node: FunctionNode) -> bool:
     return all(isinstance(statement, ast.Assign | ast.AnnAssign | ast.If) for statement in statements)
 
 
-# --- What a function stores: `self.port = 80`, `app.config["PORT"] = 80`, `app.config.setdefault("PORT", 80)` ---
+class _Stores:
+    """What a function has stored: `self.port = 80`, `app.config["PORT"] = 80`, `app.config.setdefault("PORT", 80)`.
+
+    The function has run in `frame`. What the methods store that it calls on its own object counts too.
+    """
+
+    def __init__(self, context: Context, frame: Frame) -> None:
+        assert frame.function
+        self._context, self._frame, self._function = context, frame, frame.function
+        first = frame.scope.names.get(_receiver(frame))
+        is_method = frame.function.owner and not frame.function.binding
+        self._instance = first if is_method and isinstance(first, Instance) else None
+        self._bindings: dict[str, Binding] = {}
+        #: The last value of each name, and whether it is a key of a config mapping rather than an attribute.
+        self._last: dict[str, tuple[Value, bool]] = {}
+        self._seen: set[ast.AST] = set()
+        self._read(frame, always=True)
+
+    def candidates(self) -> list[Candidate]:
+        """Return what statements store, then what `setattr(self, key, value)` has set over a table that is known."""
+        written = [self._candidate(name, binding, *self._last[name]) for name, binding in self._bindings.items()]
+        held = self._instance.scope.names if self._instance else {}
+        values = {name: value for name, value in held.items() if name not in self._last and name not in _CONFIG_NAMES}
+        unwritten = unwritten_candidates(self._context, self._frame, values, self._function.node.lineno)
+        return written + [replace(item, kind="named", origin=Origin.INSTANCE_ATTRIBUTE) for item in unwritten]
+
+    def _read(self, frame: Frame, always: bool) -> None:
+        """Add the stores of a function. `always` is false if a call that leads to it stands under a condition."""
+        node = frame.function and frame.function.node
+        assert isinstance(node, FunctionNode)
+        self._seen.add(node)
+        gaps = _filled_gaps(node)
+        for statement, site in all_sites(frame, node.body, node.lineno, always):
+            self._read_statement(statement, site, gaps.get(statement))
+            for owner, key, value in _setdefault_calls(statement):
+                self._read_default(site, node, owner, key, value)
+            method = _method_called(statement, frame, self._instance) if self._instance else None
+            if isinstance(method, Function) and isinstance(method.node, FunctionNode) and method.node not in self._seen:
+                self._read(function_frame(method), site.always)
+
+    def _add(self, site: Site, value: Value, is_key: bool = True) -> None:
+        site = replace(site, by_default=site.by_default or None)  # a caller may pass other arguments
+        self._bindings.setdefault(site.span.name, Binding()).add(site)
+        self._last[site.span.name] = value, is_key
+
+    def _read_statement(self, statement: ast.stmt, site: Site, gap: str | None) -> None:
+        match statement:
+            case ast.Assign(targets=[target], value=node) | ast.AnnAssign(target=target, value=ast.expr() as node):
+                if _is_config(target) and isinstance(node, ast.Dict) and node.keys:
+                    self._read_items(site, target, node)
+                elif gap:
+                    self._add(site.naming(gap, node), _value_of(site.frame, node))
+                else:
+                    self._read_assignment(site, target)
+            case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr="update" | "from_mapping")) as call):
+                if _is_config(owner):
+                    self._read_items(site, owner, call)
+
+    def _read_assignment(self, site: Site, target: ast.expr) -> None:
+        frame, instance = self._frame, self._instance
+        assert frame.stores
+        written, name = ast.unparse(target), (dotted(target) or "").partition(".")[2]
+        if isinstance(target, ast.Subscript) and "environ" not in ast.unparse(target.value):
+            name = string_of(target.slice) or ""
+        is_key = isinstance(target, ast.Subscript) and "conf" in (dotted(target.value) or "").lower()
+        value = frame.stores.names.get(written, Unknown())
+        if instance and written == f"{_receiver(site.frame)}.{name}":
+            value = instance.scope.names.get(name, value)
+            if not site.always and instance.of.find(name) is not UNBOUND:
+                value = frame.machine.attempt(get_attribute, frame, instance, name)
+        elif site.frame is not frame:  # the run has not kept what other functions store
+            name, value = name if is_key else "", Unknown()
+        if name:
+            self._add(site.naming(name, site.value), value, is_key)
+
+    def _read_items(self, site: Site, mapping: ast.expr, node: ast.expr) -> None:
+        """Add the items that one statement puts into a config mapping."""
+        frame, machine = site.frame, site.frame.machine
+        held = machine.resolved(machine.attempt(evaluate, frame, mapping))
+        for item in ItemFinder(frame, frame.source.tree.body).of_expression(node):
+            if item.frame is frame and item.value:
+                if isinstance(held, dict):
+                    value = machine.attempt(get_item, frame, held, item.span.name)
+                else:
+                    value = _value_of(frame, item.value) if site.always else Unknown()
+                self._add(replace(item, always=site.always, by_default=site.by_default), value)
+
+    def _read_default(self, site: Site, function: ast.AST, owner: ast.expr, key: ast.expr, node: ast.expr) -> None:
+        """Add what `setdefault` stores into a config mapping, or into a dict that the function was given."""
+        assignments = [item for item in ast.walk(function) if isinstance(item, ast.Assign)]
+        held = [item.value for item in assignments if dotted(item.targets[0]) == dotted(owner)]
+        if isinstance(owner, ast.Name) and held and not any(map(_is_config, held)) and owner.id not in _CONFIG_NAMES:
+            return
+        if name := string_of(key):
+            span = replace(site.span, name=name, value=node)
+            self._add(replace(site, span=span, value=node, assigns=True), _value_of(site.frame, node))
+        elif _is_config(owner):
+            message = "this call sets defaults that are not listed; document the table that it reads as a target"
+            self._context.incomplete(site.frame, site.span.first, message)
+
+    def _candidate(self, name: str, binding: Binding, value: Value, is_key: bool) -> Candidate:
+        """Return the candidate of a name. For `self.port = port`, the parameter has the type and the default."""
+        function = self._function
+        candidate = replace(
+            candidate_for(self._context, name, binding, value),
+            origin=Origin.ATTRIBUTE if is_key else Origin.INSTANCE_ATTRIBUTE,
+            kind="named",
+            is_state=not is_key,
+            is_override=not any(site.by_default for site in binding.sites),
+        )
+        parameter = next((item for item in parameters_of(function) if item.arg == candidate.expression), None)
+        if parameter is None or candidate.other_spans or candidate.frame is not self._frame:
+            return candidate
+        if parameter.annotation and not candidate.annotation:
+            candidate = replace(candidate, annotation=(function.frame, parameter.annotation))
+        if candidate.is_override:
+            return candidate
+        if default := default_nodes(function.node).get(parameter.arg):
+            return replace(candidate, expression=self._frame.source.segment(default))
+        return replace(candidate, expression=None, value=UNBOUND)
 
 
-@dataclass(frozen=True)
-class _Step:
-    """A statement of the function, or of a method that it calls on its own object."""
-
-    frame: Frame
-    statement: ast.stmt
-    following: ast.stmt | None
-    #: It stands under no condition, and neither does any call that leads to it.
-    always: bool
-    function: Function
-
-    def value_of(self, node: ast.expr) -> Value:
-        """Return the value of an expression. A local name in it may have had another value at the time."""
-        own = {getattr(part, "arg", None) or part.id for part in ast.walk(self.function.node) if _binds(part)}
-        if names_loaded([node]) & {*own, *self.frame.scope.names}:
-            return Unknown()
-        return self.frame.machine.attempt(evaluate, self.frame, node)
-
-
-def _binds(node: ast.AST) -> TypeGuard[ast.Name]:
-    return isinstance(node, ast.arg) or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
-
-
-@dataclass(frozen=True)
-class _Store:
-    name: str
-    node: ast.expr
-    value: Value
-    #: It is a key of a config mapping, not an attribute.
-    is_key: bool
-    #: Where it starts, if its statement stores several.
-    start: ast.AST | None = None
-
-
-def _stored(context: Context, frame: Frame, node: FunctionNode) -> list[Candidate]:
-    """Return what the function, which has run in `frame`, stored."""
+def _value_of(frame: Frame, node: ast.expr) -> Value:
+    """Return the value of an expression in a function. A local name in it may have had another value at the time."""
     assert frame.function
-    first = frame.scope.names.get(_receiver(frame.function))
-    instance = first if isinstance(first, Instance) and frame.function.owner and not frame.function.binding else None
-    bindings: dict[str, Binding] = {}
-    last: dict[str, _Store] = {}
-    for step in _steps(frame, instance, True, set()):
-        for store in _stores_in(context, step, frame, instance):
-            binding = bindings.setdefault(store.name, Binding())
-            binding.sites.append(_site(step, store))
-            if isinstance(step.statement, ast.AnnAssign) and store.start is None:
-                binding.annotation = step.frame, step.statement.annotation
-            last[store.name] = store
-    candidates = [_of_store(context, frame, last[name], binding) for name, binding in bindings.items()]
-    # What `setattr(self, key, value)` has set, over a table that is known.
-    held = instance.scope.names if instance else {}
-    unwritten = {name: value for name, value in held.items() if name not in last and name not in _CONFIG_NAMES}
-    for item in unwritten_candidates(context, frame, unwritten, node.lineno):
-        candidates.append(replace(item, kind="named", origin=Origin.INSTANCE_ATTRIBUTE))
-    return candidates
+    names = names_loaded([node])
+    for part in ast.walk(frame.function.node) if names else ():
+        is_bound = isinstance(part, ast.arg) or isinstance(getattr(part, "ctx", None), ast.Store)
+        if is_bound and getattr(part, "arg", getattr(part, "id", None)) in names:
+            return Unknown()
+    return Unknown() if names & frame.scope.names.keys() else frame.machine.attempt(evaluate, frame, node)
 
 
-def _steps(frame: Frame, instance: Instance | None, always: bool, seen: set[ast.AST]) -> Iterator[_Step]:
-    """Yield the statements in the order in which they are reached."""
-    function = frame.function
-    assert function and isinstance(function.node, FunctionNode)
-    seen.add(function.node)
-    ordered = list(flatten(function.node.body))
-    for statement, following in zip(ordered, [*ordered[1:], None], strict=True):
-        is_certain = always and statement in function.node.body
-        yield _Step(frame, statement, following, is_certain, function)
-        method = _method_called(statement, function, instance) if instance else None
-        if isinstance(method, Function) and isinstance(method.node, FunctionNode) and method.node not in seen:
-            yield from _steps(function_frame(method), instance, is_certain, seen)
+def _receiver(frame: Frame) -> str:
+    return next((parameter.arg for parameter in parameters_of(frame.function)), "") if frame.function else ""
 
 
-def _receiver(function: Function) -> str:
-    return next((parameter.arg for parameter in parameters_of(function)), "")
+def _is_config(node: ast.expr) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr.lstrip("_") in _CONFIG_NAMES
 
 
-def _method_called(statement: ast.stmt, caller: Function, instance: Instance) -> Value:
+def _method_called(statement: ast.stmt, caller: Frame, instance: Instance) -> Value:
     match statement:
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Call(func=ast.Name(id="super")), attr=name))):
-            return instance.of.find(name, after=caller.owner)
+            return instance.of.find(name, after=caller.function.owner if caller.function else None)
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr=name))):
             if dotted(owner) == _receiver(caller):
                 return instance.of.find(name)
@@ -221,123 +280,23 @@ def _method_called(statement: ast.stmt, caller: Function, instance: Instance) ->
     return None
 
 
-def _stores_in(context: Context, step: _Step, frame: Frame, instance: Instance | None) -> Iterator[_Store]:
-    statement = step.statement
-    match statement:
-        case ast.Assign(targets=[target], value=node) | ast.AnnAssign(target=target, value=ast.expr() as node):
-            if _is_config(target) and isinstance(node, ast.Dict) and node.keys:
-                yield from _items(step, target, node)
-            elif name := _filled_gaps(step.function.node).get(statement):
-                yield _Store(name, node, step.value_of(node), is_key=True)
-            elif store := _assignment(step, frame, instance, target, node):
-                yield store
-        case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr="update" | "from_mapping")) as call):
-            yield from _items(step, owner, call) if _is_config(owner) else ()
+def _setdefault_calls(statement: ast.stmt) -> Iterator[tuple[ast.expr, ast.expr, ast.expr]]:
+    """Yield the dict, the key and the value of each such call in a statement, but not in its blocks."""
     parts = [part for part in ast.iter_child_nodes(statement) if isinstance(part, ast.expr)]
     for inner in (inner for part in parts for inner in ast.walk(part)):
         match inner:
-            case ast.Call(func=ast.Attribute(value=owner, attr="setdefault"), args=[key, node]):
-                yield from _default_given(context, step, owner, key, node)
+            case ast.Call(func=ast.Attribute(value=owner, attr="setdefault"), args=[key, value]):
+                yield owner, key, value
 
 
-@lru_cache(maxsize=4)
-def _filled_gaps(function: ast.AST) -> dict[ast.stmt, str]:
+def _filled_gaps(function: FunctionNode) -> dict[ast.stmt, str]:
     """Return each assignment that does what `setdefault` does, as under `if not hasattr(conf, "PORT"):`."""
     found: dict[ast.stmt, str] = {}
-    for branch in getattr(function, "body", ()):
-        match branch:
-            case ast.If(test=ast.UnaryOp(ast.Not(), ast.Call(ast.Name("hasattr"), [owner, ast.Constant(str(name))]))):
-                pass
-            case ast.If(test=ast.Compare(ast.Constant(str(name)), [ast.NotIn()], [owner])):
-                pass
-            case _:
-                continue
-        wanted = f"{path_of(owner)}.{name}"
-        found |= {item: name for item in branch.body if wanted in map(path_of, targets_of(item)) and not branch.orelse}
+    for branch in [item for item in function.body if isinstance(item, ast.If) and not item.orelse]:
+        match branch.test:
+            case ast.UnaryOp(ast.Not(), ast.Call(ast.Name("hasattr"), [owner, ast.Constant(str(name))])) | ast.Compare(
+                ast.Constant(str(name)), [ast.NotIn()], [owner]
+            ):
+                wanted = f"{path_of(owner)}.{name}"
+                found |= {item: name for item in branch.body if wanted in map(path_of, targets_of(item))}
     return found
-
-
-def _default_given(context: Context, step: _Step, owner: ast.expr, key: ast.expr, node: ast.expr) -> Iterator[_Store]:
-    """Yield what `setdefault` stores into a config mapping, or into a dict that the function was given."""
-    held = [
-        item.value
-        for item in ast.walk(step.function.node)
-        if isinstance(item, ast.Assign) and dotted(item.targets[0]) == dotted(owner)
-    ]
-    if isinstance(owner, ast.Name) and held and not any(map(_is_config, held)) and owner.id not in _CONFIG_NAMES:
-        return
-    if name := string_of(key):
-        yield _Store(name, node, step.value_of(node), is_key=True)
-    elif _is_config(owner):
-        message = "this call sets defaults that are not listed; document the table that it reads as a target"
-        context.incomplete(step.frame, step.statement, message)
-
-
-def _is_config(node: ast.expr) -> bool:
-    return isinstance(node, ast.Attribute) and node.attr.lstrip("_") in _CONFIG_NAMES
-
-
-def _items(step: _Step, mapping: ast.expr, node: ast.expr) -> Iterator[_Store]:
-    """Yield the items that one statement puts into a config mapping."""
-    frame, machine = step.frame, step.frame.machine
-    held = machine.resolved(machine.attempt(evaluate, frame, mapping))
-    for item in ItemFinder(frame, frame.source.tree.body).of_expression(node):
-        if isinstance(item.key, str) and item.frame is frame:
-            if isinstance(held, dict):
-                value = machine.attempt(get_item, frame, held, item.key)
-            else:
-                value = step.value_of(item.value) if step.always else Unknown()
-            yield _Store(item.key, item.value, value, is_key=True, start=item.start)
-
-
-def _assignment(
-    step: _Step, frame: Frame, instance: Instance | None, target: ast.expr, node: ast.expr
-) -> _Store | None:
-    assert frame.stores
-    written = ast.unparse(target)
-    name = (dotted(target) or "").partition(".")[2]
-    if isinstance(target, ast.Subscript) and "environ" not in ast.unparse(target.value):
-        name = string_of(target.slice) or ""
-    is_key = isinstance(target, ast.Subscript) and "conf" in (dotted(target.value) or "").lower()
-    value = frame.stores.names.get(written, Unknown())
-    if instance and written == f"{_receiver(step.function)}.{name}":
-        value = instance.scope.names.get(name, value)
-        if not step.always and instance.of.find(name) is not UNBOUND:
-            value = frame.machine.attempt(get_attribute, frame, instance, name)
-    elif step.frame is not frame:
-        return _Store(name, node, Unknown(), is_key) if is_key and name else None
-    return _Store(name, node, value, is_key) if name else None
-
-
-def _site(step: _Step, store: _Store) -> Site:
-    statement, frame = step.statement, step.frame
-    lines = statement.lineno, statement.end_lineno or 0
-    docstring = docstring_node(step.following)
-    span = SourceSpan(frame.source, store.name, *lines, store.node, docstring, step.function.node.lineno)
-    if store.start:
-        span = span_of(frame, store.name, store.start, store.node, statement.lineno)
-    by_default = frame.machine.conditions.runs_by_default(statement) or None
-    return Site(frame, span, store.node, step.always, by_default=by_default)
-
-
-def _of_store(context: Context, frame: Frame, store: _Store, binding: Binding) -> Candidate:
-    """Return the candidate of a store. For `self.port = port`, the parameter has the type and the default."""
-    function = frame.function
-    assert function
-    candidate = replace(
-        candidate_for(context, store.name, binding, store.value),
-        origin=Origin.ATTRIBUTE if store.is_key else Origin.INSTANCE_ATTRIBUTE,
-        kind="named",
-        is_state=not store.is_key,
-        is_override=not any(site.runs_by_default for site in binding.sites),
-    )
-    parameter = next((item for item in parameters_of(function) if item.arg == candidate.expression), None)
-    if parameter is None or candidate.other_spans or candidate.frame is not frame:
-        return candidate
-    if parameter.annotation and not candidate.annotation:
-        candidate = replace(candidate, annotation=(function.frame, parameter.annotation))
-    if candidate.is_override:
-        return candidate
-    if default := default_nodes(function.node).get(parameter.arg):
-        return replace(candidate, expression=frame.source.segment(default))
-    return replace(candidate, expression=None, value=UNBOUND)

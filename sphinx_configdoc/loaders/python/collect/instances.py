@@ -12,7 +12,6 @@ from sphinx_configdoc.interpreter import (
     UNBOUND,
     Bound,
     Class,
-    Failure,
     Function,
     Instance,
     Unknown,
@@ -20,7 +19,6 @@ from sphinx_configdoc.interpreter import (
     call_value,
     evaluate,
     is_sentinel,
-    leaves,
     literal,
     parameters_of,
     variables_in,
@@ -31,15 +29,19 @@ from sphinx_configdoc.source.syntax import (
     FunctionNode,
     default_nodes,
     dotted,
+    flatten,
     last_part,
     names_bound,
     names_loaded,
     string_of,
+    targets_of,
 )
 
-from ..candidate import NOT_COMPUTED, Candidate, Origin, Trait, span_of
+from ..candidate import NOT_COMPUTED, Candidate, Origin, Trait, span_of, span_of_definition
 from ..context import Context
+from ..declarations.registry import outcomes_of
 from .classes import (
+    NAMED_FOR_OPTIONS,
     Nesting,
     as_set_on,
     constructor_of,
@@ -49,8 +51,7 @@ from .classes import (
     set_on_instances,
 )
 from .functions import stored_by
-from .names import span_at, span_of_function
-from .omissions import warn_of_additions, warn_of_setters
+from .names import unwritten_candidates
 
 _GETTERS = ("property", "cached_property")
 _EMPTY = ("None", "[]", "{}", "set()")
@@ -67,8 +68,8 @@ def instance_candidates(context: Context, cls: Class) -> list[Candidate]:
         return attributes
     candidates = _with_constructor(context, cls, [*attributes, *_properties(context, cls, attributes)])
     documented = documented_fields(cls)
-    warn_of_additions(context, cls, candidates)
-    warn_of_setters(context, cls, candidates)
+    _warn_of_additions(context, cls, candidates)
+    _warn_of_setters(context, cls, candidates)
     return [replace(item, documented=item.documented or documented.get(item.name)) for item in candidates]
 
 
@@ -123,8 +124,7 @@ def _fields_of(context: Context, holder: Candidate, enclosing: tuple[Class, ...]
 
 
 def _inside(holder: Candidate, item: Candidate) -> Candidate:
-    name = f"{holder.name}.{item.name}"
-    containers = (*item.containers, holder.span)
+    name, containers = f"{holder.name}.{item.name}", (*item.containers, holder.span)
     return replace(item, name=name, group=name.rpartition(".")[0], containers=containers, setter=None)
 
 
@@ -139,7 +139,7 @@ def _with_constructor(context: Context, cls: Class, members: list[Candidate]) ->
         return list(by_name.values())
     problems = context.machine.problems
     before = len(problems)
-    assigned = [_judged(cls, item, by_name) for item in stored_by(context, constructor, cls)]
+    assigned = [_judged(cls, constructor, item, by_name) for item in stored_by(context, constructor, cls)]
     parameters = _parameters(context, cls, constructor)
     if (parameters or by_name) and not any(item.is_declared for item in assigned):
         del problems[before:]  # they are about code that declares nothing
@@ -168,11 +168,8 @@ def _gives_way(earlier: Candidate | None, later: Candidate) -> bool:
 def _joined(earlier: Candidate, later: Candidate) -> Candidate:
     """Return the one candidate of a name. Where `__init__` assigns an attribute, that value holds."""
     if _gives_way(earlier, later):
-        spans = (
-            (*later.other_spans, earlier.span, *earlier.other_spans)
-            if earlier.kind == "attribute"
-            else later.other_spans
-        )
+        spans = (*later.other_spans, earlier.span, *earlier.other_spans)
+        spans = spans if earlier.kind == "attribute" else later.other_spans
         return replace(later, annotation=later.annotation or earlier.annotation, other_spans=spans)
     if later.kind != "named" or earlier.kind != "attribute" or earlier.declaration or later.value is earlier.value:
         return earlier
@@ -184,55 +181,38 @@ def _joined(earlier: Candidate, later: Candidate) -> Candidate:
     return replace(earlier, value=later.value, expression=later.expression, setter=None)
 
 
-def _judged(cls: Class, item: Candidate, members: Mapping[str, Candidate]) -> Candidate:
+def _judged(cls: Class, constructor: Function, item: Candidate, members: Mapping[str, Candidate]) -> Candidate:
     """Return an assigned attribute as a setting if it is plain data that no other code of the class changes."""
     if item.trait or item.origin is not Origin.INSTANCE_ATTRIBUTE:
         return item
-    if item.expression in _EMPTY:
-        return replace(item, trait=Trait.AUXILIARY) if _is_filled(cls, item.name) else item
+    if item.expression in _EMPTY:  # it is auxiliary if items are stored into it, as in `self.seen[key] = 1`
+        subscripts = [node for node in ast.walk(constructor.node) if isinstance(node, ast.Subscript)]
+        filled = [getattr(node.value, "attr", "") for node in subscripts if isinstance(node.ctx, ast.Store)]
+        return replace(item, trait=Trait.AUXILIARY) if item.name in filled else item
     value = item.frame.machine.settle(item.value)
     is_data = literal(value) is not None or (isinstance(value, Instance) and is_for_settings(value.of))
-    if not is_data or is_changed_later(cls, item.name) or names_loaded([item.span.value]) & _parameter_names(cls):
+    if not is_data or is_changed_later(cls, item.name) or names_loaded([item.span.value]) & _given(constructor):
         return item
     is_unlike_others = item.name.islower() and any(name.isupper() for name in members if name[0] != "_")
     return replace(item, is_state=False, stored=item.name in members or (is_for_settings(cls) and not is_unlike_others))
 
 
-def _is_filled(cls: Class, name: str) -> bool:
-    """Return whether the constructor stores items into the attribute, as in `self.seen[key] = 1`."""
-    constructor = constructor_of(cls)
-    subscripts = [node for node in ast.walk(constructor.node) if isinstance(node, ast.Subscript)] if constructor else []
-    return any(isinstance(node.ctx, ast.Store) and getattr(node.value, "attr", "") == name for node in subscripts)
-
-
-def _parameter_names(cls: Class) -> set[str]:
-    constructor = constructor_of(cls)
-    return {part.arg for part in ast.walk(constructor.node.args) if isinstance(part, ast.arg)} if constructor else set()
+def _given(constructor: Function) -> set[str]:
+    return {part.arg for part in ast.walk(constructor.node.args) if isinstance(part, ast.arg)}
 
 
 def _set_by_loop(context: Context, cls: Class, constructor: Function, assigned: list[Candidate]) -> list[Candidate]:
     """Return the fields that the docstring describes, if a loop calls `setattr` with names that are not known."""
-    given = _parameter_names(cls) - {"self"}
+    given = _given(constructor) - {"self"}
     loops = [node for node in ast.walk(constructor.node) if isinstance(node, ast.For)]
     loops = [loop for loop in loops if "setattr" in names_loaded(loop.body) and not given & names_loaded([loop.iter])]
     if not loops or any(item.span.value is None for item in assigned):
         return []
-    frame = constructor.frame
     message = "this loop sets attributes that may be missing or lack defaults; document the table that it reads"
-    context.incomplete(frame, loops[0], message)
-    return [
-        Candidate(
-            name,
-            span_at(frame, name, loops[0].lineno),
-            frame,
-            Unknown(),
-            origin=Origin.PARAMETER,
-            kind="field",
-            facts=NOT_COMPUTED,
-        )
-        for name in documented_fields(cls)
-        if name.isidentifier() and all(name != item.name for item in assigned)
-    ]
+    context.incomplete(constructor.frame, loops[0], message)
+    values = {name: Unknown() for name in documented_fields(cls) if all(name != item.name for item in assigned)}
+    fields = unwritten_candidates(context, constructor.frame, values, loops[0].lineno)
+    return [replace(item, origin=Origin.PARAMETER, kind="field", facts=NOT_COMPUTED) for item in fields]
 
 
 def _parameters(context: Context, cls: Class, constructor: Function) -> list[Candidate]:
@@ -245,7 +225,7 @@ def _parameters(context: Context, cls: Class, constructor: Function) -> list[Can
         name, default = parameter.arg, nodes.get(parameter.arg)
         last = default or parameter.annotation or ast.copy_location(ast.Name(name, ast.Load()), parameter)
         value = constructor.defaults.get(name, UNBOUND)
-        statements = [stored[name]] if name in stored else []
+        lines = [(stored[name].lineno, stored[name].end_lineno or 0)] if name in stored else []
         candidate = Candidate(
             name,
             span_of(frame, name, parameter, last, floor),
@@ -253,10 +233,8 @@ def _parameters(context: Context, cls: Class, constructor: Function) -> list[Can
             Unknown() if is_sentinel(context.machine.resolved(value)) else value,
             frame.source.segment(default) if default else None,
             origin=Origin.PARAMETER,
-            stored=bool(default and statements),
-            other_spans=tuple(
-                SourceSpan(frame.source, name, item.lineno, item.end_lineno or 0, floor=floor) for item in statements
-            ),
+            stored=bool(default and lines),
+            other_spans=tuple(SourceSpan(frame.source, name, *pair, floor=floor) for pair in lines),
             annotation=(frame, parameter.annotation) if parameter.annotation else None,
             kind="field",
             setter=_call_with(cls, constructor, name),
@@ -268,13 +246,9 @@ def _parameters(context: Context, cls: Class, constructor: Function) -> list[Can
 def _call_with(cls: Class, constructor: Function, name: str) -> str | None:
     """Return a call with the one keyword, and a placeholder for each argument that is required."""
     by_position = [parameter.arg for parameter in constructor.node.args.posonlyargs]
-    names = [parameter.arg for parameter in parameters_of(constructor)[1:]]
-    if name in by_position:
-        return None
-    required = [other for other in names if other != name and other not in constructor.defaults]
-    arguments = [f"<{other}>" if other in by_position else f"{other}=<{other}>" for other in required]
-    arguments.append(f"{name}={{value}}")
-    return f"{cls.node.name}({', '.join(arguments)})"
+    required = [item.arg for item in parameters_of(constructor)[1:] if item.arg not in (name, *constructor.defaults)]
+    arguments = "".join(f"<{other}>, " if other in by_position else f"{other}=<{other}>, " for other in required)
+    return None if name in by_position else f"{cls.node.name}({arguments}{name}={{value}})"
 
 
 # --- Properties ---
@@ -297,7 +271,7 @@ def _properties(context: Context, cls: Class, attributes: list[Candidate]) -> li
         is_setting = is_setting or bool(variables_in(value))
         candidate = Candidate(
             name,
-            span_of_function(owner.frame, node, owner.node.lineno),
+            span_of_definition(owner.frame, node, owner.node.lineno),
             owner.frame,
             value,
             origin=Origin.ATTRIBUTE if is_setting else Origin.PROPERTY,
@@ -319,7 +293,7 @@ def as_property(cls: Class, prefix: str, field: Candidate) -> Candidate:
     owner, node = getters[name]
     if any(other == name for other, _ in owner.annotated_fields()):
         return field
-    span = span_of_function(owner.frame, node, owner.node.lineno)
+    span = span_of_definition(owner.frame, node, owner.node.lineno)
     option = replace(field, name=prefix + name, span=span, other_spans=(field.span,), setter=None).stating(key=None)
     if node.returns:
         option = replace(option, annotation=(owner.frame, node.returns), annotated=None)
@@ -380,7 +354,7 @@ def _instance_of(context: Context, cls: Class) -> Value:
 
 
 def _only_case(value: Value) -> Value:
-    cases = [case for case in leaves(value) if not isinstance(case, Failure)]
+    cases = outcomes_of(value)
     return cases[0] if len(cases) == 1 else Unknown()
 
 
@@ -396,3 +370,43 @@ def _module_instances(context: Context, cls: Class) -> list[Instance]:
             for name in names_bound(statement):
                 context.machine.modules.lookup(module, name)
     return [value for value in module.scope.names.values() if isinstance(value, Instance) and value.of is cls]
+
+
+# --- Options that no candidate stands for ---
+
+
+def _warn_of_additions(context: Context, cls: Class, candidates: list[Candidate]) -> None:
+    """Name each statement after the class that may give it attributes."""
+    listed = {candidate.name.partition(".")[0] for candidate in candidates}
+    for statement in flatten(cls.frame.source.tree.body):
+        paths = [(dotted(target) or "").rpartition(".") for target in targets_of(statement)]
+        added = [name for owner, _, name in paths if owner == cls.node.name and name not in listed and name[0] != "_"]
+        if added or _calls_to_extend(statement, cls):
+            remedy = "document that as a target of its own, or with configdoc-option and :undeclared:"
+            message = f"this statement adds to {cls.node.name}, and what it adds is not listed; {remedy}"
+            context.incomplete(cls.frame, statement, message)
+
+
+def _calls_to_extend(statement: ast.stmt, cls: Class) -> bool:
+    """Return whether it is `setattr(Main, ...)`, or `Main.include(...)` with a class or by a method that does so."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Name("setattr"), [ast.Name(owner), *_])):
+            return owner == cls.node.name
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), name), [_, *_] as args)) if owner == cls.node.name:
+            method = cls.method(name)
+            takes_class = any(last_part(dotted(part)).istitle() for part in args)
+            return takes_class or "setattr" in names_loaded([method.node] if method else [])
+    return False
+
+
+def _warn_of_setters(context: Context, cls: Class, candidates: list[Candidate]) -> None:
+    """Warn of a method such as `set_width` that only stores its argument, or whose class is named for options."""
+    public = {item.name.lower() for item in candidates if not item.is_private}
+    for method in cls.node.body:
+        if isinstance(method, FunctionNode) and method.name.startswith("set_") and len(method.args.args) == 2:
+            only_stores = not any(isinstance(node, ast.Call) for node in ast.walk(method))
+            is_for_options = only_stores or not public or NAMED_FOR_OPTIONS.search(cls.node.name)
+            if is_for_options and method.name.removeprefix("set_").lower() not in public:
+                message = f"methods such as {method.name} seem to set options that are not listed"
+                context.incomplete(cls.frame, method, f"{message}; a dump file can list them")
+                return

@@ -21,10 +21,8 @@ from sphinx_configdoc.interpreter import (
     variables_in,
     written_name,
 )
-from sphinx_configdoc.source.comments.attach import SourceSpan
 from sphinx_configdoc.source.syntax import (
     FunctionNode,
-    docstring_node,
     dotted,
     flatten,
     last_part,
@@ -33,14 +31,14 @@ from sphinx_configdoc.source.syntax import (
     targets_of,
 )
 
-from ..candidate import NOT_COMPUTED, Candidate, Trait, span_of
+from ..candidate import NOT_COMPUTED, Candidate, Trait, span_at, span_of_definition
 from ..context import Context
 from ..declarations import defaults
-from ..declarations.option_objects import declaration_for
-from .bindings import Binding, ModuleBindings, Site
+from ..declarations.inferred import declaration_for
+from .bindings import Binding, ModuleBindings, Site, all_sites
 from .classes import NAMED_FOR_OPTIONS, Body, Nesting, is_for_settings, set_on_instances
 from .declared import with_declared
-from .names import candidate_for, span_at, span_of_function, unwritten_candidates
+from .names import candidate_for, unwritten_candidates
 from .tables import is_mapping_name
 
 _NAMESPACES = ("SimpleNamespace", "Namespace")
@@ -102,14 +100,10 @@ def _is_working_name(candidate: Candidate, binding: Binding) -> bool:
     """Return whether only branches assign a lower-case name, on the way to upper-case ones."""
     if binding.annotation or not candidate.name.islower() or any(site.always for site in binding.sites):
         return False
-    for statement in candidate.frame.source.tree.body:
-        if (statement.end_lineno or 0) >= candidate.span.first and candidate.name in names_loaded([statement]):
-            targets = [
-                part for inner in flatten([statement]) for target in targets_of(inner) for part in ast.walk(target)
-            ]
-            if any(isinstance(part, ast.Name) and part.id.isupper() for part in targets):
-                return True
-    return False
+    later = [item for item in candidate.frame.source.tree.body if (item.end_lineno or 0) >= candidate.span.first]
+    reading = [statement for statement in later if candidate.name in names_loaded([statement])]
+    parts = [part for inner in flatten(reading) for target in targets_of(inner) for part in ast.walk(target)]
+    return any(isinstance(part, ast.Name) and part.id.isupper() for part in parts)
 
 
 def _unless_record(context: Context, cls: Value, fields: list[Candidate]) -> list[Candidate]:
@@ -124,13 +118,9 @@ def _unless_record(context: Context, cls: Value, fields: list[Candidate]) -> lis
 
 def _unwritten(context: Context, frame: Frame, bindings: Mapping[str, Binding]) -> list[Candidate]:
     """Return the upper-case names that `globals().update(...)` or a function's `global` has set."""
-    known = {name: value for name, value in frame.scope.names.items() if name not in bindings and name.isupper()}
-    written = (
-        {name for statement in flatten(frame.source.tree.body) for name in names_bound(statement)} if known else ()
-    )
-    if "*" in written:
-        return []
-    return unwritten_candidates(context, frame, {name: known[name] for name in known if name not in written}, 1)
+    written = {name for statement in flatten(frame.source.tree.body) for name in names_bound(statement)} | {*bindings}
+    values = {name: value for name, value in frame.scope.names.items() if name not in written and name.isupper()}
+    return [] if "*" in written else unwritten_candidates(context, frame, values, 1)
 
 
 def _definitions(context: Context, frame: Frame, bindings: Mapping[str, Binding]) -> Iterator[Candidate]:
@@ -139,33 +129,24 @@ def _definitions(context: Context, frame: Frame, bindings: Mapping[str, Binding]
         names = names_bound(node) if isinstance(node, FunctionNode | ast.Import | ast.ImportFrom) else ()
         for name in (name for name in names if name not in bindings and name != "*"):
             if isinstance(node, FunctionNode) and name.isupper():
-                span = span_of_function(frame, node)
+                span = span_of_definition(frame, node)
                 yield Candidate(name, span, frame, Unknown(), trait=Trait.AUXILIARY, facts=NOT_COMPUTED)
             else:
-                context.set_aside.append(
-                    Candidate(
-                        name,
-                        span_at(frame, name, node.lineno),
-                        frame,
-                        frame.scope.names.get(name, Unknown()),
-                        trait=Trait.MACHINERY,
-                    )
-                )
+                span, value = span_at(frame, name, node.lineno), frame.scope.names.get(name, Unknown())
+                context.set_aside.append(Candidate(name, span, frame, value, trait=Trait.MACHINERY))
 
 
 def _as_reached(module: Module, item: Candidate, instances: Mapping[str, str]) -> Candidate:
     """Return the candidate with the names through which code reads it, and the line that sets it."""
     head, _, rest = item.name.partition(".")
-    read_as = [
-        f"{module.name}.{item.name}",
-        *([f"{module.name}.{instances[head]}.{rest}"] if head in instances else ()),
-    ]
+    names = [item.name, f"{instances[head]}.{rest}"] if head in instances else [item.name]
+    read_as = tuple(f"{module.name}.{name}" for name in names)
     setter = item.setter
     if item.kind == "attribute" or item.assignable:
         # A framework reads the user's own module of the same names.
         is_overridden = "settings" in module.name and item.name.isupper() and not rest
         setter = f"{item.name if is_overridden else read_as[0]} = {{value}}"
-    return replace(item, read_as=tuple(read_as), setter=setter)
+    return replace(item, read_as=read_as, setter=setter)
 
 
 # --- An object that the module fills line by line: `cfg = Node()`, then `cfg.model.depth = 50` ---
@@ -179,21 +160,13 @@ def _of_filled_object(context: Context, holder: Candidate, binding: Binding) -> 
     class_name = last_part(written_name(holder.frame, maker.func)[0])
     is_named = bool(NAMED_FOR_OPTIONS.search(holder.name + class_name))
     is_holder = is_named or class_name in _NAMESPACES or is_mapping_name(class_name)
-    if isinstance(holder.value, Instance):
-        is_holder = _is_empty_class(context, holder.value.of, is_holder)
+    if isinstance(holder.value, Instance):  # its class must bring no options of its own
+        cls = holder.value.of
+        is_empty = not context.reader_of(cls).is_managed and all(name[0] == "_" for name in set_on_instances(cls))
+        is_holder = is_empty and (is_holder or is_for_settings(cls) or "builtins.dict" in cls.external_bases)
     prefix = "" if is_named and holder.name.startswith("_") else f"{holder.name}."  # as for `_C = CfgNode()`
-    return [
-        replace(item, name=prefix + item.name, containers=(holder.span,), kind="field")
-        for item in (attributes_set(context, holder.frame, holder.name, maker) if is_holder else ())
-    ]
-
-
-def _is_empty_class(context: Context, cls: Class, is_named: bool) -> bool:
-    """Return whether a class brings no options of its own, and is there to hold some."""
-    reader = context.reader_of(cls)
-    if reader.is_managed or any(not name.startswith("_") for name in set_on_instances(cls)):
-        return False
-    return is_named or is_for_settings(cls) or "builtins.dict" in cls.external_bases
+    attributes = attributes_set(context, holder.frame, holder.name, maker) if is_holder else []
+    return [replace(item, name=prefix + item.name, containers=(holder.span,), kind="field") for item in attributes]
 
 
 def attributes_set(context: Context, frame: Frame, name: str, maker: ast.Call) -> list[Candidate]:
@@ -204,32 +177,23 @@ def attributes_set(context: Context, frame: Frame, name: str, maker: ast.Call) -
     for path, site in _sites_of_attributes(frame, name, maker):
         bindings.setdefault(path, Binding()).sites.append(site)
     branches = {path.rpartition(".")[0] for path in bindings}
-    return [
-        replace(
-            candidate_for(context, path, binding, _attribute_value(frame, name, path, binding)),
-            group=path.rpartition(".")[0] or None,
-            setter=f"{frame.module.name}.{name}.{path} = {{value}}",
-        )
-        for path, binding in bindings.items()
-        if path not in branches
-    ]
+    candidates = []
+    for path in (path for path in bindings if path not in branches):
+        candidate = candidate_for(context, path, bindings[path], _attribute_value(frame, name, path, bindings[path]))
+        setter = f"{frame.module.name}.{name}.{path} = {{value}}"
+        candidates.append(replace(candidate, group=path.rpartition(".")[0] or None, setter=setter))
+    return candidates
 
 
 def _sites_of_attributes(frame: Frame, name: str, maker: ast.Call) -> Iterator[tuple[str, Site]]:
     for keyword in maker.keywords:
         if keyword.arg:
-            span = span_of(frame, keyword.arg, keyword, keyword.value, maker.lineno)
-            yield keyword.arg, Site(frame, span, keyword.value, always=True)
-    body = frame.source.tree.body
-    ordered = list(flatten(body)) if f"{name}." in frame.source.text else []
-    for statement, following in zip(ordered, [*ordered[1:], None], strict=False):
+            yield keyword.arg, Site.of_item(frame, keyword.arg, keyword, keyword.value, maker.lineno)
+    for statement, site in all_sites(frame, frame.source.tree.body if f"{name}." in frame.source.text else [], 0, True):
         for target in targets_of(statement):
             head, _, path = (dotted(target) or "").partition(".")
             if head == name and path:
-                node = None if isinstance(statement, ast.AugAssign) else getattr(statement, "value", None)
-                lines = statement.lineno, statement.end_lineno or 0
-                span = SourceSpan(frame.source, last_part(path), *lines, node, docstring_node(following))
-                yield path, Site(frame, span, node, statement in body)
+                yield path, site.naming(last_part(path), None if isinstance(statement, ast.AugAssign) else site.value)
 
 
 def _attribute_value(frame: Frame, name: str, path: str, binding: Binding) -> Value:

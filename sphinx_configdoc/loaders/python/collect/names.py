@@ -24,13 +24,12 @@ from sphinx_configdoc.interpreter import (
     Value,
     leaves,
 )
-from sphinx_configdoc.source.comments.attach import SourceSpan
-from sphinx_configdoc.source.syntax import FunctionNode, docstring_node, dotted, last_part
+from sphinx_configdoc.source.syntax import dotted, last_part
 
-from ..candidate import Candidate, Trait
+from ..candidate import Candidate, Trait, span_at
 from ..context import Context
 from ..declarations.declaration import Declaration
-from ..declarations.option_objects import declaration_for
+from ..declarations.inferred import declaration_for
 from ..library import first_match
 from .bindings import Binding, Site
 
@@ -45,18 +44,18 @@ _MAKES_LOGGER = re.compile(r"(?i)(?:get|init|setup|make|create)_?\w*logger|getCh
 def candidate_for(context: Context, name: str, binding: Binding, value: Value) -> Candidate:
     """Return the candidate of a name that holds `value` when its body has run."""
     site = binding.chosen
+    expression = site.frame.source.segment(site.value) if site.value else None
     if _is_machinery(context, name, binding, value):
-        expression = site.frame.source.segment(site.value) if site.value else None
         return Candidate(name, site.span, site.frame, value, expression, trait=Trait.MACHINERY)
     declaration = declaration_for(context, value, site.value)
-    is_shown = site.value is not None and not _never_applies(site)
+    never_applies = site.by_default is False and not site.tried and site.frame.module.whole
     is_second_name = isinstance(value, Function | Bound | Partial) and not isinstance(site.value, ast.Lambda)
     candidate = Candidate(
         name,
         site.span,
         site.frame,
         context.machine.unknown() if value is UNBOUND and site.assigns else value,  # its branch is not taken
-        site.frame.source.segment(site.value) if site.value and is_shown else None,
+        None if never_applies else expression,
         trait=Trait.AUXILIARY if is_second_name and name.islower() and not binding.annotation else None,
         other_spans=binding.other_spans,
         annotation=_annotation_of_value(binding, declaration),
@@ -70,26 +69,11 @@ def unwritten_candidates(context: Context, frame: Frame, values: Mapping[str, Va
     """Return the candidates of names that the run has set although no statement spells them out."""
     candidates = []
     for name, value in values.items():
-        binding = Binding([Site(frame, span_at(frame, name, line), None, always=True)])
+        binding = Binding([Site(frame, span_at(frame, name, line))])
         is_definition = isinstance(value, Function | Class | Import | External)
         if value is not UNBOUND and not is_definition and not name.startswith("_") and name.isidentifier():
             candidates.append(candidate_for(context, name, binding, value))
     return candidates
-
-
-def span_at(frame: Frame, name: str, line: int) -> SourceSpan:
-    """Return the span of a name that is not written at its line, and so has no comment there."""
-    return SourceSpan(frame.source, name, line, line, owns_above=False, owns_beside=False)
-
-
-def span_of_function(frame: Frame, node: FunctionNode, floor: int = 0) -> SourceSpan:
-    """Return the span of a function's decorators and signature, with its docstring."""
-    first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
-    return SourceSpan(frame.source, node.name, first, node.lineno, docstring=docstring_node(node.body[0]), floor=floor)
-
-
-def _never_applies(site: Site) -> bool:
-    return not site.always and not site.tried and site.by_default is False and site.frame.module.whole
 
 
 def _annotation_of_value(binding: Binding, declaration: Declaration | None) -> tuple[Frame, ast.expr] | None:
@@ -108,16 +92,16 @@ def _annotation_of_value(binding: Binding, declaration: Declaration | None) -> t
 
 
 def _is_machinery(context: Context, name: str, binding: Binding, value: Value) -> bool:
-    if name.startswith("__") and name.endswith("__"):
+    site, is_special = binding.chosen, name.startswith("__") and name.endswith("__")
+    if is_special or _is_type_alias(context, name, binding, value) or _makes_logger(site.value):
         return True
-    if _is_type_alias(context, name, binding, value) or _makes_logger(binding.chosen.value):
-        return True
-    if is_unread_app(binding.chosen.frame, name, value):
+    if is_unread_app(site.frame, name, value):
         return True
     if isinstance(value, OpaqueCall):
         tables = (_MACHINERY, *(library.machinery for library in context.libraries))
         return any(first_match(value.maker, patterns) for patterns in tables)
-    return any(map(_is_module_like, leaves(value)))
+    is_module = any(isinstance(case, Import) and not case.attribute for case in leaves(value))
+    return is_module or any(isinstance(case, Module | Environ) for case in leaves(value))
 
 
 def is_unread_app(frame: Frame, name: str, value: Value) -> bool:
@@ -137,27 +121,13 @@ def _is_type_alias(context: Context, name: str, binding: Binding, value: Value) 
     if any(isinstance(leaf, Generic) for leaf in leaves(value)):
         return True
     node = binding.chosen.value
-    could_be_type = isinstance(node, ast.Subscript | ast.Name | ast.Attribute) or isinstance(
-        getattr(node, "op", None), ast.BitOr
-    )
-    if could_be_type and _is_camel_case(name):
-        return isinstance(context.machine.settle(value), Class | External | Unknown)
-    return False
+    is_union = isinstance(getattr(node, "op", None), ast.BitOr)
+    could_be_type = is_union or isinstance(node, ast.Subscript | ast.Name | ast.Attribute)
+    bare = name.lstrip("_")
+    is_camel_case = bare[:1].isupper() and not bare.isupper() and "_" not in bare
+    return could_be_type and is_camel_case and isinstance(context.machine.settle(value), Class | External | Unknown)
 
 
 def _makes_logger(node: ast.expr | None) -> bool:
-    if not isinstance(node, ast.Call):
-        return False
-    verb = node.func.attr if isinstance(node.func, ast.Attribute) else dotted(node.func)
-    return bool(_MAKES_LOGGER.fullmatch(verb or ""))
-
-
-def _is_module_like(value: Value) -> bool:
-    if isinstance(value, Import):
-        return value.attribute is None
-    return isinstance(value, Module | Environ)
-
-
-def _is_camel_case(name: str) -> bool:
-    bare = name.lstrip("_")
-    return bare[:1].isupper() and not bare.isupper() and "_" not in bare
+    callee = node.func if isinstance(node, ast.Call) else None
+    return bool(_MAKES_LOGGER.fullmatch(getattr(callee, "attr", None) or getattr(callee, "id", "")))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from sphinx_configdoc.interpreter import (
@@ -32,13 +32,14 @@ from sphinx_configdoc.model.problems import Code, refuse
 from sphinx_configdoc.source.slots import path_of
 from sphinx_configdoc.source.syntax import dotted, flatten, last_part, names_bound, string_of, targets_of
 
-from ..candidate import Candidate, span_of
+from ..candidate import Candidate, span_at, span_of
 from ..context import Context
 from ..declarations import facts
 from ..declarations.arguments import Arguments
-from ..declarations.declaration import Declaration, OwnFactory
-from ..declarations.option_objects import declaration_for
-from .names import is_unread_app, span_at
+from ..declarations.declaration import Declaration
+from ..declarations.inferred import OwnFactory, declaration_for
+from .bindings import Site
+from .names import is_unread_app
 
 _NAMES_A_MAPPING = re.compile(r"(?i)(?<!default)dict$|mapping(?:proxytype)?$")
 _NAMES_A_FROZEN_MAPPING = re.compile("(?i)immutable|frozen|proxy")
@@ -58,52 +59,34 @@ def table_candidates(context: Context, module: Module, owner: Class | None, valu
     frame = owner.frame if owner else context.machine.modules.frame(module)
     body = owner.node.body if owner else frame.source.tree.body
     statements = [statement for statement in flatten(body) if name in names_bound(statement)]
-    if (
-        isinstance(value, list | tuple)
-        and statements
-        and (found := list_candidates(context, frame, value, statements[0]))
-    ):
+    is_list = isinstance(value, list | tuple) and bool(statements)
+    if is_list and (found := list_candidates(context, frame, value, statements[0])):
         return found
     items = ItemFinder(frame, body).of_name(name)
-    makers = [
-        dotted(node.func) or ""
-        for node in (getattr(item, "value", None) for item in statements)
-        if isinstance(node, ast.Call)
-    ]
+    calls = [node for item in statements if isinstance(node := getattr(item, "value", None), ast.Call)]
+    makers = [dotted(call.func) or "" for call in calls]
     if makers and is_unread_app(frame, name, value):
         message = f"{inner} in {module.name} is made by {makers[0]}, which cannot be read; name one of its functions"
         raise refuse(Code.TARGET, message)
     is_frozen = any(map(_NAMES_A_FROZEN_MAPPING.search, makers))
     if not isinstance(value, dict) and len(statements) == 1 and any(map(is_mapping_name, makers)):
-        if is_frozen or not _may_be_changed(frame, name):
-            value = _as_plain_dict(frame, statements[0])
+        if is_frozen or not _may_be_changed(frame, name):  # take the dict inside `ImmutableDict({...})`
+            plain = ast.Call(ast.Name("dict", ast.Load()), calls[0].args, calls[0].keywords)
+            value = frame.machine.attempt(evaluate, frame, ast.copy_location(plain, calls[0]))
     settled = context.machine.settle(value)
-    if not any(isinstance(case, dict) for case in (*leaves(value), settled)) and not (
-        items and isinstance(settled, Unknown)
-    ):
+    is_dict = any(isinstance(case, dict) for case in (*leaves(value), settled))
+    if not is_dict and not (items and isinstance(settled, Unknown)):
         message = f"{inner} in {module.name} cannot be read as a class, dict or function; is it one option?"
         raise refuse(Code.TARGET, message)
-    line = statements[0].lineno if statements else 1
-    found = dict_candidates(context, frame, value, items, line, f"{module.name}.{inner}")
-    if is_frozen or _known_keys(context, value) is None:
-        return [replace(candidate, setter=None) for candidate in found]
-    return found
+    path = f"{module.name}.{inner}"
+    settable = None if is_frozen or _known_keys(context, value) is None else path
+    keys = key_candidates(context, frame, value, items, statements[0].lineno if statements else 1, path)
+    keys = [replace(key, setter=_setter(settable, key), read_as=(f"{path}.{key.name}",)) for key in keys]
+    return opened(context, keys)
 
 
-def _as_plain_dict(frame: Frame, statement: ast.stmt) -> Value:
-    """Return the dict inside `ImmutableDict({...})` and the like."""
-    call = getattr(statement, "value", None)
-    assert isinstance(call, ast.Call)
-    plain = ast.Call(ast.Name("dict", ast.Load()), call.args, call.keywords)
-    return frame.machine.attempt(evaluate, frame, ast.copy_location(plain, call))
-
-
-def dict_candidates(
-    context: Context, frame: Frame, value: Value, items: list[Item], line: int, path: str = ""
-) -> list[Candidate]:
-    """Return a candidate for each key, and for each key of a section. `path` is the dict's dotted name."""
-    keys = _keys(context, frame, value, items, line, path)
-    return opened(context, [_reached_through(path, candidate) for candidate in keys])
+def _setter(path: str | None, key: Candidate) -> str | None:
+    return f"{path}[{key.name!r}] = {{value}}" if path and key.assignable else None
 
 
 def opened(context: Context, candidates: list[Candidate], only_hinted: bool = False) -> list[Candidate]:
@@ -116,16 +99,12 @@ def opened(context: Context, candidates: list[Candidate], only_hinted: bool = Fa
         root = context.target.inner or candidate.name.partition(".")[0]
         if isinstance(value, OpaqueCall) and not _may_be_changed(candidate.frame, root):
             value = _without_order(value)
-        is_dict = isinstance(value, dict)
-        if (
-            _known_keys(context, value)
-            if is_hinted
-            else is_dict and _holds_option_objects(context, candidate.frame, value)
-        ):
+        is_section = isinstance(value, dict) and _holds_option_objects(context, candidate.frame, value)
+        if _known_keys(context, value) if is_hinted else is_section:
             result += opened(context, _section(context, candidate, value))
             continue
         result.append(candidate)
-        if is_dict:
+        if isinstance(value, dict):
             _warn_of_described_keys(context, candidate)
     return result
 
@@ -135,17 +114,10 @@ def _section(context: Context, holder: Candidate, value: Value) -> list[Candidat
     items = list(ItemFinder(frame, frame.source.tree.body).of_expression(node)) if node else []
     # `m.D['a'] = {value}` leads to `m.D['a']['b'] = {value}`. A bare name is set in a module of the user's.
     reached = (holder.setter or "").removesuffix(" = {value}")
-    is_reached = reached not in (holder.setter or "", holder.name)
-    return [
-        replace(
-            item,
-            name=f"{holder.name}.{item.name}",
-            group=holder.name,
-            containers=(holder.span, *holder.containers),
-            setter=f"{reached}[{item.name!r}] = {{value}}" if is_reached and item.assignable else None,
-        )
-        for item in _keys(context, frame, value, items, holder.span.first, "")
-    ]
+    path = None if reached in (holder.setter, holder.name) else reached
+    keys = key_candidates(context, frame, value, items, holder.span.first)
+    keys = [replace(key, setter=_setter(path, key), containers=(holder.span, *holder.containers)) for key in keys]
+    return [replace(key, name=f"{holder.name}.{key.name}", group=holder.name) for key in keys]
 
 
 def _warn_of_described_keys(context: Context, holder: Candidate) -> None:
@@ -159,30 +131,49 @@ def _warn_of_described_keys(context: Context, holder: Candidate) -> None:
         context.incomplete(holder.frame, node, message)
 
 
-def _keys(context: Context, frame: Frame, value: Value, items: list[Item], line: int, path: str) -> list[Candidate]:
-    written: dict[str, list[Item]] = {}
+def key_candidates(
+    context: Context, frame: Frame, value: Value, items: list[Site], line: int, path: str = ""
+) -> list[Candidate]:
+    """Return a candidate for each key of a dict, which is written in `items`. `path` is its dotted name."""
+    written: dict[str, list[Site]] = {}
     for item in items:
-        if isinstance(item.key, str):
-            written.setdefault(item.key, []).append(item)
+        written.setdefault(item.span.name, []).append(item)
     known = _known_keys(context, value)
     declared: dict[str, Value] = {}
     if known is None:
         # Option objects still declare what they did, though their dict was handed to code which is not followed.
-        once = {key: value[key] for key in (value if isinstance(value, dict) else ()) if len(written.get(key, ())) < 2}
-        declared = {
-            key: once[key] for key in once if isinstance(key, str) and _holds_option_objects(context, frame, once[key])
-        }
+        keys = [key for key in value if isinstance(key, str)] if isinstance(value, dict) else []
+        once = [key for key in keys if len(written.get(key, ())) < 2]
+        declared = {key: value[key] for key in once if _holds_option_objects(context, frame, value[key])}
         if not declared or _may_be_changed(frame, path):
             message = "the keys of this dict cannot all be known without running the code; a dump file can list them"
-            context.incomplete(frame, ast.Pass(lineno=line), message)
+            context.incomplete(frame, line, message)
     candidates = []
     for key in written | declared if known is None else known:
         element = declared[key] if key in declared else context.machine.attempt(get_item, frame, value, key)
-        candidate = Candidate(key, span_at(frame, key, line), frame, element, kind="named")
-        if key in written:
-            candidate = _as_written(candidate, written[key], last_counts=known is not None)
-        candidates.append(context.counted(_as_declared(context, candidate)))
+        sites = written.get(key) or [Site(frame, span_at(frame, key, line))]
+        candidates.append(context.counted(_of_key(context, sites, sites[0 if known is None else -1], element)))
     return candidates
+
+
+def _of_key(context: Context, sites: list[Site], site: Site, value: Value) -> Candidate:
+    """Return the candidate of a key. `"PORT": lambda: os.getenv("PORT")` stands for what the function returns."""
+    frame, node = site.frame, site.value
+    declaration = _declaration_at(context, frame, value, node)
+    is_getter = isinstance(value, Function) and not parameters_of(value) and isinstance(node, ast.Lambda | ast.Call)
+    shown = node.body if is_getter and isinstance(node, ast.Lambda) else node
+    return Candidate(
+        site.span.name,
+        site.span,
+        frame,
+        context.machine.attempt(call_value, frame, value) if is_getter else value,
+        frame.source.segment(shown) if shown else None,
+        other_spans=tuple(other.span for other in reversed(sites) if other is not site),
+        declaration=declaration,
+        kind="named",
+        conditional=len(sites) > 1,
+        assignable=declaration is None and not is_getter,
+    )
 
 
 def _known_keys(context: Context, value: Value) -> list[str] | None:
@@ -217,37 +208,6 @@ def _names_changed(tree: ast.Module) -> set[str]:
     # A second name for the dict, or for a part of it, may be stored into.
     renamed = [node.value for node in flatten(tree.body) if isinstance(node, ast.Assign) and path_of(node.value)]
     return {last_part(dotted(part)) for node in (*changing, *renamed) for part in ast.walk(node)} - {""}
-
-
-def _as_written(candidate: Candidate, items: list[Item], last_counts: bool) -> Candidate:
-    spans = [span_of(item.frame, candidate.name, item.start, item.value, item.floor) for item in items]
-    position = -1 if last_counts else 0
-    item = items[position]
-    return replace(
-        candidate,
-        span=spans[position],
-        frame=item.frame,
-        expression=item.frame.source.segment(item.value),
-        other_spans=tuple(span for span in reversed(spans) if span is not spans[position]),
-        conditional=len(items) > 1,
-    )
-
-
-def _as_declared(context: Context, candidate: Candidate) -> Candidate:
-    """Return a key with its declaration. `"PORT": lambda: os.getenv("PORT")` stands for what the function returns."""
-    frame, node, value = candidate.frame, candidate.span.value, candidate.value
-    candidate = replace(candidate, declaration=_declaration_at(context, frame, value, node))
-    if not isinstance(value, Function) or parameters_of(value) or not isinstance(node, ast.Lambda | ast.Call):
-        return replace(candidate, assignable=candidate.declaration is None)
-    expression = frame.source.segment(node.body) if isinstance(node, ast.Lambda) else candidate.expression
-    return replace(candidate, value=context.machine.attempt(call_value, frame, value), expression=expression)
-
-
-def _reached_through(path: str, candidate: Candidate) -> Candidate:
-    if not path:
-        return candidate
-    setter = f"{path}[{candidate.name!r}] = {{value}}" if candidate.assignable else None
-    return replace(candidate, setter=setter, read_as=(f"{path}.{candidate.name}",))
 
 
 # --- Lists ---
@@ -305,7 +265,7 @@ def _declaration_at(context: Context, frame: Frame, value: Value, node: ast.expr
     return Declaration(Call(frame, None, None, []), OwnFactory(fallback=Unknown()), arguments, inferred=True)
 
 
-def declarations_in(context: Context, frame: Frame, value: Value, depth: int = 0) -> Iterator[Declaration]:
+def _declarations_in(context: Context, frame: Frame, value: Value, depth: int = 0) -> Iterator[Declaration]:
     """Yield the declarations among all that a table holds."""
     value = _without_order(value)
     if not isinstance(value, dict | list | tuple) or depth > limits.CLASS_NESTING:
@@ -314,26 +274,28 @@ def declarations_in(context: Context, frame: Frame, value: Value, depth: int = 0
         if declaration := _declaration_at(context, frame, element, None):
             yield declaration
         else:
-            yield from declarations_in(context, frame, element, depth + 1)
+            yield from _declarations_in(context, frame, element, depth + 1)
 
 
 def _holds_option_objects(context: Context, frame: Frame, value: Value) -> bool:
-    return any(not declaration.returns_value for declaration in declarations_in(context, frame, [value]))
+    return any(not declaration.returns_value for declaration in _declarations_in(context, frame, [value]))
+
+
+def warn_of_held_options(context: Context, candidates: list[Candidate]) -> None:
+    """Name each candidate that is a whole table of options."""
+    listed = {candidate.declaration.arguments for candidate in candidates if candidate.declaration}
+    for candidate in candidates:
+        if candidate.declaration or candidate.name.startswith("_"):
+            continue
+        held = _declarations_in(context, candidate.frame, candidate.value)
+        if count := len([declaration for declaration in held if declaration.arguments not in listed]):
+            target = f"{context.target.name}{'.' if context.target.inner else ':'}{candidate.name}"
+            what = f"{count} options that are" if count > 1 else "an option that is"
+            message = f"{candidate.name} holds {what} not listed; document {target} for those"
+            context.incomplete(candidate.frame, candidate.span.first, message)
 
 
 # --- Where the items of a dict are written ---
-
-
-@dataclass(frozen=True)
-class Item:
-    """One written key with its value."""
-
-    frame: Frame
-    key: Value
-    start: ast.AST
-    value: ast.expr
-    #: The line where its dict starts.
-    floor: int
 
 
 class ItemFinder:
@@ -344,7 +306,7 @@ class ItemFinder:
         self._body = body
         self._seen = set() if seen is None else seen
 
-    def of_name(self, name: str) -> list[Item]:
+    def of_name(self, name: str) -> list[Site]:
         """Return the items of the dict called `name`, in order."""
         identity = self._frame.module.name, name
         if identity in self._seen:
@@ -353,33 +315,34 @@ class ItemFinder:
         found = [item for statement in flatten(self._body) for item in self._of_statement(statement, name)]
         return found or self._of_import(name)
 
-    def of_expression(self, node: ast.expr) -> Iterator[Item]:
+    def of_expression(self, node: ast.expr) -> Iterator[Site]:
         """Return the items of the dict that an expression makes."""
         match node:
             case ast.Dict():
-                yield from self._of_display(node)
+                for key, value in zip(node.keys, node.values, strict=True):
+                    yield from self._item(key, key, value, node.lineno) if key else self.of_expression(value)
             case ast.Call():
                 yield from self._of_call(node)
             case ast.List(elts=pairs) | ast.Tuple(elts=pairs):
                 for pair in pairs:
                     if isinstance(pair, ast.Tuple) and len(pair.elts) == 2:
-                        yield Item(self._frame, self._key(pair.elts[0]), pair, pair.elts[1], node.lineno)
+                        yield from self._item(pair.elts[0], pair, pair.elts[1], node.lineno)
             case ast.BinOp(left=left, right=right):
                 yield from self.of_expression(left)
                 yield from self.of_expression(right)
             case ast.Name(id=name):
                 yield from self.of_name(name)
 
-    def _of_statement(self, statement: ast.stmt, name: str) -> Iterator[Item]:
+    def _of_statement(self, statement: ast.stmt, name: str) -> Iterator[Site]:
         match statement:
             case ast.Assign(targets=[ast.Subscript(value=ast.Name(id=owner), slice=key) as target]) if owner == name:
-                yield Item(self._frame, self._key(key), target, statement.value, statement.lineno)
+                yield from self._item(key, target, statement.value, statement.lineno)
             case ast.Assign() | ast.AnnAssign() | ast.AugAssign() if statement.value and name in names_bound(statement):
                 yield from self.of_expression(statement.value)
             case ast.Expr(value=ast.Call(func=callee) as call) if dotted(callee) == f"{name}.update":
                 yield from self._of_call(call)
 
-    def _of_import(self, name: str) -> list[Item]:
+    def _of_import(self, name: str) -> list[Site]:
         imported = self._frame.module.scope.names.get(name)
         if not isinstance(imported, Import) or not imported.attribute:
             return []
@@ -389,14 +352,7 @@ class ItemFinder:
             return []
         return ItemFinder(modules.frame(origin), origin.source.tree.body, self._seen).of_name(imported.attribute)
 
-    def _of_display(self, node: ast.Dict) -> Iterator[Item]:
-        for key, value in zip(node.keys, node.values, strict=True):
-            if key is None:
-                yield from self.of_expression(value)
-            else:
-                yield Item(self._frame, self._key(key), key, value, node.lineno)
-
-    def _of_call(self, node: ast.Call) -> Iterator[Item]:
+    def _of_call(self, node: ast.Call) -> Iterator[Site]:
         if isinstance(node.func, ast.Attribute) and node.func.attr == "copy":
             yield from self.of_expression(node.func.value)
         spread = [keyword.value for keyword in node.keywords if not keyword.arg]
@@ -404,8 +360,9 @@ class ItemFinder:
             yield from self.of_expression(part)
         for keyword in node.keywords:
             if keyword.arg:
-                yield Item(self._frame, keyword.arg, keyword, keyword.value, node.lineno)
+                yield Site.of_item(self._frame, keyword.arg, keyword, keyword.value, node.lineno)
 
-    def _key(self, node: ast.expr) -> Value:
+    def _item(self, key: ast.expr, start: ast.AST, value: ast.expr, floor: int) -> Iterator[Site]:
         machine = self._frame.machine
-        return machine.settle(machine.attempt(evaluate, self._frame, node))
+        if isinstance(name := machine.settle(machine.attempt(evaluate, self._frame, key)), str):
+            yield Site.of_item(self._frame, name, start, value, floor)

@@ -1,22 +1,18 @@
-"""The value that a candidate has in each environment, and the expression that shows it."""
+"""The value that a candidate has in each environment."""
 
 from __future__ import annotations
 
-import ast
 import re
-from copy import copy
 from dataclasses import replace
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
-    Argument,
     Class,
     Frame,
     Function,
     Import,
     Instance,
     Object,
-    OpaqueCall,
     Unknown,
     Value,
     call_value,
@@ -25,10 +21,10 @@ from sphinx_configdoc.interpreter import (
     literal,
     variables_in,
 )
-from sphinx_configdoc.source.syntax import dotted
 
 from ..candidate import Candidate
 from . import facts
+from .arguments import Position, Signature
 from .declaration import Declaration
 
 #: How an option object hands out its value.
@@ -57,17 +53,14 @@ def _evaluated(candidate: Candidate) -> Candidate:
     default = declared_default(declaration)
     got = from_getter(declaration)
     if got is not UNBOUND:
-        if default is UNBOUND or _is_settled(candidate.frame, got) or not _is_settled(candidate.frame, default):
+        settle = candidate.frame.machine.settle
+        if default is UNBOUND or not isinstance(settle(got), Unknown) or isinstance(settle(default), Unknown):
             return replace(candidate, value=got, is_evaluated=True)
         declaration = replace(declaration, variables=variables_in(got))
-    elif variable := _stored_variable(declaration) or _variable_by_class_name(declaration):
+    elif variable := _own_variable(declaration):
         declaration = replace(declaration, variables=[variable])
     value = declaration.factory.value(declaration, default)
     return replace(candidate, value=value, declaration=declaration, is_evaluated=True)
-
-
-def _is_settled(frame: Frame, value: Value) -> bool:
-    return not isinstance(frame.machine.settle(value), Unknown)
 
 
 def from_getter(declaration: Declaration) -> Value:
@@ -102,24 +95,28 @@ def first_capitals(declaration: Declaration) -> str | None:
     return first.value if _CAPITALS.fullmatch(first.value) else None
 
 
-def _stored_variable(declaration: Declaration) -> str | None:
-    """Return the variable whose name the object has worked out and kept, as in `self.env_var = "SHOP_" + name`."""
+def _own_variable(declaration: Declaration) -> str | None:
+    """Return the variable whose name the object keeps, or the first argument of a class such as `env_flag`."""
     if declaration.instance is None or not declaration.inferred:
         return None
-    names = declaration.first_state
-    kept = (names.get(prefix + name) for name in facts.ENV.parameters for prefix in ("", "_"))
+    kept = [declaration.first_state.get(prefix + name) for name in facts.ENV.parameters for prefix in ("", "_")]
+    classes = [ancestor.node.name for ancestor in declaration.instance.of.readable_lineage]
+    if facts.ENV not in declaration.facts and any(map(_NAMES_THE_ENVIRONMENT.search, classes)):
+        kept.append(first_capitals(declaration))
     return next((name for name in kept if isinstance(name, str) and _CAPITALS.fullmatch(name)), None)
 
 
-def _variable_by_class_name(declaration: Declaration) -> str | None:
-    """Return the variable of `env_flag("OVEN_FAN")`, whose class is named for the environment."""
-    if declaration.instance is None or not declaration.inferred or facts.ENV in declaration.facts:
-        return None
-    names = [ancestor.node.name for ancestor in declaration.instance.of.readable_lineage]
-    return first_capitals(declaration) if any(map(_NAMES_THE_ENVIRONMENT.search, names)) else None
+def fallback_of(signature: Signature | None, position: Position | None) -> Value:
+    """Return the callee's own default for the default. A marker there does not show that a value is required."""
+    if signature is None:
+        return Unknown()
+    usual = next((name for name in signature.parameters if name in facts.DEFAULT.parameters), None)
+    parameter = signature.parameter_at(position) if isinstance(position, int) else position or usual
+    value = signature.defaults.get(str(parameter), UNBOUND)
+    return Unknown() if _is_marker(value) else value
 
 
-def is_marker(value: Value) -> bool:
+def _is_marker(value: Value) -> bool:
     """Return whether the value may only stand for "not given"."""
     return isinstance(value, Object | Import) or is_sentinel(value) or value is ...
 
@@ -138,7 +135,7 @@ def declared_default(declaration: Declaration) -> Value:
         given = _as_stored(declaration, given)
     if given is UNBOUND:
         return UNBOUND if is_required else declaration.factory.fallback
-    if is_required and (given is None or is_marker(given)):
+    if is_required and (given is None or _is_marker(given)):
         return UNBOUND
     if given is ...:
         return Unknown() if declaration.inferred else UNBOUND
@@ -158,13 +155,11 @@ def _given_default(declaration: Declaration) -> Value:
 
 
 def _unless_changed(frame: Frame, before: Value, now: Value) -> Value:
-    """Return a container that was changed after the call is unknown, as the callee may have kept it or a copy."""
+    """Return a default as it was given. One that has changed since is unknown: the callee may have kept a copy."""
     if before is now:
         return frame.machine.resolved(now)
     text = literal(frame.machine.settle(now))
-    if text is None or text == literal(frame.machine.settle(before)):
-        return before
-    return Unknown()
+    return before if text is None or text == literal(frame.machine.settle(before)) else Unknown()
 
 
 def _as_stored(declaration: Declaration, given: Value) -> Value:
@@ -173,7 +168,7 @@ def _as_stored(declaration: Declaration, given: Value) -> Value:
         return given
     frame = declaration.call.frame
     stored = frame.machine.freeze(stored_default(declaration.instance))
-    if is_marker(stored):
+    if _is_marker(stored):
         return given
     if not isinstance(stored, Unknown):
         return stored
@@ -191,37 +186,3 @@ def _as_the_library_takes_it(declaration: Declaration, value: Value) -> Value:
     if converter := declaration.facts.get(facts.CONVERTER):
         return machine.attempt(call_value, frame, converter.value, value)
     return value
-
-
-def expression_of(candidate: Candidate) -> str | None:
-    """Return the source text that gives the default."""
-    declaration = candidate.declaration
-    if declaration is None or declaration.returns_value:
-        return candidate.expression
-    if default := declaration.facts.get(facts.DEFAULT):
-        return None if default.value is ... else default.text
-    if factory := declaration.facts.get(facts.DEFAULT_FACTORY):
-        return _call_of(factory)
-    return None
-
-
-def signature_of(candidate: Candidate) -> str | None:
-    """Return `def name(parameters)` if the default is that function itself. Their defaults may be secret."""
-    function = candidate.value
-    if isinstance(function, OpaqueCall) and function.maker == "builtins.staticmethod" and function.args:
-        function = function.args[0]
-    if not isinstance(function, Function) or isinstance(function.node, ast.Lambda):
-        return None
-    parameters = copy(function.node.args)
-    parameters.defaults = [ast.Constant(...) for _ in parameters.defaults]
-    parameters.kw_defaults = [default and ast.Constant(...) for default in parameters.kw_defaults]
-    keyword = "async def" if isinstance(function.node, ast.AsyncFunctionDef) else "def"
-    return f"{keyword} {function.node.name}({ast.unparse(parameters)})"
-
-
-def _call_of(factory: Argument) -> str | None:
-    if factory.node is None or factory.frame is None or factory.value is None:
-        return None
-    if isinstance(factory.node, ast.Lambda):
-        return factory.frame.source.segment(factory.node.body)
-    return f"{factory.text}()" if dotted(factory.node) else f"({factory.text})()"

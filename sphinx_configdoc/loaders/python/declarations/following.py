@@ -1,8 +1,9 @@
-"""Run a call, infer from its parameters whether it declares an option, and warn where that stays open."""
+"""Run each call that no library has claimed, note the option that it declares, and warn where that stays open."""
 
 from __future__ import annotations
 
 import ast
+import json
 import re
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -12,10 +13,9 @@ from sphinx_configdoc.interpreter import (
     SCALARS,
     UNBOUND,
     Argument,
-    Bound,
     Call,
+    Class,
     External,
-    Failure,
     Function,
     GaveUpError,
     Instance,
@@ -23,27 +23,121 @@ from sphinx_configdoc.interpreter import (
     Scope,
     Unknown,
     Value,
-    leaves,
+    evaluate,
+    from_variable,
     unknown_call,
+    written_name,
 )
-from sphinx_configdoc.model.option import Fact
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, last_part
 
 from ..candidate import Candidate, is_statement, text_before
+from ..collect.classes import ClassReader
 from ..context import Context
-from . import defaults, facts
-from .arguments import Arguments, Position, Signature, is_flag, signature_of, spellings_from
-from .declaration import Declaration, OwnFactory
-from .option_objects import from_object, is_option_class
+from ..library import Library
+from . import facts
+from .arguments import Arguments, is_flag
+from .declaration import Declaration
+from .inferred import guess_declaration
+from .registry import outcomes_of
+
+_NAMES_A_PREFIX = re.compile("prefix|namespace|section", re.IGNORECASE)
+_DEPRECATES = re.compile(r"(?i)_*(?:deprecate(?!d)|mark_?(?:as_?)?deprecated)")
+_READS_VARIABLE = re.compile(r"getenv(?:_[a-z]+)?")
+_NAMES_OPTIONS = re.compile(r"(?i)option|opts?\b|flag|setting|conf|knob|param|argument|\bdefine|pref")
+_DECLARES = re.compile(r"(?i)_*(?:add|register|define|declare|create|new|make|opt|flag|setting|knob|param|argument)")
+_MAKES_A_GROUP = re.compile(r"(?i)section|group|parser|command|alias|callback|handler|hook|listener|line|file|path")
+_OPTION_NAME = re.compile(r"[^\W\d][\w.-]*")
+_SENTENCE = re.compile(r"[A-Z]\w* .*\w.*", re.DOTALL)
+
+
+class Inferred(Library):
+    """Takes every call and every class that no library has claimed."""
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        verb = last_part(call.written) or last_part(name)
+        if _DEPRECATES.match(verb) and self._deprecate(call):
+            with self.context.registry.collecting():  # it declares nothing anew
+                return proceed()
+        if isinstance(call.callee, External):
+            if self.context.machine.modules.sources.is_standard(name):
+                return proceed()
+            if name.partition(".")[0] == self.context.package and _READS_VARIABLE.fullmatch(last_part(name)):
+                if len(call.args) in (1, 2) and not call.kwargs and isinstance(call.values[0], str):
+                    return _read_by_compiled(call, verb)
+        return follow(self.context, call, proceed)
+
+    def _deprecate(self, call: Call) -> bool:
+        """Apply `deprecate_option("name", msg="...")` to that option, and return whether there is one."""
+        declarations = self.context.registry.named(call.values[0]) if call.args else []
+        message = call.kwargs.get("msg") or call.kwargs.get("message")
+        for declaration in declarations:
+            declaration.facts[facts.DEPRECATED] = Argument(True)
+            if message:
+                declaration.facts[facts.DEPRECATION_MESSAGE] = message
+        return bool(declarations)
+
+    def within(self, call: Call, name: str, body: Callable[[], Value]) -> Value | None:
+        """Run the body of `with config_prefix("display"):`, with that text before the names that it declares."""
+        if not call.args or not _NAMES_A_PREFIX.search(last_part(call.written)):
+            return None
+        registry, machine = self.context.registry, self.context.machine
+        if not isinstance(prefix := machine.settle(call.values[0]), str):
+            return None
+        outer, count = registry.prefix, registry.count
+        registry.prefix += prefix if prefix.endswith((".", "_", "-")) else f"{prefix}."
+        try:
+            with machine.trial() as journal:
+                outcome = body()
+        finally:
+            registry.prefix = outer
+        if registry.count == count:
+            return None  # an ordinary manager, which has to run
+        machine.redo(journal)
+        return outcome
+
+    def decorated(self, function: Function, decorator: ast.Call) -> None:
+        """Take a function under `@option("name")` as the default, if other options come from that factory."""
+        registry = self.context.registry
+        written = written_name(function.frame, decorator.func)[0]
+        if isinstance(function.node, ast.Lambda):
+            return
+        if all(known.call.written != written for known in registry.declared):
+            _warn_of_decorator(self.context, function, decorator)
+            return
+        declaration = registry.declaration_of(evaluate(function.frame, decorator))
+        if declaration is None:
+            return
+        if not declaration.text_of(facts.DESCRIPTION):
+            declaration.facts[facts.DESCRIPTION] = Argument(ast.get_docstring(function.node))
+        declaration.facts.pop(facts.DEFAULT, None)
+        declaration.facts[facts.DEFAULT_FACTORY] = Argument(replace(function, wrapped=False))
+        declaration.inner_default = UNBOUND
+
+    def reader_of(self, cls: Class) -> ClassReader:
+        return ClassReader(self.context, cls)
+
+    def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
+        _warn_of_suspects(self.context, candidates)
+        _warn_of_parameters(self.context, candidates)
+        return candidates
+
+
+def _read_by_compiled(call: Call, verb: str) -> Value:
+    """Model `getenv_bool("NAME")` from a compiled part of the package. What becomes of a set text is not known."""
+    name, *rest = call.values
+    unset: Value = None if verb == "getenv" else Unknown()
+    return from_variable(name, lambda text: Unknown((text,)), rest[0] if rest else unset)
+
+
+# --- Following a call ---
 
 
 def follow(context: Context, call: Call, proceed: Callable[[], Value], row: Declaration | None = None) -> Value:
     """Make the call, note the option that it declares, and give its true result. `row` is what a user says of it."""
+    registry = context.registry
     own = row or guess_declaration(context, call)
-    cut_short = Unknown()
-    began = Scope().born
-    claims = context.registry.claims
-    with context.registry.collecting() as inner:
+    began, claims, cut_short = Scope().born, registry.claims, Unknown()
+    with registry.collecting() as inner:
         try:
             # A function that declares many options would otherwise spend its one statement's share on a few.
             with context.machine.allowance() if own and own.describable else nullcontext():
@@ -52,86 +146,49 @@ def follow(context: Context, call: Call, proceed: Callable[[], Value], row: Decl
             if own is None:
                 raise
             result = cut_short
-    made = _new_object(result, began)
+    outcomes = outcomes_of(result)
+    # An object that was there before, such as a registry, stands for no option.
+    made = next((case for case in outcomes if isinstance(case, Instance) and case.scope.born > began), None)
     if made:
-        context.registry.note_object(made, call)
+        registry.note_object(made, call)
     if row:
-        _record(context.registry.record, row, result, made)
-    elif claims != context.registry.claims:
-        _hand_up(context, call, inner)
+        _record(context, row, outcomes, made, wraps=False)
+    elif claims != registry.claims or (inner and not _wraps_one(call, own, inner)):
+        registry.hand_up(inner, call)
+    elif declaration := _wrapped(call, own, inner[0]) if inner else own:
+        _note(context, declaration, outcomes, made, wraps=bool(inner))
     else:
-        _weigh(context, call, own, inner, result, made)
+        _note_if_suspect(context, call)
     if result is cut_short:  # the option stands, though what else the call did is not known
         with context.machine.allowance():
             unknown_call(call)
     return result
 
 
-def _weigh(
-    context: Context,
-    call: Call,
-    own: Declaration | None,
-    inner: list[Declaration],
-    result: Value,
-    made: Instance | None,
-) -> None:
-    if _wraps_one(call, own, inner):
-        _note(context, _wrapped(call, own, inner[0]), result, made, wraps=True)
-    elif inner:
-        _hand_up(context, call, inner)
-    elif own:
-        _note(context, own, result, made, wraps=False)
-    else:
-        note_if_suspect(context, call)
+def _note(context: Context, item: Declaration, outcomes: list[Value], made: Instance | None, wraps: bool) -> None:
+    is_bare = not item.describable and not wraps
+    if _returns_value(context, item, outcomes, is_bare):
+        context.registry.record_read(item)
+    elif outcomes != [None] or not is_bare or is_statement(item.call.frame, item.call.node):
+        _record(context, item, outcomes, made, wraps)
 
 
-def _hand_up(context: Context, call: Call, inner: list[Declaration]) -> None:
-    for declaration in inner:
-        context.registry.hand_up(declaration, call)
-
-
-def _outcomes(result: Value) -> list[Value]:
-    return [leaf for leaf in leaves(result) if not isinstance(leaf, Failure)]
-
-
-def _new_object(result: Value, began: int) -> Instance | None:
-    """Return the object that the call made. One that was there before, such as a registry, stands for no option."""
-    return next((leaf for leaf in leaves(result) if isinstance(leaf, Instance) and leaf.scope.born > began), None)
-
-
-def _note(context: Context, declaration: Declaration, result: Value, made: Instance | None, wraps: bool) -> None:
-    registry = context.registry
-    outcomes = _outcomes(result)
-    is_bare = not declaration.describable and not wraps
-    if _returns_value(context, declaration, outcomes, is_bare):
-        registry.record_read(declaration)
-    elif outcomes != [None] or not is_bare or is_statement(declaration.call.frame, declaration.call.node):
-        _record(registry.record_again if wraps else registry.record, declaration, result, made)
-
-
-def _record(
-    record: Callable[[Declaration, Value], Value], declaration: Declaration, result: Value, made: Instance | None
-) -> None:
-    """Record it under a part of the result that is the call's own, or else under the call's node."""
-    declaration.instance = made
-    passed = [id(argument.value) for argument in _given(declaration.call)]
-    opaque = (leaf for leaf in _outcomes(result) if isinstance(leaf, Unknown) and id(leaf) not in passed)
-    record(declaration, made or next(opaque, None))
+def _record(context: Context, item: Declaration, outcomes: list[Value], made: Instance | None, wraps: bool) -> None:
+    """Record a declaration under a part of the result that is the call's own, or else under the call's node."""
+    item.instance = made
+    passed = [id(argument.value) for argument in _given(item.call)]
+    opaque = (case for case in outcomes if isinstance(case, Unknown) and id(case) not in passed)
+    context.registry.record(item, made or next(opaque, None), is_new=not wraps)
 
 
 def _returns_value(context: Context, declaration: Declaration, outcomes: list[Value], is_bare: bool) -> bool:
     """Return whether the call looks a value up, rather than making or registering an option."""
-    if all(isinstance(leaf, Instance) or context.registry.is_result(leaf) for leaf in outcomes):
+    if all(isinstance(case, Instance) or context.registry.is_result(case) for case in outcomes):
         return False
     if outcomes == [None]:
         return bool(declaration.call.frame.function) and not declaration.name
-    if not is_bare and is_statement(declaration.call.frame, declaration.call.node):
-        return False
-    return is_bare or not all(map(_is_opaque, outcomes))
-
-
-def _is_opaque(outcome: Value) -> bool:
-    return outcome is None or isinstance(outcome, Unknown | Object)
+    is_opaque = all(isinstance(case, Unknown | Object | None) for case in outcomes)
+    return is_bare or not (is_opaque or is_statement(declaration.call.frame, declaration.call.node))
 
 
 def _given(call: Call) -> list[Argument]:
@@ -139,21 +196,13 @@ def _given(call: Call) -> list[Argument]:
 
 
 def _wraps_one(call: Call, own: Declaration | None, inner: list[Declaration]) -> bool:
+    """Return whether the call declares one option through inner calls, to which it passes its own arguments."""
     if len({declaration.name for declaration in inner}) != 1:
         return False
-    return own is not None or _passes_on(call, inner[0])
-
-
-def _passes_on(call: Call, inner: Declaration) -> bool:
-    """Return whether the inner declaration is made from this call's arguments."""
-    received = [argument.value for argument in (*inner.facts.values(), *inner.arguments.others.values())]
-    name = inner.text_of(facts.NAME) or ""
-    for argument in _given(call):
-        if any(argument.value is value for value in received):
-            return True
-        if isinstance(argument.value, str) and argument.value in name:
-            return True
-    return False
+    received = [id(argument.value) for argument in (*inner[0].facts.values(), *inner[0].arguments.others.values())]
+    name, given = inner[0].text_of(facts.NAME) or "", [argument.value for argument in _given(call)]
+    is_passed_on = any(id(value) in received or (isinstance(value, str) and value in name) for value in given)
+    return own is not None or is_passed_on
 
 
 def _wrapped(call: Call, own: Declaration | None, inner: Declaration) -> Declaration:
@@ -180,167 +229,48 @@ def _as_written(call: Call, received: Argument) -> Argument:
     return next((argument for argument in _given(call) if argument.value is received.value), Argument(received.value))
 
 
-_REGISTERING_VERBS = ("addoption", "addsetting", "registeroption", "define", "defineoption")
-_TELLING = (facts.DESCRIPTION, facts.ENV, facts.CHOICES)
-#: Beside a description, a parameter with one of these names holds the default.
-_HOLDS_VALUE = ("value", "initial")
+# --- Options that may be missing ---
 
 
-def guess_declaration(context: Context, call: Call) -> Declaration | None:
-    """Return the declaration that the call seems to make."""
-    if not call.args and not call.kwargs:
-        return None
-    signature = _signature(context, call)
-    parameters = _parameter_names(call, signature)
-    carried = {facts.BY_PARAMETER[name] for name in parameters if name in facts.BY_PARAMETER}
-    holder = _value_parameter(parameters, carried)
-    wrapper = _wrapper_among(context, call, carried)
-    if not holder and not wrapper and not _looks_declaring(call, signature, carried):
-        return None
-    factory = OwnFactory(_positions(call, signature, carried, holder), fallback=_fallback(signature, holder))
-    declaration = Declaration(call, factory, factory.read(call, signature), inferred=True)
-    declaration.describable = facts.DESCRIPTION in carried
-    declaration.weak = carried.isdisjoint(_TELLING) and not is_option_class(call.callee)
-    _remember_callee(context, call)
-    if wrapper:
-        declaration.arguments = wrapper.arguments.updated(declaration.arguments)
-        declaration.inner_default = defaults.declared_default(wrapper)
-    return declaration
-
-
-def _remember_callee(context: Context, call: Call) -> None:
-    if not _is_forgotten(call.callee):
-        context.registry.callees[call.frame.module.name, call.written] = call.callee
-
-
-def _is_forgotten(callee: Value) -> bool:
-    return isinstance(callee, Unknown) or (isinstance(callee, Bound) and isinstance(callee.method, str))
-
-
-def _signature(context: Context, call: Call) -> Signature | None:
-    """Return the callee's signature. If the callee has become unknown, reuse the one last seen by its name."""
-    callee = context.registry.callees.get((call.frame.module.name, call.written))
-    if callee is None or not call.written or not _is_forgotten(call.callee):
-        return signature_of(context, call)
-    return signature_of(context, replace(call, callee=callee))
-
-
-def _parameter_names(call: Call, signature: Signature | None) -> list[str]:
-    return [*signature.parameters, *call.kwargs] if signature else list(call.kwargs)
-
-
-def _positions(call: Call, signature: Signature | None, carried: set[Fact], holder: str | None) -> dict[Fact, Position]:
-    positions: dict[Fact, Position] = {}
-    if holder:
-        positions[facts.DEFAULT] = holder
-    if spellings_from(call, 0) and facts.FLAGS not in carried:
-        positions[facts.FLAGS] = 0
-    elif facts.NAME not in carried and _starts_with_name(call, signature):
-        positions[facts.NAME] = 0
-    return positions
-
-
-def _wrapper_among(context: Context, call: Call, carried: set[Fact]) -> Declaration | None:
-    """Return the declaration of an argument that holds the default: `add("heat", "Hot.", Whole(180))`."""
-    if facts.DEFAULT in carried or not {facts.NAME, facts.DESCRIPTION} <= carried:
-        return None
-    for value in (*call.values, *call.keywords.values()):
-        for case in leaves(value):
-            if isinstance(case, Instance) and defaults.stored_default(case) is not UNBOUND:
-                return context.registry.declaration_of(value) or from_object(context, case)
-    return None
-
-
-def _value_parameter(parameters: list[str], carried: set[Fact]) -> str | None:
-    if facts.DEFAULT in carried or facts.DESCRIPTION not in carried:
-        return None
-    return next((name for name in _HOLDS_VALUE if name in parameters), None)
-
-
-def _looks_declaring(call: Call, signature: Signature | None, carried: set[Fact]) -> bool:
-    if carried.isdisjoint((facts.DEFAULT, facts.DEFAULT_FACTORY)):
-        return facts.DESCRIPTION in carried and _is_registrar(call)
-    if facts.DESCRIPTION in carried:
-        return True
-    if signature and not carried.isdisjoint((facts.NAME, facts.ENV, facts.CHOICES)):
-        return True
-    return is_option_class(call.callee)
-
-
-def _fallback(signature: Signature | None, holder: str | None) -> Value:
-    """Return the callee's own default for the default. A marker there does not show that a value is required."""
-    if signature is None:
-        return Unknown()
-    named = (name for name in signature.parameters if facts.BY_PARAMETER.get(name) is facts.DEFAULT)
-    value = signature.defaults.get(next(named, holder or ""), UNBOUND)
-    return Unknown() if defaults.is_marker(value) else value
-
-
-def _is_registrar(call: Call) -> bool:
-    """Return whether the callee is named like `add_option`, which declares even without a default."""
-    return last_part(call.written).lower().replace("_", "") in _REGISTERING_VERBS
-
-
-def _starts_with_name(call: Call, signature: Signature | None) -> bool:
-    if not call.args or not isinstance(call.values[0], str):
-        return False
-    return signature is None or _is_registrar(call)
-
-
-_NAMES_OPTIONS = re.compile(r"(?i)option|opts?\b|flag|setting|conf|knob|param|argument|\bdefine|pref")
-_DECLARES = re.compile(r"(?i)_*(?:add|register|define|declare|create|new|make|opt|flag|setting|knob|param|argument)")
-_MAKES_A_GROUP = re.compile(r"(?i)section|group|parser|command|alias|callback|handler|hook|listener|line|file|path")
-_OPTION_NAME = re.compile(r"[^\W\d][\w.-]*")
-_SENTENCE = re.compile(r"[A-Z]\w* .*\w.*", re.DOTALL)
-
-
-def note_if_suspect(context: Context, call: Call) -> None:
+def _note_if_suspect(context: Context, call: Call) -> None:
     """Remember a call such as `knobs.add("port", 80)`, whose result is not used."""
     frame = call.frame
     if call.node is None or not call.args or not (frame.module.whole or frame.stores):
         return
-    if _is_inside_helper(call) or not (_sounds_declaring(call) or _is_shaped_like_declaration(call)):
-        return
-    if text_before(frame, call.node).strip() == b"@" or is_statement(frame, call.node):
-        context.registry.suspects.setdefault(call.written, []).append(call)
-
-
-def _is_inside_helper(call: Call) -> bool:
-    """Return whether the call only passes on a name that its own function was given."""
-    return bool(call.frame.function) and not call.frame.stores and not isinstance(call.args[0].node, ast.Constant)
+    if frame.function and not frame.stores and not isinstance(call.args[0].node, ast.Constant):
+        return  # a helper only passes on the name that it was given
+    if _sounds_declaring(call) or _is_shaped_like_declaration(call):
+        if text_before(frame, call.node).strip() == b"@" or is_statement(frame, call.node):
+            context.registry.suspects.setdefault(call.written, []).append(call)
 
 
 def _sounds_declaring(call: Call) -> bool:
     name = call.values[0]
-    if is_flag(name) and _is_described(call):
+    if is_flag(name) and any(keyword in call.kwargs for keyword in facts.DESCRIPTION.parameters):
         return True
     if not isinstance(name, str) or not _OPTION_NAME.fullmatch(name.lstrip("-")):
         return False
     count = len(call.args) + len(call.kwargs)
-    callee = dotted(call.node.func) if call.node else None
-    if last_part(callee) == "setdefault":  # of a config parser, which takes a section too
+    callee = (call.node and dotted(call.node.func)) or ""
+    verb = last_part(callee)
+    if verb == "setdefault":  # of a config parser, which takes a section too
         return count == 3
-    return (count > 1 or is_flag(name)) and _is_declaring_verb(callee or "")
+    is_declaring = _DECLARES.match(verb) and _NAMES_OPTIONS.search(callee) and not _MAKES_A_GROUP.search(verb)
+    return bool(is_declaring) and (count > 1 or is_flag(name))
 
 
 def _is_shaped_like_declaration(call: Call) -> bool:
     """Return whether it gives a name, a value and a sentence: `put("port", 80, "The port.")`."""
     name, *rest = [*call.values, *call.keywords.values()]
-    if not isinstance(name, str) or not _OPTION_NAME.fullmatch(name) or len(rest) < 2:
-        return False
-    return any(isinstance(value, str) and _SENTENCE.fullmatch(value.strip()) for value in rest)
+    is_named = isinstance(name, str) and bool(_OPTION_NAME.fullmatch(name))
+    return is_named and len(rest) > 1 and any(map(_is_sentence, rest))
 
 
-def _is_declaring_verb(callee: str) -> bool:
-    verb = last_part(callee)
-    return bool(_DECLARES.match(verb) and _NAMES_OPTIONS.search(callee) and not _MAKES_A_GROUP.search(verb))
+def _is_sentence(value: Value) -> bool:
+    return isinstance(value, str) and bool(_SENTENCE.fullmatch(value.strip()))
 
 
-def _is_described(call: Call) -> bool:
-    return any(name in call.kwargs for name in facts.DESCRIPTION.parameters)
-
-
-def warn_of_suspects(context: Context, candidates: list[Candidate]) -> None:
+def _warn_of_suspects(context: Context, candidates: list[Candidate]) -> None:
     """Say of each such callee that its options are missing, and how to have them read."""
     listed = {candidate.name for candidate in candidates}
     for written, calls in context.registry.suspects.items():
@@ -350,13 +280,21 @@ def warn_of_suspects(context: Context, candidates: list[Candidate]) -> None:
             continue
         first = missing[0]
         remedy = "give it a row in configdoc_factories"
+        if written and (row := _likely_row(first)):
+            remedy = f"add configdoc_factories = {json.dumps({written: row})}"
         if isinstance(first.callee, External):
             remedy = f"install {first.callee.name.partition('.')[0]}, or {remedy}"
         message = f"{written} seems to declare options, such as {first.values[0]!r}, that are not listed; {remedy}"
         context.incomplete(first.frame, first.node, message)
 
 
-def warn_of_decorator(context: Context, function: Function, decorator: ast.Call) -> None:
+def _likely_row(call: Call) -> dict[str, int] | None:
+    """Return the row for a call such as `define("port", 80, "The port.")`, if its order leaves no doubt."""
+    is_clear = len(call.args) > 2 and not _is_sentence(call.values[1]) and _is_sentence(call.values[2])
+    return {"name": 0, "default": 1, "description": 2} if is_clear and not is_flag(call.values[0]) else None
+
+
+def _warn_of_decorator(context: Context, function: Function, decorator: ast.Call) -> None:
     """Warn of a decorator such as `@setting(default=3)`, which seems to make an option of a function."""
     callee = last_part(dotted(decorator.func))
     has_default = any(keyword.arg in facts.DEFAULT.parameters for keyword in decorator.keywords)
@@ -365,7 +303,7 @@ def warn_of_decorator(context: Context, function: Function, decorator: ast.Call)
         context.incomplete(function.frame, decorator, message)
 
 
-def warn_of_parameters(context: Context, candidates: list[Candidate]) -> None:
+def _warn_of_parameters(context: Context, candidates: list[Candidate]) -> None:
     """Warn of options in a signature that no library reads: `def main(n=Option(1, help="..."))`."""
     modules = context.machine.modules
     frame = modules.frame(modules.load(context.target.location))
@@ -373,14 +311,8 @@ def warn_of_parameters(context: Context, candidates: list[Candidate]) -> None:
     for function in frame.source.tree.body:
         if not isinstance(function, FunctionNode) or context.target.inner not in ("", function.name):
             continue
-        missing = [call for call in _calls_with_help(function.args) if call.lineno not in listed]
+        calls = [node for node in ast.walk(function.args) if isinstance(node, ast.Call) and node.lineno not in listed]
+        missing = [call for call in calls if any(keyword.arg == "help" for keyword in call.keywords)]
         if missing and function not in context.read_signatures:
-            message = (
-                f"the parameters of {function.name} declare options that are not listed; a dump file can list them"
-            )
-            context.incomplete(frame, missing[0], message)
-
-
-def _calls_with_help(signature: ast.arguments) -> list[ast.Call]:
-    calls = [node for node in ast.walk(signature) if isinstance(node, ast.Call)]
-    return [call for call in calls if any(keyword.arg == "help" for keyword in call.keywords)]
+            message = f"the parameters of {function.name} declare options that are not listed"
+            context.incomplete(frame, missing[0], f"{message}; a dump file can list them")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from sphinx_configdoc.interpreter import SCALARS, Argument, Call, Class, Failure, Instance, Unknown, Value, leaves
+from sphinx_configdoc.interpreter import SCALARS, Argument, Call, Failure, Instance, Unknown, Value, leaves
 
 from ..describe.choices import declared_choices
 from . import facts
@@ -33,25 +33,21 @@ class Registry:
         #: The last readable callee that declared an option, by its module and its name as written.
         self.callees: dict[tuple[str, str], Value] = {}
         self._first_state: dict[Instance, dict[str, Value]] = {}
-        self._families: dict[Class, list[Instance]] = {}
         #: Each result is kept alive, so that its id stays its own.
         self._by_result: dict[int, tuple[Value, Declaration]] = {}
         self._by_node: dict[ast.AST, Declaration] = {}
         #: The declarations made within each call that is running.
         self._running: list[list[Declaration]] = []
 
-    def record(self, declaration: Declaration, result: Value) -> Value:
-        """Note a declaration that is made now, and return the value that stands for it."""
-        declaration.guards = tuple(declaration.call.frame.machine.guards)
-        declaration.prefix = self.prefix
-        return self.record_again(declaration, result)
-
-    def record_again(self, declaration: Declaration, result: Value) -> Value:
-        """Note a declaration that an inner call made, under the outer call's result."""
+    def record(self, declaration: Declaration, result: Value, is_new: bool = True) -> Value:
+        """Note a declaration, and return the value that stands for it. One that an inner call made is not new."""
+        if is_new:
+            declaration.guards = tuple(declaration.call.frame.machine.guards)
+            declaration.prefix = self.prefix
         self.count += 1
         _fix_choices(declaration)
         self.attach(declaration, result)
-        self.hand_up(declaration, declaration.call)
+        self.hand_up([declaration], declaration.call)
         return result
 
     def attach(self, declaration: Declaration, result: Value) -> None:
@@ -65,16 +61,9 @@ class Registry:
 
     def note_object(self, instance: Instance, call: Call) -> None:
         """Remember the call that made an object. An outer call that hands it on takes an inner one's place."""
-        if instance not in self.makers:
-            self._families.setdefault(_root_of(instance.of), []).append(instance)
         self.makers[instance] = call
-        self._first_state[instance] = {
-            name: value for name, value in instance.scope.names.items() if type(value) in SCALARS
-        }
-
-    def family_of(self, instance: Instance) -> list[Instance]:
-        """Return the objects whose classes have the same topmost ancestor as this one's."""
-        return self._families.get(_root_of(instance.of), [])
+        names = instance.scope.names
+        self._first_state[instance] = {name: value for name, value in names.items() if type(value) in SCALARS}
 
     def record_read(self, declaration: Declaration) -> None:
         """Note a call that returns an option's value, and no object that stands for the option."""
@@ -86,12 +75,12 @@ class Registry:
         """Note that a library lists on its own what is declared now, so the calls around it declare nothing."""
         self.claims += 1
 
-    def hand_up(self, declaration: Declaration, call: Call) -> None:
-        """Give a declaration to the call that runs around `call`, or else to the target."""
+    def hand_up(self, declarations: list[Declaration], call: Call) -> None:
+        """Give declarations to the call that runs around `call`, or else to the target."""
         if call.frame.function and self._running:
-            self._running[-1].append(declaration)
+            self._running[-1] += declarations
         elif call.frame.module.whole or call.frame.function:
-            self.declared.append(declaration)
+            self.declared += declarations
 
     @contextmanager
     def collecting(self) -> Iterator[list[Declaration]]:
@@ -109,7 +98,7 @@ class Registry:
 
     def declaration_of(self, value: Value, node: ast.AST | None = None) -> Declaration | None:
         """Return the declaration that a value stands for, or else the one that the call at `node` read it by."""
-        cases = [case for case in leaves(value) if not isinstance(case, Failure)]
+        cases = outcomes_of(value)
         found = [self._by_result[id(case)][1] for case in cases if self.is_result(case)]
         if not found:
             return self._by_node.get(node) if node else None
@@ -121,13 +110,12 @@ class Registry:
         """Return the target's declarations with the name, or with any of a list of names."""
         listed = names if isinstance(names, list) else [names]
         wanted = [self.prefix + name for name in listed if isinstance(name, str)]
-        if not wanted:
-            return []
-        return [declaration for declaration in self.declared if declaration.name in wanted]
+        return [declaration for declaration in self.declared if wanted and declaration.name in wanted]
 
 
-def _root_of(cls: Class) -> Class:
-    return cls.readable_lineage[-1]
+def outcomes_of(value: Value) -> list[Value]:
+    """Return the alternatives of a value that do not raise."""
+    return [case for case in leaves(value) if not isinstance(case, Failure)]
 
 
 def _fix_choices(declaration: Declaration) -> None:

@@ -23,7 +23,6 @@ from sphinx_configdoc.interpreter import (
     written_name,
 )
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.comments import prose
 from sphinx_configdoc.source.files import one_line, parse_expression
 from sphinx_configdoc.source.syntax import last_part, string_of
@@ -107,11 +106,9 @@ class Annotation:
 
 
 def _values_of(member: Value) -> list[Any] | None:
-    if member is None:
-        return [None]
     if member == External("builtins.bool"):
         return [True, False]
-    return choices_in(member)
+    return [None] if member is None else choices_in(member)
 
 
 def _description_in(item: Value) -> str | None:
@@ -137,13 +134,6 @@ def with_annotation(context: Context, candidate: Candidate) -> Candidate:
 def annotation_of(candidate: Candidate) -> Annotation:
     """Return what `with_annotation` has read, which is empty if there is no annotation."""
     return candidate.annotated or Annotation()
-
-
-def with_deprecation(message: str | None, entry: Entry) -> Entry:
-    """Return the entry as deprecated with the message, unless that is None or the entry has its own."""
-    if message is None or entry.option.deprecated:
-        return entry
-    return replace(entry, option=replace(entry.option, deprecated=message))
 
 
 def _declaration(context: Context, candidate: Candidate, annotation: Annotation) -> Declaration | None:
@@ -212,15 +202,9 @@ def elements_of(frame: Frame, generic: Generic) -> list[Annotation]:
     """Return the types between the brackets of a collection. The dots of `tuple[int, ...]` are one of them."""
     if generic.written is None:
         return [take_apart(frame, argument) for argument in generic.args]
-    frame = generic.written[0]
-    return [take_apart(frame, _evaluated(frame, node)) for node in _written_elements(generic)]
-
-
-def _written_elements(generic: Generic) -> list[ast.expr]:
-    if generic.written is None:
-        return []
-    node = generic.written[1]
-    return node.elts if isinstance(node, ast.Tuple) else [node]
+    frame, node = generic.written
+    elements = node.elts if isinstance(node, ast.Tuple) else [node]
+    return [take_apart(frame, _evaluated(frame, element)) for element in elements]
 
 
 def _without_wrappers(frame: Frame, node: ast.expr) -> ast.expr:
@@ -232,9 +216,8 @@ def _without_wrappers(frame: Frame, node: ast.expr) -> ast.expr:
 
 
 def _unquoted(node: ast.expr) -> ast.expr:
-    if text := string_of(node):
-        return parse_expression(text) or node
-    return node
+    text = string_of(node)
+    return (text and parse_expression(text)) or node
 
 
 def _evaluated(frame: Frame, node: ast.expr) -> Value:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import ast
-import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sphinx_configdoc.interpreter import Argument, Class, Generic, Member, Value, evaluate
+from sphinx_configdoc.interpreter import Argument, Class, Generic, Member, Value, evaluate, literal
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.comments import prose
 from sphinx_configdoc.source.comments.attach import SourceSpan, docstring_text, read_notes
@@ -51,8 +50,9 @@ def choices_in(value: Value) -> list[Any] | None:
     items = _items_of(value)
     if items is None:
         return None
+    items = [item[0] for item in items] if _is_explained(items) else items
     values = [item.value if isinstance(item, Member) else item for item in items]
-    if not all(map(_is_json_scalar, values)):
+    if not all(isinstance(item, str | int | float | None) and literal(item) for item in values):
         return None
     distinct = {repr(item): item for item in values}  # a set would take 1 for True
     return list(distinct.values())
@@ -60,14 +60,17 @@ def choices_in(value: Value) -> list[Any] | None:
 
 def _items_of(value: Value) -> list[Value] | None:
     if isinstance(value, Generic) and last_part(value.origin) == "Literal":
-        return _literal_items(value)
+        return [inner for item in value.args for inner in (item.args if isinstance(item, Generic) else [item])]
     if isinstance(value, Class) and value.is_enum:
-        return _enum_members(value)
+        return None if any("Flag" in base for base in value.external_bases) else value.members  # flags combine
     if isinstance(value, set | frozenset):
-        return _without_explanations(sorted(value, key=repr))
-    if isinstance(value, list | tuple | dict):
-        return _without_explanations(list(value))
-    return None
+        return sorted(value, key=repr)
+    return list(value) if isinstance(value, list | tuple | dict) else None
+
+
+def _is_explained(items: Sequence[Value]) -> bool:
+    """Return whether every item is a pair of a value and its text, which some may lack."""
+    return all(type(item) in (tuple, list) and len(item) == 2 and isinstance(item[1], str | None) for item in items)
 
 
 def member_names(types: Iterable[Value]) -> dict[str, str]:
@@ -77,38 +80,6 @@ def member_names(types: Iterable[Value]) -> dict[str, str]:
     return {repr(member.value): f"{member.owner.name}.{member.name}" for member in reversed(plain)}
 
 
-def _literal_items(literal: Generic) -> list[Value]:
-    items: list[Value] = []
-    for item in literal.args:
-        items += item.args if isinstance(item, Generic) else [item]
-    return items
-
-
-def _enum_members(enum: Class) -> list[Value] | None:
-    if any("Flag" in base for base in enum.external_bases):  # flags combine
-        return None
-    return [member for member in enum.scope.names.values() if isinstance(member, Member)]
-
-
-def is_explained(items: Sequence[Value]) -> bool:
-    """Return whether every item is a pair of a value and its text, which some may lack."""
-    if not all(type(item) in (tuple, list) and len(item) == 2 for item in items):
-        return False
-    return all(isinstance(text, str | None) for _, text in items)
-
-
-def _without_explanations(items: list[Value]) -> list[Value]:
-    if is_explained(items):
-        return [item[0] for item in items]
-    return items
-
-
-def _is_json_scalar(value: Value) -> bool:
-    if isinstance(value, float):
-        return math.isfinite(value)
-    return isinstance(value, str | int | None)
-
-
 def with_declared_meanings(declaration: Declaration, entry: Entry) -> Entry:
     """Return the entry, with the texts that the call's `choices` or its type give for its choices."""
     return with_meanings([declaration.value_of(facts.CHOICES), declaration.value_of(facts.TYPE)], entry)
@@ -116,53 +87,29 @@ def with_declared_meanings(declaration: Declaration, entry: Entry) -> Entry:
 
 def with_meanings(sources: Iterable[Value], entry: Entry) -> Entry:
     """Return the entry, with the texts that enums and lists of (value, text) pairs give for its choices."""
-    if not entry.option.choices:
-        return entry
-    meanings: dict[str, str] = {}
-    for source in sources:
-        for value, text in _meanings_in(source):
-            if text:
-                meanings.setdefault(repr(value), text)
+    pairs = [pair for source in sources for pair in _meanings_in(source)] if entry.option.choices else []
+    meanings = {repr(value): text for value, text in reversed(pairs) if text}
     texts = tuple(meanings.get(repr(choice), "") for choice in entry.option.choices)
-    if not any(texts):
-        return entry
-    return replace(entry, option=replace(entry.option, choice_descriptions=texts))
-
-
-def member_meanings(enum: Class) -> dict[str, str]:
-    """Return the text of each member by name: its comment or docstring, else its line in the docstring of the enum."""
-    source = enum.frame.source
-    texts = dict(split_docstring(docstring_text(source, docstring_node(enum.node.body[0])).text)[1])
-    for span, note in read_notes(source, list(_member_spans(enum)), []).items():
-        if note.text.text:
-            texts[span.name] = note.text.text
-    return texts
+    return replace(entry, option=replace(entry.option, choice_descriptions=texts)) if any(texts) else entry
 
 
 def _meanings_in(source: Value) -> list[tuple[Value, str]]:
-    if isinstance(source, Class) and source.is_enum:
-        return _of_members(source.members)
-    if isinstance(source, Generic):
-        return _of_members(source.args)
-    if not isinstance(source, list | tuple):
-        return []
-    if is_explained(source):
-        return [(value, prose.printable(" ".join((text or "").split()))) for value, text in source]
-    return _of_members(source)
-
-
-def _of_members(items: Iterable[Value]) -> list[tuple[Value, str]]:
+    items = _items_of(source) or []
+    if _is_explained(items):
+        return [(value, prose.printable(" ".join((text or "").split()))) for value, text in items]
     members = [item for item in items if isinstance(item, Member)]
     texts = {owner: member_meanings(owner) for owner in {member.owner for member in members}}
     return [(member.value, texts[member.owner].get(member.name, "")) for member in members]
 
 
-def _member_spans(enum: Class) -> Iterator[SourceSpan]:
-    body = enum.node.body
-    for statement, after in zip(body, [*body[1:], None], strict=True):
-        if isinstance(statement, ast.Assign | ast.AnnAssign):
-            lines = statement.lineno, statement.end_lineno or statement.lineno
-            for name in names_bound(statement):
-                yield SourceSpan(
-                    enum.frame.source, name, *lines, statement.value, docstring_node(after), enum.node.lineno
-                )
+def member_meanings(enum: Class) -> dict[str, str]:
+    """Return the text of each member by name: its comment or docstring, else its line in the docstring of the enum."""
+    source, body = enum.frame.source, enum.node.body
+    spans = [
+        SourceSpan(source, name, item.lineno, item.end_lineno or 0, item.value, docstring_node(after), enum.node.lineno)
+        for item, after in zip(body, [*body[1:], None], strict=True)
+        if isinstance(item, ast.Assign | ast.AnnAssign)
+        for name in names_bound(item)
+    ]
+    comments = {span.name: note.text.text for span, note in read_notes(source, spans, []).items() if note.text.text}
+    return dict(split_docstring(docstring_text(source, docstring_node(body[0])).text)[1]) | comments

@@ -42,11 +42,8 @@ from ..context import Context
 from ..declarations import defaults, facts
 from ..declarations.declaration import Declaration, Factory
 from . import stated
-from .annotations import Annotation, annotation_of, with_annotation, with_deprecation
+from .annotations import Annotation, annotation_of, with_annotation
 from .choices import declared_choices, member_names, with_declared_meanings, with_meanings
-
-_SCALAR_TYPES = ("str", "int", "float", "bool")
-_CONTAINER_TYPES = ("list", "tuple", "dict", "set")
 
 
 def record_of(context: Context, candidate: Candidate, notes: Mapping[SourceSpan, Note]) -> Record:
@@ -72,12 +69,14 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
     if candidate.declaration:
         entry = with_declared_meanings(candidate.declaration, entry)
         entry = candidate.declaration.factory.amend(candidate.declaration, entry)
-    entry = with_deprecation(annotation.deprecation, entry)
+    if annotation.deprecation is not None and not entry.option.deprecated:
+        entry = with_facts(entry, deprecated=annotation.deprecation)
     entry = with_meanings(annotation.members, with_facts(entry, **candidate.facts))
     if entry.option.default is None and not entry.option.required:
         entry = with_facts(entry, made_from=_made_from(candidate, entry, value))
-    if _shows_other_literal(entry.option):
-        return replace(entry, only_declared=True, computed=False) if is_unknown else replace(entry, computed=True)
+        if not entry.option.alias_of and entry.option.expression and is_literal_text(entry.option.expression):
+            # A literal is written, but other code has changed the value, or may have.
+            entry = replace(entry, only_declared=is_unknown or entry.only_declared, computed=not is_unknown)
     return entry
 
 
@@ -90,17 +89,10 @@ def with_facts(entry: Entry, **stated: Any) -> Entry:
     return replace(entry, option=replace(entry.option, **of_option), **of_entry)
 
 
-def _shows_other_literal(option: Option) -> bool:
-    """Return whether a literal is written, though other code may have changed the value."""
-    if option.default is not None or option.required or option.alias_of or option.expression is None:
-        return False
-    return is_literal_text(option.expression)
-
-
 def _as_written(context: Context, candidate: Candidate, annotation: Annotation) -> Entry:
     option = Option(
         name=prose.printable(candidate.name),
-        expression=defaults.expression_of(candidate),
+        expression=stated.expression_of(candidate),
         hidden=annotation.secret or candidate.secret,
         group=candidate.group,
         choices=tuple(annotation.choices),
@@ -122,14 +114,15 @@ def _as_written(context: Context, candidate: Candidate, annotation: Annotation) 
 
 
 def _with_value(context: Context, candidate: Candidate, entry: Entry, value: Value) -> Entry:
-    summary = summarise(value)
+    summary, terms = summarise(value), list(terms_in(value))
+    makers = [term.maker for term in terms if isinstance(term, OpaqueCall)]
     variables = _variables(candidate, value)
     option = replace(
         entry.option,
         type=summary.type,
         default=summary.default,
         required=summary.required,
-        hidden=entry.option.hidden or _holds_secret(context, value),
+        hidden=entry.option.hidden or any(map(context.is_secret_type, makers)),
         env=tuple(variables),
     )
     texts = default_texts(value, variables) if variables and summary.default else {}
@@ -142,12 +135,12 @@ def _with_value(context: Context, candidate: Candidate, entry: Entry, value: Val
         option=option,
         computed=is_computed,
         branches=summary.branches,
-        from_hidden=summary.default is None and _comes_from_hidden(value),
+        from_hidden=summary.default is None and any(isinstance(term, Concealed) for term in terms),
         default_texts=texts,
         data=() if summary.default or is_computed else _as_data(summary.value, candidate),
         depends_on=tuple(name for name in unexplained if name not in texts and not _sets(name, candidate, value)),
         text_changes={name: calls for name in unexplained if (calls := text_change(value, name))},
-        signature=defaults.signature_of(candidate),
+        signature=stated.signature_of(candidate),
     )
 
 
@@ -193,19 +186,9 @@ def _made_from(candidate: Candidate, entry: Entry, value: Value) -> str | None:
     return None if text == f"{UNKNOWN_PART}()" or any(map(is_secret_name, secret_names(entry))) else text
 
 
-def _comes_from_hidden(value: Value) -> bool:
-    return any(isinstance(term, Concealed) for term in terms_in(value))
-
-
-def _holds_secret(context: Context, value: Value) -> bool:
-    return any(context.is_secret_type(term.maker) for term in terms_in(value) if isinstance(term, OpaqueCall))
-
-
 def _variables(candidate: Candidate, value: Value) -> list[EnvVar]:
     declaration = candidate.declaration
-    guards = list(candidate.frame.machine.guards)
-    if declaration:
-        guards += declaration.guards
+    guards = [*candidate.frame.machine.guards, *(declaration.guards if declaration else ())]
     found = {variable.name: variable for variable in explain(guarded(value, list(dict.fromkeys(guards))))}
     if declaration:
         # `env=os.getenv("PORT")` gives the variable's text in place of its name.
@@ -224,14 +207,16 @@ def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
         plain,
         required=plain.required and not texts["alias_of"],
         hidden=plain.hidden or declaration.value_of(facts.HIDDEN) is True,
-        group=plain.group or stated.section(declaration),
+        group=plain.group or declaration.section,
         choices=tuple(declared_choices(declaration) or plain.choices),
         deprecated=stated.deprecation(declaration),
-        flags=stated.flags(declaration),
+        flags=declaration.flags,
         examples=stated.examples(declaration),
         **texts,
     )
-    entry = replace(entry, option=option, conditional=entry.conditional or _is_scratch_name(option.expression))
+    # A lower-case name, as `default` in `register(name, default)`, would tell a reader nothing.
+    is_scratch = bool(option.expression and option.expression.isidentifier() and option.expression.islower())
+    entry = replace(entry, option=option, conditional=entry.conditional or is_scratch)
     factory = declaration.factory
     if factory.setter:
         entry = replace(entry, setter=_around_value(factory.setter.format(name=option.name, value="{value}")))
@@ -241,20 +226,15 @@ def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
 
 
 def _with_prose_and_type(candidate: Candidate, annotation: Annotation, entry: Entry) -> Entry:
-    """Return a type that the code declares takes the place of the value's own."""
+    """Return the entry with its help text, and with a declared type in place of the value's own."""
     text, declared_type = stated.description(candidate, annotation)
     if candidate.declaration:
         declared_type = stated.type_of(candidate.declaration) or declared_type
-    if declared_type in _SCALAR_TYPES and entry.option.type in _CONTAINER_TYPES:
+    if declared_type in stated.SCALAR_TYPES and entry.option.type in stated.CONTAINER_TYPES:
         declared_type = None  # it is the type of the elements
     declared_type = annotation.text or declared_type
     option = replace(entry.option, type=declared_type or entry.option.type, description=text.text)
     return replace(entry, option=option, prose=text, type_declared=bool(declared_type))
-
-
-def _is_scratch_name(expression: str | None) -> bool:
-    """Return whether it is a lower-case name, as `default` in `register(name, default)`."""
-    return bool(expression and expression.isidentifier() and expression.islower())
 
 
 def _around_value(template: str | None) -> tuple[str, str] | None:

@@ -1,10 +1,11 @@
-"""The description, type, section and deprecation that an option's code states."""
+"""The description, type, expression and deprecation that an option's code states."""
 
 from __future__ import annotations
 
 import ast
 import inspect
 import re
+from copy import copy
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -12,6 +13,7 @@ from sphinx_configdoc.interpreter import (
     Class,
     External,
     Frame,
+    Function,
     Generic,
     Machine,
     OpaqueCall,
@@ -22,7 +24,7 @@ from sphinx_configdoc.interpreter import (
 )
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.source.comments import prose
-from sphinx_configdoc.source.syntax import last_part
+from sphinx_configdoc.source.syntax import dotted, last_part
 
 from ..candidate import Candidate
 from ..declarations import facts
@@ -32,12 +34,9 @@ from .annotations import Annotation
 _TYPE_LINE = re.compile(r": (\S[^\n`]{0,60})\n")
 #: The functions and methods that keep the words of their operands.
 _WORDING = ("add", "concatenate", "remainder", "format", "format_value", "join", "strip", "dedent", "cleandoc")
-_SPELLED_TYPES = {
-    **{name: name for name in ("bool", "int", "float", "str", "list", "tuple", "dict", "set")},
-    "boolean": "bool",
-    "integer": "int",
-    "string": "str",
-}
+SCALAR_TYPES = ("str", "int", "float", "bool")
+CONTAINER_TYPES = ("list", "tuple", "dict", "set")
+_SPELLED_OUT = {"boolean": "bool", "integer": "int", "string": "str"}
 
 
 def description(candidate: Candidate, annotation: Annotation) -> tuple[Text, str | None]:
@@ -57,10 +56,8 @@ def description(candidate: Candidate, annotation: Annotation) -> tuple[Text, str
 def _help_of(declaration: Declaration) -> str | None:
     """Return the help text of a call, with an ellipsis for each part that is not known."""
     argument = declaration.facts.get(facts.DESCRIPTION)
-    if argument is None:
-        return None
-    text = _with_gaps(declaration.call.frame.machine, argument.value)
-    if not isinstance(text, str):
+    text = _with_gaps(declaration.call.frame.machine, argument.value) if argument else None
+    if argument is None or not isinstance(text, str):
         return None
     if not text.strip("… ") and argument.frame and argument.node:
         text = _template_with_gaps(argument.frame, argument.node)
@@ -89,23 +86,12 @@ def _with_gaps(machine: Machine, value: Value) -> Value:
         return type(value)(_with_gaps(machine, item) for item in value)
     if isinstance(value, dict):
         return {key: _with_gaps(machine, item) for key, item in value.items()}
-    if isinstance(value, Apply) and _operation(value) in _WORDING:
+    operation = getattr(value.function, "__name__", "") if isinstance(value, Apply) else ""
+    if (value.args[1] if operation == "call_method" else operation) in _WORDING:
         args, kwargs = _with_gaps(machine, value.args), _with_gaps(machine, value.kwargs)
         if isinstance(text := machine.settle(Apply(value.function, args, kwargs)), str):
             return text
     return "…"
-
-
-def _operation(term: Apply) -> Value:
-    name = getattr(term.function, "__name__", "")
-    return term.args[1] if name == "call_method" else name
-
-
-def section(declaration: Declaration) -> str | None:
-    """Return the group under which the call registers its option."""
-    if declaration.returns_value:
-        return None
-    return declaration.group or declaration.text_of(facts.GROUP) or declaration.prefix.rstrip("._-") or None
 
 
 def type_of(declaration: Declaration) -> str | None:
@@ -114,7 +100,7 @@ def type_of(declaration: Declaration) -> str | None:
         return declaration.factory.type
     given = declaration.value_of(facts.TYPE)
     if declaration.inferred and isinstance(given, str):
-        return _SPELLED_TYPES.get(given)
+        return given if given in (*SCALAR_TYPES, *CONTAINER_TYPES) else _SPELLED_OUT.get(given)
     if isinstance(given, Generic) and isinstance(declaration.facts[facts.TYPE].node, ast.Subscript):
         return declaration.facts[facts.TYPE].text
     kinds = given if isinstance(given, list | tuple) else [given]
@@ -123,17 +109,10 @@ def type_of(declaration: Declaration) -> str | None:
     return None
 
 
-def flags(declaration: Declaration) -> tuple[str, ...]:
-    """Return the option's spellings on the command line."""
-    return declaration.flags
-
-
 def examples(declaration: Declaration) -> tuple[str, ...]:
     """Return the examples that have a literal."""
     given = declaration.value_of(facts.EXAMPLES)
-    if not isinstance(given, list | tuple):
-        return ()
-    return tuple(filter(None, map(literal, given)))
+    return tuple(filter(None, map(literal, given))) if isinstance(given, list | tuple) else ()
 
 
 def _is_type(value: Value) -> bool:
@@ -145,25 +124,45 @@ def _is_type(value: Value) -> bool:
 def deprecation(declaration: Declaration) -> str | None:
     """Return the message of a call that deprecates its option; empty if it has none."""
     flag = declaration.value_of(facts.DEPRECATED)
-    if flag is UNBOUND or _names_something_else(declaration, flag):
+    # A project's own `deprecated=` may list former names, as in `deprecated=["old_name"]`.
+    has_names = isinstance(flag, list | tuple | set | dict) or (isinstance(flag, str) and flag.isidentifier())
+    if flag is UNBOUND or (declaration.inferred and has_names):
         return None
     if isinstance(flag, str) and flag:
         return prose.printable(flag)
     given = declaration.facts[facts.DEPRECATED].value
     if isinstance(given, OpaqueCall) and last_part(given.maker) == "deprecated":
-        return _first_text(given.args)
+        return next((text for text in given.args if isinstance(text, str)), "")
     if isinstance(flag, Unknown) or not flag:
         return None
     message = declaration.text_of(facts.DEPRECATION_MESSAGE) or ""
     return prose.printable(" ".join(message.split()))
 
 
-def _names_something_else(declaration: Declaration, flag: Value) -> bool:
-    """Return whether `deprecated=` may list former names, as in `deprecated=["old_name"]`."""
-    if not declaration.inferred:
-        return False
-    return isinstance(flag, list | tuple | set | dict) or (isinstance(flag, str) and flag.isidentifier())
+def expression_of(candidate: Candidate) -> str | None:
+    """Return the source text that gives the default."""
+    declaration = candidate.declaration
+    if declaration is None or declaration.returns_value:
+        return candidate.expression
+    if default := declaration.facts.get(facts.DEFAULT):
+        return None if default.value is ... else default.text
+    factory = declaration.facts.get(facts.DEFAULT_FACTORY)
+    if not (factory and factory.node and factory.frame) or factory.value is None:
+        return None
+    if isinstance(factory.node, ast.Lambda):
+        return factory.frame.source.segment(factory.node.body)
+    return f"{factory.text}()" if dotted(factory.node) else f"({factory.text})()"
 
 
-def _first_text(values: tuple[Value, ...]) -> str:
-    return next((value for value in values if isinstance(value, str)), "")
+def signature_of(candidate: Candidate) -> str | None:
+    """Return `def name(parameters)` if the default is that function itself. Their defaults may be secret."""
+    function = candidate.value
+    if isinstance(function, OpaqueCall) and function.maker == "builtins.staticmethod" and function.args:
+        function = function.args[0]
+    if not isinstance(function, Function) or isinstance(function.node, ast.Lambda):
+        return None
+    parameters = copy(function.node.args)
+    parameters.defaults = [ast.Constant(...) for _ in parameters.defaults]
+    parameters.kw_defaults = [default and ast.Constant(...) for default in parameters.kw_defaults]
+    keyword = "async def" if isinstance(function.node, ast.AsyncFunctionDef) else "def"
+    return f"{keyword} {function.node.name}({ast.unparse(parameters)})"
