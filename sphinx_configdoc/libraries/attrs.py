@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..interpreter import UNBOUND, Argument, Call, Class, OpaqueCall, Unknown, Value, call_value
+from ..interpreter import UNBOUND, Argument, Class, Machine, OpaqueCall, Unknown, Value, call_value
 from ..loaders.python.candidate import Candidate
 from ..loaders.python.collect.bindings import Binding
 from ..loaders.python.collect.classes import Members, Nesting, override, own_bindings
-from ..loaders.python.context import Context
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.declaration import Declaration
 from ..loaders.python.describe.choices import choices_in, with_meanings
 from ..loaders.python.describe.records import with_facts
-from ..loaders.python.library import NOT_MINE, Library, first_match
+from ..loaders.python.library import first_match
 from ..model.entry import Entry
 from ..source.syntax import dotted, last_part
-from .shared.decorated import DecoratedReader, Decorators, FieldCall
+from .shared.decorated import DecoratedReader, DecoratingLibrary, FieldCall
 from .shared.entries import KEYWORDS, constraints_in, of_range, with_constraints
-from .shared.fields import Field
-from .shared.models import ModelReader
+from .shared.models import Field
 
 _FIELDS = ("attr.ib", "attr.attrib", "attr.attr", "attr.field", "attrs.field")
 _CLASSIC = ("attr.s", "attr.attrs", "attr.attributes")
@@ -37,7 +35,7 @@ class _Field(FieldCall):
     def amend(self, declaration: Declaration, entry: Entry) -> Entry:
         machine = declaration.call.frame.machine
         argument = declaration.facts.get(facts.VALIDATOR)
-        for validator, allows_none in _validators(declaration, argument.value if argument else None, False):
+        for validator, allows_none in _validators(machine, argument.value if argument else None, False):
             name, first = last_part(validator.maker), validator.args[0]
             if name == "in_":
                 entry = _with_choices(machine.settle(first), allows_none, entry)
@@ -46,16 +44,16 @@ class _Field(FieldCall):
         return entry
 
 
-def _validators(declaration: Declaration, given: Value, allows_none: bool) -> Iterator[tuple[OpaqueCall, bool]]:
+def _validators(machine: Machine, given: Value, allows_none: bool) -> Iterator[tuple[OpaqueCall, bool]]:
     """Yield the validators that all have to pass, and whether None is spared each."""
-    given = declaration.call.frame.machine.resolved(given)
+    given = machine.resolved(given)
     if isinstance(given, list | tuple):
         for item in given:
-            yield from _validators(declaration, item, allows_none)
+            yield from _validators(machine, item, allows_none)
     elif isinstance(given, OpaqueCall) and given.args and first_match(given.maker, _VALIDATORS):
         name = last_part(given.maker)
         if name in ("and_", "optional"):
-            yield from _validators(declaration, given.args, allows_none or name == "optional")
+            yield from _validators(machine, given.args, allows_none or name == "optional")
         else:
             yield given, allows_none
 
@@ -81,25 +79,20 @@ class _Reader(DecoratedReader):
         return members
 
     def own_fields(self, ancestor: Class) -> dict[str, Binding]:
-        bindings = own_bindings(ancestor).items()
-        declared = {name: binding for name, binding in bindings if self._is_field_call(ancestor, name, binding)}
-        if self._takes_only_calls(ancestor, declared):
-            return declared
-        return super().own_fields(ancestor)
-
-    def _is_field_call(self, owner: Class, name: str, binding: Binding) -> bool:
-        declaration = self.field_call(owner.scope.names.get(name))
-        return bool(binding.sites and declaration and isinstance(declaration.factory, _Field))
+        calls = {name: self.field_call(value) for name, value in ancestor.scope.names.items()}
+        names = [name for name, call in calls.items() if call and isinstance(call.factory, _Field)]
+        declared = {
+            name: binding for name, binding in own_bindings(ancestor).items() if name in names and binding.sites
+        }
+        return declared if self._takes_only_calls(ancestor, declared) else super().own_fields(ancestor)
 
     def _takes_only_calls(self, cls: Class, declared: dict[str, Binding]) -> bool:
         """Return whether only `field()` calls are fields, and no bare annotation."""
-        automatic = self.decorator_option(cls, "auto_attribs")
-        if isinstance(automatic, bool):
+        if isinstance(automatic := self.decorator_option(cls, "auto_attribs"), bool):
             return not automatic
-        decorator = self.decorators.of(cls)
-        if decorator and decorator.name in _CLASSIC and decorator.has_all_keywords:
-            return True
-        return any(not binding.annotation for binding in declared.values())
+        decorator = self.library.decorator_of(cls)
+        is_classic = decorator is not None and decorator.name in _CLASSIC and "**" not in decorator.keywords
+        return is_classic or any(not binding.annotation for binding in declared.values())
 
     def _is_rewritten(self, cls: Class) -> bool:
         return any(self.decorator_option(cls, name) is not None for name in ("these", "field_transformer"))
@@ -126,13 +119,12 @@ class _Reader(DecoratedReader):
     def accepted(self, field: Field, value: Value) -> Value:
         if any(map(self._is_rewritten, self.cls.readable_lineage)):
             return Unknown()
-        return self.stored(field.candidate, value) if field.given else value
+        return self.stored(field, value) if field.given else value
 
-    def stored(self, candidate: Candidate, value: Value) -> Value:
-        converter = candidate.declaration.facts.get(facts.CONVERTER) if candidate.declaration else None
-        if converter is None or converter.value is None:
-            return value
-        return call_value(candidate.frame, converter.value, value)
+    def stored(self, field: Field, value: Value) -> Value:
+        declaration = field.candidate.declaration
+        converter = declaration.facts.get(facts.CONVERTER) if declaration else None
+        return call_value(field.candidate.frame, converter.value, value) if converter and converter.value else value
 
     def as_field(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
         """Return the candidate with a default that comes from `Factory(...)` as an argument, or from a method."""
@@ -157,23 +149,15 @@ def _has_default_method(cls: Class, name: str) -> bool:
     return any(dotted(decorator) == f"{name}.default" for method in methods for decorator in method.decorator_list)
 
 
-class Attrs(Library):
+class Attrs(DecoratingLibrary):
     """Classes under `@define` or `@attr.s`, and their `field(...)` and `Factory(...)` calls."""
 
     packages = ("attr", "attrs")
+    decorators = (*_CLASSIC, *_MODERN, "attr.dataclass")
     factories = {
         **dict.fromkeys(_FIELDS, _Field({facts.DEFAULT: 0, facts.VALIDATOR: 1})),
         **dict.fromkeys(("attr.Factory", "attrs.Factory"), FieldCall({facts.DEFAULT_FACTORY: 0})),
     }
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._decorators = Decorators(*_CLASSIC, *_MODERN, "attr.dataclass")
-
-    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
-        return self._decorators.notice(call) or NOT_MINE
-
-    def reader_of(self, cls: Class) -> ModelReader | None:
-        if any(map(self._decorators.of, cls.readable_lineage)):
-            return _Reader(self.context, cls, self._decorators)
-        return None
+    def reader_of(self, cls: Class) -> _Reader | None:
+        return _Reader(self, cls) if self.decorators_of(cls) else None

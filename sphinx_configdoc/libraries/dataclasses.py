@@ -2,34 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from ..interpreter import Call, Class, Value
-from ..loaders.python.context import Context
+from ..interpreter import Class
 from ..loaders.python.declarations import facts
-from ..loaders.python.library import NOT_MINE, Library
-from .shared.decorated import DataclassReader, Decorators, FieldCall
-from .shared.models import ModelReader
-
-_DECORATORS = ("dataclasses.dataclass", "flax.struct.dataclass", "chex.dataclass", "marshmallow_dataclass.dataclass")
+from .shared.decorated import DataclassReader, DecoratingLibrary, FieldCall
 
 
-class Dataclasses(Library):
+class Dataclasses(DecoratingLibrary):
     """The annotated attributes of decorated classes, and `field(...)`."""
 
+    decorators = ("dataclasses.dataclass", "flax.struct.dataclass", "chex.dataclass", "marshmallow_dataclass.dataclass")
+    known = decorators
     factories = {"dataclasses.field": FieldCall({facts.DEFAULT: 0})}
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._decorators = Decorators(*_DECORATORS)
-
-    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
-        return self._decorators.notice(call) or NOT_MINE
-
-    def passing(self, call: Call) -> None:
-        self._decorators.notice(call)
-
-    def reader_of(self, cls: Class) -> ModelReader | None:
-        if any(map(self._decorators.of, cls.readable_lineage)):
-            return DataclassReader(self.context, cls, self._decorators)
-        return None
+    def reader_of(self, cls: Class) -> DataclassReader | None:
+        return DataclassReader(self, cls) if self.decorators_of(cls) else None

@@ -36,6 +36,8 @@ from ..source.syntax import last_part, string_of
 from .shared.conversions import (
     Converter,
     converted_term,
+    is_same,
+    name_of,
     same,
     to_collection,
     to_dict,
@@ -43,72 +45,30 @@ from .shared.conversions import (
     unknown,
 )
 from .shared.entries import constraints_in, with_constraints
-from .shared.hooks import Reach, aside, call_hook
-
-
-def unless_none(convert: Converter, value: Value) -> Value:
-    """Convert any value but None, which passes every trait that allows it."""
-    return None if value is None else convert(value)
-
-
-def agreed(converters: list[Converter], value: Value) -> Value:
-    """Return the value, if some trait takes it and none would change it."""
-    results = [result for convert in converters if not isinstance(result := convert(value), Unknown)]
-    return value if results and all(repr(result) == repr(value) for result in results) else Unknown()
-
-
-def mapping(key: Converter, element: Converter, value: Value) -> Value:
-    """Return a dict of converted keys and values. An empty list counts as an empty dict."""
-    return {} if isinstance(value, list | tuple) and not value else to_dict(key, element, value)
-
-
-def cast(kind: type, taken: tuple[type, ...], value: Value) -> Value:
-    """Return the value as `kind`, if it is of a type that the trait takes."""
-    try:
-        if isinstance(value, kind):
-            return value  # so `CInt(True)` holds True
-        return kind(value) if isinstance(value, taken) else Unknown()
-    except (ValueError, OverflowError):
-        return Unknown()
-
-
-def integer(value: Value) -> Value:
-    """Return an integer, also from a whole float."""
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    return value if isinstance(value, int) else Unknown()
-
-
-def boolean(value: Value) -> Value:
-    """Return a boolean, also from 0 and 1."""
-    return bool(value) if isinstance(value, int) and value in (0, 1) else Unknown()
-
-
-def instance(value: Value) -> Value:
-    """Return an object as it is. Plain data is turned into an object, and so is unknown."""
-    return value if isinstance(value, Object) else Unknown()
-
+from .shared.hooks import Uses, aside, call_hook
 
 _BOUNDS = {"min": "minimum", "max": "maximum", "minlen": "min_length", "maxlen": "max_length"}
 #: A subclass that defines one of these makes its default itself, or converts its values itself.
 _OWN_DEFAULT = ("default", "default_value", "make_dynamic_default", "get", "__get__")
 _OWN_RULES = ("validate", "validate_elements", *_OWN_DEFAULT)
+_DEFAULT_DECORATORS = ("traitlets.default", "traitlets.traitlets.default")
+#: Base classes that bring no option.
+_BASES = ("traitlets.*HasTraits", "traitlets.config.*Configurable")
 
 
 @dataclass(frozen=True)
-class TraitType(Factory):
-    """A trait that takes its default first."""
+class _Trait(Factory):
+    """A kind of trait."""
 
     convert: Converter = same
 
     def read(self, call: Call, signature: Signature | None) -> Arguments:
         arguments = super().read(call, signature)
-        arguments.facts.pop(facts.ENV, None)  # any other keyword is only metadata
-        given = arguments.facts.get(facts.DEFAULT)
-        if given and _name_of(call.frame.machine.resolved(given.value)).endswith(".Undefined"):
-            del arguments.facts[facts.DEFAULT]
-        if "default" in call.kwargs and arguments.facts.get(facts.DEFAULT) is call.kwargs["default"]:
-            del arguments.facts[facts.DEFAULT]  # the keyword is `default_value`
+        arguments.facts.pop(facts.ENV, None)  # any other keyword is only metadata, even `default`
+        if given := arguments.facts.get(facts.DEFAULT):
+            is_undefined = name_of(call.frame.machine.resolved(given.value)).endswith(".Undefined")
+            if is_undefined or given is call.kwargs.get("default"):
+                del arguments.facts[facts.DEFAULT]
         return arguments
 
     def given(self, declaration: Declaration) -> Value:
@@ -127,122 +87,57 @@ class TraitType(Factory):
         return with_constraints(constraints_in(declaration.call.frame.machine, given, _BOUNDS), entry)
 
 
-def held(context: Context, declaration: Declaration, default: Value, trait: Value) -> Value:
-    """Return what an object holds for the trait, given its default."""
-    default = context.machine.freeze(default)
-    if isinstance(default, Unknown) or (default is None and declaration.keyword("allow_none") is True):
-        return default
-    convert = converter_of(context, declaration, trait)
-    if convert is same or not any(terms_in(default)):
-        return convert(default)
-    return converted_term(partial(unless_none, convert), default)
-
-
-def converter_of(context: Context, declaration: Declaration | None, trait: Value) -> Converter:
-    """Return the converter of a trait of any class."""
-    if (
-        declaration is None
-        or not isinstance(declaration.factory, TraitType)
-        or _defines(declaration, trait, _OWN_RULES)
-    ):
-        return unknown
-    return declaration.factory.converter(context, declaration)
-
-
-def _defines(declaration: Declaration, trait: Value, names: tuple[str, ...]) -> bool:
-    """Return whether the trait is of a project's subclass that defines one of the names."""
-    cls = trait.of if isinstance(trait, Instance) else declaration.call.callee
-    return isinstance(cls, Class) and any(cls.find(name) is not UNBOUND for name in names)
-
-
-def _name_of(value: Value) -> str:
-    return value.name if isinstance(value, External | Class) else ""
-
-
-def _of_element(context: Context, argument: Argument | None) -> Converter:
-    trait = context.machine.resolved(argument.value) if argument else None
-    if trait is None:
-        return same
-    if isinstance(trait, External) and last_part(trait.name) in TRAITS:
-        return partial(unless_none, TRAITS[last_part(trait.name)].convert)
-    return partial(unless_none, converter_of(context, context.registry.declaration_of(trait), trait))
-
-
-def _is_data(argument: Argument) -> bool:
-    """Return whether the first argument of a container is its default, rather than the trait of its elements."""
-    if argument.frame is None:
-        return isinstance(argument.value, list | tuple | set | dict)
-    value = argument.frame.machine.resolved(argument.value)
-    if value is None or isinstance(value, Instance) or (type(value) is Unknown and not value.inputs):
-        return False
-    return not isinstance(value, External | Class) or not last_part(value.name)[:1].isupper() or value.name.isupper()
-
-
 @dataclass(frozen=True)
-class _Container(TraitType):
-    """Its first argument is its default, or the trait of its elements."""
+class _Container(_Trait):
+    """Its first argument is its default, or the trait of its elements. A tuple has a trait for each element."""
 
     kind: builtins.type = list
 
     def read(self, call: Call, signature: Signature | None) -> Arguments:
         arguments = super().read(call, signature)
         first = argument_at(call, (0, "trait")) or call.kwargs.get("value_trait")
-        if first and facts.DEFAULT not in arguments.facts and _is_data(first):
+        if first and facts.DEFAULT not in arguments.facts and _is_data(call.frame.machine.resolved(first.value)):
             arguments.facts[facts.DEFAULT] = sort_arguments(call, {facts.DEFAULT: (0, "trait")}).facts[facts.DEFAULT]
         elif first:
             arguments.others["trait"] = first
         if self.kind in (list, set):
-            arguments.others |= {
-                name: call.args[at] for at, name in ((2, "minlen"), (3, "maxlen")) if at < len(call.args)
-            }
+            arguments.others.update(zip(("minlen", "maxlen"), call.args[2:], strict=False))
         return arguments
 
     def given(self, declaration: Declaration) -> Value:
+        allows_none = declaration.keyword("allow_none") is True
+        if self.kind is tuple and "trait" in declaration.arguments.others and facts.DEFAULT not in declaration.facts:
+            return None if allows_none else Unknown()
         given = super().given(declaration)
-        if given is None and (self.kind is dict or declaration.keyword("allow_none") is not True):
-            return None if declaration.keyword("allow_none") is True else self.fallback
-        return given
+        return self.fallback if given is None and not allows_none else given
 
     def converter(self, context: Context, declaration: Declaration) -> Converter:
-        others = declaration.arguments.others
+        others, args = declaration.arguments.others, declaration.call.args
+        if self.kind is tuple and "trait" in others:
+            return partial(to_record, [_of_element(context, argument) for argument in args])
         element = _of_element(context, others.get("trait"))
         if self.kind is not dict:
             return partial(to_collection, self.kind, element)
-        has_more = len(declaration.call.args) > 1 or others.keys() & {"per_key_traits", "traits"}
-        return partial(mapping, _of_element(context, others.get("key_trait")), unknown if has_more else element)
+        has_more = len(args) > 1 or others.keys() & {"per_key_traits", "traits"}
+        convert = partial(to_dict, _of_element(context, others.get("key_trait")), unknown if has_more else element)
+        return lambda value: convert({} if value in ([], ()) else value)
 
 
-@dataclass(frozen=True)
-class _Tuple(_Container):
-    """Its arguments are its default, or a trait for each element."""
-
-    def given(self, declaration: Declaration) -> Value:
-        if "trait" in declaration.arguments.others and facts.DEFAULT not in declaration.facts:
-            return None if declaration.keyword("allow_none") is True else Unknown()
-        return super().given(declaration)
-
-    def converter(self, context: Context, declaration: Declaration) -> Converter:
-        if "trait" not in declaration.arguments.others:
-            return partial(to_collection, tuple, same)
-        return partial(to_record, [_of_element(context, argument) for argument in declaration.call.args])
+def _is_data(value: Value) -> bool:
+    """Return whether the first argument of a container is its default, rather than the trait of its elements."""
+    if value is None or isinstance(value, Instance) or (type(value) is Unknown and not value.inputs):
+        return False
+    return not isinstance(value, External | Class) or not last_part(value.name)[:1].isupper() or value.name.isupper()
 
 
-@dataclass(frozen=True)
-class _Optional(TraitType):
+class _Optional(_Trait):
     """It has no default of its own but None, where that is allowed."""
 
     def given(self, declaration: Declaration) -> Value:
-        is_bare = len(declaration.call.args) < 2 and not declaration.call.kwargs.keys() & {
-            "args",
-            "kw",
-            "default_value",
-        }
-        if is_bare and declaration.keyword("allow_none") is True:
-            return None
-        return super().given(declaration)
+        is_bare = not any(argument_at(declaration.call, (1, name)) for name in ("args", "kw", "default_value"))
+        return None if is_bare and declaration.keyword("allow_none") is True else super().given(declaration)
 
 
-@dataclass(frozen=True)
 class _Caseless(_Optional):
     """It holds the choice as its list spells it."""
 
@@ -251,119 +146,158 @@ class _Caseless(_Optional):
         return lambda value: next((text for text in choices if text.lower() == str(value).lower()), Unknown())
 
 
-@dataclass(frozen=True)
-class _Union(TraitType):
-    """The first of its traits that takes a value converts it."""
+class _Union(_Trait):
+    """It holds a value as it is, if one of its traits takes it and none would change it."""
 
     def converter(self, context: Context, declaration: Declaration) -> Converter:
         listed = argument_at(declaration.call, (0, "trait_types"))
-        if listed is None or not isinstance(listed.value, list | tuple):
-            return unknown
-        return partial(agreed, [_of_element(context, Argument(trait)) for trait in listed.value])
+        traits = listed.value if listed and isinstance(listed.value, list | tuple) else ()
+        converters = [_of_element(context, Argument(trait)) for trait in traits]
+
+        def agreed(value: Value) -> Value:
+            results = [result for convert in converters if not isinstance(result := convert(value), Unknown)]
+            return value if results and all(is_same(result, value) for result in results) else Unknown()
+
+        return agreed
 
 
-def _simple(type_name: str | None, fallback: Value, convert: Converter) -> TraitType:
-    return TraitType({facts.DEFAULT: (0, "default_value")}, type_name, fallback, convert=convert)
+def _scalar(kind: type, casts: bool = False) -> _Trait:
+    """Return a trait that takes an equal value of another type, or with `casts` any text or number."""
+
+    def convert(value: Value) -> Value:
+        if isinstance(value, kind):
+            return value  # so `CInt(True)` holds True
+        try:
+            is_taken = isinstance(value, str | int | float) and (casts or kind(value) == value)
+            return kind(value) if is_taken else Unknown()
+        except (ValueError, OverflowError):
+            return Unknown()
+
+    return _Trait(_FIRST, kind.__name__, kind(), convert=convert)
 
 
-_CAST_TYPES = (str, int, float)
+def _to_object(value: Value) -> Value:
+    """Return an object as it is. Plain data is turned into an object, and so is unknown."""
+    return value if isinstance(value, Object) else Unknown()
+
+
+_FIRST = {facts.DEFAULT: (0, "default_value")}
 _CHOICES = {facts.CHOICES: (0, "values"), facts.DEFAULT: (1, "default_value")}
-TRAITS: dict[str, TraitType] = {
-    **dict.fromkeys(("Int", "Integer", "Long"), _simple("int", 0, integer)),
-    **dict.fromkeys(("CInt", "CLong"), _simple("int", 0, partial(cast, int, _CAST_TYPES))),
-    **dict.fromkeys(("Bytes", "CBytes"), _simple("bytes", b"", partial(cast, bytes, (bytes,)))),
-    **dict.fromkeys(("ObjectName", "DottedObjectName"), _simple(None, Unknown(), same)),
-    **dict.fromkeys(("Callable", "CRegExp", "Path"), _simple(None, Unknown(), instance)),
+_SCALARS = {"Int": int, "Long": int, "Float": float, "Bool": bool, "Unicode": str}
+_TRAITS: dict[str, _Trait] = {
+    **{name: _scalar(kind) for name, kind in (*_SCALARS.items(), ("Integer", int), ("Complex", complex))},
+    **{f"C{name}": _scalar(kind, casts=True) for name, kind in _SCALARS.items()},
+    **dict.fromkeys(
+        ("Bytes", "CBytes"),
+        _Trait(_FIRST, "bytes", b"", convert=lambda value: value if isinstance(value, bytes) else Unknown()),
+    ),
+    **dict.fromkeys(("TraitType", "ObjectName", "DottedObjectName"), _Trait(_FIRST, fallback=Unknown())),
+    **dict.fromkeys(("Callable", "CRegExp", "Path"), _Trait(_FIRST, fallback=Unknown(), convert=_to_object)),
     **dict.fromkeys(("CaselessStrEnum", "FuzzyEnum"), _Caseless(_CHOICES, fallback=Unknown())),
-    "Unicode": _simple("str", "", partial(cast, str, (str,))),
-    "CUnicode": _simple("str", "", partial(cast, str, _CAST_TYPES)),
-    "Bool": _simple("bool", False, boolean),
-    "CBool": _simple("bool", False, partial(cast, bool, _CAST_TYPES)),
-    "Float": _simple("float", 0.0, partial(cast, float, (int, float))),
-    "CFloat": _simple("float", 0.0, partial(cast, float, _CAST_TYPES)),
-    "TCPAddress": _simple("tuple", ("127.0.0.1", 0), same),
-    "TraitType": _simple(None, Unknown(), same),
-    "Complex": _simple("complex", 0j, partial(cast, complex, (int, float, complex))),
-    "Any": _simple(None, None, same),
-    "Type": _simple("type", Unknown(), instance),
+    **dict.fromkeys(("Instance", "ForwardDeclaredInstance"), _Optional(fallback=Unknown(), convert=_to_object)),
+    "TCPAddress": _Trait(_FIRST, "tuple", ("127.0.0.1", 0)),
+    "Any": _Trait(_FIRST, fallback=None),
+    "Type": _Trait(_FIRST, "type", Unknown(), convert=_to_object),
     "List": _Container({facts.DEFAULT: 1}, "list", [], kind=list),
     "Set": _Container({facts.DEFAULT: 1}, "set", set(), kind=set),
     "Dict": _Container({facts.DEFAULT: 3}, "dict", {}, kind=dict),
-    "Tuple": _Tuple({}, "tuple", (), kind=tuple),
+    "Tuple": _Container({}, "tuple", (), kind=tuple),
     "Enum": _Optional(_CHOICES, fallback=Unknown()),
-    "UseEnum": _Optional({**_CHOICES, facts.CHOICES: (0, "enum_class")}, fallback=Unknown(), convert=instance),
-    **dict.fromkeys(("Instance", "ForwardDeclaredInstance"), _Optional(fallback=Unknown(), convert=instance)),
+    "UseEnum": _Optional({**_CHOICES, facts.CHOICES: (0, "enum_class")}, fallback=Unknown(), convert=_to_object),
     "Union": _Union(fallback=Unknown()),
 }
 
 
-DEFAULT_DECORATORS = ("traitlets.default", "traitlets.traitlets.default")
+def _converter_of(context: Context, declaration: Declaration | None, trait: Value) -> Converter:
+    """Return the converter of a trait of any class."""
+    if declaration and isinstance(declaration.factory, _Trait) and not _defines(declaration, trait, _OWN_RULES):
+        return declaration.factory.converter(context, declaration)
+    return unknown
 
 
-class TraitsReader(ClassReader):
+def _defines(declaration: Declaration, trait: Value, names: tuple[str, ...]) -> bool:
+    """Return whether the trait is of a project's subclass that defines one of the names."""
+    cls = trait.of if isinstance(trait, Instance) else declaration.call.callee
+    return isinstance(cls, Class) and any(cls.find(name) is not UNBOUND for name in names)
+
+
+def _of_element(context: Context, argument: Argument | None) -> Converter:
+    trait = context.machine.resolved(argument.value) if argument else None
+    if trait is None:
+        return same
+    row = _TRAITS.get(last_part(trait.name)) if isinstance(trait, External) else None
+    return _or_none(row.convert if row else _converter_of(context, context.registry.declaration_of(trait), trait))
+
+
+def _or_none(convert: Converter) -> Converter:
+    return lambda value: None if value is None else convert(value)
+
+
+def _held(context: Context, declaration: Declaration, default: Value, trait: Value) -> Value:
+    """Return what an object holds for the trait, given its default."""
+    default = context.machine.freeze(default)
+    if isinstance(default, Unknown) or (default is None and declaration.keyword("allow_none") is True):
+        return default
+    convert = _converter_of(context, declaration, trait)
+    if convert is same or not any(terms_in(default)):
+        return convert(default)
+    return converted_term(_or_none(convert), default)
+
+
+class _Reader(ClassReader):
     """Reads a subclass of `HasTraits`."""
 
     is_managed = True
 
     def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
-        keywords = _keywords_with_tags(candidate.span.value)
-        if not _is_configurable(candidate, keywords):
-            return [self._not_settable(owner, name, candidate)]
-        trait = self.context.machine.resolved(candidate.value)
-        declaration = candidate.declaration
-        if declaration is None or declaration.returns_value:
-            declaration = _of_unknown_trait(candidate, keywords)
-        setter = f"c.{self.cls.node.name}.{name} = {{value}}"
         # The annotation names the trait's class, not the value's.
-        candidate = replace(
-            candidate, declaration=declaration, kind="field", origin=Origin.FIELD, setter=setter, annotation=None
-        )
-        return [self._with_default(owner, name, candidate, declaration, trait)]
+        candidate = replace(candidate, kind="field", origin=Origin.FIELD, annotation=None)
+        declaration, keywords = candidate.declaration, _keywords_with_tags(candidate.span.value)
+        is_tagged = any(item.arg == "config" and getattr(item.value, "value", None) is True for item in keywords)
+        method = self._default_method(owner, name)
+        if not is_tagged and not (declaration and declaration.keyword("config") is True):
+            candidate = replace(candidate, trait=Trait.NOT_SETTABLE)
+            if method or self._on_creation.names_written(name):  # no method is run for what is not listed
+                return [replace(candidate, value=Unknown(), settled_elsewhere=True)]
+            return [self._with_default(candidate, name, None)]
+        if declaration is None or declaration.returns_value:  # no row describes the trait, but the usual keywords do
+            bare = ast.Call(ast.Name("trait", ast.Load()), [], keywords)
+            call = replace(prepare(candidate.frame, bare), callee=None, node=None)
+            declaration = Declaration(call, Factory(fallback=Unknown()), sort_arguments(call, {}))
+        setter = f"c.{self.cls.node.name}.{name} = {{value}}"
+        return [self._with_default(replace(candidate, declaration=declaration, setter=setter), name, method)]
 
-    def _not_settable(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
-        """Return an attribute without `config=True`. No method is run for its default."""
-        candidate = replace(candidate, kind="field", origin=Origin.FIELD, trait=Trait.NOT_SETTABLE, annotation=None)
-        if name in self._set_on_creation or self._default_method(owner, name):
-            return replace(candidate, value=Unknown(), settled_elsewhere=True)
-        declaration = candidate.declaration
-        if declaration is None or not isinstance(declaration.factory, TraitType):
-            return candidate
-        return self._with_default(owner, name, candidate, declaration, self.context.machine.resolved(candidate.value))
-
-    def _with_default(
-        self, owner: Class, name: str, candidate: Candidate, declaration: Declaration, trait: Value
-    ) -> Candidate:
-        context, factory = self.context, declaration.factory
-        if name in self._set_on_creation:
-            default: Value = Unknown()
-        elif method := self._default_method(owner, name):
+    def _with_default(self, candidate: Candidate, name: str, method: Function | None) -> Candidate:
+        context, declaration = self.context, candidate.declaration
+        trait = context.machine.resolved(candidate.value)
+        if self._on_creation.names_written(name):
+            return replace(candidate, value=Unknown(), is_evaluated=True)
+        if method:
             default = aside(context, lambda: call_hook(method, Instance(self.cls)))
-            candidate = replace(candidate, settled_elsewhere=True)
-        elif isinstance(factory, TraitType):
-            default = Unknown() if _defines(declaration, trait, _OWN_DEFAULT) else factory.given(declaration)
-            if default is factory.fallback or type(default) is Unknown or not any(terms_in(default)):
-                candidate = candidate.stating(computed=False)
-        else:
+            candidate = replace(candidate, value=default, settled_elsewhere=True)
+        if declaration is None or not isinstance(factory := declaration.factory, _Trait):
             return candidate
-        if isinstance(factory, TraitType):
-            default = context.machine.attempt(held, context, declaration, default, trait)
-        return replace(candidate, value=default, is_evaluated=True)
+        if not method:
+            default = Unknown() if _defines(declaration, trait, _OWN_DEFAULT) else factory.given(declaration)
+            if type(default) is Unknown or not any(terms_in(default)):
+                candidate = candidate.stating(computed=False)
+        held = context.machine.attempt(_held, context, declaration, default, trait)
+        return replace(candidate, value=held, is_evaluated=True)
 
     @cached_property
-    def _set_on_creation(self) -> set[str]:
-        """Return the traits that the project's own `__init__` assigns by name."""
-        reach = Reach(self.cls)
-        for ancestor in self.cls.readable_lineage:
-            initialiser = ancestor.scope.names.get("__init__")
-            if isinstance(initialiser, Function) and not ancestor.name.startswith("traitlets."):
-                reach.add(initialiser)
-        return reach.written
+    def _on_creation(self) -> Uses:
+        """Return what the project's own `__init__` methods do."""
+        own = [ancestor for ancestor in self.cls.readable_lineage if not ancestor.name.startswith("traitlets.")]
+        initialisers = [ancestor.scope.names.get("__init__") for ancestor in own]
+        return Uses(self.cls, [function for function in initialisers if isinstance(function, Function)])
 
     def _default_method(self, owner: Class, name: str) -> Function | None:
         lineage = self.cls.readable_lineage
         for ancestor in lineage[: lineage.index(owner) + 1]:
             for method_name, method in ancestor.scope.names.items():
-                if isinstance(method, Function) and _gives_default(method_name, method, name):
+                if isinstance(method, Function) and (
+                    method_name == f"_{name}_default" or name in _defaulted_by(method)
+                ):
                     return method
         return None
 
@@ -372,51 +306,23 @@ def _keywords_with_tags(node: ast.expr | None) -> list[ast.keyword]:
     keywords = []
     while isinstance(node, ast.Call):
         keywords += node.keywords
-        if not isinstance(node.func, ast.Attribute) or node.func.attr != "tag":
-            break
-        node = node.func.value
+        node = node.func.value if isinstance(node.func, ast.Attribute) and node.func.attr == "tag" else None
     return keywords
 
 
-def _is_configurable(candidate: Candidate, keywords: list[ast.keyword]) -> bool:
-    if any(item.arg == "config" and getattr(item.value, "value", None) is True for item in keywords):
-        return True
-    return candidate.declaration is not None and candidate.declaration.keyword("config") is True
-
-
-def _of_unknown_trait(candidate: Candidate, keywords: list[ast.keyword]) -> Declaration:
-    """Return the declaration of a trait that no row describes, from the usual keywords."""
-    bare = ast.Call(ast.Name("trait", ast.Load()), [], keywords)
-    call = replace(prepare(candidate.frame, bare), callee=None, node=None)
-    return Declaration(call, Factory(fallback=Unknown()), sort_arguments(call, {}))
-
-
-def _gives_default(method_name: str, method: Function, trait: str) -> bool:
-    for decorator in getattr(method.node, "decorator_list", ()):
-        if isinstance(decorator, ast.Call) and written_name(method.frame, decorator.func)[0] in DEFAULT_DECORATORS:
-            if trait in map(string_of, decorator.args):
-                return True
-    return method_name == f"_{trait}_default"
-
-
-#: Base classes that bring no option.
-_BASES = ("traitlets.*HasTraits", "traitlets.config.*Configurable")
-_MODULES = ("traitlets", "traitlets.traitlets")
+def _defaulted_by(method: Function) -> list[str | None]:
+    """Return the traits that `@default` names above a method."""
+    calls = [node for node in getattr(method.node, "decorator_list", ()) if isinstance(node, ast.Call)]
+    marks = [call for call in calls if written_name(method.frame, call.func)[0] in _DEFAULT_DECORATORS]
+    return [string_of(argument) for call in marks for argument in call.args]
 
 
 class Traitlets(Library):
     """The traits of a `Configurable`."""
 
     #: Only `Application` is read, for the options that it brings.
-    known = (
-        *_BASES,
-        "traitlets.traitlets.*",
-        "traitlets.[A-Z]*",
-        "traitlets.default",
-        "traitlets.observe*",
-        "traitlets.validate",
-    )
-    factories = {f"{module}.{name}": trait for module in _MODULES for name, trait in TRAITS.items()}
+    known = (*_BASES, *(f"traitlets.{name}" for name in ("traitlets.*", "[A-Z]*", "default", "observe*", "validate")))
+    factories = {f"traitlets.{module}{name}": row for module in ("", "traitlets.") for name, row in _TRAITS.items()}
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         if first_match(name, _BASES):
@@ -428,26 +334,22 @@ class Traitlets(Library):
     def _tag(self, call: Call, trait: Value) -> Value:
         """Add the tags to a trait's declaration. They change neither the default nor the bounds."""
         declaration = self.context.registry.declaration_of(trait)
-        if declaration is None or not isinstance(declaration.factory, TraitType):
+        if declaration is None or not isinstance(declaration.factory, _Trait):
             return NOT_MINE
         tags = sort_arguments(call, {})
-        for fact in (facts.DESCRIPTION, facts.DEPRECATED, facts.HIDDEN, facts.ADDED):
-            if fact in tags.facts:
-                declaration.facts[fact] = tags.facts[fact]
+        for fact in tags.facts.keys() & {facts.DESCRIPTION, facts.DEPRECATED, facts.HIDDEN, facts.ADDED}:
+            declaration.facts[fact] = tags.facts[fact]
         if "config" in tags.others:
             declaration.arguments.others["config"] = tags.others["config"]
         return trait
 
     def keeps_function(self, decorator: str) -> bool:
-        return decorator in DEFAULT_DECORATORS
+        return decorator in _DEFAULT_DECORATORS
 
     def reader_of(self, cls: Class) -> ClassReader | None:
-        if any(getattr(ancestor, "name", "").startswith("traitlets.") for ancestor in cls.lineage):
-            return TraitsReader(self.context, cls)
-        if len(cls.readable_lineage) < len(cls.lineage) and self._holds_traits(cls):  # its base is not installed
-            return TraitsReader(self.context, cls)
-        return None
-
-    def _holds_traits(self, cls: Class) -> bool:
-        declarations = filter(None, map(self.context.registry.declaration_of, cls.scope.names.values()))
-        return any(isinstance(declaration.factory, TraitType) for declaration in declarations)
+        is_derived = any(getattr(ancestor, "name", "").startswith("traitlets.") for ancestor in cls.lineage)
+        # A base that is not installed may derive from traitlets too.
+        held = cls.scope.names.values() if len(cls.readable_lineage) < len(cls.lineage) else ()
+        declarations = filter(None, map(self.context.registry.declaration_of, held))
+        holds_traits = any(isinstance(declaration.factory, _Trait) for declaration in declarations)
+        return _Reader(self.context, cls) if is_derived or holds_traits else None

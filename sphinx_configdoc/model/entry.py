@@ -147,7 +147,7 @@ class Entry:
     @property
     def names(self) -> tuple[str, ...]:
         """The names by which a setting can pick the option."""
-        return self.option.name, self.shown_name, self.full_name
+        return self.option.name, self.shown_name, self.full_name, name_of(self.keys) or self.shown_name
 
     @property
     def place(self) -> str:

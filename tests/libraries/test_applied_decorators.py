@@ -63,3 +63,8 @@ def test_code_that_is_not_followed_may_make_fields(reading, subclass):
 def test_a_subclass_that_nothing_decorates_adds_no_field(tmp_path):
     model = Model(tmp_path, HEAD + BASE.format(decorator="dataclasses.dataclass") + CHILD)
     assert (list(model.options), model.warnings) == (real_fields(model.module().Settings), [])
+
+
+def test_a_wrapper_that_cannot_be_followed_is_known_by_its_text(read):
+    source = "import elsewhere\ndef model(cls): return dataclasses.dataclass(elsewhere.prepare(cls))\n"
+    assert list(read(f"{HEAD}{source}@model\nclass C:\n    port: int = 80\n    plain = 1", "cfg:C")) == ["port"]

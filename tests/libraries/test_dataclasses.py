@@ -215,3 +215,25 @@ def test_a_private_field_goes_by_the_property_that_sets_it(read, run):
     found = {name: option.default for name, option in options.items()}
     assert found == {"pool.size": repr(run().Settings().pool.size), "pool.seconds": None}
     assert options["pool.size"].description == "How many threads."
+
+
+@pytest.mark.parametrize("hook", ["self.db.tune()", "tune(self.db)", "db = self.db; db.port = 2"])
+def test_a_hook_may_change_a_nested_model_indirectly(tmp_path, hook):
+    body = f"""
+def tune(db):
+    db.port = 2
+@dataclass
+class Db:
+    host: str = "h"
+    port: int = 1
+    def tune(self):
+        tune(self)
+@dataclass
+class Settings:
+    db: Db = field(default_factory=Db)
+    def __post_init__(self):
+        {hook}
+"""
+    model = Model(tmp_path, HEAD + body)
+    assert model.real().db.port == 2
+    assert {name: option.default for name, option in model.options.items()} == {"db.host": "'h'", "db.port": None}

@@ -192,3 +192,39 @@ def test_a_project_class_of_the_same_name_is_ordinary(read):
 @given(st.from_regex(r"[abAB1_]{1,7}", fullmatch=True), st.sampled_from(sorted(GENERATORS)))
 def test_alias_generators(name, generator):
     assert GENERATORS[generator](name) in (None, getattr(alias_generators, generator)(name))
+
+
+@pytest.mark.parametrize(
+    ("head", "field"),
+    [
+        ("class {}(BaseSettings):", "Field('x', validation_alias='SHOP_URL')"),
+        ("class {}(BaseModel):", "Field('x', alias='SHOP_URL')"),
+        ("class {}(msgspec.Struct):", "msgspec.field(default='x', name='SHOP_URL')"),
+        ("@attrs.define\nclass {}:", "attrs.field(default='x', alias='SHOP_URL')"),
+    ],
+)
+def test_an_alias_in_a_module_is_not_joined_to_the_name_of_its_class(reading, head, field):
+    classes = [f"{head.format(name)}\n    location: str = {field}\n    port: int = 1\n" for name in ("Db", "Cache")]
+    entries = reading(f"{HEAD}import attrs, msgspec\n{''.join(classes)}").entries
+    assert [entry.shown_name for entry in entries] == ["SHOP_URL", "Db.port", "SHOP_URL", "Cache.port"]
+    assert [entry.keys for entry in entries][:2] == [("Db", "SHOP_URL"), ("Db", "port")]
+
+
+@pytest.mark.parametrize(
+    ("result", "expected"),
+    [
+        ("(*super().settings_customise_sources(settings_cls, init_settings, env_settings, *rest), more)", ["X"]),
+        ("elsewhere.choose(init_settings, env_settings)", []),
+    ],
+)
+def test_sources_that_go_through_other_code(reading, result, expected):
+    source = f"{HEAD}import elsewhere\nclass Settings(BaseSettings):\n    x: str = 'x'\n    {SOURCES} return {result}\n"
+    found = reading(source, "cfg:Settings")
+    assert [variable.name for variable in found.entries[0].option.env] == expected
+    assert bool(found.problems) != bool(expected)
+
+
+@pytest.mark.parametrize("name", ["door", "Db.door", "Db.entry"])
+def test_an_aliased_field_in_a_module_is_hidden_by_any_of_its_names(read, name):
+    options = read(f"{HEAD}class Db(BaseModel):\n    entry: str = Field('sesame', alias='door')", hide_values=[name])
+    assert "sesame" not in repr(options)

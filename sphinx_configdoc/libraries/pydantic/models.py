@@ -5,12 +5,12 @@ from __future__ import annotations
 import operator
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
     Apply,
     Argument,
-    Call,
     Choice,
     Class,
     External,
@@ -27,28 +27,20 @@ from sphinx_configdoc.interpreter import (
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.collect.bindings import Binding
 from sphinx_configdoc.loaders.python.collect.classes import own_bindings
-from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import defaults, facts
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, Part, annotation_of
 
 from ..shared.conversions import converted_term, is_same, name_of
-from ..shared.decorated import DataclassReader, Decorators, is_no_default
+from ..shared.decorated import DataclassReader, is_no_default
 from ..shared.entries import constraints_in
-from ..shared.fields import Field, Place, Variables
 from ..shared.hooks import aside, call_hook, warn_of_hook
-from ..shared.models import ModelReader, pinned, wrapper_of
-from .configuration import (
-    Findings,
-    Names,
-    argument_of,
-    as_dict,
-    configuration_of,
-    configuration_of_version_1,
-    names_of,
-    settled,
-)
-from .types import Configuration, Conversion, breaks_bounds, builtin_behind, with_bounds
+from ..shared.models import Field, ModelReader, Place, Variables, pinned, wrapper_of
+from .configuration import as_dict, configuration_of, configuration_of_version_1, is_model, names_of
+from .types import Configuration, Conversion, breaks_bounds, builtin_behind, rejects, with_bounds
 from .validators import Validator, annotated_validators, apply_to_dict, validated, validators_of
+
+if TYPE_CHECKING:
+    from . import Pydantic
 
 _TEXT_LENGTHS = {"str_min_length": "min_length", "str_max_length": "max_length"}
 
@@ -57,16 +49,16 @@ class Rules(ModelReader):
     """Reads a class whose fields pydantic validates."""
 
     parses_data = True
-    findings: Findings
+    library: Pydantic
 
     def read_configuration(self) -> Configuration | None:
         """Return the class's configuration; None if it cannot be known."""
-        raise NotImplementedError
+        return (configuration_of_version_1 if self.is_version_1 else configuration_of)(self.context, self.cls)
 
     @property
     def is_version_1(self) -> bool:
         """Return whether the rules of pydantic 1 apply."""
-        return self.findings.is_version_1 or any(name.startswith("pydantic.v1.") for name in self.cls.external_bases)
+        return self.library.is_version_1 or any(name.startswith("pydantic.v1.") for name in self.cls.external_bases)
 
     @cached_property
     def configuration(self) -> Configuration | None:
@@ -83,29 +75,27 @@ class Rules(ModelReader):
     def warn(self, what: str, remedy: str, cause: Class | None = None) -> None:
         """Say that something about the class is left out, because of its own code or that of the ancestor `cause`."""
         cls = cause or self.cls
-        message = (
-            f"the {what} of {cls.node.name} cannot be known without running it;"
-            f" {remedy}, or use a dump file as the target"
-        )
-        self.context.incomplete(cls.frame, cls.node, message)
+        problem = f"the {what} of {cls.node.name} cannot be known without running it"
+        self.context.incomplete(cls.frame, cls.node, f"{problem}; {remedy}, or use a dump file as the target")
 
-    def names_of(self, field: Field) -> Names | None:
-        """Return the names by which the class accepts the field; None if they cannot be known."""
+    def names_of(self, field: Field) -> tuple[list[str], list[str]]:
+        """Return the field's aliases, and its own name if that counts too. Neither, if they cannot be known."""
         if self.configuration is None:
-            return None
-        return names_of(self.context, field.name, field.candidate, self.configuration)
-
-    def name_field(self, field: Field) -> None:
-        names = self.names_of(field)
-        if names:
-            field.keywords = [*names.plain, *names.aliases]
-            field.key = names.aliases[0] if names.aliases and field.name not in names.aliases else None
-            field.candidate = field.candidate.stating(has_other_keys=len(field.keywords) != 1)
-        elif self.configuration is not None:
+            return [], []
+        names = names_of(self.context, field, self.configuration)
+        if names is None:
             self.warn("aliases", "give each field its alias as a text")
+        return names or ([], [])
+
+    def describe(self, field: Field) -> None:
+        aliases, own = self.names_of(field)
+        field.keywords = [*own, *aliases]
+        field.key = aliases[0] if aliases and field.name not in aliases else None
         is_text = builtin_behind(field.annotation.only_member) == "str"
         lengths = constraints_in(self.context.machine, self.configuration or {}, _TEXT_LENGTHS) if is_text else {}
-        field.candidate = with_bounds(self.context, field.candidate, lengths)
+        field.candidate = with_bounds(self.context, field.candidate, lengths).stating(
+            has_other_keys=len(field.keywords) != 1
+        )
 
     def conversion(self, field: Field) -> Conversion:
         """Return the rules by which the field's values are converted."""
@@ -124,44 +114,35 @@ class Rules(ModelReader):
 
     def accepted(self, field: Field, value: Value) -> Value:
         validators = self.validators_of(field)
-        validates = self._validates_default(field, validators)
-        if not field.given and validates is False:
+        validates = bool(field.given) or any(each.always for each in validators) or self._validates_default(field)
+        if validates is False:
             return value
         frozen = self.context.machine.freeze(value)
-        convert = partial(self._converted, field)
-        result = validated(self.context, self.cls, validators, convert, frozen)
-        if not field.given and validates is not True:
+        result = validated(self, validators, partial(self._converted, field), frozen)
+        if validates is not True:
             return value if is_same(self.context.machine.settle(result), frozen) else Unknown((frozen,))
         field.is_constant |= not validators and not any(terms_in(frozen))
         return result
 
-    def _converted(self, field: Field, value: Value) -> Value:
-        """Return the value as the field's type. It fails where it is as with no variable set, if that is rejected."""
-        conversion = self.conversion(field)
-        converted = converted_term(conversion.of(field.annotation), value)
-        usual = self.context.machine.settle(value)
-        if usual is None and self.is_version_1 and not has_factory(field.candidate):
-            return converted  # a default of None makes the type optional
-        if not conversion.rejects(field.annotation, usual) and not breaks_bounds(field.candidate, converted):
-            return converted
-        if not variables_in(value):
-            return Failure(ValueError)
-        is_usual = Apply(operator.is_ if usual is None else operator.eq, (value, usual))
-        return Choice(is_usual, Failure(ValueError), converted)
-
-    def _validates_default(self, field: Field, validators: list[Validator]) -> Value:
+    def _validates_default(self, field: Field) -> Value:
         """Return whether pydantic validates the field's default: True, False or unknown."""
-        if any(validator.always for validator in validators):
-            return True
-        own = self.context.machine.settle(argument_of(self.context, field.candidate, "validate_default"))
-        if own is not None:
+        if (own := self.context.machine.settle(field.argument("validate_default"))) is not None:
             return own
         return Unknown() if self.configuration is None else self.configuration.get("validate_default") or False
 
+    def _converted(self, field: Field, value: Value) -> Value:
+        """Return the value as the field's type. It fails where it is as with no variable set, if that is rejected."""
+        converted = converted_term(self.conversion(field).of(field.annotation), value)
+        usual = self.context.machine.settle(value)
+        if usual is None and self.is_version_1 and not has_factory(field.candidate):
+            return converted  # a default of None makes the type optional
+        if not rejects(field.annotation, usual) and not breaks_bounds(field.candidate, converted):
+            return converted
+        is_usual = Apply(operator.is_ if usual is None else operator.eq, (value, usual))
+        return Choice(is_usual, Failure(ValueError), converted) if variables_in(value) else Failure(ValueError)
+
     def hooks(self) -> list[Function]:
-        after = [
-            validator.function for validator in self._validators if not validator.fields and not validator.takes_dict
-        ]
+        after = [each.function for each in self._validators if not each.fields and not each.takes_dict]
         return [*super().hooks(), *(function for function in after if isinstance(function, Function))]
 
     def prepare_defaults(self, fields: list[Field]) -> None:
@@ -171,10 +152,7 @@ class Rules(ModelReader):
         super().prepare_defaults(fields)
 
     def variables_of(self, field: Field, place: Place) -> Variables | None:
-        names = self.names_of(field)
-        if place.variables is None or names is None:
-            return None
-        return place.variables.below([*names.aliases, *names.plain])
+        return place.variables and place.variables.below(sorted(field.keywords, key=field.name.__eq__))
 
 
 class ModelClassReader(Rules):
@@ -182,88 +160,79 @@ class ModelClassReader(Rules):
 
     hook_names = ("__init__", "model_post_init")
 
-    def __init__(self, context: Context, cls: Class, findings: Findings) -> None:
-        super().__init__(context, cls)
-        self.findings = findings
+    def __init__(self, library: Pydantic, cls: Class) -> None:
+        super().__init__(library.context, cls)
+        self.library = library
 
     @cached_property
     def is_version_1(self) -> bool:
         if super().is_version_1:
             return True
-        if any(name.startswith("pydantic_settings.") for name in self.cls.external_bases):
+        lineage = list(filter(is_model, self.cls.readable_lineage))
+        is_new = any(name.startswith("pydantic_settings.") for name in self.cls.external_bases)
+        if is_new or any("model_config" in ancestor.scope.names for ancestor in lineage):
             return False
-        # Version 2 refuses a field that has no annotation.
-        lineage = list(filter(_is_model, self.cls.readable_lineage))
-        if any("model_config" in ancestor.scope.names for ancestor in lineage):
-            return False
-        return any(self._unannotated(ancestor) for ancestor in lineage)
-
-    def read_configuration(self) -> Configuration | None:
-        if self.is_version_1:
-            return configuration_of_version_1(self.context, self.cls)
-        return configuration_of(self.context, self.cls)
+        return any(map(self._unannotated, lineage))  # version 2 refuses those
 
     def adds_fields(self, ancestor: Class) -> bool:
-        return _is_model(ancestor) or not self.is_version_1
+        return is_model(ancestor) or not self.is_version_1
 
     def own_fields(self, ancestor: Class) -> dict[str, Binding]:
+        annotated = super().own_fields(ancestor).items()
         fields = {
-            name: binding for name, binding in super().own_fields(ancestor).items() if self._is_field(name, binding)
+            name: binding for name, binding in annotated if _is_public(name) and not self._is_constant(name, binding)
         }
         return fields | self._unannotated(ancestor) if self.is_version_1 else fields
 
-    def _is_field(self, name: str, binding: Binding) -> bool:
-        if name.startswith("_") or name == "model_config":
-            return False
+    def _is_constant(self, name: str, binding: Binding) -> bool:
         if wrapper_of(binding) != "Final" or not binding.chosen.assigns:
-            return True
-        is_call = self.context.registry.declaration_of(binding.chosen.frame.scope.names.get(name)) is not None
-        return is_call and self.is_version_1
+            return False
+        return not (
+            self.is_version_1 and self.context.registry.declaration_of(binding.chosen.frame.scope.names.get(name))
+        )
 
     def _unannotated(self, cls: Class) -> dict[str, Binding]:
-        return {
-            name: binding
-            for name, binding in own_bindings(cls).items()
-            if binding.sites and not binding.annotation and self._is_plain_field(cls, name)
+        """Return the fields of version 1 that have no annotation."""
+        bare = {
+            name: binding for name, binding in own_bindings(cls).items() if binding.sites and not binding.annotation
         }
+        return {name: binding for name, binding in bare.items() if _is_public(name) and self._is_data(cls, name)}
 
-    def _is_plain_field(self, cls: Class, name: str) -> bool:
-        if name.startswith("_") or name == "model_config" or _is_class_variable(cls, name):
+    def _is_data(self, cls: Class, name: str) -> bool:
+        inherited = (own_bindings(ancestor).get(name) for ancestor in cls.readable_lineage[1:])
+        if any(binding and wrapper_of(binding) in ("ClassVar", "Final") for binding in inherited):
             return False
         value = self.context.machine.resolved(cls.scope.names.get(name))
-        if self.context.registry.declaration_of(value) or isinstance(value, Instance):
+        if self.context.registry.declaration_of(value) or isinstance(value, Instance | Member):
             return True
         is_machinery = name_of(value).startswith(("builtins.", "functools.", "pydantic.")) or type(value) is Unknown
-        return not is_machinery and (not isinstance(value, Object) or isinstance(value, Member))
+        return not is_machinery and not isinstance(value, Object)
 
     def as_field(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
         value = self.context.machine.resolved(candidate.value)
         if value is ... or is_no_default(value):
             return replace(candidate, value=UNBOUND, expression=None)
-        if self.is_version_1 and _is_left_open(candidate) and _allows_none(annotation_of(candidate)):
-            return pinned(candidate, Argument(None))
-        return candidate
+        return pinned(candidate, Argument(None)) if self.is_version_1 and _implies_none(candidate) else candidate
 
     def is_settable(self, candidate: Candidate) -> bool:
         return True  # `init=False` counts only in a dataclass
 
-    def name_field(self, field: Field) -> None:
+    def describe(self, field: Field) -> None:
         if field.candidate.annotation is None:  # version 1 takes the type from the default
             default = self.context.machine.settle(defaults.value_of(field.candidate))
             field.annotation = Annotation(parts=[Part(_type_of(default), [])])
-        super().name_field(field)
+        super().describe(field)
 
     @cached_property
     def passed(self) -> dict[str, Argument] | None:
         """Return what the class's own `__init__` passes to pydantic's when given nothing; None if unknown."""
-        initialiser = self.cls.find("__init__")
-        if not isinstance(initialiser, Function):
+        initialiser, instance = self.cls.method("__init__"), Instance(self.cls)
+        if initialiser is None:
             return {}
-        instance = Instance(self.cls)
         aside(self.context, lambda: call_hook(initialiser, instance))
-        calls: list[Call] = self.findings.initialisers.get(instance, [])
-        if len(calls) == 1 and calls[0].complete:
-            return calls[0].kwargs
+        match self.library.initialisers.get(instance):
+            case [call] if call.complete:
+                return call.kwargs
         warn_of_hook(self, initialiser)
         return None
 
@@ -276,35 +245,17 @@ class ModelClassReader(Rules):
 
     def prepare_defaults(self, fields: list[Field]) -> None:
         for field in filter(self.is_forced, fields):
-            self._force(field)
+            field.default = Unknown()
+            if argument := next(filter(None, map((self.passed or {}).get, field.keywords)), None):
+                field.candidate = pinned(field.candidate, Argument(argument.value))
+                forced = replace(field, given=argument)
+                field.default = self.context.machine.attempt(self.accepted, forced, argument.value)
+                field.is_constant = forced.is_constant
         super().prepare_defaults(fields)
 
-    def _force(self, field: Field) -> None:
-        passed = self.passed or {}
-        argument = next((passed[keyword] for keyword in field.keywords if keyword in passed), None)
-        if argument is None:
-            field.default = Unknown()
-            return
-        field.candidate = pinned(field.candidate, Argument(argument.value))
-        forced = replace(field, given=argument)
-        field.default = self.context.machine.attempt(self.accepted, forced, argument.value)
-        field.is_constant = forced.is_constant
 
-
-def _is_model(cls: Class) -> bool:
-    return any(name.startswith("pydantic") for name in cls.external_bases)
-
-
-def _is_class_variable(cls: Class, name: str) -> bool:
-    bindings = (own_bindings(ancestor).get(name) for ancestor in cls.readable_lineage[1:])
-    return any(binding and wrapper_of(binding) in ("ClassVar", "Final") for binding in bindings)
-
-
-def _is_left_open(candidate: Candidate) -> bool:
-    """Return whether the field gives neither a default nor `...`."""
-    if candidate.declaration:
-        return not {facts.DEFAULT, facts.DEFAULT_FACTORY} & candidate.declaration.facts.keys()
-    return candidate.value is UNBOUND
+def _is_public(name: str) -> bool:
+    return not name.startswith("_") and name != "model_config"
 
 
 def has_factory(candidate: Candidate) -> bool:
@@ -312,30 +263,29 @@ def has_factory(candidate: Candidate) -> bool:
     return candidate.declaration is not None and facts.DEFAULT_FACTORY in candidate.declaration.facts
 
 
-def _allows_none(annotation: Annotation) -> bool:
-    return any(member is None or builtin_behind(member) in ("any", "object") for member in annotation.members)
+def _implies_none(candidate: Candidate) -> bool:
+    """Return whether the field allows None, and gives neither a default nor `...`."""
+    declaration, members = candidate.declaration, annotation_of(candidate).members
+    gives_one = facts.DEFAULT in declaration.facts if declaration else candidate.value is not UNBOUND
+    allows_none = any(member is None or builtin_behind(member) in ("any", "object") for member in members)
+    return allows_none and not gives_one and not has_factory(candidate)
 
 
 def _type_of(default: Value) -> Value:
-    if isinstance(default, Instance):
-        return default.of
-    if isinstance(default, Member):
-        return default.owner
-    if isinstance(default, Object | Unknown):
-        return Unknown()
-    return External(f"builtins.{type(default).__name__}")
+    match default:
+        case Instance(of=cls) | Member(owner=cls):
+            return cls
+    return Unknown() if isinstance(default, Object | Unknown) else External(f"builtins.{type(default).__name__}")
 
 
 class ValidatedDataclassReader(Rules, DataclassReader):
     """Reads a class under pydantic's own `dataclass`."""
 
-    def __init__(self, context: Context, cls: Class, decorators: Decorators, findings: Findings) -> None:
-        super().__init__(context, cls, decorators)
-        self.findings = findings
+    library: Pydantic
 
     def is_modelled(self) -> bool:
         return False  # the constructor validates
 
     def read_configuration(self) -> Configuration | None:
         found = as_dict(self.context, self.decorator_option(self.cls, "config") or {})
-        return found and settled(self.context, found)
+        return found and found | {"fields": {}}

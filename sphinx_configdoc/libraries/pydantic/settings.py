@@ -1,184 +1,216 @@
-"""A settings class, and the sources from which it reads its fields."""
+"""A settings class: the sources from which it reads its fields, and the names of their variables."""
 
 from __future__ import annotations
 
-import ast
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
-from sphinx_configdoc.interpreter import UNBOUND, Class, Function, Instance, OpaqueCall, Unknown, Value
-from sphinx_configdoc.loaders.python.context import Context
-from sphinx_configdoc.source.syntax import dotted, last_part
+from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Function,
+    Instance,
+    OpaqueCall,
+    Unknown,
+    Value,
+    from_variable,
+    missing_variable,
+    terms_in,
+)
+from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.source.syntax import last_part
 
 from ..shared.conversions import name_of
-from ..shared.fields import Field, Place, Variables
-from ..shared.hooks import call_hook, outcomes_of
-from .configuration import argument_of, configured, settled
+from ..shared.hooks import aside, call_hook
+from ..shared.models import Field, ModelReader, Place, Variables
+from .configuration import configured, settled
 from .models import ModelClassReader, has_factory
+from .texts import TextReader
 from .types import Configuration
-from .variables import FieldVariables, Route, Source
+from .validators import outcomes_of
 
 _MUST_BE_KNOWN = ("case_sensitive", "env_nested_delimiter", "env_nested_max_split", "env_prefix_target")
-
-
-class SettingsReader(ModelClassReader):
-    """Reads a subclass of `BaseSettings`."""
-
-    @cached_property
-    def _sources(self) -> Sources | None:
-        config = self.configuration or {}
-        if not self.is_version_1:
-            return sources_of(self.context, self.cls, self.cls.find("settings_customise_sources"))
-        if "prepare_field" in config:
-            return None
-        sources = sources_of(self.context, self.cls, config.get("customise_sources"))
-        return sources and replace(
-            sources, parses=sources.parses or bool({"parse_env_var", "json_loads"} & set(config))
-        )
-
-    @cached_property
-    def _source(self) -> Source | None:
-        """Return the source of variables; None if there is none, or it cannot be known."""
-        if self.configuration is None or self.passed is None:
-            return None
-        sources = self._sources
-        if sources and sources.environment is None:
-            return None
-        config = self._configuration_with(sources) if sources else None
-        if sources is None or config is None:
-            self._warn_of_variables(sources)
-            return None
-        return Source(config, self.is_version_1, sources.parses)
-
-    def _warn_of_variables(self, sources: Sources | None) -> None:
-        """Warn that the variables are unknown, only once for a method that many classes inherit."""
-        method = self.cls.find("settings_customise_sources")
-        cause = method.owner if sources is None and isinstance(method, Function) else None
-        self.warn("variables", "let `env_prefix` and pydantic's own source name them", cause)
-
-    def _configuration_with(self, sources: Sources) -> Configuration | None:
-        stated = self._passed_options()
-        if stated and sources.environment:
-            return None  # a source that the project makes does not see them
-        config = {**(self.configuration or {}), **stated, **(sources.environment or {})}
-        if not isinstance(config.get("env_prefix", ""), str):
-            return None
-        return None if any(isinstance(config.get(key), Unknown) for key in _MUST_BE_KNOWN) else config
-
-    def _passed_options(self) -> Configuration:
-        """Return `_env_prefix=` and its like, as the class's own `__init__` passes them on."""
-        passed = {name[1:]: argument.value for name, argument in (self.passed or {}).items() if name.startswith("_")}
-        return {name: value for name, value in settled(self.context, passed).items() if value is not None}
-
-    def takes_keyword(self, keyword: str) -> bool:
-        return (self._sources is None or self._sources.takes_arguments) and super().takes_keyword(keyword)
-
-    def completed(self, place: Place, fields: list[Field]) -> Place:
-        # `_env_file=` and its like are no fields. Those that change which variables are read stay unknown.
-        if place.overrides:
-            overrides = {name: given for name, given in place.overrides.items() if not name.startswith("_env_file")}
-            place = replace(place, overrides=overrides)
-        return super().completed(place, fields)
-
-    def variables_of(self, field: Field, place: Place) -> Variables | None:
-        inherited = super().variables_of(field, place)
-        own = self._own_variables(field) if place.is_default and not field.given and not self.is_forced(field) else None
-        if own is None:
-            return inherited
-        if isinstance(inherited, FieldVariables):
-            return replace(inherited, routes=(*inherited.routes, *own.routes))
-        return own
-
-    def _own_variables(self, field: Field) -> FieldVariables | None:
-        source = self._source
-        if source is None:
-            return None
-        heads = self._heads_in_version_1(field, source) if self.is_version_1 else self._heads(field, source)
-        if not heads:
-            return None
-        merges = source.config.get("nested_model_default_partial_update") is True and not has_factory(field.candidate)
-        return FieldVariables(tuple(Route(source, head) for head in heads), merges)
-
-    def _heads(self, field: Field, source: Source) -> list[str]:
-        names = self.names_of(field)
-        if names is None:
-            return []
-        target = source.config.get("env_prefix_target", "variable")
-        of_alias = source.prefix if target in ("alias", "all") else ""
-        of_name = source.prefix if target in ("variable", "all") else ""
-        return [*(of_alias + alias for alias in names.aliases), *(of_name + name for name in names.plain)]
-
-    def _heads_in_version_1(self, field: Field, source: Source) -> list[str]:
-        given: Value = configured(field.name, source.config).get("env") or argument_of(
-            self.context, field.candidate, "env"
-        )
-        given = self.context.machine.settle(given)
-        if given is None:
-            return [source.prefix + field.name]
-        if isinstance(given, set | frozenset):
-            given = sorted(given, key=str)
-        names = given if isinstance(given, list | tuple) else [given]
-        if not all(isinstance(name, str) for name in names):
-            self.warn("variables", "give `env` as a text")
-            return []
-        return list(names)
-
-
-_ENVIRONMENT = "pydantic_settings.EnvSettingsSource"
-_ARGUMENTS = "pydantic_settings.InitSettingsSource"
-_FILES = ("pydantic_settings.DotEnvSettingsSource", "pydantic_settings.SecretsSettingsSource")
+#: The sources that `settings_customise_sources` gets, in order.
+_SOURCES = [f"pydantic_settings.{kind}SettingsSource" for kind in ("Init", "Env", "DotEnv", "Secrets")]
 #: A subclass of the source that defines only these still reads the usual variables.
-_PARSING_METHODS = {"prepare_field_value", "decode_complex_value"}
+_PARSING = {"prepare_field_value", "decode_complex_value", "__doc__", "__module__", "__qualname__"}
 
 
-@dataclass
-class Sources:
+@dataclass(frozen=True)
+class _Sources:
     """What the sources of a settings class come to."""
 
     #: The configuration of the source that reads variables; None if there is no such source.
-    environment: Configuration | None = field(default_factory=dict)
+    config: Configuration | None
     takes_arguments: bool = True
     #: The project has its own way to parse a variable's text.
     parses: bool = False
 
 
-def sources_of(context: Context, cls: Class, method: Value) -> Sources | None:
-    """Return the sources of `settings_customise_sources` or of version 1's hook; None if they are unknown."""
-    if method is UNBOUND or method is None:
-        return Sources()
-    if not isinstance(method, Function):
+@dataclass(frozen=True)
+class _Route:
+    """One variable: that of a field of the settings class, and the keys that lead down from it."""
+
+    config: Configuration
+    is_version_1: bool
+    parses: bool
+    head: str
+    keys: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """The variable, as users usually spell it."""
+        name = str(self.config.get("env_nested_delimiter")).join((self.head, *self.keys))
+        return name if self.config.get("case_sensitive") is True else name.upper()
+
+    def arrives(self, is_exact: bool) -> bool:
+        """Return whether the name splits into these keys again. With `is_exact`, nothing restores their capitals."""
+        config, delimiter = self.config, str(self.config.get("env_nested_delimiter") or "")
+        if not delimiter:
+            return False
+        keeps_case = config.get("case_sensitive") is True
+        name = self.name if keeps_case else self.name.lower()
+        if self.is_version_1:
+            return tuple(name[len(config.get("env_prefix", "")) :].split(delimiter)[1:]) == self.keys
+        parts = name[len(self.head + delimiter) :].split(delimiter, (config.get("env_nested_max_split") or 0) - 1)
+        return parts == [key if is_exact or keeps_case else key.lower() for key in self.keys]
+
+
+@dataclass(frozen=True)
+class _FieldVariables:
+    """The `Variables` of a field, of which the first that is set counts."""
+
+    routes: tuple[_Route, ...]
+    merges: bool
+    #: A text is parsed as the field's own type says.
+    is_certain: bool = True
+
+    def below(self, keys: list[str]) -> _FieldVariables | None:
+        routes = [replace(route, keys=(*route.keys, key)) for route in self.routes for key in keys]
+        arriving = tuple(route for route in routes if route.arrives(is_exact=not self.is_certain))
+        return replace(self, routes=arriving) if arriving else None
+
+    def uncertain(self) -> _FieldVariables:
+        return replace(self, is_certain=False)
+
+    def fed(self, reader: ModelReader, field: Field) -> Candidate:
+        readers: dict[str, TextReader] = {}
+        for route in self.routes:
+            config = route.config | {"enable_decoding": False} if route.is_version_1 and route.keys else route.config
+            is_certain = self.is_certain and not route.parses and not field.hooked
+            readers.setdefault(route.name, TextReader(reader, field, config, is_certain))
+        candidate = replace(field.candidate, value=reader.context.machine.attempt(_with_variables, field, readers))
+        texts = {name: text for name in reversed(readers) if (text := readers[name].default_text()) is not None}
+        return candidate.stating(default_texts=texts) if texts else candidate
+
+
+def _with_variables(field: Field, readers: dict[str, TextReader]) -> Value:
+    value = missing_variable(next(iter(readers))) if field.default is UNBOUND else field.default
+    for name, texts in reversed(readers.items()):
+        value = from_variable(name, partial(texts.read, value), value)
+    return value
+
+
+class SettingsReader(ModelClassReader):
+    """Reads a subclass of `BaseSettings`."""
+
+    other_keywords = ("_env_file", "_env_file_encoding")  # the others of their kind change which variables are read
+
+    def takes_keyword(self, keyword: str) -> bool:
+        return (self._sources is None or self._sources.takes_arguments) and super().takes_keyword(keyword)
+
+    def variables_of(self, field: Field, place: Place) -> Variables | None:
+        inherited = super().variables_of(field, place)
+        if not place.is_default or field.given or self.is_forced(field) or (config := self._environment) is None:
+            return inherited
+        heads = self._heads_in_version_1(field, config) if self.is_version_1 else self._heads(field, config)
+        parses = bool(self._sources and self._sources.parses)
+        routes = tuple(_Route(config, self.is_version_1, parses, head) for head in heads)
+        if isinstance(inherited, _FieldVariables):
+            return replace(inherited, routes=inherited.routes + routes)
+        merges = config.get("nested_model_default_partial_update") is True and not has_factory(field.candidate)
+        return _FieldVariables(routes, merges) if routes else None
+
+    def _heads(self, field: Field, config: Configuration) -> list[str]:
+        aliases, own = self.names_of(field)
+        prefix, target = config.get("env_prefix", ""), config.get("env_prefix_target", "variable")
+        of_alias = prefix if target in ("alias", "all") else ""
+        of_name = prefix if target in ("variable", "all") else ""
+        return [*(of_alias + alias for alias in aliases), *(of_name + name for name in own)]
+
+    def _heads_in_version_1(self, field: Field, config: Configuration) -> list[str]:
+        given = self.context.machine.settle(configured(field, config, "env") or field.argument("env"))
+        if given is None:
+            return [config.get("env_prefix", "") + field.name]
+        names = sorted(given, key=str) if isinstance(given, set | frozenset) else given
+        names = list(names) if isinstance(names, list | tuple) else [names]
+        if all(isinstance(name, str) for name in names):
+            return names
+        self.warn("variables", "give `env` as a text")
+        return []
+
+    @cached_property
+    def _environment(self) -> Configuration | None:
+        """Return the configuration by which variables are read; None if none are, or it cannot be known."""
+        if self.configuration is None or self.passed is None or (self._sources and self._sources.config is None):
+            return None
+        passed = self._stated({name[1:]: each.value for name, each in self.passed.items() if name.startswith("_")})
+        of_source = (self._sources and self._sources.config) or {}
+        config = self.configuration | passed | of_source
+        is_known = isinstance(config.get("env_prefix", ""), str)
+        is_known &= not any(isinstance(config.get(key), Unknown) for key in _MUST_BE_KNOWN)
+        if (
+            self._sources and is_known and not (passed and of_source)
+        ):  # the project's source does not see `_env_prefix=`
+            return config
+        method = None if self._sources else self.cls.method("settings_customise_sources")
+        # Only once for a method that many classes inherit.
+        self.warn("variables", "let `env_prefix` and pydantic's own source name them", method.owner if method else None)
         return None
-    found = [_read(context, outcome) for outcome in outcomes_of(context, lambda: _call(cls, method), tuple, list)]
-    if not found:
-        return Sources() if _only_passes_on(method) else None
-    return found[0] if found.count(found[0]) == len(found) else None
 
+    def _stated(self, keywords: dict[str, Value]) -> Configuration:
+        return {name: value for name, value in settled(self.context, keywords).items() if value is not None}
 
-def _call(cls: Class, method: Function) -> Value:
-    makers = [_ARGUMENTS, _ENVIRONMENT, *_FILES]
-    if method.name.endswith(".customise_sources"):
-        given: list[Value] = [OpaqueCall((), maker) for maker in makers if "DotEnv" not in maker]
-    else:
-        given = [cls, *(OpaqueCall((), maker) for maker in makers)]
-    return call_hook(method, cls, *given)
+    @cached_property
+    def _sources(self) -> _Sources | None:
+        """Return what the class's method for choosing sources gives; None if that is unknown."""
+        config = self.configuration or {}
+        given = [OpaqueCall((), maker) for maker in _SOURCES]
+        if not self.is_version_1:
+            return self._sources_from(self.cls.find("settings_customise_sources"), self.cls, *given)
+        sources = self._sources_from(config.get("customise_sources", UNBOUND), *given[:2], given[3])
+        if sources is None or "prepare_field" in config:
+            return None
+        return replace(sources, parses=True) if config.keys() & {"parse_env_var", "json_loads"} else sources
 
+    def _sources_from(self, method: Value, *arguments: Value) -> _Sources | None:
+        if not isinstance(method, Function):
+            return _Sources({}) if method is UNBOUND else None
+        result = aside(self.context, lambda: call_hook(method, self.cls, *arguments))
+        found = list(map(self._read, outcomes_of(result, tuple, list)))
+        if found:
+            return found[0] if found.count(found[0]) == len(found) else None
+        # An unknown list, such as that of `super()`, is taken to have the source of variables that went into it.
+        terms = [term for term in terms_in(result) if isinstance(term, OpaqueCall)]
+        foreign = [term for term in terms if not self.context.is_understood(term.maker)]
+        if (
+            any(map(_reads_variables, terms_in(foreign)))
+            or not (sources := self._read(terms))
+            or sources.config is None
+        ):
+            return None
+        return replace(sources, takes_arguments=True)
 
-def _read(context: Context, listed: list[Value]) -> Sources | None:
-    names = list(map(name_of, listed))
-    takes_arguments = _ARGUMENTS in names
-    match list(filter(_reads_variables, listed)):
-        case [] if all(name.startswith("pydantic_settings.") for name in names):
-            return Sources(None, takes_arguments)
-        case [OpaqueCall() as reader] if len(reader.args) <= 1 and "**" not in reader.kwargs:
-            return Sources(_options_of(context, reader), takes_arguments)
-        case [Instance() as reader] if _only_parses(reader):
-            return Sources({}, takes_arguments, parses=True)
-    return None
-
-
-def _options_of(context: Context, reader: OpaqueCall) -> Configuration:
-    given = {name: value for name, value in reader.kwargs.items() if value is not None and name != "settings_cls"}
-    return settled(context, given)
+    def _read(self, listed: list[Value]) -> _Sources | None:
+        names = list(map(name_of, listed))
+        takes_arguments = _SOURCES[0] in names
+        match list(filter(_reads_variables, listed)):
+            case [] if all(name.startswith("pydantic_settings.") for name in names):
+                return _Sources(None, takes_arguments)
+            case [OpaqueCall(args=args, kwargs=keywords)] if len(args) <= 1 and "**" not in keywords:
+                return _Sources(self._stated(keywords | {"settings_cls": None}), takes_arguments)
+            case [Instance() as source] if _only_parses(source):
+                return _Sources({}, takes_arguments, parses=True)
+        return None
 
 
 def _reads_variables(source: Value) -> bool:
@@ -186,24 +218,6 @@ def _reads_variables(source: Value) -> bool:
     return any(name.startswith("pydantic") and last_part(name) == "EnvSettingsSource" for name in names)
 
 
-def _only_parses(reader: Instance) -> bool:
-    if reader.scope.names or (reader.keywords or {}).keys() - {"settings_cls"}:
-        return False
-    own = [name for ancestor in reader.of.readable_lineage for name in ancestor.scope.names]
-    return all(name in _PARSING_METHODS or name in ("__doc__", "__module__", "__qualname__") for name in own)
-
-
-def _only_passes_on(method: Function) -> bool:
-    """Return whether the method gives the usual source of variables untouched to its result or to `super()`."""
-    is_passed = False
-    for node in ast.walk(method.node):
-        name = dotted(node) or ""
-        if name.startswith("env_settings.") or "EnvSettingsSource" in name.replace("DotEnv", ""):
-            return False
-        if name == "env_settings" and isinstance(getattr(node, "ctx", None), ast.Store):
-            return False
-        if isinstance(node, ast.Tuple | ast.List):
-            is_passed |= "env_settings" in map(dotted, node.elts)
-        elif isinstance(node, ast.Call) and dotted(node.func) == "super":
-            is_passed = True
-    return is_passed
+def _only_parses(source: Instance) -> bool:
+    has_state = source.scope.names or (source.keywords or {}).keys() - {"settings_cls"}
+    return not has_state and all(ancestor.scope.names.keys() <= _PARSING for ancestor in source.of.readable_lineage)

@@ -9,6 +9,7 @@ from functools import partial
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
+    Call,
     Class,
     Frame,
     Generic,
@@ -21,6 +22,8 @@ from sphinx_configdoc.interpreter import (
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.context import Context
+from sphinx_configdoc.loaders.python.declarations import facts
+from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, Signature
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration
 from sphinx_configdoc.loaders.python.describe.annotations import (
     Annotation,
@@ -45,6 +48,7 @@ from ..shared.conversions import (
     to_record,
     unknown,
 )
+from ..shared.decorated import FieldCall
 from ..shared.entries import KEYWORDS, Constraints, constraints_in, ordered
 
 #: The keys of `model_config`, or of an inner `Config`.
@@ -84,6 +88,21 @@ _POSITIONS = {
 }
 
 
+class PydanticField(FieldCall):
+    """A call of `Field`."""
+
+    def read(self, call: Call, signature: Signature | None) -> Arguments:
+        arguments = super().read(call, signature)
+        arguments.add_metadata("json_schema_extra")
+        # pydantic reads no variable by these words. Version 1 does by `env`, which its settings look up themselves.
+        arguments.facts.pop(facts.ENV, None)
+        if "env" in call.kwargs:
+            arguments.others["env"] = call.kwargs["env"]
+        if "alias" in arguments.others:  # so it also takes the place of what an earlier `Field` gave for that
+            arguments.others.setdefault("validation_alias", arguments.others["alias"])
+        return arguments
+
+
 def own_name(value: Value) -> str:
     """Return the bare name of something from pydantic; empty for anything else."""
     name = name_of(value)
@@ -98,47 +117,19 @@ def builtin_behind(member: Value) -> str:
     return _BUILTIN_OF.get(own_name(member), "")
 
 
-def of_field(declaration: Declaration) -> Constraints:
-    """Return the constraints among the arguments of `Field`."""
-    given = {name: argument.value for name, argument in declaration.arguments.others.items()}
-    return constraints_in(declaration.call.frame.machine, given, _KEYWORDS)
-
-
 def with_bounds(context: Context, candidate: Candidate, general: Constraints) -> Candidate:
-    """Return the candidate with the constraints of its type over those of its `Field`, and those over `general`."""
-    of_type = {} if "constraints" in candidate.facts else _of_annotation(context, candidate)
-    if not of_type and not general:
+    """Return the candidate with its constraints: `general`, then those of its `Field`, its type and its metadata."""
+    if "constraints" in candidate.facts:
         return candidate
-    return candidate.stating(constraints=ordered(general | _of_call(candidate.declaration) | of_type))
-
-
-def breaks_bounds(candidate: Candidate, value: Value) -> bool:
-    """Return whether the value, with no variable set, is known to be outside the field's bounds or lengths."""
-    usual = candidate.frame.machine.settle(value)
-    bounds: dict[str, Value] = candidate.facts.get("constraints") or _of_call(candidate.declaration)
-    if type(usual) in (int, float):
-        return any(key in bounds and not holds(usual, bounds[key]) for key, holds in _COMPARISONS.items())
-    is_sized = type(usual) in (str, bytes, list, tuple, set, dict)
-    return is_sized and not bounds.get("min_length", 0) <= len(usual) <= bounds.get("max_length", len(usual))
-
-
-def _of_call(declaration: Declaration | None) -> Constraints:
-    is_field = declaration is not None and name_of(declaration.call.callee).startswith("pydantic.")
-    return of_field(declaration) if declaration and is_field else {}
-
-
-def _of_annotation(context: Context, candidate: Candidate) -> Constraints:
-    """Return the constraints of the type and of its metadata. A later one takes the place of an earlier."""
-    annotation = annotation_of(candidate)
-    member = annotation.only_member
-    found = dict(_SIGNED.get(own_name(member), {}))
-    for item in (member, *annotation.metadata):
+    annotation, own = annotation_of(candidate), _of_call(candidate.declaration)
+    found = general | own | _SIGNED.get(own_name(annotation.only_member), {})
+    for item in (annotation.only_member, *annotation.metadata):
         found |= _of_item(context, item)
-    if found and None in annotation.members:  # what stands inside `Optional` yields to the field's own call
-        found |= _of_call(candidate.declaration)
+    if None in annotation.members:  # what stands inside `Optional` yields to the field's own call
+        found |= own
         for item in annotation.outer_metadata:
             found |= _of_item(context, item)
-    return found
+    return candidate.stating(constraints=ordered(found)) if found else candidate
 
 
 def _of_item(context: Context, item: Value) -> Constraints:
@@ -148,13 +139,29 @@ def _of_item(context: Context, item: Value) -> Constraints:
     return _of_call(context.registry.declaration_of(item))
 
 
+def _of_call(declaration: Declaration | None) -> Constraints:
+    if declaration is None or not isinstance(declaration.factory, PydanticField):
+        return {}
+    given = {name: argument.value for name, argument in declaration.arguments.others.items()}
+    return constraints_in(declaration.call.frame.machine, given, _KEYWORDS)
+
+
+def breaks_bounds(candidate: Candidate, value: Value) -> bool:
+    """Return whether the value, with no variable set, is known to be outside the field's bounds or lengths."""
+    usual, bounds = candidate.frame.machine.settle(value), candidate.facts.get("constraints", {})
+    if type(usual) in (int, float):
+        return any(key in bounds and not holds(usual, bounds[key]) for key, holds in _COMPARISONS.items())
+    is_sized = type(usual) in (str, bytes, list, tuple, set, dict)
+    return is_sized and not bounds.get("min_length", 0) <= len(usual) <= bounds.get("max_length", len(usual))
+
+
 SCALARS = Scalars("1 true yes on t y", "0 false no off f n")
 #: The method of a text that each option applies.
 _TEXT_OPTIONS = {"strip_whitespace": "strip", "to_lower": "lower", "to_upper": "upper"}
 _COLLECTIONS: dict[str, type] = {"list": list, "set": set, "frozenset": frozenset, "tuple": tuple}
 _MAPPINGS = ("dict", "mapping", "mutablemapping")
-_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
-_NUMBER = re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")
+#: The texts that are sure to be read as Python reads them.
+_NUMERALS = {int: re.compile(r"[-+]?[0-9]{1,18}"), float: re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")}
 
 
 @dataclass(frozen=True)
@@ -171,13 +178,6 @@ class Conversion:
         parts = [part for part in annotation.parts if part.type is not None]
         converters = [self._of_part(part, annotation.outer_metadata) for part in parts]
         return partial(_by_union, converters, self.is_version_1)
-
-    def rejects(self, annotation: Annotation, value: Value) -> bool:
-        """Return whether each type of the annotation is known to reject a text or None."""
-        if not isinstance(value, str | None):
-            return False
-        is_plain = not any(changes_values(item) for part in annotation.parts for item in part.metadata)
-        return is_plain and bool(annotation.parts) and all(_rejects(member, value) for member in annotation.members)
 
     def text_methods(self, member: Value, metadata: list[Value]) -> list[str] | None:
         """Return the methods that are applied to a text, in order; None if they cannot be known."""
@@ -196,12 +196,12 @@ class Conversion:
         if kind == "str":
             methods = self.text_methods(member, [*part.metadata, *outer])
             return unknown if methods is None else partial(_to_text, methods, self.is_version_1)
-        if kind in _SIMPLE:
-            return _SIMPLE[kind]
-        if kind == "literal":
-            return partial(_to_one_of, choices_of(member))
-        if isinstance(member, Class) and member.is_enum:
-            return partial(_to_member, member.members, self.config.get("use_enum_values") is True)
+        if kind in (*SCALAR_TYPES, "bytes"):
+            return partial(_to_scalar, SCALAR_TYPES.get(kind, bytes))
+        if kind in ("any", "object"):
+            return same
+        if (choices := choices_of(member)) is not None:
+            return partial(_to_choice, choices, self.config.get("use_enum_values") is True)
         return self._of_collection(member, kind)
 
     def _of_collection(self, member: Value, kind: str) -> Converter:
@@ -226,16 +226,17 @@ class Conversion:
         return replace(self, depth=self.depth + 1).of(annotation)
 
 
+def rejects(annotation: Annotation, value: Value) -> bool:
+    """Return whether each type of the annotation is known to reject a text or None."""
+    if not isinstance(value, str | None) or not annotation.parts or has_own_rules(annotation):
+        return False
+    return all(_rejects(member, value) for member in annotation.members)
+
+
 def _rejects(member: Value, value: str | None) -> bool:
     kind = builtin_behind(member)
-    if member is None:
-        return value is not None
-    if kind == "literal":
-        return value not in [getattr(choice, "value", choice) for choice in choices_of(member)]
-    if isinstance(member, Class) and member.is_enum:
-        texts = [each.value for each in member.members]
-        is_closed = member.find("_missing_") is UNBOUND and all(isinstance(text, str) for text in texts)
-        return is_closed and value not in texts
+    if (choices := choices_of(member)) is not None:
+        return (kind == "literal" or is_closed(choices)) and value not in map(plain, choices)
     if kind in (*_COLLECTIONS, "sequence") or first_match(name_of(member), _PARSED):
         return not value or bool(kind)
     if value is None:
@@ -243,6 +244,11 @@ def _rejects(member: Value, value: str | None) -> bool:
     if kind == "bool":
         return value.lower() not in SCALARS.words
     return kind in ("int", "float") and not re.search(r"(?i)\d|inf|nan", value)
+
+
+def has_own_rules(annotation: Annotation) -> bool:
+    """Return whether metadata of one of the annotation's types can change a value."""
+    return any(changes_values(item) for part in annotation.parts for item in part.metadata)
 
 
 def changes_values(item: Value) -> bool:
@@ -254,9 +260,24 @@ def changes_values(item: Value) -> bool:
     return isinstance(owner, Class) and owner.find("__get_pydantic_core_schema__") is not UNBOUND
 
 
-def choices_of(member: Generic) -> list[Value]:
-    """Return the values of a `Literal`, with those of any `Literal` inside it."""
-    return [value for item in member.args for value in (choices_of(item) if isinstance(item, Generic) else [item])]
+def choices_of(member: Value) -> list[Value] | None:
+    """Return all the values of a `Literal`, an enum or the type of None; None for any other type."""
+    if isinstance(member, Generic) and builtin_behind(member) == "literal":
+        return [value for item in member.args for value in (isinstance(item, Generic) and choices_of(item)) or [item]]
+    if isinstance(member, Class) and member.is_enum:
+        return member.members
+    return [None] if member is None else None
+
+
+def plain(choice: Value) -> Value:
+    """Return the value of an enum's member, and any other choice as it is."""
+    return choice.value if isinstance(choice, Member) else choice
+
+
+def is_closed(choices: list[Value]) -> bool:
+    """Return whether no text but its own value gives any of the choices."""
+    has_fallback = any(isinstance(each, Member) and each.owner.find("_missing_") is not UNBOUND for each in choices)
+    return not has_fallback and all(isinstance(plain(choice), str | None) for choice in choices)
 
 
 def _by_union(converters: list[Converter], takes_first: bool, value: Value) -> Value:
@@ -287,48 +308,18 @@ def _to_text(methods: list[str], takes_numbers: bool, value: Value) -> Value:
     return value
 
 
-def _to_bool(value: Value) -> Value:
-    if isinstance(value, str):
+def _to_scalar(kind: type, value: Value) -> Value:
+    """Return a boolean or a number from its text, or from an equal number."""
+    if isinstance(value, str) and kind is bool:
         return SCALARS.words.get(value.lower(), Unknown())
-    return bool(value) if isinstance(value, int) and value in (0, 1) else Unknown()
+    if isinstance(value, str) and kind in _NUMERALS and _NUMERALS[kind].fullmatch(value):
+        return kind(value)
+    is_exact = kind is not bytes and isinstance(value, int | float) and abs(value) < 2**53 and kind(value) == value
+    return kind(value) if is_exact or type(value) is kind else Unknown()
 
 
-def _to_int(value: Value) -> Value:
-    is_whole = isinstance(value, int) or (isinstance(value, float) and value.is_integer() and abs(value) < 2**53)
-    if is_whole or (isinstance(value, str) and _INTEGER.fullmatch(value)):
-        return int(value)
-    return Unknown()
-
-
-def _to_float(value: Value) -> Value:
-    is_number = isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**53)
-    if is_number or (isinstance(value, str) and _NUMBER.fullmatch(value)):
-        return float(value)
-    return Unknown()
-
-
-def _to_bytes(value: Value) -> Value:
-    return value if isinstance(value, bytes) else Unknown()
-
-
-_SIMPLE: dict[str, Converter] = {
-    "bool": _to_bool,
-    "int": _to_int,
-    "float": _to_float,
-    "bytes": _to_bytes,
-    "any": same,
-    "object": same,
-}
-
-
-def _to_one_of(choices: list[Value], value: Value) -> Value:
-    if any(type(choice) is type(value) and choice == value for choice in choices):
-        return value
-    return Unknown()
-
-
-def _to_member(members: list[Member], keeps_value: bool, value: Value) -> Value:
-    for member in members:
-        if member is value or (type(member.value) is type(value) and member.value == value):
-            return member.value if keeps_value else member
+def _to_choice(choices: list[Value], keeps_value: bool, value: Value) -> Value:
+    for choice in choices:
+        if choice is value or is_same(plain(choice), value):
+            return plain(choice) if keeps_value else choice
     return Unknown()

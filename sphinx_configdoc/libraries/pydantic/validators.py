@@ -3,35 +3,37 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
     Class,
+    Failure,
     Frame,
     Function,
     OpaqueCall,
     Unknown,
     Value,
     call_value,
+    leaves,
     operand,
     parameters_of,
     prepare,
     written_name,
 )
-from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation
 from sphinx_configdoc.loaders.python.library import first_match
-from sphinx_configdoc.source.syntax import dotted, last_part, string_of
+from sphinx_configdoc.source.syntax import dotted, last_part, targets_of
 
-from ..shared.conversions import each_leaf
-from ..shared.fields import Field
-from ..shared.hooks import aside, call_hook, only_reads, outcomes_of, warn_of_hook, weigh
-from ..shared.models import ModelReader
-from .configuration import DECORATORS
+from ..shared.conversions import Converter, each_leaf
+from ..shared.hooks import ANY, TABLE, Uses, aside, call_hook, warn_of_hook, weigh
+from ..shared.models import Field, ModelReader
 from .types import changes_values, own_name
 
+#: The decorators that make a function a validator.
+DECORATORS = tuple(f"pydantic*.{verb}validator" for verb in ("", "field_", "model_", "root_"))
 _MODES = {"BeforeValidator": "before", "AfterValidator": "after", "PlainValidator": "plain", "WrapValidator": "wrap"}
 
 
@@ -53,13 +55,13 @@ class Validator:
         """Return whether it may validate the field."""
         return any(field in (name, "*") or not isinstance(field, str) for field in self.fields)
 
-    def run(self, cls: Class, value: Value) -> Value:
-        """Return what it makes of a value."""
-        function = self.function
+    def run(self, reader: ModelReader, value: Value) -> Value:
+        """Return what it makes of a copy of the value."""
+        function, cls, freeze = self.function, reader.cls, reader.context.machine.freeze
         if not isinstance(function, Function):
-            return call_value(cls.frame, function, value)
+            return aside(reader.context, lambda: call_value(cls.frame, function, freeze(value)))
         takes_class = [parameter.arg for parameter in parameters_of(function)[:1]] == ["cls"]
-        return call_hook(function, cls if takes_class else None, value)
+        return aside(reader.context, lambda: call_hook(function, cls if takes_class else None, freeze(value)))
 
 
 def validators_of(cls: Class) -> list[Validator]:
@@ -94,23 +96,19 @@ def _read(frame: Frame, decorator: ast.expr, function: Value) -> Validator | Non
     verb = _verb(frame, decorator)
     if verb is None:
         return None
-    fields, options = _arguments(frame, decorator)
+    machine = frame.machine
+    call = machine.attempt(
+        prepare, frame, decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
+    )
+    given, keywords = ([], {"**": call}) if isinstance(call, Unknown) else (call.values, call.keywords)
+    options = {keyword: machine.settle(value) for keyword, value in keywords.items()}
     mode = options.get("mode", "before" if options.get("pre") else "after")
     if not isinstance(mode, str) or options.get("each_item") or "**" in options:
         mode = "unknown"
     if verb in ("model_validator", "root_validator"):
         return Validator(function, mode, takes_dict=verb == "root_validator" or mode != "after")
-    return Validator(function, mode, fields or (Unknown(),), always=bool(options.get("always")))
-
-
-def _arguments(frame: Frame, decorator: ast.expr) -> tuple[tuple[Value, ...], dict[str, Value]]:
-    if not isinstance(decorator, ast.Call):
-        return (), {}
-    machine = frame.machine
-    call = machine.attempt(prepare, frame, decorator)
-    if isinstance(call, Unknown):
-        return (), {"**": call}
-    return tuple(map(machine.settle, call.values)), {key: machine.settle(item) for key, item in call.keywords.items()}
+    fields = tuple(map(machine.settle, given)) or (Unknown(),)
+    return Validator(function, mode, fields, always=bool(options.get("always")))
 
 
 def annotated_validators(annotation: Annotation) -> list[Validator]:
@@ -122,107 +120,70 @@ def annotated_validators(annotation: Annotation) -> list[Validator]:
     return found
 
 
-def validated(
-    context: Context, cls: Class, validators: list[Validator], convert: Callable[[Value], Value], value: Value
-) -> Value:
+def validated(reader: ModelReader, validators: list[Validator], convert: Converter, value: Value) -> Value:
     """Return the value after the validators, each of which wraps those before it, with `convert` innermost."""
     if not validators:
         return each_leaf(value, convert)
     *inner, outermost = validators
-    freeze = context.machine.freeze
+    run = partial(outermost.run, reader)
+    match outermost.mode:
+        case "before":
+            return validated(reader, inner, convert, each_leaf(value, run))
+        case "after":
+            return each_leaf(validated(reader, inner, convert, value), run)
+        case "plain":
+            return each_leaf(value, run)
+        case "wrap" if _only_calls_handler(reader.cls, outermost.function):
+            return validated(reader, inner, convert, value)
+    return Unknown((value,))
 
-    def run(given: Value) -> Value:
-        return each_leaf(given, lambda leaf: aside(context, lambda: outermost.run(cls, freeze(leaf))))
 
-    if outermost.mode == "before":
-        return validated(context, cls, inner, convert, run(value))
-    if outermost.mode == "after":
-        return run(validated(context, cls, inner, convert, value))
-    if outermost.mode == "plain":
-        return run(value)
-    return validated(context, cls, inner, convert, value) if _only_checks(outermost) else Unknown((value,))
+def _only_calls_handler(cls: Class, function: Value) -> bool:
+    """Return whether a wrapping validator leaves the value as it is, and gives what its handler makes of that."""
+    if _uses_of(cls, function).written:
+        return False
+    returned = [node.value for node in ast.walk(function.node) if isinstance(node, ast.Return)]
+    handler = [parameter.arg for parameter in parameters_of(function) if parameter.arg != "cls"][1:2]
+    return all(isinstance(node, ast.Call) and dotted(node.func) in handler for node in returned)
+
+
+def _uses_of(cls: Class, function: Value) -> Uses:
+    """Return what a validator does to the dict that it gets. To put something else in its place writes every key."""
+    functions = [function] if isinstance(function, Function) else []
+    uses = Uses(cls, functions, TABLE)
+    names = {node.id for node in uses.wholes if isinstance(node, ast.Name)}
+    statements = [node for each in functions for node in ast.walk(each.node) if isinstance(node, ast.stmt)]
+    rebinding = [node for node in statements if not names.isdisjoint(map(dotted, targets_of(node)))]
+    results = [*rebinding, *(node for node in statements if isinstance(node, ast.Return))]
+    if not results or any(getattr(node, "value", None) not in uses.wholes for node in results):
+        uses.written.add(ANY)
+    return uses
 
 
 def apply_to_dict(reader: ModelReader, validator: Validator, fields: list[Field]) -> None:
-    """Unsettle each default that the validator changes, or may change."""
-    given = _input(fields, sees_defaults=validator.mode == "after")
-    outcomes = _outcomes(reader, validator, given)
-    is_lost = not outcomes and not _only_checks(validator)
-    words = _words_in(validator.function)
+    """Unsettle each default that a validator of the whole model changes, or may change."""
+    if validator.mode == "after":
+        given = {field.name: Unknown() if field.default is UNBOUND else field.default for field in fields}
+    else:
+        given = {field.keywords[0]: field.given.value for field in fields if field.given and field.keywords}
+    outcomes = outcomes_of(validator.run(reader, given), dict) if validator.mode in ("before", "after") else []
+    uses = _uses_of(reader.cls, validator.function)
     for field in fields:
-        is_named = words is None or not words.isdisjoint((field.name, *field.keywords))
-        field.hooked |= is_named
-        for outcome in outcomes:
-            _take(reader, field, outcome, given)
-        if is_named and is_lost:
+        keys = dict.fromkeys((field.name, *field.keywords))
+        field.hooked |= any(map(uses.may_see, keys))
+        may_write = any(map(uses.may_write, keys))
+        for value in [outcome[key] for outcome in outcomes for key in keys if key in outcome]:
+            if field.default is UNBOUND and field.name not in given:
+                field.default = Unknown((value,))  # the validator fills it in
+            elif value is not field.default and value is not given.get(field.name, UNBOUND):
+                weigh(field, value, may_write)
+        if may_write and not outcomes:
             field.default = Unknown((field.default,))
-    if is_lost and words is None and isinstance(validator.function, Function):
+    if not outcomes and uses.names_written(ANY) and isinstance(validator.function, Function):
         warn_of_hook(reader, validator.function)
 
 
-def _outcomes(reader: ModelReader, validator: Validator, given: dict[str, Value]) -> list[dict[str, Value]]:
-    """Return the dicts that the validator may return; none if it cannot be followed."""
-    if validator.mode not in ("before", "after"):
-        return []
-    context = reader.context
-    return outcomes_of(context, lambda: validator.run(reader.cls, context.machine.freeze(given)), dict)
-
-
-def _input(fields: list[Field], sees_defaults: bool) -> dict[str, Value]:
-    if sees_defaults:
-        return {field.name: Unknown() if field.default is UNBOUND else field.default for field in fields}
-    return {field.keywords[0]: field.given.value for field in fields if field.given and field.keywords}
-
-
-def _take(reader: ModelReader, field: Field, outcome: dict[str, Value], given: dict[str, Value]) -> None:
-    for result in [outcome[key] for key in dict.fromkeys((field.name, *field.keywords)) if key in outcome]:
-        if field.default is UNBOUND and field.name not in given:
-            field.default = Unknown((result,))  # the validator fills it in
-        elif not any(result is value for value in (field.default, given.get(field.name, UNBOUND))):
-            weigh(reader.context, field, result, may_write=field.hooked)
-
-
-def _only_checks(validator: Validator) -> bool:
-    """Return whether it only reads what it is given, and hands that back as it is or through pydantic's handler."""
-    function = validator.function
-    if not isinstance(function, Function) or not isinstance(function.node, ast.FunctionDef):
-        return False
-    names = [parameter.arg for parameter in parameters_of(function) if parameter.arg != "cls"]
-    if not names or not isinstance(function.node.body[-1], ast.Return | ast.Try):
-        return False
-    passed = f"{names[1]}({names[0]})" if validator.mode == "wrap" and names[1:] else names[0]
-    returned = [node.value for node in ast.walk(function.node) if isinstance(node, ast.Return)]
-    is_passed = bool(returned) and all(node and ast.unparse(node) == passed for node in returned)
-    return is_passed and only_reads(function, names[0])
-
-
-def _words_in(function: Value) -> set[str] | None:
-    """Return the keys that the function spells out; None if it may also reach others."""
-    if not isinstance(function, Function):
-        return None
-    parameters = {parameter.arg for parameter in parameters_of(function)} - {"cls"}
-    words = set()
-    for node in ast.walk(function.node):
-        if isinstance(node, ast.For | ast.While | ast.comprehension) or _merges_or_passes_on(node, parameters):
-            return None
-        words.add(node.arg if isinstance(node, ast.keyword) else string_of(node))
-    return set(filter(None, words))
-
-
-def _merges_or_passes_on(node: ast.AST, parameters: set[str]) -> bool:
-    match node:
-        case ast.Call(func=ast.Attribute(attr="update"), args=[argument]):
-            return not isinstance(argument, ast.Dict)
-        case ast.Call():
-            is_harmless = dotted(node.func) in ("isinstance", "dict", "len", *parameters)
-            arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
-            return not is_harmless and any(dotted(argument) in parameters for argument in arguments)
-        case ast.Dict():
-            return any(
-                key is None and dotted(item) not in parameters for key, item in zip(node.keys, node.values, strict=True)
-            )
-        case ast.Subscript(ctx=ast.Store()):
-            return string_of(node.slice) is None
-        case ast.Return(value=ast.Call() as call):
-            return dotted(call.func) not in parameters
-    return isinstance(node, ast.BitOr)
+def outcomes_of(result: Value, *kinds: type) -> list[Value]:
+    """Return the alternatives of a result that are no exceptions; none unless each is of one of these types."""
+    outcomes = [leaf for leaf in leaves(result) if not isinstance(leaf, Failure)]
+    return outcomes if all(isinstance(outcome, kinds) for outcome in outcomes) else []

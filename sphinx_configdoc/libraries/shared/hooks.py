@@ -2,16 +2,15 @@
 
 A default that the method leaves alone stands. One that it changes is shown as computed, since the declared value is
 what a user would pass and the changed one is what the program sees. The method is run. Where it gives no value or
-takes too many steps, `Reach` tells from its syntax which fields it leaves alone.
+takes too many steps, `Uses` tells from its syntax which fields it leaves alone.
 """
 
 from __future__ import annotations
 
 import ast
-import dataclasses
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import lru_cache
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -21,7 +20,6 @@ from sphinx_configdoc.interpreter import (
     Bound,
     Class,
     External,
-    Failure,
     Function,
     Instance,
     Unknown,
@@ -29,7 +27,6 @@ from sphinx_configdoc.interpreter import (
     call_value,
     evaluate,
     function_frame,
-    leaves,
     literal,
     operand,
     parameters_of,
@@ -39,13 +36,13 @@ from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import dotted, last_part, names_in, string_of
 
-from .fields import Field, paths_inside
-
 if TYPE_CHECKING:
-    from .models import ModelReader
+    from .models import Field, ModelReader
 
-#: The node around each node of a function.
-Parents = dict[ast.AST, ast.AST]
+#: In place of a field's name: any of them.
+ANY = "*"
+#: In place of a path, such as `db.port`: the instance itself, and a dict of its fields.
+INSTANCE, TABLE = "", "__dict__"
 
 
 def aside(context: Context, work: Callable[[], Value]) -> Value:
@@ -58,12 +55,6 @@ def aside(context: Context, work: Callable[[], Value]) -> Value:
     return result
 
 
-def outcomes_of(context: Context, work: Callable[[], Value], *kinds: type) -> list[Value]:
-    """Return what the work may give without raising; nothing unless each is of one of these types."""
-    outcomes = [leaf for leaf in leaves(aside(context, work)) if not isinstance(leaf, Failure)]
-    return outcomes if all(isinstance(outcome, kinds) for outcome in outcomes) else []
-
-
 def call_hook(function: Function, receiver: Value, *args: Value) -> Value:
     """Call a function that a library calls, with unknown values for its further parameters."""
     plain = replace(function, wrapped=False)
@@ -73,73 +64,82 @@ def call_hook(function: Function, receiver: Value, *args: Value) -> Value:
     return call_value(function.frame, callee, *args, *(Unknown() for _ in further))
 
 
+def paths_inside(name: str, paths: Iterable[str]) -> frozenset[str]:
+    """Return the paths below a name: `port` for the name `db` and the path `db.port`."""
+    return frozenset(path.removeprefix(f"{name}.") for path in paths if path.startswith(f"{name}."))
+
+
 def apply_hooks(reader: ModelReader, fields: list[Field]) -> None:
     """Unsettle each default that a hook of the class changes, or may change."""
     hooks = reader.hooks()
-    reach = _reach_of(reader, hooks, {})
-    touched = [field for field in fields if reach.may_see(field.name)]
+    uses = Uses(reader.cls, hooks)
+    touched = [field for field in fields if uses.may_see(field.name)]
     if not touched:
         return
-    by_default = _reach_by_default(reader, hooks, fields)
-    results = _results(reader, hooks, fields)
-    lost = [field for field in touched if not _take(reader, field, results.get(field.name, Unknown()), by_default)]
-    if any(field.name not in reach.written for field in lost):
+    usual = _usual_uses(reader.cls, hooks, fields)
+    results = aside(reader.context, lambda: _values_after(reader, hooks, fields))
+    results = results if isinstance(results, dict) else {}
+    lost = [field for field in touched if not _take(reader, field, results, usual)]
+    if any(not uses.names_written(field.name) for field in lost):
         warn_of_hook(reader, hooks[0])
 
 
-def _reach_of(reader: ModelReader, hooks: list[Function], known: dict[str, Value]) -> Reach:
-    reach = Reach(reader.cls, known)
-    for hook in hooks:
-        reach.add(hook)
-    return reach
-
-
-def _reach_by_default(reader: ModelReader, hooks: list[Function], fields: list[Field]) -> Reach:
-    """Return what the hooks reach while no field is given. Each write makes one more value unknown."""
+def _usual_uses(cls: Class, hooks: list[Function], fields: list[Field]) -> Uses:
+    """Return what the hooks do while no field is given. Each write makes one more value unknown."""
     known = {field.name: field.default for field in fields if type(field.default) in SCALARS}
     while True:
-        reach = _reach_of(reader, hooks, known)
-        kept = {name: value for name, value in known.items() if not reach.may_write(name)}
+        uses = Uses(cls, hooks, known=known)
+        kept = {name: value for name, value in known.items() if not uses.may_write(name)}
         if len(kept) == len(known):
-            return reach
+            return uses
         known = kept
 
 
-def _take(reader: ModelReader, field: Field, result: Value, reach: Reach) -> bool:
-    if isinstance(field.default, Instance) and not reach.is_open and field.name not in reach.paths:
-        field.written_inside |= paths_inside(field.name, reach.paths)
-        return True
-    field.hooked = True
-    model = field.annotation.only_member
-    is_plain_model = isinstance(field.default, Instance) and field.default.of is model
-    if is_plain_model and reach.may_write(field.name) and (inner := reader.reader_of_model(model)):
-        field.written_inside |= inner.members().keys()  # so they are shown as declared
-        return True
-    return weigh(reader.context, field, result, reach.may_write(field.name))
-
-
-def _results(reader: ModelReader, hooks: list[Function], fields: list[Field]) -> dict[str, Value]:
-    results = aside(reader.context, lambda: _values_after(reader, hooks, fields))
-    return results if isinstance(results, dict) else {}
-
-
-def _values_after(reader: ModelReader, hooks: list[Function], fields: list[Field]) -> Value:
+def _values_after(reader: ModelReader, hooks: list[Function], fields: list[Field]) -> dict[str, Value]:
+    """Run the hooks. Return each field's value, and by its path each value that they change in a model inside."""
     machine = reader.context.machine
     instance = Instance(reader.cls)
+    names = instance.scope.names
     for field in fields:
-        instance.scope.names[field.name] = Unknown() if field.default is UNBOUND else machine.freeze(field.default)
-    passed = [instance.scope.names[name] for name in reader.hook_arguments() if name in instance.scope.names]
+        names[field.name] = Unknown() if field.default is UNBOUND else machine.freeze(field.default)
+    before = dict(_attributes(instance, "", {instance}))
+    passed = [names[field.name] for field in fields if field.is_only_passed]
     for hook in hooks:
         # An `__init__` starts from a user's arguments, which the defaults are not.
-        arguments = [] if hook.name.endswith(".__init__") else passed
         with machine.allowance(limits.STEPS_PER_HOOK):
-            call_hook(hook, instance, *arguments)
-    return {field.name: instance.scope.names.get(field.name, Unknown()) for field in fields}
+            call_hook(hook, instance, *([] if hook.name.endswith(".__init__") else passed))
+    is_lost = names.get(ANY, UNBOUND) is not UNBOUND  # the interpreter's mark on an instance that has escaped
+    after = {} if is_lost else dict(_attributes(instance, "", {instance}))
+    changed = {path: Unknown() for path, value in after.items() if "." in path and value is not before.get(path)}
+    return changed | {field.name: names[field.name] for field in fields}
 
 
-def weigh(context: Context, field: Field, result: Value, may_write: bool) -> bool:
+def _attributes(instance: Instance, prefix: str, seen: set[Instance]) -> Iterator[tuple[str, Value]]:
+    for name, value in instance.scope.names.items():
+        if value is not UNBOUND:
+            yield prefix + name, value
+        if isinstance(value, Instance) and value not in seen:
+            seen.add(value)
+            yield from _attributes(value, f"{prefix}{name}.", seen)
+
+
+def _take(reader: ModelReader, field: Field, results: dict[str, Value], uses: Uses) -> bool:
+    """Give the field what the hooks make of it. False if that could not be worked out."""
+    default = field.default
+    if isinstance(default, Instance) and uses.written.isdisjoint((field.name, ANY)):
+        field.written_inside |= paths_inside(field.name, [*uses.written, *results])
+        return True
+    field.hooked = True
+    is_of_its_type = isinstance(default, Instance) and default.of is field.annotation.only_member
+    if is_of_its_type and reader.context.reader_of(default.of).is_model:
+        field.written_inside |= {ANY}  # so its fields are shown as declared
+        return True
+    return weigh(field, results.get(field.name, Unknown()), uses.may_write(field.name))
+
+
+def weigh(field: Field, result: Value, may_write: bool) -> bool:
     """Give the field the default that follows from a hook's result. False if that could not be worked out."""
-    machine = context.machine
+    machine = field.candidate.frame.machine
     if field.default is UNBOUND:
         return True
     before, after = literal(machine.settle(field.default)), machine.settle(result)
@@ -169,238 +169,199 @@ _MUTATORS = frozenset(
     for name in set(dir(mutable)) - set(dir(frozen)) - {"copy", "fromkeys"}
 )
 _SETTERS = ("setattr", "__setattr__", "delattr", "__delattr__")
-_COLLECTIONS = (list, tuple, set, frozenset, dict)
 _HARMLESS_NAMES = ("isinstance", "len", "bool", "int", "float", "str", "list", "tuple", "dict", "set")
 _LOGGING = ("trace", "debug", "info", "success", "warn", "warning", "error", "exception", "critical", "log")
+#: What may keep a value for other code, and what only looks at it or gives it back.
+_KEEPING = (ast.Assign, ast.AnnAssign, ast.NamedExpr, ast.List, ast.Tuple)
+_LOOKING = (ast.If, ast.Assert, ast.BoolOp, ast.UnaryOp, ast.Compare, ast.FormattedValue, ast.Return, ast.Expr)
 
 
-def only_reads(function: Function, name: str) -> bool:
-    """Return whether the function neither rebinds nor changes the data in a parameter, nor hands it to other code.
+class Uses:
+    """The fields that functions, and those that they call, may read or write, as their syntax shows.
 
-    What it returns is not looked at.
+    Each function's first parameter beside `cls` is what `given` says: an instance of `cls`, or a dict of its fields.
+    The values in `known` rule out branches.
     """
-    parents = _parents_in(function.node)
-    uses = [node for node in parents if isinstance(node, ast.Name) and node.id == name]
-    uses = [node for node in uses if not any(isinstance(outer, ast.Return) for outer in _around(node, parents))]
-    return all(isinstance(node.ctx, ast.Load) and _is_only_read(function, node, parents) for node in uses)
 
-
-def _is_only_read(function: Function, node: ast.AST, parents: Parents) -> bool:
-    """Return whether this use of a container leaves it as it is."""
-    match outer := parents[node]:
-        case ast.Attribute() | ast.Subscript():
-            return not _is_changed(outer, parents) and getattr(outer, "attr", None) not in _MUTATORS
-        case ast.Call():
-            return _is_harmless(function, outer) or isinstance(parents[outer], ast.Raise)
-    return isinstance(outer, ast.Compare | ast.For | ast.comprehension | ast.FormattedValue | ast.If)
-
-
-@dataclass
-class Reach:
-    """What the methods that were added may do to an instance of `cls`, as their syntax shows."""
-
-    cls: Class
-    #: Attributes whose values are taken as known, to leave out the branches that they rule out.
-    known: Mapping[str, Value] = dataclasses.field(default_factory=dict)
-    read: set[str] = dataclasses.field(default_factory=set)
-    written: set[str] = dataclasses.field(default_factory=set)
-    #: The dotted paths of the writes, such as `db.port`, as far as they run through attributes.
-    paths: set[str] = dataclasses.field(default_factory=set)
-    #: They may write any attribute.
-    is_open: bool = False
-    #: In some branch, they hand the instance to code that cannot be seen.
-    may_hand_over: bool = False
-    _seen: set[tuple[ast.AST, str]] = dataclasses.field(default_factory=set)
+    def __init__(
+        self, cls: Class, functions: list[Function], given: str = INSTANCE, known: Mapping[str, Value] | None = None
+    ) -> None:
+        self.read: set[str] = set()
+        #: Dotted paths, such as `db.port`, as far as they run through attributes.
+        self.written: set[str] = set()
+        #: The expressions that give the instance or the dict as a whole.
+        self.wholes: set[ast.AST] = set()
+        self._cls = cls
+        self._known = known or {}
+        self._calls: list[tuple[Function, str, str]] = []
+        for function in functions:
+            self._follow(function, [parameter.arg for parameter in parameters_of(function)[:1]].count("cls"), given)
+        for function, parameter, path in self._calls:  # it grows on the way
+            self._function, self._parameter = function, parameter
+            #: The path that each local name stands for.
+            self._aliases = {parameter: path}
+            self._parents: dict[ast.AST, ast.AST] = {}
+            self._walk()
 
     def may_see(self, name: str) -> bool:
-        """Return whether the attribute may be read or written."""
-        return self.may_hand_over or name in self.read or self.may_write(name)
+        """Return whether the field may be read or written."""
+        return not self.read.isdisjoint((name, ANY)) or self.may_write(name)
 
     def may_write(self, name: str) -> bool:
-        """Return whether the attribute may be assigned, or changed in place."""
-        return self.is_open or name in self.written
+        """Return whether the field may be assigned, or changed in place."""
+        return self.names_written(name) or self.names_written(ANY)
 
-    def add(self, function: Function, position: int = 0) -> None:
-        """Add a function that gets the instance as its parameter at `position`."""
-        parameters = parameters_of(function)
-        if position >= len(parameters):
-            self.is_open = True
-            return
-        subject = parameters[position].arg
-        if (function.node, subject) in self._seen:
-            return
-        self._seen.add((function.node, subject))
-        parents = _parents_in(function.node)
-        for node in self._live_nodes(function, subject):
-            if isinstance(node, ast.Name) and node.id == subject:
-                self._add_use(function, node, parents)
-            elif isinstance(node, ast.Call) and dotted(node.func) == "super":
-                self._add_inherited(function, parents[node], parents)
+    def names_written(self, name: str) -> bool:
+        """Return whether a write names this very field."""
+        return name in self.written or bool(paths_inside(name, self.written))
 
-    def _live_nodes(self, function: Function, subject: str) -> Iterator[ast.AST]:
-        """Yield all that may run of the function, in which `subject` names the instance."""
-        pending = list(ast.iter_child_nodes(function.node))
+    def _follow(self, function: Function, at: int | str, path: str) -> None:
+        """Add a function that gets the whole at this position or by this keyword."""
+        names = [parameter.arg for parameter in parameters_of(function)]
+        parameter = dict(enumerate(names)).get(at) if isinstance(at, int) else at
+        if parameter is None or parameter not in names:
+            self.written.add(ANY)
+        elif (function, parameter, path) not in self._calls:
+            self._calls.append((function, parameter, path))
+
+    def _walk(self) -> None:
+        """Go through all that may run of the function, in the order of its text."""
+        pending: list[ast.AST] = [self._function.node]
         while pending:
             node = pending.pop()
-            yield node
-            outcome = self._outcome(function, subject, node.test) if isinstance(node, ast.If) and self.known else None
-            if isinstance(node, ast.If) and outcome is not None:
-                pending += [node.test, *(node.body if outcome else node.orelse)]
-            else:
-                pending += ast.iter_child_nodes(node)
+            children = list(ast.iter_child_nodes(node))
+            if isinstance(node, ast.If) and (outcome := self._outcome(node.test)) is not None:
+                children = [node.test, *(node.body if outcome else node.orelse)]
+            self._parents |= dict.fromkeys(children, node)
+            pending += reversed(children)
+            match node:
+                case ast.Name(ctx=ast.Load()) if node.id in self._aliases:
+                    self._add(node, self._aliases[node.id])
+                case ast.Attribute(value=ast.Call(func=ast.Name(id="super"))):
+                    self._add_attribute(node, self._function.owner)
 
-    def _outcome(self, function: Function, subject: str, test: ast.expr) -> bool | None:
+    def _outcome(self, test: ast.expr) -> bool | None:
+        """Return the truth of a test that the known values decide."""
         if isinstance(test, ast.BoolOp):
-            outcomes = [self._outcome(function, subject, part) for part in test.values]
+            outcomes = [self._outcome(part) for part in test.values]
             deciding = isinstance(test.op, ast.Or)
-            if deciding in outcomes:
-                return deciding
-            return None if None in outcomes else not deciding
-        if not self._reads_only_known(subject, test):
+            return deciding if deciding in outcomes else None if None in outcomes else not deciding
+        owners = [node.value for node in ast.walk(test) if isinstance(node, ast.Attribute) and node.attr in self._known]
+        names = [node for node in ast.walk(test) if isinstance(node, ast.Name) and node.id not in _HARMLESS_NAMES]
+        if not owners or not all(node.id == self._parameter and node in owners for node in names):
             return None
-        frame = function_frame(function)
-        instance = Instance(self.cls)
-        instance.scope.names.update(self.known)
-        frame.scope.names[subject] = instance
+        frame = function_frame(self._function)
+        instance = frame.scope.names[self._parameter] = Instance(self._cls)
+        instance.scope.names.update(self._known)
         outcome = frame.machine.attempt(lambda: frame.machine.truth(evaluate(frame, test)))
         return outcome if isinstance(outcome, bool) else None
 
-    def _reads_only_known(self, subject: str, test: ast.expr) -> bool:
-        nodes = list(ast.walk(test))
-        owners = [node.value for node in nodes if isinstance(node, ast.Attribute) and node.attr in self.known]
-        others = [node for node in nodes if isinstance(node, ast.Name) and node.id not in _HARMLESS_NAMES]
-        return all(node.id == subject and node in owners for node in others)
-
-    def _add_use(self, function: Function, node: ast.Name, parents: Parents) -> None:
-        match parents[node]:
-            case ast.Attribute(attr="__dict__") | ast.Call(func=ast.Name(id="vars")) as table:
-                self.may_hand_over = True  # any attribute may be read
-                self.is_open |= not _is_only_read(function, table, parents)
-            case ast.Attribute() as attribute:
-                self._add_attribute(attribute, parents)
-            case ast.keyword(arg=str(keyword)) as given if isinstance(call := parents[given], ast.Call):
-                self._add_call(function, call, keyword, parents)
-            case ast.Call() as call:
-                self._add_call(function, call, call.args.index(node) if node in call.args else None, parents)
-            case ast.Assign() | ast.AnnAssign() | ast.NamedExpr() | ast.List() | ast.Tuple():
-                self._hand_over(node, parents)
-
-    def _note_written(self, paths: list[str]) -> None:
-        self.paths.update(paths)
-        self.written.update(path.partition(".")[0] for path in paths)
-
-    def _hand_over(self, node: ast.AST, parents: Parents) -> None:
-        if any(isinstance(outer, ast.If) for outer in _around(node, parents)):
-            self.may_hand_over = True
+    def _add(self, node: ast.AST, path: str) -> None:
+        """Add what is done with an expression that gives the whole, or the part at a path."""
+        if path in (INSTANCE, TABLE):
+            self.wholes.add(node)
         else:
-            self.is_open = True
+            self.read.add(path.partition(".")[0])
+        match outer := self._parents[node]:
+            case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+                self._aliases[name] = path
+            case _ if node not in self.wholes:
+                self._add_part(node, outer, path)
+            case ast.Attribute(attr="__dict__") | ast.Call(func=ast.Name(id="vars" | "dict")):
+                self._add(outer, TABLE)
+            case ast.Attribute() if path == INSTANCE:
+                self._add_attribute(outer, None)
+            case ast.Attribute():
+                self._add_method_of_table(outer)
+            case ast.Subscript(slice=key) | ast.Call(func=ast.Name(id="getattr"), args=[_, key, *_]):
+                for name in self._names(key):
+                    self._add(outer, name)
+            case ast.Call(args=args):
+                self._add_call(outer, args.index(node) if node in args else ANY, path)
+            case ast.keyword(arg=keyword) if isinstance(call := self._parents[outer], ast.Call):
+                self._add_call(call, keyword or ANY, path)
+            case ast.Dict(keys=keys) if path == TABLE and keys.count(None) == 1:
+                self.written.update(string_of(key) or ANY for key in keys if key)
+                self._add(outer, TABLE)
+            case ast.Compare(left=key, ops=[ast.In() | ast.NotIn()]):
+                self.read.update(self._names(key))
+            case ast.For() | ast.comprehension():
+                self.read.add(ANY)
+            case _ if isinstance(outer, _KEEPING) or (path == TABLE and not isinstance(outer, _LOOKING)):
+                self._hand_over(node, path)
 
-    def _add_attribute(self, attribute: ast.Attribute, parents: Parents) -> None:
-        self.read.add(attribute.attr)
-        if attribute.attr in _SETTERS:
-            self.is_open = True
-        elif _is_changed(attribute, parents):
-            self._note_written([_path_from(attribute, parents)])
-        self._add_method(self.cls.find(attribute.attr))
+    def _add_part(self, node: ast.AST, outer: ast.AST, path: str) -> None:
+        if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del) or getattr(outer, "attr", None) in _MUTATORS:
+            self.written.add(path)
+        elif isinstance(outer, ast.Attribute | ast.Subscript) and outer.value is node:
+            self._add(outer, f"{path}.{outer.attr}" if isinstance(outer, ast.Attribute) else path)
 
-    def _add_inherited(self, function: Function, attribute: ast.AST, parents: Parents) -> None:
-        if not isinstance(attribute, ast.Attribute):
-            return
-        self._add_method(self.cls.find(attribute.attr, function.owner))
-        call = parents[attribute]
-        if attribute.attr in _SETTERS:
-            self.is_open = True
-        elif attribute.attr == "__init__" and isinstance(call, ast.Call):
-            self._note_written([keyword.arg for keyword in call.keywords if keyword.arg])
-            self.is_open |= bool(call.args) and not isinstance(call.args[0], ast.Starred)
-
-    def _add_method(self, method: Value) -> None:
+    def _add_attribute(self, attribute: ast.Attribute, after: Class | None) -> None:
+        self._add(attribute, attribute.attr)
+        method = self._cls.find(attribute.attr, after)
         if isinstance(method, Function) and method.binding not in ("staticmethod", "classmethod"):
-            self.add(method)
+            self._follow(method, 0, INSTANCE)
+        match attribute.attr, self._parents[attribute]:
+            case name, _ if name in _SETTERS:
+                self.written.add(ANY)
+            case "__init__", ast.Call(args=args, keywords=keywords):
+                self.written.update(keyword.arg for keyword in keywords if keyword.arg)
+                self.written.update(ANY for first in args[:1] if not isinstance(first, ast.Starred))
 
-    def _add_call(self, function: Function, call: ast.Call, at: int | str | None, parents: Parents) -> None:
-        """Add a call that gets the instance at this position or by this keyword."""
-        if last_part(dotted(call.func)) in _SETTERS:
-            names = self._names(function, call.args[1], parents) if len(call.args) > 1 else None
-            self._note_written(names or [])
-            self.is_open |= names is None
+    def _add_method_of_table(self, method: ast.Attribute) -> None:
+        call = self._parents[method]
+        args, keywords = (call.args, call.keywords) if isinstance(call, ast.Call) else ([], [])
+        if method.attr == "copy":
+            self._add(call, TABLE)
             return
-        callee = _callee(function, call)
-        names = [parameter.arg for parameter in parameters_of(callee)] if isinstance(callee, Function) else []
-        if names and (isinstance(at, int) or at in names):
-            self.add(callee, at if isinstance(at, int) else names.index(at))
-        elif not _is_harmless(function, call):
-            self._hand_over(call, parents)
+        keys = [key for given in args[:1] for key in (given.keys if isinstance(given, ast.Dict) else [given])]
+        names = [*(name for key in keys for name in self._names(key)), *(item.arg or ANY for item in keywords)]
+        for name in names or [ANY]:
+            self._add(call, name)
+            if method.attr in _MUTATORS:
+                self.written.add(name)
 
-    def _names(self, function: Function, name: ast.expr, parents: Parents) -> list[str] | None:
-        """Return what the name of an attribute may be, where it is spelled out or a loop takes it from a fixed list."""
-        if text := string_of(name):
-            return [text]
-        for outer in _around(name, parents):
-            if isinstance(outer, ast.For) and dotted(name) in list(names_in(outer.target)):
-                listed = self._fixed_value(function, outer.iter)
-                return list(_texts_in(listed)) if isinstance(listed, _COLLECTIONS) else None
-        return None
+    def _add_call(self, call: ast.Call, at: int | str, path: str) -> None:
+        """Add a call that gets the whole at this position or by this keyword."""
+        frame, name = self._function.frame, dotted(call.func)
+        if last_part(name) in _SETTERS:
+            self.written.update(self._names(call.args[1]) if call.args[1:] else [ANY])
+            return
+        if path == TABLE and name in [parameter.arg for parameter in parameters_of(self._function)]:
+            self._add(call, INSTANCE)  # a handler that the library passes, which makes the instance
+            return
+        callee = frame.machine.attempt(operand, frame, call.func) if name else None
+        is_standard = isinstance(callee, External) and frame.machine.modules.sources.is_standard(callee.name)
+        is_error = isinstance(self._parents[call], ast.Raise)
+        if isinstance(callee, Function) and (isinstance(at, int) or at in [each.arg for each in parameters_of(callee)]):
+            self._follow(callee, at, path)
+        elif not is_standard and not is_error and getattr(call.func, "attr", None) not in _LOGGING:
+            self._hand_over(call, path)
 
-    def _fixed_value(self, function: Function, node: ast.expr) -> Value:
+    def _hand_over(self, node: ast.AST, path: str) -> None:
+        """Note that code which cannot be seen gets the whole. In a branch, it is taken to only read an instance."""
+        is_in_branch = any(isinstance(outer, ast.If) for outer in self._around(node))
+        (self.read if is_in_branch and path == INSTANCE else self.written).add(ANY)
+
+    def _around(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self._parents:
+            node = self._parents[node]
+            yield node
+
+    def _names(self, key: ast.expr | None) -> list[str]:
+        """Return the names that a key may give, where it is spelled out or a loop takes it from a fixed list."""
+        if key is None or string_of(key):
+            return [string_of(key) or ANY]
+        for outer in self._around(key):
+            if isinstance(outer, ast.For) and dotted(key) in list(names_in(outer.target)):
+                listed = literal(self._fixed_value(outer.iter))
+                return re.findall(r"'(\w+)'", listed) if listed else [ANY]
+        return [ANY]
+
+    def _fixed_value(self, node: ast.expr) -> Value:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "items":
             node = node.func.value
-        machine = function.frame.machine
+        frame = self._function.frame
         if isinstance(node, ast.Attribute) and dotted(node.value) in ("self", "cls"):
-            return machine.settle(self.cls.find(node.attr))
-        return machine.settle(machine.attempt(operand, function.frame, node))
-
-
-@lru_cache(maxsize=32)
-def _parents_in(tree: ast.AST) -> Parents:
-    return {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
-
-
-def _texts_in(value: Value) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, _COLLECTIONS):
-        for item in value.items() if isinstance(value, dict) else value:
-            yield from _texts_in(item)
-
-
-def _around(node: ast.AST, parents: Parents) -> Iterator[ast.AST]:
-    while node in parents:
-        node = parents[node]
-        yield node
-
-
-def _callee(function: Function, call: ast.Call) -> Value:
-    if dotted(call.func) is None:
-        return None
-    machine = function.frame.machine
-    return machine.attempt(operand, function.frame, call.func)
-
-
-def _is_harmless(function: Function, call: ast.Call) -> bool:
-    """Return whether the call logs, or is one of the standard library's."""
-    if isinstance(call.func, ast.Attribute) and call.func.attr in _LOGGING:
-        return True
-    callee = _callee(function, call)
-    return isinstance(callee, External) and function.frame.machine.modules.sources.is_standard(callee.name)
-
-
-def _path_from(attribute: ast.Attribute, parents: Parents) -> str:
-    outer = parents[attribute]
-    if isinstance(outer, ast.Attribute) and outer.attr not in _MUTATORS:
-        return f"{attribute.attr}.{_path_from(outer, parents)}"
-    return attribute.attr
-
-
-def _is_changed(attribute: ast.Attribute | ast.Subscript, parents: Parents) -> bool:
-    """Return whether the attribute, or something inside it, is assigned or has a mutating method called."""
-    node: ast.AST = attribute
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        if not isinstance(node.ctx, ast.Load):
-            return True
-        if node is not attribute and getattr(node, "attr", None) in _MUTATORS:
-            return True
-        if getattr(parents[node], "value", None) is not node:
-            return False
-        node = parents[node]
-    return False
+            return frame.machine.settle(self._cls.find(node.attr))
+        return frame.machine.settle(frame.machine.attempt(operand, frame, node))

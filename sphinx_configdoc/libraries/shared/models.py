@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import dataclasses
+from dataclasses import dataclass, replace
 from itertools import chain
+from typing import Any, Protocol
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -14,6 +16,7 @@ from sphinx_configdoc.interpreter import (
     Instance,
     Unknown,
     Value,
+    parameters_of,
     summarise,
     variables_in,
 )
@@ -21,13 +24,81 @@ from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait
 from sphinx_configdoc.loaders.python.collect.bindings import Binding
 from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, Nesting, override, own_bindings
 from sphinx_configdoc.loaders.python.declarations import defaults
-from sphinx_configdoc.loaders.python.describe.annotations import annotation_of, outermost_name, with_annotation
+from sphinx_configdoc.loaders.python.describe.annotations import Annotation, outermost_name, with_annotation
 from sphinx_configdoc.model.entry import name_of
 
-from .fields import Field, Place, Variables, paths_inside, settable
-from .hooks import apply_hooks
-from .nested import options_of
-from .setters import link_siblings, setter_of
+from .hooks import ANY, apply_hooks, paths_inside
+from .nested import link_siblings, options_of, settable, setter_of
+
+
+@dataclass(eq=False)
+class Field:
+    """One field, with all that its siblings need to know of it."""
+
+    name: str
+    candidate: Candidate
+    annotation: Annotation
+    #: The keywords that the constructor takes for it, the preferred one first. Empty if they are unknown.
+    keywords: list[str]
+    #: The constructor passes it to the hooks and does not store it, as with an `InitVar`.
+    is_only_passed: bool
+    #: What a user writes, if that is an alias.
+    key: str | None = None
+    #: Its value while none of its class's variables is set; `UNBOUND` if it is required.
+    default: Value = UNBOUND
+    #: Its class rejects that value, so it is required although it has one.
+    is_rejected: bool = False
+    #: What the default of the enclosing field passes for it.
+    given: Argument | None = None
+    #: A hook of the class may change or reject what a user gives.
+    hooked: bool = False
+    #: Its default is a constant, even if that is converted to a type that has no literal.
+    is_constant: bool = False
+    #: The dotted names of the fields inside it that a hook writes.
+    written_inside: frozenset[str] = frozenset()
+
+    def argument(self, keyword: str) -> Value:
+        """Return what the field's call gives for the keyword; None if it gives nothing."""
+        declaration = self.candidate.declaration
+        argument = declaration.arguments.others.get(keyword) if declaration else None
+        return self.candidate.frame.machine.resolved(argument.value) if argument else None
+
+
+class Variables(Protocol):
+    """The environment variables of a field, which lead to those of its own fields."""
+
+    @property
+    def merges(self) -> bool:
+        """Return whether the variable of one inner field keeps what the default passes for the others."""
+
+    def below(self, keys: list[str]) -> Variables | None:
+        """Return the variables of the inner field that has these names."""
+
+    def fed(self, reader: ModelReader, field: Field) -> Candidate:
+        """Return the field's candidate with its value in every environment."""
+
+    def uncertain(self) -> Variables:
+        """Return these variables, with no claim about what their texts give."""
+
+
+@dataclass(frozen=True)
+class Place(Nesting):
+    """Where a model's fields stand within the target."""
+
+    #: The names of the classes that lead to the outermost model, if that is not the target. Users write none of them.
+    classes: tuple[str, ...] = ()
+    #: The keys that a user writes from there on.
+    keys: tuple[Any, ...] = ()
+    #: Defaults that the enclosing field gives, as in `db: Db = Db(host="x")`; None if they are unknown.
+    overrides: dict[str, Argument] | None = dataclasses.field(default_factory=dict)
+    #: The variables of the enclosing field.
+    variables: Variables | None = None
+    #: The model is made when no user gives a value.
+    is_default: bool = True
+    #: The dotted names of its fields that the hooks of enclosing models write.
+    written: frozenset[str] = frozenset()
+    #: The enclosing field has a default.
+    is_optional: bool = False
 
 
 class ModelReader(ClassReader):
@@ -37,6 +108,8 @@ class ModelReader(ClassReader):
     is_managed = True
     #: The methods that run on each new instance.
     hook_names: tuple[str, ...] = ()
+    #: The keywords of the constructor that bear on no field.
+    other_keywords: tuple[str, ...] = ()
     #: The library builds models from plain data, so those in a union, a list or a dict are configured too.
     parses_data = False
 
@@ -57,15 +130,12 @@ class ModelReader(ClassReader):
         """Return whether the constructor takes the field."""
         return candidate.declaration is None or candidate.declaration.keyword("init") is not False
 
-    def name_field(self, field: Field) -> None:
-        """Give the field its keywords and its key."""
-        keyword = self.keyword_of(field.name, field.candidate)
-        field.keywords = [keyword]
-        field.key = keyword if keyword != field.name else None
-
     def keyword_of(self, name: str, candidate: Candidate) -> str:
         """Return the keyword by which the constructor takes the field."""
         return name
+
+    def describe(self, field: Field) -> None:
+        """Give the field its aliases and its constraints."""
 
     def accepted(self, field: Field, value: Value) -> Value:
         """Return what the constructor makes of the field's default, or of the value that it is given."""
@@ -73,12 +143,7 @@ class ModelReader(ClassReader):
 
     def hooks(self) -> list[Function]:
         """Return the methods that run on a new instance, in order."""
-        found = [self.cls.find(name) for name in self.hook_names]
-        return [hook for hook in found if isinstance(hook, Function)]
-
-    def hook_arguments(self) -> list[str]:
-        """Return the fields that are passed to the hooks."""
-        return []
+        return list(filter(None, map(self.cls.method, self.hook_names)))
 
     def prepare_defaults(self, fields: list[Field]) -> None:
         """Apply whatever the class does to its fields as a whole."""
@@ -86,42 +151,34 @@ class ModelReader(ClassReader):
 
     def variables_of(self, field: Field, place: Place) -> Variables | None:
         """Return the variables that set the field."""
-        return place.variables.below([field.name]) if place.variables else None
+        return place.variables and place.variables.below([field.name])
 
     def takes_keyword(self, keyword: str) -> bool:
-        """Return whether a user can pass the keyword to the class."""
-        initialiser = self.cls.find("__init__")
-        if not isinstance(initialiser, Function):
+        """Return whether a user can pass the keyword, and no other, to the class."""
+        initialiser = self.cls.method("__init__")
+        if initialiser is None:
             return True
-        spec = initialiser.node.args
-        needed = {parameter.arg for parameter in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)[1:]}
-        if needed - initialiser.defaults.keys() - {keyword}:
-            return False
-        return bool(spec.kwarg) or keyword in needed
+        named = {parameter.arg for parameter in parameters_of(initialiser)[1:]}
+        needs_others = named - initialiser.defaults.keys() - {keyword}
+        return not needs_others and (bool(initialiser.node.args.kwarg) or keyword in named)
 
     def arguments_of(self, instance: Instance) -> dict[str, Argument] | None:
         """Return the keywords that would make this instance again; None if they are unknown."""
         if instance.keywords is None or (instance.keywords and self.cls.find("__init__") is not UNBOUND):
             return None
-        assigned = {name: Argument(value) for name, value in instance.scope.names.items()}
+        assigned = {name: Argument(value) for name, value in instance.scope.names.items() if value is not UNBOUND}
         return instance.keywords | assigned
-
-    def reader_of_model(self, cls: Class) -> ModelReader | None:
-        """Return the reader of a class that a field holds, if that is a model."""
-        reader = self.context.reader_of(cls)
-        return reader if isinstance(reader, ModelReader) else None
 
     def members(self) -> Members:
         # Each base's whole table of fields is copied, so in a diamond the first base's wins even where it only
         # inherited it.
         tables: dict[Class, Members] = {}
         for ancestor in reversed(self.cls.readable_lineage):
-            members: Members = {}
+            members = tables[ancestor] = {}
             for base in reversed(ancestor.readable_lineage[1:]):
                 members |= tables.get(base, {})
             if self.adds_fields(ancestor):
                 self._add_own(members, ancestor)
-            tables[ancestor] = members
         return tables[self.cls]
 
     def _add_own(self, members: Members, ancestor: Class) -> None:
@@ -137,78 +194,77 @@ class ModelReader(ClassReader):
     def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
         candidate = with_annotation(self.context, replace(candidate, kind="field", origin=Origin.FIELD))
         candidate = self.as_field(owner, name, candidate)
-        return [candidate if self.is_settable(candidate) else self._not_settable(candidate)]
-
-    def _not_settable(self, candidate: Candidate) -> Candidate:
-        """Return a field that the constructor does not take. It is never required, and a hook may well set it."""
+        if self.is_settable(candidate):
+            return [candidate]
         candidate = defaults.evaluated(replace(candidate, trait=Trait.NOT_SETTABLE))
-        if candidate.value is UNBOUND or self.hooks():
-            return replace(candidate, value=Unknown(), is_evaluated=True)
-        return candidate
+        is_open = candidate.value is UNBOUND or self.hooks()  # it is never required, and a hook may well set it
+        return [replace(candidate, value=Unknown(), is_evaluated=True) if is_open else candidate]
 
     def candidates(self, nesting: Nesting) -> list[Candidate]:
-        place = Place.at(nesting)
+        classes = tuple(nesting.prefix.split(".")[:-1])
+        place = nesting if isinstance(nesting, Place) else Place(**vars(nesting), classes=classes)
         declared = super().candidates(place)
-        by_candidate = {candidate: self._field(candidate, place) for candidate in settable(declared)}
+        by_candidate = {each: self.field_of(each.name.removeprefix(place.prefix), each) for each in settable(declared)}
         fields = list(by_candidate.values())
-        place = self.completed(place, fields)
+        for field in fields:
+            self.describe(field)
+        place = self._entered(place, fields)
         for field in fields:
             self._give_default(field, place)
         self.prepare_defaults(fields)
-        for field in fields:
-            field.candidate = replace(field.candidate, setter=setter_of(self, field, fields, place))
-            field.options = self._options(field, place)
-        link_siblings(fields, place)
-        options = (by_candidate[each].options if each in by_candidate else [each] for each in declared)
-        return list(chain.from_iterable(options))
+        options = {field: self._options(field, fields, place) for field in fields}
+        link_siblings(options, place)
+        return list(
+            chain.from_iterable(options[by_candidate[each]] if each in by_candidate else [each] for each in declared)
+        )
 
-    def completed(self, place: Place, fields: list[Field]) -> Place:
+    def field_of(self, name: str, candidate: Candidate) -> Field:
+        """Return the field of a candidate, still without its default."""
+        is_only_passed = candidate.annotation is not None and outermost_name(*candidate.annotation) == "InitVar"
+        keyword = self.keyword_of(name, candidate)
+        key = keyword if keyword != name else None
+        return Field(name, candidate, candidate.annotated or Annotation(), [keyword], is_only_passed, key)
+
+    def _entered(self, place: Place, fields: list[Field]) -> Place:
         """Return the place with this model around it. A keyword that sets no field could change any of them."""
         known = {keyword for field in fields for keyword in (field.name, *field.keywords)}
-        overrides = place.overrides if (place.overrides or {}).keys() <= known else None
+        overrides = place.overrides if known.union(self.other_keywords).issuperset(place.overrides or ()) else None
         return replace(place, enclosing=(*place.enclosing, self.cls), overrides=overrides)
-
-    def _field(self, candidate: Candidate, place: Place) -> Field:
-        field = Field(candidate.name.removeprefix(place.prefix), candidate, annotation_of(candidate))
-        self.name_field(field)
-        keys = (*place.keys, field.key or field.name)
-        field.candidate = field.candidate.stating(keys=keys)
-        if name_of(keys) != candidate.name:
-            field.candidate = field.candidate.stating(key=name_of(keys))
-        return field
 
     def _give_default(self, field: Field, place: Place) -> None:
         machine = self.context.machine
         field.given = _given(field, place)
-        if field.given:
-            field.candidate = pinned(field.candidate, field.given)
-        field.candidate = defaults.evaluated(field.candidate)
+        field.candidate = defaults.evaluated(pinned(field.candidate, field.given) if field.given else field.candidate)
         default = machine.resolved(field.candidate.value)
         if default is not UNBOUND:
             field.default = machine.attempt(self.accepted, field, default)
-            field.is_rejected = not field.given and _raises(field.default)
+            raises = isinstance(field.default, Failure) or summarise(field.default).required
+            field.is_rejected = raises and not field.given
         if field.is_rejected and not variables_in(field.default):
             field.default, field.candidate = UNBOUND, replace(field.candidate, expression=None)
         field.written_inside = paths_inside(field.name, place.written)
-        if field.name in place.written:
+        if not place.written.isdisjoint((field.name, ANY)):
             field.hooked = True
             field.default = Unknown((field.default,))
 
-    def _options(self, field: Field, place: Place) -> list[Candidate]:
-        variables = self.variables_of(field, place)
+    def _options(self, field: Field, fields: list[Field], place: Place) -> list[Candidate]:
+        """Return what a field comes to: itself, the fields of the models that it holds, or both."""
+        keys = (*place.keys, field.key or field.name)
+        candidate = field.candidate.stating(keys=(*place.classes, *keys))
+        if name_of((*place.classes, *keys)) != candidate.name:
+            candidate = candidate.stating(key=name_of(keys))
         if field.is_constant and not field.hooked:
-            field.candidate = field.candidate.stating(computed=False)
-        field.candidate = replace(field.candidate, value=field.default, is_evaluated=True)
-        if variables:
+            candidate = candidate.stating(computed=False)
+        setter = setter_of(self, field, fields, place)
+        field.candidate = replace(candidate, value=field.default, is_evaluated=True, setter=setter)
+        if variables := self.variables_of(field, place):
             field.candidate = variables.fed(self, field)
         return options_of(self, field, place, variables)
 
 
 def wrapper_of(binding: Binding) -> str | None:
     """Return the outermost name in the annotation of an attribute; None if it has none."""
-    if not binding.sites or binding.annotation is None:
-        return None
-    return outermost_name(*binding.annotation)
+    return outermost_name(*binding.annotation) if binding.sites and binding.annotation else None
 
 
 def pinned(candidate: Candidate, argument: Argument) -> Candidate:
@@ -219,15 +275,8 @@ def pinned(candidate: Candidate, argument: Argument) -> Candidate:
     )
 
 
-def _raises(default: Value) -> bool:
-    """Return whether the default is an exception while no variable is set."""
-    return isinstance(default, Failure) or summarise(default).required
-
-
 def _given(field: Field, place: Place) -> Argument | None:
     if place.overrides is None:
         return Argument(Unknown())
-    keyword = next((keyword for keyword in field.keywords if keyword in place.overrides), None)
-    if keyword is not None:
-        return place.overrides[keyword]
-    return Argument(Unknown()) if field.name in place.overrides else None
+    by_name = Argument(Unknown()) if field.name in place.overrides else None  # where only an alias is sure to count
+    return next(filter(None, map(place.overrides.get, field.keywords)), by_name)

@@ -1,27 +1,28 @@
-"""The options of a field that holds models: one, one of several, or a collection of them."""
+"""The options of a field that holds models, and the lines that set one field and leave the others as they are."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from keyword import iskeyword
+from typing import TYPE_CHECKING, Any, cast
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
-    Argument,
     Class,
-    Frame,
     Generic,
     Instance,
+    Machine,
+    Member,
+    OpaqueCall,
     Unknown,
     Value,
     literal,
     summarise,
     variables_in,
 )
-from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.candidate import Candidate, Trait
 from sphinx_configdoc.loaders.python.collect.classes import introduction
-from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.describe import stated
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of, elements_of
@@ -30,156 +31,161 @@ from sphinx_configdoc.model.entry import ANY_KEY, Text
 from sphinx_configdoc.source.comments.attach import read_notes
 from sphinx_configdoc.source.syntax import last_part
 
-from .fields import Field, Place, Variables, settable
-from .setters import VALUE, is_secret, name_in_module
-
 if TYPE_CHECKING:
-    from .models import ModelReader
+    from .models import Field, ModelReader, Place, Variables
 
+VALUE = "{value}"
 #: How each kind of collection is written around one element.
 _COLLECTIONS = {
-    **dict.fromkeys(("list", "List", "Sequence", "MutableSequence"), f"[{VALUE}]"),
-    **dict.fromkeys(("tuple", "Tuple"), f"({VALUE},)"),
-    **dict.fromkeys(("set", "Set", "frozenset", "FrozenSet"), f"{{{VALUE}}}"),
-    **dict.fromkeys(("dict", "Dict", "Mapping", "MutableMapping", "OrderedDict"), f"{{<key>: {VALUE}}}"),
+    **dict.fromkeys(("list", "sequence", "mutablesequence"), f"[{VALUE}]"),
+    **dict.fromkeys(("set", "frozenset"), f"{{{VALUE}}}"),
+    **dict.fromkeys(("dict", "mapping", "mutablemapping", "ordereddict"), f"{{<key>: {VALUE}}}"),
+    "tuple": f"({VALUE},)",
 }
+_SPELLED_BY_CALL = ("pathlib.Path", "datetime.timedelta", "decimal.Decimal")
 
 
 @dataclass(frozen=True)
 class _Held:
     """A model that a field can hold."""
 
-    reader: ModelReader
+    cls: Class
     #: As in `Entry.keys`, one for each collection around it.
-    steps: tuple[Any, ...] = ()
+    steps: tuple[Any, ...]
     #: The text around an instance.
-    around: str = VALUE
+    around: str
 
     @property
     def brackets(self) -> str:
         return "[]" * len(self.steps)
 
 
+def settable(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Return the candidates that their constructors take."""
+    return [candidate for candidate in candidates if candidate.trait is not Trait.NOT_SETTABLE]
+
+
 def options_of(reader: ModelReader, field: Field, place: Place, variables: Variables | None) -> list[Candidate]:
     """Return the field itself, the fields of the models that it holds, or both."""
-    models = [held for held in _models_in(reader, field) if held.reader.cls not in place.enclosing]
+    found = {(held.cls, held.brackets): held for held in _models_in(reader, field, field.annotation, (), VALUE)}
+    models = [held for held in found.values() if held.cls not in place.enclosing]
     if not models:
         return [field.candidate]
-    is_one = field.annotation.only_member is models[0].reader.cls
+    is_one = field.annotation.only_member is models[0].cls
     if variables and (field.hooked or not is_one):
         variables = variables.uncertain()
-    inner_candidates = [_inside(field, inner) for inner in _fields_of(reader, field, models, place, variables)]
+    by_model = {held: _fields_of(reader, field, held, models, place, variables) for held in models}
+    inner = [_inside(field.candidate, each) for each in _merged(field, by_model)]
     # Where an inner field has no variable, the outermost field's, which takes JSON, is the way to set it.
     is_outermost = variables is not None and place.variables is None
-    is_needed = is_outermost and not all(variables_in(inner.value) for inner in settable(inner_candidates))
-    if is_one and not is_needed and _tell_all(reader, field, settable(inner_candidates)):
-        _describe_group(reader, field, models[0].reader.cls)
-        return inner_candidates
-    is_hidden = field.candidate.secret or _may_show_secret(reader, field, inner_candidates)
-    return [replace(field.candidate, secret=is_hidden), *inner_candidates]
+    is_needed = is_outermost and not all(variables_in(each.value) for each in settable(inner))
+    if is_one and not is_needed and _tell_all(reader.context.machine, field, settable(inner)):
+        reader.context.group_prose[field.candidate.name] = _group_prose(field, introduction(models[0].cls))
+        return inner
+    is_bare = _is_empty(field) or (isinstance(field.default, Instance) and field.default.keywords == {})
+    may_show_secret = not is_bare and any(map(_is_secret, inner))
+    return [replace(field.candidate, secret=field.candidate.secret or may_show_secret), *inner]
 
 
-def _models_in(reader: ModelReader, field: Field) -> list[_Held]:
-    if not reader.parses_data or field.candidate.annotation is None:
-        return list(_held(reader, field.annotation.only_member))
-    found = _among(reader, field.candidate.annotation[0], field.annotation, 0)
-    return list({(held.reader.cls, held.brackets): held for held in found}.values())
-
-
-def _held(reader: ModelReader, member: Value) -> Iterator[_Held]:
-    if isinstance(member, Class) and (inner := reader.reader_of_model(member)):
-        yield _Held(inner)
-
-
-def _among(reader: ModelReader, frame: Frame, annotation: Annotation, depth: int) -> Iterator[_Held]:
-    for member in annotation.members:
-        yield from _held(reader, member)
-        element = _element_of(frame, member) if depth < limits.COLLECTION_NESTING else None
-        if element is None:
+def _models_in(
+    reader: ModelReader, field: Field, annotation: Annotation, steps: tuple[Any, ...], around: str
+) -> Iterator[_Held]:
+    """Yield the models among the types of an annotation, and inside its collections of any size."""
+    for member in annotation.members if reader.parses_data else [annotation.only_member]:
+        if isinstance(member, Class) and reader.context.reader_of(member).is_model:
+            yield _Held(member, steps, around)
+        kind = last_part(member.origin).lower() if isinstance(member, Generic) and reader.parses_data else ""
+        if kind not in _COLLECTIONS or len(steps) >= limits.COLLECTION_NESTING or not field.candidate.annotation:
             continue
-        around = _COLLECTIONS[last_part(member.origin)]
-        for held in _among(reader, frame, element, depth + 1):
-            step = ANY_KEY if "<key>" in around else ...
-            yield _Held(held.reader, (step, *held.steps), around.replace(VALUE, held.around))
+        elements = elements_of(field.candidate.annotation[0], member)
+        if elements and (kind != "tuple" or elements.pop().only_member is ...):
+            step = ANY_KEY if "<key>" in _COLLECTIONS[kind] else ...
+            for element in elements[-1:]:
+                yield from _models_in(reader, field, element, (*steps, step), around.replace(VALUE, _COLLECTIONS[kind]))
 
 
-def _element_of(frame: Frame, member: Value) -> Annotation | None:
-    """Return the type of the elements of a collection of any size."""
-    if not isinstance(member, Generic) or last_part(member.origin) not in _COLLECTIONS:
-        return None
-    elements = elements_of(frame, member)
-    if not elements:
-        return None
-    if last_part(member.origin).lower() == "tuple":
-        return elements[0] if elements[-1].only_member is ... else None
-    return elements[-1]
+def _fields_of(
+    reader: ModelReader, field: Field, held: _Held, models: list[_Held], place: Place, variables: Variables | None
+) -> list[Candidate]:
+    """Return the fields of one of the models. If it is one of several, they are in a group that names it."""
+    model = cast("ModelReader", reader.context.reader_of(held.cls))
+    group = named = field.candidate.name + held.brackets
+    if any(other is not held and other.brackets == held.brackets for other in models):
+        named = f"{group} ({held.cls.node.name})"
+    inner = _inner_place(model, field, held, place, variables)
+    candidates = [replace(each, group=named) if each.group == group else each for each in model.candidates(inner)]
+    reader.context.group_prose[named] = introduction(held.cls)
+    return candidates
 
 
-def _inner_place(reader: ModelReader, field: Field, held: _Held, place: Place, variables: Variables | None) -> Place:
-    model, default = held.reader.cls, field.default
-    is_default = not held.brackets and _may_be_instance(field, model)
-    call = held.around.replace(VALUE, f"{name_in_module(model)}({VALUE})")
-    loses_elements = held.brackets and not _is_empty(reader, default)
-    return Place(
+def _inner_place(model: ModelReader, field: Field, held: _Held, place: Place, variables: Variables | None) -> Place:
+    default, is_default = field.default, _may_be_default(field, held)
+    arguments = model.arguments_of(default) if isinstance(default, Instance) and default.of is held.cls else None
+    call = held.around.replace(VALUE, f"{_name_in_module(held.cls)}({VALUE})")
+    loses_elements = held.steps and not _is_empty(field)
+    return replace(
+        place,
         prefix=f"{field.candidate.name}{held.brackets}.",
         keys=(*place.keys, field.key or field.name, *held.steps),
-        enclosing=place.enclosing,
-        overrides=_overrides(held.reader, default) if is_default else {},
-        variables=None if held.brackets else variables,
+        overrides=arguments if is_default else {},
+        variables=None if held.steps else variables,
         setter="" if loses_elements else (field.candidate.setter or "").replace(VALUE, call),
         is_default=is_default and place.is_default,
-        written=frozenset(field.written_inside),
+        written=field.written_inside,
         is_optional=default is not UNBOUND,
     )
 
 
-def _may_be_instance(field: Field, model: Class) -> bool:
+def _may_be_default(field: Field, held: _Held) -> bool:
     """Return whether the field's default is, or may be, an instance of the model."""
     default = field.default
-    if isinstance(default, Instance):
-        return default.of is model or (model in default.of.lineage and default.of not in field.annotation.members)
-    if field.annotation.only_member is None:
+    if held.steps or default is UNBOUND or default is None:
         return False
-    return default is not UNBOUND and default is not None
+    if not isinstance(default, Instance):
+        return field.annotation.only_member is not None
+    return default.of is held.cls or (held.cls in default.of.lineage and default.of not in field.annotation.members)
 
 
-def _overrides(model: ModelReader, default: Value) -> dict[str, Argument] | None:
-    if isinstance(default, Instance) and default.of is model.cls:
-        return model.arguments_of(default)
-    return None
+def _is_empty(field: Field) -> bool:
+    return field.default is UNBOUND or field.candidate.frame.machine.settle(field.default) in (None, [], {}, (), set())
 
 
-def _is_empty(reader: ModelReader, default: Value) -> bool:
-    return default is UNBOUND or reader.context.machine.settle(default) in (None, [], {}, (), set())
+def _merged(field: Field, by_model: dict[_Held, list[Candidate]]) -> list[Candidate]:
+    """Return the fields of all the models: first those that several have, each as one."""
+    by_name: dict[str, list[Candidate]] = {}
+    usual: list[Candidate] = []
+    for held, candidates in by_model.items():
+        usual += settable(candidates) if _may_be_default(field, held) else []
+        for candidate in candidates:
+            by_name.setdefault(candidate.name, []).append(candidate)
+    namesakes = [settable(candidates) or candidates for candidates in by_name.values()]
+    shared = [_one_of(candidates, usual) for candidates in namesakes if len(candidates) > 1]
+    return [*shared, *(candidates[0] for candidates in namesakes if len(candidates) == 1)]
 
 
-def _fields_of(
-    reader: ModelReader, field: Field, models: list[_Held], place: Place, variables: Variables | None
-) -> list[Candidate]:
-    """Return each model's fields. Those of one of several models are in a group that names it."""
-    lists = []
-    for held in models:
-        inner = _inner_place(reader, field, held, place, variables)
-        candidates = held.reader.candidates(inner)
-        group = inner.prefix.rstrip(".")
-        if [other.brackets for other in models].count(held.brackets) > 1:
-            named = f"{group} ({held.reader.cls.node.name})"
-            candidates = [replace(each, group=named) if each.group == group else each for each in candidates]
-            group = named
-        reader.context.group_prose[group] = introduction(held.reader.cls)
-        lists.append(candidates)
-    chosen = [_may_be_instance(field, held.reader.cls) and not held.brackets for held in models]
-    return merged(reader.context, lists, chosen)
+def _one_of(candidates: list[Candidate], usual: list[Candidate]) -> Candidate:
+    """Return one candidate for several of a name. `usual` are those of the model that the default is of."""
+    first = next((each for each in candidates if each in usual), candidates[0])
+    one = replace(first, group=first.name.rpartition(".")[0], secret=any(map(_is_secret, candidates)))
+    if first not in usual and len({literal(one.frame.machine.settle(each.value)) for each in candidates}) > 1:
+        # The default depends on the model that a user takes.
+        one = replace(one, value=Unknown((one.value,))).stating(computed=False, expression=None, default_texts={})
+    if len({(each.span.source, each.span.first) for each in candidates}) == 1:
+        return one
+    # It has the types and the choices of all, and the bounds of none.
+    annotations = list(map(annotation_of, candidates))
+    text = " | ".join(dict.fromkeys(each.text for each in annotations if each.text)) or None
+    whole = Annotation(text, [part for each in annotations for part in each.parts], annotation_of(one).metadata)
+    one = one.stating(type=text, choices=tuple(whole.choices), choice_descriptions=(), constraints={})
+    return replace(one, annotated=whole)
 
 
-def _inside(field: Field, inner: Candidate) -> Candidate:
+def _inside(outer: Candidate, inner: Candidate) -> Candidate:
     """Return an inner field with the markers, the secrecy and the deprecation of the field that holds it."""
-    outer = field.candidate
-    is_hidden = outer.declaration is not None and outer.declaration.value_of(facts.HIDDEN) is True
     deprecation = _deprecation(outer)
     if deprecation is not None and not _deprecation(inner):
         inner = inner.stating(deprecated=deprecation)
-    return replace(inner, containers=(*inner.containers, outer.span), secret=inner.secret or is_hidden)
+    return replace(inner, containers=(*inner.containers, outer.span), secret=inner.secret or _is_hidden(outer))
 
 
 def _deprecation(candidate: Candidate) -> str | None:
@@ -187,73 +193,118 @@ def _deprecation(candidate: Candidate) -> str | None:
     return stated.deprecation(candidate.declaration) if message is None and candidate.declaration else message
 
 
-def _tell_all(reader: ModelReader, field: Field, inner_candidates: list[Candidate]) -> bool:
+def _is_hidden(candidate: Candidate) -> bool:
+    return candidate.declaration is not None and candidate.declaration.value_of(facts.HIDDEN) is True
+
+
+def _is_secret(candidate: Candidate) -> bool:
+    return candidate.secret or annotation_of(candidate).secret or _is_hidden(candidate)
+
+
+def _tell_all(machine: Machine, field: Field, inner: list[Candidate]) -> bool:
     """Return whether the inner fields show the field's default, or that it has to be given."""
     if field.default is not UNBOUND:
-        return bool(inner_candidates) and field.default is not None
-    machine = reader.context.machine
-    values = [machine.attempt(machine.freeze, candidate.value) for candidate in inner_candidates]
-    return any(summarise(value).required for value in values)
+        return bool(inner) and field.default is not None
+    return any(summarise(machine.attempt(machine.freeze, each.value)).required for each in inner)
 
 
-def _describe_group(reader: ModelReader, field: Field, model: Class) -> None:
-    own, general = _description(field), introduction(model)
-    if own.text and general.text and own.text != general.text:
-        own = replace(own, text=f"{own.text}\n\n{general.text}")
-    reader.context.group_prose[field.candidate.name] = own if own.text else general
-
-
-def _description(field: Field) -> Text:
+def _group_prose(field: Field, of_model: Text) -> Text:
+    """Return the description of a field that is not listed itself, and then that of its model."""
     candidate = field.candidate
-    given = stated.description(candidate, field.annotation)[0]
-    if given.text:
-        return given
-    note = read_notes(candidate.span.source, [candidate.span], []).get(candidate.span)
-    comment = note.text if note else Text()
-    return candidate.documented if candidate.documented and not comment.is_doc else comment
+    own = stated.description(candidate, field.annotation)[0]
+    if not own.text:
+        note = read_notes(candidate.span.source, [candidate.span], []).get(candidate.span)
+        comment = note.text if note else Text()
+        own = candidate.documented if candidate.documented and not comment.is_doc else comment
+    paragraphs = dict.fromkeys(filter(None, (own.text, of_model.text)))
+    return replace(own if own.text else of_model, text="\n\n".join(paragraphs))
 
 
-def _may_show_secret(reader: ModelReader, field: Field, inner_candidates: list[Candidate]) -> bool:
-    """Return whether the field's default may spell out the value of a hidden field inside it."""
-    if _is_empty(reader, field.default):
+def setter_of(reader: ModelReader, field: Field, fields: list[Field], place: Place) -> str | None:
+    """Return the call that sets the field, with what the enclosing default passes and what is required."""
+    texts: dict[str, str | None] = {}
+    for other in (other for other in fields if other is field or _is_passed(other)):
+        keyword = max(other.keywords, key=_is_plain, default=None)
+        if keyword is None or not reader.takes_keyword(keyword):
+            return None
+        if other is field:
+            texts[keyword] = VALUE
+        else:
+            texts[keyword] = (
+                _spelled(reader.context.machine, other.given.value, 0) if other.given else f"<{other.name}>"
+            )
+    arguments = _joined(texts)
+    if arguments is None or arguments.count(VALUE) != 1:
+        return None
+    return place.setter.replace(VALUE, arguments) or None
+
+
+def _is_passed(field: Field) -> bool:
+    """Return whether a call of the model that leaves the field as it is has to name it."""
+    return field.given is not None or field.default is UNBOUND or field.is_rejected
+
+
+def _is_plain(keyword: str) -> bool:
+    return keyword.isidentifier() and not iskeyword(keyword)
+
+
+def _joined(texts: dict[str, str | None], *positional: str | None) -> str | None:
+    """Return the arguments of a call; None if one of them has no text."""
+    if None in (*texts.values(), *positional):
+        return None
+    plain = [f"{keyword}={text}" for keyword, text in texts.items() if _is_plain(keyword)]
+    quoted = [f"**{{{keyword!r}: {text}}}" for keyword, text in texts.items() if not _is_plain(keyword)]
+    return ", ".join([*map(str, positional), *plain, *quoted])
+
+
+def _name_in_module(cls: Class) -> str:
+    outer = cls.frame.outer
+    return cls.name.removeprefix(f"{outer.module.name}.") if outer and outer.is_class else cls.node.name
+
+
+def _spelled(machine: Machine, value: Value, depth: int) -> str | None:
+    """Return Python text for a value that is the same in every environment."""
+    match value := machine.attempt(machine.freeze, value):
+        case Member():
+            return f"{_name_in_module(value.owner)}.{value.name}"
+        case OpaqueCall() if value.maker in _SPELLED_BY_CALL:
+            name, args, keywords = last_part(value.maker), value.args, value.kwargs
+        case Instance(keywords=dict(given)) if depth <= limits.CLASS_NESTING:
+            name, args, keywords = _name_in_module(value.of), (), {key: each.value for key, each in given.items()}
+        case _:
+            return literal(value)
+    texts = {keyword: _spelled(machine, item, depth + 1) for keyword, item in keywords.items()}
+    arguments = _joined(texts, *(_spelled(machine, item, depth + 1) for item in args))
+    return None if arguments is None else f"{name}({arguments})"
+
+
+def link_siblings(options: dict[Field, list[Candidate]], place: Place) -> None:
+    """Note on the options of each field which others their lines repeat, or have to set too."""
+    given = [field for field in options if field.given]
+    needed = list(filter(_is_passed, options)) if _variable_resets(place, options) else []
+
+    def beside(field: Field, others: list[Field]) -> list[Candidate]:
+        return [candidate for other in others if other is not field for candidate in settable(options[other])]
+
+    for field, own in options.items():
+        along = beside(field, needed) if place.variables and place.variables.below(field.keywords) else []
+        repeated = beside(field, given)
+        own[:] = [_linked(candidate, repeated, along) for candidate in own]
+
+
+def _variable_resets(place: Place, fields: Iterable[Field]) -> bool:
+    """Return whether the variable of one field makes the model anew, without the enclosing field's default."""
+    if place.variables is None or not place.is_optional:
         return False
-    if isinstance(field.default, Instance) and field.default.keywords == {}:
-        return False
-    return any(map(is_secret, inner_candidates))
+    return not (place.is_default and place.variables.merges) or any(field.key for field in fields)
 
 
-def merged(context: Context, lists: list[list[Candidate]], chosen: list[bool]) -> list[Candidate]:
-    """Return the fields of all the models. `chosen` tells for each whether the default is an instance of it."""
-    by_name: dict[str, list[Candidate]] = {}
-    preferred: dict[str, Candidate] = {}
-    for candidates, is_chosen in zip(lists, chosen, strict=True):
-        for candidate in candidates:
-            by_name.setdefault(candidate.name, []).append(candidate)
-            if is_chosen and candidate.trait is None:
-                preferred[candidate.name] = candidate
-    by_name = {name: settable(candidates) or candidates for name, candidates in by_name.items()}
-    shared = [
-        _one_of(context, candidates, preferred.get(name)) for name, candidates in by_name.items() if len(candidates) > 1
-    ]
-    return [*shared, *(candidates[0] for candidates in by_name.values() if len(candidates) == 1)]
+def _linked(candidate: Candidate, repeated: list[Candidate], needed: list[Candidate]) -> Candidate:
+    def extended(fact: str, others: list[Candidate]) -> Candidate:
+        return candidate.stating(**{fact: (*candidate.facts.get(fact, ()), *(other.name for other in others))})
 
-
-def _one_of(context: Context, candidates: list[Candidate], preferred: Candidate | None) -> Candidate:
-    candidate = preferred or candidates[0]
-    candidate = replace(candidate, group=candidate.name.rpartition(".")[0], secret=any(map(is_secret, candidates)))
-    if preferred is None and len({literal(context.machine.settle(other.value)) for other in candidates}) > 1:
-        # The default depends on the model that a user takes.
-        candidate = replace(candidate, value=Unknown((candidate.value,)))
-        candidate = candidate.stating(computed=False, expression=None, default_texts={})
-    if len({(other.span.source, other.span.first) for other in candidates}) > 1:
-        return _widened(candidate, list(map(annotation_of, candidates)))
-    return candidate
-
-
-def _widened(candidate: Candidate, annotations: list[Annotation]) -> Candidate:
-    """Return the candidate with the types and the choices of all the annotations, and the bounds of none."""
-    texts = dict.fromkeys(annotation.text for annotation in annotations if annotation.text)
-    parts = [part for annotation in annotations for part in annotation.parts]
-    whole = Annotation(" | ".join(texts) or None, parts, annotation_of(candidate).metadata)
-    stated = candidate.stating(type=whole.text, choices=tuple(whole.choices), choice_descriptions=(), constraints={})
-    return replace(stated, annotated=whole)
+    if any(map(_is_secret, repeated)):
+        candidate = replace(candidate, setter=None).stating(repeats=())
+    elif repeated and candidate.setter:
+        candidate = extended("repeats", repeated)
+    return extended("set_with", needed) if needed and variables_in(candidate.value) else candidate
