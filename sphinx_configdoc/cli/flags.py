@@ -61,7 +61,7 @@ def read_pages(folder: Path | None, conf: dict[str, Any], project: Project) -> P
     named = project.expand(documented_targets(folder, project.settings, conf))
     if not has_writers_text(folder, conf, project.settings):
         return Pages(named, named)
-    from ..sphinxext.page_checks.summary import parse_pages  # Sphinx takes longer to start than a check
+    from ..sphinxext.page_checks.survey import parse_pages  # Sphinx takes longer to start than a check
 
     return parse_pages(folder, conf, project, named)
 

@@ -48,8 +48,6 @@ def entry_content(
     Its history does not repeat the `stated` versions, which by default are those that the description states.
     """
     option = entry.option
-    if stated is None:
-        stated = versions.versions_stated_in(option.description)
     unstated = versions.without_stated(entry, stated)
     if shows_value:
         rows = rows_of(unstated, _)

@@ -15,15 +15,8 @@ class WrittenGroup:
 
     title: str
     scope: str | None = None
-
-
-@dataclass(frozen=True)
-class WrittenGroups:
-    """The writer's groups, in the page's order."""
-
-    groups: Sequence[WrittenGroup] = ()
-    #: The group of each option that they list, by full name and in the order in which they list them.
-    claims: Mapping[str, WrittenGroup] = field(default_factory=dict)
+    #: The full names of its options, in the writer's order. No other group has any of them.
+    members: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -79,25 +72,24 @@ class Section:
 def page_content(
     entries: list[Entry],
     component_of: Callable[[Entry], str] = lambda entry: "",
-    written: WrittenGroups | None = None,
+    written: Sequence[WrittenGroup] = (),
     by_scope: bool = True,
 ) -> list[Section]:
     """Return the sections of a page: the cross-cutting options, then each component's. One component needs none."""
-    written = written or WrittenGroups()
     by_component: dict[str | None, list[Entry]] = {None: []}
     for entry in entries:
         component = component_of(entry) if entry.option.scope == COMPONENT else None
         by_component.setdefault(component, []).append(entry)
     has_one_component = not by_component[None] and len(by_component) <= 2
     if has_one_component or not by_scope:
-        return [Section(None, None, entries, grouped(entries, written))]
+        return [Section(None, None, entries, _grouped(entries, written))]
     has_several_modules = len({entry.module for entry in entries}) > 1
     sections = []
     for component, members in by_component.items():
         if members:
             scope = CROSS_CUTTING if component is None else COMPONENT
             source = _source(component, members) if has_several_modules else None
-            sections.append(Section(scope, component, members, grouped(members, written), source))
+            sections.append(Section(scope, component, members, _grouped(members, written), source))
     return sections
 
 
@@ -109,32 +101,30 @@ def _source(component: str | None, entries: list[Entry]) -> str | None:
     return component if others else first
 
 
-def grouped(entries: Sequence[Entry], written: WrittenGroups) -> list[Group]:
+def _grouped(entries: Sequence[Entry], written: Sequence[WrittenGroup]) -> list[Group]:
     """Return the writer's groups, then the source's. Other options come first, unless the writer has any groups."""
-    position = {name: index for index, name in enumerate(written.claims)}
-    groups: dict[str | None, Group] = {group.title: Group(group.title) for group in written.groups}
+    position = {name: index for index, name in enumerate(name for group in written for name in group.members)}
+    groups: dict[str | None, Group] = {group.title: Group(group.title) for group in written}
     for entry in sorted(entries, key=lambda entry: position.get(entry.full_name, len(position))):
-        title = entry.option.group
-        groups.setdefault(title, Group(title)).entries.append(entry)
-    titles = [group.title for group in written.groups]
-    claimants = {written.claims.get(entry.full_name) for entry in entries}
-    for group in written.groups:
-        if group in claimants or titles.count(group.title) == 1:
+        groups.setdefault(entry.option.group, Group(entry.option.group)).entries.append(entry)
+    titles = [group.title for group in written]
+    names = {entry.full_name for entry in entries}
+    for group in written:
+        if names.intersection(group.members) or titles.count(group.title) == 1:
             groups[group.title].written.append(group)
     ungrouped = [groups.pop(None)] if None in groups else []
     headed = [group for group in groups.values() if group.entries]
-    if any(group.written for group in headed):
-        return headed + ungrouped
-    return ungrouped + headed
+    return headed + ungrouped if any(group.written for group in headed) else ungrouped + headed
 
 
-def as_filed(entries: Sequence[Entry], written: WrittenGroups, cross_cutting: Set[str]) -> dict[str, Entry]:
+def as_filed(entries: Sequence[Entry], written: Sequence[WrittenGroup], cross_cutting: Set[str]) -> dict[str, Entry]:
     """Return each entry with the group and the scope that the page gives it, by full name.
 
     An alias that has no scope of its own takes that of its option.
     """
+    claims = {name: group for group in written for name in group.members}
     before = {entry.full_name: entry.option for entry in entries}
-    after = {name: _filed(option, written.claims.get(name), name in cross_cutting) for name, option in before.items()}
+    after = {name: _filed(option, claims.get(name), name in cross_cutting) for name, option in before.items()}
     filed = {}
     for entry in entries:
         option = after[entry.full_name]

@@ -30,12 +30,8 @@ class OptionName(InlineCode):
     """The full name of an option, which a page links."""
 
 
-@dataclass(frozen=True)
 class VariableName(InlineCode):
     """The name of an environment variable, which a page links."""
-
-    #: This mention is where the variable is explained.
-    defines: bool = False
 
 
 class SourcePlace(InlineCode):

@@ -152,9 +152,8 @@ def _sentences(lines: Iterable[str]) -> Iterator[str]:
     for line in lines:
         if _NO_PROSE.match(line):
             continue
-        plain = _MARKUP.sub(
-            lambda match: match["stressed"] or match["linked"] or match[0], _HEADING_MARKS.sub("", line)
-        )
+        plain = _HEADING_MARKS.sub("", line)
+        plain = _MARKUP.sub(lambda match: match["stressed"] or match["linked"] or match[0], plain)
         start = 0
         for match in _END.finditer(plain):
             if match["end"]:

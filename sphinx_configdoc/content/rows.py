@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -40,6 +40,14 @@ class Row(NamedTuple):
 def rows_of(entry: Entry, _: Translate = str) -> list[Row]:
     """Return the rows of all the facts that the option has, in order."""
     return [row._replace(kind=kind) for kind, make_rows in ROWS.items() for row in make_rows(entry, _)]
+
+
+def with_aliases(rows: list[Row], entry: Entry, aliases: Iterable[str], _: Translate) -> list[Row]:
+    """Return an entry's rows, with more aliases beside those that its source gives."""
+    if names := sorted({*entry.option.aliases, *aliases}):
+        rows = [*(row for row in rows if row.kind != "names"), _also_called(names, _)._replace(kind="names")]
+        rows.sort(key=lambda row: list(ROWS).index(row.kind))
+    return rows
 
 
 def shown_value(entry: Entry) -> str | None:
@@ -201,14 +209,11 @@ def _variables(entry: Entry, _: Translate) -> Iterator[Row]:
         if effect := env_effects.effect_on(entry, entry.option.env[0], _):
             yield Row(_("Set to:"), effect)
         return
-    is_explained_here = not entry.option.alias_of
     for variable in entry.option.env:
-        name = phrases.VariableName(variable.name, defines=is_explained_here)
+        name = phrases.VariableName(variable.name)
         label = _("Depends on") if variable.name in entry.depends_on else _("Set by")
-        if is_explained_here and (effect := env_effects.effect_on(entry, variable, _)):
-            yield Row(label, fill(_("{name}: {effect}"), name=name, effect=effect))
-        else:
-            yield Row(label, [name])
+        effect = [] if entry.option.alias_of else env_effects.effect_on(entry, variable, _)
+        yield Row(label, fill(_("{name}: {effect}"), name=name, effect=effect) if effect else [name])
 
 
 def _alias_of(entry: Entry, _: Translate) -> Iterator[Row]:
@@ -218,7 +223,11 @@ def _alias_of(entry: Entry, _: Translate) -> Iterator[Row]:
 
 def _other_names(entry: Entry, _: Translate) -> Iterator[Row]:
     if entry.option.aliases:
-        yield Row(_("Also called"), join([OptionName(name) for name in entry.option.aliases]))
+        yield _also_called(entry.option.aliases, _)
+
+
+def _also_called(names: Iterable[str], _: Translate) -> Row:
+    return Row(_("Also called"), join([OptionName(name) for name in names]))
 
 
 def _readers(entry: Entry, _: Translate) -> Iterator[Row]:

@@ -17,13 +17,8 @@ _DIRECTIVE = re.compile(r"(?:\.\. |[`:]{3}\{)(version-?added|version-?changed|(?
 _NAMES_VERSION = re.compile(r"(?i)(?:deprecated )?(?:since|as of|in) (?:version )?v?\d")
 #: What reads on from the word "Deprecated", whether or not the message has that word itself.
 _READS_ON = re.compile(r"(?:(?i:deprecated) (?=[a-z(])|(?=(?:because|since|as of|in favou?r of) ))(?P<rest>.+)")
-
-
-class StatedVersion(NamedTuple):
-    """A `versionadded`, `versionchanged` or `deprecated` directive that the reader sees anyway."""
-
-    directive: str
-    version: str
+#: The name and the version of a `versionadded`, `versionchanged` or `deprecated` directive that the reader sees anyway.
+StatedVersion = tuple[str, str]
 
 
 class Deprecation(NamedTuple):
@@ -33,13 +28,10 @@ class Deprecation(NamedTuple):
     rest: str
 
 
-def versions_stated_in(text: str) -> list[StatedVersion]:
-    """Return the version directives of a description."""
-    return [StatedVersion(name, version) for name, version in _DIRECTIVE.findall(text)]
-
-
-def without_stated(entry: Entry, stated: Sequence[StatedVersion]) -> Entry:
-    """Return the entry without the events that its text states anyway."""
+def without_stated(entry: Entry, stated: Sequence[StatedVersion] | None) -> Entry:
+    """Return the entry without the events that its text states anyway: by default, those in its description."""
+    if stated is None:
+        stated = _DIRECTIVE.findall(entry.option.description)
     if not stated:
         return entry
     events = [event for event in _events(entry) if not any(_is_told_by(event, *version) for version in stated)]

@@ -6,7 +6,7 @@ record. A step imports its modules only once a page needs it, so that an idle ex
 
 from __future__ import annotations
 
-from pathlib import Path
+import gc
 from typing import Any
 
 from docutils.nodes import Element, Node, document
@@ -35,7 +35,7 @@ def register(app: Sphinx) -> None:
     app.add_domain(Store)
 
     app.connect("config-inited", words.load_catalogs)
-    app.connect("builder-inited", _repair_autodoc)
+    app.connect("builder-inited", _begin, priority=_BEFORE_OTHERS)
     app.connect("env-get-outdated", before_reading.begin_build)
     app.connect("env-before-read-docs", before_reading.scan_readers)
 
@@ -51,6 +51,7 @@ def register(app: Sphinx) -> None:
     app.connect("missing-reference", _show_as_code, priority=_LAST)
     app.connect("html-page-context", html.link_assets)
     app.connect("build-finished", html.drop_unused_terms)
+    app.connect("build-finished", lambda app, error: gc.set_threshold(*Store.of(app.env).build.gc_threshold))
 
 
 def _default_role(*args: Any, **kwargs: Any) -> Any:
@@ -59,9 +60,9 @@ def _default_role(*args: Any, **kwargs: Any) -> Any:
     return DefaultRole()(*args, **kwargs)
 
 
-def _repair_autodoc(app: Sphinx) -> None:
+def _begin(app: Sphinx) -> None:
     store = Store.of(app.env)
-    store.begin_build(Path(app.confdir))
+    store.begin_build(app)
     if store.build.settings.autodoc_modules and "sphinx.ext.autodoc" in app.extensions:
         from .page_checks.autodoc import connect
 
@@ -75,10 +76,7 @@ class _PlaceAnchors(SphinxTransform):
         store = Store.of(self.env)
         if store.is_used_on_page:
             from .links.anchors import Anchors
-            from .render.markup import forgive_dangling_names
 
-            if store.page.has_names_from_source:
-                forgive_dangling_names(self.document)
             Anchors(self.document, store).place()
 
 
@@ -97,19 +95,18 @@ class _CheckPage(SphinxTransform):
 
 def _before_other_extensions(app: Sphinx, doctree: document) -> None:
     if Store.of(app.env).is_used_on_page:
-        from .links.other_extensions import hide_from_extensions
+        from .links.anchors import hide_from_extensions
 
-        hide_from_extensions(app, doctree)
+        hide_from_extensions(app, doctree, hides=True)
 
 
 def _after_other_extensions(app: Sphinx, doctree: document) -> None:
     store = Store.of(app.env)
     if store.is_used_on_page:
-        from .links import anchors, other_extensions
+        from .links.anchors import hide_from_extensions, title_labels
 
-        other_extensions.restore(app, doctree)
-        anchors.title_labels(store)
-        other_extensions.add_source_links(store, doctree)
+        hide_from_extensions(app, doctree, hides=False)
+        title_labels(store)
 
 
 def _finish_reading(app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -117,10 +114,13 @@ def _finish_reading(app: Sphinx, env: BuildEnvironment) -> list[str]:
     settings = store.build.settings
     to_write = []
     if store.is_used:
-        from .links import mentions, ownership
+        from .links.ownership import finish_reading
 
-        to_write = ownership.finish_reading(store)
-        mentions.judge_conditions(store, app.tags)
+        to_write = finish_reading(store)
+    if store.build.has_changes and any(page.keywords is not None for page in store.records.pages.values()):
+        from .render.keywords import gather_mentions
+
+        gather_mentions(store)  # now, so that they are saved for the next build
     is_asked = settings.require or settings.hide_values or settings.hand_written
     if settings.pages or (store.is_used and store.build.has_changes and is_asked):  # Sphinx does not watch those files
         from .page_checks.requirements import check_project
@@ -135,7 +135,7 @@ class _CompletePage(SphinxPostTransform):
     def run(self, **kwargs: Any) -> None:
         store = Store.of(self.env)
         if store.records.pages:
-            from .render.completion import complete_page
+            from .render.entries import complete_page
 
             complete_page(store, self.document)
 

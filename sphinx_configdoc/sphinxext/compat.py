@@ -5,7 +5,6 @@ When a new release of one of them breaks the extension, look here first.
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +16,6 @@ from docutils import nodes
 from docutils.parsers.rst import languages, states
 from docutils.statemachine import StringList
 from docutils.utils import Reporter
-from sphinx import addnodes
 from sphinx.config import Config
 from sphinx.domains import python as python_domain
 from sphinx.domains import std as standard_domain
@@ -36,51 +34,44 @@ class DomainTable(NamedTuple):
         rows: dict[Any, Any] = env.get_domain(self.domain).data.setdefault(self.name, {})
         return rows
 
+    def new_row(self, docname: str, anchor: str, object_type: str) -> object:
+        """Return a row for a table of objects or modules. It begins with the page and the anchor."""
+        if self == PYTHON_OBJECTS:
+            return python_domain.ObjectEntry(docname, anchor, object_type, False)
+        if self == PYTHON_MODULES:
+            return python_domain.ModuleEntry(docname, anchor, "", "", False)
+        return docname, anchor
 
-#: By dotted name. A row begins with the page and the anchor.
+
+#: By dotted name.
 PYTHON_OBJECTS = DomainTable("py", "objects")
 PYTHON_MODULES = DomainTable("py", "modules")
-#: By type and name. A row is the page and the anchor.
+#: By type and name.
 STANDARD_OBJECTS = DomainTable("std", "objects")
 #: By label. A row is the page, the anchor and the title; in the second, only the page and the anchor.
 TITLED_LABELS = DomainTable("std", "labels")
 ALL_LABELS = DomainTable("std", "anonlabels")
-LABEL_TABLES = (TITLED_LABELS, ALL_LABELS)
 #: By page. A row is a list of index lines.
 INDEX_LINES = DomainTable("index", "entries")
 
 
-def python_object_row(docname: str, anchor: str, object_type: str) -> object:
-    """Return a row for `PYTHON_OBJECTS`."""
-    return python_domain.ObjectEntry(docname, anchor, object_type, False)
-
-
-def python_module_row(docname: str, anchor: str) -> object:
-    """Return a row for `PYTHON_MODULES`."""
-    return python_domain.ModuleEntry(docname, anchor, "", "", False)
-
-
-class StandardDirective(NamedTuple):
-    """How the directive of a type in the standard domain makes its objects."""
-
-    id_prefix: str
-    index_template: str
-    parse_node: Callable[[BuildEnvironment, str, addnodes.desc_signature], str] | None = None
-    marks_sections: bool = False
-
-
-def standard_directive(env: BuildEnvironment, name: str) -> StandardDirective | None:
-    """Return the facts of `confval`, or of a directive made by `add_object_type` or `add_crossref_type`."""
+def standard_directive(env: BuildEnvironment, name: str) -> tuple[str, str, bool] | None:
+    """Return the prefix of ids and the index template of a standard type, and whether it only marks sections."""
     directive: Any = env.get_domain("std").directives.get(name)
     if not isinstance(directive, type):
         return None
     if issubclass(directive, standard_domain.Target):
-        return StandardDirective(f"std:{name}", str(directive.indextemplate), marks_sections=True)
+        return f"std:{name}", str(directive.indextemplate), True
     if issubclass(directive, standard_domain.GenericObject):
-        return StandardDirective(name, str(directive.indextemplate), directive.parse_node)
+        return name, str(directive.indextemplate), False
     if template := getattr(directive, "index_template", None):  # `confval`, from Sphinx 7.4 on
-        return StandardDirective(name, f"pair: {template}")
+        return name, f"pair: {template}", False
     return None
+
+
+def signature_parser(env: BuildEnvironment, name: str) -> Callable[..., str] | None:
+    """Return the `parse_node` that a project has given to `add_object_type`."""
+    return getattr(env.get_domain("std").directives.get(name), "parse_node", None)
 
 
 def values_in_conf_file(config: Config) -> dict[str, Any]:
@@ -88,17 +79,8 @@ def values_in_conf_file(config: Config) -> dict[str, Any]:
     return config._raw_config
 
 
-def output_format(env: BuildEnvironment) -> str:
-    """Return the format that the builder writes, such as "html" or "latex"."""
-    return str(_builder(env).format)
-
-
-def builder_name(env: BuildEnvironment) -> str:
-    """Return the name of the builder, such as "dirhtml"."""
-    return str(_builder(env).name)
-
-
-def _builder(env: BuildEnvironment) -> Any:
+def builder(env: BuildEnvironment) -> Any:
+    """Return the builder or its class, which have its `name` and the `format` that it writes."""
     return getattr(env, "_builder_cls", None) or env.app.builder  # Sphinx 9 deprecates `app`
 
 
@@ -108,11 +90,10 @@ def preferred_id(env: BuildEnvironment, prefix: str, name: str) -> str:
     return make_id(env, cast(nodes.document, blank_page), prefix, name)
 
 
-def saved_doctree(env: BuildEnvironment, docname: str) -> nodes.document:
-    """Return a page as it was read."""
+def saved_page(env: BuildEnvironment, docname: str) -> bytes:
+    """Return the pickle of a page as it was read."""
     # Not env.get_doctree: it keeps a copy of each, which Sphinx 7.2 saves and serves stale in the next build.
-    doctree: nodes.document = pickle.loads(Path(env.doctreedir, f"{docname}.doctree").read_bytes())
-    return doctree
+    return Path(env.doctreedir, f"{docname}.doctree").read_bytes()
 
 
 def parse_annotation(text: str, env: BuildEnvironment) -> list[nodes.Node]:
@@ -129,12 +110,8 @@ def list_in_contents(signature: nodes.Element, path: Sequence[str], label: str) 
 def forget_reference(document: nodes.document, reference: nodes.Element) -> None:
     """Take a reference off the lists of those that docutils is going to resolve."""
     name = reference.get("refname")
-    waiting_lists: list[Any] = [
-        document.refnames.get(name, []),
-        document.footnote_refs.get(name, []),
-        document.autofootnote_refs,
-    ]
-    for waiting in waiting_lists:
+    waiting: Any
+    for waiting in (document.refnames.get(name, []), document.footnote_refs.get(name, []), document.autofootnote_refs):
         if reference in waiting:
             waiting.remove(reference)
 

@@ -2,33 +2,35 @@
 
 from __future__ import annotations
 
-from typing import cast
+from collections.abc import Iterator
+from typing import Any, cast
 
 from docutils import nodes
 from sphinx import addnodes
 
-#: The kind of line, its text, the anchor, whether it is the main one, and its category.
-IndexLine = tuple[str, str, str, str, None]
-
 
 class EntryBlock(nodes.container):
-    """Holds one entry. Its attributes feed the filter, the copy buttons and the anchors."""
-
-    @property
-    def index_lines(self) -> list[IndexLine]:
-        """Return what the entry adds to the general index."""
-        lines: list[IndexLine] = cast(addnodes.index, self[0])["entries"]
-        return lines
+    """Holds an entry's index node and its description. Its attributes feed the filter and the copy buttons."""
 
     @property
     def description(self) -> addnodes.desc:
         """Return the entry as a Sphinx object."""
-        return cast(addnodes.desc, self[1])
+        return cast(addnodes.desc, self.children[1])
 
     @property
     def signature(self) -> addnodes.desc_signature:
         """Return the line with the name, the type and the value."""
-        return cast(addnodes.desc_signature, self.description[0])
+        return cast(addnodes.desc_signature, self.description.children[0])
+
+    @property
+    def parts(self) -> list[nodes.Element]:
+        """Return what stands under the signature: the source's text, the writer's, and the facts."""
+        return [part for part in self.description.children[-1].children if isinstance(part, nodes.Element)]
+
+    def add_to_index(self, kind: str, text: str, anchor: str) -> None:
+        """Add a line to the general index, unless the writer has asked for none."""
+        if text and not self.description["no-index-entry"]:
+            cast(addnodes.index, self.children[0])["entries"].append((kind, text, anchor, "", None))
 
 
 class SignatureValue(addnodes.desc_annotation):
@@ -70,3 +72,12 @@ def new_holder(document: nodes.document) -> nodes.Element:
     holder = nodes.Element()
     holder.document = document
     return holder
+
+
+def find_blocks(element: nodes.Element, kind: Any) -> Iterator[Any]:
+    """Yield the blocks of a class, as `findall` would. Not looking inside text saves most of a long page's nodes."""
+    for child in element.children:
+        if isinstance(child, kind):
+            yield child
+        if isinstance(child, nodes.Element) and not isinstance(child, nodes.TextElement):
+            yield from find_blocks(child, kind)

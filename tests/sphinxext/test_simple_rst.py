@@ -4,7 +4,7 @@ from docutils.core import publish_doctree
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
-from sphinx_configdoc.sphinxext.render.markup import simple_paragraph
+from sphinx_configdoc.sphinxext.render.prose import simple_paragraph
 
 WORDS = ("word", "a_b", "é", "7", "*it*", "**two words**", "``x = *y*``", "``a_``", "*a_*", "(so)", "*", "``")
 JOINTS = (" ", " ", " ", " ", ", ", ". ", "\nNext ", "", ")", "-")

@@ -11,8 +11,8 @@ from sphinx.application import Sphinx
 #: The module and class of each directive. It is imported when a page first uses it.
 DIRECTIVES = {
     "configdoc": "reference:ReferenceDirective",
-    "configdoc-scope": "nested:ScopeDirective",
-    "configdoc-group": "nested:GroupDirective",
+    "configdoc-scope": "base:ScopeDirective",
+    "configdoc-group": "base:GroupDirective",
     "configdoc-option": "option:OptionDirective",
     "configdoc-summary": "lists:SummaryDirective",
     "configdoc-envvars": "lists:VariablesDirective",

@@ -10,14 +10,14 @@ from docutils import nodes
 from sphinx_configdoc.changes import diff
 from sphinx_configdoc.content.phrases import join, with_code
 from sphinx_configdoc.model.dump import read_dump
-from sphinx_configdoc.model.entry import Config, Entry, Inputs, TargetInfo
+from sphinx_configdoc.model.entry import Entry, Inputs, TargetInfo
 from sphinx_configdoc.model.problems import Code, ConfigDocError
 from sphinx_configdoc.secrets.stored import redacted_dump
 from sphinx_configdoc.source.files import stamp
 
 from ..links.references import to_option
 from ..nodes import Listing
-from ..render.rows import notice, phrase_nodes
+from ..render.prose import notice, paragraph, phrase_nodes
 from ..words import _
 from .base import Directive, text
 
@@ -40,31 +40,27 @@ class ChangesDirective(Directive):
         try:
             old = read_dump(path)
         except ConfigDocError as error:
-            self.complain_of_option("since", Code.DUMP, f"{since}: {error.problem.message}")
-            return [notice(_("The changes could not be listed."))]
+            return self._refused(f"{since}: {error.problem.message}")
         if not readings:
             return self.gaps()
         reading = readings[0]
         old = redacted_dump(old, reading.entries, self.store.project.settings)
-        new = _comparable(reading, old)
+        private = {entry.option.name for entry in reading.entries if entry.private}
+        new = reading.config(private=any(option.name in private for option in old.options))
         if old.target and old.target != new.target:
             mismatch = f"{since} is a dump of {old.target}, not of {new.target}"
             advice = f'give a dump of {new.target}, or if the target was renamed, set "target" in the file to that'
-            self.complain_of_option("since", Code.DUMP, f"{mismatch}; {advice}")
-            return [notice(_("The changes could not be listed."))]
+            return self._refused(f"{mismatch}; {advice}")
         notes = diff.not_compared(old, new, _)
         sections = _sections(diff.compare(old, new, _), reading)
         if not sections:
             notes.insert(0, [diff.no_changes(notes, _)])
-        sections += [nodes.paragraph("", "", *phrase_nodes(words, ""), translatable=False) for words in notes]
+        sections += [paragraph(phrase_nodes(words)) for words in notes]
         return [Listing("", *sections, classes=["configdoc-changes", "configdoc-listing"])]
 
-
-def _comparable(reading: TargetInfo, old: Config) -> Config:
-    """Return the target's options, with the private ones if the dump has any."""
-    private = {entry.option.name for entry in reading.entries if entry.private}
-    has_private = any(option.name in private for option in old.options)
-    return reading.config(has_private)
+    def _refused(self, reason: str) -> list[nodes.Node]:
+        self.complain(Code.DUMP, reason, "since")
+        return [notice(_("The changes could not be listed."))]
 
 
 def _sections(found: Sequence[diff.Change], reading: TargetInfo) -> list[nodes.Node]:
@@ -85,4 +81,4 @@ def _item(change: diff.Change, entry: Entry | None, owner: str) -> nodes.list_it
     # A part may be the source's own text, such as the message of a deprecation.
     parts = [with_code(part) if isinstance(part, str) else part for part in change.what]
     what = phrase_nodes(join(parts, ""), owner)
-    return nodes.list_item("", nodes.paragraph("", "", name, nodes.Text(": "), *what, translatable=False))
+    return nodes.list_item("", paragraph([name, nodes.Text(": "), *what]))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,12 +11,12 @@ from docutils import nodes
 from sphinx_configdoc.content.catalogue import Catalogue
 from sphinx_configdoc.model.entry import SCOPES, TargetInfo
 from sphinx_configdoc.model.problems import Code, Problem
+from sphinx_configdoc.source.pages import FileLine
 
 from ..nodes import PendingList
 from ..render.keywords import keyword_index
 from ..render.tables import COLUMN_KEYS, READERS, summary_table, variable_table
-from ..store import Store
-from ..store.reporting import FileLine, warn
+from ..store import Store, warn
 from .base import Directive, name_list, text
 
 
@@ -26,29 +25,19 @@ def _phrase_list(argument: str | None) -> list[str]:
     return [" ".join(phrase.split()) for phrase in phrases if phrase.strip()]
 
 
-@dataclass(frozen=True, repr=False)
-class _Summary:
-    """Makes the table of a `configdoc-summary`, once the options that pages add are known too."""
-
-    readings: list[TargetInfo]
-    options: dict[str, Any]
-    where: FileLine
-    only_scope: str | None
-    columns: list[str]
-
-    def __call__(self, store: Store) -> nodes.Element:
-        # As their main entries show them, so that a scope or a key which a page gives holds here too.
-        main_entries = store.records.main_entries()
-        entries = [main_entries.get(entry.full_name, entry) for reading in self.readings for entry in reading.entries]
-        entries += store.records.undeclared_in([reading.target for reading in self.readings])
-        if entries:
-            entries = Catalogue(entries).select(self.options, self._complain)
-        entries = [entry for entry in entries if self.only_scope in (None, entry.option.scope)]
-        usage = store.project.usage
-        return summary_table(entries, list(usage.components) if usage.is_active else [], self.columns)
-
-    def _complain(self, code: Code, message: str) -> None:
-        warn(Problem(code, message, *self.where))
+def _summary(readings: list[TargetInfo], options: dict[str, Any], where: FileLine, store: Store) -> nodes.Element:
+    """Return the table of a `configdoc-summary`, now that the options which pages add are known too."""
+    # As their main entries show them, so that a scope or a key which a page gives holds here too.
+    main_entries = store.records.main_entries()
+    entries = [main_entries.get(entry.full_name, entry) for reading in readings for entry in reading.entries]
+    targets = {reading.target for reading in readings}
+    added = [shown for shown in store.records.entries_by_precedence() if shown.undeclared_in in targets]
+    entries += [main_entries[shown.entry.full_name] for shown in added]
+    if entries:
+        entries = Catalogue(entries).select(options, lambda code, message: warn(Problem(code, message, *where)))
+    entries = [entry for entry in entries if options["only-scope"] in (None, entry.option.scope)]
+    usage = store.project.usage
+    return summary_table(entries, list(usage.components) if usage.is_active else [], options["columns"])
 
 
 class SummaryDirective(Directive):
@@ -61,11 +50,11 @@ class SummaryDirective(Directive):
         """Read the targets, and leave a place for the table of their options."""
         readings = self.readings()
         only_scope = self.choice(":only-scope:", self.options.get("only-scope"), SCOPES)
-        columns = self._columns()
+        options = {**self.options, "only-scope": only_scope, "columns": self._columns()}
         self.store.page.has_list = True
         if not readings:
             return self.gaps()
-        return [*self.gaps(), PendingList(make=_Summary(readings, self.options, self.where, only_scope, columns))]
+        return [*self.gaps(), PendingList(make=partial(_summary, readings, options, self.where))]
 
     def _columns(self) -> list[str]:
         asked_for = dict.fromkeys(self.options.get("columns", ()))
@@ -88,13 +77,10 @@ class VariablesDirective(Directive):
         entries = [entry for reading in self.readings() for entry in reading.listed()]
         names = {variable.name for entry in entries for variable in entry.option.env}
         # The list is the link target of those variables that no entry explains.
-        anchors = {name: _variable_anchor(name) for name in sorted(names - page.listed_variables.keys())}
+        new = sorted(names - page.listed_variables.keys())
+        anchors = {name: "envvars-" + re.sub(r"[^\w.]", "-", name, flags=re.ASCII) for name in new}
         page.listed_variables |= anchors
         return [*self.gaps(), PendingList(make=partial(variable_table, entries, anchors))]
-
-
-def _variable_anchor(name: str) -> str:
-    return "envvars-" + re.sub(r"[^\w.]", "-", name, flags=re.ASCII)
 
 
 class IndexDirective(Directive):

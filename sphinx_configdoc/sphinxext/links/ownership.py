@@ -11,164 +11,129 @@ from collections.abc import Hashable
 from sphinx_configdoc.model.problems import Code, Problem
 
 from .. import compat
-from ..store import Store
-from ..store.records import Destination, LinkTargets, Records, ShownEntry
-from ..store.reporting import warn
-from . import mentions
+from ..object_types import VARIABLE
+from ..store import Store, warn
+from ..store.records import Destination, LinkTargets, ShownEntry
+
+_Slot = tuple[compat.DomainTable, Hashable]
 
 
 def finish_reading(store: Store) -> list[str]:
     """Choose the link targets, and return the pages that must be written again although they were not read."""
-    _report_problems(store)
+    records, build = store.records, store.build
+    met = [page.problems for docname, page in records.pages_in_order() if docname in build.being_read]
+    for problem in dict.fromkeys(problem for problems in met for problem in problems):
+        warn(problem)
     store.project.forget_sources()
-    moved = _install(store)
-    if not store.build.has_changes:
+    before, records.links = records.links, _Chooser(store).decide()
+    if not build.has_changes:
         # Sphinx saves the environment, and with it the scan, only if some page is written.
-        return [store.env.config.root_doc] if store.build.scan_changed else []
-    stale = {docname for docname, page in store.records.pages.items() if page.has_list}
-    if moved:
-        unread = store.env.all_docs.keys() - store.build.being_read
-        stale |= {docname for docname in unread if mentions.refers_to(store, docname, moved)}
-    mentions.prepare_index(store)
+        return [store.env.config.root_doc] if build.scan_changed else []
+    stale = {docname for docname, page in records.pages.items() if page.has_list}
+    if moved := {name for name, _decision in before.decisions ^ records.links.decisions}:
+        stale |= _pages_naming(store, moved)
     return sorted(stale)
 
 
-def _report_problems(store: Store) -> None:
-    """Warn once of each problem that the pages of this build have met."""
-    problems = []
-    for docname, page in store.records.pages_in_order():
-        if docname in store.build.being_read:
-            problems += page.problems
-    for problem in dict.fromkeys(problems):
-        warn(problem)
-
-
-def _install(store: Store) -> set[str]:
-    """Register the chosen link targets with Sphinx, and return the names whose links differ from the last build's."""
-    records = store.records
-    before = records.links
-    records.displaced = {}
-    records.links = _Chooser(store).decide()
-    changed = records.links.names_changed_since(before)
-    for _docname, shown in records.entries_by_precedence():
-        if shown.entry.full_name in changed:
-            changed |= {shown.name, shown.entry.shown_name}
-    return changed
+def _pages_naming(store: Store, names: set[str]) -> set[str]:
+    """Return the unread pages that may link to one of the names. A search of their pickles is quick and misses none."""
+    endings = {name.rpartition(".")[2].encode(errors="surrogatepass") for name in names}
+    unread = store.env.all_docs.keys() - store.build.being_read
+    return {docname for docname in unread if any(map(compat.saved_page(store.env, docname).__contains__, endings))}
 
 
 class _Chooser:
-    """Goes through the offers in a fixed order. The first for each name wins."""
+    """Goes through the offers in a fixed order, and registers the first for each name with Sphinx."""
 
     def __init__(self, store: Store) -> None:
-        self._env = store.env
-        self._records = store.records
-        self._has_changes = store.build.has_changes
-        self._winners = LinkTargets(aliases=_shown_aliases(store.records))
+        self._store = store
+        self._winners = LinkTargets()
         self._losers: set[Destination] = set()
 
     def decide(self) -> LinkTargets:
-        for docname, shown in self._records.entries_by_precedence():
-            if shown.anchor:
-                offer = Destination(docname, shown.anchor)
-                self._offer_option(shown, offer)
-                self._offer_object(shown, offer)
-        self._offer_variables_of_main_entries()
-        pages = self._records.pages_in_order()
-        for docname, page in pages:
-            self._offer_variables(docname, page.variables)
-        for docname, page in pages:
-            self._offer_variables(docname, page.listed_variables)
-        for docname, page in pages:
-            for module, anchor in page.modules.items():
-                self._offer_module(module, Destination(docname, anchor))
+        entries = self._store.records.entries_by_precedence()
+        for shown in entries:
+            if original := shown.entry.option.alias_of:
+                self._winners.aliases.setdefault(original, set()).add(shown.entry.full_name)
+            if shown.destination.anchor:
+                self._offer_option(shown)
+                self._offer_object(shown)
+        for shown in entries:
+            self._note_decision(shown)
+        for name, offer in self._variable_offers():
+            self._offer(name, "envvar", offer, [VARIABLE.slot(name)])
+        for docname, page in self._store.records.pages_in_order():
+            for name, anchor in page.modules.items():
+                slots: list[_Slot] = [(compat.PYTHON_OBJECTS, name), (compat.PYTHON_MODULES, name)]
+                self._offer(name, "module", Destination(docname, anchor), slots)
         self._drop_index_lines_of_losers()
         return self._winners
 
-    def _put(self, table: compat.DomainTable, key: Hashable, row: object) -> None:
-        rows = table.rows(self._env)
-        self._records.displaced.setdefault((table, key), rows.get(key))
+    def _put(self, slot: _Slot, row: object) -> None:
+        table, key = slot
+        rows = table.rows(self._store.env)
+        self._store.records.displaced.setdefault(slot, rows.get(key))
         rows[key] = row
 
-    def _registered(self, table: compat.DomainTable, key: Hashable) -> Destination | None:
-        row = table.rows(self._env).get(key)
+    def _registered(self, slot: _Slot) -> Destination | None:
+        table, key = slot
+        row = table.rows(self._store.env).get(key)
         return Destination(*row[:2]) if row else None
 
-    def _offer_option(self, shown: ShownEntry, offer: Destination) -> None:
+    def _offer_option(self, shown: ShownEntry) -> None:
         """Make this entry the option's main one, whatever its type, unless there is one already."""
-        entry = shown.entry
-        if entry.full_name in self._winners.options:
-            return
-        self._winners.options[entry.full_name] = offer
-        self._winners.types[entry.full_name] = shown.object_type
-        if entry.option.key:
-            self._winners.keyed[entry.full_name.removesuffix(entry.option.name) + entry.option.key] = entry.full_name
-        if entry.option.key or not entry.module or not shown.object_type.uses_full_names:
-            self._winners.names[entry.full_name] = shown.object_type.label_of(entry)
+        full_name, option = shown.entry.full_name, shown.entry.option
+        if self._winners.options.setdefault(full_name, shown) is shown and option.key:
+            self._winners.keyed[full_name.removesuffix(option.name) + option.key] = full_name
 
-    def _offer_object(self, shown: ShownEntry, offer: Destination) -> None:
+    def _offer_object(self, shown: ShownEntry) -> None:
         """Register the entry as an object, in place of another directive's object of the same name."""
-        if owner := self._winners.objects.get(shown.key):
-            if owner == shown.entry.full_name:
-                self._losers.add(offer)
-            else:
-                self._report_clash(shown, owner)
-            return
-        self._winners.objects[shown.key] = shown.entry.full_name
-        table, key, row = shown.object_type.registration(shown.name, offer.docname, offer.anchor)
-        rival = self._registered(table, key)
-        if rival and rival != offer:
-            self._losers.add(rival)
-        self._put(table, key, row)
+        owner = self._winners.objects.get(shown.key)
+        if owner is None:
+            self._winners.objects[shown.key] = shown.entry.full_name
+            slot = shown.object_type.slot(shown.name)
+            if (rival := self._registered(slot)) and rival != shown.destination:
+                self._losers.add(rival)
+            self._put(slot, slot[0].new_row(*shown.destination, shown.object_type.name))
+            self._winners.decisions.add((shown.name, (shown.key, shown.destination)))
+        elif owner == shown.entry.full_name:
+            self._losers.add(shown.destination)
+        elif self._store.build.has_changes:
+            clash = f"{owner} and {shown.entry.full_name} are both called {shown.name!r}, and links lead to the first"
+            warn(Problem(Code.DIRECTIVE, f"{clash}; give one of them a :prefix: or :no-index:", *shown.where))
 
-    def _report_clash(self, shown: ShownEntry, owner: str) -> None:
-        if self._has_changes:
-            message = (
-                f"{owner} and {shown.entry.full_name} are both called {shown.name!r}, and links lead to the first; "
-                "give one of them a :prefix: or :no-index:"
-            )
-            warn(Problem(Code.DIRECTIVE, message, *shown.where))
+    def _note_decision(self, shown: ShownEntry) -> None:
+        """Note what a link to the option and its entries now show, under each name that a page may have for it."""
+        entry = shown.entry
+        main = self._winners.options.get(entry.full_name)
+        aliases = frozenset(self._winners.aliases.get(entry.full_name, ()))
+        decision = aliases, main and (main.destination, main.object_type, main.label)
+        self._winners.decisions.update((name, decision) for name in (entry.full_name, entry.shown_name, shown.name))
 
-    def _offer_variables_of_main_entries(self) -> None:
-        for docname, shown in self._records.entries_by_precedence():
-            is_main = self._winners.options.get(shown.entry.full_name) == (docname, shown.anchor)
-            if is_main and not shown.entry.option.alias_of:
-                anchors = self._records.pages[docname].variables
-                names = [variable.name for variable in shown.entry.option.env if variable.name in anchors]
-                self._offer_variables(docname, {name: anchors[name] for name in names})
+    def _variable_offers(self) -> list[tuple[str, Destination]]:
+        """Return the anchors of variables: those on the pages of main entries, then of other entries, then of lists."""
+        records = self._store.records
+        offers = []
+        for shown in self._winners.options.values():
+            docname, option = shown.destination.docname, shown.entry.option
+            anchors = {} if option.alias_of else records.pages[docname].variables
+            offers += [(docname, {used.name: anchors[used.name] for used in option.env if used.name in anchors})]
+        offers += [(docname, page.variables) for docname, page in records.pages_in_order()]
+        offers += [(docname, page.listed_variables) for docname, page in records.pages_in_order()]
+        return [(name, Destination(docname, anchors[name])) for docname, anchors in offers for name in anchors]
 
-    def _offer_variables(self, docname: str, anchors: dict[str, str]) -> None:
-        """Register each variable, unless another directive or an earlier page documents it."""
-        for name, anchor in anchors.items():
-            offer = Destination(docname, anchor)
-            key = ("envvar", name)
-            owner = self._registered(compat.STANDARD_OBJECTS, key)
-            if owner and owner != offer:
-                self._losers.add(offer)
-            else:
-                self._put(compat.STANDARD_OBJECTS, key, (docname, anchor))
-            self._winners.variables[name] = owner or offer
-
-    def _offer_module(self, name: str, offer: Destination) -> None:
-        """Register the module, unless another directive or an earlier page documents it."""
-        owner = self._registered(compat.PYTHON_OBJECTS, name) or self._registered(compat.PYTHON_MODULES, name)
-        if owner:
+    def _offer(self, name: str, object_type: str, offer: Destination, slots: list[_Slot]) -> None:
+        """Register a variable or a module, unless another directive or an earlier page documents it."""
+        owner = next(filter(None, map(self._registered, slots)), offer)
+        self._winners.decisions.add((name, owner))
+        if owner != offer:
             self._losers.add(offer)
-        else:
-            self._put(compat.PYTHON_MODULES, name, compat.python_module_row(offer.docname, offer.anchor))
-            self._put(compat.PYTHON_OBJECTS, name, compat.python_object_row(offer.docname, offer.anchor, "module"))
-        self._winners.modules[name] = owner or offer
+            return
+        for slot in slots:
+            self._put(slot, slot[0].new_row(*offer, object_type))
 
     def _drop_index_lines_of_losers(self) -> None:
-        index = compat.INDEX_LINES.rows(self._env)
+        index = compat.INDEX_LINES.rows(self._store.env)
         for docname in {loser.docname for loser in self._losers} & index.keys():
             kept = [line for line in index[docname] if Destination(docname, line[2]) not in self._losers]
-            self._put(compat.INDEX_LINES, docname, kept)
-
-
-def _shown_aliases(records: Records) -> dict[str, list[str]]:
-    aliases: dict[str, set[str]] = {}
-    for page in records.pages.values():
-        for shown in page.shown:
-            if original := shown.entry.option.alias_of:
-                aliases.setdefault(original, set()).add(shown.entry.full_name)
-    return {original: sorted(names) for original, names in aliases.items()}
+            self._put((compat.INDEX_LINES, docname), kept)

@@ -6,7 +6,6 @@ import ast
 import inspect
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
@@ -19,13 +18,12 @@ from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem
 from sphinx_configdoc.secrets.expressions import constants_in
 from sphinx_configdoc.source.files import parse_expression
 from sphinx_configdoc.source.literals import annotation_objection
-from sphinx_configdoc.source.pages import text_of
+from sphinx_configdoc.source.pages import FileLine, line_of_option, text_of
 
 from ..links.references import in_module
 from ..object_types import PYTHON_DATA
-from ..render.descriptions import describe
+from ..render.prose import Prose
 from ..store import Store
-from ..store.reporting import FileLine, line_of_option, line_of_setting, warn
 from ..store.targets import peek_at, read_targets
 
 
@@ -43,14 +41,10 @@ class _Repair:
         self._pending: dict[str, tuple[Entry, str | None]] = {}
         #: The options that have been read, by page and module.
         self._options: dict[tuple[str, str], dict[str, Entry]] = {}
-        #: How often a wrong annotation has been reported, by page and option.
-        self._reported: Counter[tuple[str, str]] = Counter()
 
     def drop_docstring(self, app: Sphinx, what: str, name: str, obj: Any, options: Any, lines: list[str]) -> None:
         """Discard the text that autodoc found for an option, which is often that of its value's type."""
-        if what not in ("data", "attribute"):
-            return
-        entry = self._find_option(Store.of(app.env), name)
+        entry = self._find_option(Store.of(app.env), name) if what in ("data", "attribute") else None
         if entry is None:
             return
         lines.clear()
@@ -69,50 +63,37 @@ class _Repair:
         store = Store.of(app.env)
         assert description.document
         with in_module(app.env, entry.module):
-            content[0:0] = describe(description.document, store, entry.prose)
+            content[0:0] = Prose(description.document, entry.prose).describe()
         if annotation and (objection := annotation_objection(entry.option, annotation)):
-            warn(Problem(Code.ANNOTATION, objection, *self._find_annotation(store, entry, annotation)))
+            lines = _annotation_lines(str(app.env.doc2path(app.env.docname)), entry, annotation)
+            store.page.problems += [Problem(Code.ANNOTATION, objection, *where) for where in lines]
 
     def _find_option(self, store: Store, name: str) -> Entry | None:
-        for module in store.project.settings.autodoc_modules:
-            if not name.startswith(f"{module}."):
-                continue
+        for module in _modules_around(store, name):
             key = store.env.docname, module
             if key not in self._options or not store.is_used_on_page:
-                self._options[key] = _read_options(store, module)
+                self._options[key] = {}
+                for reading in read_targets(store, [module], store.line_of_setting("autodoc_modules")):
+                    store.page.note_options(reading)
+                    self._options[key] = {entry.full_name: entry for entry in reading.entries}
             if entry := self._options[key].get(name):
                 return entry
         return None
 
-    def _find_annotation(self, store: Store, entry: Entry, annotation: str) -> FileLine:
-        """Return the line of the page that has the annotation. Autodoc's nodes point at a docstring instead."""
-        path = str(store.env.doc2path(store.env.docname))
-        candidates = _annotation_lines(path, entry, annotation) or [FileLine(path, 1)]
-        turn = self._reported[path, entry.full_name]
-        self._reported[path, entry.full_name] += 1
-        return candidates[turn % len(candidates)]
+
+def _modules_around(store: Store, name: str) -> list[str]:
+    return [module for module in store.project.settings.autodoc_modules if name.startswith(f"{module}.")]
 
 
 def _annotation_lines(path: str, entry: Entry, annotation: str) -> list[FileLine]:
-    """Return the lines of a page that give the option this annotation."""
-    short_name = re.escape(entry.option.name.rpartition(".")[2])
-    directive = re.compile(rf"auto(?:data|attribute)\W+(?:[\w.]+\.)?{short_name}\s*$")
-    opening = annotation.split("\n")[0]
+    """Return the lines of a page that give the option this annotation. Autodoc's nodes point at a docstring instead."""
     lines = text_of(path).split("\n")
     found = []
     for number, line in enumerate(lines, 1):
-        if directive.search(line):
-            where = line_of_option(FileLine(path, number), "annotation")
-            if opening in lines[where.line - 1]:
-                found.append(where)
-    return found
-
-
-def _read_options(store: Store, module: str) -> dict[str, Entry]:
-    for reading in read_targets(store, [module], line_of_setting(store, "configdoc_autodoc_modules")):
-        store.page.note_options(reading)
-        return {entry.full_name: entry for entry in reading.entries}
-    return {}
+        directive = re.search(r"auto(?:data|attribute)\W+([\w.]+)\s*$", line)
+        if directive and f".{entry.full_name}".endswith(f".{directive[1]}"):
+            found.append(line_of_option(FileLine(path, number), "annotation"))
+    return [where for where in found if annotation.split("\n")[0] in lines[where.line - 1]] or [FileLine(path, 1)]
 
 
 def _is_secret(entry: Entry) -> bool:
@@ -157,9 +138,7 @@ def _secret_options(store: Store, target: str) -> list[Entry]:
 
 def _targets_around(store: Store, name: str, objtype: str) -> Iterator[str]:
     """Yield an object's module, and the class or dict that it is or is in."""
-    for module in store.project.settings.autodoc_modules:
-        if not name.startswith(f"{module}."):
-            continue
+    for module in _modules_around(store, name):
         yield module
         inner = name.removeprefix(f"{module}.")
         if objtype not in ("class", "data"):

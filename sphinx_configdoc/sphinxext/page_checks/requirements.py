@@ -16,9 +16,7 @@ from sphinx_configdoc.settings.merge import place_of_setting
 from sphinx_configdoc.source.pages import hand_written_targets
 
 from ..object_types import PYTHON_DATA
-from ..store import Store
-from ..store.records import Records
-from ..store.reporting import line_of_setting, placed_at, placed_in_conf, warn
+from ..store import Store, warn
 from .hand_written import with_domain
 
 
@@ -30,7 +28,9 @@ def check_project(store: Store) -> None:
     reported = {problem for page in store.records.pages.values() for problem in page.problems}  # with their pages
     documented = sorted({target for page in store.records.pages.values() for target in page.targets})
     checked = _check_files(store, documented, tally) if settings.pages else []
-    if all(problem.code not in (Code.TARGET, Code.SOURCE, Code.SETTING) for problem in reported):
+    # What seems to match nothing may well be in a target that could not be read.
+    is_all_read = all(problem.code not in (Code.TARGET, Code.SOURCE) for problem in reported)
+    if is_all_read and all(problem.code != Code.SETTING for problem in reported):
         tally.problems += unmatched_types(settings, tally, store.build.conf_folder)
     if settings.require:
         _check_requirements(store, tally, checked)
@@ -39,7 +39,7 @@ def check_project(store: Store) -> None:
     for problem in dict.fromkeys(tally.problems):
         if problem not in reported:
             warn(problem)
-    if settings.hide_values:
+    if settings.hide_values and is_all_read:
         _check_hiding(store, checked)
 
 
@@ -53,7 +53,7 @@ def _check_files(store: Store, documented: list[str], tally: Tally) -> list[str]
         tally.add(check_pages(project, targets, project.settings.pages))
     except ConfigDocError as error:
         problem = error.problem
-        warn(problem if problem.path else placed_at(problem, line_of_setting(store, f"{PREFIX}pages")))
+        warn(problem if problem.path else Problem(problem.code, problem.message, *store.line_of_setting("pages")))
         return []
     unread = [project.read(target) for target in targets if target not in documented]  # by any page
     tally.problems += [problem for reading in unread for problem in reading.problems]
@@ -74,30 +74,21 @@ def unmatched_types(settings: Settings, tally: Tally, conf_folder: Path) -> list
 def _check_requirements(store: Store, tally: Tally, checked: list[str]) -> None:
     """Check each option of each target that a page has read, against `configdoc_require`."""
     known, expected = _hand_written_options(store)
-    others = {entry.full_name: entry for entry in _options_of(store, checked)}
-    shown: dict[str, list[Entry]] = {}
+    others = _options_of(store, checked)
     for _docname, page in store.records.pages_in_order():
         others |= page.known
-        for item in page.shown:
-            shown.setdefault(item.entry.full_name, []).append(item.entry)
-    described = described_by_pages(store.records) | tally.described
-    lacking_entry = (expected | others.keys()) - tally.documented
+    shown: dict[str, list[Entry]] = {}
+    for item in store.records.entries_by_precedence():
+        shown.setdefault(item.entry.full_name, []).append(item.entry)
+    required = set(store.project.settings.require)
+    needs_entry = (expected | others.keys()) - tally.documented - shown.keys() if Code.ENTRY in required else ()
     for name, entry in (known | others).items():
-        required = set(store.project.settings.require)
-        if name in described:
-            required.discard(Code.DESCRIPTION)
-        if name not in lacking_entry:
-            required.discard(Code.ENTRY)
-        _check_option(store, entry, shown.get(name, []), required)
-
-
-def described_by_pages(records: Records) -> set[str]:
-    """Return the full names of the options whose entry has a description, be it the writer's."""
-    names: set[str] = set()
-    for page in records.pages.values():
-        names |= page.tally.described
-        names.update(shown.entry.full_name for shown in page.shown if shown.entry.option.description)
-    return names
+        wanted = required - {Code.DESCRIPTION} if name in tally.described else required
+        for problem in lacking(entry, wanted):
+            if all(problem in lacking(as_shown, wanted) for as_shown in shown.get(name, ())):  # no page supplies it
+                warn(problem)
+        if name in needs_entry and not PYTHON_DATA.is_registered(store.env, PYTHON_DATA.name_of(entry)):
+            warn(lacks_entry(entry))
 
 
 def _hand_written_options(store: Store) -> tuple[dict[str, Entry], set[str]]:
@@ -105,50 +96,30 @@ def _hand_written_options(store: Store) -> tuple[dict[str, Entry], set[str]]:
     options: dict[str, Entry] = {}
     expected: set[str] = set()
     for kind, targets in store.project.settings.hand_written.items():
-        entries = _options_of(store, hand_written_targets({kind: targets}, store.build.conf_folder))
         if with_domain(store, kind):
-            options |= {entry.full_name: entry for entry in entries}
-            expected |= {entry.full_name for entry in entries if can_have_entry(entry, kind)}
+            entries = _options_of(store, hand_written_targets({kind: targets}, store.build.conf_folder))
+            options |= entries
+            expected |= {name for name, entry in entries.items() if can_have_entry(entry, kind)}
     return options, expected
 
 
-def _options_of(store: Store, targets: Iterable[str]) -> list[Entry]:
-    return [entry for target in readable(store.project, targets) for entry in store.project.read(target).listed()]
-
-
-def _check_option(store: Store, entry: Entry, as_shown: list[Entry], required: set[str]) -> None:
-    for problem in lacking(entry, required):
-        is_supplied_by_page = any(problem not in lacking(shown, required) for shown in as_shown)
-        if not is_supplied_by_page:
-            warn(problem)
-    has_entry = bool(as_shown) or PYTHON_DATA.is_registered(store.env, PYTHON_DATA.name_of(entry))
-    if Code.ENTRY in required and not has_entry:
-        warn(lacks_entry(entry))
+def _options_of(store: Store, targets: Iterable[str]) -> dict[str, Entry]:
+    readings = map(store.project.read, readable(store.project, targets))
+    return {entry.full_name: entry for reading in readings for entry in reading.listed()}
 
 
 def _check_hiding(store: Store, checked: list[str]) -> None:
     """Warn of each name in `configdoc_hide_values` that has hidden nothing."""
-    patterns = store.project.settings.hide_values
-    matched: set[str] = set()
-    names: list[str] = []
-    for page in store.records.pages.values():
-        if any(problem.code in (Code.TARGET, Code.SOURCE) for problem in page.problems):
-            return  # the name may well be in what could not be read
-        matched |= page.hidden_by
-        names += [entry.option.name for entry in page.known.values()]
+    settings, pages = store.project.settings, store.records.pages.values()
+    in_conf = [*hand_written_targets(settings.hand_written, store.build.conf_folder), *settings.autodoc_modules]
     try:
-        targets = store.project.expand([*_targets_in_conf(store), *checked])
+        targets = store.project.expand(filter(None, [*in_conf, settings.namespace, *checked]))
         readings = list(map(store.project.read_alone, targets))
     except ConfigDocError:
         return
-    for reading in readings:
-        matched |= reading.hidden_by
-        names += [entry.option.name for entry in reading.entries]
-    for problem in unmatched(patterns, matched, names):
-        warn(placed_in_conf(store, problem))
-
-
-def _targets_in_conf(store: Store) -> list[str]:
-    settings = store.project.settings
-    targets = [*hand_written_targets(settings.hand_written, store.build.conf_folder), *settings.autodoc_modules]
-    return [*targets, settings.namespace] if settings.namespace else targets
+    matched = {pattern for page in pages for pattern in page.hidden_by}
+    matched |= {pattern for reading in readings for pattern in reading.hidden_by}
+    names = [entry.option.name for page in pages for entry in page.known.values()]
+    names += [entry.option.name for reading in readings for entry in reading.entries]
+    for problem in unmatched(settings.hide_values, matched, names):
+        warn(store.setting_problem("hide_values", problem.message))

@@ -21,6 +21,7 @@ from sphinx.domains.std import Target
 from sphinx.util.docutils import SphinxDirective, docutils_namespace, patch_docutils
 
 from sphinx_configdoc.checks.markup import AnyOptions
+from sphinx_configdoc.checks.without_build import Pages
 from sphinx_configdoc.model.problems import Code, refuse
 from sphinx_configdoc.model.settings import PREFIX
 from sphinx_configdoc.project import Project
@@ -29,6 +30,7 @@ from sphinx_configdoc.source.pages import page_suffixes, text_of
 from .. import compat
 from ..store import Store
 from ..store.records import Records
+from .requirements import unmatched_types
 
 #: The settings of Sphinx that decide which files are pages and how they are read.
 _KEPT = (
@@ -37,7 +39,22 @@ _KEPT = (
 )
 
 
-def survey(folder: Path, conf: Mapping[str, Any], project: Project) -> Records:
+def parse_pages(folder: Path, conf: Mapping[str, Any], project: Project, named: list[str]) -> Pages:
+    """Return what the pages in the folder say. `named` are the targets that a search of their text has found."""
+    project.usage.readers(project.names_to_scan(named))
+    records = _survey(folder.absolute(), conf, project)
+    pages = [page for _docname, page in records.pages_in_order()]
+    tally = records.tally()
+    tally.problems = unmatched_types(project.settings, tally, folder)
+    # All other problems that a page records are the source's, and are found without it.
+    tally.problems += [fault for page in pages for fault in page.problems if fault.code in (Code.STALE, Code.TARGET)]
+    read = sorted({target for page in pages for target in page.targets})
+    known = {name for page in pages for name in page.known}
+    documented = [target for target in read if any(entry.full_name in known for entry in project.read(target).entries)]
+    return Pages(targets=list(dict.fromkeys([*named, *documented])), targets_read=[*named, *read], tally=tally)
+
+
+def _survey(folder: Path, conf: Mapping[str, Any], project: Project) -> Records:
     """Read the pages in the folder, and return what they record."""
     with _sphinx(folder, conf) as app:
         store = Store.of(app.env)

@@ -56,21 +56,12 @@ def _open_entry(self: HTML5Translator, node: EntryBlock) -> None:
             if node.get(key):
                 tag += f' data-{key}="{escape(str(node[key]))}"'
     self.body.append(f"{tag}>\n")
-    for anchor, text in _take_variable_anchors(node).items():
-        # Sphinx's search quotes the text at an anchor, and fails if there is none.
-        self.body.append(f'<span id="{escape(anchor)}"><span hidden>{escape(text)}</span></span>')
+    # At the top, a link to a variable shows its option. Sphinx's search quotes an anchor's text, and needs one.
+    for anchor, text in node.attributes.get("variable_anchors", {}).items():
+        node.signature["ids"].remove(anchor)
+        quoted = escape(f"{node['name']}: {text}")
+        self.body.append(f'<span id="{escape(anchor)}"><span hidden>{quoted}</span></span>')
     node["html_start"] = len(self.body)
-
-
-def _take_variable_anchors(block: EntryBlock) -> dict[str, str]:
-    """Remove the ids of the entry's variables and return each with its row. At the top, a link shows the option."""
-    anchors: dict[str, str] = {}
-    for part in block.description.children[-1].children:
-        if isinstance(part, Facts):
-            for mention in part.findall(nodes.inline):
-                anchors |= {anchor: f"{block['name']}: {mention.parent.astext()}" for anchor in mention["ids"]}
-                mention["ids"] = []
-    return anchors
 
 
 def _write_value(self: HTML5Translator, node: SignatureValue) -> None:
@@ -84,8 +75,7 @@ def _write_value(self: HTML5Translator, node: SignatureValue) -> None:
 def _open_listing(self: HTML5Translator, node: Listing) -> None:
     """Open a table or list, with the column titles by which the style sheet labels each cell on a phone."""
     titles: dict[str, str] = node.get("labels") or {}
-    labels = {key: json.dumps(title, ensure_ascii=False) for key, title in titles.items()}
-    style = "; ".join(f"--configdoc-{key}: {label}" for key, label in labels.items())
+    style = "; ".join(f"--configdoc-{key}: {json.dumps(title, ensure_ascii=False)}" for key, title in titles.items())
     attributes = {"style": style} if style else {}
     self.body.append(self.starttag(node, "div", CLASS="docutils container", **attributes))  # type: ignore[arg-type]
     node["html_start"] = len(self.body)
@@ -128,9 +118,7 @@ def _open_filter(self: HTML5Translator, node: FilterBar) -> None:
     if not _is_interactive(self.builder):
         return
     number = node["reference"]
-    label = escape(_("Filter options"))
-    if number > 1:
-        label += f" ({number})"
+    label = escape(_("Filter options")) + (f" ({number})" if number > 1 else "")
     hint = escape(_("Filter by name, variable, value or text"))
     status = escape(_("{shown} of {total} options"))
     self.body.append(
@@ -146,16 +134,11 @@ def _open_filter(self: HTML5Translator, node: FilterBar) -> None:
 def _checkboxes(node: FilterBar) -> str:
     boxes = []
     if node["scopes"]:
-        boxes.append(_checkbox(CROSS_CUTTING, _("Cross-cutting"), checked=True))
-        boxes.append(_checkbox(COMPONENT, _("Component"), checked=True))
+        boxes += [(CROSS_CUTTING, " checked", _("Cross-cutting")), (COMPONENT, " checked", _("Component"))]
     if node["deprecated"]:
-        boxes.append(_checkbox("hide-deprecated", _("Hide deprecated"), checked=False))
-    return "".join(boxes)
-
-
-def _checkbox(name: str, label: str, checked: bool) -> str:
-    state = " checked" if checked else ""
-    return f'<label><input type="checkbox" name="{name}"{state}> {escape(label)}</label>\n'
+        boxes.append(("hide-deprecated", "", _("Hide deprecated")))
+    template = '<label><input type="checkbox" name="{}"{}> {}</label>\n'
+    return "".join(template.format(name, state, escape(label)) for name, state, label in boxes)
 
 
 def _open_folded(self: HTML5Translator, node: Folded) -> None:
@@ -188,9 +171,7 @@ def _joined(names: tuple[str, ...]) -> bytes:
 
 def link_assets(app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: nodes.Node | None) -> None:
     """Load the style sheet and the script on those pages that need them."""
-    if doctree is None:
-        return
-    body = context.get("body", "")
+    body = "" if doctree is None else context.get("body", "")
     if 'class="configdoc-' in body:
         app.add_css_file(_STYLE_SHEET)
     if ('class="configdoc-entry' in body or "configdoc-listing" in body) and _is_interactive(app.builder):
@@ -206,10 +187,8 @@ def link_assets(app: Sphinx, pagename: str, template: str, context: dict[str, An
 
 def drop_unused_terms(app: Sphinx, error: Exception | None) -> None:
     """Remove words that no page has from the search index. An incremental build keeps them, even secrets."""
-    if error or app.builder.format != "html" or not Store.of(app.env).is_used:
-        return
     path = Path(app.outdir, "searchindex.js")
-    if not path.is_file():
+    if error or app.builder.format != "html" or not Store.of(app.env).is_used or not path.is_file():
         return
     from sphinx.search import js_index
 

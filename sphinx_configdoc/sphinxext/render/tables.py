@@ -18,11 +18,12 @@ from sphinx_configdoc.model.entry import Entry, Use, uses_by_variable, without_a
 from sphinx_configdoc.source.files import one_line
 from sphinx_configdoc.source.literals import same_value, value_of
 
-from ..links.references import to_option, to_variable
+from ..links.references import to_object, to_option
 from ..nodes import Listing
+from ..object_types import VARIABLE
 from ..store import Store
 from ..words import _
-from .rows import notice, phrase_nodes, separated
+from .prose import notice, paragraph, phrase_nodes, separated
 
 Cell = Sequence[nodes.Node]
 READERS = "readers"
@@ -46,14 +47,9 @@ def _table(kind: str, columns: Sequence[Column], rows: Sequence[Sequence[Cell]])
     group = nodes.tgroup("", *widths, cols=len(columns))
     group += nodes.thead("", nodes.row("", *map(_title_cell, columns)))
     group += nodes.tbody("", *(nodes.row("", *map(_body_cell, columns, cells)) for cells in rows))
-    return Listing(
-        "",
-        nodes.table("", group, classes=["longtable", "colwidths-given"]),
-        classes=["configdoc-table", f"configdoc-{kind}", "configdoc-listing"],
-        labels={column.key: column.title for column in columns},
-        generated=True,
-        support_smartquotes=False,
-    )
+    table = nodes.table("", group, classes=["longtable", "colwidths-given"])
+    classes = ["configdoc-table", f"configdoc-{kind}", "configdoc-listing"]
+    return Listing("", table, classes=classes, labels={column.key: column.title for column in columns})
 
 
 def _namer(entries: Sequence[Entry]) -> Callable[[Entry], str]:
@@ -66,32 +62,27 @@ def _namer(entries: Sequence[Entry]) -> Callable[[Entry], str]:
 
 def _title_cell(column: Column) -> nodes.entry:
     classes = ["configdoc-component"] if column.key == READERS else []
-    return nodes.entry("", nodes.paragraph("", column.title, translatable=False), classes=classes)
+    return nodes.entry("", paragraph([nodes.Text(column.title)]), classes=classes)
 
 
 def _body_cell(column: Column, content: Cell) -> nodes.entry:
-    paragraph = nodes.paragraph("", "", *content, translatable=False)
-    return nodes.entry("", paragraph, classes=[f"configdoc-cell-{column.key}"])
+    return nodes.entry("", paragraph(content), classes=[f"configdoc-cell-{column.key}"])
 
 
 def summary_table(entries: Sequence[Entry], components: Sequence[str], keys: Sequence[str]) -> nodes.Element:
     """Return a row for each option, with the columns that `keys` names or else the usual ones."""
     if not entries:
         return notice(_("There are no options to show."))
-    columns = _columns(keys or _usual_keys(entries), components)
-    cells = _Cells(entries)
-    summary = _table("summary", columns, [[cells.of(entry, column) for column in columns] for entry in entries])
+    left_out = ("type",) if any(entry.option.env for entry in entries) else ("type", "variable")
+    columns = _columns(keys or [key for key in COLUMN_KEYS if key not in left_out], components)
+    name_of = _namer(entries)
+    abridged = Counter(map(_abridged, set(map(_default_text, entries))))
+    rows = [[_cell(entry, column, name_of(entry), abridged) for column in columns] for entry in entries]
+    summary = _table("summary", columns, rows)
     if any(column.key == READERS for column in columns):
         legend = _("A dot ({mark}) marks each component that reads the option.").format(mark=_MARK)
-        summary.insert(0, nodes.paragraph("", legend, classes=["configdoc-legend"], translatable=False))
+        summary.insert(0, paragraph([nodes.Text(legend)], "configdoc-legend"))
     return summary
-
-
-def _usual_keys(entries: Sequence[Entry]) -> list[str]:
-    left_out = {"type"}
-    if not any(entry.option.env for entry in entries):
-        left_out.add("variable")
-    return [key for key in COLUMN_KEYS if key not in left_out]
 
 
 def _columns(keys: Sequence[str], components: Sequence[str]) -> list[Column]:
@@ -106,43 +97,40 @@ def _columns(keys: Sequence[str], components: Sequence[str]) -> list[Column]:
     return [column for key in keys for column in by_key[key]] or by_key["name"]
 
 
-class _Cells:
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        self._name_of = _namer(entries)
-        values = {_default_text(entry) for entry in entries}
-        self._times_abridged_to = Counter(map(_abridged, values))
+def _cell(entry: Entry, column: Column, name: str, abridged: Counter[str]) -> Cell:
+    match column.key:
+        case "name":
+            return [to_option(entry.full_name, name)]
+        case "type":
+            return _inline_code(shown_type(entry))
+        case "default":
+            return _default(entry, abridged)
+        case "variable":
+            return separated([to_object(VARIABLE, variable.name) for variable in entry.option.env])
+        case "description":
+            return _summary_sentence(entry)
+    explanation = _("Read by {components}").format(components=column.title)
+    mark = nodes.abbreviation("", _MARK, explanation=explanation, classes=["configdoc-mark"])
+    return [mark] if column.title in entry.option.read_by else []
 
-    def of(self, entry: Entry, column: Column) -> Cell:
-        match column.key:
-            case "name":
-                return [to_option(entry.full_name, self._name_of(entry))]
-            case "type":
-                return _inline_code(shown_type(entry))
-            case "default":
-                return self._default(entry)
-            case "variable":
-                return separated([to_variable(variable.name) for variable in entry.option.env])
-            case "description":
-                return _summary_sentence(entry)
-        return _reader(entry, column.title)
 
-    def _default(self, entry: Entry) -> Cell:
-        option = entry.option
-        if option.required:
-            return [nodes.emphasis("", _("required"))]
-        if option.hidden and not option.is_partly_hidden:
-            return [nodes.emphasis("", _("hidden"))]
-        if option.default_text:
-            return [nodes.Text(option.default_text)]
-        is_open = entry.computed or entry.from_hidden or entry.is_one_of_several
-        if option.default is None and is_open and not entry.signature:
-            return [nodes.emphasis("", _("computed"))]
-        value = _default_text(entry)
-        if entry.syntax and option.default and not value:
-            return [nodes.emphasis("", as_text(spelled(entry, option.default, _)))]
-        looks_like_another = self._times_abridged_to[_abridged(value)] > 1
-        cell = _inline_code(value if looks_like_another else _abridged(value))
-        return [*cell, nodes.Text(" "), nodes.emphasis("", _("as declared"))] if entry.only_declared else cell
+def _default(entry: Entry, abridged: Counter[str]) -> Cell:
+    """Return the default. A long one is abridged, unless it would then look like another."""
+    option = entry.option
+    if option.required:
+        return [nodes.emphasis("", _("required"))]
+    if option.hidden and not option.is_partly_hidden:
+        return [nodes.emphasis("", _("hidden"))]
+    if option.default_text:
+        return [nodes.Text(option.default_text)]
+    is_open = entry.computed or entry.from_hidden or entry.is_one_of_several
+    if option.default is None and is_open and not entry.signature:
+        return [nodes.emphasis("", _("computed"))]
+    value = _default_text(entry)
+    if entry.syntax and option.default and not value:
+        return [nodes.emphasis("", as_text(spelled(entry, option.default, _)))]
+    cell = _inline_code(value if abridged[_abridged(value)] > 1 else _abridged(value))
+    return [*cell, nodes.Text(" "), nodes.emphasis("", _("as declared"))] if entry.only_declared else cell
 
 
 def _default_text(entry: Entry) -> str:
@@ -176,13 +164,6 @@ def _summary_sentence(entry: Entry) -> Cell:
     return cell
 
 
-def _reader(entry: Entry, component: str) -> Cell:
-    if component not in entry.option.read_by:
-        return []
-    explanation = _("Read by {components}").format(components=component)
-    return [nodes.abbreviation("", _MARK, explanation=explanation, classes=["configdoc-mark"])]
-
-
 def variable_table(entries: Sequence[Entry] | None, anchors: dict[str, str], store: Store) -> nodes.Element:
     """Return a row for each variable of the entries, or with None of all pages. `anchors` has the rows' ids."""
     if entries is None:
@@ -193,9 +174,7 @@ def variable_table(entries: Sequence[Entry] | None, anchors: dict[str, str], sto
     name_of = _namer(entries)
     rows: list[list[Cell]] = []
     for name in sorted(uses, key=lambda name: (name.upper(), name)):
-        label = nodes.inline("", "", to_variable(name))
-        if name in anchors:
-            label["ids"].append(anchors[name])
+        label = nodes.inline("", "", to_object(VARIABLE, name), ids=[anchors[name]] if name in anchors else [])
         options = [to_option(entry.full_name, name_of(entry)) for entry, _variable in uses[name]]
         rows.append([[label], phrase_nodes(_what_to_set(uses[name], name_of)), separated(options)])
     columns = [

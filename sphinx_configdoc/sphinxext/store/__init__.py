@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+import gc
 import gettext
 from collections.abc import Set
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from docutils import nodes
 from sphinx import locale
 from sphinx.addnodes import pending_xref
-from sphinx.config import Config
+from sphinx.application import Sphinx
 from sphinx.domains import Domain
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import ConfigError
+from sphinx.util import logging
 from sphinx.util.i18n import docname_to_domain
 from sphinx.util.nodes import make_refnode
 
-from sphinx_configdoc.model.problems import ConfigDocError
+from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem
 from sphinx_configdoc.model.settings import HIDE_VALUES, NAMES, PREFIX, Settings, objection
-from sphinx_configdoc.settings.merge import check_hiding, merged_settings
+from sphinx_configdoc.settings.merge import check_hiding, merged_settings, place_of_setting
+from sphinx_configdoc.source.pages import FileLine
 
 from .. import compat
 from .records import PageRecord, Records
@@ -29,6 +32,16 @@ if TYPE_CHECKING:
     from sphinx.builders import Builder
 
     from sphinx_configdoc.project import Project
+
+logger = logging.getLogger(__name__)
+#: Python's 700 or 2,000 make a build with entries spend a sixth of its time on searching live nodes for garbage.
+_OBJECTS_PER_COLLECTION = 50_000
+
+
+def warn(problem: Problem) -> None:
+    """Report a problem as a warning of Sphinx, which `suppress_warnings` knows by its code."""
+    location = f"{problem.path}:{problem.line}" if problem.path else None
+    logger.warning("%s", problem.message, type="configdoc", subtype=problem.code.value, location=location)
 
 
 class Store(Domain):
@@ -41,23 +54,16 @@ class Store(Domain):
     @classmethod
     def of(cls, env: BuildEnvironment) -> Store:
         """Return the store of a build environment."""
-        store = env.get_domain(cls.name)
-        assert isinstance(store, Store)
-        return store
+        return cast(Store, env.get_domain(cls.name))
 
-    def __init__(self, env: BuildEnvironment) -> None:
-        super().__init__(env)
-        self.begin_build(Path(env.srcdir))
-
-    def begin_build(self, conf_folder: Path) -> None:
+    def begin_build(self, app: Sphinx) -> None:
         """Drop what held only for the last build."""
-        self.build = BuildState(self.env.config, conf_folder, self.records.scanned)
+        self.build = BuildState(app, self.records.scanned)
 
     @property
     def records(self) -> Records:
         """Return the records, which outlast the build."""
-        records: Records = self.data["records"]
-        return records
+        return cast(Records, self.data["records"])
 
     @property
     def project(self) -> Project:
@@ -72,17 +78,13 @@ class Store(Domain):
             domain = docname_to_domain(docname, config.gettext_compact)
             folders = [Path(self.env.srcdir, folder) for folder in config.locale_dirs]
             catalog, found = locale.init(folders, config.language, domain)
-            catalogs[docname] = catalog if found and compat.builder_name(self.env) != "gettext" else None
+            catalogs[docname] = catalog if found and compat.builder(self.env).name != "gettext" else None
         return catalogs[docname]
-
-    def translated(self, message: str) -> str:
-        """Return a text of the page in the project's language."""
-        return self.catalog.gettext(message) if self.catalog and message else message
 
     @property
     def is_used(self) -> bool:
         """Tell whether any page has, or at the last build had, one of the directives."""
-        return bool(self.records.pages or self.records.links)
+        return bool(self.records.pages or self.records.links.decisions)
 
     @property
     def is_used_on_page(self) -> bool:
@@ -96,6 +98,14 @@ class Store(Domain):
             self.records.pages[self.env.docname] = PageRecord()
         return self.records.pages[self.env.docname]
 
+    def line_of_setting(self, name: str) -> FileLine:
+        """Return the line of conf.py or pyproject.toml that has a setting, or else conf.py's first."""
+        return FileLine(*place_of_setting(self.build.conf_folder, PREFIX + name.removeprefix(PREFIX)))
+
+    def setting_problem(self, name: str, message: str) -> Problem:
+        """Return a problem that points at a setting."""
+        return Problem(Code.SETTING, message, *self.line_of_setting(name))
+
     def clear_doc(self, docname: str) -> None:
         """Forget a page that is gone, or about to be read again."""
         self.records.pages.pop(docname, None)
@@ -103,11 +113,8 @@ class Store(Domain):
 
     def merge_domaindata(self, docnames: Set[str], otherdata: dict[str, Any]) -> None:  # type: ignore[override,unused-ignore]
         """Take over what a parallel reader has recorded."""
-        ours = self.records
-        theirs: Records = otherdata["records"]
-        for docname, page in theirs.pages.items():
-            if docname in docnames:
-                ours.pages[docname] = page
+        ours, theirs = self.records, cast(Records, otherdata["records"])
+        ours.pages |= {docname: page for docname, page in theirs.pages.items() if docname in docnames}
         for path, scanned in theirs.scanned.items():
             if path not in ours.scanned or ours.scanned[path].asked < scanned.asked:
                 ours.scanned[path] = scanned
@@ -125,15 +132,14 @@ class Store(Domain):
         """Resolve a link made by `to_destination` or `to_option`."""
         if typ == "place":
             return make_refnode(builder, fromdocname, node["page"], target, contnode)
-        links = self.records.links
-        if target not in links.options:
+        main = self.records.links.options.get(target)
+        if main is None:
             # Autodoc may have an entry for it. If not, intersphinx is asked for what the reference now says.
             node.attributes.update(refdomain="py", reftype="data")
             return env.get_domain("py").resolve_xref(env, fromdocname, builder, "data", target, node, contnode)
-        name = links.names.get(target)
-        if name is not None:
-            contnode = links.types[target].link_text(contnode.astext() if node["as_written"] else name)
-        return make_refnode(builder, fromdocname, *links.options[target], contnode, name or target)
+        if main.label is not None:
+            contnode = main.object_type.link_text(contnode.astext() if node["as_written"] else main.label)
+        return make_refnode(builder, fromdocname, *main.destination, contnode, main.label or target)
 
     def resolve_any_xref(self, *args: Any, **kwargs: Any) -> list[tuple[str, nodes.reference]]:
         """Offer nothing to the `any` role."""
@@ -143,10 +149,13 @@ class Store(Domain):
 class BuildState:
     """The project as this build sees it, and how far the build has to go."""
 
-    def __init__(self, config: Config, conf_folder: Path, scanned: dict[str, Any]) -> None:
-        self._config = config
+    def __init__(self, app: Sphinx, scanned: dict[str, Any]) -> None:
+        self._config = app.config
         self._scanned = scanned
-        self.conf_folder = conf_folder
+        self.conf_folder = Path(app.confdir)
+        self.tags = app.tags
+        #: Put back when the build ends.
+        self.gc_threshold = gc.get_threshold()
         #: The pages that this build reads.
         self.being_read: set[str] = set()
         #: Whether any page came, changed or went.
@@ -154,6 +163,8 @@ class BuildState:
         self.scan_changed = False
         #: Making a parser costs five times as much as using it. One that is in use is not in the list.
         self.idle_parsers: list[compat.RstParser] = []
+        #: The directives whose content is being parsed, from the outermost.
+        self.open_directives: list[Any] = []
         #: The translations of each page that was read, if it has any.
         self.catalogs: dict[str, gettext.NullTranslations | None] = {}
 
@@ -181,7 +192,8 @@ class BuildState:
 
     @cached_property
     def project(self) -> Project:
-        """Return the documented project."""
+        """Return the documented project. Garbage is collected less often from here on, until the build ends."""
+        gc.set_threshold(max(self.gc_threshold[0], _OBJECTS_PER_COLLECTION) if self.gc_threshold[0] else 0)
         from sphinx_configdoc.project import Project
 
         return Project(self.settings, self._scanned)

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sphinx_configdoc.checks.tally import Tally
 from sphinx_configdoc.model.entry import Entry, Inputs, TargetInfo
 from sphinx_configdoc.model.problems import Problem
+from sphinx_configdoc.source.pages import FileLine
 
 if TYPE_CHECKING:
     from ..compat import DomainTable
     from ..object_types import ObjectKey, ObjectType
-    from .reporting import FileLine
-
-_Key = TypeVar("_Key")
 
 
 class Destination(NamedTuple):
@@ -36,22 +34,23 @@ class ShownEntry:
     name: str
     #: Its own `configdoc-option` if it has one, else the reference.
     where: FileLine
+    #: The anchor is empty if the entry is no link target.
+    destination: Destination
     #: Made by a `configdoc-option` that stands alone, which yields to a full reference.
-    alone: bool = False
+    alone: bool
     #: For an option that only the page declares, the target that it is shown with, or "" if there is none.
-    undeclared_in: str | None = None
-    #: None if it is not a link target.
-    anchor: str | None = None
-
-    @property
-    def is_undeclared(self) -> bool:
-        """Tell whether the source lacks the option."""
-        return self.undeclared_in is not None
+    undeclared_in: str | None
 
     @property
     def key(self) -> ObjectKey:
         """Return the key of the entry's object, which no other object of the project may have."""
         return self.object_type.key(self.name)
+
+    @property
+    def label(self) -> str | None:
+        """Return the name that readers know the option by, if that is not its own."""
+        is_own = self.object_type.uses_full_names and self.entry.module and not self.entry.option.key
+        return None if is_own else self.object_type.label_of(self.entry)
 
 
 @dataclass
@@ -59,9 +58,8 @@ class PageRecord:
     """What one page has read, and what it offers to the others."""
 
     inputs: Inputs = field(default_factory=Inputs)
-    #: The dotted names that the page asked the reader scan about, and the answers.
-    asked: set[str] = field(default_factory=set)
-    readers: dict[str, frozenset[str]] = field(default_factory=dict)
+    #: The components that read each dotted name that the page asked the reader scan about.
+    readers: dict[str, frozenset[str] | None] = field(default_factory=dict)
     #: Every option of the page's targets, shown or not.
     known: dict[str, Entry] = field(default_factory=dict)
     shown: list[ShownEntry] = field(default_factory=list)
@@ -77,7 +75,6 @@ class PageRecord:
     introduced: set[str] = field(default_factory=set)
     #: How many `configdoc` directives it has.
     references: int = 0
-    has_names_from_source: bool = False
     #: Whether a `configdoc-option` gives one of its entries a text.
     has_option_texts: bool = False
     has_list: bool = False
@@ -91,76 +88,23 @@ class PageRecord:
 
     def note_options(self, reading: TargetInfo) -> None:
         """Remember a target's options, whether or not the page shows them."""
-        for entry in reading.listed():
-            self.known[entry.full_name] = entry
-
-
-class Place(NamedTuple):
-    """A section or an entry of a page."""
-
-    anchor: str
-    #: The title of the section, or the name of the entry.
-    title: str
-    #: The expressions of the `only` directives around the text.
-    conditions: tuple[str, ...] = ()
-
-
-@dataclass
-class Mentions:
-    """The words of one page."""
-
-    #: The free-form keywords that were looked for.
-    sought: frozenset[str]
-    places: dict[str, list[Place]] = field(default_factory=dict)
-    #: The last part of each name that the page links to or shows an entry for.
-    linked: set[str] = field(default_factory=set)
-    #: The expression of each `only` directive, and whether it holds for the current builder.
-    conditions: dict[str, bool] = field(default_factory=dict)
-    #: The conditions of each entry that has any, by its number on the page.
-    entry_conditions: dict[int, tuple[str, ...]] = field(default_factory=dict)
-
-    def hold(self, conditions: Iterable[str]) -> bool:
-        """Tell whether text under these conditions is in the output."""
-        return all(self.conditions[condition] for condition in conditions)
+        self.known |= {entry.full_name: entry for entry in reading.listed()}
 
 
 @dataclass
 class LinkTargets:
     """Where the links to each name lead, as chosen once all pages were read."""
 
-    #: By full name, for the options whose link target is one of the extension's entries.
-    options: dict[str, Destination] = field(default_factory=dict)
-    #: The type of each of these entries, and the name that readers know it by if that is not the option's own.
-    types: dict[str, ObjectType] = field(default_factory=dict)
-    names: dict[str, str] = field(default_factory=dict)
+    #: The main entry of each option that has one, by full name.
+    options: dict[str, ShownEntry] = field(default_factory=dict)
     #: The full name of the option behind each object that an entry registers.
     objects: dict[ObjectKey, str] = field(default_factory=dict)
     #: The full name of each option that has a key, by the dotted name that ends in the key.
     keyed: dict[str, str] = field(default_factory=dict)
-    variables: dict[str, Destination] = field(default_factory=dict)
-    modules: dict[str, Destination] = field(default_factory=dict)
     #: For each option, the aliases that any page shows.
-    aliases: dict[str, list[str]] = field(default_factory=dict)
-
-    def __bool__(self) -> bool:
-        return bool(self.options or self.variables or self.modules or self.aliases)
-
-    def names_changed_since(self, before: LinkTargets) -> set[str]:
-        """Return the names for which a page would now be written differently."""
-        return (
-            _differing_keys(self.options, before.options)
-            | _differing_keys(self.types, before.types)
-            | _differing_keys(self.names, before.names)
-            | {name for _domain, _type, name in _differing_keys(self.objects, before.objects)}
-            | _differing_keys(self.keyed, before.keyed)
-            | _differing_keys(self.variables, before.variables)
-            | _differing_keys(self.modules, before.modules)
-            | _differing_keys(self.aliases, before.aliases)
-        )
-
-
-def _differing_keys(first: dict[_Key, Any], second: dict[_Key, Any]) -> set[_Key]:
-    return {key for key in first.keys() | second.keys() if first.get(key) != second.get(key)}
+    aliases: dict[str, set[str]] = field(default_factory=dict)
+    #: Each name, with what was decided of it. If that changes, a page with the name is written again.
+    decisions: set[tuple[str, Hashable]] = field(default_factory=set)
 
 
 @dataclass
@@ -168,8 +112,8 @@ class Records:
     """All that the extension keeps in the build environment."""
 
     pages: dict[str, PageRecord] = field(default_factory=dict)
-    mentions: dict[str, Mentions] = field(default_factory=dict)
-    #: What the scan for readers found in each file. Only the scan looks inside.
+    #: What the keyword index found on each page, and the scan for readers in each file. Only they look inside.
+    mentions: dict[str, Any] = field(default_factory=dict)
     scanned: dict[str, Any] = field(default_factory=dict)
     links: LinkTargets = field(default_factory=LinkTargets)
     #: The rows of Sphinx's tables that the link targets replaced. None stands for no row.
@@ -180,32 +124,25 @@ class Records:
         return sorted(self.pages.items())
 
     def tally(self) -> Tally:
-        """Return what the checks of all pages have found."""
+        """Return what the checks of all pages have found. An option is described if any entry has a text for it."""
         total = Tally()
         for _docname, page in self.pages_in_order():
             total.add(page.tally)
+            total.described.update(shown.entry.full_name for shown in page.shown if shown.entry.option.description)
         return total
 
-    def entries_by_precedence(self) -> list[tuple[str, ShownEntry]]:
-        """Return every entry with its page: those of full references, then those that stand alone."""
-        entries = [(docname, shown) for docname, page in self.pages_in_order() for shown in page.shown]
-        return sorted(entries, key=lambda pair: pair[1].alone)
+    def entries_by_precedence(self) -> list[ShownEntry]:
+        """Return every entry: those of full references, then those that stand alone."""
+        entries = [shown for _docname, page in self.pages_in_order() for shown in page.shown]
+        return sorted(entries, key=lambda shown: shown.alone)
 
     def main_entries(self) -> dict[str, Entry]:
         """Return each option as its main entry shows it, in the order of each one's last entry."""
         entries: dict[str, Entry] = {}
-        for _docname, shown in self.entries_by_precedence():
+        for shown in self.entries_by_precedence():
             main = entries.pop(shown.entry.full_name, shown.entry)
             if not main.option.description:  # another page may have the text
                 option = replace(main.option, description=shown.entry.option.description)
                 main = replace(main, option=option, prose=shown.entry.prose)
             entries[main.full_name] = main
         return entries
-
-    def undeclared_in(self, targets: Collection[str]) -> list[Entry]:
-        """Return the options that pages add to those of the targets."""
-        entries: dict[str, Entry] = {}
-        for _docname, shown in self.entries_by_precedence():
-            if shown.undeclared_in in targets:
-                entries.setdefault(shown.entry.full_name, shown.entry)
-        return list(entries.values())
