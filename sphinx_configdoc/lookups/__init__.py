@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from ..loaders.records import Loaded, Record, Request, assemble
 from ..loaders.targets import find_module
@@ -19,17 +18,9 @@ from .scan import Scan
 from .scopes import UNKNOWN
 from .stores import STORES, Store
 
-#: A module with one of these may hand variables to a library, so it is read as a target too.
-_LIBRARY_WORDS = (
-    "BaseSettings",
-    "auto_envvar_prefix",
-    "env_name_",
-    "environs",
-    "decouple",
-    "import environ",
-    "from environ",
-    "starlette.config",
-)
+_READERS = ("import environ", "from environ", "decouple", "starlette.config")
+#: A module with one of these may hand variables to a library. It is read as a target too if it fits the slower pattern.
+_LIBRARY_WORDS = ("BaseSettings", "auto_envvar_prefix", "env_name_", *_READERS)
 _USES_LIBRARY = re.compile(
     r"BaseSettings[),]|auto_envvar_prefix|env_name_(?:default|force)="
     r"|(?:import|from) (?:environs|decouple|starlette\.config)\b|^(?:import|from) environ\b",
@@ -63,7 +54,7 @@ def load_lookups(request: Request, read_module: Callable[[Request], TargetInfo])
         if store.setter is None or (read.name.isupper() and read.name not in store.own):
             by_name.setdefault(read.name, []).append(read)
     entries = {key: _entry(root, store, reads) for key, reads in by_name.items()}
-    problems = [*scan.problems, *_of_unknown_names(scan, modules)]
+    problems = [*scan.problems, *_of_unknown_names(scan)]
     for entry in _from_libraries(request, scan, read_module, problems) if store.setter is None else ():
         entries[entry.qualname] = _joined(replace(entry, module=root.name), entries.get(entry.qualname))
     names = sorted(entries, key=lambda key: (key.upper(), key))
@@ -123,16 +114,15 @@ def _default(fallback: object, kind: str | None) -> str | None:
         return repr(fallback)
 
 
-def _of_unknown_names(scan: Scan, modules: Sequence[Location]) -> Iterator[Problem]:
-    places = sorted(scan.unknown)
+def _of_unknown_names(scan: Scan) -> Iterator[Problem]:
+    places = sorted(scan.unknown, key=lambda place: (place[0].relative, place[1]))
     if not places:
         return
-    named = ", ".join(f"{file}:{line}" for file, line in places[:_NAMED_PLACES])
+    named = ", ".join(f"{module.relative}:{line}" for module, line in places[:_NAMED_PLACES])
     more = f" and {len(places) - _NAMED_PLACES} more" if len(places) > _NAMED_PLACES else ""
     count = "1 look-up has a name" if len(places) == 1 else f"{len(places)} look-ups have names"
     message = f"{count} that cannot be known without running the code, at {named}{more}"
-    path = next((module.file for module in modules if module.relative == places[0][0]), Path(places[0][0]))
-    yield Problem(Code.INCOMPLETE, message, str(path), places[0][1], UNKNOWN_NAMES)
+    yield Problem(Code.INCOMPLETE, message, str(places[0][0].file), places[0][1], UNKNOWN_NAMES)
 
 
 def _from_libraries(
@@ -169,12 +159,7 @@ def _joined(declared: Entry, earlier: Entry | None) -> Entry:
     if earlier is None:
         return declared
     described = earlier if earlier.prose.text else declared
-    places = (
-        earlier.option.read_at
-        if earlier.option.file == declared.option.file
-        else (*earlier.option.read_at, *declared.option.read_at)
-    )
-    option = replace(
-        earlier.option, hidden=earlier.option.hidden or declared.option.hidden, read_at=tuple(dict.fromkeys(places))
-    )
+    elsewhere = declared.option.read_at if earlier.option.file != declared.option.file else ()
+    places = tuple(dict.fromkeys((*earlier.option.read_at, *elsewhere)))
+    option = replace(earlier.option, hidden=earlier.option.hidden or declared.option.hidden, read_at=places)
     return replace(earlier, option=option, prose=described.prose)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 
 from ..model.entry import Text
@@ -15,41 +15,43 @@ from ..model.settings import Settings
 from ..secrets.marks import find_marks
 from ..secrets.names import is_secret, matching
 from ..source.comments import prose
-from ..source.comments.labels import HIDE_VALUE, Labels, has_hide_mark, without_labels
+from ..source.comments.labels import HIDE_VALUE, Labels, has_hide_mark, is_marker, without_labels
 from ..source.files import SourceFile, one_line
 from ..source.locate import Location
 from ..source.slots import slots_in
-from ..source.syntax import docstring_node, dotted, last_part, string_of, targets_of
-from .scopes import UNKNOWN, Evaluator, Expression, NeedsCallError, NeedsChoiceError, Scope, is_known
+from ..source.syntax import FunctionNode, docstring_node, dotted, last_part, names_loaded, string_of, targets_of
+from .scopes import UNKNOWN, Evaluator, Expression, is_known
 
 _HOLDS_DEFAULT = (*ARGUMENT_FACTS["default"].parameters, "default_factory")
 _CONVERTERS = ("int", "float", "Path")
-_SURE_TO_RUN = (
-    ast.IfExp,
-    ast.BoolOp,
-    ast.Lambda,
-    ast.comprehension,
-    ast.If,
-    ast.Try,
-    ast.For,
-    ast.While,
-    ast.With,
-    ast.Match,
-)
+#: What stands in these may not run, or may have its error caught.
+_CONDITIONAL_EXPRESSIONS = (ast.IfExp, ast.BoolOp, ast.Lambda, ast.comprehension)
+_CONDITIONAL = (*_CONDITIONAL_EXPRESSIONS, ast.If, ast.Try, ast.For, ast.While, ast.With, ast.Match)
 
 
 @dataclass(frozen=True)
-class Site:
+class Site(Expression):
     """An expression, with the nodes around it, innermost first."""
 
-    node: ast.expr
-    scope: Scope
     around: tuple[ast.AST, ...]
 
+
+@dataclass(frozen=True)
+class Lookup:
+    """An expression that reads a name, which is still to be worked out."""
+
+    name: Expression
+    fallback: Expression | None
+    #: What a missing name leads to if there is no fallback: "none", "error", or "nothing" for a mere test.
+    if_missing: str
+    #: The look-up itself, then each call of a helper around it.
+    sites: tuple[Site, ...]
+    choices: Mapping[object, Any] = field(default_factory=dict)
+
     @property
-    def place(self) -> tuple[str, int]:
-        """The file, from its search folder, and the line."""
-        return self.scope.module.location.relative, self.node.lineno
+    def place(self) -> tuple[Location, int]:
+        """The module and the line of its outermost site."""
+        return self.sites[-1].scope.module.location, self.sites[-1].node.lineno
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,56 +73,42 @@ class Read:
     meta: frozenset[str]
 
 
-def read_at(
-    name: str,
-    sites: Sequence[Site],
-    fallback: Expression | None,
-    if_missing: str,
-    choices: Mapping[object, Any],
-    settings: Settings,
-) -> Read:
-    """Return the read of a name. `sites` are the look-up, and then each call of a helper around it."""
-    site = sites[-1]
-    kind = None
-    for inner in sites:
-        converter, otherwise = _conversion(inner)
-        kind = converter or kind
-        is_none = fallback is None or (isinstance(fallback.node, ast.Constant) and not fallback.node.value)
-        fallback = otherwise if otherwise and is_none else fallback
-    evaluator = Evaluator(choices)
-    value = _value_of(evaluator, fallback)
+def read_of(name: str, lookup: Lookup, settings: Settings) -> Read:
+    """Return what a look-up tells of one of its names."""
+    site = lookup.sites[-1]
+    kind, fallback = _type_and_fallback(lookup)
+    evaluator = Evaluator(lookup.choices)
+    value = _value_of(evaluator, fallback) if fallback else UNKNOWN
     labels = Labels()
     text = _help_around(site, labels) or _comment_at(site, name, labels)
-    if any(isinstance(key, ast.For | ast.comprehension) for key in choices):
+    if any(isinstance(key, ast.For | ast.comprehension) for key in lookup.choices):
         text = None  # it is about all the names of the loop
-    own = [inner for inner in sites if inner is site or (fallback and fallback.scope is inner.scope)]
-    held = [*(holder for inner in own for holder in _holders(inner)), *evaluator.followed]
-    if fallback and any(_is_hidden(holder, expression, value, settings) for holder, expression in held):
-        labels.meta.add("hide-value")
+    if fallback:
+        own = [inner for inner in lookup.sites if inner is site or inner.scope is fallback.scope]
+        held = [*((holder, inner) for inner in own for holder in _holders(inner)), *evaluator.followed]
+        if any(_is_hidden(holder, expression, value, settings) for holder, expression in held):
+            labels.meta.add("hide-value")
     expression = _written(fallback, value) if fallback else None
+    if_missing = None if fallback else lookup.if_missing
     return Read(
         name=name,
         location=site.scope.module.location,
         line=site.node.lineno,
         expression=expression if expression != "None" else None,
         fallback=value,
-        gives_none=expression == "None" or (fallback is None and if_missing == "none" and len(sites) == 1),
+        gives_none=expression == "None" or (if_missing == "none" and len(lookup.sites) == 1),
         type=kind,
-        required=if_missing == "error" and fallback is None and _runs_on_import(site) and all(map(_is_reached, sites)),
+        required=if_missing == "error" and _runs_on_import(site) and all(map(_is_reached, lookup.sites)),
         text=text or Text(),
         meta=frozenset(labels.meta),
     )
 
 
-def _value_of(evaluator: Evaluator, fallback: Expression | None) -> Any:
+def _value_of(evaluator: Evaluator, fallback: Expression) -> Any:
     """Return the fallback's value. A list that a name holds may have been changed since."""
-    try:
-        value = evaluator.value(fallback) if fallback else UNKNOWN
-    except (NeedsChoiceError, NeedsCallError):
-        return UNKNOWN
+    value = evaluator.settled(fallback)
     is_shared = isinstance(value, list | dict) and bool(evaluator.followed)
-    is_set = fallback is not None and any(isinstance(node, ast.Set) for node in ast.walk(fallback.node))
-    return value if is_known(value) and not is_shared and not is_set else UNKNOWN
+    return value if is_known(value) and not is_shared else UNKNOWN
 
 
 def _written(fallback: Expression, value: Any) -> str:
@@ -130,67 +118,49 @@ def _written(fallback: Expression, value: Any) -> str:
     return one_line(ast.unparse(fallback.node))
 
 
-def _conversion(site: Site) -> tuple[str | None, Expression | None]:
-    """Return the type that the result is converted to at once, and the fallback in `read() or fallback`."""
-    node: ast.AST = site.node
-    otherwise = None
-    for outer in site.around:
-        match outer:
-            case ast.BoolOp(op=ast.Or(), values=values) if node in values[:-1] and otherwise is None:
-                if not _is_test(outer, site):
-                    rest = values[values.index(node) + 1 :]
-                    otherwise = Expression(rest[0] if len(rest) == 1 else ast.BoolOp(ast.Or(), rest), site.scope)
-            case ast.Call(func=callee, args=[given]) if given is node and last_part(dotted(callee)) in _CONVERTERS:
-                return last_part(dotted(callee)), otherwise
-            case _:
-                break
-        node = outer
+def _type_and_fallback(lookup: Lookup) -> tuple[str | None, Expression | None]:
+    """Return the type that the result is converted to at once, and the fallback, also in `read() or fallback`."""
+    kind, fallback = None, lookup.fallback
+    for site in lookup.sites:
+        node, outer = site.node, site.around[0]
+        if isinstance(outer, ast.BoolOp) and isinstance(outer.op, ast.Or) and node in outer.values[:-1]:
+            is_empty = fallback is None or (isinstance(fallback.node, ast.Constant) and not fallback.node.value)
+            if is_empty and not _is_test(outer, site.around[1]):
+                rest = outer.values[outer.values.index(node) + 1 :]
+                fallback = Expression(rest[0] if len(rest) == 1 else ast.BoolOp(ast.Or(), rest), site.scope)
+            node, outer = outer, site.around[1]
+        converter = last_part(dotted(outer.func)) if isinstance(outer, ast.Call) and outer.args == [node] else None
+        kind = converter if converter in _CONVERTERS else _type_of_helper(site) or kind
+    return kind, fallback
+
+
+def _type_of_helper(site: Site) -> str | None:
+    """Return the return type of the site's function, if the site takes its name from a parameter."""
     returned = dotted(getattr(site.scope.node, "returns", None) or ast.Pass())
-    return returned if returned in ("bool", "int", "float") and site.scope.parameters and _is_helper(
-        site
-    ) else None, otherwise
+    is_helper = returned in ("bool", "int", "float") and names_loaded([site.node]) & set(site.scope.parameters)
+    return returned if is_helper else None
 
 
-def _is_helper(site: Site) -> bool:
-    """Return whether the site takes its name from a parameter of its function."""
-    return any(
-        isinstance(node, ast.Name) and node.id in site.scope.parameters and node.id != "self"
-        for node in ast.walk(site.node)
-    )
-
-
-def _is_test(node: ast.AST, site: Site) -> bool:
+def _is_test(node: ast.expr, outer: ast.AST) -> bool:
     """Return whether only the truth of an `or` counts, as in an `if`."""
-    outer = site.around[site.around.index(node) + 1]
-    return (
-        getattr(outer, "test", None) is node
-        or isinstance(outer, ast.UnaryOp | ast.BoolOp)
-        or dotted(getattr(outer, "func", outer)) == "bool"
-    )
+    is_operand = isinstance(outer, ast.UnaryOp | ast.BoolOp) or dotted(getattr(outer, "func", outer)) == "bool"
+    return is_operand or getattr(outer, "test", None) is node
 
 
 def _runs_on_import(site: Site) -> bool:
-    return not any(isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) for node in site.around)
+    return not any(isinstance(node, FunctionNode) for node in site.around)
 
 
 def _is_reached(site: Site) -> bool:
     """Return whether the site runs whenever its function or module does, and nothing there catches its error."""
-    own = takewhile(lambda node: node is not site.scope.node, site.around)
-    leaves_early = (ast.Return, ast.Raise)
-    before = [
-        node
-        for statement in site.scope.node.body
-        if statement.lineno < site.node.lineno
-        for node in ast.walk(statement)
-    ]
-    is_set_here = any(
-        isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store) and "environ" in ast.dump(node)
-        for node in before
-    )
-    has_exit = isinstance(site.scope.node, ast.FunctionDef) and any(
-        isinstance(node, leaves_early) and node not in site.around for node in before
-    )
-    return not any(isinstance(node, _SURE_TO_RUN) for node in own) and not has_exit and not is_set_here
+    owner = site.scope.node
+    earlier = (statement for statement in owner.body if statement.lineno < site.node.lineno)
+    for node in (node for statement in earlier for node in ast.walk(statement)):
+        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store) and "environ" in ast.dump(node):
+            return False  # the code may set the variable itself
+        if isinstance(owner, ast.FunctionDef) and isinstance(node, ast.Return | ast.Raise) and node not in site.around:
+            return False
+    return not any(isinstance(node, _CONDITIONAL) for node in site.around[: site.around.index(owner)])
 
 
 def _help_around(site: Site, labels: Labels) -> Text | None:
@@ -207,60 +177,55 @@ def _help_around(site: Site, labels: Labels) -> Text | None:
 
 def _comment_at(site: Site, name: str, labels: Labels) -> Text | None:
     """Return the comment above or beside the read or its assignment, or the docstring below that."""
-    lines = site.scope.module.lines
-    statement = next(node for node in site.around if isinstance(node, ast.stmt))
-    is_assignment = isinstance(statement, ast.Assign | ast.AnnAssign)
-    has_others = any(
-        isinstance(node, ast.Dict | ast.List | ast.keyword) for node in site.around[: site.around.index(statement)]
-    )
-    line = statement.lineno if is_assignment and not has_others else site.node.lineno
+    depth, statement = next(pair for pair in enumerate(site.around) if isinstance(pair[1], ast.stmt))
     if isinstance(statement, ast.If) and isinstance(statement.test, ast.BoolOp):
         return None  # the comment is about the whole condition
-    above = list(takewhile(lambda text: text.lstrip().startswith("#"), reversed(lines[: line - 1])))[::-1]
-    _, mark, beside = lines[line - 1].partition("  #")
-    is_beside = mark and not above and beside.count('"') % 2 == beside.count("'") % 2 == 0
-    comments = [f"#{beside}"] if is_beside else [text.strip() for text in above]
-    is_doc = any(comment.startswith("#:") for comment in comments)
-    if is_doc or not any(map(_is_banner, comments)):
-        said = without_labels([comment.removeprefix("#").removeprefix(":") for comment in comments], labels)
-        if text := prose.comment_prose([part for part in said if not part.strip().startswith("configdoc:")], name):
-            return _text(site, text.split("\n"), is_doc, line - len(above))
-    body = getattr(site.around[site.around.index(statement) + 1], "body", [])
-    following = body[body.index(statement) + 1 :] if is_assignment and statement in body else []
-    if docstring := docstring_node(next(iter(following), None)):
+    if not isinstance(statement, ast.Assign | ast.AnnAssign):
+        return _comment_on_line(site, site.node.lineno, name, labels)
+    has_others = any(isinstance(node, ast.Dict | ast.List | ast.keyword) for node in site.around[:depth])
+    if text := _comment_on_line(site, site.node.lineno if has_others else statement.lineno, name, labels):
+        return text
+    body = getattr(site.around[depth + 1], "body", [])
+    if docstring := docstring_node(next((below for above, below in pairwise(body) if above is statement), None)):
         return _text(site, without_labels(str(docstring.value).strip().split("\n"), labels), True, docstring.lineno)
     return None
 
 
-def _is_banner(comment: str) -> bool:
-    return any(mark * 3 in comment[1:] for mark in "-=#*~")
+def _comment_on_line(site: Site, line: int, name: str, labels: Labels) -> Text | None:
+    """Return the prose above a line, else that beside it. The file is not tokenized, as that would take too long."""
+    lines = site.scope.module.lines
+    above = list(takewhile(lambda text: text.lstrip().startswith("#"), reversed(lines[: line - 1])))[::-1]
+    _, mark, beside = lines[line - 1].partition("  #")
+    is_beside = mark and not above and beside.count('"') % 2 == beside.count("'") % 2 == 0
+    comments = [beside] if is_beside else [text.strip()[1:] for text in above]
+    is_doc = any(comment.startswith(":") for comment in comments)
+    if not is_doc and any(rule * 3 in comment for comment in comments for rule in "-=#*~"):
+        return None  # it is a banner
+    said = without_labels([comment.removeprefix(":") for comment in comments], labels)
+    text = prose.comment_prose([part for part in said if not is_marker(part)], name)
+    return _text(site, text.split("\n"), is_doc, line - len(above)) if text else None
 
 
 def _text(site: Site, lines: list[str], is_doc: bool, line: int) -> Text:
     return Text(prose.tidy(lines), is_doc, str(site.scope.module.location.file), line)
 
 
-def _holders(site: Site) -> list[tuple[str, Expression]]:
+def _holders(site: Site) -> list[str]:
     """Return each name that the result is given: by an assignment, as a keyword or a key, or by a secret's type."""
     keywords = {keyword.arg for keyword in getattr(site.node, "keywords", ())}
-    names = ["secret" if keywords & set(ARGUMENT_FACTS["hidden"].parameters) - {"hidden"} else ""]
-    names += [string_of(flag) or "" for flag in getattr(site.node, "args", ()) if "envvar" in keywords]
-    node: ast.AST = site.node
-    for outer in site.around:
+    names = ["secret" if keywords & set(ARGUMENT_FACTS["hidden"].parameters) - {"hidden"} else None]
+    names += [string_of(flag) for flag in getattr(site.node, "args", ()) if "envvar" in keywords]
+    for node, outer in pairwise((site.node, *site.around)):
         if isinstance(outer, ast.Dict) and node in outer.values:
-            names.append(string_of(outer.keys[outer.values.index(node)]) or "")
+            names.append(string_of(outer.keys[outer.values.index(node)]))
         written = [getattr(outer, "func", None), getattr(outer, "annotation", None)]
         names += ["secret" for part in written if part and "Secret" in ast.unparse(part)]
-        names.append(getattr(outer, "arg", None) or "")
+        names.append(site.scope.name if isinstance(outer, ast.Return) else getattr(outer, "arg", None))
         if isinstance(outer, ast.stmt):
-            names += [
-                last_part(dotted(target)) or string_of(getattr(target, "slice", None)) or ""
-                for target in targets_of(outer)
-            ]
-            names.append(getattr(site.scope.node, "name", "") if isinstance(outer, ast.Return) else "")
+            targets = targets_of(outer)
+            names += [last_part(dotted(target)) or string_of(getattr(target, "slice", None)) for target in targets]
             break
-        node = outer
-    return [(name, Expression(site.node, site.scope)) for name in dict.fromkeys(names)]
+    return list(dict.fromkeys(name or "" for name in names))
 
 
 def _is_hidden(name: str, expression: Expression, value: Any, settings: Settings) -> bool:
@@ -268,13 +233,10 @@ def _is_hidden(name: str, expression: Expression, value: Any, settings: Settings
     module = expression.scope.module
     owner = getattr(expression.scope.node, "name", "")
     names = [name, f"{owner}.{name}", f"{module.location.name}.{name}", f"{module.location.name}.{owner}.{name}"]
-    if name and (matching(names, settings.hide_values) or (is_secret(name, str(value)) and _may_be_text(value))):
+    may_be_text = value is UNKNOWN or (bool(value) and isinstance(value, str | bytes | list | tuple | dict))
+    if name and (matching(names, settings.hide_values) or (may_be_text and is_secret(name, str(value)))):
         return True
     return expression.node.lineno in _marked_lines(module.location, module.text)
-
-
-def _may_be_text(value: Any) -> bool:
-    return value is UNKNOWN or (bool(value) and isinstance(value, str | bytes | list | tuple | dict))
 
 
 @lru_cache(maxsize=8)

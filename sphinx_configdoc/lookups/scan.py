@@ -6,12 +6,13 @@ Most of a large package is never parsed: only the functions whose text has a wor
 from __future__ import annotations
 
 import ast
+import gc
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, ValuesView
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import accumulate, pairwise
 
 from ..model import limits
 from ..model.option import ARGUMENT_FACTS
@@ -19,8 +20,8 @@ from ..model.problems import ConfigDocError, Problem
 from ..model.settings import Settings
 from ..source.files import parse, read_text
 from ..source.locate import Location
-from ..source.syntax import FunctionNode, default_nodes, dotted, last_part
-from .reads import Read, Site, read_at
+from ..source.syntax import FunctionNode, default_nodes, dotted
+from .reads import Lookup, Read, Site, read_of
 from .scopes import UNKNOWN, Evaluator, Expression, Module, NeedsCallError, NeedsChoiceError, Scope, meanings
 from .stores import Store
 
@@ -29,66 +30,58 @@ _HOLDS_NAME = re.compile(r"(?i)name|var|env|setting|flag|option|prefix|suffix|^_
 _HOLDS_FALLBACK = (*ARGUMENT_FACTS["default"].parameters, "fallback")
 
 
-@dataclass(frozen=True)
-class _Pending:
-    """A look-up whose name is still to be worked out."""
-
-    name: Expression
-    fallback: Expression | None
-    if_missing: str
-    #: The look-up itself, then each call of a helper around it.
-    sites: tuple[Site, ...]
-    choices: Mapping[object, Any]
+#: A function whose argument is the name, and the look-up in it.
+_Helper = tuple[Scope, Lookup]
 
 
 class Scan:
-    """The reads of one store in some modules."""
+    """The reads of one store in some modules. The `others` of their package only lend their constants."""
 
-    def __init__(
-        self, modules: Sequence[Location], others: Iterable[Location], store: Store, settings: Settings
-    ) -> None:
+    def __init__(self, modules: list[Location], others: list[Location], store: Store, settings: Settings) -> None:
         self._locations = {location.name: location for location in (*others, *modules)}
         self._store = store
         self._settings = settings
         self._load = lru_cache(maxsize=limits.MODULES_KEPT)(self._constants_of)
-        #: The functions whose argument is the name, by the name under which they are called.
-        self._helpers: dict[str, list[tuple[Scope, _Pending]]] = {}
-        self._known_helpers: set[tuple[Location, int, str]] = set()
+        #: By the function's place, and the way in which it makes the name.
+        self._helpers: dict[tuple[Location, int, str], _Helper] = {}
         self._called: set[Scope] = set()
         self.reads: list[Read] = []
-        #: The file and line of each read whose name cannot be known.
-        self.unknown: set[tuple[str, int]] = set()
+        #: The place of each read whose name cannot be known.
+        self.unknown: set[tuple[Location, int]] = set()
         self.problems: dict[Problem, None] = {}
         #: As UTF-8, since one emoji would make a text four times as large.
         self._contents = {location: self._text_of(location).encode(errors="replace") for location in modules}
 
     def run(self) -> None:
         """Find the direct reads, then the calls of each helper that turns up, until none is new."""
-        own = self._store.words
-        shared = sorted({alias for _, text in self.texts_with(own) for alias in _aliases(text, own, r"^")})
-        for location, text in self.texts_with([*own, *shared]):
-            imports = " ".join(re.findall(r"import (?:\([^)]*|.*)", text)) if shared else ""
-            words = [*own, *(alias for alias in shared if re.search(rf"\b{alias}\b", imports))]
-            self._scan(location, text, [*words, *_aliases(text, words)], {})
+        self._find_direct_reads(self._store.words)
+        done = 0
         for _ in range(limits.HELPER_DEPTH):
-            helpers, self._helpers = self._helpers, {}
-            for location, text in self.texts_with(list(helpers)):
-                words = [name for name in helpers if name in text]
-                self._scan(location, text, [*words, *_aliases(text, words)], helpers)
-            self._note_uncalled(helpers)
-        self._note_uncalled(self._helpers)
+            helpers = list(self._helpers.values())[done:]
+            done += len(helpers)
+            self._find_calls(helpers)
+        self.unknown |= {lookup.place for function, lookup in self._helpers.values() if function not in self._called}
 
-    def texts_with(self, words: Sequence[str]) -> Iterator[tuple[Location, str]]:
+    def texts_with(self, words: Collection[str]) -> Iterator[tuple[Location, str]]:
         """Yield each scanned file that has one of the words, with its text."""
         shortest = [word.encode() for word in words if not any(other in word for other in words if other != word)]
         for location, content in self._contents.items():
             if any(word in content for word in shortest):
                 yield location, content.decode()
 
-    def _note_uncalled(self, helpers: Mapping[str, list[tuple[Scope, _Pending]]]) -> None:
-        for function, pending in (pair for pairs in helpers.values() for pair in pairs):
-            if function not in self._called:
-                self.unknown.add(pending.sites[-1].place)
+    def _find_direct_reads(self, own: Sequence[str]) -> None:
+        shared = {alias for _, text in self.texts_with(own) for alias in _aliases(text, own, r"^")}
+        for location, text in self.texts_with([*own, *shared]):
+            imports = " ".join(re.findall(r"import (?:\([^)]*|.*)", text)) if shared else ""
+            words = {*own, *shared.intersection(re.findall(r"\w+", imports))}
+            self._visit(location, text, words | _aliases(text, words), self._note_direct)
+
+    def _find_calls(self, helpers: list[_Helper]) -> None:
+        names = {function.name for function, _ in helpers}
+        for location, text in self.texts_with(names):
+            words = {name for name in names if name in text and re.search(rf"{name}\b(?<!\w{name})", text)}
+            words |= _aliases(text, words)
+            self._visit(location, text, words, partial(self._follow_call, helpers, {*words, "__init__"}))
 
     def _text_of(self, location: Location) -> str:
         assert location.file
@@ -112,81 +105,67 @@ class Scan:
         self.problems[replace(problem, message=f"{problem.message}; what this file reads is not listed")] = None
         return None
 
-    def _scan(
-        self, location: Location, text: str, words: list[str], helpers: Mapping[str, list[tuple[Scope, _Pending]]]
-    ) -> None:
-        offsets = sorted(match.start() for word in set(words) if word in text for match in _whole(word).finditer(text))
-        module = self._parsed(location, text, offsets) if offsets else None
-        if module is None:
-            return
-        for site in _sites(module.tree, module.scope, (), _line_numbers(text, offsets)):
-            callee = getattr(site.node, "func", None)
-            if helpers:
-                if (getattr(callee, "attr", None) or getattr(callee, "id", None)) in (*words, "__init__"):
-                    self._through_helpers(site, helpers)
-            elif isinstance(site.around[0], ast.Expr) and getattr(callee, "attr", "") == "pop":
-                continue  # it only removes the name
-            elif lookup := self._store.lookup_at(site.node, site.scope):
-                fallback = Expression(lookup.fallback, site.scope) if lookup.fallback else None
-                self._resolve(_Pending(Expression(lookup.name, site.scope), fallback, lookup.if_missing, (site,), {}))
+    def _visit(self, location: Location, text: str, words: Iterable[str], act: Callable[[Site], None]) -> None:
+        """Act on each expression of a file that shares a line with one of the words."""
+        offsets = sorted(match.start() for word in words for match in _whole(word).finditer(text))
+        gc.collect(0)  # the last file's tree is cheap to free now, and dear once it has aged
+        if offsets and (module := self._parsed(location, text, offsets)):
+            breaks = accumulate(text.count("\n", start, end) for start, end in pairwise([0, *offsets]))
+            for site in _sites(module.tree, module.scope, (), [count + 1 for count in breaks]):
+                act(site)
 
-    def _through_helpers(self, site: Site, helpers: Mapping[str, list[tuple[Scope, _Pending]]]) -> None:
-        if not isinstance(site.node, ast.Call):
+    def _note_direct(self, site: Site) -> None:
+        if lookup := self._store.lookup_at(site):
+            self._resolve(lookup)
+
+    def _follow_call(self, helpers: list[_Helper], words: set[str], site: Site) -> None:
+        call = site.node
+        if not isinstance(call, ast.Call) or _last_word(call.func) not in words:
             return
-        for name, is_sure in _callee_names(site.node, site.scope):
-            for function, pending in helpers.get(name, ()):
-                if any(_is_same(function, outer.scope) for outer in (site, *pending.sites[:-1])):
-                    continue  # it calls itself
-                if is_sure is True or (is_sure and _is_same(function, is_sure)):
+        for callee in _callees(call, site.scope):
+            for function, lookup in helpers:
+                is_meant = callee == function.name if isinstance(callee, str) else _is_same(function, callee)
+                if is_meant and not any(_is_same(function, outer.scope) for outer in (site, *lookup.sites[:-1])):
                     self._called.add(function)
-                    self._resolve(_called_at(site, site.node, function, pending))
+                    self._resolve(_called_at(site, call, function, lookup))
 
-    def _resolve(self, first: _Pending) -> None:
+    def _resolve(self, first: Lookup) -> None:
         """Note a read for each name that the look-up may have, or else its function as a helper."""
         waiting = [first]
         for _ in range(limits.NAMES_PER_LOOKUP):
             if not waiting:
                 return
-            pending = waiting.pop()
+            lookup = waiting.pop()
             try:
-                self._note(pending, Evaluator(pending.choices).value(pending.name))
-            except NeedsChoiceError as open_choice:
-                choices = ({**pending.choices, open_choice.key: option} for option in open_choice.options)
-                waiting += [replace(pending, choices=made) for made in choices]
+                self._note(lookup, Evaluator(lookup.choices).value(lookup.name))
+            except NeedsChoiceError as need:
+                waiting += [replace(lookup, choices={**lookup.choices, need.key: option}) for option in need.options]
             except NeedsCallError as need:
-                self._add_helper(need, pending)
-        self.unknown.add(first.sites[-1].place)
+                self._add_helper(need.function, need.parameter, lookup)
+        self.unknown.add(first.place)
 
-    def _add_helper(self, need: NeedsCallError, pending: _Pending) -> None:
+    def _add_helper(self, function: Scope, parameter: str, lookup: Lookup) -> None:
         """Note a function that makes a name from its argument, once for each way in which it does."""
-        function = need.function
-        own = [name for name in function.parameters if name not in ("self", "cls")]
-        is_wrapper = len(pending.sites) > 1
-        if not _HOLDS_NAME.search(need.parameter) and (is_wrapper or own[:1] != [need.parameter]):
-            self.unknown.add(pending.sites[-1].place)  # the argument is data, which may name a variable at run time
+        is_wrapper = len(lookup.sites) > 1
+        if not _HOLDS_NAME.search(parameter) and (is_wrapper or function.parameters[0] != parameter):
+            self.unknown.add(lookup.place)  # the argument is data, which may name a variable at run time
             return
-        stand_ins = {name: Expression(ast.Constant(f"<{name}>"), function) for name in own}
-        try:
-            shape = repr(Evaluator({**pending.choices, function: stand_ins}).value(pending.name))
-        except (NeedsChoiceError, NeedsCallError):
-            shape = repr(pending.sites[0].place)
-        key = function.module.location, getattr(function.node, "lineno", 0), shape
-        if key not in self._known_helpers:
-            self._known_helpers.add(key)
-            self._helpers.setdefault(_called_as(function), []).append((function, pending))
+        stand_ins = {name: Expression(ast.Constant(f"<{name}>"), function) for name in function.parameters}
+        shape = Evaluator({**lookup.choices, function: stand_ins}).settled(lookup.name)
+        way = str(lookup.sites[0].node.lineno if shape is UNKNOWN else shape)
+        key = function.module.location, getattr(function.node, "lineno", 0), way
+        self._helpers.setdefault(key, (function, lookup))
 
-    def _note(self, pending: _Pending, name: object) -> None:
-        if isinstance(name, list | tuple):  # as in `envvar=["A", "B"]`
+    def _note(self, lookup: Lookup, name: object) -> None:
+        if isinstance(name, list | tuple | ValuesView):  # as in `envvar=["A", "B"]`
             for each in name:
-                self._note(pending, each)
+                self._note(lookup, each)
         if isinstance(name, bytes):
             name = name.decode(errors="replace")
         if isinstance(name, str) and name:
-            self.reads.append(
-                read_at(name, pending.sites, pending.fallback, pending.if_missing, pending.choices, self._settings)
-            )
+            self.reads.append(read_of(name, lookup, self._settings))
         elif name is UNKNOWN:
-            self.unknown.add(pending.sites[-1].place)
+            self.unknown.add(lookup.place)
 
 
 @lru_cache(maxsize=1024)
@@ -194,7 +173,7 @@ def _whole(word: str) -> re.Pattern[str]:
     return re.compile(rf"{re.escape(word)}b?\b")
 
 
-def _aliases(text: str, words: Sequence[str], start: str = "") -> set[str]:
+def _aliases(text: str, words: Iterable[str], start: str = "") -> set[str]:
     """Return the names that `import ... as` and assignments give to what ends in one of the words."""
     found: set[str] = set()
     for word in (word for word in words if word in text):
@@ -218,15 +197,6 @@ def _without_functions(text: str, offsets: Sequence[int]) -> str:
     return _FUNCTION.sub(emptied, text)
 
 
-def _line_numbers(text: str, offsets: Sequence[int]) -> list[int]:
-    numbers, line, done = [], 1, 0
-    for offset in offsets:
-        line += text.count("\n", done, offset)
-        done = offset
-        numbers.append(line)
-    return numbers
-
-
 def _sites(node: ast.AST, scope: Scope, around: tuple[ast.AST, ...], lines: Sequence[int]) -> Iterator[Site]:
     """Yield each expression that has one of the lines, with the nodes around it."""
     around = (node, *around)
@@ -242,39 +212,34 @@ def _sites(node: ast.AST, scope: Scope, around: tuple[ast.AST, ...], lines: Sequ
             yield from _sites(child, scope.inner(node) if is_body else scope, around, lines)  # type: ignore[arg-type]
 
 
-def _called_as(function: Scope) -> str:
-    """Return the name by which a function is called. A constructor goes by that of its class."""
-    name = getattr(function.node, "name", "")
-    return _called_as(function.outer) if name == "__init__" and function.outer else name
-
-
 def _is_same(function: Scope, other: Scope) -> bool:
     """Return whether two scopes are of one definition, or of a class and its constructor. A file is parsed anew."""
-    return function.module.location == other.module.location and _called_as(function) == _called_as(other)
+    return function.name == other.name and function.module.location == other.module.location
 
 
-def _callee_names(call: ast.Call, scope: Scope) -> Iterator[tuple[str, Scope | bool]]:
-    """Yield the names of what the call may call, each with its definition, or with whether the name alone tells."""
+def _last_word(callee: ast.expr) -> str:
+    return getattr(callee, "attr", None) or getattr(callee, "id", "")
+
+
+def _callees(call: ast.Call, scope: Scope) -> Iterator[Scope | str]:
+    """Yield each definition that the call may call. A method of an unknown object goes by its name, if that tells."""
     callees = [call.func]
-    if getattr(call.func, "attr", "") == "__init__" and scope.outer and isinstance(scope.outer.node, ast.ClassDef):
+    if _last_word(call.func) == "__init__" and scope.outer and isinstance(scope.outer.node, ast.ClassDef):
         callees = scope.outer.node.bases
     for callee in callees:
-        name = getattr(callee, "attr", None) or last_part(dotted(callee))
         found = [meaning for meaning in meanings(callee, scope) if isinstance(meaning, Scope)]
-        yield from ((_called_as(definition), definition) for definition in found)
-        if not found:  # a method of an object that is not known, which only a telling name identifies
-            yield name, bool(re.search(r"(?i)env|secret|setting|config", name))
+        yield from found or re.findall(r"(?i).*(?:env|secret|setting|config).*", _last_word(callee))
 
 
-def _called_at(site: Site, call: ast.Call, function: Scope, pending: _Pending) -> _Pending:
+def _called_at(site: Site, call: ast.Call, function: Scope, lookup: Lookup) -> Lookup:
     """Return a helper's look-up with the arguments of one call."""
     assert isinstance(function.node, FunctionNode) and function.outer
-    parameters = [name for name in function.parameters if name not in ("self", "cls")]
     positional = [node for node in call.args if not isinstance(node, ast.Starred) and dotted(node) != "self"]
-    given = dict(zip(parameters, positional, strict=False)) | {item.arg or "": item.value for item in call.keywords}
+    given = dict(zip(function.parameters, positional, strict=False))
+    given |= {item.arg or "": item.value for item in call.keywords}
     arguments = {name: Expression(node, function.outer) for name, node in default_nodes(function.node).items()}
     arguments |= {name: Expression(node, site.scope) for name, node in given.items()}
-    pending = replace(pending, sites=(*pending.sites, site), choices={**pending.choices, function: arguments})
+    lookup = replace(lookup, sites=(*lookup.sites, site), choices={**lookup.choices, function: arguments})
     # A helper that takes a default applies it, even where that is not at the look-up itself.
-    own = next((name for name in parameters if name in _HOLDS_FALLBACK and name in arguments), None)
-    return replace(pending, fallback=arguments[own]) if own else pending
+    own = next((name for name in function.parameters if name in _HOLDS_FALLBACK and name in arguments), None)
+    return replace(lookup, fallback=arguments[own]) if own else lookup

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, ValuesView
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -16,12 +16,10 @@ from typing import Any
 from ..model import limits
 from ..source.files import absolute_module
 from ..source.locate import Location
-from ..source.syntax import FunctionNode, default_nodes, flatten, names_bound, names_in, targets_of
+from ..source.syntax import FunctionNode, default_nodes, dotted, flatten, names_bound, names_in, targets_of
 
 UNKNOWN: Any = object()
 _TEXT_METHODS = ("upper", "lower", "strip", "replace", "format", "split", "join", "removeprefix")
-_COLLECTING = {"list": list, "tuple": tuple, "set": list, "frozenset": list, "sorted": list, "str": str}
-_Loop = ast.For | ast.comprehension
 
 
 @dataclass(eq=False)
@@ -71,24 +69,30 @@ class Scope:
         """Return the scope of a definition in this one."""
         return self._inner.setdefault(node, Scope(self.module, node, self))
 
-    @cached_property
-    def parameters(self) -> list[str]:
-        """The names of a function's parameters, by position."""
-        if not isinstance(self.node, FunctionNode):
-            return []
-        spec = self.node.args
-        return [parameter.arg for parameter in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)]
+    @property
+    def name(self) -> str:
+        """The name by which it is called. A constructor goes by that of its class."""
+        name = getattr(self.node, "name", "")
+        return self.outer.name if name == "__init__" and self.outer else name
 
     @cached_property
-    def bindings(self) -> dict[str, list[Expression | Scope | str | None]]:
-        """What each name is bound to: a value, a definition, an imported name, or None for what is not followed."""
-        found: dict[str, list[Expression | Scope | str | None]] = {}
+    def parameters(self) -> list[str]:
+        """The names of a function's parameters by position, without `self` and `cls`."""
+        if not isinstance(self.node, FunctionNode):
+            return []
+        listed = (*self.node.args.posonlyargs, *self.node.args.args, *self.node.args.kwonlyargs)
+        return [parameter.arg for parameter in listed if parameter.arg not in ("self", "cls")]
+
+    @cached_property
+    def bindings(self) -> dict[str, list[Meaning]]:
+        """All that is assigned to each name, and to each attribute such as `self.name`."""
+        found: dict[str, list[Meaning]] = {}
         for statement in flatten(self.node.body):
             for name, bound in self._bound_by(statement):
                 found.setdefault(name, []).append(bound)
         return found
 
-    def _bound_by(self, statement: ast.stmt) -> Iterator[tuple[str, Expression | Scope | str | None]]:
+    def _bound_by(self, statement: ast.stmt) -> Iterator[tuple[str, Meaning]]:
         match statement:
             case ast.Import(names=aliases):
                 for alias, name in zip(aliases, names_bound(statement), strict=True):
@@ -99,24 +103,20 @@ class Scope:
             case ast.ClassDef() | ast.FunctionDef() | ast.AsyncFunctionDef():
                 yield statement.name, self.inner(statement)
             case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
-                for target in targets_of(statement):
-                    if isinstance(target, ast.Name | ast.Attribute):
-                        yield (
-                            ast.unparse(target) if isinstance(target, ast.Attribute) else target.id,
-                            Expression(value, self),
-                        )
-                    yield from ((name, None) for name in names_in(target) if not isinstance(target, ast.Name))
+                whole = list(filter(None, map(dotted, targets_of(statement))))
+                yield from ((name, Expression(value, self)) for name in whole)
+                yield from ((name, None) for name in names_bound(statement) if name not in whole)
             case ast.AugAssign() | ast.With() | ast.For():
                 yield from ((name, None) for name in names_bound(statement))
 
     @cached_property
-    def loops(self) -> list[tuple[_Loop, range]]:
-        """Each loop and comprehension, with the lines in which its names hold."""
-        found: list[tuple[_Loop, range]] = []
+    def loops(self) -> list[tuple[ast.For | ast.comprehension, range]]:
+        """Each loop and comprehension with the lines in which its names hold, the inner ones first."""
+        found: list[tuple[ast.For | ast.comprehension, range]] = []
         for node in ast.walk(self.node):
             for loop in [node] if isinstance(node, ast.For) else getattr(node, "generators", ()):
                 found.append((loop, range(node.lineno, (node.end_lineno or 0) + 1)))  # type: ignore[attr-defined]
-        return found
+        return found[::-1]
 
     def owner_of(self, name: str) -> Scope | None:
         """Return the scope that binds a name which is used in this one."""
@@ -128,31 +128,35 @@ class Scope:
         return scope
 
 
+#: What a name stands for: a value, a definition, a dotted name outside the package, or None for what is not followed.
+Meaning = Expression | Scope | str | None
+
+
+@dataclass(eq=False)
 class NeedsChoiceError(Exception):
     """A value is one of several, as in a loop. `key` is to be chosen from `options`."""
 
-    def __init__(self, key: object, options: list[Any]) -> None:
-        self.key = key
-        self.options = options
+    key: object
+    options: list[Any]
 
 
+@dataclass(eq=False)
 class NeedsCallError(Exception):
     """A value depends on an argument of a function, so it is known only where that is called."""
 
-    def __init__(self, function: Scope, parameter: str) -> None:
-        self.function = function
-        self.parameter = parameter
+    function: Scope
+    parameter: str
 
 
+@dataclass
 class Evaluator:
     """Gives the values of expressions, once the `choices` are made."""
 
-    def __init__(self, choices: Mapping[object, Any]) -> None:
-        #: An option for each key of a `NeedsChoiceError`, and for a function its arguments by name.
-        self._choices = choices
-        #: Each name that was followed, with the expression that it stands for.
-        self.followed: list[tuple[str, Expression]] = []
-        self._depth = 0
+    #: An option for each key of a `NeedsChoiceError`, and for a function its arguments by name.
+    choices: Mapping[object, Any]
+    #: Each name that was followed, with the expression that it stands for.
+    followed: list[tuple[str, Expression]] = field(default_factory=list)
+    _depth: int = 0
 
     def value(self, expression: Expression) -> Any:
         """Return plain data, which may be or hold `UNKNOWN`."""
@@ -164,6 +168,13 @@ class Evaluator:
         finally:
             self._depth -= 1
 
+    def settled(self, expression: Expression) -> Any:
+        """Return the value, or `UNKNOWN` if that needs a further choice or call."""
+        try:
+            return self.value(expression)
+        except (NeedsChoiceError, NeedsCallError):
+            return UNKNOWN
+
     def _value(self, node: ast.expr, scope: Scope) -> Any:
         def of(part: ast.expr) -> Any:
             return self.value(Expression(part, scope))
@@ -174,21 +185,15 @@ class Evaluator:
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return -of(operand)
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
-                values = [
-                    value
-                    for item in items
-                    for value in (of(item.value) if isinstance(item, ast.Starred) else [of(item)])
-                ]
-                return tuple(values) if isinstance(node, ast.Tuple) else values
+                runs = [of(item.value) if isinstance(item, ast.Starred) else [of(item)] for item in items]
+                return _collected(type(node).__name__.lower(), runs)
             case ast.Dict(keys=keys, values=items):
-                return {
-                    of(key) if key else UNKNOWN: self._or_unknown(item, scope)
-                    for key, item in zip(keys, items, strict=True)
-                }
+                values = [self.settled(Expression(item, scope)) for item in items]
+                return {of(key) if key else UNKNOWN: value for key, value in zip(keys, values, strict=True)}
             case ast.JoinedStr(values=parts):
                 return "".join(map(of, parts))
-            case ast.FormattedValue(value=inner, conversion=-1, format_spec=None):
-                return str(value) if isinstance(value := of(inner), str | int) else UNKNOWN
+            case ast.FormattedValue(inner, -1, None) | ast.Call(ast.Name("str"), [inner]):
+                return str(value) if isinstance(value := of(inner), str | int | float) else UNKNOWN
             case ast.BinOp(left=left, op=ast.Add() | ast.Mod() | ast.Mult(), right=right):
                 return _combined(node.op, of(left), of(right))
             case ast.IfExp(body=body, orelse=orelse):
@@ -197,20 +202,18 @@ class Evaluator:
                 return of(holder)[of(key)]
             case ast.Call():
                 return self._call(node, of)
-            case ast.Name() | ast.Attribute():
+            case ast.Attribute(value=member, attr="value"):  # of an enum
+                return of(member)
+            case ast.Attribute():
+                return self._assigned(node, node.attr, scope)
+            case ast.Name():
                 return self._named(node, scope)
         return UNKNOWN
 
-    def _or_unknown(self, node: ast.expr, scope: Scope) -> Any:
-        try:
-            return self.value(Expression(node, scope))
-        except (NeedsChoiceError, NeedsCallError):
-            return UNKNOWN
-
     def _call(self, call: ast.Call, of: Callable[[ast.expr], Any]) -> Any:
         match call:
-            case ast.Call(func=ast.Name(id=name), args=[given]) if name in _COLLECTING:
-                return UNKNOWN if (value := of(given)) is UNKNOWN else _COLLECTING[name](value)
+            case ast.Call(func=ast.Name("list" | "tuple" | "set" | "frozenset" | "sorted" as name), args=[given]):
+                return _collected(name, [of(given)])
             case ast.Call(func=ast.Attribute(value=holder, attr="items" | "keys" | "values" as method)):
                 return list(getattr(of(holder), method)())
             case ast.Call(func=ast.Attribute(value=holder, attr=method)) if method in _TEXT_METHODS:
@@ -221,55 +224,50 @@ class Evaluator:
         return UNKNOWN
 
     def _chosen(self, key: object, options: list[Any]) -> Any:
-        if key not in self._choices and len(options) != 1:
+        if key not in self.choices and len(options) != 1:
             raise NeedsChoiceError(key, options)
-        return self._choices[key] if key in self._choices else options[0]
+        return self.choices[key] if key in self.choices else options[0]
 
-    def _named(self, node: ast.Name | ast.Attribute, scope: Scope) -> Any:
-        if isinstance(node, ast.Attribute) and node.attr == "value":  # of a member of an enum
-            return self.value(Expression(node.value, scope))
-        owner = scope.owner_of(node.id) if isinstance(node, ast.Name) else None
-        if isinstance(node, ast.Name) and (owner is None or None in owner.bindings.get(node.id, ())):
-            return self._of_loop(node, scope)
-        if isinstance(node, ast.Name) and owner and node.id in owner.parameters:
-            return self._argument(node.id, owner)
-        found = meanings(node, scope)
-        bound = self._chosen((scope.node, ast.unparse(node)), found) if found else None
+    def _named(self, node: ast.Name, scope: Scope) -> Any:
+        for loop, lines in scope.loops:
+            names = list(names_in(loop.target))
+            if node.id in names and node.lineno in lines:
+                item = self._chosen(loop, list(self.value(Expression(loop.iter, scope))))
+                return item if isinstance(loop.target, ast.Name) else item[names.index(node.id)]
+        owner = scope.owner_of(node.id)
+        if owner is None or None in owner.bindings.get(node.id, ()):
+            return UNKNOWN
+        return self._argument(node.id, owner) if node.id in owner.parameters else self._assigned(node, node.id, scope)
+
+    def _assigned(self, node: ast.expr, name: str, scope: Scope) -> Any:
+        bound = self._chosen((scope.node, ast.unparse(node)), meanings(node, scope))
         if not isinstance(bound, Expression):
             return UNKNOWN
-        self.followed.append((getattr(node, "id", None) or getattr(node, "attr", ""), bound))
+        self.followed.append((name, bound))
         return self.value(bound)
 
     def _argument(self, name: str, function: Scope) -> Any:
-        if function not in self._choices:
+        if function not in self.choices:
             raise NeedsCallError(function, name)
-        given = self._choices[function].get(name)
-        # As in `name = name.upper()`, which is taken to come first.
-        again = [bound for bound in function.bindings.get(name, ()) if isinstance(bound, Expression)]
-        if (
-            len(again) == 1
-            and (name, again[0]) not in self.followed
-            and isinstance(again[0].node, ast.Call | ast.JoinedStr | ast.BinOp)
-        ):
-            self.followed.append((name, again[0]))
-            changed = self.value(again[0])
-            self.followed.remove((name, again[0]))
-            return changed if _is_unconditional(again[0]) else self.value(given) if given else UNKNOWN
+        match function.bindings.get(name):
+            # As in `name = name.upper()`, which is taken to come first unless it stands under a condition.
+            case [Expression(ast.Call() | ast.JoinedStr() | ast.BinOp()) as again]:
+                is_sure = any(getattr(statement, "value", None) is again.node for statement in function.node.body)
+                if is_sure and (name, again) not in self.followed:
+                    self.followed.append((name, again))
+                    changed = self.value(again)
+                    self.followed.remove((name, again))
+                    return changed
+        given = self.choices[function].get(name)
         return self.value(given) if given else UNKNOWN
 
-    def _of_loop(self, node: ast.Name, scope: Scope) -> Any:
-        for loop, lines in reversed(scope.loops):
-            names = list(names_in(loop.target))
-            if node.id in names and node.lineno in lines:
-                items = self.value(Expression(loop.iter, scope))
-                if isinstance(items, list | tuple | dict):
-                    item = self._chosen(loop, list(items))
-                    return item if isinstance(loop.target, ast.Name) else item[names.index(node.id)]
-        return UNKNOWN
 
-
-def _is_unconditional(assigned: Expression) -> bool:
-    return any(getattr(statement, "value", None) is assigned.node for statement in assigned.scope.node.body)
+def _collected(kind: str, runs: list[Any]) -> Any:
+    """Return the items of the runs as a list or a tuple. Any other kind is a view, which only a loop can use."""
+    items = [item for run in runs for item in run]
+    if kind not in ("list", "tuple") or any(isinstance(run, ValuesView) for run in runs):
+        return dict(enumerate(items)).values()
+    return items if kind == "list" else tuple(items)
 
 
 def _combined(operator: ast.operator, left: Any, right: Any) -> Any:
@@ -284,11 +282,13 @@ def is_known(value: Any) -> bool:
     """Return whether the value is plain data all the way down."""
     if isinstance(value, dict):
         return is_known(list(value.items()))
-    return all(map(is_known, value)) if isinstance(value, list | tuple) else value is not UNKNOWN
+    if isinstance(value, list | tuple):
+        return all(map(is_known, value))
+    return value is not UNKNOWN and not isinstance(value, ValuesView)
 
 
-def meanings(node: ast.expr, scope: Scope, depth: int = 0) -> list[Expression | Scope | str | None]:
-    """Return all that a name or an attribute may stand for. A text is a dotted name outside the package."""
+def meanings(node: ast.expr, scope: Scope, depth: int = 0) -> list[Meaning]:
+    """Return all that a name or an attribute may stand for."""
     if depth > limits.CALL_DEPTH:
         return [None]
     if isinstance(node, ast.Name):
@@ -298,7 +298,7 @@ def meanings(node: ast.expr, scope: Scope, depth: int = 0) -> list[Expression | 
         return [None]
     if isinstance(node.value, ast.Name) and node.value.id in ("self", "cls"):
         return _of_instance(scope, node.attr, depth)
-    found: list[Expression | Scope | str | None] = []
+    found: list[Meaning] = []
     for holder in meanings(node.value, scope, depth + 1):
         if isinstance(holder, Scope):
             found += _members(holder, node.attr, depth)
@@ -307,10 +307,10 @@ def meanings(node: ast.expr, scope: Scope, depth: int = 0) -> list[Expression | 
     return found
 
 
-def _members(scope: Scope, name: str, depth: int) -> list[Expression | Scope | str | None]:
+def _members(scope: Scope, name: str, depth: int) -> list[Meaning]:
     if scope.outer is None and name in scope.module.changed_globals:
         return [None]
-    found: list[Expression | Scope | str | None] = []
+    found: list[Meaning] = []
     for bound in scope.bindings.get(name, ()):
         found += _imported(scope.module, bound, depth) if isinstance(bound, str) else [bound]
     if isinstance(scope.node, FunctionNode) and (default := default_nodes(scope.node).get(name)) and scope.outer:
@@ -318,7 +318,7 @@ def _members(scope: Scope, name: str, depth: int) -> list[Expression | Scope | s
     return list(dict.fromkeys(found)) or [None]
 
 
-def _imported(importer: Module, name: str, depth: int) -> list[Expression | Scope | str | None]:
+def _imported(importer: Module, name: str, depth: int) -> list[Meaning]:
     """Return what a dotted name stands for. A module keeps its name, and is read only when a member is wanted."""
     home, _, member = name.rpartition(".")
     module = importer.load(home) if home and depth < limits.CALL_DEPTH else None
@@ -333,7 +333,7 @@ def _imported(importer: Module, name: str, depth: int) -> list[Expression | Scop
     return [name]
 
 
-def _of_instance(method: Scope, name: str, depth: int) -> list[Expression | Scope | str | None]:
+def _of_instance(method: Scope, name: str, depth: int) -> list[Meaning]:
     """Return what the constructor assigns to `self.name`, else what the class or a base has."""
     cls: Scope | None = method
     while cls and not isinstance(cls.node, ast.ClassDef):
@@ -351,29 +351,28 @@ def _of_instance(method: Scope, name: str, depth: int) -> list[Expression | Scop
 
 def origins(node: ast.expr, scope: Scope, depth: int = 0) -> set[str]:
     """Return the dotted names that an expression may stand for, or be a copy of: `os.environ` for `env.copy()`."""
-    parts: list[Expression] = []
-    found: set[str] = set()
+    if depth > limits.CLASS_NESTING:
+        return set()
     match node:
-        case ast.BoolOp(values=values):
-            parts = [Expression(value, scope) for value in values]
+        case ast.BoolOp(values=parts):
+            return {origin for part in parts for origin in origins(part, scope, depth + 1)}
         case ast.IfExp(body=body, orelse=orelse):
-            parts = [Expression(body, scope), Expression(orelse, scope)]
-        case ast.Call(func=ast.Attribute(value=copied, attr="copy" | "_get_current_object")):
-            parts = [Expression(copied, scope)]
-        case ast.Call(func=ast.Name(id="dict"), args=[copied]):
-            parts = [Expression(copied, scope)]
-        case ast.Call(func=callee) if depth < limits.CLASS_NESTING:
-            found = {f"{name}()" for name in origins(callee, scope, depth + 1)}
-        case ast.Attribute(value=holder, attr=name) if depth < limits.CLASS_NESTING:
-            found = {f"{origin}.{name}" for origin in origins(holder, scope, depth + 1)}
-    if isinstance(node, ast.Name | ast.Attribute):
-        bound = meanings(node, scope)
-        parts += [item for item in bound if isinstance(item, Expression)]
-        found |= {item for item in bound if isinstance(item, str)}
-        found |= {node.id} if isinstance(node, ast.Name) and not any(isinstance(item, str) for item in bound) else set()
-    if isinstance(node, ast.Name) and node.id == "environ" and "os.environ" in scope.module.text:
-        is_parameter = (owner := scope.owner_of(node.id)) is not None and node.id in owner.parameters
-        found |= {"os.environ"} if is_parameter and "wsgi" not in scope.module.text else set()
-    for part in parts if depth < limits.CLASS_NESTING else ():
-        found |= origins(part.node, part.scope, depth + 2)
-    return found
+            return origins(body, scope, depth + 1) | origins(orelse, scope, depth + 1)
+        case ast.Call(ast.Attribute(copied, "copy" | "_get_current_object")) | ast.Call(ast.Name("dict"), [copied]):
+            return origins(copied, scope, depth + 1)
+        case ast.Call(func=callee):
+            return {f"{name}()" for name in origins(callee, scope, depth + 1)}
+    bound = meanings(node, scope)
+    found = {item for item in bound if isinstance(item, str)}
+    if isinstance(node, ast.Attribute):
+        found |= {f"{origin}.{node.attr}" for origin in origins(node.value, scope, depth + 1)}
+    elif isinstance(node, ast.Name) and not found:
+        found = {"os.environ" if _is_given_environment(node.id, scope) else node.id}
+    return found.union(*(origins(item.node, item.scope, depth + 2) for item in bound if isinstance(item, Expression)))
+
+
+def _is_given_environment(name: str, scope: Scope) -> bool:
+    """Return whether the name is a parameter `environ` that stands for `os.environ`, and not for a web request."""
+    owner = scope.owner_of(name) if name == "environ" else None
+    text = scope.module.text
+    return owner is not None and name in owner.parameters and "os.environ" in text and "wsgi" not in text

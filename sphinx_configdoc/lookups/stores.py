@@ -8,7 +8,8 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from ..libraries.django import OWN_SETTINGS
-from .scopes import Scope, origins
+from .reads import Lookup, Site
+from .scopes import Expression, Scope, origins
 
 _OF_FLASK = """
     APPLICATION_ROOT DEBUG ENV EXPLAIN_TEMPLATE_LOADING JSON_AS_ASCII JSON_SORT_KEYS JSONIFY_MIMETYPE
@@ -21,14 +22,8 @@ _OF_FLASK = """
 """
 
 
-@dataclass(frozen=True)
-class Lookup:
-    """One expression that reads a name."""
-
-    name: ast.expr
-    fallback: ast.expr | None = None
-    #: What a missing name leads to if there is no fallback: "none", "error", or "nothing" for a mere test.
-    if_missing: str = "none"
+#: How an expression reads a name: the name's node, that of the fallback, and `Lookup.if_missing`.
+_Form = tuple[ast.expr, ast.expr | None, str]
 
 
 @dataclass(frozen=True)
@@ -46,19 +41,16 @@ class Store:
     #: Its names are attributes, not keys.
     has_attributes: bool = False
 
-    def lookup_at(self, node: ast.AST, scope: Scope) -> Lookup | None:
-        """Return the look-up that the node is, if it is one."""
-        holder, lookup = _by_attribute(node) if self.has_attributes else _by_key(node)
-        if holder and any(map(self.names.fullmatch, origins(holder, scope))):
-            return lookup
-        named = {keyword.arg: keyword.value for keyword in getattr(node, "keywords", ())}
-        if self.setter is None and "envvar" in named:  # as click and typer take it
-            is_plain = named.keys().isdisjoint(("is_flag", "multiple", "flag_value", "count"))
-            return Lookup(named["envvar"], named.get("default") if is_plain else None, "nothing")
-        if self.setter is None and isinstance(node, ast.Call) and (lookup := _arguments_of(node)):
-            if isinstance(node.func, ast.Name) or getattr(node.func, "attr", "").startswith("getenv"):
-                return lookup if any(map(_READS_VARIABLE.fullmatch, origins(node.func, scope))) else None
-        return None
+    def lookup_at(self, site: Site) -> Lookup | None:
+        """Return the look-up that the site is, if it is one."""
+        holder, form = (_by_attribute if self.has_attributes else _by_key)(site)
+        if not (holder and any(map(self.names.fullmatch, origins(holder, site.scope)))):
+            form = _by_function(site.node, site.scope) if self.setter is None else None
+        if form is None:
+            return None
+        name, fallback, if_missing = form
+        written = Expression(fallback, site.scope) if fallback else None
+        return Lookup(Expression(name, site.scope), written, if_missing, (site,))
 
 
 _READS_VARIABLE = re.compile(r"os\.(?:getenvb?|environ\.get)")
@@ -74,30 +66,42 @@ STORES = {
 }
 
 
-def _by_key(node: ast.AST) -> tuple[ast.expr | None, Lookup | None]:
-    match node:
-        case ast.Call(func=ast.Attribute(value=holder, attr="get" | "setdefault")):
-            return holder, _arguments_of(node)
-        case ast.Call(func=ast.Attribute(value=holder, attr="pop"), args=[name, *_]):
-            return holder, Lookup(name, if_missing="nothing")
+def _by_key(site: Site) -> tuple[ast.expr | None, _Form | None]:
+    match site.node:
+        case ast.Call(func=ast.Attribute(value=holder, attr="get" | "setdefault")) as call:
+            return holder, _arguments_of(call)
+        case ast.Call(ast.Attribute(holder, "pop"), [name, *_]) if not isinstance(site.around[0], ast.Expr):
+            return holder, (name, None, "nothing")  # as a statement, it only removes the name
         case ast.Subscript(value=holder, slice=name, ctx=ast.Load()):
-            return holder, Lookup(name, if_missing="error")
+            return holder, (name, None, "error")
         case ast.Compare(left=name, ops=[ast.In() | ast.NotIn()], comparators=[holder]):
-            return holder, Lookup(name, if_missing="nothing")
+            return holder, (name, None, "nothing")
     return None, None
 
 
-def _by_attribute(node: ast.AST) -> tuple[ast.expr | None, Lookup | None]:
-    match node:
+def _by_attribute(site: Site) -> tuple[ast.expr | None, _Form | None]:
+    match site.node:
         case ast.Call(func=ast.Name(id="getattr"), args=[holder, name, *rest]):
-            return holder, Lookup(name, rest[0]) if rest else Lookup(name, if_missing="error")
+            return holder, (name, rest[0], "none") if rest else (name, None, "error")
         case ast.Call(func=ast.Name(id="hasattr"), args=[holder, name]):
-            return holder, Lookup(name, if_missing="nothing")
+            return holder, (name, None, "nothing")
         case ast.Attribute(value=holder, attr=name, ctx=ast.Load()) if name.isupper():
-            return holder, Lookup(ast.copy_location(ast.Constant(name), node), if_missing="error")
+            return holder, (ast.copy_location(ast.Constant(name), site.node), None, "error")
     return None, None
 
 
-def _arguments_of(call: ast.Call) -> Lookup | None:
+def _by_function(node: ast.expr, scope: Scope) -> _Form | None:
+    """Return the form of a call of `os.getenv`, or of one with an `envvar` as click and typer take it."""
+    if not isinstance(node, ast.Call):
+        return None
+    named = {keyword.arg: keyword.value for keyword in node.keywords}
+    if "envvar" in named:
+        is_plain = named.keys().isdisjoint(("is_flag", "multiple", "flag_value", "count"))
+        return named["envvar"], named.get("default") if is_plain else None, "nothing"
+    may_read = isinstance(node.func, ast.Name) or getattr(node.func, "attr", "").startswith("getenv")
+    return _arguments_of(node) if may_read and any(map(_READS_VARIABLE.fullmatch, origins(node.func, scope))) else None
+
+
+def _arguments_of(call: ast.Call) -> _Form | None:
     given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg in ("key", "default"))]
-    return Lookup(given[0], given[1] if given[1:] else None) if given else None
+    return (given[0], given[1] if given[1:] else None, "none") if given else None

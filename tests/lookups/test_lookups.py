@@ -36,6 +36,8 @@ def defaults(reading):
         ('from . import names\nfrom .names import Keys\ndef f():\n    os.getenv(names.BELL, Keys.LID)\n    os.getenv(f"X_{Keys.LID}", "")', {"BELL": "'LID'", "X_LID": "''"}),
         ('from .names import ALL\ndef f():\n    return [os.getenv("X_" + name, "1") for name in ALL]', {"X_P": "'1'", "X_Q": "'1'"}),
         ('def f():\n    for name, other in {"a": 1, "b": 2}.items():\n        os.getenv(name.upper(), other)', {"A": "1", "B": "2"}),
+        ('name = "A"\nfound = [os.getenv(name, "1") for name in sorted({"C", "B"})]', {"B": "'1'", "C": "'1'"}),
+        ('os.getenv("A", sorted("ba"))\nos.getenv("B", frozenset("b"))\nos.getenv("C", [*{"c", "d"}])\nos.getenv("D", str([input()]))', dict.fromkeys("ABCD")),
         ('def f(on):\n    return os.getenv("A" if on else "B", "x")', {"A": "'x'", "B": "'x'"}),
         ('def get(name, default=3):\n    return int(os.getenv(f"X_{name}", default))\ndef twice(key):\n    return get(key, "4")\nA = get("A")\nB = twice("B")', {"X_A": "3", "X_B": "4"}),
         ('class Var:\n    def __init__(self, name, default):\n        self.name = name\n    def get(self):\n        return os.getenv(self.name)\nA = Var("A", 5)', {"A": "5"}),
