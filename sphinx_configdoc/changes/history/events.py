@@ -64,17 +64,10 @@ def _timeline(
         before = _predecessor(old, new, entry)
         if before is None:
             return [OptionChange(name, "added", new.version)]
-    if before is None:
-        return _without_deprecation(timelines.get(name, []))
-    timeline = [replace(change, option=name) for change in timelines.get(before.option.name, [])]
-    if entry.option.deprecated is None:
-        timeline = _without_deprecation(timeline)
-    return [*timeline, *_changes(before, entry, new.version)]
-
-
-def _without_deprecation(timeline: list[OptionChange]) -> list[OptionChange]:
-    """Return the changes without a deprecation, for one that is not known to have lasted."""
-    return [change for change in timeline if change.kind != "deprecated"]
+    earlier = timelines.get(before.option.name if before else name, [])
+    stays_deprecated = before and entry.option.deprecated is not None
+    kept = [replace(change, option=name) for change in earlier if stays_deprecated or change.kind != "deprecated"]
+    return [*kept, *_changes(before, entry, new.version)] if before else kept
 
 
 def _changes(before: Entry, after: Entry, version: str) -> Iterator[OptionChange]:

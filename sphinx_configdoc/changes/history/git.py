@@ -5,9 +5,9 @@ from __future__ import annotations
 import io
 import os
 import subprocess
-from collections.abc import Set
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 from sphinx_configdoc.model.file_kinds import file_kind
 from sphinx_configdoc.model.problems import Code, refuse
@@ -76,64 +76,34 @@ class Repository:
 
 
 class Checkout:
-    """A scratch folder that follows one tag after another. Only the files that differ are written."""
+    """A scratch folder that follows one commit after another. Only the files that differ are written."""
 
     def __init__(self, repository: Repository, folder: Path, target: str) -> None:
-        self.folder = folder
-        self.repository = repository
-        self._suffixes = (".py", Path(target).suffix) if file_kind(target) else (".py",)
-        self._tag = ""
-        self._files: dict[str, bytes] = {}
+        self._repository = repository
+        self._folder = folder
+        self._endings = (".py", Path(target).name) if file_kind(target) else (".py",)
         self._written: dict[str, bytes] = {}
 
-    def provide(self, tag: str, names: Set[str] | None) -> bool:
-        """Write the tag's files that have one of the names in their path, or all. True if there were any."""
-        if tag != self._tag:
-            self._switch_to(tag)
-        wanted = [path for path in self._files if path not in self._written and _has_name(path, names)]
-        if not wanted:
-            return False
-        for path, content in zip(wanted, self.repository.contents([self._files[p] for p in wanted]), strict=True):
-            file = self.folder / path
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content)
-            self._written[path] = self._files[path]
-        return True
+    def release(self, version: str, commit: str) -> Release:
+        """Return the release at a commit. Its folder holds it until the next one is opened."""
+        return Release(version, self._folder, partial(self._switch_to, commit), partial(self._has, commit))
 
-    def _switch_to(self, tag: str) -> None:
-        self._files = self.repository.files_at(tag, self._suffixes)
-        self._tag = tag
-        outdated = [path for path, file_id in self._written.items() if self._files.get(path) != file_id]
-        for path in outdated:
-            (self.folder / path).unlink(missing_ok=True)
-            del self._written[path]
-        for path in outdated:
-            if path not in self._files:
-                self._remove_empty_folders(path)
+    def _has(self, commit: str, path: Path) -> bool:
+        return path.as_posix() in self._repository.files_at(commit, self._endings)
 
-    def _remove_empty_folders(self, path: str) -> None:
-        """Remove the empty folders above a file, which would pass for namespace packages."""
-        for parent in PurePosixPath(path).parents[:-1]:
-            folder = self.folder / parent
-            if folder.is_dir() and not any(folder.iterdir()):
-                folder.rmdir()
+    def _switch_to(self, commit: str) -> None:
+        files = self._repository.files_at(commit, self._endings)
+        for path in self._written.keys() - files.keys():
+            self._remove(path)
+        changed = {path: file_id for path, file_id in files.items() if self._written.get(path) != file_id}
+        for path, content in zip(changed, self._repository.contents(list(changed.values())), strict=True):
+            (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (self._folder / path).write_bytes(content)
+        self._written = files
 
-
-def _has_name(path: str, names: Set[str] | None) -> bool:
-    return names is None or not names.isdisjoint(path.rpartition(".")[0].split("/"))
-
-
-@dataclass
-class TaggedRelease(Release):
-    """A release whose files are written as they are asked for."""
-
-    checkout: Checkout
-    tag: str
-
-    def provide(self, names: Set[str] | None) -> bool:
-        """Write the files of these top-level modules, or all. True if that brought any."""
-        return self.checkout.provide(self.tag, names)
-
-    def has(self, path: Path) -> bool:
-        """Return whether the tag has a file at this relative path."""
-        return path.as_posix() in self.checkout.repository.files_at(self.tag, (path.suffix,))
+    def _remove(self, path: str) -> None:
+        """Remove a file, and the empty folders above it, which would pass for namespace packages."""
+        (self._folder / path).unlink(missing_ok=True)
+        with suppress(OSError):
+            for parent in Path(path).parents[:-1]:
+                (self._folder / parent).rmdir()

@@ -11,16 +11,15 @@ from pathlib import Path
 
 from sphinx_configdoc.model.entry import TargetError, TargetInfo
 from sphinx_configdoc.model.file_kinds import PYTHON, file_kind
-from sphinx_configdoc.model.problems import Code, Problem
-from sphinx_configdoc.model.settings import Settings
+from sphinx_configdoc.model.problems import Code, Problem, refuse
 from sphinx_configdoc.project import Project
+from sphinx_configdoc.source.files import parse, read_text
 from sphinx_configdoc.source.locate import Location, Locator, locate_file, split_file_target
 from sphinx_configdoc.source.pages import text_of
-from sphinx_configdoc.source.sources import SourceCache
 from sphinx_configdoc.source.syntax import flatten, last_part, names_bound, string_of
 
 from .events import Snapshot
-from .release import Release
+from .release import Release, in_folder
 
 _GAPS = (Code.INCOMPLETE, Code.SOURCE, Code.TARGET, Code.DUMP)
 _DECLARED = re.compile(r"""^\s*(\w+)\s*[:=]|["'.](\w+)["']""", re.MULTILINE)
@@ -45,65 +44,56 @@ class _ReleaseLocator(Locator):
 class ReleaseReader:
     """Reads the releases from the newest back, so that what a later one hides is hidden in those before it."""
 
-    def __init__(self, target: str, roots: Sequence[Path], settings: Settings, today: Release) -> None:
-        #: A path in it, and each of the roots, is relative to a release's folder.
-        self._target = target
-        self._roots = list(roots)
-        self._settings = settings
+    def __init__(self, project: Project, target: str, today: TargetInfo | None, base: Path) -> None:
+        """`base` is the folder of today's project, for which each release's folder stands."""
+        self._target = _relative_target(target, base)
+        self._settings = project.settings
+        folders = [Path(path).resolve() for path in project.settings.search_paths]
+        folders += [locate_file(Path(today.path).resolve())[1]] if today else []
+        self._roots = [folder.relative_to(base) for folder in (*folders, base) if folder.is_relative_to(base)]
         #: The oldest release so far that has the target.
-        self._later = today
-        self._later_names: list[str] = []
+        self._later = in_folder("", base)
+        self._later_names: set[str] = set()
         self._hidden: set[str] = set()
         #: The target's name in the newest reading.
-        self.target_name: str | None = None
+        self.target_name = ""
         #: The options that are hidden, or computed from a hidden value, in any reading.
         self.secret: set[str] = set()
         #: Why a release was not read whole.
         self.notes: list[str] = []
-
-    def learn_from(self, reading: TargetInfo) -> None:
-        """Take note of what a later state of the target has and hides."""
-        self.target_name = self.target_name or reading.target
-        self._later_names = [last_part(entry.option.name) for entry in reading.entries] or self._later_names
-        self._hidden |= {entry.full_name for entry in reading.entries if entry.option.hidden}
-        self.secret |= {entry.option.name for entry in reading.entries if entry.option.hidden or entry.from_hidden}
+        if today:
+            self._learn_from(today)
 
     def snapshot(self, release: Release, read: _Read = Project.read_alone) -> Snapshot:
         """Return the target in a release that is older than all those read so far."""
-        result, sources = self._read(release, read)
-        if isinstance(result, TargetError):
-            if result.problem.code == Code.TARGET:
+        release.open()
+        target = str(release.folder / self._target) if split_file_target(self._target) else self._target
+        try:
+            reading = read(self._project(release.folder), target)
+        except TargetError as error:
+            if error.problem.code == Code.TARGET:
                 return self._without_target(release, read)
-            return self._unknown(release, result.problem)
-        gap = next((problem for problem in result.problems if problem.code in _GAPS), None)
-        if gap is None and not result.entries:
+            self._note(release, "cannot be read", error.problem)
+            return Snapshot(release.version, is_complete=False)
+        gap = next((problem for problem in reading.problems if problem.code in _GAPS), None)
+        if gap is None and not reading.entries:
             return self._without_target(release, read)
-        self.learn_from(result)
+        self._learn_from(reading)
         self._later = release
         if gap:
             self._note(release, "was read only in part", gap)
-        entries = {entry.option.name: entry for entry in result.entries}
-        return Snapshot(release.version, entries, gap is None, _uncertain_in(sources, result))
+        entries = {entry.option.name: entry for entry in reading.entries}
+        return Snapshot(release.version, entries, gap is None, _uncertain_names(reading))
 
-    def _read(self, release: Release, read: _Read) -> tuple[TargetInfo | TargetError, SourceCache]:
-        """Read again for as long as the reading asks for modules that were not at hand."""
-        release.provide(set(re.split(r"[./\\:]", self._target)[:1]) | {Path(self._target.partition(":")[0]).stem})
-        while True:
-            project = self._project(release.folder)
-            result: TargetInfo | TargetError
-            try:
-                result = read(project, self._target_in(release.folder))
-            except TargetError as error:
-                result = error
-            if not release.provide({name.partition(".")[0] for name in result.inputs.modules}):
-                return result, project.source_cache
-
-    def _target_in(self, folder: Path) -> str:
-        is_file = split_file_target(self._target) is not None
-        return str(folder / self._target) if is_file else self._target
+    def _learn_from(self, reading: TargetInfo) -> None:
+        """Take note of what a later state of the target has and hides."""
+        self.target_name = self.target_name or reading.target
+        self._later_names = {last_part(entry.option.name) for entry in reading.entries} or self._later_names
+        self._hidden |= {entry.full_name for entry in reading.entries if entry.option.hidden}
+        self.secret |= {entry.option.name for entry in reading.entries if entry.option.hidden or entry.from_hidden}
 
     def _project(self, folder: Path) -> Project:
-        paths = [str(folder / root) for root in self._roots]
+        paths = [str(folder / root) for root in dict.fromkeys(self._roots)]
         hidden = [*self._settings.hide_values, *sorted(self._hidden)]
         project = Project(replace(self._settings, search_paths=paths, hide_values=hidden, components={}, history=[]))
         project.source_cache.locator = _ReleaseLocator(paths, folder)
@@ -111,47 +101,41 @@ class ReleaseReader:
 
     def _without_target(self, release: Release, read: _Read) -> Snapshot:
         """Return a release from before the target. An option that may stand in another file was not added later."""
-        release.provide(None)
-        files = _files_declaring(release.folder, set(self._later_names))
+        files = _files_declaring(release.folder, self._later_names)
         roots = [root for file in files if (root := self._former_root(file, release))]
         if len(roots) == 1:
             self._roots += roots
             return self.snapshot(release, read)
-        names = {name for declared in files.values() for name in declared}
-        if names:
-            file = next(iter(files))
+        if file := next(iter(files), None):
             self.notes.append(
                 f"{release.version} lacks the target, but other files name some of its options, such as "
                 f"{min(files[file])} in {file.relative_to(release.folder)}; no version is claimed for those, "
                 "so state theirs with versionadded"
             )
-        return Snapshot(release.version, uncertain=names)
+        return Snapshot(release.version, uncertain=set().union(*files.values()))
 
     def _former_root(self, file: Path, release: Release) -> Path | None:
         """Return the search path under which the file is the target's module, if a later release moved it away."""
         location, root = locate_file(file)
-        is_same_module = location.name == (self.target_name or "").partition(":")[0]
+        is_same_module = location.name == self.target_name.partition(":")[0]
         if not is_same_module or split_file_target(self._target) or not root.is_relative_to(release.folder):
             return None
         root = root.relative_to(release.folder)
         return None if root in self._roots or self._later.has(file.relative_to(release.folder)) else root
-
-    def _unknown(self, release: Release, problem: Problem) -> Snapshot:
-        self._note(release, "cannot be read", problem)
-        return Snapshot(release.version, is_complete=False)
 
     def _note(self, release: Release, what: str, problem: Problem) -> None:
         cause = str(problem).replace(f"{release.folder}{os.sep}", "")
         self.notes.append(f"{release.version} {what}, so nothing that depends on it is claimed: {cause}")
 
 
-def _uncertain_in(sources: SourceCache, reading: TargetInfo) -> set[str]:
-    if file_kind(reading.path) != PYTHON:
-        return set()
-    source = sources.parsed(locate_file(Path(reading.path))[0])[1]
-    if isinstance(source, Exception):
-        return set()
-    return _uncertain_names(source.tree, reading.target.partition(":")[2])
+def _relative_target(target: str, base: Path) -> str:
+    parts = split_file_target(target)
+    if parts is None:
+        return target
+    file, inner = Path(parts[0]).resolve(), parts[1]
+    if not file.is_relative_to(base):
+        raise refuse(Code.TARGET, f"{parts[0]} is not inside {base}; give its path within a release, or its module")
+    return f"{file.relative_to(base)}:{inner}" if inner else f"./{file.relative_to(base)}"
 
 
 def _files_declaring(folder: Path, names: Set[str]) -> dict[Path, set[str]]:
@@ -163,8 +147,10 @@ def _files_declaring(folder: Path, names: Set[str]) -> dict[Path, set[str]]:
     return found
 
 
-def _uncertain_names(tree: ast.Module, inner: str) -> set[str]:
+def _uncertain_names(reading: TargetInfo) -> set[str]:
     """Return the names that are declared under a condition, or that a module binds to what is no option."""
+    path, inner = Path(reading.path), reading.target.partition(":")[2]
+    tree = parse(read_text(path) if file_kind(path) == PYTHON else "", path)
     names = set()
     for branching in _branchings(tree, set(inner.split("."))):
         for node in ast.walk(branching):

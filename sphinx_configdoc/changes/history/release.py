@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,20 +16,21 @@ from sphinx_configdoc.model.problems import Code, refuse
 _DASHED = re.compile(r"^v?(?:\d+(?:-\d+){2,}|\d{4}-\d\d)")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Release:
-    """A release that lies in a folder."""
+    """One state of a project."""
 
     version: str
     folder: Path
+    #: Brings its files into the folder.
+    open: Callable[[], None]
+    #: Tells whether it has a file at a relative path, also while the folder holds another release.
+    has: Callable[[Path], bool]
 
-    def provide(self, names: Set[str] | None) -> bool:
-        """Make sure that the folder has these top-level modules, or all. True if that brought any file."""
-        return False
 
-    def has(self, path: Path) -> bool:
-        """Return whether the release has a file at this relative path."""
-        return (self.folder / path).is_file()
+def in_folder(version: str, folder: Path) -> Release:
+    """Return a release whose files are at hand."""
+    return Release(version, folder, lambda: None, lambda path: (folder / path).is_file())
 
 
 def from_folders(given: Iterable[str]) -> list[Release]:
@@ -44,7 +45,7 @@ def from_folders(given: Iterable[str]) -> list[Release]:
             raise refuse(Code.SETTING, f"--release {text}: {folder} is not a folder")
         if version in releases:
             raise refuse(Code.SETTING, f"--release names the version {name} twice")
-        releases[version] = Release(name.strip().lstrip("vV"), Path(folder).expanduser().resolve())
+        releases[version] = in_folder(name.strip().lstrip("vV"), Path(folder).expanduser().resolve())
     return [releases[version] for version in sorted(releases)]
 
 
@@ -58,18 +59,13 @@ class Tag:
     shown: str
     prefix: str
 
-    @property
-    def series(self) -> str:
-        """Return what stands before the version, but for a `v`."""
-        return self.prefix.rstrip("vV")
-
 
 def release_tags(names: Iterable[str], tags_up_to: Callable[[str], list[str]]) -> tuple[list[Tag], list[str]]:
     """Return the tags of final releases, oldest first, and the names that are no version."""
     tags_up_to = cache(tags_up_to)
     parsed = {name: next(_splits(name), None) for name in names}
     finals = sorted(tag for tag in parsed.values() if tag and not tag.version.is_prerelease)
-    newest = {tag.series: tag for tag in finals}
+    newest = {tag.prefix.rstrip("vV"): tag for tag in finals}
     if len(newest) > 1:
         globs = " or ".join(f"'{tag.prefix}[0-9]*'" for _, tag in sorted(newest.items()))
         raise refuse(Code.TARGET, f"the tags have different prefixes; give --tags one of them, as in {globs}")
