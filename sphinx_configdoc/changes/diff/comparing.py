@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import ast
 import math
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import TypeVar
 
 from sphinx_configdoc.content.phrases import InlineCode, OptionName, Phrase, Translate, fill, join, join_code, with_code
 from sphinx_configdoc.content.rows import limits
 from sphinx_configdoc.model.dump import Dump
-from sphinx_configdoc.model.entry import Config, EnvVar, Option
+from sphinx_configdoc.model.entry import Config, Option
 from sphinx_configdoc.model.option import UNKNOWN_PART
 from sphinx_configdoc.source.files import parse_expression
 from sphinx_configdoc.source.literals import same_value
@@ -23,7 +22,6 @@ from .env_behaviour import variable_changes
 from .normalize import normalized, worked_out
 
 _LONGEST_SHOWN_DEFAULT = 60
-_Facts = TypeVar("_Facts", Option, EnvVar)
 #: Two collections whose texts are together this long are compared item by item.
 _ITEMISED_FROM = 100
 #: How far up a bound lies, and whether it shuts its own value out. Of two, the greater is the stricter.
@@ -49,9 +47,11 @@ def compare(old: Config, new: Config, translate: Translate = str) -> list[Change
         changes += _deprecation(was, now, _)
         changes += _key(was, now, _)
         changes += _flags(was, now, _)
-        if not _repeats_another(was, now, before, prefix):
+        stays_alias = now.alias_of == was.alias_of and (now.alias_of or "").removeprefix(prefix) in before
+        if not stays_alias:  # else they are told for its option
             changes += _differences(was, now, has_same_keys, _)
-    return changes + _additions(before, after, changes, _)
+    known = {*before, *(change.new for change in changes if change.kind == "renamed")}
+    return changes + [_addition(option, _) for name, option in after.items() if name not in known]
 
 
 def not_compared(old: Config, new: Config, translate: Translate = str) -> list[Phrase]:
@@ -86,22 +86,12 @@ def _completed(option: Option, config: Config, other: Option) -> Option:
     env = []
     for variable in option.env:
         missing = stored.missing_of_variables.get(variable.name, set())
-        env.append(_with_keys_of(counterparts.get(variable.name, variable), missing, variable))
+        counterpart = counterparts.get(variable.name, variable)
+        env.append(replace(variable, **{key: getattr(counterpart, key) for key in missing}))
     keys = stored.missing_keys - {"default", "expression", "made_from"}  # for these, null already says "not known"
     if option.default:
         keys -= {"required"}
-    return _with_keys_of(other, keys, replace(option, env=tuple(env)))
-
-
-def _with_keys_of(other: _Facts, keys: Set[str], own: _Facts) -> _Facts:
-    return replace(own, **{key: getattr(other, key) for key in keys})
-
-
-def _repeats_another(old: Option, new: Option, before: dict[str, Option], prefix: str) -> bool:
-    """Return whether the option is an alias of another one, for which the changes are already told."""
-    if not new.alias_of or new.alias_of != old.alias_of:
-        return False
-    return new.alias_of.removeprefix(prefix) in before
+    return replace(replace(option, env=tuple(env)), **{key: getattr(other, key) for key in keys})
 
 
 def _renaming(old: Option, new: Option, prefix: str, _: Translate) -> Iterator[Change]:
@@ -116,12 +106,6 @@ def _deprecation(old: Option, new: Option, _: Translate) -> Iterator[Change]:
         yield Change(
             "deprecated", new.name, False, fill(template, message=with_code(new.deprecated)), None, new.deprecated
         )
-
-
-def _additions(before: dict[str, Option], after: dict[str, Option], told: list[Change], _: Translate) -> list[Change]:
-    """Return the new options, but for those that are an old one's new name."""
-    successors = {change.new for change in told if change.kind == "renamed"}
-    return [_addition(option, _) for name, option in after.items() if name not in before and name not in successors]
 
 
 def _addition(option: Option, _: Translate) -> Change:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from enum import Enum
+from typing import Literal
 
 from sphinx_configdoc.content.env_effects import effect
 from sphinx_configdoc.content.phrases import InlineCode, Phrase, Translate, VariableName, fill
@@ -20,18 +20,12 @@ from .change import Change
 #: Stands for every text that neither release singles out.
 _OTHER = "any other text"
 _ERROR = "<error>"
-_PARSED = {kind: f"<{kind}>" for kind in ("integer", "number", "list", "json")}
+_PARSED = ("<integer>", "<number>", "<list>", "<json>")
 
 
-class Difference(Enum):
-    """What has become of the effect of a text."""
-
-    NONE = "none"
-    #: It was an error, or is now parsed more widely.
-    WIDENED = "widened"
-    #: One dump knows it, and the other does not.
-    DOUBTFUL = "doubtful"
-    CHANGED = "changed"
+#: What has become of the effect of a text. A widened one was an error, or is now parsed more widely. A doubtful one
+#: is known to only one of the dumps.
+_Difference = Literal["none", "widened", "doubtful", "changed"]
 
 
 @dataclass(frozen=True)
@@ -63,9 +57,7 @@ class Behaviour:
             return known
         if variable.other_text == "text":
             return repr(text)
-        if variable.other_text == "error":
-            return _ERROR
-        return _PARSED.get(variable.other_text or "")
+        return variable.other_text and f"<{variable.other_text}>"
 
     def outcome_of_empty_text(self) -> str | None:
         """Return the outcome of an empty text, which the dump leaves out and the expression shows."""
@@ -74,38 +66,22 @@ class Behaviour:
         return self.outcome("")
 
 
-def differences(old: Behaviour, new: Behaviour) -> dict[Difference, str]:
-    """Return each kind of difference that occurs, with the first text that shows it."""
-    listed = [*old.variable.values, *new.variable.values, _OTHER]
-    texts = [*listed, *(text.upper() for text in listed), *(f" {text} " for text in listed)]
-    found: dict[Difference, str] = {}
-    for text in texts:
-        found.setdefault(_difference_for(old, new, text), text)
-    return found
-
-
-def is_named(text: str) -> bool:
-    """Return whether a text from `differences` is one that a user might set."""
+def _is_named(text: str) -> bool:
+    """Return whether a text that shows a difference is one that a user might set."""
     return text.strip().lower() != _OTHER and text == text.strip()
 
 
-def _difference_for(old: Behaviour, new: Behaviour, text: str) -> Difference:
+def _difference(old: Behaviour, new: Behaviour, text: str) -> _Difference:
     was, now = old.outcome(text), new.outcome(text)
     if was is None or now is None:
-        return Difference.NONE if was == now else Difference.DOUBTFUL
+        return "none" if was == now else "doubtful"
     if _is_same(was, now, old, new):
-        return Difference.NONE
-    return _kind_of_difference(was, now, text)
-
-
-def _kind_of_difference(was: str, now: str, text: str) -> Difference:
-    if was == _ERROR or (was, now) == (_PARSED["integer"], _PARSED["number"]):
-        return Difference.WIDENED
-    is_parsed = not {was, now}.isdisjoint(_PARSED.values())
-    if is_parsed and text != _OTHER and now != _ERROR:
-        # Parsing may give just the value that the other dump lists.
-        return Difference.DOUBTFUL if is_named(text) else Difference.NONE
-    return Difference.CHANGED
+        return "none"
+    if was == _ERROR or (was, now) == ("<integer>", "<number>"):
+        return "widened"
+    if text != _OTHER and now != _ERROR and not {was, now}.isdisjoint(_PARSED):
+        return "doubtful" if _is_named(text) else "none"  # parsing may give just the value that the other dump lists
+    return "changed"
 
 
 def _is_same(was: str, now: str, old: Behaviour, new: Behaviour) -> bool:
@@ -113,7 +89,7 @@ def _is_same(was: str, now: str, old: Behaviour, new: Behaviour) -> bool:
     return same_value(was, now) or (was, now) == (old.option.default, new.option.default)
 
 
-def is_proven_same(old: Behaviour, new: Behaviour) -> bool:
+def _is_proven_same(old: Behaviour, new: Behaviour) -> bool:
     """Return whether, with no text known to differ, the facts leave no room for a difference."""
     if not old.is_complete or not new.is_complete:
         return False
@@ -130,7 +106,7 @@ def _are_ranked(option: Option, names: set[str]) -> bool:
     return all(one in beaten[other] or other in beaten[one] for one, other in itertools.combinations(names, 2))
 
 
-def is_rewritten(old: Behaviour, new: Behaviour) -> bool:
+def _is_rewritten(old: Behaviour, new: Behaviour) -> bool:
     """Return whether the code that turns the variable's text into the value has changed."""
     was, now = old.code, new.code
     if was is None or now is None or was == now:
@@ -165,7 +141,7 @@ def variable_changes(
             # One rewritten expression is one change, unless a variable is known to be affected too.
             is_read_here = repr(name) in f"{old.code} {new.code}"
             is_told = bool(reversals) or (default_changed and not is_read_here)
-            is_unproven = not is_told and is_rewritten(old, new) and not is_proven_same(old, new)
+            is_unproven = not is_told and _is_rewritten(old, new) and not _is_proven_same(old, new)
             yield from _force(old, new, _)
             yield from _reinterpretation(old, new, is_unproven, has_same_keys, _)
     yield from reversals
@@ -191,8 +167,11 @@ def _force(old: Behaviour, new: Behaviour, _: Translate) -> Iterator[Change]:
 
 
 def _reversals(before: dict[str, Behaviour], after: dict[str, Behaviour], _: Translate) -> Iterator[Change]:
-    for name, rival in _lost_wins(before, after):
+    for name, rival in itertools.permutations([name for name in before if name in after], 2):
         old, new = before[name], after[name]
+        won = rival in old.variable.wins_over and name not in before[rival].variable.wins_over
+        if not won or rival in new.variable.wins_over:
+            continue
         if name in after[rival].variable.wins_over:
             template = _("{name} won over {rival}, and now {rival} wins over {name}")
         elif old.code != new.code:
@@ -203,26 +182,22 @@ def _reversals(before: dict[str, Behaviour], after: dict[str, Behaviour], _: Tra
         yield _change(new, what, {"no longer wins over": rival, "now": _identity(new)})
 
 
-def _lost_wins(before: dict[str, Behaviour], after: dict[str, Behaviour]) -> Iterator[tuple[str, str]]:
-    """Yield each variable with a rival that it used to win over, and is no longer known to."""
-    kept = [name for name in before if name in after]
-    for name, rival in itertools.permutations(kept, 2):
-        won = rival in before[name].variable.wins_over and name not in before[rival].variable.wins_over
-        if won and rival not in after[name].variable.wins_over:
-            yield name, rival
-
-
 def _reinterpretation(
     old: Behaviour, new: Behaviour, is_unproven: bool, has_same_keys: bool, _: Translate
 ) -> Iterator[Change]:
-    found = differences(old, new)
+    listed = [*old.variable.values, *new.variable.values, _OTHER]
+    texts = [*listed, *(text.upper() for text in listed), *(f" {text} " for text in listed)]
+    found = {_difference(old, new, text): text for text in reversed(texts)}
     detail = [_identity(old), _identity(new)]
-    if Difference.CHANGED in found:
-        yield _change(new, _how_it_changed(old, new, found[Difference.CHANGED], _), detail)
-    elif is_unproven or (Difference.DOUBTFUL in found and has_same_keys):
+    if "changed" in found:
+        template = _("{name} means something else. Before: {old}. Now: {new}")
+        if _is_named(found["changed"]):
+            template = _("{name} set to {text} gives another value. Before: {old}. Now: {new}")
+        yield _change(new, _both(template, old, new, _, text=found["changed"]), detail)
+    elif is_unproven or ("doubtful" in found and has_same_keys):
         template = _("{name} may mean something else. Before: {old}. Now: {new}")
-        yield _change(new, _both(template, old, new, _, as_code=is_rewritten(old, new)), detail)
-    elif Difference.WIDENED in found and old.option.choices == new.option.choices:
+        yield _change(new, _both(template, old, new, _, as_code=_is_rewritten(old, new)), detail)
+    elif "widened" in found and old.option.choices == new.option.choices:
         template = _("{name} accepts more. Before: {old}. Now: {new}")
         yield _change(new, _both(template, old, new, _), detail, breaking=False)
 
@@ -233,13 +208,6 @@ def _identity(behaviour: Behaviour) -> dict[str, object]:
     if not behaviour.is_complete or len(behaviour.option.env) > 1:
         facts["expression"] = behaviour.code
     return facts
-
-
-def _how_it_changed(old: Behaviour, new: Behaviour, text: str, _: Translate) -> Phrase:
-    if not is_named(text):
-        return _both(_("{name} means something else. Before: {old}. Now: {new}"), old, new, _)
-    template = _("{name} set to {text} gives another value. Before: {old}. Now: {new}")
-    return _both(template, old, new, _, text=text)
 
 
 def _both(template: str, old: Behaviour, new: Behaviour, _: Translate, as_code: bool = False, text: str = "") -> Phrase:
