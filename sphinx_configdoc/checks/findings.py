@@ -5,34 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from ..model.entry import COMPONENT, Entry, Option, TargetInfo
+from ..model.entry import COMPONENT, Entry, TargetInfo
 from ..model.problems import Code, Problem
 from ..project import Project
-from ..source.literals import NO_LITERAL, same_value, value_of
+from ..source.literals import NO_LITERAL, value_of
 from ..source.syntax import last_part
 
-#: The codes that `configdoc check` can report.
-CHECKED = (
-    Code.DESCRIPTION,
-    Code.GROUP,
-    Code.SCOPE,
-    Code.ALIAS,
-    Code.DEFAULT,
-    Code.UNREAD,
-    Code.SHARED,
-    Code.CONFLICT,
-    Code.MARKER,
-    Code.INCOMPLETE,
-    Code.EMPTY,
-    Code.SOURCE,
-    Code.TARGET,
-    Code.SETTING,
-    Code.DUMP,
-    Code.STALE,
-    Code.DECLARATION,
-    Code.ENTRY,
-    Code.UNMATCHED,
-)
+_BUILD_ONLY = (Code.MARKUP, Code.MEMBERS, Code.CLAIMED, Code.DIRECTIVE, Code.ANNOTATION)
+#: The codes that `check` and `verify` can report.
+CHECKED = tuple(code for code in Code if code not in _BUILD_ONLY)
 #: Many good projects have no groups, declare no scopes or read undeclared options, so these count only on request.
 ON_REQUEST = (Code.GROUP, Code.SCOPE, Code.DECLARATION, Code.ENTRY)
 
@@ -80,40 +61,18 @@ def findings(project: Project, reading: TargetInfo, private: bool) -> Iterator[P
 
 
 def _misdescribed(entry: Entry) -> Iterator[Problem]:
-    """Yield a finding if the description plainly states another default than the code's."""
+    """Yield a finding if the description plainly states one default, of the same kind as the code's, and is wrong."""
     option = entry.option
-    if option.alias_of or not option.default:
+    texts = {text.title() if text.isalpha() else text for text in _STATED.findall(option.description)}
+    if option.alias_of or len(texts) != 1:
         return
-    stated = _stated_default(option.description)
-    if stated and _contradicts(stated, option.default):
+    stated = texts.pop()
+    claimed, actual = value_of(stated), value_of(option.default)
+    if NO_LITERAL in (claimed, actual) or actual in (None, ""):  # the prose usually tells what these lead to
+        return
+    kinds = {float if type(value) is int else type(value) for value in (claimed, actual) if value is not None}
+    if len(kinds) == 1 and (claimed or actual) and claimed != actual:
         yield _found(entry, Code.DEFAULT, f"is described with the default {stated}, but it is {option.default}")
-
-
-def _stated_default(description: str) -> str | None:
-    """Return the default that the description states, as Python text, if it states just one."""
-    stated = set()
-    for text in _STATED.findall(description):
-        is_boolean = text.lower() in ("true", "false")
-        stated.add(text.title() if is_boolean else text)
-    return stated.pop() if len(stated) == 1 else None
-
-
-def _contradicts(stated: str, default: str) -> bool:
-    claimed, actual = value_of(stated), value_of(default)
-    if claimed is NO_LITERAL or actual is NO_LITERAL:
-        return False
-    if actual is None or actual == "":  # the prose usually tells what these lead to
-        return False
-    if claimed is not None and _kind(claimed) is not _kind(actual):
-        return False
-    if not claimed and not actual:
-        return False
-    return not same_value(stated, default)
-
-
-def _kind(value: object) -> type:
-    """Return a value's type, with all numbers as one."""
-    return float if type(value) is int else type(value)
 
 
 def _shared(entry: Entry, owner: str) -> Iterator[Problem]:
@@ -124,7 +83,7 @@ def _shared(entry: Entry, owner: str) -> Iterator[Problem]:
 
 
 def _unread(project: Project, reading: TargetInfo, private: bool) -> Iterator[Problem]:
-    unread = [entry for entry in reading.listed(private) if _is_traceable(entry) and _lacks_reader(entry.option)]
+    unread = list(filter(_lacks_reader, reading.listed(private)))
     names = {last_part(entry.option.name) for entry in unread}
     names -= project.names_used_in(reading)
     names -= project.usage.might_read(names)
@@ -133,11 +92,8 @@ def _unread(project: Project, reading: TargetInfo, private: bool) -> Iterator[Pr
             yield _found(entry, Code.UNREAD, "is read by no component")
 
 
-def _is_traceable(entry: Entry) -> bool:
-    """Return whether the scan for readers can find the option's uses. It cannot follow objects."""
-    return entry.kind == "attribute" and entry.setter is not None
-
-
-def _lacks_reader(option: Option) -> bool:
-    """Return whether nothing reads the option. An alias or a deprecated option needs no reader."""
-    return not option.read_by and not option.alias_of and option.deprecated is None
+def _lacks_reader(entry: Entry) -> bool:
+    """Return whether the scan would find a reader, and found none. An alias or a deprecated option needs none."""
+    option = entry.option
+    is_traceable = entry.kind == "attribute" and entry.setter is not None  # the scan cannot follow objects
+    return is_traceable and not option.read_by and not option.alias_of and option.deprecated is None

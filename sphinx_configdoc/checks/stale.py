@@ -9,6 +9,7 @@ import operator
 import re
 import types
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Literal
@@ -19,20 +20,24 @@ from ..source.files import parse_expression
 from ..source.literals import NO_LITERAL, are_equal, is_literal, value_of
 from ..source.syntax import last_part
 
-_SECONDS = {
-    **dict.fromkeys(("ms", "millisecond"), 0.001),
-    **dict.fromkeys(("s", "sec", "second"), 1),
-    **dict.fromkeys(("min", "minute"), 60),
-    "hour": 3600,
-    "day": 86_400,
-    "week": 604_800,
+#: Each unit, with what it measures and the milliseconds or bytes that it may stand for.
+_UNITS = {
+    **dict.fromkeys(("ms", "millisecond"), ("time", [1])),
+    **dict.fromkeys(("s", "sec", "second"), ("time", [1000])),
+    **dict.fromkeys(("min", "minute"), ("time", [60_000])),
+    "hour": ("time", [3_600_000]),
+    "day": ("time", [86_400_000]),
+    "week": ("time", [604_800_000]),
+    "byte": ("size", [1]),
+    **dict.fromkeys(("kb", "kib"), ("size", [10**3, 2**10])),
+    **dict.fromkeys(("mb", "mib"), ("size", [10**6, 2**20])),
+    **dict.fromkeys(("gb", "gib"), ("size", [10**9, 2**30])),
 }
-_BYTES = {"byte": 0, "kb": 1, "kib": 1, "mb": 2, "mib": 2, "gb": 3, "gib": 3}
 _BARE_VALUE = re.compile(
     r"""-?\d(?:[\w.]|,(?=\d{3}\b))*(?<!\.)(?:(?<=e)[-+]\d+)?|\b(?i:true|false|null)\b|\bNone\b"""
     r"""|\b(?:datetime\.)?timedelta\([^()]*\)|"[^"]*"|'[^']*'|\[.*\]|\{.*\}|^\([^()]*\)"""
 )
-_UNIT = re.compile(rf"\s*({'|'.join([*_SECONDS, *_BYTES])})s?\b", re.IGNORECASE)
+_UNIT = re.compile(rf"\s*({'|'.join(_UNITS)})s?\b", re.IGNORECASE)
 #: What may follow a value without limiting it: the end of the sentence, an aside or an explanation.
 _PLAIN_ENDING = re.compile(
     r"(?s)\s*(by default\s*)?(\(.*\)\s*)?($|\.(\s|$)|[-–—]+\s|[,;]\s*(which|meaning|i\.e\.)|since (version )?\d)"
@@ -54,7 +59,7 @@ _MARKUP = re.compile(r"[\\*_`'\"]")
 _SHOWN_LENGTH = 70
 _SHOWN_DIFFERENCES = 5
 _TYPED_DECIMALS = 10
-COLLECTIONS = (list, tuple, set, frozenset)
+_COLLECTIONS = (list, tuple, set, frozenset)
 #: Python's constants, with their spellings in JSON, TOML and YAML.
 _CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -69,7 +74,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.LShift: lambda number, bits: number * math.pow(2, bits),
 }
 _CONSTRUCTORS: dict[str, Callable[..., Any]] = {
-    **{kind.__name__: kind for kind in (*COLLECTIONS, dict, float, timedelta)},
+    **{kind.__name__: kind for kind in (*_COLLECTIONS, dict, float, timedelta)},
     **dict.fromkeys(("Path", "PosixPath", "_"), str),
 }
 _GROUPED_DIGITS = re.compile(r"-?\d{1,3}(,\d{3})+")
@@ -247,7 +252,7 @@ def _is_other_address(text: str, default: str) -> bool:
 def _has_placeholder(value: Any, true_text: str) -> bool:
     if isinstance(value, dict):
         return _has_placeholder(list(value.items()), true_text)
-    if isinstance(value, COLLECTIONS):
+    if isinstance(value, _COLLECTIONS):
         return any(_has_placeholder(item, true_text) for item in value)
     return isinstance(value, str) and any(mark not in true_text for mark in _PLACEHOLDER.findall(value))
 
@@ -268,15 +273,21 @@ def _means(claim: _StatedValue, claimed: Any, default: Any) -> bool:
         return True
     if claimed is NO_LITERAL and _is_respelled(claim.span.text, default):
         return True
-    if isinstance(default, str) and (amount := _AMOUNT.fullmatch(default)):
-        return _is_same_amount(claimed, claim.unit, float(amount[1]), amount[2].strip())
     if claim.span.kind == "text" and _MARKUP.sub("", claim.span.text) == _MARKUP.sub("", repr(default)):
         return True
-    if isinstance(default, timedelta):
-        return any(are_alike(seconds, default.total_seconds()) for seconds in _as_seconds(claimed, claim.unit))
-    if type(default) is int and claim.span.text == f"{default:o}" and len(claim.span.text) == len("644"):
-        return True
-    return any(are_alike(amount, default) for amount in _in_any_unit(claimed, claim.unit))
+    if is_number(claimed) and is_number(default) and not claim.unit:
+        return type(default) is int and claim.span.text == f"{default:o}" and len(claim.span.text) == len("644")
+    return any(are_alike(stated, true) for stated in _amounts(claimed, claim.unit) for true in _amounts(default))
+
+
+def _amounts(value: Any, unit: str = "") -> list[tuple[str, float]]:
+    """Return the durations and sizes that a value may mean. A number without a unit may have any."""
+    if isinstance(value, timedelta):
+        return [("time", value / timedelta(milliseconds=1))]
+    if isinstance(value, str) and (amount := _AMOUNT.fullmatch(value)):
+        value, unit = float(amount[1]), amount[2].strip()
+    units = [meaning for name, meaning in _UNITS.items() if unit.lower() in ("", name, f"{name}s")]
+    return [(kind, value * size) for kind, sizes in units for size in sizes] if is_number(value) else []
 
 
 def _is_respelled(word: str, default: Any) -> bool:
@@ -286,42 +297,11 @@ def _is_respelled(word: str, default: Any) -> bool:
     return _SWITCHES.get(word.lower()) is bool(default) and (not default or default == 1)
 
 
-def _is_same_amount(claimed: Any, unit: str, number: float, true_unit: str) -> bool:
-    """Return whether a claim gives the duration or the size that a text such as "5 minutes" does."""
-    if _unit_key(true_unit) in _SECONDS:
-        return any(are_alike(seconds, _as_seconds(number, true_unit)[0]) for seconds in _as_seconds(claimed, unit))
-    return bool(set(_in_any_unit(claimed, unit)) & set(_in_any_unit(number, true_unit)))
-
-
 def _is_rounded(claimed: Any, default: Any) -> bool:
     """Return whether the claim is a rounded form of a float with many digits, such as `1 / 3`."""
     if not (isinstance(claimed, float) and isinstance(default, float)) or round(default, _TYPED_DECIMALS) == default:
         return False
     return claimed != 0 and any(round(default, decimals) == claimed for decimals in range(1, _TYPED_DECIMALS + 1))
-
-
-def _unit_key(unit: str) -> str:
-    known = unit.lower() in _SECONDS
-    return unit.lower() if known else unit.lower().removesuffix("s")
-
-
-def _as_seconds(claimed: Any, unit: str) -> list[float]:
-    """Return the durations that a claim may mean."""
-    if isinstance(claimed, timedelta):
-        return [claimed.total_seconds()]
-    if not is_number(claimed):
-        return []
-    return [claimed * size for name, size in _SECONDS.items() if _unit_key(unit) in ("", name)]
-
-
-def _in_any_unit(claimed: Any, unit: str) -> list[float]:
-    """Return the numbers that a source could hold for a duration or a size."""
-    key = _unit_key(unit)
-    if key in _SECONDS or isinstance(claimed, timedelta):
-        return [seconds / size for seconds in _as_seconds(claimed, unit) for size in _SECONDS.values()]
-    if key in _BYTES and is_number(claimed):
-        return [claimed * base ** (_BYTES[key] - power) for base in (1000, 1024) for power in _BYTES.values()]
-    return []
 
 
 def _contrast(written: str, claimed: Any, true_text: str, default: Any) -> str:
@@ -338,10 +318,10 @@ def _contrast(written: str, claimed: Any, true_text: str, default: Any) -> str:
 def _differences(claimed: Any, default: Any) -> list[str]:
     if isinstance(claimed, dict) and isinstance(default, dict):
         return _dict_differences(claimed, default)
-    if not (isinstance(claimed, COLLECTIONS) and isinstance(default, COLLECTIONS)):
+    if not (isinstance(claimed, _COLLECTIONS) and isinstance(default, _COLLECTIONS)):
         return []
-    lacking = [f"lacks {item!r}" for item in items_beyond(default, claimed)]
-    surplus = [f"has {item!r}, which the source lacks" for item in items_beyond(claimed, default)]
+    lacking = [f"lacks {item!r}" for item in _items_beyond(default, claimed)]
+    surplus = [f"has {item!r}, which the source lacks" for item in _items_beyond(claimed, default)]
     return lacking + surplus or ["has the source's items in another order or number"]
 
 
@@ -416,38 +396,20 @@ def are_alike(one: Any, other: Any) -> bool:
         return False
     if are_equal(one, other):
         return True
-    if isinstance(one, dict) and isinstance(other, dict):
-        return _are_alike_dicts(one, other)
-    if isinstance(one, COLLECTIONS) and isinstance(other, COLLECTIONS):
-        return _are_alike_collections(one, other)
+    if isinstance(one, dict) and isinstance(other, dict):  # JSON and TOML have only texts for keys
+        first, second = ({str(key): value for key, value in table.items()} for table in (one, other))
+        return first.keys() == second.keys() and all(are_alike(first[key], second[key]) for key in first)
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return len(one) == len(other) and all(map(are_alike, one, other))
+    if isinstance(one, _COLLECTIONS) and isinstance(other, _COLLECTIONS):
+        return not _items_beyond(one, other) and not _items_beyond(other, one)
     if is_number(one) and is_number(other):
-        return _are_close(one, other)
+        with suppress(OverflowError):
+            return float in (type(one), type(other)) and math.isclose(one, other)
     return _spells(one, other) or _spells(other, one)
 
 
-def _are_close(one: float, other: float) -> bool:
-    if isinstance(one, int) and isinstance(other, int):
-        return one == other
-    try:
-        return math.isclose(one, other)
-    except OverflowError:
-        return False
-
-
-def _are_alike_dicts(one: dict[Any, Any], other: dict[Any, Any]) -> bool:
-    # JSON and TOML have only texts for keys.
-    first = {str(key): value for key, value in one.items()}
-    second = {str(key): value for key, value in other.items()}
-    return first.keys() == second.keys() and all(are_alike(first[key], second[key]) for key in first)
-
-
-def _are_alike_collections(one: Any, other: Any) -> bool:
-    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
-        return len(one) == len(other) and all(map(are_alike, one, other))
-    return not items_beyond(one, other) and not items_beyond(other, one)
-
-
-def items_beyond(collection: Any, other: Any) -> list[Any]:
+def _items_beyond(collection: Any, other: Any) -> list[Any]:
     """Return the items of a collection that the other lacks, in an order that is the same in each run."""
     items = sorted(collection, key=repr) if isinstance(collection, set | frozenset) else collection
     return [item for item in items if not any(are_alike(item, candidate) for candidate in other)]
@@ -455,7 +417,7 @@ def items_beyond(collection: Any, other: Any) -> list[Any]:
 
 def _spells(spelling: Any, value: Any) -> bool:
     """Return whether a text, or a lone item, is a usual way to give the value."""
-    if isinstance(value, COLLECTIONS):
+    if isinstance(value, _COLLECTIONS):
         return _spells_collection(spelling, value)
     if not isinstance(spelling, str):
         return isinstance(value, bool) and spelling == value

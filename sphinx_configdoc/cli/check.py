@@ -10,23 +10,14 @@ from ..checks.tally import Tally
 from ..checks.without_build import Pages, about, in_order, in_source, unmatched_in_conf, usual_codes, without_entry
 from ..model.problems import Code, Problem
 from ..project import Project
-from .flags import (
-    Commands,
-    add_finding_flags,
-    chosen_codes,
-    chosen_targets,
-    conf_from,
-    project_from,
-    read_pages,
-    reported,
-)
+from . import flags
 from .output import Outcome, place_of
 
 
-def add_parser(commands: Commands) -> None:
+def add_parser(commands: flags.Commands) -> None:
     """Add the command and its flags."""
     parser = commands.add_parser("check", help="report what is wrong with targets' options")
-    add_finding_flags(parser)
+    flags.add_finding_flags(parser)
     parser.add_argument("--page", action="append", default=[], metavar="FILE", help="check this .md, .rst or .env file")
     parser.add_argument("-v", dest="verbose", action="store_true", help="list the defaults that were not compared")
     parser.set_defaults(run=run)
@@ -34,10 +25,10 @@ def add_parser(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> Outcome:
     """List the findings, or store them as a baseline. The command fails if it lists any."""
-    conf = conf_from(arguments)
-    project = project_from(arguments, conf)
-    pages = read_pages(arguments.conf, conf, project)
-    targets = chosen_targets(arguments, project, pages.targets)
+    conf = flags.conf_from(arguments)
+    project = flags.project_from(arguments, conf)
+    pages = flags.read_pages(arguments.conf, conf, project)
+    targets = flags.chosen_targets(arguments, project, pages.targets)
     tally = pages.tally
     if arguments.targets:
         tally.problems = about(project, targets, tally.problems)
@@ -46,12 +37,13 @@ def run(arguments: argparse.Namespace) -> Outcome:
     on_request += in_source(project, targets, tally.described, arguments.private_members)
     if arguments.conf:
         on_request += unmatched_in_conf(project, arguments.conf, [*targets, *pages.targets_read])
-    usual, all_codes = chosen_codes(arguments, usual_codes(project.settings)), chosen_codes(arguments, list(Code))
+    usual = flags.chosen_codes(arguments, usual_codes(project.settings))
+    all_codes = flags.chosen_codes(arguments, list(Code))
     problems = [problem for problem in on_request if problem.code in usual]
     problems += [problem for problem in tally.problems if problem.code in all_codes]
     if Code.DECLARATION in usual:
         problems += without_looked_up(project, targets, tally.undeclared)
-    outcome = reported(arguments, in_order(problems))
+    outcome = flags.reported(arguments, in_order(problems))
     return replace(outcome, remark=_summary(tally, arguments.verbose))
 
 

@@ -103,7 +103,7 @@ def reported(arguments: argparse.Namespace, problems: Sequence[Problem]) -> Outc
 def _codes(text: str) -> list[str]:
     """Return the codes in the value of `--select` or `--ignore`."""
     codes = [code.strip().removeprefix("configdoc.") for code in text.split(",") if code.strip()]
-    known = [code.value for code in (*findings.CHECKED, Code.MISMATCH)]
+    known = [code.value for code in findings.CHECKED]
     for code in codes:
         if code not in known:
             hint = did_you_mean(code, known) or f"; the codes are {', '.join(known)}"

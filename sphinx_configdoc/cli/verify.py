@@ -9,23 +9,14 @@ from pathlib import Path
 
 from ..model.problems import Code, Problem
 from ..verify import verify
-from .flags import (
-    Commands,
-    add_finding_flags,
-    chosen_codes,
-    chosen_targets,
-    conf_from,
-    project_from,
-    read_pages,
-    reported,
-)
+from . import flags
 from .output import Outcome, problem_lines, warn, warn_of
 
 
-def add_parser(commands: Commands) -> None:
+def add_parser(commands: flags.Commands) -> None:
     """Add the command and its flags."""
     parser = commands.add_parser("verify", help="import targets, and compare them with what was read")
-    add_finding_flags(parser)
+    flags.add_finding_flags(parser)
     parser.add_argument("--python", type=_program, default=sys.executable, metavar="EXE", help="import with this one")
     parser.add_argument(
         "--env", type=_variable, action="append", default=[], metavar="NAME=TEXT", help="set this for every import"
@@ -35,9 +26,9 @@ def add_parser(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> Outcome:
     """List the mismatches, and then count the claims. The command fails if it lists any."""
-    conf = conf_from(arguments)
-    project = project_from(arguments, conf)
-    targets = chosen_targets(arguments, project, read_pages(arguments.conf, conf, project).targets)
+    conf = flags.conf_from(arguments)
+    project = flags.project_from(arguments, conf)
+    targets = flags.chosen_targets(arguments, project, flags.read_pages(arguments.conf, conf, project).targets)
     readings = {reading.target: reading for reading in map(project.read, targets)}
     mismatches: list[Problem] = []
     checked = unchecked = 0
@@ -49,8 +40,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
         mismatches += result.mismatches
         checked += result.checked
         unchecked += result.unchecked
-    is_wanted = Code.MISMATCH in chosen_codes(arguments, [Code.MISMATCH])
-    outcome = reported(arguments, mismatches if is_wanted else [])
+    is_wanted = Code.MISMATCH in flags.chosen_codes(arguments, [Code.MISMATCH])
+    outcome = flags.reported(arguments, mismatches if is_wanted else [])
     claims = "claim" if checked == 1 else "claims"
     summary = f"Checked {checked} {claims}, {len(mismatches)} false; could not check {unchecked}.\n"
     return Outcome(outcome.text + summary, outcome.status)
