@@ -40,7 +40,8 @@ def find_target(sources: Sources, text: str, module_name: str | None = None) -> 
         if not sources.find(file):  # a module may be called "py"
             siblings = glob.glob("*.py", root_dir=path.parent)  # noqa: PTH207  # pathlib raises for a long name
             raise refuse(Code.TARGET, f"there is no file {file}{did_you_mean(path.name, siblings)}")
-    target = _after_colon(sources, text) if ":" in text else _after_dots(sources, text)
+    name, colon, inner = text.partition(":")
+    target = Target(_module(sources, name), inner) if colon else _after_dots(sources, text)
     if target.location.file is None:
         name = target.location.name
         raise refuse(Code.TARGET, f"{name!r} is a namespace package, which has no source; name a module inside it")
@@ -55,18 +56,14 @@ def is_glob(text: str) -> bool:
 def targets_fitting(sources: Sources, text: str) -> list[str]:
     """Return a target for each module that fits the glob and has the object: `_pytest.*:pytest_addoption`."""
     pattern, colon, inner = text.partition(":")
-    name = pattern.partition("*")[0].rpartition(".")[0]
-    package = sources.find(name)
-    if package is None:
-        raise _not_found(sources, name)
+    package = _module(sources, pattern.partition("*")[0].rpartition(".")[0])
     top = "" if inner.startswith("@") else inner.partition(".")[0]
     found = []
     for module in modules_in(package):
         if module.file:
             sources.exists(module.file.parent)  # so that a later build notices a new module
-        if not fits(module.name, pattern) or top not in sources.text(module):
-            continue
-        if not top or top in _top_names(sources, module):
+        is_likely = fits(module.name, pattern) and top in sources.text(module)
+        if is_likely and (not top or top in _top_names(sources, module)):
             found.append(module.name + colon + inner)
     return found
 
@@ -77,12 +74,10 @@ def find_module(sources: Sources, text: str, module_name: str | None = None) -> 
     return location or find_target(sources, text, module_name).location
 
 
-def _after_colon(sources: Sources, text: str) -> Target:
-    name, _, inner = text.partition(":")
-    location = sources.find(name)
-    if location is None:
-        raise _not_found(sources, name)
-    return Target(location, inner)
+def _module(sources: Sources, name: str) -> Location:
+    if location := sources.find(name):
+        return location
+    raise _not_found(sources, name)
 
 
 def _after_dots(sources: Sources, text: str) -> Target:
@@ -106,7 +101,5 @@ def _not_found(sources: Sources, name: str, near_object: str = "") -> ConfigDocE
 
 
 def _top_names(sources: Sources, location: Location) -> set[str]:
-    if location.file is None:
-        return set()
-    body = sources.open(location).tree.body
+    body = sources.open(location).tree.body if location.file else []
     return {name for statement in flatten(body) for name in names_bound(statement)}

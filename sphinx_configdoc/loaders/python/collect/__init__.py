@@ -13,10 +13,10 @@ from sphinx_configdoc.source.syntax import docstring_node, dotted, names_bound
 from ..candidate import Candidate
 from ..context import Context
 from .classes import introduction
-from .declared import with_declared
 from .functions import function_candidates
 from .instances import instance_candidates, with_inner_objects
 from .modules import attributes_set, module_candidates
+from .names import with_declared
 from .tables import is_mapping_name, opened, table_candidates, warn_of_held_options
 
 #: An object, and the class that holds it.
@@ -41,10 +41,12 @@ def collect(context: Context, module: Module) -> list[tuple[list[Candidate], Tex
         for name in inner.split("."):
             copies = [member for holder, _ in copies for member in _members(context, module, holder, name)]
         found = [_of_object(context, module, value, owner) for value, owner in copies]
-    return [(_with_libraries(context, opened(context, items, only_hinted=True)), text) for items, text in found]
+    return [(_finished(context, items), text) for items, text in found]
 
 
-def _with_libraries(context: Context, candidates: list[Candidate]) -> list[Candidate]:
+def _finished(context: Context, candidates: list[Candidate]) -> list[Candidate]:
+    candidates = opened(context, candidates, only_hinted=True)
+    warn_of_held_options(context, candidates)
     for library in context.libraries:
         candidates = library.after_listing(candidates)
     return candidates
@@ -73,7 +75,6 @@ def _of_object(context: Context, module: Module, value: Value, owner: Class | No
     if isinstance(value, Class):
         candidates = instance_candidates(context, value)
         if not context.reader_of(value).is_managed:
-            warn_of_held_options(context, candidates)
             candidates = with_inner_objects(context, candidates, (value,))
         return candidates, introduction(value)
     if isinstance(value, Function) and not isinstance(value.node, ast.Lambda):
@@ -108,13 +109,10 @@ def chosen_by_condition(module: Module, inner: str) -> ConfigDocError:
 def _members(context: Context, module: Module, holder: Value, name: str) -> list[_Found]:
     """Return an attribute of a module or a class, or each copy of it where the source does not say which is in use."""
     modules = context.machine.modules
-    if isinstance(holder, Instance):
-        holder = holder.of
+    holder = holder.of if isinstance(holder, Instance) else holder
     owner = holder if isinstance(holder, Class) else None
-    value = UNBOUND
-    if owner:
-        value = owner.find(name)
-    elif isinstance(holder, Module):
+    value = owner.find(name) if owner else UNBOUND
+    if isinstance(holder, Module):
         value = modules.lookup(holder, name)
     if value is UNBOUND:
         known = owner.scope.names if owner else modules.index(module).binding

@@ -42,8 +42,7 @@ from ..candidate import Candidate, Origin, Trait
 from ..context import Context
 from ..declarations.declaration import Declaration
 from .bindings import Binding, Bindings, Site, all_sites
-from .declared import with_declared
-from .names import candidate_for, unwritten_candidates
+from .names import candidate_for, unwritten_candidates, with_declared
 from .tables import ItemFinder, key_candidates, list_candidates, opened
 
 _CONFIG_NAMES = ("config", "conf", "settings", "options", "defaults")

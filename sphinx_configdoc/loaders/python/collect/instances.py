@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TypeGuard
 
@@ -55,15 +55,16 @@ from .names import unwritten_candidates
 
 _GETTERS = ("property", "cached_property")
 _EMPTY = ("None", "[]", "{}", "set()")
+#: The class that defines a property, its getter, and whether it has a setter.
+_Property = tuple[Class, FunctionNode, bool]
 
 
 def instance_candidates(context: Context, cls: Class) -> list[Candidate]:
     """Return the candidates of a class that is the target, or whose instance a target holds."""
     reader = context.reader_of(cls)
-    if reader.is_model:
-        _module_instances(context, cls)
+    instances = _module_instances(context, cls, run=reader.is_model)
     attributes = reader.candidates(Nesting(setter=f"{cls.node.name}({{value}})"))
-    attributes = [_as_reached(cls, candidate) for candidate in attributes]
+    attributes = [_as_reached(cls, instances, candidate) for candidate in attributes]
     if reader.is_managed:
         return attributes
     candidates = _with_constructor(context, cls, [*attributes, *_properties(context, cls, attributes)])
@@ -73,11 +74,9 @@ def instance_candidates(context: Context, cls: Class) -> list[Candidate]:
     return [replace(item, documented=item.documented or documented.get(item.name)) for item in candidates]
 
 
-def _as_reached(cls: Class, candidate: Candidate) -> Candidate:
+def _as_reached(cls: Class, instances: Iterable[str], candidate: Candidate) -> Candidate:
     """Return the candidate with the names through which code reads it, and the line that sets it on the class."""
-    module = cls.frame.module
-    instances = [name for name, value in module.scope.names.items() if isinstance(value, Instance) and value.of is cls]
-    owners = [cls.name, *(f"{module.name}.{name}" for name in instances)]
+    owners = [cls.name, *(f"{cls.frame.module.name}.{name}" for name in instances)]
     candidate = replace(candidate, read_as=tuple(f"{owner}.{candidate.name}" for owner in owners))
     if candidate.kind != "attribute" or candidate.declaration or "[]" in candidate.name or cls.is_enum:
         return candidate
@@ -260,12 +259,11 @@ def _properties(context: Context, cls: Class, attributes: list[Candidate]) -> li
     instance = context.machine.attempt(_instance_of, context, cls) if getters else None
     by_name = {candidate.name: candidate for candidate in attributes}
     candidates: list[Candidate] = []
-    for name, (owner, node) in getters.items():
+    for name, (owner, node, has_setter) in getters.items():
         mentioned = {getattr(part, "attr", None) for part in ast.walk(node)} | _keys_used(node)
         private = by_name.get(f"_{name}") if f"_{name}" in mentioned else None
         # A private None is more often an empty cache than a default.
         is_setting = name.isupper() or bool(private and private.value is not None and private.expression)
-        has_setter = _has_setter(cls, name)
         is_asked = is_setting or has_setter or bool(_keys_used(node))
         value = _value_of_getter(instance, owner, node) if is_asked else Unknown()
         is_setting = is_setting or bool(variables_in(value))
@@ -288,10 +286,10 @@ def _properties(context: Context, cls: Class, attributes: list[Candidate]) -> li
 def as_property(cls: Class, prefix: str, field: Candidate) -> Candidate:
     """Return a private field as the property through which users set it, if there is one, and else as it is."""
     name = field.name.removeprefix(f"{prefix}_")
-    if name == field.name or not _has_setter(cls, name) or name not in (getters := _getters(cls)):
+    if name == field.name or name not in (getters := _getters(cls)):
         return field
-    owner, node = getters[name]
-    if any(other == name for other, _ in owner.annotated_fields()):
+    owner, node, has_setter = getters[name]
+    if not has_setter or any(other == name for other, _ in owner.annotated_fields()):
         return field
     span = span_of_definition(owner.frame, node, owner.node.lineno)
     option = replace(field, name=prefix + name, span=span, other_spans=(field.span,), setter=None).stating(key=None)
@@ -303,24 +301,19 @@ def as_property(cls: Class, prefix: str, field: Candidate) -> Candidate:
     return replace(option, value=Unknown(), expression=None, declaration=None)
 
 
-def _getters(cls: Class) -> dict[str, tuple[Class, FunctionNode]]:
+def _getters(cls: Class) -> dict[str, _Property]:
+    """Return the properties by their source, which still shows those that other decorators have wrapped."""
     getters: dict[str, tuple[Class, FunctionNode]] = {}
+    seen: set[str | None] = set()
     for ancestor in reversed(cls.readable_lineage):
         for node in ancestor.node.body:
-            if isinstance(node, FunctionNode) and any(last_part(name) in _GETTERS for name in _decorators(node)):
+            decorators = list(map(dotted, getattr(node, "decorator_list", ())))
+            seen.update(decorators)
+            if isinstance(node, FunctionNode) and any(last_part(name) in _GETTERS for name in decorators):
                 getters[node.name] = ancestor, node
             elif isinstance(node, ast.Assign):  # a subclass puts a value in its place
                 getters = {name: getter for name, getter in getters.items() if name not in names_bound(node)}
-    return getters
-
-
-def _has_setter(cls: Class, name: str) -> bool:
-    statements = (statement for ancestor in cls.readable_lineage for statement in ancestor.node.body)
-    return any(f"{name}.setter" in _decorators(statement) for statement in statements)
-
-
-def _decorators(statement: ast.stmt) -> list[str | None]:
-    return list(map(dotted, getattr(statement, "decorator_list", ())))
+    return {name: (*getter, f"{name}.setter" in seen) for name, getter in getters.items()}
 
 
 def _keys_used(getter: FunctionNode) -> set[str | None]:
@@ -344,32 +337,25 @@ def _instance_of(context: Context, cls: Class) -> Value:
     """Return a new instance. If that takes arguments, return the one that the module, or a function in it, makes."""
     constructor = constructor_of(cls)
     if constructor is None or len(parameters_of(constructor)) <= len(constructor.defaults) + 1:
-        return _only_case(call_value(cls.frame, cls))
-    if len(made := _module_instances(context, cls)) == 1:
-        return made[0]
-    calls = [node for node in ast.walk(cls.frame.source.tree) if _is_call_of(node, cls)]
-    if len(calls) != 1 or calls[0].keywords or not all(isinstance(node, ast.Constant) for node in calls[0].args):
-        return Unknown()
-    return _only_case(evaluate(context.machine.modules.frame(cls.frame.module), calls[0]))
-
-
-def _only_case(value: Value) -> Value:
-    cases = outcomes_of(value)
-    return cases[0] if len(cases) == 1 else Unknown()
+        made = outcomes_of(call_value(cls.frame, cls))
+    elif len(made := list(_module_instances(context, cls).values())) != 1:
+        calls = [node for node in ast.walk(cls.frame.source.tree) if _is_call_of(node, cls)]
+        if len(calls) == 1 and not calls[0].keywords and all(isinstance(node, ast.Constant) for node in calls[0].args):
+            made = outcomes_of(evaluate(context.machine.modules.frame(cls.frame.module), calls[0]))
+    return made[0] if len(made) == 1 else Unknown()
 
 
 def _is_call_of(node: ast.AST | None, cls: Class) -> TypeGuard[ast.Call]:
     return isinstance(node, ast.Call) and dotted(node.func) == cls.node.name
 
 
-def _module_instances(context: Context, cls: Class) -> list[Instance]:
-    """Run `settings = Settings()`, through which other code reads the options, and return the instances."""
+def _module_instances(context: Context, cls: Class, run: bool = True) -> dict[str, Value]:
+    """Return the instances that the module holds. `run` first makes those such as `settings = Settings()`."""
     module = cls.frame.module
-    for statement in cls.frame.source.tree.body:
-        if _is_call_of(getattr(statement, "value", None), cls):
-            for name in names_bound(statement):
-                context.machine.modules.lookup(module, name)
-    return [value for value in module.scope.names.values() if isinstance(value, Instance) and value.of is cls]
+    for statement in cls.frame.source.tree.body if run else ():
+        for name in names_bound(statement) if _is_call_of(getattr(statement, "value", None), cls) else ():
+            context.machine.modules.lookup(module, name)
+    return {name: held for name, held in module.scope.names.items() if isinstance(held, Instance) and held.of is cls}
 
 
 # --- Options that no candidate stands for ---

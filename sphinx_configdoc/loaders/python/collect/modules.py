@@ -37,8 +37,7 @@ from ..declarations import defaults
 from ..declarations.inferred import declaration_for
 from .bindings import Binding, ModuleBindings, Site, all_sites
 from .classes import NAMED_FOR_OPTIONS, Body, Nesting, is_for_settings, set_on_instances
-from .declared import with_declared
-from .names import candidate_for, unwritten_candidates
+from .names import candidate_for, unwritten_candidates, with_declared
 from .tables import is_mapping_name
 
 _NAMESPACES = ("SimpleNamespace", "Namespace")

@@ -291,7 +291,8 @@ def warn_of_held_options(context: Context, candidates: list[Candidate]) -> None:
         if count := len([declaration for declaration in held if declaration.arguments not in listed]):
             target = f"{context.target.name}{'.' if context.target.inner else ':'}{candidate.name}"
             what = f"{count} options that are" if count > 1 else "an option that is"
-            message = f"{candidate.name} holds {what} not listed; document {target} for those"
+            remedy = "a dump file can list them" if candidate.kind == "named" else f"document {target} for those"
+            message = f"{candidate.name} holds {what} not listed; {remedy}"
             context.incomplete(candidate.frame, candidate.span.first, message)
 
 

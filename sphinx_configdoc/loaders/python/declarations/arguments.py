@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,6 @@ from sphinx_configdoc.interpreter import (
     Class,
     Function,
     Instance,
-    Machine,
     OpaqueCall,
     Stream,
     Value,
@@ -61,21 +60,11 @@ class Arguments:
         snapshot = self.snapshots.get(id(argument.value))
         return snapshot[1] if snapshot else argument.value
 
-    def take_snapshots(self, machine: Machine) -> None:
-        """Remember the containers as they are now."""
-        for argument in (*self.facts.values(), *self.others.values()):
-            value = argument.value
-            if isinstance(value, list | dict | set):
-                self.snapshots[id(value)] = value, machine.attempt(machine.freeze, value)
-
     def add_metadata(self, keyword: str) -> None:
         """Take the facts that are still open from the dict under this keyword."""
         metadata = self.others.get(keyword)
-        if metadata is None or not isinstance(metadata.value, dict):
-            return
-        for name, value in metadata.value.items():
-            fact = facts.BY_PARAMETER.get(name)
-            if fact in _IN_METADATA:
+        for name, value in metadata.value.items() if metadata and isinstance(metadata.value, dict) else ():
+            if (fact := facts.BY_PARAMETER.get(name)) in _IN_METADATA:
                 self.facts.setdefault(fact, _listed(Argument(value)))
 
 
@@ -95,10 +84,10 @@ class Signature:
 def signature_of(context: Context, call: Call) -> Signature | None:
     """Return the signature of the callee, if its source can be read and the arguments fit."""
     callee = call.callee
-    if isinstance(callee, Class) and (fields := context.reader_of(callee).constructor_fields()) is not None:
-        return _by_fields(call, fields)
-    if (fields := _tuple_fields(callee)) is not None:
-        return _by_fields(call, fields)
+    fields = context.reader_of(callee).constructor_fields() if isinstance(callee, Class) else None
+    if fields is not None or (fields := _tuple_fields(callee)) is not None:
+        defaults = {name: callee.find(name) for name in fields} if isinstance(callee, Class) else {}
+        return Signature(fields, dict(zip(fields, call.args, strict=False)) | call.kwargs, defaults)
     function = _function_behind(callee)
     if not isinstance(function, Function):
         return None
@@ -111,19 +100,12 @@ def signature_of(context: Context, call: Call) -> Signature | None:
     return Signature(parameters, call.kwargs | given, function.defaults)
 
 
-def _by_fields(call: Call, fields: list[str]) -> Signature:
-    given = dict(zip(fields, call.args, strict=False)) | call.kwargs
-    defaults = {name: call.callee.find(name) for name in fields} if isinstance(call.callee, Class) else {}
-    return Signature(fields, given, defaults)
-
-
 def _tuple_fields(callee: Value) -> list[str] | None:
     """Return the fields of a named tuple."""
     if isinstance(callee, Class) and "typing.NamedTuple" in callee.external_bases:
         return [name for name, _ in callee.annotated_fields()]
-    if not isinstance(callee, OpaqueCall) or callee.maker != "collections.namedtuple" or len(callee.args) != 2:
-        return None
-    fields = callee.args[1]
+    is_made = isinstance(callee, OpaqueCall) and callee.maker == "collections.namedtuple" and len(callee.args) == 2
+    fields = callee.args[1] if is_made else None
     if isinstance(fields, str):
         return fields.replace(",", " ").split()
     return list(map(str, fields)) if isinstance(fields, list | tuple) else None
@@ -134,9 +116,7 @@ def _function_behind(callee: Value) -> Value:
         return callee.find("__init__")
     if isinstance(callee, Instance):
         return callee.of.find("__call__")
-    if isinstance(callee, Bound):
-        return callee.method
-    return callee
+    return callee.method if isinstance(callee, Bound) else callee
 
 
 def sort_arguments(call: Call, positions: Mapping[Fact, Position], signature: Signature | None = None) -> Arguments:
@@ -151,7 +131,10 @@ def sort_arguments(call: Call, positions: Mapping[Fact, Position], signature: Si
     if isinstance(first := positions.get(facts.FLAGS), int) and (spellings := spellings_from(call, first)):
         arguments.facts[facts.FLAGS] = Argument(spellings)
     arguments.add_metadata("metadata")
-    arguments.take_snapshots(call.frame.machine)
+    machine = call.frame.machine
+    for value in (argument.value for argument in (*arguments.facts.values(), *arguments.others.values())):
+        if isinstance(value, list | dict | set):
+            arguments.snapshots[id(value)] = value, machine.attempt(machine.freeze, value)
     return arguments
 
 
@@ -175,12 +158,8 @@ def argument_at(call: Call, position: Position, signature: Signature | None = No
         return named.get(position)
     if position < len(call.args):
         return call.args[position]
-    if signature and (parameter := signature.parameter_at(position)):
-        return named.get(parameter)
-    return None
+    return named.get(signature.parameter_at(position) or "") if signature else None
 
 
 def _listed(argument: Argument) -> Argument:
-    if isinstance(argument.value, Stream):
-        return Argument(argument.value.items, argument.node, argument.frame)
-    return argument
+    return replace(argument, value=argument.value.items) if isinstance(argument.value, Stream) else argument

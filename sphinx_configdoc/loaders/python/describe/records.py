@@ -58,17 +58,14 @@ def record_of(context: Context, candidate: Candidate, notes: Mapping[SourceSpan,
 
 def _entry(context: Context, candidate: Candidate) -> Entry:
     candidate = defaults.evaluated(with_annotation(context, candidate))
-    annotation = annotation_of(candidate)
-    entry = _as_written(context, candidate, annotation)
+    annotation, declaration = annotation_of(candidate), candidate.declaration
     value = context.machine.attempt(context.machine.freeze, candidate.value)
-    entry = _with_value(context, candidate, entry, value)
+    entry = _with_value(context, candidate, _as_written(context, candidate, annotation), value)
     is_unknown = entry.computed
-    if candidate.declaration:
-        entry = _with_declaration(candidate.declaration, entry)
     entry = _with_prose_and_type(candidate, annotation, entry)
-    if candidate.declaration:
-        entry = with_declared_meanings(candidate.declaration, entry)
-        entry = candidate.declaration.factory.amend(candidate.declaration, entry)
+    if declaration:
+        entry = with_declared_meanings(declaration, _with_declaration(declaration, entry))
+        entry = declaration.factory.amend(declaration, entry)
     if annotation.deprecation is not None and not entry.option.deprecated:
         entry = with_facts(entry, deprecated=annotation.deprecation)
     entry = with_meanings(annotation.members, with_facts(entry, **candidate.facts))
@@ -82,11 +79,8 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
 
 def with_facts(entry: Entry, **stated: Any) -> Entry:
     """Return the entry with these fields of its option or of itself."""
-    if not stated:
-        return entry
-    of_option = {name: value for name, value in stated.items() if hasattr(entry.option, name)}
-    of_entry = {name: value for name, value in stated.items() if name not in of_option}
-    return replace(entry, option=replace(entry.option, **of_option), **of_entry)
+    of_option = {name: stated.pop(name) for name in list(stated) if hasattr(entry.option, name)}
+    return replace(entry, option=replace(entry.option, **of_option) if of_option else entry.option, **stated)
 
 
 def _as_written(context: Context, candidate: Candidate, annotation: Annotation) -> Entry:
@@ -117,22 +111,18 @@ def _with_value(context: Context, candidate: Candidate, entry: Entry, value: Val
     summary, terms = summarise(value), list(terms_in(value))
     makers = [term.maker for term in terms if isinstance(term, OpaqueCall)]
     variables = _variables(candidate, value)
-    option = replace(
-        entry.option,
-        type=summary.type,
-        default=summary.default,
-        required=summary.required,
-        hidden=entry.option.hidden or any(map(context.is_secret_type, makers)),
-        env=tuple(variables),
-    )
     texts = default_texts(value, variables) if variables and summary.default else {}
     # A default that the declaration leaves to its library is unknown, which is not the same as computed.
     factory = candidate.declaration.factory if candidate.declaration else Factory()
     is_computed = summary.computed and value is not factory.fallback
     unexplained = [item.name for item in variables if not (item.values or item.otherwise or item.other_text)]
-    return replace(
+    return with_facts(
         entry,
-        option=option,
+        type=summary.type,
+        default=summary.default,
+        required=summary.required,
+        hidden=entry.option.hidden or any(map(context.is_secret_type, makers)),
+        env=tuple(variables),
         computed=is_computed,
         branches=summary.branches,
         from_hidden=summary.default is None and any(isinstance(term, Concealed) for term in terms),
@@ -201,28 +191,24 @@ def _variables(candidate: Candidate, value: Value) -> list[EnvVar]:
 
 
 def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
-    plain = entry.option
-    texts: dict[str, Any] = {fact.key: declaration.text_of(fact) for fact in facts.TEXTS}
-    option = replace(
-        plain,
-        required=plain.required and not texts["alias_of"],
+    plain, factory = entry.option, declaration.factory
+    setter = factory.setter and _around_value(factory.setter.format(name=plain.name, value="{value}"))
+    # A lower-case name, as `default` in `register(name, default)`, would tell a reader nothing.
+    is_scratch = bool(plain.expression and plain.expression.isidentifier() and plain.expression.islower())
+    return with_facts(
+        entry,
+        required=plain.required and not declaration.text_of(facts.ALIAS_OF),
         hidden=plain.hidden or declaration.value_of(facts.HIDDEN) is True,
         group=plain.group or declaration.section,
         choices=tuple(declared_choices(declaration) or plain.choices),
         deprecated=stated.deprecation(declaration),
         flags=declaration.flags,
         examples=stated.examples(declaration),
-        **texts,
+        conditional=entry.conditional or is_scratch,
+        setter=setter or entry.setter,
+        flag=factory.flag and factory.flag.format(name=plain.name, value=""),
+        **{fact.key: declaration.text_of(fact) for fact in facts.TEXTS},
     )
-    # A lower-case name, as `default` in `register(name, default)`, would tell a reader nothing.
-    is_scratch = bool(option.expression and option.expression.isidentifier() and option.expression.islower())
-    entry = replace(entry, option=option, conditional=entry.conditional or is_scratch)
-    factory = declaration.factory
-    if factory.setter:
-        entry = replace(entry, setter=_around_value(factory.setter.format(name=option.name, value="{value}")))
-    if factory.flag:
-        entry = replace(entry, flag=factory.flag.format(name=option.name, value=""))
-    return entry
 
 
 def _with_prose_and_type(candidate: Candidate, annotation: Annotation, entry: Entry) -> Entry:
@@ -233,8 +219,8 @@ def _with_prose_and_type(candidate: Candidate, annotation: Annotation, entry: En
     if declared_type in stated.SCALAR_TYPES and entry.option.type in stated.CONTAINER_TYPES:
         declared_type = None  # it is the type of the elements
     declared_type = annotation.text or declared_type
-    option = replace(entry.option, type=declared_type or entry.option.type, description=text.text)
-    return replace(entry, option=option, prose=text, type_declared=bool(declared_type))
+    entry = with_facts(entry, prose=text, description=text.text)
+    return with_facts(entry, type=declared_type, type_declared=True) if declared_type else entry
 
 
 def _around_value(template: str | None) -> tuple[str, str] | None:
