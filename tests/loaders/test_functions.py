@@ -77,3 +77,25 @@ def test_a_template_keeps_its_words_and_a_type_its_arguments(read):
         ("Optional[int]", "From … only."),
         ("int", "At most …."),
     ]
+
+
+def test_setdefault_does_not_replace_what_is_stored(read):
+    source = """
+        def init_app(app):
+            app.config["A"] = 1
+            app.config.setdefault("A", 2)
+            app.config.setdefault("B", 1)
+            app.config.setdefault("B", 2)
+            if app.debug:
+                app.config.setdefault("C", 1)
+                app.config.setdefault("D", 1)
+            else:
+                app.config.setdefault("C", 2)
+                app.config.setdefault("D", 1)
+    """
+    assert summary(read(source, "cfg:init_app"), "default") == {"A": ("1",), "B": ("1",), "C": (None,), "D": ("1",)}
+
+
+def test_a_key_that_is_added_to_has_not_its_first_value(read):
+    source = "def init_app(app):\n    app.config.update(A=1)\n    app.config['A'] += 1"
+    assert read(source, "cfg:init_app")["A"].default in (None, "2")

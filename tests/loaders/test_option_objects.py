@@ -235,3 +235,8 @@ def test_a_factory_that_is_too_deep_to_follow_still_declares(read):
         "def check(x): check(x)\ndef add(name, default, help): check(default)\nadd('a', 1, 'A.')\nadd('b', 2, 'B.')\n"
     )
     assert summary(read(source), "default") == {"a": ("1",), "b": ("2",)}
+
+
+def test_a_branch_that_is_replaced_loses_its_defaults(read):
+    source = "from trees import Node, load\ncfg = Node()\ncfg.db = Node()\ncfg.db.port = 1\ncfg.db = load()"
+    assert read(source)["cfg.db.port"].default is None

@@ -20,6 +20,7 @@ from sphinx_configdoc.interpreter import (
     function_frame,
     get_attribute,
     get_item,
+    literal,
     operand,
     parameters_of,
     run_body,
@@ -171,15 +172,26 @@ class _Stores:
         self._bindings.setdefault(site.span.name, Binding()).add(site)
         self._last[site.span.name] = value, is_key
 
+    def _add_default(self, site: Site, node: ast.expr) -> None:
+        """Add a value that counts only if no earlier statement has stored the key."""
+        value = _value_of(site.frame, node)
+        earlier, is_key = self._last.get(site.span.name, (None, False))
+        if is_key and any(other.always for other in self._bindings[site.span.name].sites):
+            return
+        agrees = not is_key or (literal(value) is not None and literal(value) == literal(earlier))
+        self._add(site, value if agrees else site.frame.machine.unknown(earlier, value))
+
     def _read_statement(self, statement: ast.stmt, site: Site, gap: str | None) -> None:
         match statement:
             case ast.Assign(targets=[target], value=node) | ast.AnnAssign(target=target, value=ast.expr() as node):
                 if _is_config(target) and isinstance(node, ast.Dict) and node.keys:
                     self._read_items(site, target, node)
                 elif gap:
-                    self._add(site.naming(gap, node), _value_of(site.frame, node))
+                    self._add_default(site.naming(gap, node), node)
                 else:
                     self._read_assignment(site, target)
+            case ast.AugAssign(target=ast.Subscript(slice=key) as target) if string_of(key) in self._last:
+                self._read_assignment(replace(site, value=None), target)
             case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr="update" | "from_mapping")) as call):
                 if _is_config(owner):
                     self._read_items(site, owner, call)
@@ -221,7 +233,7 @@ class _Stores:
             return
         if name := string_of(key):
             span = replace(site.span, name=name, value=node)
-            self._add(replace(site, span=span, value=node, assigns=True), _value_of(site.frame, node))
+            self._add_default(replace(site, span=span, value=node, assigns=True), node)
         elif _is_config(owner):
             message = "this call sets defaults that are not listed; document the table that it reads as a target"
             self._context.incomplete(site.frame, site.span.first, message)

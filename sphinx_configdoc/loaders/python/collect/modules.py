@@ -178,7 +178,7 @@ def attributes_set(context: Context, frame: Frame, name: str, maker: ast.Call) -
     branches = {path.rpartition(".")[0] for path in bindings}
     candidates = []
     for path in (path for path in bindings if path not in branches):
-        candidate = candidate_for(context, path, bindings[path], _attribute_value(frame, name, path, bindings[path]))
+        candidate = candidate_for(context, path, bindings[path], _attribute_value(frame, name, path, bindings))
         setter = f"{frame.module.name}.{name}.{path} = {{value}}"
         candidates.append(replace(candidate, group=path.rpartition(".")[0] or None, setter=setter))
     return candidates
@@ -195,14 +195,16 @@ def _sites_of_attributes(frame: Frame, name: str, maker: ast.Call) -> Iterator[t
                 yield path, site.naming(last_part(path), None if isinstance(statement, ast.AugAssign) else site.value)
 
 
-def _attribute_value(frame: Frame, name: str, path: str, binding: Binding) -> Value:
+def _attribute_value(frame: Frame, name: str, path: str, bindings: Mapping[str, Binding]) -> Value:
     """Return what the run left there. Of an unknown object, only a constant that is written once is known."""
     value = frame.scope.names.get(name, UNBOUND)
     if isinstance(value, Instance):
         for part in path.split("."):
             value = value.scope.names.get(part, Unknown()) if isinstance(value, Instance) else Unknown()
         return value
-    site, *others = binding.sites
+    site, *others = bindings[path].sites
+    holders = [bindings[path[:end]] for end, mark in enumerate(path) if mark == "." and path[:end] in bindings]
+    others += [holder.sites[-1] for holder in holders if holder.sites[-1].span.first > site.span.first]
     own_mentions = 0 if site.span.floor else 1  # a keyword of the constructor is no mention
     is_changed = _mentions(frame.source.tree)[f"{name}.{path}"] > own_mentions
     if others or is_changed or not site.always or site.value is None or names_loaded([site.value]):
