@@ -97,13 +97,14 @@ def test_a_subclass_and_a_helper(read, run, target):
 
 def test_a_method_under_another_name_and_a_changed_action(read):
     source = """
-        import functools
+        import argparse, functools
         def add_options(parser):
             add = parser.add_argument
             number = functools.partial(parser.add_argument, type=int)
             number("--rows", default="2")
             action = add("--cols", default=1)
             action.default = 3
+            add("--old").help = argparse.SUPPRESS
     """
     assert summary(read(source, "cfg:add_options"), "default") == {"--rows": ("2",), "--cols": (None,)}
 

@@ -1,6 +1,8 @@
 """Options, beside what click parses."""
 
 import os
+import subprocess
+import sys
 from functools import partial
 from unittest import mock
 
@@ -256,3 +258,65 @@ def test_words_for_a_default_are_shown_unless_it_is_hidden(reading):
     entries = by_name(reading(source, "cfg:main"))
     assert rows_of(entries["--jobs"])[0].as_phrase() == ["Default: ", "one for each core"]
     assert "hunter2" not in repr(entries)
+
+
+SERVE = {
+    "click": "import click\n@click.command()\n@click.option('--port', default=80)\ndef main(port):\n    print(port)\n",
+    "typer": "import typer\nmain = typer.Typer()\n@main.command()\ndef serve(port: int = 80):\n    print(port)\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("library", "start"),
+    [
+        ("click", "from .cli import main\nif __name__ == '__main__':\n    main({})"),
+        ("click", "from shop import cli\ncli.main.main({})"),
+        ("click", "def start():\n    from .cli import main as run\n    run({})\nstart()"),
+        ("typer", "if __name__ == '__main__':\n    from . import cli\n    cli.main({})"),
+    ],
+)
+def test_settings_that_another_module_starts_the_command_with(read, tmp_path, library, start):
+    files = {
+        "shop/__init__.py": "",
+        "shop/cli.py": SERVE[library],
+        "shop/other.py": SERVE[library],
+        "shop/__main__.py": start.format("auto_envvar_prefix='SHOP', default_map={'port': 81}"),
+    }
+    for target in ("shop.cli:main", "shop.cli", "shop.__main__"):
+        option = read("", target, files=files)["--port"]
+        assert (option.default, [variable.name for variable in option.env]) == ("81", ["SHOP_PORT"])
+    assert summary(read("", "shop:@env"), "default") == {"SHOP_PORT": ("81",)}
+    assert summary(read("", "shop.other:main"), "default", "env") == {"--port": ("80", ())}
+    for environment, port in (({}, b"81"), ({"SHOP_PORT": "82"}, b"82")):
+        assert subprocess.check_output([sys.executable, "-m", "shop"], cwd=tmp_path, env=environment).strip() == port
+
+
+def test_a_command_in_two_groups_has_the_variables_of_each(read):
+    source = """
+        import click, names
+        @click.group(context_settings={"auto_envvar_prefix": "SHOP"})
+        def cli(): ...
+        @cli.group()
+        def old(): ...
+        @old.command()
+        @click.option("--port")
+        def serve(port): ...
+        cli.add_command(serve)
+        @cli.command(names.pick())
+        @click.option("--rows")
+        def show(rows): ...
+    """
+    variables = [[variable.name for variable in option.env] for option in read(source, "cfg:cli").values()]
+    assert variables == [["SHOP_OLD_SERVE_PORT"], ["SHOP_SERVE_PORT"], []]
+
+
+@pytest.mark.parametrize("members", ["{'buy': buy, 'x': plugins.x}", "[buy, plugins.x]"])
+def test_subcommands_that_a_group_is_made_with(reading, members):
+    source = f"""
+        import click, plugins
+        buy = click.Command("buy", params=[click.Option(["-n"], default=1)])
+        cli = click.Group(commands={members})
+    """
+    found = reading(source, "cfg:cli")
+    assert [(entry.option.name, entry.option.group) for entry in found.entries] == [("-n", "buy")]
+    assert warnings_of(found) == [(3, "incomplete")]

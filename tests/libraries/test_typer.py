@@ -49,6 +49,7 @@ def test_apps_callbacks_and_both_styles(read, reading, run, target):
     assert options["--jobs"].default_text == "a few"
     command = typer.main.get_command(run().app)
     assert set(command.commands) == {"clean-up", "users", "u"}
+    assert read(APPS, "cfg:extra")["--jobs"].env[0].name == "SHOP_CLEAN_UP_JOBS"
 
 
 @pytest.mark.parametrize("target", ["cfg", "cfg:main"])

@@ -29,13 +29,7 @@ from sphinx_configdoc.loaders.python.describe.records import with_facts
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.syntax import last_part
 
-from ..shared.conversions import (
-    SCALAR_TYPES,
-    Scalars,
-    builtin_name,
-    is_same,
-    name_of,
-)
+from ..shared.conversions import SCALAR_TYPES, Scalars, builtin_name, is_same, name_of
 from ..shared.entries import spelled_as, with_constraints, with_typed_members, with_valued_flag
 from .commands import NO_DEFAULT, Switch, with_description
 
@@ -56,12 +50,6 @@ _TYPE_PARAMETERS = {"Choice": ("choices", "case_sensitive")} | dict.fromkeys(
 #: With these, a value is not simply the text or the number that was given.
 _RESHAPING = ("clamp", "resolve_path", "path_type")
 _VALUE_METHODS = ("get_default", "consume_value", "type_cast_value", "process_value", "value_from_envvar")
-
-
-def flags_in(declared: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Return the flags that turn an option on, and those that turn it off."""
-    pairs = [text.partition("/") for text in declared if not text.isidentifier()]
-    return [on.strip() for on, _, _ in pairs if on.strip()], [off.strip() for _, _, off in pairs if off.strip()]
 
 
 class ClickOption:
@@ -222,7 +210,7 @@ class ClickOption:
 
 def overrides(cls: Value, methods: Sequence[str]) -> bool:
     """Return whether the value is a class of the project's that has any of the methods."""
-    return isinstance(cls, Class) and any(isinstance(cls.find(name), Function) for name in methods)
+    return isinstance(cls, Class) and any(map(cls.method, methods))
 
 
 def _agree(one: Value, other: Value) -> bool:

@@ -11,17 +11,17 @@ from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations.arguments import argument_at
 
-from .commands import NO_DEFAULT, Command, Switch, type_name
+from ..shared.conversions import as_list
+from .commands import NO_DEFAULT, Command, Switch, Way, type_name
 from .parsers import Parsers, by_action
 
-_PARSER = "optparse.OptionParser"
 _CONVERTERS = {"int": "int", "long": "int", "float": "float", "string": "str", "str": "str", "choice": "str"}
 
 
 class Optparse(Parsers):
     """Its options are argparse's, but that a type has a name, a switch starts from None, and the last default wins."""
 
-    maker = _PARSER
+    maker = "optparse.OptionParser"
     machinery = ("optparse.Option*",)
     declaring = ("add_option",)
     dividing = ("add_option_group",)
@@ -38,13 +38,12 @@ class Optparse(Parsers):
             self._objects[option] = call
             return option
         if name == "optparse.OptionGroup" and call.args:
-            title = argument_at(call, (1, "title"))
-            return self.part_of(self.parser_of(call.values[0]), title.value if title else None)
+            return self.part_of(self.parser_of(call.values[0]), argument_at(call, (1, "title")))
         return super().call(call, name, proceed)
 
-    def new_parser(self, call: Call) -> Command:
-        command = super().new_parser(call)
-        self._add_objects(call, command.settings.get("option_list") or [], self.part_of(command))
+    def new_command(self, call: Call, made: Value) -> Command:
+        command = super().new_command(call, made)
+        self._add_objects(call, command.settings.get("option_list") or [], made)
         return command
 
     def declare(self, call: Call, receiver: Value) -> Switch | None:
@@ -58,12 +57,11 @@ class Optparse(Parsers):
             return super().method(replace(call, kwargs={call.values[0]: call.args[1]}), "set_defaults", receiver)
         if name != "add_option_group" or not call.args:
             return super().method(call, name, receiver)
-        if self.command_of(call.values[0]):
-            return call.values[0]
-        return self.part_of(self.parser_of(receiver), call.values[0])
+        group = call.args[0]
+        return group.value if self.command_of(group.value) else self.part_of(self.parser_of(receiver), group)
 
-    def candidate_of(self, switch: Switch, command: Command) -> Candidate:
-        sharing = [self.with_later_default(other) for other in command.switches if _shares(other, switch)]
+    def candidate_of(self, switch: Switch, way: Way) -> Candidate:
+        sharing = map(self.with_later_default, way[-1].sharing(switch))
         defaults = [other.keywords["default"] for other in sharing if "default" in other.keywords]
         switch.keywords["default"] = defaults[-1] if defaults else Argument(switch.given("default"))
         kind = switch.usual("type")
@@ -76,12 +74,8 @@ class Optparse(Parsers):
         return by_action(switch, default, lambda text: text.replace("%default", shown))
 
     def _add_objects(self, call: Call, options: Value, receiver: Value) -> None:
-        for option in options if isinstance(options, list | tuple) else [options]:
+        for option in as_list(options):
             self.declare(replace(call, args=[Argument(option)], kwargs={}), receiver)
-
-
-def _shares(one: Switch, other: Switch) -> bool:
-    return one.destination == other.destination
 
 
 def _shown(default: Value) -> str:

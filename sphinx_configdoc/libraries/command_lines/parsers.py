@@ -36,14 +36,11 @@ from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.model.problems import Code
 from sphinx_configdoc.source.syntax import last_part
 
-from ..shared.conversions import (
-    SCALAR_TYPES,
-    builtin_name,
-    each_leaf,
-)
+from ..shared.conversions import SCALAR_TYPES, builtin_name, each_leaf
 from ..shared.entries import of_range, spelled_as, with_constraints, with_typed_members, with_valued_flag
 from ..shared.later import LaterDefaults
-from .commands import NO_DEFAULT, Command, CommandLine, Switch, receiver_of, type_name, with_description, written_method
+from . import commands
+from .commands import NO_DEFAULT, Command, CommandLine, Switch, Way, is_suppressed, type_name
 
 _EITHER_WAY = "BooleanOptionalAction"
 _IMPLIED_DEFAULTS = {"store_true": False, "store_false": True, "help": NO_DEFAULT, "version": NO_DEFAULT}
@@ -52,14 +49,8 @@ _TYPES = {
     **dict.fromkeys(("append", "append_const", "extend"), "list"),
     "count": "int",
 }
+_FLAG_STARTS = ("-", "+")
 _PLACEHOLDER = re.compile(r"%%|%\((\w+)\)([-+ #0]*\d{0,2}(?:\.\d{1,2})?[a-zA-Z])")
-
-
-def is_suppressed(value: Value) -> bool:
-    """Return whether the value is the marker that keeps a help text or a default out."""
-    if isinstance(value, External):
-        return last_part(value.name) in ("SUPPRESS", "SUPPRESS_HELP")  # packages that extend a parser export it too
-    return value in ("==SUPPRESS==", "SUPPRESSHELP")
 
 
 def action_of(switch: Switch) -> str | None:
@@ -73,25 +64,18 @@ def action_of(switch: Switch) -> str | None:
 def declared_default(switch: Switch) -> Value:
     """Return the default before it is converted."""
     action = switch.usual("action")
-    sets_itself_up = isinstance(action, Class) and isinstance(action.find("__init__"), Function)
-    is_unread = action_of(switch) is None and not isinstance(action, Class)
-    implied = NO_DEFAULT if sets_itself_up or is_unread else _IMPLIED_DEFAULTS.get(action_of(switch) or "")
+    may_have_own = action.method("__init__") if isinstance(action, Class) else action_of(switch) is None
+    implied = NO_DEFAULT if may_have_own else _IMPLIED_DEFAULTS.get(action_of(switch) or "")
     default = switch.given("default", implied)
     return NO_DEFAULT if is_suppressed(default) else default
 
 
 def by_action(switch: Switch, default: Value, fill_in: Callable[[str], str]) -> Candidate:
     """Return the candidate of a switch that starts from this default. `fill_in` completes its help text."""
-    bounds = partial(with_constraints, of_range(switch.usual("choices")))
-    steps = (
-        bounds,
-        partial(_with_choices, switch),
-        partial(_with_copied_flag, switch),
-        partial(with_description, fill_in),
-    )
-    if switch.usual("required") is True:
-        return switch.candidate(UNBOUND, _type_of(switch), *steps)
-    return switch.candidate(each_leaf(default, partial(_converted, switch)), _type_of(switch), *steps)
+    is_required = switch.usual("required") is True
+    value = UNBOUND if is_required else each_leaf(default, partial(_converted, switch))
+    steps = partial(_with_choices, switch), partial(_with_flag, switch), partial(commands.with_description, fill_in)
+    return switch.candidate(value, _type_of(switch), *steps)
 
 
 def _converted(switch: Switch, default: Value) -> Value:
@@ -116,7 +100,7 @@ def _with_choices(switch: Switch, entry: Entry) -> Entry:
     listed = choices.members if isinstance(choices, Class) and choices.is_enum else choices
     if isinstance(listed, list | tuple | dict) and any(isinstance(item, Member) for item in listed):
         return with_typed_members(entry, list(listed), partial(_text_for, switch))
-    return entry
+    return with_constraints(of_range(choices), entry)
 
 
 def _text_for(switch: Switch, member: Member) -> Value:
@@ -138,7 +122,7 @@ def _type_of(switch: Switch) -> str | None:
     return "str" if switch.given("type") is None else type_name(switch.usual("type"))
 
 
-def _with_copied_flag(switch: Switch, entry: Entry) -> Entry:
+def _with_flag(switch: Switch, entry: Entry) -> Entry:
     action = action_of(switch)
     if action == _EITHER_WAY:
         return _with_both_ways(switch, entry)
@@ -197,9 +181,6 @@ def _parameter(switch: Switch, program: Value, name: str) -> Value:
     return {"prog": program or Unknown(), "dest": switch.destination}.get(name, value)
 
 
-_FLAG_STARTS = ("-", "+")
-
-
 class Parsers(CommandLine):
     """A function seldom says what its `parser` is, so the declaring methods count on any object that is not read."""
 
@@ -213,17 +194,36 @@ class Parsers(CommandLine):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._later = LaterDefaults()
-        #: What each declaring call returned, whose attributes the code may go on to set.
-        self._actions: dict[Switch, OpaqueCall] = {}
         #: The destinations that `set_defaults` has named on each parser. None stands for all.
         self._preset_names: dict[Command, list[str | None]] = {}
-        self._titles: dict[Value, str | None] = {}
+        #: The title of each part of a parser that has one.
+        self.titles: dict[Value, str | None] = {}
         #: Stands for every parser that was made somewhere else.
-        self._given = self.new_command({})
+        self.given = Command()
+        self.commands.append(self.given)
         #: How many problems there were when the arguments were parsed, after which the program itself begins.
         self._harmless_from: int | None = None
         #: The file and line of each call that was given a parser. A warning about one of these always stands.
         self._handed_to: set[tuple[str | None, int | None]] = set()
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        if self._is_past_parsing(call):
+            return Unknown()
+        self.passing(call)
+        made = self._new_instance(call, name)
+        if made is not NOT_MINE:
+            return made
+        method = commands.method_name(call)
+        if not (self.command_by_object or self.given.switches or method in (*self.declaring, *self.dividing)):
+            return NOT_MINE
+        receiver = commands.receiver_of(call) if self.is_unread(call.callee) else None
+        if self.command_of(receiver) is None and not self._is_given_parser(call, method, receiver):
+            self._note_if_handed_on(call, name)
+            return NOT_MINE
+        if method not in self.declaring:
+            return self.method(call, method, receiver)
+        switch = self.declare(call, receiver)
+        return OpaqueCall((), f"{self.maker}.{method}", (), switch.assigned if switch else {})
 
     def method(self, call: Call, name: str, receiver: Value) -> Value:
         """Return the result of a method of a parser, other than those that declare a flag."""
@@ -236,141 +236,40 @@ class Parsers(CommandLine):
             unknown_call(Call(call.frame, call.node, Unknown(), [namespace]))  # the parser fills it
         return OpaqueCall((), f"{self.maker}.{name}")
 
-    def new_parser(self, call: Call) -> Command:
-        """Return the parser that a call of its class makes."""
-        self.context.registry.claim()
-        machine = self.context.machine
-        return self.new_command({name: machine.resolved(value) for name, value in call.keywords.items()})
-
-    def is_own(self, function: Function) -> bool:
-        """Return whether a method that could be read is the library's."""
-        return False
-
-    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
-        if self._is_past_parsing(call):
-            return Unknown()
-        self.sites.note(call)
-        if call.node and self.command_by_object and any(map(self.command_of, _objects_among(call))):
-            self._handed_to.add((str(call.frame.source.path), call.node.lineno))
-        made = self._new_instance(call, name)
-        if made is not NOT_MINE:
-            return made
-        return self._method_call(call, name)
-
-    def _method_call(self, call: Call, name: str) -> Value:
-        method = _method_name(call, name)
-        is_offered = method in (*self.declaring, *self.dividing)
-        if not is_offered and not self.command_by_object and not self._given.switches:
-            return NOT_MINE
-        receiver = receiver_of(call) if self._is_unread(call) else None
-        if self.command_of(receiver) is None and not self._is_given_parser(call, method, receiver):
-            self._warn_if_handed_on(call, name)
-            return NOT_MINE
-        if method in self.declaring:
-            action = OpaqueCall((), f"{self.maker}.{method}")
-            if switch := self.declare(call, receiver):
-                self._actions[switch] = action
-            return action
-        return self.method(call, method, receiver)
+    def is_unread(self, callee: Value) -> bool:
+        """Return whether the callee may be a method of the library's, and is none of the project's."""
+        return isinstance(callee, Unknown) or (isinstance(callee, Bound) and not isinstance(callee.method, Function))
 
     def candidates_of(self, target: Value) -> list[Candidate] | None:
         """Take a parser as the target. A subclass that adds its own options is read by making one."""
         self._harmless_from = None
-        return super().candidates_of(self._instance_of(target) if self._is_subclass(target) else target)
+        if self._is_subclass(target):
+            initialiser = target.method("__init__")
+            parameters = parameters_of(initialiser)[1:] if initialiser else []
+            needed = [Unknown() for parameter in parameters if parameter.arg not in initialiser.defaults]
+            target = self.context.machine.attempt(call_value, target.frame, target, *needed)
+        return super().candidates_of(target)
 
     def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
         problems = self.context.machine.problems
         if self.only_declares and self._harmless_from is not None:
             later = problems[self._harmless_from :]
-            problems[self._harmless_from :] = [
-                item for item in later if item.code != Code.INCOMPLETE or (item.path, item.line) in self._handed_to
-            ]
+            kept = [item for item in later if item.code != Code.INCOMPLETE or (item.path, item.line) in self._handed_to]
+            problems[self._harmless_from :] = kept
         self._harmless_from = None
         return super().after_listing(candidates)
 
-    def new_command(self, settings: dict[str, Value]) -> Command:
-        """Return a parser with no options yet."""
-        self.commands.append(Command(settings=settings))
-        return self.commands[-1]
-
     def parser_of(self, receiver: Value) -> Command:
         """Return the parser whose method is called."""
-        return self.command_of(receiver) or self._given
+        return self.command_of(receiver) or self.given
 
-    def part_of(self, command: Command, title: Value = None) -> OpaqueCall:
+    def part_of(self, command: Command, title: Argument | None = None) -> OpaqueCall:
         """Return an object through which options are added to the parser, under a title if it has one."""
         part = OpaqueCall((), self.maker)
-        self.stands_for(part, command, title)
-        return part
-
-    def stands_for(self, part: Value, command: Command, title: Value = None) -> None:
-        """Note that options which are added to the object belong to the parser."""
-        usual = self.context.machine.settle(title)
+        usual = title and self.context.machine.settle(title.value)
         self.command_by_object[part] = command
-        self._titles[part] = usual.strip().rstrip(":") if isinstance(usual, str) else None
-
-    def title_of(self, receiver: Value) -> str | None:
-        """Return the title of the part whose method is called."""
-        return self._titles.get(receiver)
-
-    def candidate_of(self, switch: Switch, command: Command) -> Candidate:
-        switch.keywords = self.with_later_default(switch).keywords
-        default = declared_default(switch)
-        if self.is_overruled(switch, command, default):
-            default = NO_DEFAULT
-        return by_action(switch, default, partial(filled_in, switch, command.settings.get("prog")))
-
-    def is_hidden(self, switch: Switch) -> bool:
-        return bool(switch.flags) and is_suppressed(switch.usual("help"))
-
-    def is_overruled(self, switch: Switch, command: Command, default: Value) -> bool:
-        """Return whether an earlier flag of the same destination has another default, which then counts."""
-        first = next(other for other in command.switches if other.flags and other.destination == switch.destination)
-        if first is switch:
-            return False
-        return summarise(declared_default(self.with_later_default(first))) != summarise(default)
-
-    def with_later_default(self, switch: Switch) -> Switch:
-        """Return the switch with the default that `set_defaults` has given it, and with its assigned attributes."""
-        later = self._later.instead_of(switch, switch.keywords.get("default"), declared_default(switch))
-        keywords = switch.keywords | ({"default": later} if later else {})
-        assigned = self._actions[switch].kwargs if switch in self._actions else {}
-        for name, value in assigned.items():
-            # The assignment may have stood in a branch.
-            keywords[name] = Argument(value if name == "help" else Unknown())
-        return replace(switch, keywords=keywords)
-
-    def _is_past_parsing(self, call: Call) -> bool:
-        """Return whether the call is the program's own work, which is costly to follow and adds no option."""
-        if self._harmless_from is None or not self.only_declares:
-            return False
-        callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
-        if not isinstance(callee, Function | Class) or self._is_subclass(callee):
-            return False
-        lines = callee.frame.source.lines[callee.node.lineno - 1 : callee.node.end_lineno]
-        text = "\n".join(lines).lower()
-        if any(word in text for word in (*self.declaring, "parse_arg", "parser(", "parser)", "parser,")):
-            return False
-        return not self._leads_to_declaration(callee)
-
-    def _leads_to_declaration(self, callee: Function | Class) -> bool:
-        """Return whether it names a function of its module that declares a flag, or that leads to one."""
-        index = self.context.machine.modules.index(callee.frame.module)
-        positions = {position for method in self.declaring for position in index.mentioning(method)}
-        return any(index.source.tree.body[position] is callee.node for position in positions)
-
-    def _is_unread(self, call: Call) -> bool:
-        callee = call.callee
-        if isinstance(callee, Bound) and isinstance(callee.method, Function):
-            return self.is_own(callee.method)
-        return isinstance(callee, Bound | Unknown)
-
-    def _is_given_parser(self, call: Call, method: str, receiver: Value) -> bool:
-        if not isinstance(receiver, Unknown | Instance):
-            return False
-        if method in self.declaring:
-            return _seems_to_declare(call, receiver)
-        return method in self.dividing or (method == "set_defaults" and bool(self._given.switches))
+        self.titles[part] = usual.strip().rstrip(":") if isinstance(usual, str) else None
+        return part
 
     def declare(self, call: Call, receiver: Value) -> Switch | None:
         """Add the option that a call describes to the parser, or to a part of it."""
@@ -379,22 +278,36 @@ class Parsers(CommandLine):
             return None  # a positional argument is no option
         self._harmless_from = None
         command = self.parser_of(receiver)
-        switch = self.sites.switch(call, texts, texts, "")
+        switch = self.new_switch(call, texts, texts)
         named = switch.usual("dest")
         switch.destination = named if isinstance(named, str) else switch.name.lstrip("-+").replace("-", "_")
-        switch.group = self.title_of(receiver)
+        switch.group = self.titles.get(receiver)
         if "default" not in switch.keywords and (preset := self._preset(command, switch)):
             switch.keywords["default"] = preset
         if command.settings.get("conflict_handler") == "resolve":
             command.switches = [other for other in command.switches if not set(other.flags) <= set(switch.flags)]
             for other in command.switches:
                 other.flags = tuple(flag for flag in other.flags if flag not in switch.flags)
-        self.add(command, switch)
+        command.switches.append(switch)
         return switch
 
+    def candidate_of(self, switch: Switch, way: Way) -> Candidate:
+        switch, first = map(self.with_later_default, (switch, way[-1].sharing(switch)[0]))
+        default = declared_default(switch)
+        if summarise(declared_default(first)) != summarise(default):
+            default = NO_DEFAULT  # that of the first flag of the destination counts
+        return by_action(switch, default, partial(filled_in, switch, way[-1].settings.get("prog")))
+
+    def with_later_default(self, switch: Switch) -> Switch:
+        """Return the switch with the default that `set_defaults` has given it, and with its assigned attributes."""
+        later = self._later.instead_of(switch, switch.keywords.get("default"), declared_default(switch))
+        # The assignment may have stood in a branch.
+        assigned = {name: Argument(value if name == "help" else Unknown()) for name, value in switch.assigned.items()}
+        return replace(switch, keywords=switch.keywords | ({"default": later} if later else {}) | assigned)
+
     def inherit(self, command: Command, parent: Command) -> None:
-        """Give a parser the switches of a parent, and the defaults that the parent holds for later ones."""
-        parent.is_lent = True
+        """Give a parser the switches of a parent, which is then not listed, and the defaults for later switches."""
+        self.commands = [other for other in self.commands if other is not parent]
         command.switches += parent.switches
         for destination in self._preset_names.get(parent, ()):
             if default := self._later.instead_of((parent, destination), None, Unknown()):
@@ -408,60 +321,69 @@ class Parsers(CommandLine):
         """Return the default that the parser held for the switch before it was declared."""
         general = command.settings.get("argument_default")
         declared = self._later.instead_of((command, None), None if general is None else Argument(general))
-        fallback = declared_default(switch)
-        return self._later.instead_of((command, switch.destination), declared, fallback)
+        return self._later.instead_of((command, switch.destination), declared, declared_default(switch))
 
     def _set_defaults(self, call: Call, command: Command) -> None:
-        machine = self.context.machine
-        if not call.complete:
-            self._give_preset(command, None, Argument(Unknown()))
-            for switch in command.switches:
-                self._later.give(machine, switch, Argument(Unknown()))
-        for destination, default in call.kwargs.items():
+        others = [] if call.complete else [(None, Argument(Unknown()))]
+        for destination, default in (*others, *call.kwargs.items()):
             self._give_preset(command, destination, default)
             for switch in command.switches:
-                if switch.destination == destination:
-                    self._later.give(machine, switch, default)
+                if destination in (None, switch.destination):
+                    self._later.give(self.context.machine, switch, default)
 
-    def _warn_if_handed_on(self, call: Call, name: str) -> None:
-        if self._harmless_from is not None or not any(map(self.command_of, _objects_among(call))):
+    def _is_past_parsing(self, call: Call) -> bool:
+        """Return whether the call is the program's own work, which is costly to follow and adds no option."""
+        if self._harmless_from is None or not self.only_declares:
+            return False
+        callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
+        if not isinstance(callee, Function | Class) or self._is_subclass(callee):
+            return False
+        text = "\n".join(callee.frame.source.lines[callee.node.lineno - 1 : callee.node.end_lineno]).lower()
+        if any(word in text for word in (*self.declaring, "parse_arg", "parser(", "parser)", "parser,")):
+            return False
+        # It may still name a function of its module that leads to a declaration.
+        index = self.context.machine.modules.index(callee.frame.module)
+        leading = (index.source.tree.body[at] for method in self.declaring for at in index.mentioning(method))
+        return all(node is not callee.node for node in leading)
+
+    def _is_given_parser(self, call: Call, method: str, receiver: Value) -> bool:
+        if not isinstance(receiver, Unknown | Instance):
+            return False
+        if method in self.declaring:
+            return _seems_to_declare(call, receiver)
+        return method in self.dividing or (method == "set_defaults" and bool(self.given.switches))
+
+    def _note_if_handed_on(self, call: Call, name: str) -> None:
+        """Note a call that is given a parser, and warn if it cannot be followed."""
+        objects = (value for value in (*call.values, *call.keywords.values()) if isinstance(value, Unknown | Instance))
+        if not any(map(self.command_of, objects)):
             return
-        if self._may_add_options(call, name):
+        self._handed_to.add((str(call.frame.source.path), getattr(call.node, "lineno", None)))
+        callee = call.callee.receiver if isinstance(call.callee, Bound) else call.callee
+        is_foreign = isinstance(callee, External) and not self.context.is_understood(name)
+        may_add_options = isinstance(callee, Unknown) or (is_foreign and not name.startswith("argcomplete."))
+        if may_add_options and self._harmless_from is None:
             what = f"install {name.partition('.')[0]}" if name else "document the function that it stands for"
-            message = f"this call cannot be followed, so options that it adds to the parser are missing; {what}"
-            self.context.incomplete(call.frame, call.node, message)
-
-    def _may_add_options(self, call: Call, name: str) -> bool:
-        callee = call.callee
-        if isinstance(callee, Bound):
-            return isinstance(callee.receiver, Unknown)
-        if isinstance(callee, External):
-            return not self.context.is_understood(name) and not name.startswith("argcomplete.")
-        return isinstance(callee, Unknown)
+            self.warn(call, f"this call cannot be followed, so options that it adds to the parser are missing; {what}")
 
     def _new_instance(self, call: Call, name: str) -> Value:
         """Make a parser, if the call is that of the parser's class or of a subclass that leaves it the work."""
         if name == self.maker:
-            return self.part_of(self.new_parser(call))
-        if name == f"{self.maker}.__init__":
-            instance = call.callee.receiver if isinstance(call.callee, Bound) else next(iter(call.values), None)
-            if isinstance(instance, Instance):
-                self.stands_for(instance, self.new_parser(call))
-            return None
-        if self._is_subclass(call.callee) and not isinstance(call.callee.find("__init__"), Function):
-            instance = Instance(call.callee)
-            self.stands_for(instance, self.new_parser(call))
-            return instance
-        return NOT_MINE
+            made: Value = OpaqueCall((), self.maker)
+        elif name == f"{self.maker}.__init__":
+            made = call.callee.receiver if isinstance(call.callee, Bound) else next(iter(call.values), None)
+        elif self._is_subclass(call.callee) and not call.callee.method("__init__"):
+            made = Instance(call.callee)
+        else:
+            return NOT_MINE
+        if isinstance(made, Instance):
+            commands.with_methods(made, self.maker, self.declaring)
+        if isinstance(made, Unknown | Instance):
+            self.new_command(call, made)
+        return None if name.endswith(".__init__") else made
 
     def _is_subclass(self, value: Value) -> bool:
         return isinstance(value, Class) and self.maker in value.external_bases
-
-    def _instance_of(self, cls: Class) -> Value:
-        initialiser = cls.find("__init__")
-        parameters = parameters_of(initialiser)[1:] if isinstance(initialiser, Function) else []
-        needed = [Unknown() for parameter in parameters if parameter.arg not in initialiser.defaults]
-        return self.context.machine.attempt(call_value, cls.frame, cls, *needed)
 
 
 def _seems_to_declare(call: Call, receiver: Value) -> bool:
@@ -470,16 +392,3 @@ def _seems_to_declare(call: Call, receiver: Value) -> bool:
         return False
     first = next(iter(call.values), None)
     return not isinstance(first, str) or first.startswith(_FLAG_STARTS)
-
-
-def _objects_among(call: Call) -> list[Value]:
-    return [value for value in (*call.values, *call.keywords.values()) if isinstance(value, Unknown | Instance)]
-
-
-def _method_name(call: Call, name: str) -> str:
-    if isinstance(call.callee, Bound) and isinstance(call.callee.method, str):
-        return call.callee.method
-    if isinstance(call.callee, Bound):
-        return last_part(name)
-    method = written_method(call)
-    return method.attr if method else ""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections import ChainMap
 from dataclasses import replace
+from functools import partial
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -15,7 +16,6 @@ from sphinx_configdoc.interpreter import (
     External,
     Function,
     Generic,
-    Instance,
     Module,
     OpaqueCall,
     Value,
@@ -34,10 +34,7 @@ from sphinx_configdoc.source.syntax import default_nodes, last_part
 from ..shared.conversions import builtin_name, name_of
 from .click import Click
 from .click_options import ClickOption
-from .commands import NO_DEFAULT, Command, Switch, receiver_of
-
-_APP_CLASSES = ("typer.Typer", "typer.main.Typer")
-_METHODS = ("command", "callback", "add_typer")
+from .commands import NO_DEFAULT, UNNAMED, Command, Switch, Way, receiver_of
 
 
 class TyperOption(ClickOption):
@@ -56,148 +53,99 @@ class TyperOption(ClickOption):
 
 
 class Typer(Click):
-    """An app only collects functions and other apps. Its commands are made once all code has run."""
+    """An app only collects functions and other apps. Their options are read once all code has run."""
 
     packages = ("typer",)
     machinery = ("typer.*",)
     reader = TyperOption
+    classes = ("typer.Typer", "typer.main.Typer")
+    methods = ("command", "callback", "add_typer")
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        #: What each app was given: the settings of a command, or those of a further app with that app.
-        self._members: dict[Command, list[tuple[dict[str, Value], Command | None]]] = {}
         #: The call that made each `Option` and `Argument`.
         self._parameters: dict[Value, Call] = {}
 
-    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
-        if isinstance(call.callee, OpaqueCall) and call.callee in self._decorators and call.args:
-            return self._decorators[call.callee](call.values[0])
-        self._note_start(call)
-        if isinstance(call.callee, Class) and set(_APP_CLASSES) & set(call.callee.external_bases):
-            return self._new_app(call, self.with_methods(Instance(call.callee), "typer.Typer", _METHODS))
-        if not name.startswith("typer.") or isinstance(call.callee, Function | Class):
-            return NOT_MINE
-        verb = last_part(name)
-        if name in _APP_CLASSES:
-            return self._new_app(call, OpaqueCall((), "typer.Typer"))
+    def own_call(self, call: Call, name: str, verb: str) -> Value:
+        if name in self.classes:
+            return self._new_app(call)
         if verb in ("Option", "Argument"):
             parameter = OpaqueCall((), f"typer.{verb}")
             self._parameters[parameter] = call
             return parameter
-        if verb in _METHODS and (app := self.command_of(receiver_of(call))):
-            return self._method(call, verb, app)
+        if verb in self.methods and (app := self.command_of(receiver_of(call))):
+            if verb == "add_typer":
+                return self._add_app(call, app)
+            return self.decorator(partial(self._register, call, verb, app, self.settings_of(call)))
         return call.values[0] if verb in ("get_command", "get_group") and call.args else NOT_MINE
+
+    def _new_app(self, call: Call) -> Value:
+        made = OpaqueCall((), "typer.Typer")
+        self.new_command(call, made)
+        return made
+
+    def _register(self, call: Call, verb: str, app: Command, settings: dict[str, Value], function: Value) -> Value:
+        if verb == "callback":
+            app.settings.update(settings, callback=function)
+        else:
+            name = self.name_of(next(iter(call.values), settings.get("name"))) or _name_after(function)
+            app.adopt(Command(name, settings | {"callback": function}, app.call))
+        return function
+
+    def _add_app(self, call: Call, app: Command) -> Value:
+        """Give an app a view of another, which may have several names. One without a name only lends its commands."""
+        given = argument_at(call, (0, "typer_instance"))
+        inner = self.command_of(given.value) if given else None
+        if inner is None:
+            self.warn(call, "this app cannot be read, so its options are missing; document it by itself")
+        elif inner not in app.lineage():
+            settings = ChainMap(self.settings_of(call), inner.settings)
+            name = self.name_of(settings.get("name"))
+            app.adopt(Command(name, settings if name else {}, inner.call, subcommands=inner.subcommands))
+            if not inner.parent:
+                inner.parent, inner.name = app, name
+        return None
 
     def after_run(self, module: Module) -> None:
         """Make an app of each function that is given to `typer.run`, wherever that call stands."""
+        super().after_run(module)
         if not module.source or "typer" not in module.source.text:
             return
         frame = self.context.machine.modules.frame(module)
         calls = [node for node in ast.walk(module.source.tree) if isinstance(node, ast.Call) and node.args]
         runs = {ast.dump(node.args[0]): node for node in calls if written_name(frame, node.func)[0] == "typer.run"}
         for node in runs.values():
-            self._app_of(Call(frame, node, None, []), self.context.machine.attempt(operand, frame, node.args[0]))
+            function = self.context.machine.attempt(operand, frame, node.args[0])
+            self._new_app(Call(frame, node, None, [], {"callback": Argument(function)}))
 
     def candidates_of(self, target: Value) -> list[Candidate] | None:
         if isinstance(target, Function) and self._is_command(target):
-            target = self._app_of(Call(target.frame, None, None, []), target)
+            target = self._new_app(Call(target.frame, None, None, [], {"callback": Argument(target)}))
         return super().candidates_of(target)
-
-    def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
-        roots = [app for app in self.commands if not app.parent]
-        if self.only_declares:  # a function that makes an app is not about the others of its module
-            made = [app for app in roots if self._definitions[app][0].frame.function]
-            roots = made or list(filter(self._is_used, roots))
-        self.commands = roots
-        for app in [self.chosen] if self.chosen else roots:
-            self._finish(app)
-        return super().after_listing(candidates)
-
-    def _is_used(self, command: Command) -> bool:
-        """Also count an app whose function the target gives to `typer.run`."""
-        given = [settings.get("callback") for settings, _ in self._members[command] if "run" in self._mentioned]
-        is_run = any(isinstance(item, Function) and last_part(item.name) in self._mentioned for item in given)
-        return is_run or super()._is_used(command)
-
-    def _new_app(self, call: Call, made: Value) -> Value:
-        self.context.registry.claim()
-        app = self.command_by_object[made] = Command(settings=self._settings(call))
-        self._definitions[app] = call, None
-        self._members[app] = []
-        self.commands.append(app)
-        return made
-
-    def _app_of(self, call: Call, function: Value) -> Value:
-        made = self._new_app(call, OpaqueCall((), "typer.Typer"))
-        self._members[self.commands[-1]].append(({"callback": function}, None))
-        return made
 
     def _is_command(self, function: Function) -> bool:
         """Return whether an app or `typer.run` is given the function, or a parameter says that one will be."""
         if isinstance(function.node, ast.Lambda) or "typer" not in function.frame.source.text:
             return False
         self.after_run(function.frame.module)
-        given = [settings.get("callback") for members in self._members.values() for settings, _ in members]
-        given += [app.settings.get("callback") for app in self.commands]
-        is_given = any(isinstance(other, Function) and other.node is function.node for other in given)
-        return is_given or any(self._declared(function, parameter)[1] for parameter in parameters_of(function))
+        given = [self.function_of(command) for app in self.commands for command in (app, *app.subcommands)]
+        return function.node in given or any(self._declared(function, part)[1] for part in parameters_of(function))
 
-    def _method(self, call: Call, verb: str, app: Command) -> Value:
-        settings = self._settings(call)
-        if verb == "add_typer":
-            self._add_app(call, app, settings)
-            return None
-        if call.args:
-            settings["name"] = call.values[0]
+    def finish(self, way: Way) -> None:
+        """Give a command its switches. An app with nothing but a single command is that command."""
+        command = way[-1]
+        for app in [app for app in self.commands if app.subcommands is command.subcommands]:
+            self.run_importers(app)
+        if command in self.commands and not command.parent:
+            # A view of another app has that app's call.
+            is_single = [member.call for member in command.subcommands] == [command.call]
+            if is_single and not command.settings.get("callback"):
+                command.settings.update(command.subcommands.pop().settings)
+            command.name = command.name or next(iter(self.names_of(command)), "app")
+        self._add_switches(command)
+        super().finish(way)
 
-        def register(function: Value) -> Value:
-            if verb == "callback":
-                app.settings |= settings | {"callback": function}
-            else:
-                self._members[app].append((settings | {"callback": function}, None))
-            return function
-
-        return self._decorator(register)
-
-    def _add_app(self, call: Call, app: Command, settings: dict[str, Value]) -> None:
-        given = argument_at(call, (0, "typer_instance"))
-        inner = self.command_of(given.value) if given else None
-        if inner is None:
-            message = "this app cannot be read, so its options are missing; document it by itself"
-            self.context.incomplete(call.frame, call.node, message)
-        elif inner not in app.lineage():
-            self._members[app].append((settings, inner))
-            if not inner.parent:
-                inner.parent, inner.name = app, self._name(inner.settings | settings)
-
-    def _finish(self, app: Command) -> None:
-        """Give an app its switches and subcommands. One with nothing but a single command is that command."""
-        self._add_members(app, app, ())
-        members = self._members[app]
-        if len(members) == 1 and not (members[0][1] or app.parent or app.settings.get("callback")):
-            app.subcommands = []
-            app.settings = app.settings | members[0][0]
-        app.name = app.name or next(iter(self._names_of(app)), _name_after(app.settings.get("callback")) or "app")
-        self._add_switches(app, app)
-
-    def _add_members(self, group: Command, app: Command, above: tuple[Command, ...]) -> None:
-        self._run_importers(app)
-        for own, inner in self._members[app]:
-            settings = inner.settings | own if inner else own
-            name = self._name(settings) or ("" if inner else _name_after(settings["callback"]))
-            command = Command(name, settings) if name or not inner else group  # a nameless app lends its commands
-            if command is not group:
-                group.adopt(command)
-                self._definitions[command] = self._definitions[inner or app]
-                self._add_switches(command, inner or app)
-            if inner and inner not in above:
-                self._add_members(command, inner, (*above, app))
-
-    def _name(self, settings: dict[str, Value]) -> str:
-        name = self.context.machine.settle(settings.get("name")) or ""
-        return name if isinstance(name, str) else "subcommand"
-
-    def _add_switches(self, command: Command, app: Command) -> None:
+    def _add_switches(self, command: Command) -> None:
         given = self.context.machine.resolved(command.settings.get("callback"))
         function = given.find("__init__") if isinstance(given, Class) else given
         if isinstance(function, Function) and not function.node.args.kwarg:
@@ -206,10 +154,9 @@ class Typer(Click):
             self.context.read_signatures.add(function.node)
             switches = (self._switch_for(function, parameter) for parameter in parameters_of(function))
             command.switches = list(filter(None, switches))
-        elif given is not None:
-            call = self._definitions[app][0]
+        elif given is not None and command.call:
             message = "a function of this app cannot be read, so its options are missing; document it by itself"
-            self.context.incomplete(call.frame, call.node, message)
+            self.warn(command.call, message)
 
     def _declared(self, function: Function, parameter: ast.arg) -> tuple[Annotation, Value]:
         """Return a parameter's annotation, and its `Option` or `Argument` if it has one."""
@@ -236,7 +183,7 @@ class Typer(Click):
             site = replace(site, args=option.args, kwargs=option.kwargs, complete=option.complete)
         is_in_default = default and self.context.machine.resolved(default.value) is made
         call = _as_click_option(site, parameter.arg, annotation, default, is_annotated=not (made and is_in_default))
-        return self._switch(call, call.values)
+        return self.switch_of(call, call.values)
 
 
 def _as_click_option(
@@ -280,7 +227,7 @@ def _type_keywords(call: Call, kind: Value) -> dict[str, Value]:
 
 
 def _name_after(function: Value) -> str:
-    return last_part(function.name).lower().replace("_", "-") if isinstance(function, Function | Class) else ""
+    return last_part(function.name).lower().replace("_", "-") if isinstance(function, Function | Class) else UNNAMED
 
 
 def _place(parameter: ast.arg, default: ast.expr | None) -> ast.Call:

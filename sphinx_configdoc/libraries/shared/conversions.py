@@ -36,6 +36,11 @@ def name_of(value: Value) -> str:
     return value.name if isinstance(value, External) else ""
 
 
+def as_list(value: Value) -> list[Value]:
+    """Return the items of a list or a tuple, or else the value as the only item."""
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
 def builtin_name(cast: Value) -> str | None:
     """Return the name of the builtin type that the value is, if that type has literals."""
     name = cast.name.removeprefix("builtins.") if isinstance(cast, External) else None
