@@ -99,3 +99,9 @@ def test_setdefault_does_not_replace_what_is_stored(read):
 def test_a_key_that_is_added_to_has_not_its_first_value(read):
     source = "def init_app(app):\n    app.config.update(A=1)\n    app.config['A'] += 1"
     assert read(source, "cfg:init_app")["A"].default in (None, "2")
+
+
+def test_a_mark_on_a_setdefault_that_comes_too_late_still_hides(read):
+    source = "def f(app):\n    app.config['PIN'] = 'zq81'\n    app.config.setdefault('PIN', '')  # :meta hide-value:"
+    option = read(source, "cfg:f")["PIN"]
+    assert (option.hidden, option.default, option.expression) == (True, None, None)

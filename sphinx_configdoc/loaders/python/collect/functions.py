@@ -177,6 +177,7 @@ class _Stores:
         value = _value_of(site.frame, node)
         earlier, is_key = self._last.get(site.span.name, (None, False))
         if is_key and any(other.always for other in self._bindings[site.span.name].sites):
+            self._bindings[site.span.name].add(replace(site, always=False, by_default=False))  # for its comments
             return
         agrees = not is_key or (literal(value) is not None and literal(value) == literal(earlier))
         self._add(site, value if agrees else site.frame.machine.unknown(earlier, value))
