@@ -23,7 +23,12 @@ NOT_MINE = UNBOUND
 
 
 class Library:
-    """Override what applies. An instance lives for one target. Names are resolved dotted names, or globs of them."""
+    """Override what applies. An instance lives for one target, and the first library to take a call wins.
+
+    Names are dotted names, resolved through imports, or globs of them. A method of a library's object is
+    `package.Class.method`, a call of the object ends in `.__call__`, and a name that the library also exports from an
+    inner module needs a `*`.
+    """
 
     #: Packages that are never read, so that results do not depend on whether, or in which version, they are installed.
     packages: tuple[str, ...] = ()
