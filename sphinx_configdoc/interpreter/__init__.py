@@ -7,16 +7,16 @@ Other layers import only this module. docs/interpreter.md explains the design.
 from .analysis.defaults import summarise
 from .analysis.made_from import Writer
 from .analysis.variables import default_texts, explain, is_made_from, text_change
-from .execution.language.expressions import evaluate, operand
-from .execution.language.outcomes import guarded
+from .execution.attributes import get_attribute
+from .execution.calls import call_value, prepare
+from .execution.containers import get_item
+from .execution.escapes import unknown_call
+from .execution.expressions import evaluate, operand
+from .execution.functions import bind_arguments, function_frame, parameters_of, run_body
 from .execution.machine import Machine
+from .execution.names import written_name
 from .execution.observer import Observer
-from .execution.runtime.attributes import get_attribute
-from .execution.runtime.calls import call_value, prepare
-from .execution.runtime.containers import get_item
-from .execution.runtime.functions import bind_arguments, function_frame, parameters_of, run_body
-from .execution.runtime.names import written_name
-from .execution.side_effects.escapes import unknown_call
+from .execution.outcomes import guarded
 from .execution.stdlib.environ import by_table, from_variable, is_unset, missing_variable, variable_text
 from .values.objects import (
     Argument,

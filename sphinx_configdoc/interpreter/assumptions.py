@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import lru_cache
 
 from .values import operations
 
@@ -42,13 +42,9 @@ READING_METHODS = (
 ) | {"__contains__", "__getitem__", "__len__", *REPORTING}
 
 
+@lru_cache(maxsize=1024)
 def _is_among(name: str, listed: tuple[str, ...]) -> bool:
-    return name in listed or name.startswith(_packages_in(listed))
-
-
-@cache
-def _packages_in(listed: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(item for item in listed if item.endswith("."))
+    return any(name == item or (item.endswith(".") and name.startswith(item)) for item in listed)
 
 
 def is_inert(name: str) -> bool:
@@ -75,4 +71,10 @@ def is_pure(name: str) -> bool:
     if word in operations.MUTATORS or word in ("parse_args", "parse_known_args", "new_class"):
         return False
     is_error = name.startswith("builtins.") and word.endswith(("Error", "Warning", "Exception"))
-    return word in REPORTING or is_error or _is_among(name, (*_INERT, *_GIVING_NEW, *_KEEPING))
+    is_listed = name in operations.FUNCTIONS or _is_among(name, (*_INERT, *_GIVING_NEW, *_KEEPING))
+    return word in REPORTING or is_error or is_listed
+
+
+def is_pure_method(name: str) -> bool:
+    """Tell whether the method is one of a path, a pattern, a parser or the like, which only reads its arguments."""
+    return is_pure(name) and (gives_new_value(name) or name.startswith(("argparse.", "optparse.")))

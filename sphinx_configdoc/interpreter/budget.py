@@ -72,7 +72,7 @@ class Budget:
         before = self.spent
         steps = min(limits.STEPS_PER_CALLBACK, limits.STEPS_FOR_CALLBACKS - self._spent_on_callbacks)
         try:
-            with self.share(steps, limits.STEPS_AT_LEAST, in_callback=True):
+            with self.share(steps, in_callback=True):
                 yield
         finally:
             self._spent_on_callbacks += self.spent - before

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 
 from ..model import limits
 from .values import operations
-from .values.compute import may_be_mutable
 from .values.objects import External, Generic, Import, Member, Scope, Stream, clock
-from .values.queries import children
+from .values.queries import children, reachable
 from .values.terms import (
     CONTAINERS,
     MUTABLE,
@@ -28,8 +27,8 @@ from .values.terms import (
 )
 
 _CHANGEABLE = (*MUTABLE, Term)
-_HOLDERS = (Stream, *CONTAINERS)
-_INERT = (External, Generic, Member, Signal)
+#: Objects through which nothing can be changed, or that only pass their items on.
+_INERT = (External, Generic, Member, Signal, Stream)
 
 
 def refill(container: Value, contents: Value) -> None:
@@ -39,12 +38,6 @@ def refill(container: Value, contents: Value) -> None:
         container.extend(contents)
     else:
         container.update(contents)
-
-
-def _held_by(holder: Value) -> Value:
-    if isinstance(holder, Stream):
-        return holder.items
-    return holder.values() if type(holder) is dict else holder
 
 
 class State:
@@ -60,6 +53,8 @@ class State:
         self._aliases: dict[int, dict[int, Value]] = {}
         #: When each container was made, for those made during a trial.
         self._births: dict[int, tuple[Value, int]] = {}
+        #: The objects that went into each term. They never change, so each term is searched once.
+        self._behind: dict[int, tuple[Term, dict[int, Object]]] = {}
         #: For a container that is one of `Alternatives`: how many branches it took to get there.
         self.generations: dict[int, tuple[Value, int]] = {}
 
@@ -73,10 +68,6 @@ class State:
         """Return the choice between containers that stands for this one since a branch, or else the value itself."""
         _, contents = self._replaced.get(id(value), (None, None))
         return contents if isinstance(contents, Alternatives) else value
-
-    def contents(self, replaced: Value) -> Value:
-        """Return the term that stands for a replaced container."""
-        return self._replaced[id(replaced)][1]
 
     def has_aliases(self, value: Value) -> bool:
         """Tell whether the value may share parts with another."""
@@ -112,17 +103,7 @@ class State:
             return choices[id(value)]
         if isinstance(value, Stream):
             return Stream(self._freeze(value.items, depth, choices))
-        if isinstance(value, CONTAINERS):
-            return self._freeze_container(value, depth, choices)
-        return value
-
-    def _freeze_choice(self, choice: Choice, depth: int, choices: dict[int, Value]) -> Choice:
-        self.spend(1)
-        then = self._freeze(choice.then, depth, choices)
-        otherwise = self._freeze(choice.otherwise, depth, choices)
-        if then is choice.then and otherwise is choice.otherwise:
-            return choice
-        return Choice(choice.test, then, otherwise, choice.label)
+        return self._freeze_container(value, depth, choices) if isinstance(value, CONTAINERS) else value
 
     def _freeze_container(self, container: Value, depth: int, choices: dict[int, Value]) -> Value:
         if depth > limits.VALUE_DEPTH:
@@ -132,40 +113,80 @@ class State:
             return {key: self._freeze(item, depth + 1, choices) for key, item in container.items()}
         return type(container)([self._freeze(item, depth + 1, choices) for item in container])
 
+    def _freeze_choice(self, choice: Choice, depth: int, choices: dict[int, Value]) -> Choice:
+        self.spend(1)
+        then = self._freeze(choice.then, depth, choices)
+        otherwise = self._freeze(choice.otherwise, depth, choices)
+        if then is choice.then and otherwise is choice.otherwise:
+            return choice
+        return Choice(choice.test, then, otherwise, choice.label)
+
     def mutables_in(self, values: Iterable[Value], outermost: bool = True) -> list[Value]:
-        """Return the containers and terms among and inside the values, which something could change."""
-        found: list[Value] = []
+        """Return the containers and terms inside the values, and with `outermost` those among them."""
+        found: dict[int, Value] = {}
         seen: set[int] = set()
-        visited = 0
         pending = [(value, outermost) for value in values if type(value) not in SCALARS]
         while pending:
             value, counts = pending.pop()
-            visited += 1
-            if type(value) is Import:
-                value = self._resolve(value)
+            value = self.resolved(value)
             if type(value) in SCALARS or id(value) in seen:
                 continue
-            if isinstance(value, Choice):
+            if counts or isinstance(value, Choice):
                 seen.add(id(value))
+            if isinstance(value, Choice):
                 pending += [(value.then, counts), (value.otherwise, counts)]
                 continue
-            if counts:
-                seen.add(id(value))
-                if isinstance(value, _CHANGEABLE):
-                    found.append(value)
-            else:
-                found += self._aliases.get(id(value), {}).values()
+            if not counts:
+                found |= self._aliases.get(id(value), {})
+            elif isinstance(value, _CHANGEABLE):
+                found[id(value)] = value
             pending += self._next_inside(value, counts)
-        self.spend((visited + len(found)) // 8)
-        return list({id(value): value for value in found}.values())
+        self.spend((len(seen) + len(found)) // 8)
+        return list(found.values())
 
     def _next_inside(self, value: Value, counts: bool) -> list[tuple[Value, bool]]:
-        alternatives = self.alternatives(value)
-        if alternatives is not value:
+        if id(value) in self._replaced and (alternatives := self.alternatives(value)) is not value:
             return [(alternatives, counts)]
-        held = _held_by(value) if isinstance(value, _HOLDERS) else ()
+        held = value.items if type(value) is Stream else children(value)
         self.spend(len(held) // 64)
         return [(item, True) for item in held if type(item) not in SCALARS]
+
+    def held_by(self, values: Iterable[Value]) -> list[Object]:
+        """Return the objects that the values are or contain, in any environment."""
+        return [item for item in self._search(values, self._contents_of) if isinstance(item, Object)]
+
+    def behind(self, values: Iterable[Value]) -> list[Object]:
+        """Return the objects that went into the terms among and inside the values."""
+        found: dict[int, Object] = {}
+        for term in self._search(values, self._contents_of):
+            if isinstance(term, Term) and not isinstance(term, Choice):
+                if id(term) not in self._behind:
+                    inputs = self._search([term], self._inputs_of)
+                    self._behind[id(term)] = term, {id(item): item for item in inputs if isinstance(item, Object)}
+                found |= self._behind[id(term)][1]
+        self.spend(len(found) // 16)
+        return list(found.values())
+
+    def _search(self, values: Iterable[Value], inside: Callable[[Value], Iterable[Value]]) -> list[Value]:
+        found = [item for item in reachable(values, inside) if type(item) not in _INERT]
+        self.spend(len(found) // 16)
+        return found
+
+    def _contents_of(self, item: Value) -> Iterable[Value]:
+        if isinstance(item, CONTAINERS):
+            return (*children(item), self._read(item, None)) if id(item) in self._replaced else children(item)
+        if isinstance(item, Choice):
+            return item.then, item.otherwise
+        if type(item) is Import:
+            return [item.value]
+        return item.items if type(item) is Stream else ()
+
+    def _inputs_of(self, item: Value) -> Iterable[Value]:
+        if not isinstance(item, Term) or isinstance(item, Choice):
+            return self._contents_of(item)
+        if id(item) in self._behind:
+            return self._behind[id(item)][1].values()
+        return () if isinstance(item, Apply) and item.function in operations.SCALAR_RESULT else item.parts()
 
     def relate(self, value: Value, others: Iterable[Value]) -> None:
         """Note that the value may share parts with each of the others."""
@@ -174,6 +195,12 @@ class State:
             if other is not value:
                 self._aliases.setdefault(id(value), {})[id(other)] = other
                 self._aliases.setdefault(id(other), {})[id(value)] = value
+
+    def share(self, term: Value, values: Iterable[Value], outermost: bool = True) -> Value:
+        """Give the term back, noting that it may be, or hold, any container in the values."""
+        parts = self.mutables_in(values, outermost)
+        self.relate(term, [part for part in parts if id(part) in self._aliases or operations.may_be_mutable(part)])
+        return term
 
     def assign(self, scope: Scope, name: str, value: Value) -> None:
         """Bind a name of a scope."""
@@ -189,21 +216,18 @@ class State:
         self._forget_aliases(container, set())
 
     def _forget_aliases(self, container: Value, seen: set[int]) -> None:
-        if id(container) in seen:
-            return
+        pending = [] if id(container) in seen else [container]
         seen.add(id(container))
-        pending = [container]
         while pending:
             aliases = self._aliases.get(id(pending.pop()), {})
-            self.spend(len(aliases) // 64)
-            if aliases.keys() <= seen:
-                continue
-            unseen = [other for key, other in aliases.items() if key not in seen]
-            self.spend(len(unseen))
-            seen.update(aliases)
+            unseen = [] if aliases.keys() <= seen else [other for key, other in aliases.items() if key not in seen]
+            self.spend(len(aliases) // 64 + len(unseen))
+            seen.update(map(id, unseen))
             pending += unseen
             for other in unseen:
-                self._forget_one(other)
+                if not isinstance(contents := self._read(other, None), Unknown):
+                    self._note(other, None)
+                    self._replaced[id(other)] = other, Unknown((contents,))
 
     def replace(self, container: Value, contents: Term) -> None:
         """Let a term stand for the container's contents from now on."""
@@ -214,16 +238,10 @@ class State:
         """Make the containers among and inside the values unknown."""
         seen: set[int] = set()
         for mutable in self.mutables_in(values):
-            if may_be_mutable(mutable):
+            if operations.may_be_mutable(mutable):
                 self._note(mutable, None)
                 self._replaced[id(mutable)] = mutable, Unknown((self._read(mutable, None), *because))
             self._forget_aliases(mutable, seen)
-
-    def _forget_one(self, value: Value) -> None:
-        contents = self._read(value, None)
-        if not isinstance(contents, Unknown):
-            self._note(value, None)
-            self._replaced[id(value)] = value, Unknown((contents,))
 
     def _read(self, holder: Value, name: str | None) -> Value:
         if name is not None:
@@ -288,7 +306,7 @@ class State:
             self.rewrite(write, write.after)
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Write:
     """A changed name of a scope, or (without a name) the changed contents of a container or term."""
 
@@ -298,7 +316,7 @@ class Write:
     after: Value = None
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Journal:
     """What one trial has written, by the holder's id and the name."""
 
@@ -310,66 +328,3 @@ class Journal:
     def covers(self, born: int) -> bool:
         """Tell whether something that was made at this time exists outside the trial too."""
         return born < self.began or any(born in span for span in self.imports)
-
-
-class Reach:
-    """Finds the objects in values. What went into a term never changes, so each is searched once."""
-
-    def __init__(self, state: State) -> None:
-        self._state = state
-        self._found: dict[int, tuple[Term, list[Object]]] = {}
-
-    def held_by(self, values: Iterable[Value]) -> list[Object]:
-        """Return the objects that the values are or contain, in any environment."""
-        return [item for item in self._search(values, into_terms=False) if isinstance(item, Object)]
-
-    def behind(self, values: Iterable[Value]) -> list[Object]:
-        """Return the objects that went into the terms among and inside the values."""
-        found: dict[int, Object] = {}
-        for term in self._search(values, into_terms=False):
-            if isinstance(term, Term):
-                if id(term) not in self._found:
-                    self._found[id(term)] = term, self._search([term], into_terms=True)
-                found |= {id(item): item for item in self._found[id(term)][1]}
-        self._state.spend(len(found) // 16)
-        return list(found.values())
-
-    def _search(self, values: Iterable[Value], into_terms: bool) -> list[Value]:
-        found = []
-        seen = set()
-        pending = list(values)
-        while pending:
-            item = pending.pop()
-            if type(item) in SCALARS or isinstance(item, _INERT) or id(item) in seen:
-                continue
-            seen.add(id(item))
-            inside = self._inside(item, into_terms)
-            if inside is None:
-                found.append(item)
-            else:
-                pending += inside
-        self._state.spend(len(seen) // 16)
-        return found
-
-    def _inside(self, item: Value, into_terms: bool) -> Iterable[Value] | None:
-        """Return what to search next; None for something that is itself a find."""
-        if isinstance(item, Import):
-            return [item.value]
-        if isinstance(item, Stream):
-            return item.items
-        if isinstance(item, Choice):
-            return item.then, item.otherwise
-        if isinstance(item, Term):
-            return self._inputs_of(item) if into_terms else None
-        if isinstance(item, Object):
-            return None
-        if self._state.is_replaced(item):
-            return (*children(item), self._state.contents(item))
-        return children(item)
-
-    def _inputs_of(self, term: Term) -> Iterable[Value]:
-        if id(term) in self._found:
-            return self._found[id(term)][1]
-        if isinstance(term, Apply) and term.function in operations.SCALAR_RESULT:
-            return ()
-        return term.parts()

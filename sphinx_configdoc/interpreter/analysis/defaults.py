@@ -22,25 +22,15 @@ _CONSTRUCTORS = (
     *("fractions.Fraction", "pathlib.Path", "pathlib.PurePath", "pathlib.PurePosixPath", "re.compile", "uuid.UUID"),
     *("collections.OrderedDict", "collections.defaultdict", "collections.deque", "types.MappingProxyType"),
 )
-_ARITHMETIC = (operator.add, operator.sub, operator.truediv, operations.multiply)
-_BOOLEAN = (
-    operator.eq,
-    operator.lt,
-    operator.le,
-    operator.gt,
-    operator.ge,
-    operator.is_,
-    operator.not_,
-    operations.contains,
-)
+_ARITHMETIC = (operator.add, operator.sub, operator.truediv, operations.mul)
 _TYPE_OF_RESULT: dict[object, str] = {
-    **dict.fromkeys(_BOOLEAN, "bool"),
+    **dict.fromkeys(operations.TESTS, "bool"),
     **{kind: kind.__name__ for kind in operations.TYPES.values()},
     operations.concatenate: "str",
 }
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Summary:
     """What is known of a value when no variable is set."""
 
@@ -64,7 +54,7 @@ def summarise(value: Value) -> Summary:
         is_required = bool(raised.failure.missing or variables_in(value))
         return Summary(type=_type_of_term(value), required=is_required, computed=not is_required)
     except UnsettledError:
-        branches, decided = _branches(solver, value), _decided(solver, value)
+        branches, decided = _branches(solver, value), solver.decided(value)
         return Summary(type=_type_of_term(value), computed=not _is_fixed(decided), branches=branches, value=decided)
     return Summary(literal(result), _type_of(result) or _type_of_term(value), value=result)
 
@@ -107,41 +97,20 @@ def _is_fixed(value: Value) -> bool:
     return not terms or any(isinstance(term, OpaqueCall) for term in terms)
 
 
-def _decided(solver: Solver, value: Value) -> Value:
-    """Follow the choices that are decided when no variable is set."""
-    while isinstance(value, Choice):
-        try:
-            value = value.then if solver.solve(value.test) else value.otherwise
-        except UnsettledError:
-            break
-    return value
-
-
-def _literal_of(solver: Solver, side: Value) -> str | None:
-    try:
-        return literal(solver.solve(side))
-    except UnsettledError:
-        return None
-
-
 def _branches(solver: Solver, value: Value) -> tuple[Branch, ...]:
     """Return the open conditions that decide the value, each with what it gives."""
     found: list[Branch] = []
-    value = _decided(solver, value)
+    value = solver.decided(value)
     while isinstance(value, Choice) and value.label and len(found) < limits.BRANCHES_SHOWN:
         if value.then is UNBOUND:
             return ()
         source, test = value.label
-        branch = Branch(one_line(source.segment(test)), _literal_of(solver, value.then))
+        branch = Branch(one_line(source.segment(test)), solver.literal(value.then))
         if value.otherwise is UNBOUND:
             return () if found else (branch,)
         found.append(branch)
-        value = _decided(solver, value.otherwise)
+        value = solver.decided(value.otherwise)
     if not found:
         return ()
-    found.append(Branch(None, _literal_of(solver, value)))
-    return tuple(found) if _shows_a_value(found) else ()
-
-
-def _shows_a_value(branches: list[Branch]) -> bool:
-    return any(branch.value for branch in branches)
+    found.append(Branch(None, solver.literal(value)))
+    return tuple(found) if any(branch.value for branch in found) else ()

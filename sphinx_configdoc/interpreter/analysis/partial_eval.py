@@ -15,7 +15,7 @@ from typing import Any
 from sphinx_configdoc.model import limits
 
 from ..values import operations
-from ..values.queries import children, literal
+from ..values.queries import children, literal, same
 from ..values.terms import CONTAINERS, SCALARS, Apply, Choice, Object, Term, Unknown, Value, Variable
 from .solver import RaisesError, Solver, UnsettledError
 
@@ -91,7 +91,7 @@ class Prober(Solver):
         self.tested_trimmed |= other.trimmed
         if function in (bool, operator.not_):
             return function is bool
-        if function in (operator.eq, operations.is_same) and len(rest) == 1:
+        if function in (operator.eq, same) and len(rest) == 1:
             return False if self._differs(other, rest) else Unknown()
         if function is operations.contains and args[0] is other and rest:
             return False if self._differs(other, rest[0]) else Unknown()

@@ -4,27 +4,14 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
-from sphinx_configdoc.model import limits
-
-from ..values.compute import compute
+from ..values import operations
 from ..values.objects import Stream
 from ..values.queries import literal, same
-from ..values.terms import (
-    CONTAINERS,
-    SCALARS,
-    UNBOUND,
-    Apply,
-    Choice,
-    Failure,
-    Term,
-    Unknown,
-    Value,
-    Variable,
-)
+from ..values.terms import CONTAINERS, SCALARS, UNBOUND, Apply, Choice, Failure, Term, Unknown, Value, Variable
 
 
 class UnsettledError(Exception):
@@ -60,9 +47,23 @@ class Solver:
         except RecursionError:
             raise UnsettledError from None
 
+    def literal(self, value: Value) -> str | None:
+        """Return the solved value as a literal, if it has one."""
+        try:
+            return literal(self.solve(value))
+        except UnsettledError:
+            return None
+
+    def decided(self, value: Value) -> Value:
+        """Follow the value's outermost choices for as long as their tests are settled."""
+        with suppress(UnsettledError):
+            while isinstance(value, Choice):
+                value = value.then if self.solve(value.test) else value.otherwise
+        return value
+
     def compute(self, function: Callable[..., Any], args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
         """Apply a function to solved operands."""
-        return compute(function, args, kwargs)
+        return operations.compute(function, args, kwargs)
 
     def _solve(self, value: Value) -> Value:
         if type(value) in SCALARS:
@@ -85,20 +86,19 @@ class Solver:
         if isinstance(value, CONTAINERS):
             return type(value)(list(map(self._solve, value)))
         if isinstance(value, Stream):
-            return Stream(self._solve_lazy(value.items))
+            try:
+                return Stream(self._solve(value.items))
+            except RaisesError:  # Python might stop before it reaches the item that fails
+                raise UnsettledError from None
         if value is UNBOUND:
             raise UnsettledError
         return value
 
-    def _solve_lazy(self, items: list[Value]) -> list[Value]:
-        try:
-            return [self._solve(item) for item in items]
-        except RaisesError:  # Python might stop before it reaches the item that fails
-            raise UnsettledError from None
-
     def _solve_term(self, term: Term) -> Value:
         if isinstance(term, Variable):
-            return self._text_of(term)
+            if self.others_are_open and term.name not in self.environment:
+                raise UnsettledError
+            return self.environment.get(term.name)
         if isinstance(term, Choice):
             return self._solve_choice(term)
         result: Value = term
@@ -113,11 +113,6 @@ class Solver:
         if isinstance(result, Unknown):
             raise UnsettledError
         return result
-
-    def _text_of(self, variable: Variable) -> Value:
-        if self.others_are_open and variable.name not in self.environment:
-            raise UnsettledError
-        return self.environment.get(variable.name)
 
     def _solve_choice(self, choice: Choice) -> Value:
         try:
@@ -151,7 +146,9 @@ class Solver:
                 if error := self._first_error(taken):
                     return error
         except RaisesError as raised:
-            return _ancestry(raised.failure)
+            if raised.failure.error is None:
+                raise UnsettledError from None
+            return "".join(f"builtins.{ancestor.__name__} " for ancestor in raised.failure.error.__mro__)
         return None
 
 
@@ -165,34 +162,13 @@ def first_error(*risks: Value) -> None:
     """Mark an `Apply` that gives the ancestry of the first exception among the risks, or None."""
 
 
-def _ancestry(failure: Failure) -> str:
-    if failure.error is None:
-        raise UnsettledError
-    return " ".join(f"builtins.{ancestor.__name__}" for ancestor in failure.error.__mro__) + " "
-
-
-def solve(value: Value, environment: Mapping[str, Value]) -> Value:
-    """Return the frozen value as it is in the environment. Raise UnsettledError if that is open."""
-    return value if type(value) in SCALARS else Solver(environment).solve(value)
-
-
-def solved_literal(value: Value, environment: Mapping[str, Value]) -> str | None:
-    """Return the frozen value's literal text in the environment, if it has one."""
-    try:
-        return literal(solve(value, environment))
-    except UnsettledError:
-        return None
-
-
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Condition:
     """One side of an open test, within the condition around it."""
 
     test: Value
     side: bool
     outer: Condition | None
-    #: Conditions that may hold in place of `outer`, as when several branches import one module.
-    others: list[Condition | None] = field(default_factory=list)
 
 
 class Conditions:
@@ -200,7 +176,7 @@ class Conditions:
 
     def __init__(self) -> None:
         self.current: Condition | None = None
-        self._runs: dict[ast.stmt, list[Condition | None]] = {}
+        self._runs: dict[ast.stmt, set[Condition | None]] = {}
         self._solver = Solver({})
 
     @contextmanager
@@ -214,20 +190,12 @@ class Conditions:
 
     def note(self, statement: ast.stmt) -> None:
         """Note that the statement is running."""
-        self._runs.setdefault(statement, []).append(self.current)
+        self._runs.setdefault(statement, set()).add(self.current)
 
     def runs_by_default(self, statement: ast.stmt) -> bool | None:
         """Tell whether a statement runs when no variable is set; None if the source leaves that open."""
-        runs = self._runs.get(statement, [])
-        return self._any_holds(runs)
-
-    def _any_holds(self, conditions: list[Condition | None]) -> bool | None:
-        outcomes = {self._holds(condition) for condition in conditions[: limits.RUNS_OF_STATEMENT]}
-        if True in outcomes:
-            return True
-        if None in outcomes or len(conditions) > limits.RUNS_OF_STATEMENT:
-            return None
-        return False
+        outcomes = set(map(self._holds, self._runs.get(statement, ())))
+        return True in outcomes or (None if None in outcomes else False)
 
     def _holds(self, condition: Condition | None) -> bool | None:
         verdict: bool | None = True
@@ -237,8 +205,5 @@ class Conditions:
                     return False
             except UnsettledError:
                 verdict = None
-            if condition.others:
-                around = self._any_holds([condition.outer, *condition.others])
-                return verdict if around else around
             condition = condition.outer
         return verdict

@@ -7,7 +7,7 @@ tried for real. So `otherwise` is proved, not sampled.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 
 from sphinx_configdoc.model import limits
@@ -18,7 +18,7 @@ from ..values.objects import OpaqueCall
 from ..values.queries import literal, terms_in, variables_in
 from ..values.terms import CONTAINERS, Apply, Choice, Term, Unknown, Value, Variable
 from .partial_eval import OtherText, Prober, SpellingProber, has_no_effect, still_consulted
-from .solver import RaisesError, UnsettledError, solve, solved_literal
+from .solver import RaisesError, Solver, UnsettledError
 from .widening import is_widened
 
 
@@ -27,10 +27,10 @@ def explain(value: Value) -> list[EnvVar]:
     used = variables_in(value)
     if len(used) > limits.VARIABLES_EXPLAINED:
         return [EnvVar(name=name) for name in used]
-    own = _own_variables(value)
+    own = {term.name for term in terms_in(value) if isinstance(term, Variable) and not term.incidental}
     if is_widened(value):
         return [EnvVar(name=name) for name in used if name in own]
-    usual = solved_literal(value, {}) if used else None
+    usual = Solver({}).literal(value) if used else None
     found = []
     for name in used:
         variable = _explain_one(value, name)
@@ -41,20 +41,16 @@ def explain(value: Value) -> list[EnvVar]:
     return ranked(value, found)
 
 
-def _own_variables(value: Value) -> set[str]:
-    return {term.name for term in terms_in(value) if isinstance(term, Variable) and not term.incidental}
-
-
 def default_texts(value: Value, variables: Sequence[EnvVar]) -> dict[str, str]:
     """Return for each variable a text that gives the same value as leaving it unset, where there is one."""
     if is_widened(value):
         return {}
-    usual = solve(value, {})
+    usual = Solver({}).solve(value)
     spellings = _spellings(usual)
     found = {}
     for variable in variables[: limits.VARIABLES_EXPLAINED]:
         for text in (*variable.values, *spellings):
-            if solved_literal(value, {variable.name: text}) == literal(usual):
+            if Solver({variable.name: text}).literal(value) == literal(usual):
                 found[variable.name] = text
                 break
     return found
@@ -116,27 +112,20 @@ def _is_idle(value: Value, variable: EnvVar, usual: str | None) -> bool:
     """Tell whether the variable is proved not to change the value."""
     outcomes = {*variable.values.values(), variable.otherwise}
     if variable.other_text:  # one text that changes the value spares the proof
-        outcomes.add(solved_literal(value, {variable.name: "11"}))
+        outcomes.add(Solver({variable.name: "11"}).literal(value))
     return outcomes <= {None, usual} and has_no_effect(value, variable.name)
 
 
 def _explain_one(value: Value, name: str) -> EnvVar:
     prober = Prober(name)
-    variable = _with_any_other_text(value, name, prober)
-    table = _table_of(prober, variable.text_trimmed)
-    if variable.other_text == "integer" and solved_literal(value, {name: "1"}) in ("True", "False"):
-        table.add("1")
-        table.add("0")
-    table.try_texts(value, name)
+    other = _with_any_other_text(value, name, prober)
+    variable, is_exact = _with_table(value, other, prober)
     # It may be that the tests ignore white space and the result does not, or the other way round.
-    if variable.other_text == "text" and (variable.text_trimmed != table.trimmed or not table.is_exact):
+    if other.other_text == "text" and (other.text_trimmed != variable.text_trimmed or not is_exact):
         variable = replace(variable, other_text=None)
-    variable = replace(variable, values=table.values, text_any_case=table.any_case, text_trimmed=table.trimmed)
-    if variable.other_text == "error" and not (table.is_exact and table.values):
-        return replace(variable, otherwise=None, other_text=None)
-    if not table.is_exact:
-        return replace(variable, otherwise=None)
-    return variable
+    if other.other_text == "error" and not (is_exact and variable.values):
+        variable = replace(variable, other_text=None)
+    return variable if is_exact else replace(variable, otherwise=None)
 
 
 def _with_any_other_text(value: Value, name: str, prober: Prober) -> EnvVar:
@@ -152,79 +141,46 @@ def _with_any_other_text(value: Value, name: str, prober: Prober) -> EnvVar:
     return EnvVar(name=name, otherwise=literal(result))
 
 
-@dataclass
-class _Table:
-    """The texts that the code singles out, and what each of them gives."""
-
-    texts: list[str]
-    any_case: bool
-    trimmed: bool
-    #: Every text that is not listed does what the stand-in did.
-    is_exact: bool
-    values: dict[str, str] = field(default_factory=dict)
-
-    def add(self, text: str) -> None:
-        """List a text, unless it is there already."""
-        if text not in self.texts:
-            self.texts.append(text)
-
-    def try_texts(self, value: Value, name: str) -> None:
-        """Solve the value for each text, and withdraw each claim that is not proved for all of them."""
-        for text in self.texts[: limits.TEXTS_EXPLAINED]:
-            outcome = solved_literal(value, {name: text})
-            if outcome is None:
-                self.is_exact = False
-                continue
-            self.values[text] = outcome
-        if self.any_case and not self._holds(value, name, any_case=True, padded=False):
-            self.any_case = self.is_exact = False
-        if self.trimmed and not self._holds(value, name, self.any_case, padded=True):
-            self.trimmed = self.is_exact = False
-
-    def _holds(self, value: Value, name: str, any_case: bool, padded: bool) -> bool:
-        """Tell whether every spelling of each text does what the text does."""
-        for text in self.texts[: limits.TEXTS_EXPLAINED]:
-            try:
-                outcome = literal(SpellingProber(name, text, any_case, padded).solve(value))
-            except UnsettledError:
-                outcome = None
-            if outcome != self.values.get(text):
-                return False
-        return True
-
-
-def _table_of(prober: Prober, is_result_trimmed: bool) -> _Table:
+def _with_table(value: Value, variable: EnvVar, prober: Prober) -> tuple[EnvVar, bool]:
+    """Add what each text gives that the code singles out. Also tell whether all others do what the stand-in did."""
     any_case = any(other.fold and text.lower() != text.upper() for text, other in prober.compared)
-    trimmed = prober.tested_trimmed or is_result_trimmed
-    spelled = [text.lower() if any_case else text for text, _ in prober.compared]
-    texts = list(dict.fromkeys(text.strip() if trimmed else text for text in spelled))
-    return _Table(texts, any_case, trimmed, is_exact=len(texts) <= limits.TEXTS_EXPLAINED)
+    trimmed = prober.tested_trimmed or variable.text_trimmed
+    texts = [text.lower() if any_case else text for text, _ in prober.compared]
+    if variable.other_text == "integer" and Solver({variable.name: "1"}).literal(value) in ("True", "False"):
+        texts += ["1", "0"]
+    texts = list(dict.fromkeys(text.strip() if trimmed else text for text in texts))
+    outcomes = {text: Solver({variable.name: text}).literal(value) for text in texts[: limits.TEXTS_EXPLAINED]}
+    values = {text: outcome for text, outcome in outcomes.items() if outcome is not None}
+    is_exact = len(values) == len(texts)
+
+    def holds_for_spellings(padded: bool) -> bool:
+        spelled = {text: SpellingProber(variable.name, text, any_case, padded).literal(value) for text in outcomes}
+        return spelled == outcomes
+
+    if any_case and not holds_for_spellings(padded=False):
+        any_case = is_exact = False
+    if trimmed and not holds_for_spellings(padded=True):
+        trimmed = is_exact = False
+    return replace(variable, values=values, text_any_case=any_case, text_trimmed=trimmed), is_exact
 
 
 def ranked(value: Value, variables: list[EnvVar]) -> list[EnvVar]:
     """Return the variables, each with the names of those that it wins over, and winners first."""
     if not 1 < len(variables) <= limits.VARIABLES_RANKED:
         return variables
+    usual = Solver({}).literal(value)
+    losing = {variable.name: _outcomes(value, variable, "22") for variable in variables}
     found = []
     for variable in variables:
-        consulted = still_consulted(value, variable.name)
-        rivals = [other for other in variables if consulted is not None and other.name not in consulted]
-        beaten = tuple(rival.name for rival in rivals if rival is not variable and _matters(value, variable, rival))
-        found.append(replace(variable, wins_over=beaten))
+        consulted, winning = still_consulted(value, variable.name), _outcomes(value, variable, "11")
+        rivals = [name for name in losing if name != variable.name and consulted is not None and name not in consulted]
+        # It is worth saying only if the loser alone gives something else than the default, and than the winner.
+        beaten = [name for name in rivals if winning and losing[name] - {usual} and len(losing[name] | winning) > 1]
+        found.append(replace(variable, wins_over=tuple(beaten)))
     return sorted(found, key=lambda variable: -len(variable.wins_over))
 
 
-def _samples(variable: EnvVar, number: str) -> list[str]:
-    texts = list(variable.values)[: limits.TEXTS_RANKED]
-    if variable.other_text != "error":
-        texts.append(number)
-    return texts
-
-
-def _matters(value: Value, winner: EnvVar, loser: EnvVar) -> bool:
-    """Tell whether the loser alone gives something else than the winner does, and than the default."""
-    losing = {solved_literal(value, {loser.name: text}) for text in _samples(loser, "22")} - {None}
-    winning = {solved_literal(value, {winner.name: text}) for text in _samples(winner, "11")} - {None}
-    if not winning or losing <= {solved_literal(value, {})}:
-        return False
-    return len(losing | winning) > 1
+def _outcomes(value: Value, variable: EnvVar, other_text: str) -> set[str | None]:
+    """Return the literals that the variable gives alone, with its listed texts and with one other."""
+    other = None if variable.other_text == "error" else Solver({variable.name: other_text}).literal(value)
+    return {*variable.values.values(), other} - {None}

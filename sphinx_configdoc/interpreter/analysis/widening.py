@@ -6,17 +6,15 @@ Without widening, a chain of values that each build on the last would cost the s
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
-from typing import TYPE_CHECKING
 
 from sphinx_configdoc.model import limits
 
 from ..state import Journal, State
-from ..values.compute import may_be_mutable
+from ..values import operations
 from ..values.objects import Import, OpaqueCall
-from ..values.queries import children, choose, leaves, terms_in
+from ..values.queries import choose, leaves, parts_of, reachable
 from ..values.terms import (
     MUTABLE,
-    SCALARS,
     Alternatives,
     Apply,
     Choice,
@@ -30,8 +28,8 @@ from ..values.terms import (
 )
 from .solver import RaisesError, Solver, UnsettledError
 
-if TYPE_CHECKING:
-    from ..state import State
+#: The contents of a container that can still be changed in place.
+_LIVE = (Alternatives, *MUTABLE)
 
 
 class _Widened(Unknown):
@@ -54,8 +52,10 @@ class _DefaultSolver(Solver):
 
 def widened(state: State, term: Term) -> Value:
     """Return the term itself; or if it is large, one that keeps only its default and what it depends on."""
-    if not _is_large(state, term) or may_be_mutable(term) or any(map(_has_identity, leaves(term))):
+    if not _is_large(state, term) or operations.may_be_mutable(term):
         return term
+    if any(isinstance(leaf, Object | Import | Unknown) and type(leaf) is not _Widened for leaf in leaves(term)):
+        return term  # it may be an object, whose identity has to be kept
     term = state.freeze(term)
     summary = _widen(state, term)
     try:
@@ -84,49 +84,38 @@ def all_unset(*texts: Value) -> bool:
     return all(text is None for text in texts)
 
 
-def _has_identity(leaf: Value) -> bool:
-    return isinstance(leaf, Object | Import) or (isinstance(leaf, Unknown) and not isinstance(leaf, _Widened))
-
-
 def _is_large(state: State, term: Term) -> bool:
-    seen = set()
-    pending: list[Value] = [term]
-    while pending:
-        item = pending.pop()
-        if type(item) in SCALARS or id(item) in seen:
-            continue
-        seen.add(id(item))
-        if isinstance(item, _Widened) or len(seen) > limits.TERM_SIZE:
-            break
-        pending += item.parts() if isinstance(item, Term) else children(item)
-    state.spend(len(seen) // 16)
-    return isinstance(item, _Widened) or len(seen) > limits.TERM_SIZE
+    for count, item in enumerate(reachable([term], parts_of), 1):
+        if count % 16 == 0:
+            state.spend(1)
+        if count > limits.TERM_SIZE or type(item) is _Widened:
+            return True
+    return False
 
 
 def _widen(state: State, value: Value) -> _Widened:
     kept: dict[object, Value] = {}
-    terms = list(terms_in(value, _parts_to_widen))
-    state.spend(len(terms) // 4)
-    for term in terms:
-        if isinstance(term, _Widened):
-            kept |= term.kept
-        elif isinstance(term, Variable):
-            kept.setdefault((term.name, term.incidental), term)
-        elif isinstance(term, Concealed):
+    items = list(reachable([value], _parts_to_widen))
+    state.spend(len(items) // 4)
+    for item in items:
+        if isinstance(item, _Widened):
+            kept |= item.kept
+        elif isinstance(item, Variable):
+            kept.setdefault((item.name, item.incidental), item)
+        elif isinstance(item, Concealed):
             kept.setdefault(Concealed, Concealed())
-        elif isinstance(term, OpaqueCall):
-            kept.setdefault(term.maker, OpaqueCall((), term.maker))
-        kept |= {id(part): part for part in _parts_to_widen(term) if isinstance(part, Object)}
+        elif isinstance(item, OpaqueCall):
+            kept.setdefault(item.maker, OpaqueCall((), item.maker))
+        elif isinstance(item, Object):
+            kept[id(item)] = item
     return _Widened(kept)
 
 
-def _parts_to_widen(term: Term) -> Iterable[Value]:
+def _parts_to_widen(value: Value) -> Iterable[Value]:
     """Return the parts to search. A term that was widened before already holds all that lies behind it."""
-    if isinstance(term, _Widened):
-        return ()
-    if isinstance(term, Choice) and is_widened(term) and isinstance(term.otherwise, _Widened):
-        return term.then, term.otherwise
-    return term.parts()
+    if is_widened(value) and isinstance(value.otherwise, _Widened):
+        return value.then, value.otherwise
+    return () if isinstance(value, _Widened) else parts_of(value)
 
 
 def invalidate_writes(state: State, journal: Journal, because: tuple[Value, ...] = ()) -> None:
@@ -134,13 +123,8 @@ def invalidate_writes(state: State, journal: Journal, because: tuple[Value, ...]
     for write in journal.writes.values():
         unknown = Unknown((write.before, write.after, *because))
         is_name = write.name is not None
-        held = state.mutables_in([write.before, write.after], outermost=is_name)
         state.rewrite(write, unknown)
-        state.relate(unknown if is_name else write.holder, [part for part in held if _leads_to_container(state, part)])
-
-
-def _leads_to_container(state: State, value: Value) -> bool:
-    return isinstance(value, MUTABLE) or state.has_aliases(value)
+        state.share(unknown if is_name else write.holder, [write.before, write.after], outermost=is_name)
 
 
 def merge(state: State, test: Value, then: Journal, otherwise: Journal, label: Label | None) -> None:
@@ -153,54 +137,29 @@ def merge(state: State, test: Value, then: Journal, otherwise: Journal, label: L
             merged = choose(test, one, other, label)
             if isinstance(merged, Choice) and write.holder.born < 0:  # a module's name
                 merged = widened(state, merged)
-        elif _have_same_keys(one, other):
+        elif type(one) is dict and type(other) is dict and list(one) == list(other):
             merged = {item: choose(test, one[item], other[item], label) for item in one}
         else:
             merged = _merge_contents(state, write.holder, Alternatives(test, one, other, label), writes)
         state.rewrite(write, merged)
 
 
-def _have_same_keys(one: Value, other: Value) -> bool:
-    return type(one) is dict and type(other) is dict and list(one) == list(other)
-
-
 def _merge_contents(
     state: State, holder: Value, choice: Alternatives, written: Container[tuple[int, str | None]]
 ) -> Term:
+    """Let each side of a changed container go on as one of its own; or if there would be too many, freeze them."""
     sides = [choice.then, choice.otherwise]
-    live = list(filter(_is_live, sides))
+    live = [side for side in sides if isinstance(side, _LIVE)]
     inner = state.mutables_in(live, outermost=False)
     has_parts = isinstance(holder, dict) or any(isinstance(part, MUTABLE) for part in inner)
-    if has_parts and len(live) == len(sides) and _keep_apart(state, holder, choice):
+    _, generation = state.generations.get(id(holder), (None, 0))
+    is_small = generation < limits.CONTAINER_BRANCHES and len(leaves(choice)) <= 2**limits.CONTAINER_BRANCHES
+    if has_parts and is_small and len(live) == len(sides) and not state.has_aliases(holder):
+        state.generations |= {id(side): (state.fresh(side), generation + 1) for side in sides}
         return choice
-    for side in live:
-        if isinstance(side, Alternatives):
-            inner += leaves(side)
+    inner += [leaf for side in live if isinstance(side, Alternatives) for leaf in leaves(side)]
     state.relate(holder, inner)
-    has_changed_parts = any((id(part), None) in written for part in inner)
-    return _frozen(state, choice, has_changed_parts)
-
-
-def _is_live(contents: Value) -> bool:
-    return isinstance(contents, (Alternatives, *MUTABLE))
-
-
-def _frozen(state: State, choice: Alternatives, has_changed_parts: bool) -> Term:
-    then, otherwise = [state.freeze(side) if _is_live(side) else side for side in (choice.then, choice.otherwise)]
-    if has_changed_parts:  # the copies would miss these changes
+    then, otherwise = [state.freeze(side) if isinstance(side, _LIVE) else side for side in sides]
+    if any((id(part), None) in written for part in inner):  # the copies would miss these changes
         return Unknown((choice.test, then, otherwise))
     return Choice(choice.test, then, otherwise, choice.label)
-
-
-def _keep_apart(state: State, holder: Value, choice: Alternatives) -> bool:
-    """Let each side go on as a container of its own, unless there would be too many."""
-    _, generation = state.generations.get(id(holder), (None, 0))
-    if (
-        generation >= limits.CONTAINER_BRANCHES
-        or len(leaves(choice)) > limits.CONTAINER_ALTERNATIVES
-        or state.has_aliases(holder)
-    ):
-        return False
-    for side in (choice.then, choice.otherwise):
-        state.generations[id(side)] = state.fresh(side), generation + 1
-    return True

@@ -4,43 +4,43 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.problems import Problem
 from sphinx_configdoc.source.sources import Sources
 
-from ..analysis.solver import BranchRisks, Conditions, Solver, UnsettledError, solve
+from ..analysis.solver import BranchRisks, Condition, Conditions, Solver, UnsettledError
 from ..analysis.widening import merge
 from ..budget import Budget
-from ..state import Journal, Reach, State
+from ..state import Journal, State
 from ..values import operations
-from ..values.compute import compute
 from ..values.objects import Bound, Class, Environ, External, Function, Instance, Module, Scope, Stream
-from ..values.queries import choose, leaves, walk
+from ..values.queries import choose, is_partly_bound, is_raise, leaves, loaded, same, walk
 from ..values.terms import (
     CONTAINERS,
     SCALARS,
+    UNBOUND,
     Apply,
     Choice,
     Failure,
     GaveUpError,
     Label,
-    Object,
     Symbol,
     Term,
     Unknown,
     Value,
 )
+from . import escapes
 from .modules.imports import Catcher
 from .modules.loading import Modules
 from .modules.own_files import Override
 from .observer import Observer, Watch
-from .side_effects import callbacks
 
+_STORING = ("append", "insert", "get", "setdefault", "__setitem__")
 _SIZED = (str, bytes, *CONTAINERS)
 _SINGLE = SCALARS | {Bound, Class, External, Function, Instance, Module}
 
@@ -60,11 +60,18 @@ class Machine:
         self.spend = self.budget.spend
         self.modules = Modules(self, sources)
         self.state: State = State(self.modules.resolve, self.spend)
-        self.reach = Reach(self.state)
+        self.resolved, self.is_concrete, self.assign = self.state.resolved, self.state.is_concrete, self.state.assign
+        self.trial, self.redo = self.state.trial, self.state.redo
         self.watch = Watch.ALL
-        self.callbacks = callbacks.Callbacks()
-        #: The classes whose metaclasses are at work on them, innermost last.
-        self.unfinished: list[Class] = []
+        #: The callbacks that are being simulated, and those that were too costly once and are not tried again.
+        self.simulated: tuple[ast.AST, ...] = ()
+        self.costly: set[ast.AST] = set()
+        #: The names that callbacks bind (True), or whose containers they change (False).
+        self.callback_writes: dict[tuple[Scope, str], bool] = {}
+        #: Until a generator has been made, no operand need be searched for one.
+        self.has_generators = False
+        #: The class whose metaclass is at work on it.
+        self.unfinished: Class | None = None
         #: The statements that would load a user's own file.
         self.overrides: list[Override] = []
         self.environ: Environ = Environ(Scope(born=-1))
@@ -75,11 +82,8 @@ class Machine:
         #: Outcomes of the checks passed so far, such as `if mode not in MODES: raise`.
         self.guards: list[Value] = []
         self.conditions = Conditions()
-        self.depth = 0
-
-    def resolved(self, value: Value) -> Value:
-        """Return the value itself, or what it refers to if it is an imported name."""
-        return self.state.resolved(value)
+        #: The functions that are running, each with the condition under which it was called.
+        self.calls: list[tuple[ast.AST, Condition | None]] = []
 
     def freeze(self, value: Value) -> Value:
         """Return a deep copy of the value as it is now, which later changes do not reach."""
@@ -88,46 +92,21 @@ class Machine:
         with self.budget.share(limits.STEPS_PER_STATEMENT, at_least=limits.STEPS_PER_HOOK):
             return self.state.freeze(value)
 
-    def is_concrete(self, value: Value) -> bool:
-        """Return whether the value's outermost shape is known."""
-        return self.state.is_concrete(value)
-
-    def assign(self, scope: Scope, name: str, value: Value) -> None:
-        """Bind a name of a scope, in the branch that is running."""
-        self.state.assign(scope, name, value)
-
-    def trial(self) -> AbstractContextManager[Journal]:
-        """Run a block and take it back. The journal then holds what it wrote."""
-        return self.state.trial()
-
-    def redo(self, journal: Journal) -> None:
-        """Write again all that a trial wrote."""
-        self.state.redo(journal)
-
     def allowance(self, steps: int = limits.STEPS_PER_STATEMENT) -> AbstractContextManager[None]:
         """Give a piece of work its own share of the target's steps."""
         return self.budget.share(steps)
 
     @contextmanager
-    def watching(self, watch: Watch) -> Iterator[None]:
-        """Show the observer no more than these calls."""
-        outer = self.watch
-        if outer is not Watch.NOTHING:
-            self.watch = watch
+    def using(self, **values: object) -> Iterator[None]:
+        """Give attributes such as `risks` and `watch` other values for the length of a block."""
+        outer = {name: getattr(self, name) for name in values}
         try:
+            for name, value in values.items():
+                setattr(self, name, value)
             yield
         finally:
-            self.watch = outer
-
-    @contextmanager
-    def at_top_level(self, risks: list[Value] | None) -> Iterator[None]:
-        """Run statements of another module, on which the importer's calls have no bearing."""
-        outer = self.risks, self.depth, self.watch
-        self.risks, self.depth, self.watch = risks, 0, Watch.ALL
-        try:
-            yield
-        finally:
-            self.risks, self.depth, self.watch = outer
+            for name, value in outer.items():
+                setattr(self, name, value)
 
     def attempt(self, work: Callable[..., Value], *args: Value) -> Value:
         """Do a piece of work outside any statement. Past a limit its result is unknown."""
@@ -152,35 +131,38 @@ class Machine:
         """Return an unknown value that depends on the inputs, and could raise."""
         return self.risky(Unknown(tuple(map(self.state.freeze, inputs))))
 
+    def any_of(self, values: Iterable[Value], *inputs: Value) -> Value:
+        """Return an unknown value that depends on the inputs, and may be or hold any part of the values."""
+        values = list(values)
+        return self.state.share(self.unknown(*inputs, *self.state.held_by(values)), loaded(values))
+
     def apply(self, function: Callable[..., Any], /, *args: Value, **kwargs: Value) -> Value:
         """Return the result of a pure function, or a term for it if an operand is still open."""
         operands = (*args, *kwargs.values())
         if SCALARS.issuperset(map(type, operands)):
-            return self._apply_to_scalars(function, args, kwargs)
-        if _looks_at_operands(function, args):
-            callbacks.use_as_operands(self, operands, kwargs.get("key"))
+            result = operations.compute(function, args, kwargs)
+            self.spend(len(result) // 32 if isinstance(result, _SIZED) else 0)
+            return self.risky(self.state.fresh(result))
+        only_stores = function in operations.METHOD_CALLS and args[1] in _STORING
+        if not only_stores and function is not operator.is_:
+            escapes.use_as_operands(self, operands, kwargs.get("key"))
         frozen = tuple(map(self.state.freeze, args))
-        keywords = {name: self.state.freeze(value) for name, value in kwargs.items()}
         for item in frozen:
             if isinstance(item, Failure):
                 return item
-        if _holds_term([*frozen, *keywords.values()]):
-            result: Value = Apply(function, frozen, keywords)
-        else:
-            result = self.state.fresh(compute(function, frozen, keywords))
-            if isinstance(result, Unknown):
-                inputs = () if function in operations.SCALAR_RESULT else frozen
-                result = Unknown(inputs, origin=Apply(function, frozen, keywords))
+        result = self._applied(Apply(function, frozen, {name: self.state.freeze(kwargs[name]) for name in kwargs}))
         self._relate_result(function, operands, result)
         return self.risky(result)
 
-    def _apply_to_scalars(
-        self, function: Callable[..., Any], args: tuple[Value, ...], kwargs: dict[str, Value]
-    ) -> Value:
-        result = compute(function, args, kwargs)
-        if isinstance(result, _SIZED):
-            self.spend(len(result) // 32)
-        return self.risky(self.state.fresh(result))
+    def _applied(self, term: Apply) -> Value:
+        """Return the result of an operation on frozen operands; or the term itself, if they hold another."""
+        operands = [part.items if isinstance(part, Stream) else part for part in term.parts()]
+        if any(isinstance(item, Term) for item in walk(operands)):
+            return term
+        result = operations.compute(term.function, term.args, term.kwargs)
+        if isinstance(result, Unknown):
+            return Unknown(() if term.function in operations.SCALAR_RESULT else term.args, origin=term)
+        return self.state.fresh(result)
 
     def _relate_result(self, function: Callable[..., Any], operands: tuple[Value, ...], result: Value) -> None:
         """Note the parts that Python's result would share with the operands. Ours was computed from copies."""
@@ -193,22 +175,14 @@ class Machine:
 
     def truth(self, value: Value) -> Value:
         """Return True, False, or a term for one of them."""
-        value = self.state.resolved(value)
-        if type(value) in SCALARS or (isinstance(value, CONTAINERS) and self.state.is_concrete(value)):
+        value = self.resolved(value)
+        if type(value) in SCALARS or (isinstance(value, CONTAINERS) and self.is_concrete(value)):
             return bool(value)
-        if isinstance(value, Function | Module | Class) and _is_always_true(value):
-            return True
-        if isinstance(value, Instance) and not value.of.external_bases:
-            return self.apply(bool, value) if _decides_own_truth(value.of) else True
         if isinstance(value, Choice):
-            return self._truth_of_choice(value)
-        return self.apply(bool, value)
-
-    def _truth_of_choice(self, choice: Choice) -> Value:
-        outcomes = {None if isinstance(leaf, Term) else self.truth(leaf) for leaf in leaves(choice)}
-        if outcomes in ({True}, {False}):
-            return outcomes.pop()
-        return self.apply(bool, choice)
+            outcomes = {None if isinstance(leaf, Term) else self.truth(leaf) for leaf in leaves(value)}
+            if outcomes in ({True}, {False}):
+                return outcomes.pop()
+        return _is_always_true(value) or self.apply(bool, value)
 
     def branch(
         self, test: Value, then: Callable[[], Value], otherwise: Callable[[], Value], label: Label | None = None
@@ -219,54 +193,55 @@ class Machine:
         if isinstance(test, Failure):
             return test
         self.spend(2)
+        one, one_journal, one_risks = self._run_side(test, True, then)
+        other, other_journal, other_risks = self._run_side(test, False, otherwise)
+        if one_risks or other_risks:
+            self.risky(BranchRisks(test, one_risks, other_risks))
+        if self.risks is None and is_raise(one) != is_raise(other):
+            self.redo(other_journal if is_raise(one) else one_journal)
+        else:
+            self.spend((len(one_journal.writes) + len(other_journal.writes)) // 2)
+            merge(self.state, test, one_journal, other_journal, label)
+        return choose(test, one, other, label)
+
+    def _run_side(self, test: Value, side: bool, work: Callable[[], Value]) -> tuple[Value, Journal, tuple[Value, ...]]:
+        """Run one side of a branch and take it back. Return what it gave, wrote and risked."""
         outer_risks = self.risks
-        sides = []
+        self.risks = None if outer_risks is None else []
         try:
-            for side, work in ((True, then), (False, otherwise)):
-                self.risks = None if outer_risks is None else []
-                with self.state.trial() as journal, self.conditions.under(test, side):
-                    result = work()
-                sides.append(_Side(result, journal, tuple(self.risks or ())))
+            with self.trial() as journal, self.conditions.under(test, side):
+                return work(), journal, tuple(self.risks or ())
         finally:
             self.risks = outer_risks
-        return self._join(test, sides[0], sides[1], label)
-
-    def _join(self, test: Value, then: _Side, otherwise: _Side, label: Label | None) -> Value:
-        if then.risks or otherwise.risks:
-            self.risky(BranchRisks(test, then.risks, otherwise.risks))
-        if self.risks is None and then.aborts != otherwise.aborts:
-            survivor = otherwise if then.aborts else then
-            self.state.redo(survivor.journal)
-        else:
-            self.spend((len(then.journal.writes) + len(otherwise.journal.writes)) // 2)
-            merge(self.state, test, then.journal, otherwise.journal, label)
-        return choose(test, then.result, otherwise.result, label)
 
     def each_case(self, value: Value, act: Callable[[Value], Value]) -> Value:
         """Act on a value, or on each alternative of a choice between objects."""
         if type(value) in _SINGLE:
             return act(value)
-        value = self.state.alternatives(self.state.resolved(value))
+        value = self.state.alternatives(self.resolved(value))
         if not isinstance(value, Choice):
             return act(value)
         cases = leaves(value)
         self.spend(1 + len(cases) // 4)
         if all(type(leaf) in SCALARS for leaf in cases):
             return act(value)
-        return self.branch(
-            value.test,
-            lambda: self.each_case(value.then, act),
-            lambda: self.each_case(value.otherwise, act),
-            value.label,
-        )
+        then, otherwise = partial(self.each_case, value.then, act), partial(self.each_case, value.otherwise, act)
+        return self.branch(value.test, then, otherwise, value.label)
 
-    def with_concrete(self, value: Value, act: Callable[[Value], Value], give_up: Callable[[], Value]) -> Value:
-        """Act on a value that has to be known. A term stands for its default in environments that leave it so."""
-        value = self.state.resolved(value)
-        if self.state.is_concrete(value):
-            return act(value)
+    def or_else(self, value: Value, fallback: Callable[[], Value]) -> Value:
+        """Return the value where it is bound, and else the fallback."""
+        if not is_partly_bound(value):
+            return fallback() if value is UNBOUND else value
+        then, otherwise = partial(self.or_else, value.then, fallback), partial(self.or_else, value.otherwise, fallback)
+        return self.branch(value.test, then, otherwise, value.label)
+
+    def with_known(self, kind: type, value: Value, act: Callable[[Any], Value], give_up: Callable[[], Value]) -> Value:
+        """Act on a value that has to be known, and of a kind. A term counts as its default wherever it equals that."""
+        value = self.resolved(value)
+        if self.is_concrete(value):
+            return act(value) if isinstance(value, kind) else give_up()
         if self.state.alternatives(value) is not value:
-            return self.each_case(value, lambda case: self.with_concrete(case, act, give_up))
+            return self.each_case(value, lambda case: self.with_known(kind, case, act, give_up))
         term = self.state.freeze(value)
         solver = Solver({})
         try:
@@ -278,57 +253,21 @@ class Machine:
         shared = self.state.mutables_in([value], outermost=False)
         for part in self.state.mutables_in([usual], outermost=False):
             self.state.relate(part, [value, *shared])
-        return self.branch(self._is_usual(term, usual), lambda: act(usual), give_up)
-
-    def _is_usual(self, term: Value, usual: Value) -> Term:
-        if isinstance(usual, Stream):
-            term = Apply(list, (term,))
-            usual = usual.items
-        return Apply(operations.is_same, (term, self.state.freeze(usual)))
+        compared = (Apply(list, (term,)), usual.items) if isinstance(usual, Stream) else (term, usual)
+        is_usual = Apply(same, (compared[0], self.state.freeze(compared[1])))
+        return self.branch(is_usual, lambda: self.with_known(kind, usual, act, give_up), give_up)
 
     def settle(self, value: Value) -> Value:
         """Return the value with no variable set, or an `Unknown`."""
-
-        def work() -> Value:
-            try:
-                return solve(self.freeze(value), {})
-            except UnsettledError:
-                return Unknown()
-
-        return value if type(value) in SCALARS else self.attempt(work)
+        try:
+            return value if type(value) in SCALARS else self.attempt(lambda: Solver({}).solve(self.freeze(value)))
+        except UnsettledError:
+            return Unknown()
 
 
-@dataclass(slots=True)
-class _Side:
-    """What one side of an open branch gave, wrote and risked."""
-
-    result: Value
-    journal: Journal
-    risks: tuple[Value, ...]
-
-    @property
-    def aborts(self) -> bool:
-        """Tell whether the side ends in a `raise`."""
-        return isinstance(self.result, Failure) and self.result.deliberate
-
-
-def _looks_at_operands(function: Callable[..., Any], args: tuple[Value, ...]) -> bool:
-    """Tell whether an operation does more than store its operands or compare their identity."""
-    if function in operations.METHOD_CALLS:
-        return args[1] not in ("append", "insert", "get", "setdefault", "__setitem__")
-    return function is not operator.is_
-
-
-def _is_always_true(value: Object) -> bool:
+def _is_always_true(value: Value) -> bool:
+    if isinstance(value, Instance):
+        return not (value.of.external_bases or value.of.method("__bool__") or value.of.method("__len__"))
     if isinstance(value, Function):
         return not value.wrapped or isinstance(value.replacement, Function)
-    return not isinstance(value, Class) or value.metaclass is None
-
-
-def _decides_own_truth(cls: Class) -> bool:
-    return any(isinstance(cls.find(name), Function) for name in ("__bool__", "__len__"))
-
-
-def _holds_term(values: list[Value]) -> bool:
-    unpacked = [value.items if isinstance(value, Stream) else value for value in values]
-    return any(isinstance(item, Term) for item in walk(unpacked))
+    return isinstance(value, Module) or (isinstance(value, Class) and value.metaclass is None)

@@ -10,14 +10,14 @@ from ..values.objects import Call, Function, Instance, Module
 from ..values.terms import Value
 
 
-class Watch(enum.Enum):
+class Watch(enum.IntEnum):
     """Which calls the observer sees."""
 
-    ALL = enum.auto()
-    #: Only those of the names that it knows. So it is while a decorator runs.
-    KNOWN = enum.auto()
     #: None, as the code runs only to show what it could change.
     NOTHING = enum.auto()
+    #: Only those of the names that it knows. So it is while a decorator runs.
+    KNOWN = enum.auto()
+    ALL = enum.auto()
 
 
 class Observer:

@@ -24,7 +24,7 @@ ANY_NAME = "*"
 clock = itertools.count()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Scope:
     """The names of a module, a class body, a call or an instance."""
 
@@ -41,7 +41,7 @@ class Memo(Scope):
     __slots__ = ()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Module(Object):
     """A module whose source can be read, and how far it has run."""
 
@@ -69,8 +69,13 @@ class Module(Object):
         """Return the module's dotted name."""
         return self.location.name
 
+    @property
+    def body(self) -> list[ast.stmt]:
+        """Return the module's top-level statements."""
+        return self.source.tree.body if self.source else []
 
-@dataclass(eq=False, slots=True)
+
+@dataclass(eq=False, repr=False, slots=True)
 class Import(Symbol):
     """An imported name. Its module is read only once the value is needed."""
 
@@ -92,7 +97,7 @@ class External(Object):
     name: str
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class OpaqueCall(Unknown):
     """The result of calling something external."""
 
@@ -101,7 +106,7 @@ class OpaqueCall(Unknown):
     kwargs: dict[str, Value] = field(default_factory=dict)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Listing(Unknown):
     """The entries of a class's or module's `__dict__`. Python adds some, whose names differ between versions."""
 
@@ -111,7 +116,7 @@ class Listing(Unknown):
     others: tuple[Value, ...] = ()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Generic(Object):
     """A subscripted type or a union."""
 
@@ -121,28 +126,28 @@ class Generic(Object):
     written: tuple[Frame, ast.expr] | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Stream(Object):
     """The items of an iterator. It lives only as an operand, so it is never consumed twice."""
 
     items: list[Value]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Environ(Object):
     """`os.environ` or a copy, with whatever the code itself has put there."""
 
     scope: Scope
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Namespace(Object):
     """What `globals()`, `vars()` and `__dict__` give."""
 
     owner: Module | Class | Instance
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Function(Object):
     """A `def` or a `lambda`, with the frame in which it was made."""
 
@@ -165,7 +170,7 @@ class Function(Object):
     scope: Scope = field(default_factory=Scope)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Generator(Object):
     """The work of a generator, of which any part may be done whenever the generator is used."""
 
@@ -176,7 +181,7 @@ class Generator(Object):
     is_manager: bool = False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Class(Object):
     """A class whose source can be read, with the frame in which its body ran."""
 
@@ -223,7 +228,7 @@ class Class(Object):
         """Return the metaclass that this class or its nearest ancestor names, or None."""
         for ancestor in self.readable_lineage:
             if "metaclass" in ancestor.keywords:
-                return ancestor.frame.machine.state.resolved(ancestor.keywords["metaclass"])
+                return ancestor.frame.machine.resolved(ancestor.keywords["metaclass"])
         return None
 
     def method(self, name: str) -> Function | None:
@@ -240,16 +245,14 @@ class Class(Object):
     def find(self, name: str, after: Class | None = None) -> Value:
         """Return the attribute as the readable ancestors define it."""
         lineage = self.readable_lineage
-        if after and after in lineage:
-            lineage = lineage[lineage.index(after) + 1 :]
-        for ancestor in lineage:
-            value = ancestor.scope.names.get(name, UNBOUND)
+        for ancestor in lineage[lineage.index(after) + 1 :] if after and after in lineage else lineage:
+            value = ancestor.frame.scope.names.get(name, UNBOUND)
             if value is not UNBOUND:
                 return value
         return UNBOUND
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Member(Object):
     """A member of an enum."""
 
@@ -260,7 +263,7 @@ class Member(Object):
     is_doubtful: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Instance(Object):
     """An instance of a class whose source can be read."""
 
@@ -270,7 +273,7 @@ class Instance(Object):
     keywords: dict[str, Argument] | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Super(Object):
     """What `super()` returns."""
 
@@ -278,7 +281,7 @@ class Super(Object):
     after: Class
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Bound(Object):
     """A method with its receiver. The method is a name where the receiver is data or unknown."""
 
@@ -286,7 +289,7 @@ class Bound(Object):
     method: Function | External | str
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Partial(Object):
     """What `functools.partial` returns."""
 
@@ -295,7 +298,7 @@ class Partial(Object):
     kwargs: dict[str, Argument]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Frame:
     """A running module, class body, function or comprehension."""
 
@@ -339,7 +342,7 @@ class Argument:
         return self.frame.source.segment(self.node) if self.frame and self.node else None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Call:
     """A call whose callee and arguments have been evaluated."""
 
@@ -362,3 +365,8 @@ class Call:
     def keywords(self) -> dict[str, Value]:
         """Return the values of the keyword arguments."""
         return {name: argument.value for name, argument in self.kwargs.items()}
+
+    @property
+    def given(self) -> list[Value]:
+        """Return the values of all the arguments."""
+        return [argument.value for argument in (*self.args, *self.kwargs.values())]

@@ -1,4 +1,4 @@
-"""The only real Python that touches the documented data, and which operator or standard name means which."""
+"""Apply operations to plain data. This is the only real Python that touches the documented values."""
 
 from __future__ import annotations
 
@@ -6,20 +6,34 @@ import ast
 import builtins
 import inspect
 import json
+import logging
 import math
 import operator
 import re
 import shlex
 import string
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from sphinx_configdoc.model import limits
 
-from .objects import Stream
-from .queries import same, walk
-from .terms import CONTAINERS, LimitError, NotModelledError, Value
+from .objects import External, Member, Stream
+from .queries import children, reachable, same, walk
+from .terms import (
+    CONTAINERS,
+    MUTABLE,
+    SCALARS,
+    Apply,
+    Choice,
+    Failure,
+    GaveUpError,
+    LimitError,
+    NotModelledError,
+    Symbol,
+    Unknown,
+    Value,
+)
 
 _CODECS = ("utf-8", "utf8", "ascii", "latin-1", "latin1", "strict", "ignore", "replace")
 _PADDING_METHODS = ("ljust", "rjust", "center", "zfill", "to_bytes")
@@ -35,15 +49,9 @@ UNARY: dict[type[ast.unaryop], Callable[[Any], Any]] = {
     ast.Not: operator.not_,
 }
 _BUILTINS = "abs all any ascii bin chr divmod hex len max min oct ord range repr sorted".split()  # noqa: SIM905
+_LEVELS = ("NOTSET", "DEBUG", "INFO", "WARNING", "WARN", "ERROR", "CRITICAL", "FATAL")
 CONSTANTS: dict[str, Value] = {
-    "logging.NOTSET": 0,
-    "logging.DEBUG": 10,
-    "logging.INFO": 20,
-    "logging.WARNING": 30,
-    "logging.WARN": 30,
-    "logging.ERROR": 40,
-    "logging.CRITICAL": 50,
-    "logging.FATAL": 50,
+    **{f"logging.{name}": getattr(logging, name) for name in _LEVELS},
     **{f"math.{name}": getattr(math, name) for name in ("pi", "e", "tau", "inf")},
     **{f"string.{name}": getattr(string, name) for name in ("ascii_letters", "ascii_lowercase", "digits")},
     "typing.TYPE_CHECKING": False,
@@ -77,7 +85,7 @@ def _check_widths(template: str, arguments: Value = ()) -> None:
     check_size(widths + fields * text_size)
 
 
-def multiply(left: Value, right: Value) -> Value:
+def mul(left: Value, right: Value) -> Value:
     """Return `left * right`."""
     for sequence, count in ((left, right), (right, left)):
         if isinstance(count, int) and isinstance(sequence, str | bytes | list | tuple):
@@ -85,21 +93,21 @@ def multiply(left: Value, right: Value) -> Value:
     return left * right
 
 
-def power(base: Value, exp: Value) -> Value:
-    """Return `base ** exp`."""
+def pow_(base: Value, exp: Value, mod: Value = None) -> Value:
+    """Return `base ** exp`, or the builtin `pow`."""
     if isinstance(base, int) and isinstance(exp, int) and base.bit_length() * exp > 2 * limits.INTEGER_BITS:
         raise LimitError
-    return base**exp
+    return pow(base, exp, mod)
 
 
-def shift_left(left: Value, right: Value) -> Value:
+def lshift(left: Value, right: Value) -> Value:
     """Return `left << right`."""
     if isinstance(right, int) and right > limits.INTEGER_BITS:
         raise LimitError
     return left << right
 
 
-def remainder(left: Value, right: Value) -> Value:
+def mod(left: Value, right: Value) -> Value:
     """Return `left % right`, for numbers and for templates."""
     if isinstance(left, str | bytes):
         text = left if isinstance(left, str) else left.decode("latin-1")
@@ -123,19 +131,9 @@ def concatenate(*pieces: str) -> str:
     return "".join(pieces)
 
 
-def as_stream(items: list[Value]) -> Stream:
-    """Return an iterator over the items."""
-    return Stream(items)
-
-
 def contains(item: Value, container: Value) -> bool:
     """Return `item in container`."""
     return item in container
-
-
-def is_same(left: Value, right: Value) -> bool:
-    """Tell whether the two are equal and of the same types throughout."""
-    return same(left, right)
 
 
 def is_instance(value: Value, kinds: tuple[str, ...]) -> bool:
@@ -162,7 +160,8 @@ def call_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) ->
     if name == "format" and isinstance(receiver, str):
         _check_template(receiver, (args, kwargs))
     elif name in ("encode", "decode"):
-        _check_codecs(given)
+        if any(str(argument).lower() not in _CODECS for argument in given):
+            raise NotModelledError
     elif name in _PADDING_METHODS:
         check_size(sum(value for value in given if isinstance(value, int)))
     else:
@@ -182,11 +181,6 @@ def _check_template(template: str, arguments: Value) -> None:
     _check_widths(specs, arguments)
 
 
-def _check_codecs(arguments: Sequence[Value]) -> None:
-    if any(str(argument).lower() not in _CODECS for argument in arguments):
-        raise NotModelledError
-
-
 def _growth(receiver: Value, name: str, args: Sequence[Value]) -> int:
     """Return how much text a method adds by repeating one of its operands."""
     if name == "replace" and len(args) > 1:
@@ -199,7 +193,7 @@ def _growth(receiver: Value, name: str, args: Sequence[Value]) -> int:
 def after_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
     """Return a copy of the receiver, after a method that changes it."""
     if name == "__imul__":
-        return multiply(receiver, *args)
+        return mul(receiver, *args)
     changed = receiver.copy()
     getattr(changed, name)(*args, **kwargs)
     return changed
@@ -208,19 +202,20 @@ def after_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) -
 def result_of_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
     """Return what a method that changes its receiver returns, leaving the receiver alone."""
     if name == "__imul__":
-        return multiply(receiver, *args)
+        return mul(receiver, *args)
     return getattr(receiver.copy(), name)(*args, **kwargs)
 
 
+#: Each function is named as the special method of its operator is.
 BINARY: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
-    ast.Mult: multiply,
+    ast.Mult: mul,
     ast.Div: operator.truediv,
     ast.FloorDiv: operator.floordiv,
-    ast.Mod: remainder,
-    ast.Pow: power,
-    ast.LShift: shift_left,
+    ast.Mod: mod,
+    ast.Pow: pow_,
+    ast.LShift: lshift,
     ast.RShift: operator.rshift,
     ast.BitOr: operator.or_,
     ast.BitXor: operator.xor,
@@ -245,6 +240,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{f"builtins.{name}": getattr(builtins, name) for name in _BUILTINS},
     **{f"math.{name}": getattr(math, name) for name in ("ceil", "floor", "trunc", "sqrt")},
     "builtins.format": format_value,
+    "builtins.pow": pow_,
     "builtins.round": rounded,
     "builtins.sum": total,
     "inspect.cleandoc": inspect.cleandoc,
@@ -254,27 +250,116 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 #: Operations whose operands are a receiver, the name of its method, and the method's arguments.
 METHOD_CALLS = (call_method, after_method, result_of_method)
+#: Functions whose result is a bool.
+TESTS = frozenset({operator.not_, *(function for function, _ in COMPARISONS.values())})
 #: Functions whose result is a scalar, whatever their operands.
-SCALAR_RESULT = frozenset(
-    {
-        bool,
-        int,
-        float,
-        str,
-        len,
-        repr,
-        any,
-        all,
-        contains,
-        is_instance,
-        is_same,
-        format_value,
-        concatenate,
-    }
-    | {operator.eq, operator.is_, operator.not_, operator.lt, operator.le, operator.gt, operator.ge}
+SCALAR_RESULT = TESTS | {bool, int, float, str, len, repr, any, all, is_instance, same, format_value, concatenate}
+_SET_OPERATORS = {operator.add, operator.sub, operator.or_, operator.and_, operator.xor}
+
+
+_SET_METHODS = frozenset(
+    "union intersection difference symmetric_difference issubset issuperset isdisjoint add discard remove update "  # noqa: SIM905
+    "copy clear difference_update intersection_update __ior__ __iand__ __isub__ __ixor__".split()
 )
+#: Methods that give the same result whatever the order of a set inside their operands.
+_STORING_METHODS = frozenset({"append", "insert", "get", "setdefault", "copy", "__setitem__", *VIEWS})
+#: Functions that give the same result whatever the order of a set among their operands.
+_ORDER_BLIND = TESTS | _SET_OPERATORS | {len, set, frozenset, bool, any, all, same, is_instance, operator.getitem}
+#: Functions and methods that use up an iterator at once.
+_CONSUMERS = frozenset({list, tuple, set, frozenset, dict, sorted, min, max, any, all, total, contains})
+_CONSUMING_METHODS = frozenset({"join", "extend", "update", "__iadd__", "union", "intersection", "difference"})
+_DICT_VIEWS: tuple[type[Any], ...] = (type({}.keys()), type({}.values()), type({}.items()))
+_MAKES_MUTABLE = (list, dict, set, sorted, json.loads, shlex.split)
 
 
-def is_method(name: str) -> bool:
-    """Tell whether a method of this name may be run on plain data."""
-    return name in MUTATORS or (not name.startswith("_") and name not in ("format_map", "expandtabs", "translate"))
+def compute(function: Callable[..., Any], args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    """Apply a function to operands that hold no terms. The result may be a `Failure` or `Unknown`."""
+    if function is operator.is_ or (function is operator.eq and all(isinstance(item, Member) for item in args)):
+        return _identity(*args)
+    if function in _CONSUMERS or (function in METHOD_CALLS and args[1] in _CONSUMING_METHODS):
+        args = [argument.items if isinstance(argument, Stream) else argument for argument in args]
+    try:
+        if not _can_compute(function, args, kwargs):
+            return Unknown()
+        if function is operator.invert and isinstance(args[0], bool):  # newer Pythons warn of that
+            return ~int(args[0])
+        return _checked(function(*args, **kwargs))
+    except (GaveUpError, RecursionError, MemoryError, OverflowError):
+        return Unknown()
+    except Exception as error:
+        return Failure(type(error))
+
+
+def _identity(left: Value, right: Value) -> Value:
+    if isinstance(left, External) or isinstance(right, External):  # it could be anything, None included
+        return Unknown()
+    if isinstance(left, bool | None) or isinstance(right, bool | None):
+        return left is right
+    if isinstance(left, Member) and isinstance(right, Member) and left.owner is right.owner:
+        return compute(operator.eq, (left.value, right.value), {})
+    if left is right and isinstance(left, Symbol):
+        return True
+    return Unknown()
+
+
+def _can_compute(function: Callable[..., Any], args: Sequence[Value], kwargs: Mapping[str, Value]) -> bool:
+    """Tell whether the operands are plain data, and the result will not depend on the hash seed."""
+    for given in (*args, *kwargs.values()):
+        items = (given,) if type(given) in SCALARS else walk(given)
+        for item in items:
+            if isinstance(item, Symbol):
+                return False
+            if isinstance(item, range):
+                check_size(len(item))
+            elif isinstance(item, set | frozenset) and len(item) > 1 and not _is_order_blind(function, args):
+                return False
+    return True
+
+
+def _is_order_blind(function: Callable[..., Any], args: Sequence[Value]) -> bool:
+    if function in METHOD_CALLS:
+        receiver, name = args[:2]
+        blind_methods = _SET_METHODS if isinstance(receiver, set | frozenset) else _STORING_METHODS
+        return name in blind_methods
+    if function in (sorted, min, max):
+        if len(args) != 1:
+            return False
+        _, *inside = walk(args[0])
+        return not any(isinstance(item, set | frozenset) for item in inside)
+    return function in _ORDER_BLIND
+
+
+def _checked(result: Value) -> Value:
+    if result is None or type(result) is bool or type(result) is Stream:
+        return result
+    if isinstance(result, _DICT_VIEWS):
+        return Stream(list(result))
+    for item in walk(result):
+        if type(item) not in SCALARS and type(item) not in CONTAINERS:
+            return Unknown()
+        if isinstance(item, int) and item.bit_length() > limits.INTEGER_BITS:
+            return Unknown()
+    return result
+
+
+def may_be_mutable(value: Value) -> bool:
+    """Tell whether the value may be, or hold, a list, dict or set in some environment."""
+    return any(isinstance(item, MUTABLE) for item in reachable([value], _passed_on))
+
+
+def _passed_on(value: Value) -> Iterable[Value]:
+    """Return the values that this one could be, or hold. An empty list stands for any new container."""
+    if isinstance(value, Choice):
+        return value.then, value.otherwise
+    if isinstance(value, Stream):
+        return value.items
+    if not isinstance(value, Apply):
+        return value if isinstance(value, tuple) else ()
+    method = value.args[1] if value.function in METHOD_CALLS else ""
+    if value.function in _MAKES_MUTABLE or "split" in method:
+        return [[]]
+    if value.function in SCALAR_RESULT or (hasattr(str, method) and not hasattr(list, method)):
+        return ()
+    return (
+        children(value.args[0]) if value.function is operator.getitem and type(value.args[0]) in MUTABLE else value.args
+    )

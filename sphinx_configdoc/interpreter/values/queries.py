@@ -2,19 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from sphinx_configdoc.model import limits
 
-from .objects import OpaqueCall
-from .terms import CONTAINERS, SCALARS, Apply, Choice, Label, LimitError, Symbol, Term, Value, Variable
+from .objects import Import, OpaqueCall
+from .terms import (
+    CONTAINERS,
+    SCALARS,
+    UNBOUND,
+    Apply,
+    Choice,
+    Failure,
+    Label,
+    LimitError,
+    Symbol,
+    Term,
+    Value,
+    Variable,
+)
 
 
-def children(value: Value) -> Iterable[Value]:
+def children(value: Value) -> Collection[Value]:
     """Return what a container holds directly: for a dict, its keys and then its values."""
     if isinstance(value, dict):
         return (*value, *value.values())
     return value if isinstance(value, CONTAINERS) else ()
+
+
+def reachable(values: Iterable[Value], inside: Callable[[Value], Iterable[Value]]) -> Iterator[Value]:
+    """Yield the values, and all that `inside` leads to from them, each once and in reading order. Skip scalars."""
+    seen = set()
+    pending = [*values][::-1]
+    while pending:
+        item = pending.pop()
+        if type(item) not in SCALARS and id(item) not in seen:
+            seen.add(id(item))
+            yield item
+            pending += [*inside(item)][::-1]
+
+
+def parts_of(value: Value) -> Iterable[Value]:
+    """Return what a term is computed from, or what a container holds."""
+    return value.parts() if isinstance(value, Term) else children(value)
 
 
 def walk(value: Value) -> Iterator[Value]:
@@ -43,18 +73,37 @@ def is_data(value: Value) -> bool:
 
 def is_always_data(value: Value) -> bool:
     """Tell whether the term is plain data in every environment."""
-    return all(map(_gives_data, leaves(value)))
+    others = (leaf for leaf in leaves(value) if not isinstance(leaf, Variable | str | int | float | None))
+    return all(isinstance(leaf, Apply) and leaf.function in (int, float, bool, str) for leaf in others)
 
 
-def _gives_data(leaf: Value) -> bool:
-    if isinstance(leaf, Apply):
-        return leaf.function in (int, float, bool, str)
-    return isinstance(leaf, Variable | str | int | float | None)
+def is_loaded(value: Value) -> bool:
+    """Tell whether a value is at hand. An imported class or function is not read only to pass it on."""
+    if type(value) is not Import:
+        return True
+    if value.value is not UNBOUND:
+        return is_loaded(value.value)
+    return (value.attribute or "").isupper()  # settings are upper-case
+
+
+def loaded(values: Iterable[Value]) -> list[Value]:
+    """Return those of the values that are at hand."""
+    return list(filter(is_loaded, values))
+
+
+def is_partly_bound(value: Value) -> bool:
+    """Tell whether a name with this value is bound only in some environments."""
+    return isinstance(value, Choice) and any(leaf is UNBOUND for leaf in leaves(value))
 
 
 def is_sentinel(value: Value) -> bool:
     """Tell whether the value is a bare `object()`."""
     return isinstance(value, OpaqueCall) and value.maker == "builtins.object"
+
+
+def is_raise(value: Value) -> bool:
+    """Tell whether the value is the failure of a `raise` statement."""
+    return isinstance(value, Failure) and value.deliberate
 
 
 def same(left: Value, right: Value) -> bool:
@@ -96,21 +145,9 @@ def leaves(value: Value) -> list[Value]:
     return found
 
 
-def terms_in(value: Value, parts_of: Callable[[Term], Iterable[Value]] | None = None) -> Iterator[Term]:
-    """Yield every term that the value depends on, in reading order. `parts_of` may leave out some parts."""
-    seen = set()
-    pending = [value]
-    while pending:
-        item = pending.pop()
-        if type(item) in SCALARS or id(item) in seen:
-            continue
-        seen.add(id(item))
-        if isinstance(item, Term):
-            yield item
-            inside = parts_of(item) if parts_of else item.parts()
-        else:
-            inside = children(item)
-        pending += reversed(tuple(inside))
+def terms_in(value: Value) -> Iterator[Term]:
+    """Yield every term that the value depends on, in reading order."""
+    return (item for item in reachable([value], parts_of) if isinstance(item, Term))
 
 
 def variables_in(value: Value) -> list[str]:

@@ -32,7 +32,7 @@ class Term(Symbol):
         return ()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Unknown(Term):
     """A value that the source does not give, with whatever may have gone into it."""
 
@@ -44,7 +44,7 @@ class Unknown(Term):
         return self.inputs
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Variable(Term):
     """An environment variable's text, or None."""
 
@@ -53,7 +53,7 @@ class Variable(Term):
     incidental: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Apply(Term):
     """A pure function of our own choosing, never one from the documented code."""
 
@@ -69,7 +69,7 @@ class Apply(Term):
 Label = tuple[SourceFile, ast.expr]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Choice(Term):
     """One of two values, by a test that is still open."""
 
@@ -88,7 +88,7 @@ class Alternatives(Choice):
     __slots__ = ()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Failure(Term):
     """An exception in place of a value."""
 
@@ -100,9 +100,10 @@ class Failure(Term):
     missing: str | None = None
 
 
-@dataclass(eq=False, slots=True)
 class Concealed(Unknown):
     """Stands for a hidden value. As it is unknown, so is whatever is computed from it."""
+
+    __slots__ = ()
 
 
 class Object(Symbol):
@@ -111,7 +112,7 @@ class Object(Symbol):
     __slots__ = ()
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Signal(Object):
     """A marker that is told by its identity."""
 

@@ -4,25 +4,27 @@ from __future__ import annotations
 
 import ast
 import importlib
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import External, Frame, Import, Module
-from sphinx_configdoc.interpreter.values.queries import leaves
-from sphinx_configdoc.interpreter.values.terms import UNBOUND, Choice, Failure, Value
+from sphinx_configdoc.interpreter.values.objects import Frame, Import, Module
+from sphinx_configdoc.interpreter.values.queries import is_partly_bound
+from sphinx_configdoc.interpreter.values.terms import UNBOUND, Failure, Value
 from sphinx_configdoc.source.files import absolute_module
-from sphinx_configdoc.source.syntax import blocks_of, dotted
+from sphinx_configdoc.source.syntax import blocks_of, names_loaded
 
-from ..language.outcomes import NEXT, replace_ending
-from ..runtime import names
-from ..side_effects import invalidation
+from .. import invalidation, names
+from ..outcomes import NEXT, replace_ending
 from . import own_files
 
 _PLATFORM_MODULES = ("fcntl", "grp", "msvcrt", "pwd", "resource", "syslog", "termios", "winreg", "winsound")
-_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
+_CATCHING_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
+#: A line that names an import error other than to catch it.
+_USES_IMPORT_ERROR = r"(?m)^(?![ \t]*(except|with)\b[^:]*: *$).*\b(Import|ModuleNotFound)Error\b"
 REDIRECTED = "sys.path or sys.modules is changed, so it may be another module"
-_REMEDIES = {REDIRECTED: "put the folder of the right one first in the search paths"}
+_PUT_FIRST = "put the folder of the right one first in the search paths"
 
 
 def run_import(frame: Frame, node: ast.Import) -> Value:
@@ -53,8 +55,8 @@ def run_import_from(frame: Frame, node: ast.ImportFrom) -> Value:
 
 
 def _import_star(frame: Frame, node: ast.ImportFrom, origin: str) -> Value:
-    frame.machine.conditions.note(node)
-    modules = frame.machine.modules
+    machine, modules = frame.machine, frame.machine.modules
+    machine.conditions.note(node)
     modules.withhold_if_redirected(origin)
     module = modules.get(origin)
     if isinstance(module, Module) and frame.module.whole:
@@ -63,18 +65,50 @@ def _import_star(frame: Frame, node: ast.ImportFrom, origin: str) -> Value:
     exported = modules.exports(module) if isinstance(module, Module) else _standard_exports(frame, origin)
     if exported is None:
         return _import_unknown_names(frame, node, origin, is_found=isinstance(module, Module))
-    has_run = isinstance(module, Module) and module.in_order and not module.location.folders
-    _bind_all(frame, origin, exported, has_run)
+    _bind_all(frame, origin, exported, isinstance(module, Module) and module.in_order and not module.location.folders)
     if isinstance(module, Module):
-        _pass_on_libraries(module, frame.module)
-        note_star_import(frame, module)
+        if "__all__" not in module.scope.names:
+            frame.module.starred_libraries = [*dict.fromkeys(frame.module.starred_libraries + module.starred_libraries)]
+        is_unseen = machine.catches_broadly and not module.in_order
+        if machine.risks is not None and (is_unseen or _module_may_fail(frame, module, set())):
+            machine.unknown()
     return NEXT
 
 
-def _pass_on_libraries(module: Module, importer: Module) -> None:
-    if "__all__" not in module.scope.names:
-        libraries = [*importer.starred_libraries, *module.starred_libraries]
-        importer.starred_libraries = list(dict.fromkeys(libraries))
+def _module_may_fail(frame: Frame, module: Module, seen: set[Module]) -> bool:
+    """Tell whether a module, or one that it imports and that has run, shows a cause for an import error."""
+    if module in seen or not module.source:
+        return False
+    seen.add(module)
+    if any(isinstance(statement, ast.Raise) for statement in module.body):
+        return True
+    if re.search(_USES_IMPORT_ERROR, frame.machine.modules.index(module).code):
+        return True
+    return any(_import_may_fail(frame, module, statement, seen) for statement in _unguarded_imports(module.body))
+
+
+def _import_may_fail(frame: Frame, importer: Module, node: ast.Import | ast.ImportFrom, seen: set[Module]) -> bool:
+    if isinstance(node, ast.Import):
+        return any(_name_may_fail(frame, alias.name, seen) for alias in node.names)
+    origin = absolute_module(importer.location, node)
+    wanted = [origin]
+    if module := frame.machine.modules.followed(origin):
+        lacking = {alias.name for alias in node.names if module.scope.names.get(alias.name, UNBOUND) is UNBOUND} - {"*"}
+        if lacking and not module.location.folders:
+            return True
+        wanted += [f"{origin}.{name}" for name in sorted(lacking)]
+    return any(_name_may_fail(frame, name, seen) for name in wanted)
+
+
+def _name_may_fail(frame: Frame, name: str, seen: set[Module]) -> bool:
+    machine, sources = frame.machine, frame.machine.modules.sources
+    package = name.partition(".")[0]
+    if module := machine.modules.followed(name):
+        return _module_may_fail(frame, module, seen)
+    if machine.modules.is_opaque(name):
+        return package in _PLATFORM_MODULES
+    # Its statements have not been seen, and a broad handler catches whatever they raise.
+    return machine.catches_broadly or sources.find(name if package == machine.package else package) is None
 
 
 def _bind_all(frame: Frame, origin: str, exported: list[str], has_run: bool) -> None:
@@ -82,7 +116,7 @@ def _bind_all(frame: Frame, origin: str, exported: list[str], has_run: bool) -> 
         imported = frame.machine.modules.imported(frame.module, origin, name)
         old = frame.scope.names.get(name, UNBOUND)
         # A name that the module binds only in some branch keeps its old value in the others.
-        if isinstance(imported.value, Choice) and any(leaf is UNBOUND for leaf in leaves(imported.value)):
+        if is_partly_bound(imported.value):
             imported.value = replace_ending(imported.value, UNBOUND, old)
         if imported.value is not UNBOUND or not has_run:
             names.bind(frame, name, imported)
@@ -109,7 +143,7 @@ def _import_unknown_names(frame: Frame, node: ast.ImportFrom, origin: str, is_fo
     if origin in machine.modules.unreadable:
         reason, remedy = str(machine.modules.unreadable[origin]), "correct that file"
         if origin in machine.modules.sources.withheld:
-            remedy = _REMEDIES.get(reason, "if the project ships it, import it without a guard")
+            remedy = _PUT_FIRST if reason == REDIRECTED else "if the project ships it, import it without a guard"
             machine.unknown()  # on another machine it is absent, so a handler's layer counts too
     elif is_found:
         reason, remedy = "computed __all__", f"name {origin} as a target of its own"
@@ -130,75 +164,14 @@ class Catcher(NamedTuple):
     is_broad: bool
 
 
-def catches_only_import_errors(classes: Sequence[Value]) -> bool:
-    """Tell whether a handler of these classes lets every other exception pass."""
-    names = [cls.name if isinstance(cls, External) else "" for cls in classes]
-    return bool(names) and all(name.removeprefix("builtins.") in _IMPORT_ERRORS for name in names)
-
-
 def note_named_import(frame: Frame, statement: ast.Import | ast.ImportFrom) -> None:
     """Note that an import may fail: always if it stands in the `try` itself, and further in only for a reason."""
     machine = frame.machine
     if machine.risks is None:
         return
     is_further_in = machine.catcher and machine.catcher.module is not frame.module and not frame.function
-    if not is_further_in or _Search(frame).import_may_fail(frame.module, statement):
+    if not is_further_in or _import_may_fail(frame, frame.module, statement, set()):
         machine.unknown()
-
-
-def note_star_import(frame: Frame, module: Module) -> None:
-    """Note what running the module has not shown: an absent import, and all of a module that is read in part."""
-    machine = frame.machine
-    if machine.risks is None:
-        return
-    is_unseen = machine.catches_broadly and not module.in_order
-    if is_unseen or _Search(frame).module_may_fail(module):
-        machine.unknown()
-
-
-class _Search:
-    """Looks for a cause of an import error, through the modules that have run."""
-
-    def __init__(self, frame: Frame) -> None:
-        self._machine = frame.machine
-        self._modules = frame.machine.modules
-        self._seen: set[Module] = set()
-
-    def module_may_fail(self, module: Module) -> bool:
-        if module in self._seen or not module.source:
-            return False
-        self._seen.add(module)
-        body = module.source.tree.body
-        if any(isinstance(statement, ast.Raise) for statement in body) or _raises_import_error(module):
-            return True
-        return any(self.import_may_fail(module, statement) for statement in _unguarded_imports(body))
-
-    def import_may_fail(self, importer: Module, statement: ast.Import | ast.ImportFrom) -> bool:
-        if isinstance(statement, ast.Import):
-            return any(self._name_may_fail(alias.name) for alias in statement.names)
-        origin = absolute_module(importer.location, statement)
-        if self._name_may_fail(origin):
-            return True
-        module = self._modules.followed(origin)
-        return module is not None and any(self._lacks(module, alias.name) for alias in statement.names)
-
-    def _name_may_fail(self, name: str) -> bool:
-        if module := self._modules.followed(name):
-            return self.module_may_fail(module)
-        sources = self._modules.sources
-        package = name.partition(".")[0]
-        if sources.is_standard(name):
-            return package in _PLATFORM_MODULES
-        if self._machine.observer.knows(name):
-            return False
-        if self._machine.catches_broadly:  # its statements have not been seen
-            return True
-        return sources.find(name if package == self._machine.package else package) is None
-
-    def _lacks(self, module: Module, name: str) -> bool:
-        if name == "*" or module.scope.names.get(name, UNBOUND) is not UNBOUND:
-            return False
-        return not module.location.folders or self._name_may_fail(f"{module.name}.{name}")
 
 
 def _unguarded_imports(body: Sequence[ast.stmt]) -> Iterator[ast.Import | ast.ImportFrom]:
@@ -216,23 +189,6 @@ def _handles_failure(statement: ast.Try) -> bool:
     for handler in statement.handlers:
         if any(isinstance(node, ast.Raise) for node in ast.walk(handler)):
             return False
-        if handler.type is None or _mentions(handler.type, (*_IMPORT_ERRORS, "Exception", "BaseException")):
+        if handler.type is None or _CATCHING_IMPORT_ERRORS & names_loaded([handler.type]):
             return True
     return False
-
-
-def _raises_import_error(module: Module) -> bool:
-    """Tell whether any code of the module raises an import error, or derives a class from one."""
-    assert module.source
-    if not any(name in module.source.text for name in _IMPORT_ERRORS):
-        return False
-    for node in ast.walk(module.source.tree):
-        if isinstance(node, ast.Raise) and node.exc and _mentions(node.exc, _IMPORT_ERRORS):
-            return True
-        if isinstance(node, ast.ClassDef) and any(_mentions(base, _IMPORT_ERRORS) for base in node.bases):
-            return True
-    return False
-
-
-def _mentions(expression: ast.expr, names: Sequence[str]) -> bool:
-    return any(dotted(node) in names for node in ast.walk(expression))

@@ -78,11 +78,10 @@ class Index:
         return positions
 
     @cached_property
-    def rebound(self) -> set[str]:
+    def rebound(self) -> frozenset[str]:
         """Return the names that a function or an assignment expression could bind."""
-        declared = re.findall(r"\bglobal ([\w, ]+)", self.code)
-        walruses = re.findall(r"(\w+)\s*:=", self.code) if ":=" in self.code else []
-        return {*words_in(" ".join(declared)), *walruses}
+        walruses = [word for before in self.code.split(":=")[:-1] for word in before.rsplit(None, 1)[-1:]]
+        return words_in(" ".join([*re.findall(r"global ([\w, ]+)", self.code), *walruses]))
 
     @cached_property
     def environ_writes(self) -> list[int]:
@@ -140,10 +139,6 @@ class Index:
             if isinstance(body[position], FunctionNode | ast.ClassDef | ast.ImportFrom):
                 return position
         return -1
-
-    def public_names(self) -> list[str]:
-        """Return the names that the module's own statements bind, but for those with a leading underscore."""
-        return [name for name in self.binding if name != "*" and not name.startswith("_")]
 
     def mentioning(self, name: str) -> set[int]:
         """Return the statements that could use the name, directly or through functions and classes."""

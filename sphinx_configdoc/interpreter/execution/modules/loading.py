@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING
 
 from sphinx_configdoc.interpreter.values import operations
 from sphinx_configdoc.interpreter.values.objects import Class, Environ, External, Frame, Function, Import, Module, Scope
-from sphinx_configdoc.interpreter.values.terms import MUTABLE, UNBOUND, Term, Unknown, Value
+from sphinx_configdoc.interpreter.values.queries import parts_of
+from sphinx_configdoc.interpreter.values.terms import MUTABLE, UNBOUND, Unknown, Value
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.problems import Code, ConfigDocError, refuse
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.locate import Location
 from sphinx_configdoc.source.sources import Sources
 
+from .. import names
 from ..observer import Watch
-from ..runtime import names
 from ..stdlib import environ
 from . import own_files
 from .imports import REDIRECTED
@@ -53,8 +54,6 @@ class Modules:
         self.unreadable: dict[str, ConfigDocError] = {}
         #: The modules that are a developer's own, and are taken to be absent.
         self.own_files: set[str] = set()
-        #: How often a module with source was imported or asked for.
-        self.visits = 0
 
     @cached_property
     def target(self) -> Module:
@@ -66,20 +65,17 @@ class Modules:
         if name not in self._loaded:
             if self.machine.watch is Watch.NOTHING:  # a simulated callback is not worth reading another file
                 return External(name)
-            self._find(name)
-        module = self._loaded[name]
-        if isinstance(module, Module):
-            self.visits += 1
-        return module
-
-    def _find(self, name: str) -> None:
-        self._loaded[name] = External(name)
-        if not (self.sources.is_standard(name) or self.machine.observer.knows(name)):
+            self._loaded[name] = External(name)
             try:
-                if location := self.sources.find(name):
+                if not self.is_opaque(name) and (location := self.sources.find(name)):
                     self.load(location)
             except ConfigDocError as error:
                 self.unreadable[name] = error
+        return self._loaded[name]
+
+    def is_opaque(self, name: str) -> bool:
+        """Tell whether the module is of the standard library or of one that the observer knows, and so never read."""
+        return self.sources.is_standard(name) or self.machine.observer.knows(name)
 
     def withhold(self, name: str, reason: str) -> None:
         """Take a module to be unreadable from now on."""
@@ -96,13 +92,11 @@ class Modules:
             folders = list(filter(os.path.isdir, inner + whole)) or folders
         self._added.update((folder, first) for folder in folders)
 
-    def _texts_in(self, value: Value) -> Iterator[str]:
+    def _texts_in(self, value: Value) -> list[str]:
         self.machine.spend(1)
-        if isinstance(value, str):
-            yield value
-        elif isinstance(value, Term | list | tuple):
-            for part in value.parts() if isinstance(value, Term) else value:
-                yield from self._texts_in(part)
+        return (
+            [value] if isinstance(value, str) else [text for part in parts_of(value) for text in self._texts_in(part)]
+        )
 
     def withhold_if_redirected(self, name: str) -> None:
         """Withhold a module at its first import, if `sys.path` or `sys.modules` may give another."""
@@ -153,10 +147,10 @@ class Modules:
 
     def _import(self, name: str) -> None:
         if module := self.followed(name):
-            self.visits += 1
             self._in_order.run(module)
         elif module := self._admitted(name):
-            module.whole = self._will_be_starred(name)
+            stars = [star for layer in self.loaded() if layer.whole for star in self.index(layer).stars]
+            module.whole = any(name == starred for _, starred in stars)
             with nullcontext() if module.whole else self.machine.budget.neighbour_share():
                 self._in_order.run(module)
             self.skipped.invalidate(module, list(module.scope.names))
@@ -165,9 +159,8 @@ class Modules:
 
     def _admitted(self, name: str) -> Module | None:
         """Return the module if it is a neighbour of the target, and the steps for those are enough to run it."""
-        location = self.in_project(name)
         budget = self.machine.budget
-        if not location or not self.is_neighbour(location) or budget.left_for_neighbours <= 0:
+        if not self.is_neighbour(name) or budget.left_for_neighbours <= 0 or not self.in_project(name):
             return None
         with budget.neighbour_share():
             module = self.get(name)
@@ -181,16 +174,16 @@ class Modules:
         package = name.rpartition(".")[0]
         if self._home and name.partition(".")[0] != self.machine.package:
             return None
-        if self.followed(name) or self.sources.is_standard(name) or self.machine.observer.knows(name):
+        if self.followed(name) or self.is_opaque(name):
             return None
         if package and not getattr(self.sources.find(package), "folders", None):
             return None
         location = self.sources.find(name)
         return location if location and location.file and _root_of(location) == _root_of(self.target.location) else None
 
-    def is_neighbour(self, location: Location) -> bool:
+    def is_neighbour(self, name: str) -> bool:
         """Tell whether a module of the project is in the target's folder or below it."""
-        return not self._home or location.name.startswith(f"{self._home}.")
+        return not self._home or name.startswith(f"{self._home}.")
 
     @cached_property
     def _home(self) -> str:
@@ -199,10 +192,6 @@ class Modules:
     def loaded(self) -> list[Module]:
         """Return the modules whose source has been opened."""
         return [module for module in self._loaded.values() if isinstance(module, Module) and module.source]
-
-    def _will_be_starred(self, name: str) -> bool:
-        layers = [module for module in self.loaded() if module.whole]
-        return any(name == starred for layer in layers for _, starred in self.index(layer).stars)
 
     def imported(self, importer: Module, origin: str, name: str) -> Import:
         """Return what `from origin import name` binds now."""
@@ -275,7 +264,8 @@ class Modules:
             return self._unread(full_name)
         is_submodule = bool(module.location.folders and self.sources.find(full_name))
         # Looking a submodule up among the package's star imports would read them all.
-        may_be_bound = not is_submodule or self._binds_itself(module, name)
+        binding = self.index(module).binding if is_submodule and module.source else {}
+        may_be_bound = not is_submodule or name in module.scope.names or name in binding
         if may_be_bound and (module.name, name) not in self._resolving:
             self._resolving.add((module.name, name))
             try:
@@ -283,7 +273,7 @@ class Modules:
                 if value is UNBOUND and not is_submodule:
                     value = self._promised(module, name)
                 if value is not UNBOUND:
-                    return self.machine.state.resolved(value)
+                    return self.machine.resolved(value)
             finally:
                 self._resolving.discard((module.name, name))
         return self.get(full_name) if is_submodule else External(full_name)
@@ -297,31 +287,17 @@ class Modules:
 
     def _promised(self, module: Module, name: str) -> Value:
         """Return what a package that imports lazily tells type checkers that the name is."""
-        if not module.source:
-            return UNBOUND
-        for statement in reversed(self.index(module).lazy_imports):
-            origin = absolute_module(module.location, statement)
+        statements = self.index(module).lazy_imports if module.source else []
+        for statement in reversed(statements):
             for alias in statement.names:
                 if name == (alias.asname or alias.name):
-                    return Import(origin, alias.name)
-        return self._promised_by_star(module, name)
-
-    def _promised_by_star(self, module: Module, name: str) -> Value:
-        starred = [statement for statement in self.index(module).lazy_imports if statement.names[0].name == "*"]
-        if len(starred) > limits.LAZY_STAR_IMPORTS:
-            return UNBOUND
-        for statement in starred:
+                    return Import(absolute_module(module.location, statement), alias.name)
+        starred = [statement for statement in statements if statement.names[0].name == "*"]
+        for statement in starred if len(starred) <= limits.LAZY_STAR_IMPORTS else ():
             other = self.get(absolute_module(module.location, statement))
-            if isinstance(other, Module):
-                found = self.attribute(other, name)
-                if found != External(f"{other.name}.{name}"):
-                    return found
+            if isinstance(other, Module) and (found := self.attribute(other, name)) != External(f"{other.name}.{name}"):
+                return found
         return UNBOUND
-
-    def _binds_itself(self, module: Module, name: str) -> bool:
-        if name in module.scope.names:
-            return True
-        return module.source is not None and name in self.index(module).binding
 
     def lookup(self, module: Module, name: str) -> Value:
         """Return the module's binding of the name, at the point that the module has reached."""
@@ -339,7 +315,7 @@ class Modules:
         index = self.index(module)
         has_escaped = module.name in self.escaped and self.in_project(module.name)
         unread = [position for position, starred in index.stars if starred in self.unreadable]
-        is_exposed = index.replaces_itself or unread or (has_escaped and self.is_neighbour(module.location))
+        is_exposed = index.replaces_itself or unread or (has_escaped and self.is_neighbour(module.name))
         return bool(is_exposed) and max(index.binding.get(name, [-1])) > index.last_definition(name)
 
     def exports(self, module: Module, seen: frozenset[str] = frozenset()) -> list[str] | None:
@@ -348,23 +324,19 @@ class Modules:
             return []
         index = self.index(module)
         if "__all__" in index.binding:
-            return _as_names(self.machine.settle(self.lookup(module, "__all__")))
-        exported = _public_names(module, index)
+            listed = self.machine.settle(self.lookup(module, "__all__"))
+            return list(listed) if isinstance(listed, list | tuple) and set(map(type, listed)) <= {str} else None
+        bound = dict.fromkeys([*index.binding, *(module.scope.names if module.in_order else ())])
+        exported = [name for name in bound if not name.startswith(("_", "*"))]
         for _, starred in index.stars:
-            other = self.get(starred)
-            if isinstance(other, Module):
+            if isinstance(other := self.get(starred), Module):
                 exported += self.exports(other, seen | {module.name}) or []
         return exported
 
 
 def _steps_to_read(module: Module) -> int:
     """Return the steps that parsing and indexing a module count as."""
-    return 2 * count_statements(module.source.tree.body) if module.source else 0
-
-
-def _public_names(module: Module, index: Index) -> list[str]:
-    bound = [name for name in module.scope.names if not name.startswith("_")] if module.in_order else []
-    return list(dict.fromkeys([*index.public_names(), *bound]))
+    return 2 * count_statements(module.body)
 
 
 def _package_of(location: Location) -> str:
@@ -373,9 +345,3 @@ def _package_of(location: Location) -> str:
 
 def _root_of(location: Location) -> str:
     return location.file.as_posix().removesuffix(location.relative) if location.file else ""
-
-
-def _as_names(listed: Value) -> list[str] | None:
-    if isinstance(listed, list | tuple) and all(isinstance(name, str) for name in listed):
-        return list(listed)
-    return None

@@ -5,9 +5,8 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sphinx_configdoc.interpreter.values.objects import Frame, Module
 from sphinx_configdoc.interpreter.values.queries import variables_in
@@ -15,9 +14,8 @@ from sphinx_configdoc.interpreter.values.terms import UNBOUND, Failure, Value
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.syntax import FunctionNode, flatten, last_part, names_bound, on_import, string_of
 
-from ..language import expressions
+from .. import expressions, names
 from ..observer import Watch
-from ..runtime import names
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -29,7 +27,7 @@ OWN_NAME = re.compile(rf"local|secrets?|(\w*_)?({_WHOSE}_?{_WHAT}|{_WHAT}_?{_WHO
 #: A module of such a name may be the project's or a developer's.
 _DOUBTFUL_NAME = re.compile(rf"(\w*_)?({_WHOSE}|{_WHAT}|site|dev|development|prod|production|keys|credentials)(_\w*)?")
 LOOKS_FOR_A_FILE = frozenset({"find_spec", "find_loader", "exists", "isfile", "is_file", "access"})
-_RUNS_A_FILE = frozenset({"exec", "run_path", "exec_module", "load_source", "load_module"})
+_LOADS_A_FILE = frozenset({"run_path", "exec_module", "load_source", "load_module", "open", "read_text", "read_bytes"})
 _COPIES_NAMES = frozenset({"exec", "setattr", "globals", "vars", "locals"})
 _USERS_MODULE = re.compile("local|override|custom|user|settings|conf|secret|private|site")
 _READS_A_VARIABLE = re.compile(r"(os\.)?(environ|getenv)")
@@ -52,11 +50,9 @@ def may_be_own(name: str) -> bool:
 
 def withhold_guarded(modules: Modules, importer: Module) -> None:
     """Withhold what the module's top level imports under a guard only, before anything looks ahead into it."""
-    assert importer.source
-    body = importer.source.tree.body
+    body = importer.body
     imports = [statement for statement in flatten(body) if isinstance(statement, ast.Import | ast.ImportFrom)]
-    nested = [statement for statement in imports if statement not in body]
-    guarded = [statement for statement in nested if is_guarded(importer, statement)]
+    guarded = [statement for statement in imports if statement not in body and is_guarded(importer, statement)]
     if not guarded:
         return
     required = {name for other in imports if other not in guarded for name in imported_by(modules, importer, other)}
@@ -71,7 +67,7 @@ def withhold(modules: Modules, importer: Module, name: str, is_starred: bool = F
     sources = modules.sources
     package, dot, _ = name.partition(".")
     is_foreign = dot and package != importer.name.partition(".")[0] and package != modules.machine.package
-    if is_foreign or modules.has_read(name) or sources.is_standard(name) or modules.machine.observer.knows(name):
+    if is_foreign or modules.has_read(name) or modules.is_opaque(name):
         return
     word = last_part(name)
     if OWN_NAME.fullmatch(word):
@@ -105,8 +101,7 @@ def _is_submodule(modules: Modules, importer: Module, origin: str, name: str) ->
 
 def is_guarded(module: Module, node: ast.stmt | ast.expr) -> bool:
     """Tell whether the code around the node allows for a module that is not there."""
-    assert module.source
-    body = module.source.tree.body
+    body = module.body
     around: list[ast.AST] = [top for top in body if top.lineno <= node.lineno <= (top.end_lineno or 0)]
     while around:
         outer = around.pop()
@@ -135,8 +130,7 @@ def _looks_for_a_file(test: ast.expr, body: list[ast.stmt]) -> bool:
     return bool((called_words([test]) | called_words(setters)) & LOOKS_FOR_A_FILE)
 
 
-@dataclass(frozen=True)
-class Override:
+class Override(NamedTuple):
     """A statement that would load a user's file, and is taken to find none."""
 
     statement: ast.AST
@@ -146,16 +140,20 @@ class Override:
     modules: tuple[str, ...]
 
 
-def override_in(frame: Frame, statement: ast.If | ast.Try | ast.With) -> Override | None:
-    """Return the override, if the statement does nothing else that bears on the module's values."""
+def is_override(frame: Frame, statement: ast.stmt) -> bool:
+    """Tell whether the statement loads a user's file and does nothing else to the module's values. Note it if so."""
     arms = _arms(statement)
     if not arms or not all(_loads_a_file(frame, block) for _, block in arms):
-        return None
+        return False
     if _assigns_options(frame, statement) or _names_a_present_file(frame, statement):
-        return None
+        return False
     if not all(_asks_for_the_file(frame, test) for test, _ in arms if test):
-        return None
-    return Override(statement, _variables_of(frame, arms), tuple(_absent_modules(frame, [statement])))
+        return False
+    if frame.module.whole:
+        values = [_value_of(frame, test) if test else _reads_in(frame, block) for test, block in arms]
+        modules = _absent_modules(frame, [statement])
+        frame.machine.overrides.append(Override(statement, tuple(variables_in(values)), tuple(modules)))
+    return True
 
 
 def failure_of(frame: Frame, node: ast.stmt | ast.expr, imported: Iterable[str]) -> Value:
@@ -176,13 +174,6 @@ def failure_of(frame: Frame, node: ast.stmt | ast.expr, imported: Iterable[str])
     return None
 
 
-def _variables_of(frame: Frame, arms: list[_Arm]) -> tuple[str, ...]:
-    values = []
-    for test, block in arms:
-        values += [_value_of(frame, test)] if test else _reads_in(frame, block)
-    return tuple(variables_in(values))
-
-
 def _arms(statement: ast.stmt) -> list[_Arm]:
     """Return each block that may be left out, with its test. There are none if some block always runs."""
     match statement:
@@ -200,63 +191,52 @@ def _arms(statement: ast.stmt) -> list[_Arm]:
 def _loads_a_file(frame: Frame, block: list[ast.stmt]) -> bool:
     called = called_words(block)
     absent = _absent_modules(frame, block)
-    if absent and any("*" in names_bound(inner) for inner in flatten(block)):
-        return _stars_are_absent(frame, block, absent)
-    if not called & _COPIES_NAMES:
-        return False
-    return bool(absent or called & (_RUNS_A_FILE - {"exec"}) or called & {"open", "read_text", "read_bytes"})
+    if absent and (starred := _starred(frame, block)):
+        return all(name in absent for name in starred)
+    return bool(called & _COPIES_NAMES and (absent or called & _LOADS_A_FILE))
 
 
-def _stars_are_absent(frame: Frame, block: list[ast.stmt], absent: list[str]) -> bool:
-    starred = [inner for inner in flatten(block) if isinstance(inner, ast.ImportFrom) and "*" in names_bound(inner)]
-    return all(absolute_module(frame.module.location, inner) in absent for inner in starred)
+def _starred(frame: Frame, block: list[ast.stmt]) -> list[str]:
+    stars = [inner for inner in flatten(block) if isinstance(inner, ast.ImportFrom) and "*" in names_bound(inner)]
+    return [absolute_module(frame.module.location, inner) for inner in stars]
 
 
 def _absent_modules(frame: Frame, block: list[ast.stmt]) -> list[str]:
-    wanted = []
-    for inner in flatten(block):
-        if isinstance(inner, ast.Import):
-            wanted += [alias.name for alias in inner.names]
-        elif isinstance(inner, ast.ImportFrom) and "*" in names_bound(inner):
-            wanted.append(absolute_module(frame.module.location, inner))
-    absent = [name for name in dict.fromkeys(wanted) if _is_a_users_absent_module(frame, name)]
+    """Return the modules that the block imports, that are not there, and that are named as a user's would be."""
+    modules = frame.machine.modules
+    plain = [alias.name for inner in flatten(block) if isinstance(inner, ast.Import) for alias in inner.names]
+    absent = []
+    for name in dict.fromkeys(plain + _starred(frame, block)):
+        is_likely = name in modules.own_files or _USERS_MODULE.search(last_part(name))
+        is_there = name in modules.unreadable or modules.sources.is_standard(name) or modules.sources.find(name)
+        if is_likely and not is_there:
+            absent.append(name)
     if called_words(block) & {"import_module", "__import__"}:
         texts = (string_of(node) or "" for top in block for node in ast.walk(top))
         absent += [text for text in texts if OWN_NAME.fullmatch(last_part(text))]
     return absent
 
 
-def _is_a_users_absent_module(frame: Frame, name: str) -> bool:
-    modules = frame.machine.modules
-    is_likely = name in modules.own_files or _USERS_MODULE.search(last_part(name)) is not None
-    is_there = name in modules.unreadable or modules.sources.is_standard(name) or modules.sources.find(name)
-    return is_likely and not is_there
-
-
 def _assigns_options(frame: Frame, statement: ast.stmt) -> bool:
-    """Tell whether the statement writes to anything but scratch names of its own."""
+    """Tell whether the statement writes to anything but scratch names, such as the variable of an earlier loop."""
+    binding = frame.machine.modules.index(frame.module).binding
     for node in ast.walk(statement):
         match node:
-            case ast.Name(ctx=ast.Store()) if node.id.isupper() or _is_bound(frame, node.id):
-                return True
+            case ast.Name(ctx=ast.Store(), id=name):
+                binders = [frame.module.body[position] for position in binding.get(name, ())]
+                is_assigned = any(isinstance(binder, ast.Assign | ast.AnnAssign) for binder in binders)
+                if name.isupper() or (is_assigned and names.peek(frame, name) is not UNBOUND):
+                    return True
             case ast.Subscript(ctx=ast.Store(), slice=ast.Constant()) | ast.AugAssign():
                 return True
     return False
-
-
-def _is_bound(frame: Frame, name: str) -> bool:
-    """Tell whether an assignment has bound the name; the variable of an earlier loop does not count."""
-    body = frame.source.tree.body
-    positions = frame.machine.modules.index(frame.module).binding.get(name, ())
-    is_assigned = any(isinstance(body[position], ast.Assign | ast.AnnAssign) for position in positions)
-    return is_assigned and names.peek(frame, name) is not UNBOUND
 
 
 def _names_a_present_file(frame: Frame, statement: ast.stmt) -> bool:
     """Tell whether the statement, or an assignment that it uses, spells out a project's file beside the module."""
     binding = frame.machine.modules.index(frame.module).binding
     used = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-    tops = [statement, *(frame.source.tree.body[position] for name in used for position in binding.get(name, ()))]
+    tops = [statement, *(frame.module.body[position] for name in used for position in binding.get(name, ()))]
     texts = {string_of(node) or "" for top in tops for node in ast.walk(top)}
     folder = frame.source.path.parent
     exists = frame.machine.modules.sources.exists
@@ -266,7 +246,7 @@ def _names_a_present_file(frame: Frame, statement: ast.stmt) -> bool:
 
 def _value_of(frame: Frame, node: ast.expr) -> Value:
     machine = frame.machine
-    with machine.state.trial(), machine.watching(Watch.NOTHING):
+    with machine.trial(), machine.using(watch=Watch.NOTHING):
         return machine.attempt(expressions.condition, frame, node)
 
 

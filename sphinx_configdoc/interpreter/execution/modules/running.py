@@ -3,33 +3,20 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sphinx_configdoc.interpreter.analysis.solver import Condition
 from sphinx_configdoc.interpreter.values.objects import Bound, Class, Import, Instance, Memo, Module, clock
+from sphinx_configdoc.interpreter.values.queries import is_loaded
 from sphinx_configdoc.interpreter.values.terms import MUTABLE, SCALARS, UNBOUND, Unknown, Value
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.syntax import FunctionNode, flatten, names_bound, targets_of
 
-from ..language import statements
-from ..language.outcomes import map_outcome
+from .. import invalidation, statements
 from ..observer import Watch
-from ..runtime import names
-from ..side_effects import invalidation
+from ..outcomes import map_outcome
 
 if TYPE_CHECKING:
     from .loading import Modules
-
-
-@dataclass
-class _IsolatedRun:
-    """A module's run in some branch that neither looked into another module nor changed anything outside itself."""
-
-    #: `os.environ` as the code had left it.
-    environ: dict[str, Value]
-    was_whole: bool
-    condition: Condition
 
 
 class InOrder:
@@ -40,7 +27,6 @@ class InOrder:
         self._machine = modules.machine
         #: For each module, True in the environments where it has run.
         self._done = Memo(born=-1)
-        self._isolated: dict[Module, _IsolatedRun] = {}
 
     def run(self, module: Module) -> None:
         """Run the module, in those environments where it has not run yet."""
@@ -50,53 +36,32 @@ class InOrder:
         if module.in_order:
             test = map_outcome(done, lambda leaf: leaf if isinstance(leaf, Unknown) else leaf is True)
             self._machine.branch(test, lambda: None, lambda: self._run_again(module))
-        elif self._machine.state.journals:
-            self._run_first_in_branch(module)
-        else:
-            self._run_statements(module)
-
-    def _run_first_in_branch(self, module: Module) -> None:
-        state = self._machine.state
-        visits = self._modules.visits
-        with state.lasting(), state.trial() as journal, self._machine.conditions.under(True) as condition:
-            module.scope.born = next(clock)
+            return
+        with self._machine.state.lasting():
+            if self._machine.state.journals:  # the open branches leave the module's own names as it binds them
+                module.scope.born = next(clock)
             try:
                 self._run_statements(module)
             finally:
                 module.scope.born = -1
-        state.redo(journal)
-        reaches_out = any(write.holder is not self._done for write in journal.writes.values())
-        if not reaches_out and visits == self._modules.visits:
-            self._isolated[module] = _IsolatedRun(dict(self._machine.environ.scope.names), module.whole, condition)
 
     def _run_again(self, module: Module) -> None:
-        """Run the module in a second branch, unless the run could not differ from the first."""
-        first = None if self._machine.catches_broadly else self._isolated.get(module)  # a `try` has to see it run
-        if first and first.environ == self._machine.environ.scope.names and first.was_whole == module.whole:
-            first.condition.others.append(self._machine.conditions.current)
-            self._machine.state.assign(self._done, module.name, True)
-        else:
-            self._unbind(module)
-            self._run_statements(module)
-
-    def _unbind(self, module: Module) -> None:
-        """Remove the names of the first run, which has not happened in this branch."""
-        assert module.source
-        statements_run_early = [module.source.tree.body[position] for position in module.started]
-        kept = {name for statement in flatten(statements_run_early) for name in names_bound(statement)}
+        """Run the module in a second branch, without the names of its first run."""
+        run_early = flatten([module.body[position] for position in module.started])
+        kept = {name for statement in run_early for name in names_bound(statement)}
         for name in [*module.scope.names]:
             if name not in kept and not name.startswith("__"):
-                self._machine.state.assign(module.scope, name, UNBOUND)
+                self._machine.assign(module.scope, name, UNBOUND)
+        self._run_statements(module)
 
     def _run_statements(self, module: Module) -> None:
-        assert module.source
         starts_target = module is self._modules.target and not module.in_order
         if starts_target:  # Python runs the packages that hold it first
             self._modules.skipped.note_packages()
         module.in_order = True
-        self._machine.state.assign(self._done, module.name, True)
+        self._machine.assign(self._done, module.name, True)
         risks = self._machine.risks if self._machine.catches_broadly else None
-        for position in range(len(module.source.tree.body)):
+        for position in range(len(module.body)):
             if position not in module.started:
                 run_statement(self._modules, module, position, risks)
         if module.name in self._modules.replaced:
@@ -119,12 +84,13 @@ class OnDemand:
         """Run the statements that decide a name, up to the one that is running now."""
         if (module.name, name) in self._complete:
             return
-        if self._machine.watch is Watch.NOTHING:
-            self._run_if_cheap(module, name)
+        if self._machine.watch is Watch.NOTHING:  # a simulated callback must not lead through a whole library
+            positions = self._modules.index(module).binding.get(name, [])
+            if len(positions) == 1 and _is_cheap(module.body[positions[0]]):
+                self._run(module, positions[0])
             return
-        index = self._modules.index(module)
         binding = self._binding_positions(module, name)
-        horizon = module.running[-1] if module.running else len(index.source.tree.body)
+        horizon = module.running[-1] if module.running else len(module.body)
         for position in self._needed_first(module, name, binding, horizon):
             self._run(module, position)
         later = [position for position in self._needed_later(module, name, binding) if position < horizon]
@@ -132,7 +98,7 @@ class OnDemand:
             self._run(module, position)
         if not module.running:
             self._complete.add((module.name, name))
-            self._run_for_second_names(module, [index.source.tree.body[position] for position in later])
+            self._run_for_second_names(module, [module.body[position] for position in later])
             self._modules.skipped.invalidate(module, [name])
 
     def run_changes(self, module: Module, other: Module) -> None:
@@ -143,9 +109,9 @@ class OnDemand:
             module.scope.names[word] = Import(other.name)
         positions = set(index.mentioning(word))
         for position in index.binding.get(word, ()):
-            if isinstance(index.source.tree.body[position], ast.Assign):  # no module, as after `settings = Settings()`
+            if isinstance(module.body[position], ast.Assign):  # no module, as after `settings = Settings()`
                 positions -= {later for later in positions if later >= position}
-        for position, top in enumerate(index.source.tree.body):
+        for position, top in enumerate(module.body):
             for statement in flatten([top]) if position in positions else ():
                 for name in _names_taken(module, statement, other):
                     positions |= index.mentioning(name)
@@ -172,13 +138,6 @@ class OnDemand:
             for name in names_bound(statement) if self._modules.is_own(module) else ():
                 if isinstance(module.scope.names.get(name), (Bound, *MUTABLE)):
                     self.run_for(module, name)
-
-    def _run_if_cheap(self, module: Module, name: str) -> None:
-        """Bind a name for a simulated callback, unless that could lead through a whole library."""
-        index = self._modules.index(module)
-        positions = index.binding.get(name, [])
-        if len(positions) == 1 and _is_cheap(index.source.tree.body[positions[0]]):
-            self._run(module, positions[0])
 
     def _binding_positions(self, module: Module, name: str) -> set[int]:
         """Return the statements that bind a name, star imports included."""
@@ -211,7 +170,7 @@ class OnDemand:
 
     def _can_change(self, value: Value) -> bool:
         if isinstance(value, Import):  # following every import would read whole libraries
-            return names.is_loaded(value)
+            return is_loaded(value)
         if isinstance(value, Instance | Bound):
             return True
         return any(not isinstance(part, Unknown) for part in self._machine.state.mutables_in([value]))
@@ -219,30 +178,22 @@ class OnDemand:
     def _run(self, module: Module, position: int) -> None:
         if position in module.started:
             return
-        assert module.source
         module.started.add(position)
         machine = self._machine
         # The statement belongs to the time of the import, so the branches that are open now have no bearing on it.
-        with machine.state.lasting():
-            suspended = machine.state.journals, machine.conditions.current, machine.environ
+        with machine.state.lasting(), machine.using(environ=module.environ or machine.environ):
+            suspended = machine.state.journals, machine.conditions.current
             machine.state.journals, machine.conditions.current = [], None
-            machine.environ = module.environ or machine.environ
+            module.running.append(position)
             try:
-                self._run_earlier_bindings(module, position)
+                bound = {name for inner in flatten([module.body[position]]) for name in names_bound(inner)}
+                for name in sorted(bound - {"*"}):
+                    if min(self._modules.index(module).binding[name]) < position:
+                        self.run_for(module, name)
                 run_statement(self._modules, module, position)
             finally:
-                machine.state.journals, machine.conditions.current, machine.environ = suspended
-
-    def _run_earlier_bindings(self, module: Module, position: int) -> None:
-        index = self._modules.index(module)
-        bound = {name for inner in flatten([index.source.tree.body[position]]) for name in names_bound(inner)}
-        module.running.append(position)
-        try:
-            for name in sorted(bound - {"*"}):
-                if min(index.binding[name]) < position:
-                    self.run_for(module, name)
-        finally:
-            module.running.pop()
+                module.running.pop()
+                machine.state.journals, machine.conditions.current = suspended
 
 
 def _names_taken(module: Module, statement: ast.stmt, other: Module) -> list[str]:
@@ -278,11 +229,10 @@ def _is_cheap(statement: ast.stmt) -> bool:
 
 def run_statement(modules: Modules, module: Module, position: int, risks: list[Value] | None = None) -> None:
     """Run one top-level statement of a module. What could raise is added to the `risks` of the importer's `try`."""
-    assert module.source
-    statement = module.source.tree.body[position]
+    statement = module.body[position]
     module.running.append(position)
     try:
-        with modules.machine.at_top_level(risks), modules.machine.allowance():
+        with modules.machine.using(risks=risks, calls=[], watch=Watch.ALL), modules.machine.allowance():
             statements.run_declaration(modules.frame(module), statement)
     except RecursionError:
         module.scope.names.update(dict.fromkeys(names_bound(statement), Unknown()))

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import ast
 import re
-from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sphinx_configdoc.interpreter.values.objects import Class, Function, Instance, Memo, Module
+from sphinx_configdoc.interpreter.values.queries import is_loaded
 from sphinx_configdoc.interpreter.values.terms import UNBOUND, Unknown
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.locate import Location
 from sphinx_configdoc.source.syntax import flatten, last_part
 
-from ..runtime import names
-from ..side_effects import escapes, invalidation
+from .. import escapes, invalidation
+from ..stdlib import environ
 from .index import ENVIRON_WRITE, without_comments, words_in
 from .running import run_statement
 
@@ -25,18 +25,21 @@ if TYPE_CHECKING:
 _IMPORT = re.compile(r"^[ \t]*(?:from +(\.*)([\w.]*) +)?import[ (]+((?<=\()[^)]*|(?:.*\\\n)*.*)", re.MULTILINE)
 _FUNCTION = re.compile(r"^( *)(?:async +)?def (\w+).*\n(?:\1[ \t)].*\n|[ \t]*\n)*", re.MULTILINE)
 _FOR_TYPE_CHECKERS = re.compile(r"^( *)if [\w.]*TYPE_CHECKING *:\s*\n(?:\1[ \t].*\n|[ \t]*\n)*", re.MULTILINE)
+_NESTED_WRITE = re.compile(r"""(?m)^ +(?:os\.)?environ\[["'](\w+)["']\] *=(?!=|.*\] *=)""")
 _STORE = re.compile(r"^[ \t]*(?:del +([\w.]+)|(\w+\.[\w.]+) *\S{0,2}=(?!=)|setattr\((.*))", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class _Outline:
+class _Outline(NamedTuple):
     """What the code shows that runs when a module is imported."""
 
     imports: tuple[str, ...]
     words: frozenset[str]
     #: The words in the targets of its assignments to attributes.
     stored: frozenset[str]
-    writes_environ: bool
+    #: The variables to which it assigns by name, in a branch or a function.
+    variables: frozenset[str]
+    #: It changes `os.environ` in another way, or `sys.path`.
+    writes_others: bool
 
 
 @lru_cache(maxsize=2048)
@@ -49,7 +52,9 @@ def _outline(text: str, location: Location) -> _Outline:
         for word in re.findall(r"[\w.]+", listed) or [""]:
             imports += packages_of(f"{package}.{word}".strip("."))
     stored = words_in(" ".join(map("".join, _STORE.findall(code))))
-    return _Outline(tuple(dict.fromkeys(imports)), words, stored, bool(ENVIRON_WRITE.search(code)))
+    nested = frozenset(_NESTED_WRITE.findall(code) if "environ" in code else ())
+    writes_others = bool(ENVIRON_WRITE.search(_NESTED_WRITE.sub("", code) if nested else code))
+    return _Outline(tuple(dict.fromkeys(imports)), words, stored, nested, writes_others)
 
 
 def _run_at_import(code: str) -> tuple[str, frozenset[str]]:
@@ -91,12 +96,11 @@ class Skipped:
             name = pending.pop()
             if self._done.names.get(name) is True or not (location := self._modules.in_project(name)):
                 continue
-            self._machine.state.assign(self._done, name, True)
+            self._machine.assign(self._done, name, True)
             outline = _outline(self._modules.sources.text(location), location)
             self._machine.budget.spend_aside(1 + len(outline.words) // 16)
-            if outline.writes_environ:
-                self._write_environ(name)
-            if self._modules.is_neighbour(location):
+            self._write_environ(name, outline)
+            if self._modules.is_neighbour(name):
                 pending += reversed(outline.imports)
                 reached.update(outline.imports)
                 for imported in outline.imports:
@@ -111,9 +115,8 @@ class Skipped:
         statement = re.compile(rf"^(?:setattr\()?{re.escape(last_part(target))}[.,]", re.MULTILINE)
         users = []
         for package in reversed(packages_of(target)[:-1]):
-            imports = self._imports_of(package)
-            others = filter(None, map(self._modules.in_project, imports))
-            near = [location for location in others if self._modules.is_neighbour(location)]
+            neighbours = filter(self._modules.is_neighbour, self._imports_of(package))
+            near = filter(None, map(self._modules.in_project, neighbours))
             users += [location.name for location in near if statement.search(self._modules.sources.text(location))]
             users.append(package)
         found = [self._modules.get(name) for name in users if target in self._imports_of(name)]
@@ -145,10 +148,17 @@ class Skipped:
             escapes.invalidate_attributes(frame, value)
         elif is_stored or name in self._modules.index(module).rebound:
             state.assign(module.scope, name, Unknown((value,)))
-        if names.is_loaded(value):
+        if is_loaded(value):
             state.forget([value, *value.scope.names.values()] if isinstance(value, Instance) else [value])
 
-    def _write_environ(self, name: str) -> None:
+    def _write_environ(self, name: str, outline: _Outline) -> None:
+        target = self._modules.target
+        if not outline.writes_others and not any(
+            word in self._modules.index(target).code for word in outline.variables
+        ):
+            # A variable that the target does not name is not worth parsing the module for.
+            environ.invalidate(self._modules.frame(target), self._machine.environ, outline.variables)
+            return
         module = self._modules.get(name)
         if not isinstance(module, Module) or not module.source or module.in_order:
             return
@@ -163,7 +173,7 @@ class Skipped:
         """Tell whether the module holds the target, and may have imported it before this statement."""
         if not self._modules.target.name.startswith(f"{module.name}."):
             return False
-        earlier = flatten(self._modules.index(module).source.tree.body[:position])
+        earlier = flatten(module.body[:position])
         return any(_imports_from(self._machine.package, statement) for statement in earlier)
 
 

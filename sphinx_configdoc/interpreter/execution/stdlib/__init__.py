@@ -21,4 +21,4 @@ def take(call: Call, least: int, most: int | None = None) -> list[Value]:
     """Return the call's positional arguments. Raise ArgumentsError for keywords, or for too few or too many."""
     if call.kwargs or not least <= len(call.args) <= (most or least):
         raise ArgumentsError
-    return [call.frame.machine.state.resolved(value) for value in call.values]
+    return [call.frame.machine.resolved(value) for value in call.values]

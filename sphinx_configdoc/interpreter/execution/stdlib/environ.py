@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import ANY_NAME, Call, Environ, Frame, Scope
+from sphinx_configdoc.interpreter.values.objects import ANY_NAME, Environ, Frame, Scope
 from sphinx_configdoc.interpreter.values.queries import choose, leaves
 from sphinx_configdoc.interpreter.values.terms import UNBOUND, Apply, Choice, Failure, Symbol, Unknown, Value, Variable
 
-from ..runtime import containers
+from .. import containers
 from . import Model
 
 _KEYED_METHODS = ("get", "pop", "setdefault", "__contains__", "__getitem__", "__setitem__", "__delitem__")
@@ -30,9 +30,8 @@ def from_variable(name: str, convert: Callable[[Value], Value], fallback: Value)
 def by_table(text: Value, table: Mapping[str, Value], otherwise: Value, any_case: bool = False) -> Value:
     """Return what the table gives for a variable's text, or `otherwise` for a text that it lacks."""
     key = Apply(operations.call_method, (text, "lower")) if any_case else text
-    return Choice(
-        Apply(operations.contains, (key, dict(table))), Apply(operator.getitem, (dict(table), key)), otherwise
-    )
+    table = dict(table)
+    return Choice(Apply(operations.contains, (key, table)), Apply(operator.getitem, (table, key)), otherwise)
 
 
 def variable_text(frame: Frame, name: str) -> Value:
@@ -54,7 +53,7 @@ def call_method(frame: Frame, environ: Environ, method: str, args: Sequence[Valu
         return None
     if method == "clear":
         for name in [*environ.scope.names, ANY_NAME]:
-            frame.machine.state.assign(environ.scope, name, None)
+            frame.machine.assign(environ.scope, name, None)
         return None
     key = args[0] if args else kwargs.get("key", UNBOUND)
     second = args[1] if len(args) > 1 else kwargs.get("default", kwargs.get("value", UNBOUND))
@@ -64,17 +63,16 @@ def call_method(frame: Frame, environ: Environ, method: str, args: Sequence[Valu
             invalidate(frame, environ)
         return frame.machine.unknown(*args, *kwargs.values())
 
-    def act(name: Value) -> Value:
-        if not isinstance(name, str) or method not in _KEYED_METHODS:
-            return give_up()
-        return _call_with_name(frame, environ, method, name, second)
-
-    return frame.machine.with_concrete(key, act, give_up)
+    if method not in _KEYED_METHODS:
+        return give_up()
+    return frame.machine.with_known(
+        str, key, lambda name: _call_with_name(frame, environ, method, name, second), give_up
+    )
 
 
 def merged(frame: Frame, left: Value, right: Value) -> Value:
     """Return `left | right`. Where one is the environment, that is a copy of it with the other's items."""
-    under, over = map(frame.machine.state.resolved, (left, right))
+    under, over = map(frame.machine.resolved, (left, right))
     if isinstance(under, Environ):
         copy = call_method(frame, under, "copy", [], {})
         _update(frame, copy, [over], {})
@@ -82,7 +80,7 @@ def merged(frame: Frame, left: Value, right: Value) -> Value:
     if not isinstance(over, Environ):
         return containers.combine(frame, operator.or_, left, right)
     copy = call_method(frame, over, "copy", [], {})
-    if not isinstance(under, dict) or not frame.machine.state.is_concrete(under):
+    if not isinstance(under, dict) or not frame.machine.is_concrete(under):
         invalidate(frame, copy)
         return copy
     for name, value in under.items():
@@ -90,26 +88,24 @@ def merged(frame: Frame, left: Value, right: Value) -> Value:
     return copy
 
 
-def invalidate(frame: Frame, environ: Environ) -> None:
-    """Make every variable unknown."""
-    for name in dict.fromkeys([*environ.scope.names, ANY_NAME]):
+def invalidate(frame: Frame, environ: Environ, variables: Iterable[str] | None = None) -> None:
+    """Make the variables unknown, or else all."""
+    for name in dict.fromkeys([*environ.scope.names, ANY_NAME] if variables is None else sorted(variables)):
         old = environ.scope.names.get(name, UNBOUND)
         if not isinstance(old, Unknown):
-            frame.machine.state.assign(environ.scope, name, Unknown((old,)))
+            frame.machine.assign(environ.scope, name, Unknown((old,)))
 
 
 def _update(frame: Frame, environ: Environ, args: Sequence[Value], kwargs: dict[str, Value]) -> None:
     def store(given: Value) -> None:
-        pairs = containers.items_of(frame, given)
-        if isinstance(given, dict):
-            pairs = list(given.items())
+        pairs = list(given.items()) if isinstance(given, dict) else containers.items_of(frame, given)
         if pairs is None or not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
             invalidate(frame, environ)
             return
         for pair in pairs:
             call_method(frame, environ, "__setitem__", pair, {})
 
-    frame.machine.with_concrete(args[0] if args else {}, store, lambda: invalidate(frame, environ))
+    frame.machine.with_known(object, args[0] if args else {}, store, lambda: invalidate(frame, environ))
     store(kwargs)
 
 
@@ -120,23 +116,15 @@ def _call_with_name(frame: Frame, environ: Environ, method: str, name: str, seco
     if method == "__contains__":
         return machine.apply(operator.not_, is_unset(text))
     if method == "__setitem__":
-        machine.state.assign(environ.scope, name, machine.state.freeze(second))
+        machine.assign(environ.scope, name, machine.state.freeze(second))
         return None
-    if method == "__delitem__":
-        machine.risky(_or_else(text, missing_variable(name)))
-        machine.state.assign(environ.scope, name, None)
-        return None
-    if second is not UNBOUND:
-        result = _or_else(text, second)
-    elif method == "get":
-        result = text
-    else:
+    if second is UNBOUND and method != "get":
         result = machine.risky(_or_else(text, missing_variable(name)))
-    if method == "setdefault":
-        machine.state.assign(environ.scope, name, result)
-    elif method == "pop":
-        machine.state.assign(environ.scope, name, None)
-    return result
+    else:
+        result = text if second is UNBOUND else _or_else(text, second)
+    if method in operations.MUTATORS:
+        machine.assign(environ.scope, name, result if method == "setdefault" else None)
+    return None if method == "__delitem__" else result
 
 
 def _text(frame: Frame, environ: Environ, name: str) -> Value:
@@ -162,8 +150,6 @@ def _or_else(text: Value, fallback: Value) -> Value:
     return fallback if text is None else text
 
 
-def _getenv(call: Call) -> Value:
-    return call_method(call.frame, call.frame.machine.environ, "get", call.values, call.keywords)
-
-
-MODELS: dict[str, Model] = {"os.getenv": _getenv}
+MODELS: dict[str, Model] = {
+    "os.getenv": lambda call: call_method(call.frame, call.frame.machine.environ, "get", call.values, call.keywords)
+}

@@ -18,102 +18,96 @@ from sphinx_configdoc.interpreter.values.objects import (
     Module,
     Super,
 )
-from sphinx_configdoc.interpreter.values.queries import is_always_data, leaves
+from sphinx_configdoc.interpreter.values.queries import is_always_data, is_loaded, leaves, loaded
 from sphinx_configdoc.interpreter.values.terms import CONTAINERS, SCALARS, UNBOUND, Object, Unknown, Value
+from sphinx_configdoc.source.syntax import last_part
 
-from ..language import classes
-from ..runtime import attributes, functions, names
-from ..side_effects import callbacks, escapes
+from .. import attributes, classes, escapes, functions
 from . import Model, take
 
 
 def _len(call: Call) -> Value:
     (value,) = take(call, 1)
-    return len(value) if isinstance(value, CONTAINERS) and call.frame.machine.state.is_concrete(value) else UNBOUND
+    return len(value) if isinstance(value, CONTAINERS) and call.frame.machine.is_concrete(value) else UNBOUND
 
 
 def _callable(call: Call) -> Value:
     (value,) = take(call, 1)
     if isinstance(value, Class) or (isinstance(value, Function) and not value.wrapped):
         return True
-    if all(is_always_data(leaf) or isinstance(leaf, CONTAINERS) for leaf in leaves(value)):
-        return False
-    return UNBOUND
+    return False if all(is_always_data(leaf) or isinstance(leaf, CONTAINERS) for leaf in leaves(value)) else UNBOUND
 
 
 def _isinstance(call: Call) -> Value:
+    machine = call.frame.machine
     value, wanted = take(call, 2)
     classes = _classes_in(call.frame, wanted)
-    if isinstance(value, Class) and all(isinstance(item, Class) for item in classes):
-        return _is_of_metaclass(call.frame, value, classes)
+    if isinstance(value, Class):
+        return External("builtins.type") in classes or _is_of_metaclass(call.frame, value, classes)
     if isinstance(value, Instance | Member):
-        cls = value.of if isinstance(value, Instance) else value.owner
-        if any(item in cls.lineage for item in classes):
-            return True
-        if len(cls.readable_lineage) < len(cls.lineage):
-            return call.frame.machine.unknown()
-    if not all(_is_data_type(item) or _is_ordinary_class(item) for item in classes):
-        return call.frame.machine.unknown(value)
-    return _is_of_data_type(call.frame, value, classes)
+        return _descends(call.frame, value.of if isinstance(value, Instance) else value.owner, classes)
+    if isinstance(value, Object) or not all(map(_is_ordinary, classes)):
+        return machine.unknown(value)
+    kinds = tuple(last_part(item.name) for item in classes if isinstance(item, External))
+    if type(value) in SCALARS or isinstance(value, CONTAINERS):
+        return operations.is_instance(value, kinds)
+    return machine.apply(operations.is_instance, value, kinds)
 
 
-def _is_of_metaclass(frame: Frame, cls: Class, wanted: list[Class]) -> Value:
+def _issubclass(call: Call) -> Value:
+    cls, wanted = take(call, 2)
+    return _descends(call.frame, cls, _classes_in(call.frame, wanted)) if isinstance(cls, Class) else UNBOUND
+
+
+def _descends(frame: Frame, cls: Class, wanted: list[Value]) -> Value:
+    """Return whether the class is one of the wanted ones or descends from one, or an unknown value."""
+    if any(item in cls.lineage for item in wanted):
+        return True
+    return False if cls.lineage == cls.readable_lineage and all(map(_is_ordinary, wanted)) else frame.machine.unknown()
+
+
+def _is_of_metaclass(frame: Frame, cls: Class, wanted: list[Value]) -> Value:
     metaclass = cls.metaclass
     if isinstance(metaclass, Class) and any(item in metaclass.lineage for item in wanted):
         return True
-    is_plain = metaclass is None and not attributes.active_bases(cls) and cls.lineage == cls.readable_lineage
-    return False if is_plain else frame.machine.unknown()
+    is_plain = metaclass is None and cls.lineage == cls.readable_lineage
+    return False if is_plain and all(isinstance(item, Class) for item in wanted) else frame.machine.unknown(cls)
+
+
+def _is_ordinary(cls: Value) -> bool:
+    """Tell whether the class is a type of plain data, or one that only its own descendants count as."""
+    if isinstance(cls, Class):
+        return len(cls.external_bases) <= 1 and not cls.keywords
+    return isinstance(cls, External) and cls.name in operations.TYPES
 
 
 def _classes_in(frame: Frame, wanted: Value) -> list[Value]:
     """Return the classes that nested tuples and unions name."""
-    classes = []
-    pending = [wanted]
-    while pending:
-        item = frame.machine.state.resolved(pending.pop())
-        if isinstance(item, tuple):
-            pending += item
-        elif isinstance(item, Generic) and item.origin == "typing.Union":
-            pending += item.args
-        else:
-            classes.append(item)
-    return classes
-
-
-def _is_data_type(cls: Value) -> bool:
-    return isinstance(cls, External) and cls.name in operations.TYPES
-
-
-def _is_ordinary_class(cls: Value) -> bool:
-    return isinstance(cls, Class) and len(cls.external_bases) <= 1 and not cls.keywords
-
-
-def _is_of_data_type(frame: Frame, value: Value, classes: list[Value]) -> Value:
-    if isinstance(value, Instance):
-        return False
-    if isinstance(value, Object):
-        return frame.machine.unknown(value)
-    kinds = tuple(operations.TYPES[item.name] for item in classes if _is_data_type(item))
-    if type(value) in SCALARS or isinstance(value, CONTAINERS):
-        return isinstance(value, kinds)
-    return frame.machine.apply(operations.is_instance, value, tuple(kind.__name__ for kind in kinds))
+    wanted = frame.machine.resolved(wanted)
+    if isinstance(wanted, Generic) and wanted.origin == "typing.Union":
+        wanted = wanted.args
+    return [cls for item in wanted for cls in _classes_in(frame, item)] if isinstance(wanted, tuple) else [wanted]
 
 
 def _getattr(call: Call) -> Value:
     owner, name, *fallback = take(call, 2, 3)
-    frame = call.frame
+    machine = call.frame.machine
 
-    def by_name(known: Value) -> Value:
-        if not isinstance(known, str):
-            return _any_attribute(call, owner)
-        found = attributes.get_attribute(frame, owner, known)
+    def by_name(known: str) -> Value:
+        found = attributes.get_attribute(call.frame, owner, known)
         if fallback and isinstance(found, External | Unknown) and _may_be_missing(owner, known):
-            return escapes.share(frame, frame.machine.unknown(found, *fallback), [found, *fallback])
+            return machine.any_of([found, *fallback], found, *fallback)
         return found
 
-    if isinstance(owner, Module | Class | Instance):
-        return frame.machine.with_concrete(name, by_name, lambda: _any_attribute(call, owner))
-    return by_name(name)
+    def by_any_name() -> Value:
+        result = escapes.unknown_call(call, may_change=False)
+        if isinstance(owner, Module | Class):
+            return machine.any_of(loaded(owner.scope.names.values()), result)
+        return machine.state.share(result, [owner])
+
+    if isinstance(name, str) or isinstance(owner, Module | Class | Instance):
+        return machine.with_known(str, name, by_name, by_any_name)
+    return by_any_name()
 
 
 def _may_be_missing(owner: Value, name: str) -> bool:
@@ -122,36 +116,19 @@ def _may_be_missing(owner: Value, name: str) -> bool:
     return not isinstance(owner, Module | Class) or name not in owner.scope.names
 
 
-def _any_attribute(call: Call, owner: Value) -> Value:
-    """Return some attribute of the owner. Calling it, or changing it, reaches whatever the owner holds."""
-    frame = call.frame
-    result = escapes.unknown_call(call, may_change=False)
-    if not isinstance(owner, Module | Class):
-        return escapes.share(frame, result, [owner])
-    held = list(filter(names.is_loaded, owner.scope.names.values()))
-    return escapes.share(frame, frame.machine.unknown(result, *frame.machine.reach.held_by(held)), held)
-
-
 def _store(store: Callable[[Frame, Value, Value, Value, ast.AST | None], None], count: int, call: Call) -> Value:
     """Set an attribute, or delete it if the call takes no value."""
     owner, name, value = [*take(call, count), UNBOUND][:3]
     store(call.frame, owner, name, value, call.node)
-    return None
 
 
 def _super(call: Call) -> Value:
-    if len(call.args) == 2:
-        after, instance = take(call, 2)
-        is_known = isinstance(after, Class) and isinstance(instance, Instance | Class)
-        return Super(instance, after) if is_known else UNBOUND
     function = call.frame.function
-    if function is None or function.owner is None:
-        return UNBOUND
-    parameters = functions.parameters_of(function)
-    if not parameters:
-        return UNBOUND
-    instance = call.frame.scope.names.get(parameters[0].arg)
-    return Super(instance, function.owner) if isinstance(instance, Instance | Class) else UNBOUND
+    if function and not call.args and (parameters := functions.parameters_of(function)):
+        after, instance = function.owner, call.frame.scope.names.get(parameters[0].arg)
+    else:
+        after, instance = take(call, 2)
+    return Super(instance, after) if isinstance(after, Class) and isinstance(instance, Instance | Class) else UNBOUND
 
 
 def _type(call: Call) -> Value:
@@ -169,45 +146,39 @@ def _get_args(call: Call) -> Value:
     return UNBOUND
 
 
-def _nothing(call: Call) -> Value:
-    return None
-
-
 def _new_class(call: Call) -> Value:
     """Run `type.__new__` within a metaclass that is at work on a class statement."""
-    machine = call.frame.machine
-    if len(call.args) != 4 or not machine.unfinished:
+    cls = call.frame.machine.unfinished
+    if len(call.args) != 4 or cls is None:
         return escapes.pure_call(call)
-    cls = machine.unfinished[-1]
-    classes.finish(cls, machine.state.resolved(call.values[3]), call.keywords)
+    classes.finish(cls, call.frame.machine.resolved(call.values[3]), call.keywords)
     return cls
 
 
 def _dataclass_replace(call: Call) -> Value:
     """Simulate `__post_init__`, which `dataclasses.replace` runs on fields that the original shares."""
-    for original in call.frame.machine.reach.held_by(call.values[:1]):
+    for original in call.frame.machine.state.held_by(call.values[:1]):
         if isinstance(original, Instance) and original.of.method("__post_init__"):
-            call.frame.machine.state.forget(filter(names.is_loaded, original.scope.names.values()))
-            callbacks.simulate(call.frame.machine, original.of, call.values)
+            call.frame.machine.state.forget(filter(is_loaded, original.scope.names.values()))
+            escapes.simulate(call.frame.machine, original.of, call.values)
     return UNBOUND
 
 
 MODELS: dict[str, Model] = {
-    "abc.ABCMeta.__init__": _nothing,
+    **dict.fromkeys(("abc.ABCMeta.__init__", "builtins.type.__init__"), lambda call: None),
+    **dict.fromkeys(("builtins.object.__init__", "builtins.object.__init_subclass__"), lambda call: None),
     "abc.ABCMeta.__new__": _new_class,
     "builtins.callable": _callable,
     "builtins.delattr": lambda call: _store(attributes.set_attribute, 2, call),
     "builtins.getattr": _getattr,
     "builtins.isinstance": _isinstance,
+    "builtins.issubclass": _issubclass,
     "builtins.len": _len,
     "builtins.object.__delattr__": lambda call: _store(attributes.set_plainly, 2, call),
-    "builtins.object.__init__": _nothing,
-    "builtins.object.__init_subclass__": _nothing,
     "builtins.object.__setattr__": lambda call: _store(attributes.set_plainly, 3, call),
     "builtins.setattr": lambda call: _store(attributes.set_attribute, 3, call),
     "builtins.super": _super,
     "builtins.type": _type,
-    "builtins.type.__init__": _nothing,
     "builtins.type.__new__": _new_class,
     "builtins.type.__setattr__": lambda call: _store(attributes.set_plainly, 3, call),
     "dataclasses.replace": _dataclass_replace,

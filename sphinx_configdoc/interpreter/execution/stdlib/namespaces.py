@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Callable
+from functools import partial
 from importlib.util import resolve_name
 
 from sphinx_configdoc.interpreter.values import operations
@@ -18,23 +19,25 @@ from sphinx_configdoc.interpreter.values.objects import (
     Module,
     Namespace,
 )
-from sphinx_configdoc.interpreter.values.queries import leaves
-from sphinx_configdoc.interpreter.values.terms import UNBOUND, Choice, Term, Unknown, Value
+from sphinx_configdoc.interpreter.values.queries import is_partly_bound, loaded
+from sphinx_configdoc.interpreter.values.terms import UNBOUND, Term, Unknown, Value
 
+from .. import attributes, escapes, invalidation, names
 from ..modules import own_files
-from ..runtime import attributes, names
-from ..side_effects import escapes, invalidation
 from . import Model, environ, take
 
 
 def entry(frame: Frame, namespace: Namespace, key: Value, fallback: Callable[[], Value]) -> Value:
     """Return what a namespace holds under a key, or else the fallback."""
-    if not isinstance(key, str):
-        return _any_entry(frame, namespace, key)
-    found = _bound(frame, namespace, key)
-    if _is_open(namespace):
-        return attributes.or_else(frame, found, lambda: _any_entry(frame, namespace, key))
-    return attributes.or_else(frame, found, fallback)
+    found = _bound(frame, namespace, key) if isinstance(key, str) else UNBOUND
+    if _is_open(namespace) or not isinstance(key, str):
+        fallback = partial(_any_entry, frame, namespace, key)
+    return frame.machine.or_else(found, fallback)
+
+
+def _any_entry(frame: Frame, namespace: Namespace, *inputs: Value) -> Value:
+    """Return some of the values, or something made of them."""
+    return frame.machine.any_of(loaded(namespace.owner.scope.names.values()), *inputs)
 
 
 def has_entry(frame: Frame, namespace: Namespace, key: Value) -> Value:
@@ -62,24 +65,19 @@ def _is_open(namespace: Namespace) -> bool:
     return owner.has_unknown_names
 
 
-def _any_entry(frame: Frame, namespace: Namespace, *inputs: Value) -> Value:
-    """Return some of the values, or something made of them."""
-    held = [value for value in namespace.owner.scope.names.values() if names.is_loaded(value)]
-    return escapes.share(frame, frame.machine.unknown(*inputs, *frame.machine.reach.held_by(held)), held)
-
-
 def namespace_method(call: Call, namespace: Namespace, name: str) -> Value:
     """Call a method of the dict that `globals()` or `vars()` returns."""
     frame = call.frame
-    first = frame.machine.state.resolved(call.values[0]) if call.args else {}
+    first = frame.machine.resolved(call.values[0]) if call.args else {}
     second = call.values[1] if len(call.args) > 1 else None
     if name == "update":
-        frame.machine.with_concrete(
-            first, lambda given: _update(call, namespace, given), lambda: _invalidate(call, namespace)
-        )
+        frame.machine.with_known(dict, first, partial(_update, call, namespace), partial(_invalidate, call, namespace))
         return None
     if name in ("get", "pop", "setdefault", "__getitem__") and isinstance(first, str):
-        return _look_up(call, namespace, first, second)
+        found = entry(frame, namespace, first, lambda: second)
+        if name in operations.MUTATORS:
+            attributes.set_in_scope(frame, namespace.owner, first, UNBOUND if name == "pop" else found, call.node)
+        return found
     if name in operations.VIEWS and _is_listable(namespace):
         return _listing(frame, namespace, name, list(namespace.owner.scope.names))
     if name == "__setitem__":
@@ -89,45 +87,8 @@ def namespace_method(call: Call, namespace: Namespace, name: str) -> Value:
     return _any_entry(frame, namespace)
 
 
-def _look_up(call: Call, namespace: Namespace, key: str, fallback: Value) -> Value:
-    found = entry(call.frame, namespace, key, lambda: fallback)
-    if call.callee.method == "pop":
-        attributes.set_in_scope(call.frame, namespace.owner, key, UNBOUND, call.node)
-    elif call.callee.method == "setdefault":
-        attributes.set_in_scope(call.frame, namespace.owner, key, found, call.node)
-    return found
-
-
-def _is_listable(namespace: Namespace) -> bool:
-    owner = namespace.owner
-    if _is_open(namespace) or (isinstance(owner, Module) and not owner.in_order):
-        return False
-    if isinstance(owner, Class) and (owner.metaclass or attributes.active_bases(owner)):
-        return False
-    return not any(map(_is_partly_bound, owner.scope.names.values()))
-
-
-def _is_partly_bound(value: Value) -> bool:
-    return isinstance(value, Choice) and any(leaf is UNBOUND for leaf in leaves(value))
-
-
-def _listing(frame: Frame, namespace: Namespace, view: str, keys: list[str]) -> Value:
-    entries = {}
-    for key in keys:
-        value = namespace.owner.scope.names[key]
-        if value is not UNBOUND and not key.startswith("__"):
-            entries[key] = names.as_seen(value)
-    others = {"__doc__": Unknown(), "__any__": Unknown()}
-    inputs = () if view == "keys" else (_any_entry(frame, namespace),)
-    listing = Listing(inputs, tuple(getattr(entries, view)()), tuple(getattr(others, view)()))
-    return escapes.share(frame, listing, inputs)
-
-
-def _update(call: Call, namespace: Namespace, given: Value) -> None:
-    if not isinstance(given, dict):
-        _invalidate(call, namespace)
-        return
-    for key, value in {**given, **call.keywords}.items():
+def _update(call: Call, namespace: Namespace, given: dict[Value, Value]) -> None:
+    for key, value in (given | call.keywords).items():
         attributes.set_in_scope(call.frame, namespace.owner, key, value, call.node)
 
 
@@ -138,22 +99,36 @@ def _invalidate(call: Call, namespace: Namespace) -> None:
         escapes.invalidate_attributes(call.frame, namespace.owner)
 
 
+def _is_listable(namespace: Namespace) -> bool:
+    owner = namespace.owner
+    if _is_open(namespace) or (isinstance(owner, Module) and not owner.in_order):
+        return False
+    if isinstance(owner, Class) and (owner.metaclass or attributes.active_bases(owner)):
+        return False
+    return not any(map(is_partly_bound, owner.scope.names.values()))
+
+
+def _listing(frame: Frame, namespace: Namespace, view: str, keys: list[str]) -> Value:
+    values = {key: namespace.owner.scope.names[key] for key in keys if not key.startswith("__")}
+    entries = {key: names.as_seen(value) for key, value in values.items() if value is not UNBOUND}
+    others = {"__doc__": Unknown(), "__any__": Unknown()}
+    inputs = () if view == "keys" else (_any_entry(frame, namespace),)
+    listing = Listing(inputs, tuple(getattr(entries, view)()), tuple(getattr(others, view)()))
+    return frame.machine.state.share(listing, inputs)
+
+
 def _namespace(call: Call) -> Value:
     frame = call.frame
+
+    def of(owner: Value) -> Value:
+        has_scope = isinstance(owner, Module | Class | Instance)
+        return Namespace(owner) if has_scope else escapes.pure_call(call, "builtins.vars")
+
     if call.args:
-        (owner,) = take(call, 1)
-        return frame.machine.each_case(owner, lambda case: _namespace_of(call, case))
+        return frame.machine.each_case(call.values[0], of)
     if call.callee.name == "builtins.globals" or frame.outer is None:
         return Namespace(frame.module)
-    if frame.owner:
-        return Namespace(frame.owner)
-    return escapes.share(frame, frame.machine.unknown(), list(filter(names.is_loaded, frame.scope.names.values())))
-
-
-def _namespace_of(call: Call, owner: Value) -> Value:
-    if isinstance(owner, Module | Class | Instance):
-        return Namespace(owner)
-    return escapes.pure_call(call, "builtins.vars")
+    return Namespace(frame.owner) if frame.owner else frame.machine.any_of(loaded(frame.scope.names.values()))
 
 
 def _dir(call: Call) -> Value:
@@ -198,59 +173,40 @@ def _forget_what_it_mentions(call: Call) -> None:
 
 
 def _import_module(call: Call) -> Value:
-    if not call.args:
-        return UNBOUND
-    machine = call.frame.machine
-    package = call.values[1] if len(call.args) > 1 else call.keywords.get("package")
+    frame = call.frame
+    package = frame.machine.resolved(call.values[1] if len(call.args) > 1 else call.keywords.get("package"))
 
-    def load(known: Value) -> Value:
-        name = _absolute(known, machine.state.resolved(package))
-        if name is None:
+    def load(written: str) -> Value:
+        try:
+            name = resolve_name(written, package if isinstance(package, str) else None)
+        except ImportError:
             return escapes.unknown_call(call)
-        if failure := _failure_of(call, name):
-            return failure
-        machine.unknown()  # whether it is installed is the machine's affair
-        machine.modules.note_import(call.frame.module, name)
-        return machine.modules.get(name)
+        return _failure_of_import(call, name) or frame.machine.modules.get(name)
 
-    return machine.with_concrete(call.values[0], load, lambda: escapes.unknown_call(call))
-
-
-def _failure_of(call: Call, name: str) -> Value:
-    return own_files.failure_of(call.frame, call.node, [name]) if call.node else None
-
-
-def _absolute(name: Value, package: Value) -> str | None:
-    if not isinstance(name, str):
-        return None
-    try:
-        return resolve_name(name, package if isinstance(package, str) else None)
-    except ImportError:
-        return None
+    written = call.values[0] if call.args else call.keywords.get("name")
+    return frame.machine.with_known(str, written, load, lambda: escapes.unknown_call(call))
 
 
 def _import(call: Call) -> Value:
     """Import a module as `__import__` does. Which module it gives back is left unknown."""
-    name = call.frame.machine.state.resolved(call.values[0]) if call.args else None
-    is_absolute = len(call.args) < 5 and "level" not in call.kwargs
-    if not isinstance(name, str) or not is_absolute:
+    machine = call.frame.machine
+    name = machine.resolved(call.values[0]) if call.args else None
+    if not isinstance(name, str) or len(call.args) > 4 or "level" in call.kwargs:
         return UNBOUND
-    if failure := _failure_of(call, name):
+    return _failure_of_import(call, name) or machine.unknown(machine.modules.followed(name))
+
+
+def _failure_of_import(call: Call, name: str) -> Value:
+    """Import a module and return None; or for a developer's own, return how that fails."""
+    if call.node and (failure := own_files.failure_of(call.frame, call.node, [name])):
         return failure
-    modules = call.frame.machine.modules
-    modules.note_import(call.frame.module, name)
-    return call.frame.machine.unknown(modules.followed(name))
-
-
-def _loaded_module(call: Call) -> Value:
-    (name,) = take(call, 1)
-    frame = call.frame
-    return frame.module if name == frame.module.name else UNBOUND
+    call.frame.machine.unknown()  # whether it is installed is the machine's affair
+    call.frame.machine.modules.note_import(call.frame.module, name)
+    return None
 
 
 def _add_to_path(call: Call) -> Value:
     call.frame.machine.modules.add_to_path(call.frame, call.values, call.callee.name == "sys.path.insert")
-    return None
 
 
 MODELS: dict[str, Model] = {
@@ -262,6 +218,6 @@ MODELS: dict[str, Model] = {
     "builtins.locals": _namespace,
     "builtins.vars": _namespace,
     "importlib.import_module": _import_module,
-    "sys.modules.get": _loaded_module,
+    "sys.modules.get": lambda call: call.frame.module if take(call, 1) == [call.frame.module.name] else UNBOUND,
     **dict.fromkeys(("site.addsitedir", "sys.path.append", "sys.path.extend", "sys.path.insert"), _add_to_path),
 }

@@ -7,42 +7,37 @@ import builtins
 import operator
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
-from sphinx_configdoc.interpreter.values.objects import Frame, Generic
-from sphinx_configdoc.interpreter.values.queries import leaves
-from sphinx_configdoc.interpreter.values.terms import (
-    UNBOUND,
-    Choice,
-    Failure,
-    GaveUpError,
-    NotModelledError,
-    Object,
-    Term,
-    Unknown,
-    Value,
-)
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import alias_statement_name, last_part, on_import
 
-from ..modules import imports, own_files
-from ..runtime import containers, names
-from ..side_effects import invalidation
-from . import classes, definitions, exceptions, expressions, loops, targets
-from .outcomes import BREAK, CONTINUE, NEXT, Return, in_turn, map_outcome
+from ..values.objects import Frame, Generic
+from ..values.queries import is_raise, leaves
+from ..values.terms import UNBOUND, Choice, Failure, GaveUpError, NotModelledError, Object, Unknown, Value
+from . import classes, containers, exceptions, expressions, functions, invalidation, loops, names, targets
+from .modules import imports, own_files
+from .outcomes import BREAK, CONTINUE, NEXT, Return, followed_by, map_outcome
 
 
 def run_declaration(frame: Frame, statement: ast.stmt) -> None:
     """Run a statement of a module or class body. Whatever becomes of it, the next one runs too."""
+    outcome = run_or_give_up(frame, statement)
+    if isinstance(outcome, Choice) and frame.module.whole and not frame.machine.state.journals:
+        frame.machine.guards.append(outcome)
+
+
+def run_or_give_up(frame: Frame, statement: ast.stmt) -> Value:
+    """Run a statement on steps of its own. If it passes a limit, that costs only what it would write."""
     try:
-        if _is_override(frame, statement):
-            return
+        if frame.outer is None and own_files.is_override(frame, statement):
+            return NEXT
         with _share(frame, statement):
-            outcome = run(frame, statement)
-        if isinstance(outcome, Choice) and frame.module.whole and not frame.machine.state.journals:
-            frame.machine.guards.append(outcome)
+            return run(frame, statement)
     except (GaveUpError, RecursionError) as error:
         invalidation.give_up_on(frame, statement, error)
+        return NEXT
 
 
 def _share(frame: Frame, statement: ast.stmt) -> AbstractContextManager[None]:
@@ -57,30 +52,6 @@ def _share(frame: Frame, statement: ast.stmt) -> AbstractContextManager[None]:
     return budget.share(limits.STEPS_PER_STATEMENT, at_least)
 
 
-def _is_override(frame: Frame, statement: ast.stmt) -> bool:
-    """Tell whether the statement only loads a user's own file, which is then noted."""
-    if frame.is_class or not isinstance(statement, ast.If | ast.Try | ast.With):
-        return False
-    override = own_files.override_in(frame, statement)
-    if override and frame.module.whole:
-        frame.machine.overrides.append(override)
-    return override is not None
-
-
-def run_documented(frame: Frame, body: Sequence[ast.stmt]) -> Value:
-    """Run the body of a documented function. A statement that passes a limit costs only what it would write."""
-
-    def step(index: int) -> Value:
-        try:
-            with _share(frame, body[index]):
-                return run(frame, body[index])
-        except (GaveUpError, RecursionError) as error:
-            invalidation.give_up_on(frame, body[index], error)
-            return NEXT
-
-    return in_turn(frame, len(body), step)
-
-
 def run(frame: Frame, statement: ast.stmt) -> Value:
     """Run one statement and give its outcome."""
     frame.machine.spend(1)
@@ -88,27 +59,26 @@ def run(frame: Frame, statement: ast.stmt) -> Value:
     return handler(frame, statement) or NEXT
 
 
-def run_block(frame: Frame, block: Sequence[ast.stmt]) -> Value:
+def run_block(frame: Frame, block: Sequence[ast.stmt], step: Callable[[Frame, ast.stmt], Value] = run) -> Value:
     """Run statements for as long as each one goes on to the next."""
-    return in_turn(frame, len(block), lambda index: run(frame, block[index]))
+    for position, statement in enumerate(block, 1):
+        outcome = step(frame, statement)
+        if outcome is not NEXT:
+            return followed_by(frame, outcome, partial(run_block, frame, block[position:], step))
+    return NEXT
 
 
-def _assign(frame: Frame, node: ast.Assign) -> None:
-    frame.machine.conditions.note(node)
-    value = expressions.evaluate(frame, node.value)
-    for target in node.targets:
-        targets.assign(frame, target, value)
-
-
-def _annotated(frame: Frame, node: ast.AnnAssign) -> None:
-    if node.value is not None:
+def _assign(frame: Frame, node: ast.Assign | ast.AnnAssign) -> None:
+    if node.value:
         frame.machine.conditions.note(node)
-        targets.assign(frame, node.target, expressions.evaluate(frame, node.value))
+        value = expressions.evaluate(frame, node.value)
+        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            targets.assign(frame, target, value)
 
 
 def _expression(frame: Frame, node: ast.Expr) -> Value:
     value = expressions.evaluate(frame, node.value)
-    if not frame.function or not any(isinstance(leaf, Failure) and leaf.deliberate for leaf in leaves(value)):
+    if not frame.function or not any(map(is_raise, leaves(value))):
         return NEXT
     return map_outcome(value, lambda leaf: leaf if isinstance(leaf, Failure) else NEXT)  # a validator's call
 
@@ -122,26 +92,16 @@ def _if(frame: Frame, node: ast.If) -> Value:
     test: Value = on_import(node.test)
     if test is None:
         test = expressions.condition(frame, node.test)
-    label = expressions.label_for(frame, node.test) if isinstance(test, Term) else None
+    label = expressions.label_for(frame, node.test, test)
     if isinstance(test, Failure) and not frame.function:
         test = Unknown((test,))
     return frame.machine.branch(test, lambda: run_block(frame, node.body), lambda: run_block(frame, node.orelse), label)
 
 
 def _raise(frame: Frame, node: ast.Raise) -> Value:
-    return frame.machine.risky(Failure(_builtin_error(frame, node.exc), deliberate=True))
-
-
-def _builtin_error(frame: Frame, raised: ast.expr | None) -> type[BaseException] | None:
-    if raised is None:
-        return None
-    if isinstance(raised, ast.Call):
-        raised = raised.func
-    name, _ = names.written_name(frame, raised)
-    if not name.startswith("builtins."):
-        return None
-    error = getattr(builtins, last_part(name), None)
-    return error if isinstance(error, type) else None
+    name = names.written_name(frame, getattr(node.exc, "func", node.exc))[0] if node.exc else ""
+    error = getattr(builtins, last_part(name), None) if name.startswith("builtins.") else None
+    return frame.machine.risky(Failure(error if isinstance(error, type) else None, deliberate=True))
 
 
 def _assert(frame: Frame, node: ast.Assert) -> Value:
@@ -171,7 +131,7 @@ def _other(frame: Frame, node: Any) -> None:
 # The modules of the language import each other, so their functions are looked up only when they are called.
 _HANDLERS: dict[type[ast.stmt], Callable[[Frame, Any], Value]] = {
     ast.Assign: _assign,
-    ast.AnnAssign: _annotated,
+    ast.AnnAssign: _assign,
     ast.AugAssign: lambda frame, node: targets.augment(frame, node),
     ast.Expr: _expression,
     ast.Delete: _delete,
@@ -191,8 +151,8 @@ _HANDLERS: dict[type[ast.stmt], Callable[[Frame, Any], Value]] = {
     ast.ImportFrom: lambda frame, node: imports.run_import_from(frame, node),
     ast.Global: _borrow,
     ast.Nonlocal: _borrow,
-    ast.FunctionDef: lambda frame, node: definitions.run_def(frame, node),
-    ast.AsyncFunctionDef: lambda frame, node: definitions.run_def(frame, node),
+    ast.FunctionDef: lambda frame, node: functions.run_def(frame, node),
+    ast.AsyncFunctionDef: lambda frame, node: functions.run_def(frame, node),
     ast.ClassDef: lambda frame, node: classes.run_class(frame, node),
 }
 
@@ -221,27 +181,15 @@ def _fits(frame: Frame, subject: Value, pattern: ast.pattern) -> Value:
             return machine.apply(operator.eq, subject, expressions.operand(frame, value))
         case ast.MatchSingleton(value=constant):
             return expressions.compare(frame, operator.is_, subject, constant)
-        case ast.MatchOr(patterns=alternatives):
-            return _fits_any(frame, subject, alternatives)
+        case ast.MatchOr(patterns=[first, *others]):
+            rest = partial(_fits, frame, subject, ast.MatchOr(others) if others[1:] else others[0])
+            return machine.branch(_fits(frame, subject, first), lambda: True, rest)
         case ast.MatchAs(pattern=inner, name=name):
             test = _fits(frame, subject, inner) if inner else True
             if name:
                 machine.branch(test, lambda: names.bind(frame, name, subject), lambda: None)
             return test
-    _capture_unknown_parts(frame, subject, pattern)
-    return machine.unknown(subject)
-
-
-def _fits_any(frame: Frame, subject: Value, alternatives: list[ast.pattern]) -> Value:
-    first, *others = alternatives
-    test = _fits(frame, subject, first)
-    if not others:
-        return test
-    return frame.machine.branch(test, lambda: True, lambda: _fits_any(frame, subject, others))
-
-
-def _capture_unknown_parts(frame: Frame, subject: Value, pattern: ast.pattern) -> None:
     for part in ast.walk(pattern):
-        name = getattr(part, "name", None) or getattr(part, "rest", None)
-        if name:
-            names.bind(frame, name, containers.unknown_part(frame, [subject, names.peek(frame, name)]))
+        if captured := getattr(part, "name", None) or getattr(part, "rest", None):
+            names.bind(frame, captured, containers.unknown_part(frame, [subject, names.peek(frame, captured)]))
+    return machine.unknown(subject)

@@ -4,41 +4,11 @@ from __future__ import annotations
 
 import ast
 
-from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.compute import may_be_mutable
-from sphinx_configdoc.interpreter.values.objects import Bound, Environ, Frame, Import, Instance, Namespace, Scope
-from sphinx_configdoc.interpreter.values.queries import leaves
-from sphinx_configdoc.interpreter.values.terms import (
-    MUTABLE,
-    UNBOUND,
-    Apply,
-    Choice,
-    Failure,
-    Object,
-    Term,
-    Unknown,
-    Value,
-)
-
-from ..runtime import attributes, calls, containers, names
-from ..side_effects import escapes
-from . import expressions
-
-_OPERATOR_WORDS: dict[type[ast.operator], str] = {
-    ast.Add: "add",
-    ast.Sub: "sub",
-    ast.Mult: "mul",
-    ast.Div: "truediv",
-    ast.FloorDiv: "floordiv",
-    ast.Mod: "mod",
-    ast.Pow: "pow",
-    ast.LShift: "lshift",
-    ast.RShift: "rshift",
-    ast.BitOr: "or",
-    ast.BitXor: "xor",
-    ast.BitAnd: "and",
-    ast.MatMult: "matmul",
-}
+from ..values import operations
+from ..values.objects import Bound, Environ, Frame, Import, Instance, Namespace, Scope
+from ..values.queries import leaves
+from ..values.terms import MUTABLE, UNBOUND, Apply, Choice, Failure, Object, Term, Unknown, Value
+from . import attributes, calls, containers, escapes, expressions, names
 
 
 def assign(frame: Frame, target: ast.expr, value: Value) -> None:
@@ -75,38 +45,27 @@ def _note_store(frame: Frame, stores: Scope, target: ast.Attribute | ast.Subscri
             value = attributes.get_attribute(frame, owner, target.attr)
         else:
             value = owner.scope.names.get(target.attr, value)
-    frame.machine.state.assign(stores, text, value)
+    frame.machine.assign(stores, text, value)
 
 
 def _unpack(frame: Frame, elements: list[ast.expr], value: Value) -> None:
     def spread(parts: list[Value]) -> None:
-        for element, part in zip(elements, parts, strict=True):
-            target = element.value if isinstance(element, ast.Starred) else element
-            assign(frame, target, part)
-
-    def known(items: list[Value]) -> None:
-        parts = _gather_starred(elements, items)
         if len(parts) != len(elements):
             parts = [frame.machine.risky(Failure(ValueError))] * len(elements)
-        spread(parts)
+        for element, part in zip(elements, parts, strict=True):
+            assign(frame, element.value if isinstance(element, ast.Starred) else element, part)
 
     def unknown() -> None:
-        spread([containers.unknown_part(frame, value) for _ in elements])
+        spread([UNBOUND if value is UNBOUND else containers.unknown_part(frame, value) for _ in elements])
 
-    if value is UNBOUND:
-        spread([UNBOUND] * len(elements))
-    else:
-        containers.over(frame, value, known, unknown)
+    containers.over(frame, value, lambda items: spread(_gather_starred(elements, items)), unknown)
 
 
 def _gather_starred(elements: list[ast.expr], items: list[Value]) -> list[Value]:
     """Return the items, with those that a starred target takes put into one list."""
-    if len(items) < len(elements) - 1:
-        return items
     for start, element in enumerate(elements):
-        if isinstance(element, ast.Starred):
-            following = len(elements) - start - 1
-            end = len(items) - following
+        end = start + 1 + len(items) - len(elements)
+        if isinstance(element, ast.Starred) and end >= start:
             return [*items[:start], items[start:end], *items[end:]]
     return items
 
@@ -124,51 +83,33 @@ def augment(frame: Frame, node: ast.AugAssign) -> None:
 
 def _augmented(frame: Frame, node: ast.AugAssign, old: Value) -> Value:
     machine = frame.machine
-    old = machine.state.resolved(old)
+    old = machine.resolved(old)
     right = expressions.operand(frame, node.value)
-    if isinstance(old, Choice) and not _may_change_in_place(frame, old):
+    has_identity = any(machine.state.has_aliases(case) or isinstance(case, Object | Import) for case in leaves(old))
+    if isinstance(old, Choice) and not has_identity and not operations.may_be_mutable(old):
         return expressions.binary(frame, node.op, old, right)
     new = machine.each_case(old, lambda case: _updated(frame, node.op, case, right))
     return old if isinstance(old, MUTABLE) and not isinstance(new, Failure) else new
 
 
-def _may_change_in_place(frame: Frame, choice: Choice) -> bool:
-    cases = leaves(choice)
-    has_aliases = any(map(frame.machine.state.has_aliases, cases))
-    return has_aliases or may_be_mutable(choice) or any(isinstance(case, Object | Import) for case in cases)
-
-
-def _in_place_method(op: ast.operator) -> str:
-    return f"__i{_OPERATOR_WORDS[type(op)]}__"
-
-
 def _updated(frame: Frame, op: ast.operator, old: Value, right: Value) -> Value:
+    """Return the result of an operator that changes its left operand in place, if that allows it."""
     machine = frame.machine
+    name = f"__i{operations.BINARY[type(op)].__name__.rstrip('_')}__"
     if isinstance(old, Environ | Namespace):
         calls.call_value(frame, Bound(old, "update"), right)
         return old
-    if isinstance(old, Instance) and (method := old.of.method(_in_place_method(op))):
+    if isinstance(old, Instance) and (method := old.of.method(name)):
         return calls.call_hook(frame, Bound(old, method), right)
-    usual = machine.settle(old) if isinstance(old, Term) and may_be_mutable(old) else old
-    if isinstance(usual, MUTABLE):
-        return _updated_in_place(frame, op, old, right)
+    may_be_mutable = operations.may_be_mutable(old)
+    usual = machine.settle(old) if may_be_mutable and isinstance(old, Term) else old
+    if name in operations.MUTATORS and isinstance(usual, MUTABLE):
+        result = containers.call_method(frame, old, name, [right], {})
+        return result if isinstance(result, Failure) else old
     result = expressions.binary(frame, op, old, right)
-    if isinstance(old, Apply | Unknown) and type(right) not in (int, float):
-        _perhaps_updated_in_place(frame, op, old, right, result)
+    is_open = isinstance(old, Apply | Unknown) and type(right) not in (int, float)
+    if is_open and (may_be_mutable or isinstance(right, MUTABLE) or machine.state.has_aliases(old)):
+        machine.state.replace(old, Unknown((result,)))  # it may be a container, or a part of an object
+        machine.state.share(result, [old, right])
+        escapes.change_behind(frame, old, name)
     return result
-
-
-def _perhaps_updated_in_place(frame: Frame, op: ast.operator, old: Term, right: Value, result: Value) -> None:
-    """Return the term may be a container, or a part of an object, that has changed in place."""
-    state = frame.machine.state
-    if isinstance(right, MUTABLE) or state.has_aliases(old) or may_be_mutable(old):
-        state.replace(old, Unknown((result,)))
-        escapes.share(frame, result, [old, right])
-        escapes.change_behind(frame, old, _in_place_method(op))
-
-
-def _updated_in_place(frame: Frame, op: ast.operator, container: Value, right: Value) -> Value:
-    if _in_place_method(op) not in operations.MUTATORS:
-        return expressions.binary(frame, op, container, right)
-    result = containers.call_method(frame, container, _in_place_method(op), [right], {})
-    return result if isinstance(result, Failure) else container

@@ -4,26 +4,16 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from sphinx_configdoc.interpreter.state import refill
-from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.compute import compute
-from sphinx_configdoc.interpreter.values.objects import (
-    Bound,
-    Class,
-    Environ,
-    External,
-    Frame,
-    Generic,
-    Instance,
-    Listing,
-    Member,
-    Namespace,
-    Stream,
-)
-from sphinx_configdoc.interpreter.values.queries import is_data, leaves
-from sphinx_configdoc.interpreter.values.terms import (
+from sphinx_configdoc.model import limits
+from sphinx_configdoc.source.syntax import last_part
+
+from ..state import refill
+from ..values import operations
+from ..values.objects import Bound, Class, Environ, External, Frame, Generic, Instance, Member, Namespace, Stream
+from ..values.queries import is_data
+from ..values.terms import (
     MUTABLE,
     SCALARS,
     UNBOUND,
@@ -37,11 +27,8 @@ from sphinx_configdoc.interpreter.values.terms import (
     Unknown,
     Value,
 )
-from sphinx_configdoc.model import limits
-
-from ..side_effects import callbacks, escapes
-from ..stdlib import environ, namespaces
-from . import attributes, calls
+from . import attributes, calls, escapes
+from .stdlib import environ, namespaces
 
 #: Methods that only move elements around, with the positions of the arguments that must be plain data.
 _MOVING: dict[type, dict[str, tuple[int, ...]]] = {
@@ -54,76 +41,54 @@ _MOVING: dict[type, dict[str, tuple[int, ...]]] = {
         **dict.fromkeys(("get", "pop", "setdefault", "__setitem__", "__delitem__"), (0,)),
     },
 }
+_ORDERED = (list, tuple, dict, str, bytes, range)
+_JOINING = ((operator.add, list), (operator.add, tuple), (operator.or_, dict))
+_GENERIC_MODULES = ("typing", "typing_extensions", "builtins", "collections", "collections.abc")
 _UNPACKING = ("extend", "__iadd__", "update", "__ior__")
 _MAY_RETURN_ARGUMENT = ("get", "pop", "setdefault")
 
 
 def items_of(frame: Frame, value: Value) -> list[Value] | None:
-    """Return what iterating over a concrete value gives, if that and its order are known."""
+    """Return what iterating over the value gives, if that and its order are the same in every environment."""
     if isinstance(value, Stream):
         return value.items
     if isinstance(value, Class) and value.is_enum:
-        return _members_in_order(value)
+        is_flag = any("Flag" in base for base in value.external_bases)  # which members count differs by version
+        return None if is_flag or any(member.is_doubtful for member in value.members) else value.members
     if isinstance(value, range) and value[limits.VALUE_SIZE :]:
         raise LimitError
-    if not _has_fixed_order(value):
+    is_ordered = isinstance(value, _ORDERED) or (isinstance(value, set | frozenset) and len(value) < 2)
+    if not is_ordered or not frame.machine.is_concrete(value):
         return None
     frame.machine.spend(len(value) // 8)
     return list(value)
 
 
-def _members_in_order(enum: Class) -> list[Value] | None:
-    is_flag = any("Flag" in base for base in enum.external_bases)  # which of its members count differs by version
-    return None if is_flag or any(member.is_doubtful for member in enum.members) else list(enum.members)
-
-
-def _has_fixed_order(value: Value) -> bool:
-    if isinstance(value, set | frozenset):
-        return len(value) < 2
-    return isinstance(value, list | tuple | dict | str | bytes | range)
-
-
-def known_items(frame: Frame, value: Value) -> list[Value] | None:
-    """Return what iterating over the value gives, if that is the same in every environment."""
-    if not frame.machine.state.is_concrete(value):
-        return None
-    return items_of(frame, value)
-
-
 def over(frame: Frame, value: Value, act: Callable[[list[Value]], Value], give_up: Callable[[], Value]) -> Value:
     """Act on the items of an iterable."""
 
-    callbacks.use_as_operands(frame.machine, [frame.machine.state.resolved(value)], None)
-
-    def concrete(known: Value) -> Value:
-        items = items_of(frame, known)
+    def known(iterable: Value) -> Value:
+        items = items_of(frame, iterable)
         return give_up() if items is None else act(items)
 
-    return frame.machine.with_concrete(value, concrete, give_up)
+    escapes.use_as_operands(frame.machine, [frame.machine.resolved(value)])
+    return frame.machine.with_known(object, value, known, give_up)
 
 
 def unknown_part(frame: Frame, whole: Value) -> Value:
     """Return some element of a value, which may be changed in place like any other."""
-    part = frame.machine.unknown(whole)
-    frame.machine.state.relate(part, _containers_in(frame, whole))
-    return part
-
-
-def _containers_in(frame: Frame, whole: Value) -> list[Value]:
-    state = frame.machine.state
-    parts = state.mutables_in([whole], outermost=False)
-    return [part for part in parts if isinstance(part, MUTABLE) or state.has_aliases(part)]
+    return frame.machine.state.share(frame.machine.unknown(whole), [whole], outermost=False)
 
 
 def subscript(frame: Frame, container: Value, key: Value) -> Value:
     """Return `container[key]`, for data and terms."""
     machine = frame.machine
-    if isinstance(container, list | tuple | dict) and machine.state.is_concrete(container) and is_key(key):
+    if isinstance(container, list | tuple | dict) and machine.is_concrete(container) and is_key(key):
         return natively(frame, lambda: container[key])
     if picks_object(frame, container, key):
-        return machine.risky(picked(frame, container, key, Failure(KeyError)))
+        return picked(frame, container.items(), key, Failure(KeyError))
     result = machine.apply(operator.getitem, container, key)
-    if isinstance(result, Term) and not machine.state.is_concrete(container):
+    if isinstance(result, Term) and not machine.is_concrete(container):
         machine.state.relate(result, [container])
     return result
 
@@ -132,33 +97,26 @@ def picks_object(frame: Frame, table: Value, key: Value) -> bool:
     """Tell whether a key that is still open picks one of a few functions, classes or other objects from a dict."""
     if not isinstance(table, dict) or not isinstance(key, Term) or len(table) > limits.OBJECTS_PICKED:
         return False
-    state = frame.machine.state
-    return state.is_concrete(table) and any(isinstance(item, (Object, *MUTABLE)) for item in table.values())
+    return frame.machine.is_concrete(table) and any(isinstance(item, (Object, *MUTABLE)) for item in table.values())
 
 
-def picked(frame: Frame, table: dict[Value, Value], key: Value, fallback: Value = None) -> Value:
-    """Return the dict's values as a choice by the key, in which each keeps its identity."""
+def picked(frame: Frame, pairs: Iterable[tuple[Value, Value]], key: Value, fallback: Value = None) -> Value:
+    """Return the value that is paired with the key, as a choice in which each keeps its identity."""
     result = fallback
-    for name, item in reversed(table.items()):
-        result = Choice(frame.machine.apply(operator.eq, key, name), item, result)
-    return result
+    for name, item in reversed(list(pairs)):
+        if test := frame.machine.apply(operator.eq, key, name):
+            result = Choice(test, item, result) if isinstance(test, Term) else item
+    return frame.machine.risky(result)
 
 
 def combine(frame: Frame, function: Callable[[Value, Value], Value], left: Value, right: Value) -> Value:
     """Return the result of a binary operator. Joining two containers keeps their elements as they are."""
-    state = frame.machine.state
-    if _joins(function, left, right) and state.is_concrete(left) and state.is_concrete(right):
-        frame.machine.spend((len(left) + len(right)) // 8)
-        return state.fresh(function(left, right))
-    return frame.machine.apply(function, left, right)
-
-
-def _joins(function: Callable[[Value, Value], Value], left: Value, right: Value) -> bool:
-    if type(left) is not type(right):
-        return False
-    if function is operator.add:
-        return type(left) in (list, tuple)
-    return function is operator.or_ and type(left) is dict
+    machine = frame.machine
+    joins = type(left) is type(right) and (function, type(left)) in _JOINING
+    if joins and machine.is_concrete(left) and machine.is_concrete(right):
+        machine.spend((len(left) + len(right)) // 8)
+        return machine.state.fresh(function(left, right))
+    return machine.apply(function, left, right)
 
 
 def is_key(key: Value) -> bool:
@@ -176,28 +134,15 @@ def natively(frame: Frame, operation: Callable[[], Value]) -> Value:
 
 def build_dict(frame: Frame, pairs: Sequence[tuple[Value, Value]]) -> Value:
     """Return a dict of the pairs, or a term for one if a key is not known."""
-    pairs = [(frame.machine.state.resolved(key), value) for key, value in pairs]
+    pairs = [(frame.machine.resolved(key), value) for key, value in pairs]
     if all(is_key(key) for key, _ in pairs):
         return frame.machine.state.fresh(natively(frame, lambda: dict(pairs)))
     return frame.machine.apply(dict, pairs)
 
 
-def extended(frame: Frame, items: list[Value], more: Value) -> Value:
-    """Return `[*items, *more]`."""
-    more = frame.machine.state.resolved(more)
-    known = known_items(frame, more)
-    tail = frame.machine.apply(list, more) if known is None else list(known)
-    return combine(frame, operator.add, items, tail)
-
-
-def is_choice_of_listings(iterable: Value) -> bool:
-    """Tell whether the environment decides whose names are listed, as when a variable names a module."""
-    return isinstance(iterable, Choice) and any(isinstance(leaf, Listing) for leaf in leaves(iterable))
-
-
 def get_item(frame: Frame, owner: Value, key: Value) -> Value:
     """Return `owner[key]`."""
-    return frame.machine.each_case(owner, lambda case: _get_item(frame, case, frame.machine.state.resolved(key)))
+    return frame.machine.each_case(owner, lambda case: _get_item(frame, case, frame.machine.resolved(key)))
 
 
 def _get_item(frame: Frame, owner: Value, key: Value) -> Value:
@@ -210,7 +155,7 @@ def _get_item(frame: Frame, owner: Value, key: Value) -> Value:
             return calls.run_hook(frame, Bound(owner, method), key)
         case External(name="sys.modules") if isinstance(key, str):
             return frame.machine.modules.get(key)
-        case External() if _is_generic(owner.name):
+        case External() if owner.name.rpartition(".")[0] in _GENERIC_MODULES or last_part(owner.name).istitle():
             return Generic(owner.name, key if isinstance(key, tuple) else (key,))
         case Class() if owner.is_enum:
             member = owner.find(key) if isinstance(key, str) else None
@@ -222,41 +167,31 @@ def _get_item(frame: Frame, owner: Value, key: Value) -> Value:
     return subscript(frame, owner, key)
 
 
-def _is_generic(name: str) -> bool:
-    package, _, last = name.rpartition(".")
-    return package in ("typing", "typing_extensions", "builtins", "collections", "collections.abc") or last.istitle()
-
-
 def set_item(frame: Frame, owner: Value, key: Value, value: Value, node: ast.AST | None) -> None:
     """Store an item, or delete it if the value is `UNBOUND`."""
-    key = frame.machine.state.resolved(key)
+    frame.machine.each_case(owner, lambda case: _set_item(frame, case, frame.machine.resolved(key), value, node))
+
+
+def _set_item(frame: Frame, owner: Value, key: Value, value: Value, node: ast.AST | None) -> None:
     method, args = ("__delitem__", [key]) if value is UNBOUND else ("__setitem__", [key, value])
-
-    def store(case: Value) -> None:
-        if isinstance(case, Environ):
-            environ.call_method(frame, case, method, args, {})
-        elif isinstance(case, Namespace):
-            attributes.set_in_scope(frame, case.owner, key, value, node)
-        elif isinstance(case, Instance) and (hook := case.of.method(method)):
-            calls.run_hook(frame, Bound(case, hook), *args)
-        elif isinstance(case, list | dict | Term):
-            call_method(frame, case, method, args, {})
-        elif isinstance(case, Object):
-            _store_out_of_sight(frame, case, key, value)
-        else:
+    match owner:
+        case list() | dict() | Term():
+            call_method(frame, owner, method, args, {})
+        case Environ():
+            environ.call_method(frame, owner, method, args, {})
+        case Namespace():
+            attributes.set_in_scope(frame, owner.owner, key, value, node)
+        case Instance() if hook := owner.of.method(method):
+            calls.run_hook(frame, Bound(owner, hook), *args)
+        case External(name="sys.modules") if isinstance(key, str) and value is not UNBOUND:
+            frame.machine.modules.replaced.add(key)
+        case External(name="sys.path"):
+            frame.machine.modules.add_to_path(frame, value)
+        case Object():
+            frame.machine.unknown()
+            escapes.escape(frame, [value] if isinstance(value, MUTABLE) and not frame.stores else [])
+        case _:
             frame.machine.risky(Failure(TypeError))
-
-    frame.machine.each_case(owner, store)
-
-
-def _store_out_of_sight(frame: Frame, owner: Object, key: Value, value: Value) -> None:
-    if owner == External("sys.modules") and isinstance(key, str) and value is not UNBOUND:
-        frame.machine.modules.replaced.add(key)
-    elif owner == External("sys.path"):
-        frame.machine.modules.add_to_path(frame, value)
-    frame.machine.unknown()
-    if isinstance(value, MUTABLE) and not frame.stores:
-        escapes.escape(frame, [value])
 
 
 def call_method(frame: Frame, receiver: Value, name: str, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
@@ -267,13 +202,13 @@ def call_method(frame: Frame, receiver: Value, name: str, args: Sequence[Value],
     if name == "__getitem__" and len(args) == 1:
         return subscript(frame, receiver, args[0])
     if name == "get" and args and picks_object(frame, receiver, args[0]):
-        return picked(frame, receiver, *args[:2])
+        return picked(frame, receiver.items(), *args[:2])
     if name == "__init__":
         machine.state.forget([receiver])
     if name in ("format", "format_map"):  # a field such as `{0.size}` reads an attribute
-        callbacks.read_any_attribute(machine, [*args, *kwargs.values()])
-    if not operations.is_method(name):
-        callbacks.use_as_operands(machine, args, None)
+        escapes.read_any_attribute(machine, [*args, *kwargs.values()])
+    if name not in operations.MUTATORS and (name.startswith("_") or name in ("format_map", "expandtabs", "translate")):
+        escapes.use_as_operands(machine, args)
         return machine.unknown(receiver, *args)
     return _call_modelled(frame, receiver, name, args, kwargs)
 
@@ -281,7 +216,7 @@ def call_method(frame: Frame, receiver: Value, name: str, args: Sequence[Value],
 def _call_modelled(frame: Frame, receiver: Value, name: str, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
     machine = frame.machine
     if name in _UNPACKING:
-        args = [_unpacked(frame, argument) for argument in args]
+        args = [item.items if isinstance(item, Stream) else machine.resolved(item) for item in args]
     if _only_moves(frame, receiver, name, args):
         return _move(frame, receiver, name, args, kwargs)
     if name in operations.MUTATORS and isinstance(receiver, (*MUTABLE, Term)):
@@ -294,29 +229,18 @@ def _call_modelled(frame: Frame, receiver: Value, name: str, args: Sequence[Valu
     return result
 
 
-def _unpacked(frame: Frame, argument: Value) -> Value:
-    if isinstance(argument, Stream):
-        return argument.items
-    return frame.machine.state.resolved(argument)
-
-
 def _only_moves(frame: Frame, receiver: Value, name: str, args: Sequence[Value]) -> bool:
     """Tell whether the real method can run, because it never looks at an element that may be a term."""
     key_positions = _MOVING.get(type(receiver), {}).get(name)
-    if key_positions is None or not frame.machine.state.is_concrete(receiver):
+    if key_positions is None or not frame.machine.is_concrete(receiver):
         return False
-    if name in _UNPACKING or (name == "__setitem__" and isinstance(args[0], slice)):
-        source = args[-1] if args else {}
-        return _can_unpack(frame, receiver, source)
-    return all(is_key(args[position]) for position in key_positions if position < len(args))
-
-
-def _can_unpack(frame: Frame, receiver: Value, source: Value) -> bool:
-    if not frame.machine.state.is_concrete(source) or not isinstance(source, list | tuple | dict):
+    if name not in _UNPACKING and not (name == "__setitem__" and isinstance(args[0], slice)):
+        return all(is_key(args[position]) for position in key_positions if position < len(args))
+    source = args[-1] if args else {}
+    if not isinstance(source, list | tuple | dict) or not frame.machine.is_concrete(source):
         return False
-    if isinstance(receiver, dict) and not isinstance(source, dict):
-        return all(type(pair) is tuple and len(pair) == 2 and is_key(pair[0]) for pair in source)
-    return True
+    takes_pairs = isinstance(receiver, dict) and not isinstance(source, dict)
+    return not takes_pairs or all(type(pair) is tuple and len(pair) == 2 and is_key(pair[0]) for pair in source)
 
 
 def _move(frame: Frame, receiver: Value, name: str, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
@@ -344,17 +268,10 @@ def _change(frame: Frame, receiver: Value, name: str, args: Sequence[Value], kwa
     if any(part is receiver for part in (*stored, *state.mutables_in(stored, outermost=False))):
         changed = Unknown((changed,))  # it would hold itself
     if state.is_concrete(receiver) and not shared and is_data([*operands, keywords]):
-        changed = compute(operations.after_method, operands, keywords)
-    _store_contents(frame, receiver, changed, shared)
-
-
-def _store_contents(frame: Frame, receiver: Value, contents: Value, shared: list[Value]) -> None:
-    state = frame.machine.state
-    if isinstance(contents, Failure):
-        return
-    if isinstance(contents, Term):
-        state.replace(receiver, contents)
-        state.relate(receiver, [part for part in shared if isinstance(part, MUTABLE)])
-    else:
+        changed = operations.compute(operations.after_method, operands, keywords)
+    if not isinstance(changed, Term):
         state.will_change(receiver)
-        refill(receiver, contents)
+        refill(receiver, changed)
+    elif not isinstance(changed, Failure):
+        state.replace(receiver, changed)
+        state.relate(receiver, [part for part in shared if isinstance(part, MUTABLE)])

@@ -8,18 +8,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import Class, Environ, External, Frame, Generic, Instance, Namespace
-from sphinx_configdoc.interpreter.values.queries import is_always_data, is_sentinel
-from sphinx_configdoc.interpreter.values.terms import CONTAINERS, SCALARS, UNBOUND, Label, Term, Value
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import last_part
 
-from ..runtime import attributes, calls, containers, names
-from ..side_effects import callbacks, escapes
-from ..stdlib import environ, namespaces
-from . import definitions, loops
+from ..values import operations
+from ..values.objects import Class, Environ, External, Frame, Generic, Instance, Namespace
+from ..values.queries import is_always_data, is_sentinel
+from ..values.terms import CONTAINERS, SCALARS, UNBOUND, Label, Term, Value
+from . import attributes, calls, containers, escapes, functions, invalidation, loops, names
+from .stdlib import environ, namespaces
 
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _CONTAINER_TYPES = ("dict", "list", "set", "tuple", "type", "mapping", "sequence", "iterable")
 
 
@@ -33,56 +32,45 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
         handler = _HANDLERS.get(type(node))
         value = handler(frame, node) if handler else machine.unknown()
     machine.results[node] = value
-    if node in machine.concealed:
-        return names.conceal(frame, value)
-    return value
+    return names.conceal(frame, value, set()) if node in machine.concealed else value
 
 
 def named_value(frame: Frame, node: ast.expr) -> Value:
     """Return the value of a keyword or a dict entry. Outside functions, a costly call leaves only itself unknown."""
     if frame.function or not isinstance(node, ast.Call):
         return evaluate(frame, node)
-    share = frame.machine.budget.share(limits.STEPS_PER_STATEMENT, limits.STEPS_PER_DECLARATION)
-    return callbacks.run_or_invalidate(frame, node, lambda: evaluate(frame, node), share)
+    share = frame.machine.budget.share(limits.STEPS_PER_HOOK, limits.STEPS_PER_DECLARATION)
+    return escapes.run_or_invalidate(frame, node, lambda: evaluate(frame, node), share)
 
 
 def operand(frame: Frame, node: ast.expr) -> Value:
     """Return the value of an expression, with an imported name followed to what it means."""
-    return frame.machine.state.resolved(evaluate(frame, node))
+    return frame.machine.resolved(evaluate(frame, node))
 
 
 def condition(frame: Frame, node: ast.expr) -> Value:
     """Return the truth of an expression: True, False, or a term for one of them."""
     if isinstance(node, ast.BoolOp) and node not in frame.machine.concealed:
-        return _joined_conditions(frame, node, 0)
+        return _boolean(frame, node, as_condition=True)
     return frame.machine.truth(evaluate(frame, node))
 
 
-def _joined_conditions(frame: Frame, node: ast.BoolOp, start: int) -> Value:
-    """Return the truth of an `and` or `or`, so that `anything and False` is decided."""
-    test = condition(frame, node.values[start])
-    if start == len(node.values) - 1:
-        return test
-    rest = partial(_joined_conditions, frame, node, start + 1)
-    if isinstance(node.op, ast.Or):
-        return frame.machine.branch(test, lambda: True, rest)
-    return frame.machine.branch(test, rest, lambda: False)
-
-
-def label_for(frame: Frame, node: ast.expr) -> Label | None:
-    """Return the condition's place, unless it speaks of a helper's own variables, which a reader does not know."""
-    if frame.function:
-        for inner in ast.walk(node):
-            if isinstance(inner, ast.Name) and inner.id in frame.scope.names:
-                return None
-    return frame.source, node
+def label_for(frame: Frame, node: ast.expr, test: Value) -> Label | None:
+    """Return an open test's place, unless it speaks of a helper's own variables, which a reader does not know."""
+    if not isinstance(test, Term):
+        return None
+    is_local = frame.function and any(name in frame.scope.names for name in invalidation.mentions_of(node).names)
+    return None if is_local else (frame.source, node)
 
 
 def _sequence(frame: Frame, elements: Sequence[ast.expr]) -> Value:
     items: Value = []
     for element in elements:
         if isinstance(element, ast.Starred):
-            items = containers.extended(frame, items, evaluate(frame, element.value))
+            more = operand(frame, element.value)
+            known = containers.items_of(frame, more)
+            tail = frame.machine.apply(list, more) if known is None else known
+            items = containers.combine(frame, operator.add, items, tail)
         elif isinstance(items, list):
             items.append(names.storable(frame, evaluate(frame, element)))
         else:
@@ -106,33 +94,21 @@ def _dict(frame: Frame, node: ast.Dict) -> Value:
         else:
             pairs.append((evaluate(frame, key), names.storable(frame, named_value(frame, value))))
     last = containers.build_dict(frame, pairs)
-    if None in node.keys:
-        return environ.merged(frame, result, last)
-    return last
+    return environ.merged(frame, result, last) if None in node.keys else last
 
 
 def binary(frame: Frame, op: ast.operator, left: Value, right: Value) -> Value:
     """Return the result of a binary operator, which for `|` may be a union of types."""
-    if isinstance(op, ast.BitOr) and _is_union(left, right):
+    if not isinstance(op, ast.BitOr):
+        return containers.combine(frame, operations.BINARY[type(op)], left, right)
+    if _is_type(left) or _is_type(right) or (isinstance(left, External) and right is None):
         return Generic("typing.Union", (left, right))
-    if isinstance(op, ast.BitOr):
-        return environ.merged(frame, left, right)
-    return containers.combine(frame, operations.BINARY[type(op)], left, right)
-
-
-def _is_union(left: Value, right: Value) -> bool:
-    if isinstance(left, External) and right is None:
-        return True
-    return _is_type(left) or _is_type(right)
+    return environ.merged(frame, left, right)
 
 
 def _is_type(value: Value) -> bool:
     if isinstance(value, External):
-        return (
-            value.name in operations.TYPES
-            or value.name.rpartition(".")[2].istitle()
-            or value.name.startswith("typing.")
-        )
+        return value.name in operations.TYPES or last_part(value.name).istitle() or value.name.startswith("typing.")
     return isinstance(value, Class | Generic)
 
 
@@ -141,23 +117,35 @@ def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
     return frame.machine.apply(operations.UNARY[type(node.op)], value)
 
 
-def _boolean(frame: Frame, node: ast.BoolOp, start: int = 0) -> Value:
-    value = evaluate(frame, node.values[start])
+def _boolean(frame: Frame, node: ast.BoolOp, as_condition: bool = False, start: int = 0) -> Value:
+    """Return the value of an `and` or `or`; or only its truth, so that `anything and False` is decided."""
+    value = (condition if as_condition else evaluate)(frame, node.values[start])
     if start == len(node.values) - 1:
         return value
-
-    def rest() -> Value:
-        return _boolean(frame, node, start + 1)
-
-    test = frame.machine.truth(value)
+    test = value if as_condition else frame.machine.truth(value)
+    rest = partial(_boolean, frame, node, as_condition, start + 1)
     if isinstance(node.op, ast.Or):
-        return frame.machine.branch(test, lambda: value, rest)
-    return frame.machine.branch(test, rest, lambda: value)
+        return frame.machine.branch(test, lambda: as_condition or value, rest)
+    return frame.machine.branch(test, rest, lambda: not as_condition and value)
+
+
+def _member(frame: Frame, node: ast.Attribute | ast.Subscript) -> Value:
+    """Return an attribute or an item. A documented function finds what it has stored under the same text."""
+    if frame.stores and (stored := frame.stores.names.get(ast.unparse(node), UNBOUND)) is not UNBOUND:
+        return stored
+    if isinstance(node, ast.Attribute):
+        return attributes.get_attribute(frame, evaluate(frame, node.value), node.attr)
+    owner = operand(frame, node.value)
+    if isinstance(owner, External) and last_part(owner.name) == "Callable":
+        return Generic(owner.name, ())  # its arguments say nothing about the value
+    if isinstance(owner, External) and last_part(owner.name).lower() in _CONTAINER_TYPES:
+        return Generic(owner.name, (), (frame, node.slice))  # its arguments could lead through a whole library
+    return containers.get_item(frame, owner, evaluate(frame, node.slice))
 
 
 def _conditional(frame: Frame, node: ast.IfExp) -> Value:
     test = condition(frame, node.test)
-    label = label_for(frame, node.test) if isinstance(test, Term) else None
+    label = label_for(frame, node.test, test)
     return frame.machine.branch(test, lambda: evaluate(frame, node.body), lambda: evaluate(frame, node.orelse), label)
 
 
@@ -195,32 +183,6 @@ def _slice(frame: Frame, node: ast.Slice) -> Value:
     return frame.machine.apply(slice, *bounds)
 
 
-def _stored(frame: Frame, node: ast.Attribute | ast.Subscript) -> Value:
-    """Return what a documented function has stored under the same text, or `UNBOUND`."""
-    if not frame.stores:
-        return UNBOUND
-    return frame.stores.names.get(ast.unparse(node), UNBOUND)
-
-
-def _attribute(frame: Frame, node: ast.Attribute) -> Value:
-    stored = _stored(frame, node)
-    if stored is not UNBOUND:
-        return stored
-    return attributes.get_attribute(frame, evaluate(frame, node.value), node.attr)
-
-
-def _subscript(frame: Frame, node: ast.Subscript) -> Value:
-    stored = _stored(frame, node)
-    if stored is not UNBOUND:
-        return stored
-    owner = operand(frame, node.value)
-    if isinstance(owner, External) and last_part(owner.name) == "Callable":
-        return Generic(owner.name, ())  # its arguments say nothing about the value
-    if isinstance(owner, External) and last_part(owner.name).lower() in _CONTAINER_TYPES:
-        return Generic(owner.name, (), (frame, node.slice))  # its arguments could lead through a whole library
-    return containers.get_item(frame, owner, evaluate(frame, node.slice))
-
-
 # The modules of the language import each other, so their functions are looked up only when they are called.
 _HANDLERS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ast.Name: lambda frame, node: names.load(frame, node.id),
@@ -240,14 +202,11 @@ _HANDLERS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ast.Yield: _yielded,
     ast.YieldFrom: _yielded,
     ast.Await: _yielded,
-    ast.Attribute: _attribute,
-    ast.Subscript: _subscript,
-    ast.Call: lambda frame, node: calls.evaluate_call(frame, node),
-    ast.Lambda: lambda frame, node: definitions.make_function(frame, node),
-    ast.ListComp: lambda frame, node: loops.evaluate_comprehension(frame, node),
-    ast.SetComp: lambda frame, node: loops.evaluate_comprehension(frame, node),
-    ast.DictComp: lambda frame, node: loops.evaluate_comprehension(frame, node),
-    ast.GeneratorExp: lambda frame, node: loops.evaluate_comprehension(frame, node),
+    ast.Attribute: _member,
+    ast.Subscript: _member,
+    ast.Call: lambda frame, node: calls.dispatch(calls.prepare(frame, node)),
+    ast.Lambda: lambda frame, node: functions.make_function(frame, node),
+    **dict.fromkeys(_COMPREHENSIONS, lambda frame, node: loops.evaluate_comprehension(frame, node)),
 }
 
 
@@ -268,16 +227,10 @@ def compare(frame: Frame, function: Callable[[Any, Any], Any], left: Value, righ
     """Return the result of one comparison."""
     if function is operations.contains:
         return _contains(frame, left, right)
-    if function in (operator.is_, operator.eq) and (_is_marker(left) or _is_marker(right)):
-        texts = [operations.MARKERS[side.name] if _is_marker(side) else side for side in (left, right)]
-        return frame.machine.apply(operator.eq, *texts)
-    if function is operator.is_:
-        return _is(frame, left, right)
-    return frame.machine.apply(function, left, right)
-
-
-def _is_marker(value: Value) -> bool:
-    return isinstance(value, External) and value.name in operations.MARKERS
+    markers = [operations.MARKERS.get(side.name) if isinstance(side, External) else None for side in (left, right)]
+    if function in (operator.is_, operator.eq) and any(markers):
+        return frame.machine.apply(operator.eq, markers[0] or left, markers[1] or right)
+    return _is(frame, left, right) if function is operator.is_ else frame.machine.apply(function, left, right)
 
 
 def _contains(frame: Frame, item: Value, container: Value) -> Value:
@@ -286,7 +239,7 @@ def _contains(frame: Frame, item: Value, container: Value) -> Value:
         return environ.call_method(frame, container, "__contains__", [item], {})
     if isinstance(container, Namespace):
         return namespaces.has_entry(frame, container, item)
-    if isinstance(container, dict) and machine.state.is_concrete(container):
+    if isinstance(container, dict) and machine.is_concrete(container):
         container = dict.fromkeys(container)  # its values have no bearing
     return machine.apply(operations.contains, item, container)
 
@@ -306,10 +259,6 @@ def _has_identity(value: Value) -> bool:
 
 
 def _is_object(frame: Frame, one: Value, other: Value) -> Value:
-    if one is other:
-        return True
-    if type(other) in SCALARS or isinstance(other, CONTAINERS):
-        return False
-    if _has_identity(other) or is_always_data(other):
-        return False
+    if type(other) in SCALARS or isinstance(other, CONTAINERS) or _has_identity(other) or is_always_data(other):
+        return one is other
     return frame.machine.unknown(other)

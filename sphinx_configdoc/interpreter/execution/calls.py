@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
-from sphinx_configdoc.interpreter import assumptions
-from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import (
+from sphinx_configdoc.source.syntax import last_part
+
+from .. import assumptions
+from ..values import operations
+from ..values.objects import (
     Argument,
     Bound,
     Call,
@@ -24,21 +27,13 @@ from sphinx_configdoc.interpreter.values.objects import (
     OpaqueCall,
     Partial,
 )
-from sphinx_configdoc.interpreter.values.terms import UNBOUND, Failure, Unknown, Value
-from sphinx_configdoc.source.syntax import last_part
+from ..values.terms import UNBOUND, Failure, Unknown, Value
+from . import attributes, classes, containers, escapes, expressions, functions, names
+from .observer import Watch
+from .stdlib import ArgumentsError, Model, conversions, environ, introspection, namespaces
 
-from ..language import classes, expressions
-from ..observer import Watch
-from ..side_effects import callbacks, escapes
-from ..stdlib import ArgumentsError, Model, conversions, environ, introspection, namespaces
-from . import attributes, containers, functions, names
-
+_DATA_METHODS = assumptions.READING_METHODS | operations.MUTATORS | {*dir(int), *dir(bytes)}
 _DATA_TYPES = ("builtins.str", "builtins.list", "builtins.dict", "builtins.set")
-
-
-def evaluate_call(frame: Frame, node: ast.Call) -> Value:
-    """Return the result of a call expression."""
-    return dispatch(prepare(frame, node))
 
 
 def prepare(frame: Frame, node: ast.Call) -> Call:
@@ -54,34 +49,28 @@ def prepare(frame: Frame, node: ast.Call) -> Call:
     call = Call(frame, node, callee, [], written=written)
     for argument in node.args:
         if isinstance(argument, ast.Starred):
-            _spread_args(call, expressions.operand(frame, argument.value))
+            iterable = expressions.operand(frame, argument.value)
+            items = containers.items_of(frame, iterable)
+            call.args += [_unspread(call, iterable)] if items is None else map(Argument, items)
         else:
             call.args.append(Argument(expressions.evaluate(frame, argument), argument, frame))
     for keyword in node.keywords:
         if keyword.arg:
             call.kwargs[keyword.arg] = Argument(expressions.named_value(frame, keyword.value), keyword.value, frame)
+            continue
+        mapping = expressions.operand(frame, keyword.value)
+        if isinstance(mapping, dict) and frame.machine.is_concrete(mapping):
+            call.kwargs.update((str(name), Argument(item)) for name, item in mapping.items())
         else:
-            _spread_kwargs(call, expressions.operand(frame, keyword.value))
+            call.kwargs["**"] = _unspread(call, mapping)
     return call
 
 
-def _spread_args(call: Call, iterable: Value) -> None:
-    items = containers.known_items(call.frame, iterable)
-    if items is None:
-        callbacks.use_as_operands(call.frame.machine, [iterable], None)
-        call.complete = False
-        call.args.append(Argument(iterable))
-    else:
-        call.args += map(Argument, items)
-
-
-def _spread_kwargs(call: Call, mapping: Value) -> None:
-    if isinstance(mapping, dict) and call.frame.machine.state.is_concrete(mapping):
-        call.kwargs.update((str(name), Argument(item)) for name, item in mapping.items())
-    else:
-        callbacks.use_as_operands(call.frame.machine, [mapping], None)
-        call.complete = False
-        call.kwargs["**"] = Argument(mapping)
+def _unspread(call: Call, value: Value) -> Argument:
+    """Return as one argument a value after `*` or `**` whose items are not known."""
+    escapes.use_as_operands(call.frame.machine, [value])
+    call.complete = False
+    return Argument(value)
 
 
 def dispatch(call: Call) -> Value:
@@ -89,11 +78,10 @@ def dispatch(call: Call) -> Value:
 
     def one_case(callee: Value) -> Value:
         if isinstance(callee, Partial):
-            args = [*callee.args, *call.args]
-            kwargs = callee.kwargs | call.kwargs
+            args, kwargs = [*callee.args, *call.args], callee.kwargs | call.kwargs
             return dispatch(replace(call, callee=callee.callee, args=args, kwargs=kwargs))
         case = Call(call.frame, call.node, callee, call.args, call.kwargs, call.written, call.complete)
-        return observed(case, lambda: invoke(case))
+        return observed(case, partial(invoke, case))
 
     return call.frame.machine.each_case(call.callee, one_case)
 
@@ -106,15 +94,16 @@ def call_value(frame: Frame, callee: Value, *args: Value) -> Value:
 def call_hook(frame: Frame, callee: Value, /, *args: Value, **kwargs: Value) -> Value:
     """Make a call that Python makes by itself. It declares no option, though the calls within it may."""
     keywords = {name: Argument(value) for name, value in kwargs.items()}
-    call = Call(frame, None, callee, [Argument(value) for value in args], keywords)
-    if isinstance(callee, Partial):
-        call = replace(call, callee=frame.machine.state.resolved(callee.callee), args=[*callee.args, *call.args])
+    call = Call(frame, None, frame.machine.resolved(callee), list(map(Argument, args)), keywords)
     return observed(Call(frame, None, Unknown(), []), lambda: invoke(call))
 
 
 def run_hook(frame: Frame, callee: Value, /, *args: Value, **kwargs: Value) -> Value:
     """Call a hook on its own share of steps, so that its cost does not spoil the statement."""
-    return callbacks.within_hook_limit(frame, callee, lambda: call_hook(frame, callee, *args, **kwargs))
+    work = partial(call_hook, frame, callee, *args, **kwargs)
+    function = callee.method if isinstance(callee, Bound) else callee
+    is_running = any(node is function.node for node, _ in frame.machine.calls)  # then it has its share already
+    return work() if is_running else escapes.within_hook_limit(frame, callee, work)
 
 
 def observed(call: Call, proceed: Callable[[], Value]) -> Value:
@@ -133,7 +122,7 @@ def invoke(call: Call) -> Value:
     if isinstance(callee, Failure):
         return callee
     if not call.complete:
-        is_pure = isinstance(callee, External) and _is_pure(callee.name)
+        is_pure = isinstance(callee, External) and assumptions.is_pure(callee.name)
         return escapes.pure_call(call) if is_pure else escapes.unknown_call(call)
     match callee:
         case Function():
@@ -162,76 +151,53 @@ def _invoke_method(call: Call, bound: Bound) -> Value:
             return namespaces.namespace_method(call, receiver, name)
         case Bound(receiver=Function(memo=Memo() as memo), method="cache_clear"):
             for key in list(memo.names):
-                frame.machine.state.assign(memo, key, UNBOUND)
+                frame.machine.assign(memo, key, UNBOUND)
             return None
         case Bound(method=External(name=name)) if name in introspection.MODELS:
             return call_external(replace(call, args=[Argument(receiver), *call.args]), name)
-        case Bound(receiver=OpaqueCall(), method=External(name=name)):
+        case Bound(receiver=OpaqueCall(), method=External(name=name)) | Bound(receiver=Unknown(), method=str(name)):
             return _invoke_on_unknown(call, last_part(name))
-        case Bound(receiver=Unknown(), method=str(name)):
-            return _invoke_on_unknown(call, name)
-        case Bound(method=str(name)) if _is_data_method(name):
+        case Bound(method=str(name)) if name in _DATA_METHODS:
             return containers.call_method(frame, receiver, name, call.values, call.keywords)
     return escapes.unknown_call(call)
 
 
-def _is_data_method(name: str) -> bool:
-    return (
-        name in assumptions.READING_METHODS or name in operations.MUTATORS or hasattr(int, name) or hasattr(bytes, name)
-    )
-
-
 def _invoke_on_unknown(call: Call, name: str) -> Value:
-    frame, receiver = call.frame, call.callee.receiver
-    behind = frame.machine.reach.behind([receiver])
-    classes = [item.of if isinstance(item, Instance) else item for item in behind]
+    machine, receiver, method = call.frame.machine, call.callee.receiver, call.callee.method
+    classes = [item.of if isinstance(item, Instance) else item for item in machine.state.behind([receiver])]
     may_be_own = any(isinstance(cls, Class) and cls.method(name) for cls in classes)
-    is_harmless = name in assumptions.READING_METHODS or _is_method_of_pure(call.callee)
+    is_harmless = name in assumptions.READING_METHODS or (method != name and assumptions.is_pure_method(method.name))
     if may_be_own or not is_harmless:
         result = escapes.unknown_call(call)
     else:
-        callbacks.use_as_operands(frame.machine, [receiver], None)
+        escapes.use_as_operands(machine, [receiver])
         result = escapes.pure_call(call)
     if isinstance(receiver, OpaqueCall):
-        return escapes.share(frame, result, [receiver])
-    return containers.call_method(frame, receiver, name, call.values, call.keywords)
-
-
-def _is_method_of_pure(bound: Bound) -> bool:
-    """Tell whether the receiver is a path, a pattern, a parser or the like, whose methods only read their arguments."""
-    if not isinstance(bound.method, External):
-        return False
-    name = bound.method.name
-    return assumptions.is_pure(name) and (
-        assumptions.gives_new_value(name) or name.startswith(("argparse.", "optparse."))
-    )
+        return machine.state.share(result, [receiver])
+    return containers.call_method(call.frame, receiver, name, call.values, call.keywords)
 
 
 def call_external(call: Call, name: str) -> Value:
     """Return the result of calling whatever has this dotted name."""
-    if model := _models().get(name):
-        try:
-            result = model(call)
-        except ArgumentsError:
-            result = UNBOUND
-        if result is not UNBOUND:
-            return result
-    if name == "json.loads" and call.kwargs:  # its hooks are callbacks
-        return call_unmodelled(call, name)
-    if name in operations.FUNCTIONS:
+    if name in _models():
+        with suppress(ArgumentsError):
+            if (result := _models()[name](call)) is not UNBOUND:
+                return result
+    if name in operations.FUNCTIONS and not (name == "json.loads" and call.kwargs):  # its hooks are callbacks
         return call.frame.machine.apply(operations.FUNCTIONS[name], *call.values, **call.keywords)
     owner, _, method = name.rpartition(".")
     if owner in _DATA_TYPES and call.args and method not in ("fromkeys", "maketrans"):
         bound = attributes.get_attribute(call.frame, call.values[0], method, to_call=True)
         return call.frame.machine.each_case(bound, lambda case: _call_unbound(call, case))
-    return call_unmodelled(call, name)
+    if name == "builtins.print" and "file" in call.kwargs:
+        escapes.escape(call.frame, [call.keywords["file"]])
+    return escapes.pure_call(call, name) if assumptions.is_pure(name) else escapes.unknown_call(call, name)
 
 
 def _call_unbound(call: Call, bound: Value) -> Value:
     """Call a method through its type, as in `list.append(items, 1)`."""
-    if isinstance(bound, Bound) and isinstance(bound.method, str):
-        return invoke(replace(call, callee=bound, args=call.args[1:]))
-    return escapes.unknown_call(call)
+    is_of_data = isinstance(bound, Bound) and isinstance(bound.method, str)
+    return invoke(replace(call, callee=bound, args=call.args[1:])) if is_of_data else escapes.unknown_call(call)
 
 
 @cache
@@ -239,14 +205,3 @@ def _models() -> dict[str, Model]:
     """Return every model by dotted name. They are gathered late, since their modules import this one."""
     modules = (conversions, environ, introspection, namespaces)
     return {name: model for module in modules for name, model in module.MODELS.items()}
-
-
-def call_unmodelled(call: Call, name: str) -> Value:
-    """Return the result of a call that has no model, or whose arguments do not fit it."""
-    if name == "builtins.print" and "file" in call.kwargs:
-        escapes.escape(call.frame, [call.keywords["file"]])
-    return escapes.pure_call(call, name) if _is_pure(name) else escapes.unknown_call(call, name)
-
-
-def _is_pure(name: str) -> bool:
-    return assumptions.is_pure(name) or name in operations.FUNCTIONS

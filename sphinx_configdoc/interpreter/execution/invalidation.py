@@ -4,45 +4,24 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from sphinx_configdoc.interpreter.analysis.widening import invalidate_writes
-from sphinx_configdoc.interpreter.state import Write
-from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import (
-    ANY_NAME,
-    Bound,
-    Class,
-    Frame,
-    Function,
-    Generator,
-    Instance,
-    Memo,
-    Module,
-)
-from sphinx_configdoc.interpreter.values.terms import (
-    MUTABLE,
-    SCALARS,
-    UNBOUND,
-    LimitError,
-    NotModelledError,
-    Object,
-    Unknown,
-    Value,
-)
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.problems import Code, Problem
-from sphinx_configdoc.source.syntax import FunctionNode, dotted, last_part
+from sphinx_configdoc.source.syntax import dotted, last_part
 
-from ..observer import Watch
-from ..runtime import names
-from ..stdlib import environ
-from . import escapes
+from ..analysis.widening import invalidate_writes
+from ..values import operations
+from ..values.objects import ANY_NAME, Bound, Class, Frame, Function, Generator, Instance, Memo, Module
+from ..values.queries import is_loaded
+from ..values.terms import MUTABLE, SCALARS, UNBOUND, LimitError, NotModelledError, Object, Unknown, Value
+from . import escapes, names
+from .observer import Watch
+from .stdlib import environ
 
 if TYPE_CHECKING:
-    from ..machine import Machine
+    from .machine import Machine
 
 _OTHER_WAYS = "document them from a dump file"
 
@@ -61,18 +40,20 @@ def invalidate_names(frame: Frame, module: Module) -> None:
     state = frame.machine.state
     module.has_unknown_names = True
     for name, value in list(module.scope.names.items()):
-        if value is UNBOUND or name.startswith("__") or not names.is_loaded(value):
+        if value is UNBOUND or name.startswith("__") or not is_loaded(value):
             continue
         if not isinstance(state.resolved(value), Object) or isinstance(value, Instance):
-            state.assign(module.scope, name, escapes.share(frame, Unknown((state.freeze(value),)), [value]))
+            state.assign(module.scope, name, frame.machine.state.share(Unknown((state.freeze(value),)), [value]))
 
 
 def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
     """Invalidate all that a stopped statement, or a function that it names, could have written."""
     invalidator = _Invalidator(frame)
-    invalidator.statement(node)
-    is_assignment = isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
-    may_declare = invalidator.met_globals or not is_assignment
+    invalidator.code(node, frame)
+    for name in mentions_of(node).rebound:
+        frame.machine.assign(frame.borrowed.get(name, frame.scope), name, Unknown())
+    invalidator.finish()
+    may_declare = invalidator.met_globals or not isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
     if not may_declare or not (frame.module.whole or frame.stores):
         return
     reason = f"is not followed, as {error}" if isinstance(error, NotModelledError) else "is too costly to follow"
@@ -88,7 +69,7 @@ def invalidate_mentions(frame: Frame, callee: Value) -> int:
         invalidator.code(callee, frame)
     else:
         frame.machine.attempt(invalidator.value, callee)
-    with frame.machine.watching(Watch.NOTHING):
+    with frame.machine.using(watch=Watch.NOTHING):
         invalidator.finish()
     return frame.machine.budget.spent - before
 
@@ -97,47 +78,30 @@ def reaches_out(method: Function) -> bool:
     """Tell whether a method's text shows that it may change something beside its own instance."""
     if method.name.endswith((".__init__", ".__new__", ".__init_subclass__")):
         return False  # an instance that exists has no more use for these
-    mentions = _mentions(method.node)
+    mentions = mentions_of(method.node)
     if mentions.writes_environ or mentions.declarations:
         return True
-    method.frame.machine.spend(len(mentions.outer_names) // 4)
-    return any(isinstance(names.peek(method.frame, name), MUTABLE) for name in mentions.outer_names)
+    method.frame.machine.spend(len(mentions.names) // 8)
+    return any(isinstance(names.peek(method.frame, name), MUTABLE) for name in mentions.names)
 
 
-@dataclass(frozen=True)
-class _Mentions:
+class Mentions:
     """What the text of a piece of code shows of its reach."""
 
-    names: tuple[str, ...]
-    #: Those of the names that it binds or deletes.
-    rebound: tuple[str, ...]
-    #: Those of the names that may belong to a scope around it.
-    outer_names: tuple[str, ...]
-    declarations: tuple[ast.Global | ast.Nonlocal, ...]
-    #: The attributes and items that it assigns.
-    stores: tuple[ast.Attribute | ast.Subscript, ...]
-    writes_environ: bool
+    def __init__(self, tree: ast.AST) -> None:
+        nodes = list(ast.walk(tree))
+        named = [node for node in nodes if type(node) is ast.Name]
+        members = [node for node in nodes if isinstance(node, (ast.Attribute, ast.Subscript))]
+        self.names = list(dict.fromkeys(node.id for node in named))
+        #: Those of the names that it binds or deletes.
+        self.rebound = [node.id for node in named if not isinstance(node.ctx, ast.Load)]
+        self.declarations = [node for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal))]
+        #: The attributes and items that it assigns.
+        self.stores = [node for node in members if isinstance(node.ctx, ast.Store)]
+        self.writes_environ = any(map(_writes_environ, nodes))
 
 
-@lru_cache(maxsize=4096)
-def _mentions(tree: ast.AST) -> _Mentions:
-    nodes = list(ast.walk(tree))
-    named = [node for node in nodes if isinstance(node, ast.Name)]
-    members = [node for node in nodes if isinstance(node, ast.Attribute | ast.Subscript)]
-    own = {node.id for node in named if not isinstance(node.ctx, ast.Load)} if _is_flat(nodes) else set()
-    return _Mentions(
-        names=tuple(dict.fromkeys(node.id for node in named)),
-        rebound=tuple(node.id for node in named if not isinstance(node.ctx, ast.Load)),
-        outer_names=tuple(dict.fromkeys(node.id for node in named if node.id not in own)),
-        declarations=tuple(node for node in nodes if isinstance(node, ast.Global | ast.Nonlocal)),
-        stores=tuple(node for node in members if isinstance(node.ctx, ast.Store)),
-        writes_environ=any(map(_writes_environ, nodes)),
-    )
-
-
-def _is_flat(nodes: list[ast.AST]) -> bool:
-    """Tell whether a function has no scope inside it, so that each name that it binds is its own throughout."""
-    return not any(isinstance(node, FunctionNode | ast.Lambda | ast.ClassDef | ast.comprehension) for node in nodes[1:])
+mentions_of = lru_cache(maxsize=4096)(Mentions)
 
 
 def _writes_environ(node: ast.AST) -> bool:
@@ -159,13 +123,6 @@ class _Invalidator:
         self._seen: set[object] = set()
         self._pending: list[Function | Class | Generator] = []
 
-    def statement(self, statement: ast.AST) -> None:
-        """Invalidate what a statement of the frame mentions, and then what the definitions among that do."""
-        self.code(statement, self.frame)
-        for name in _mentions(statement).rebound:
-            self.state.assign(self.frame.borrowed.get(name, self.frame.scope), name, Unknown())
-        self.finish()
-
     def finish(self) -> None:
         """Invalidate what each definition that has come up mentions."""
         while self._pending:
@@ -174,7 +131,7 @@ class _Invalidator:
 
     def code(self, tree: ast.AST, where: Frame) -> None:
         """Invalidate what the code mentions, with its names as they are seen from `where`."""
-        mentions = _mentions(tree)
+        mentions = mentions_of(tree)
         self.frame.machine.budget.spend_aside(1 + len(mentions.names) // 8)
         if mentions.writes_environ:
             environ.invalidate(self.frame, self.frame.machine.environ)
@@ -189,10 +146,9 @@ class _Invalidator:
                 self.state.assign(self.frame.stores, ast.unparse(node), Unknown())
 
     def _name(self, name: str, where: Frame) -> None:
-        if name == "globals":
-            self.met_globals = True
+        self.met_globals |= name == "globals"
         value = names.peek(where, name)
-        if value is UNBOUND or type(value) in SCALARS or (where, name) in self._seen or not names.is_loaded(value):
+        if value is UNBOUND or type(value) in SCALARS or (where, name) in self._seen or not is_loaded(value):
             return
         self._seen.add((where, name))
         if isinstance(value, Function | Class):
@@ -204,7 +160,7 @@ class _Invalidator:
         """Invalidate what a value holds, and take note of the definitions in it."""
         value = self.state.resolved(value)
         self.state.forget([value])
-        for item in self.frame.machine.reach.held_by([value]):
+        for item in self.frame.machine.state.held_by([value]):
             self._object(item)
 
     def _object(self, item: Object) -> None:
@@ -221,11 +177,9 @@ class _Invalidator:
 
 
 def _report_incomplete(frame: Frame, node: ast.AST | None, message: str) -> None:
-    module = frame.module
-    path, line = frame.source.path, getattr(node, "lineno", None)
-    if line is None:
-        line = frame.source.tree.body[module.running[-1]].lineno if module.running else 1
-    frame.machine.problems.append(Problem(Code.INCOMPLETE, message, str(path), line))
+    running = frame.module.running
+    line = getattr(node, "lineno", frame.module.body[running[-1]].lineno if running else 1)
+    frame.machine.problems.append(Problem(Code.INCOMPLETE, message, str(frame.source.path), line))
 
 
 def run_if_harmless(machine: Machine, work: Callable[[], Value], later: Generator | None = None) -> Value:
@@ -236,20 +190,13 @@ def run_if_harmless(machine: Machine, work: Callable[[], Value], later: Generato
     state = machine.state
     with state.trial() as journal:
         result = work()
-    if all(map(_is_immaterial, journal.writes.values())):
+    # It does no harm to fill a cache, or to change what was unknown anyway.
+    if all(isinstance(write.holder, Memo | Unknown) for write in journal.writes.values()):
         state.redo(journal)
         return result
     invalidate_writes(state, journal)
-    if later:
-        machine.callbacks.has_generators = True
-    unknown = machine.unknown(result, later)
-    state.relate(unknown, state.mutables_in([result]))
-    return unknown
-
-
-def _is_immaterial(write: Write) -> bool:
-    """Tell whether the write only fills a cache, or changes what was unknown anyway."""
-    return isinstance(write.holder, Memo | Unknown)
+    machine.has_generators |= later is not None
+    return machine.any_of([result], result, later)
 
 
 def run_uncertainly(machine: Machine, work: Callable[[], Value], because: Value, repeats: bool = False) -> list[Value]:
@@ -261,7 +208,7 @@ def run_uncertainly(machine: Machine, work: Callable[[], Value], because: Value,
     count = 0
     rounds = limits.ROUNDS if repeats else 1
     for turn in range(rounds):
-        with machine.state.trial() as journal, machine.conditions.under(Unknown()):
+        with machine.trial() as journal, machine.conditions.under(Unknown()):
             results.append(work())
         invalidate_writes(machine.state, journal, reason)
         # Each round has terms of its own to change, so these are only counted.

@@ -4,27 +4,13 @@ from __future__ import annotations
 
 import ast
 import builtins
-import re
 
-from sphinx_configdoc.interpreter.analysis.widening import widened
-from sphinx_configdoc.interpreter.values.objects import (
-    Class,
-    External,
-    Frame,
-    Function,
-    Import,
-    Instance,
-    Member,
-    OpaqueCall,
-    Scope,
-    Stream,
-)
-from sphinx_configdoc.interpreter.values.terms import MUTABLE, UNBOUND, Apply, Choice, Concealed, Object, Unknown, Value
-from sphinx_configdoc.model.problems import ConfigDocError
 from sphinx_configdoc.source.syntax import dotted
 
-from ..modules.index import without_comments
-from ..side_effects import escapes
+from ..analysis.widening import widened
+from ..values.objects import Class, External, Frame, Function, Import, Instance, Member, OpaqueCall, Scope, Stream
+from ..values.terms import UNBOUND, Apply, Choice, Concealed, Object, Unknown, Value
+from .modules.index import without_comments, words_in
 
 
 def lookup(frame: Frame, name: str) -> Value:
@@ -45,26 +31,28 @@ def lookup(frame: Frame, name: str) -> Value:
 
 
 def _from_elsewhere(frame: Frame, name: str) -> Value:
+    """Return a builtin, or else the name as the last star import of a library that can give it."""
     if hasattr(builtins, name):
         return External(f"builtins.{name}")
     libraries = list(dict.fromkeys(reversed(frame.module.starred_libraries)))
     if len(libraries) > 1:
         answers = {library: frame.machine.observer.exports(library, name) for library in libraries}
         certain = [library for library in libraries if answers[library]]
-        libraries = certain or [each for each in libraries if answers[each] is None and _mentions(frame, each, name)]
+        libraries = certain or [each for each in libraries if answers[each] is None and _may_hold(frame, each, name)]
     return Import(libraries[0], name) if libraries else UNBOUND
 
 
-def _mentions(frame: Frame, library: str, name: str) -> bool:
-    """Tell whether the library's top file holds the name. One that is not found could hold any."""
+def _may_hold(frame: Frame, library: str, name: str) -> bool:
+    """Tell whether the library's top file mentions the name. One that cannot be read could hold any."""
     sources = frame.machine.modules.sources
-    location = sources.find(library)
-    if location is None or location.file is None:
-        return True
-    try:
-        return re.search(rf"\b{name}\b", without_comments(sources.open(location).text)) is not None
-    except ConfigDocError:
-        return True
+    text = sources.text(location) if (location := sources.find(library)) else ""
+    return not text or name in words_in(without_comments(text))
+
+
+def storable(frame: Frame, value: Value) -> Value:
+    """Return the value as it can be kept. How much of an iterator is left at a later time is not followed."""
+    state = frame.machine.state
+    return state.share(Unknown((state.freeze(value.items),)), value.items) if type(value) is Stream else value
 
 
 def peek(frame: Frame, name: str) -> Value:
@@ -101,13 +89,6 @@ def load(frame: Frame, name: str) -> Value:
     return frame.machine.unknown() if value is UNBOUND else as_seen(value)
 
 
-def storable(frame: Frame, value: Value) -> Value:
-    """Return the value as it can be kept. How much of an iterator is left at a later time is not followed."""
-    if not isinstance(value, Stream):
-        return value
-    return escapes.share(frame, Unknown((frame.machine.state.freeze(value.items),)), value.items)
-
-
 def bind(frame: Frame, name: str, value: Value) -> None:
     """Bind a name in the scope where the frame keeps it."""
     machine = frame.machine
@@ -115,7 +96,7 @@ def bind(frame: Frame, name: str, value: Value) -> None:
         value = storable(frame, value)
     elif isinstance(value, Apply | Choice) and not frame.function and not machine.state.is_replaced(value):
         value = widened(machine.state, value)
-    machine.state.assign(frame.borrowed.get(name, frame.scope), name, value)
+    machine.assign(frame.borrowed.get(name, frame.scope), name, value)
 
 
 def written_name(frame: Frame, node: ast.expr) -> tuple[str, bool]:
@@ -134,40 +115,16 @@ def written_name(frame: Frame, node: ast.expr) -> tuple[str, bool]:
     return name, False
 
 
-def is_loaded(value: Value) -> bool:
-    """Tell whether a value is at hand. An imported class or function is not read only to pass it on."""
-    if not isinstance(value, Import):
-        return True
-    if value.value is not UNBOUND:
-        return is_loaded(value.value)
-    return (value.attribute or "").isupper()  # settings are upper-case
-
-
-def conceal(frame: Frame, value: Value) -> Value:
-    """Return an unknown value in its place, which still depends on the same variables."""
-    value = frame.machine.state.resolved(value)
-    if isinstance(value, Instance):
-        _conceal_attributes(frame, value, set())
-        return value
-    return _concealed(frame, value)
-
-
-def _concealed(frame: Frame, value: Value) -> Value:
-    state = frame.machine.state
+def conceal(frame: Frame, value: Value, seen: set[Instance]) -> Value:
+    """Return an unknown value in its place, which depends on the same variables. An instance gets such attributes."""
+    machine = frame.machine
+    value = machine.resolved(value)
+    if isinstance(value, Instance) and value not in seen:
+        seen.add(value)
+        for name, attribute in list(value.scope.names.items()):
+            machine.assign(value.scope, name, conceal(frame, attribute, seen))
     if isinstance(value, Object) and not isinstance(value, Member | Stream):
         return value
     if isinstance(value, Unknown) and not isinstance(value, OpaqueCall):
         return value  # it may stand for a declaration, whose default is concealed where that is written
-    concealed = Concealed((state.freeze(value),))
-    state.relate(concealed, [part for part in state.mutables_in([value]) if isinstance(part, MUTABLE)])
-    return concealed
-
-
-def _conceal_attributes(frame: Frame, instance: Instance, seen: set[Instance]) -> None:
-    seen.add(instance)
-    state = frame.machine.state
-    for name, attribute in list(instance.scope.names.items()):
-        if not isinstance(attribute, Instance):
-            state.assign(instance.scope, name, _concealed(frame, state.resolved(attribute)))
-        elif attribute not in seen:
-            _conceal_attributes(frame, attribute, seen)
+    return machine.state.share(Concealed((machine.state.freeze(value),)), [value])

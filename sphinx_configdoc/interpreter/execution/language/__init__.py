@@ -1,1 +1,0 @@
-"""Python's syntax: a handler for each kind of statement and expression."""

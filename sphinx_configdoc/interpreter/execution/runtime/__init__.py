@@ -1,1 +1,0 @@
-"""What Python does with values: names, attributes, items, methods and calls."""

@@ -1,1 +1,0 @@
-"""What code may have changed where it is not followed."""
