@@ -100,3 +100,8 @@ def test_the_expression_is_the_one_that_applies_by_default(tmp_path):
     write_files(tmp_path, {"base.py": base, "prod.py": PROD, "cfg.py": LATER.format(before="pass")})
     (option,) = reading_of(tmp_path).config().options
     assert (option.expression, option.default) == ("2 + 2", "4")
+
+
+def test_a_value_that_both_branches_import_does_not_depend_on_their_variable(read):
+    files = {"base.py": "import os\nROOT = os.getcwd()", "prod.py": PROD}
+    assert read(EITHER.format(before="pass"), files=files)["ROOT"].env == ()

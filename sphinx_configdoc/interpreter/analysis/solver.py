@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -169,6 +169,8 @@ class Condition:
     test: Value
     side: bool
     outer: Condition | None
+    #: Conditions that may hold in place of `outer`, as when several branches import one module.
+    others: tuple[Condition | None, ...] = ()
 
 
 class Conditions:
@@ -194,7 +196,10 @@ class Conditions:
 
     def runs_by_default(self, statement: ast.stmt) -> bool | None:
         """Tell whether a statement runs when no variable is set; None if the source leaves that open."""
-        outcomes = set(map(self._holds, self._runs.get(statement, ())))
+        return self._any_holds(self._runs.get(statement, ()))
+
+    def _any_holds(self, conditions: Iterable[Condition | None]) -> bool | None:
+        outcomes = set(map(self._holds, conditions))
         return True in outcomes or (None if None in outcomes else False)
 
     def _holds(self, condition: Condition | None) -> bool | None:
@@ -205,5 +210,7 @@ class Conditions:
                     return False
             except UnsettledError:
                 verdict = None
+            if condition.others:
+                return self._any_holds([condition.outer, *condition.others]) and verdict
             condition = condition.outer
         return verdict

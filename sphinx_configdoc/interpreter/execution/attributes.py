@@ -117,6 +117,8 @@ def _of_class(frame: Frame, owner: Class, name: str) -> Value:
         value = owner.metaclass.find(name)
         if isinstance(value, Function) and value.binding is None:
             return Bound(owner, value)
+    if value is UNBOUND and name == "register":  # an abstract class then counts other classes as its own
+        owner.is_exposed = True
     if value is UNBOUND or not _is_plain(owner):
         return frame.machine.any_of([value])
     return _through_descriptor(frame, value, None, owner)

@@ -98,10 +98,10 @@ def call_hook(frame: Frame, callee: Value, /, *args: Value, **kwargs: Value) -> 
     return observed(Call(frame, None, Unknown(), []), lambda: invoke(call))
 
 
-def run_hook(frame: Frame, callee: Value, /, *args: Value, **kwargs: Value) -> Value:
+def run_hook(frame: Frame, callee: Function | Bound, /, *args: Value, **kwargs: Value) -> Value:
     """Call a hook on its own share of steps, so that its cost does not spoil the statement."""
     work = partial(call_hook, frame, callee, *args, **kwargs)
-    function = callee.method if isinstance(callee, Bound) else callee
+    function: Value = callee.method if isinstance(callee, Bound) else callee
     is_running = any(node is function.node for node, _ in frame.machine.calls)  # then it has its share already
     return work() if is_running else escapes.within_hook_limit(frame, callee, work)
 

@@ -22,7 +22,7 @@ from . import own_files
 _PLATFORM_MODULES = ("fcntl", "grp", "msvcrt", "pwd", "resource", "syslog", "termios", "winreg", "winsound")
 _CATCHING_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
 #: A line that names an import error other than to catch it.
-_USES_IMPORT_ERROR = r"(?m)^(?![ \t]*(except|with)\b[^:]*: *$).*\b(Import|ModuleNotFound)Error\b"
+_USES_IMPORT_ERROR = r"(?m)^(?![ \t]*(except|with)\b(?!.*raise)).*\b(Import|ModuleNotFound)Error\b"
 REDIRECTED = "sys.path or sys.modules is changed, so it may be another module"
 _PUT_FIRST = "put the folder of the right one first in the search paths"
 

@@ -54,6 +54,8 @@ class Modules:
         self.unreadable: dict[str, ConfigDocError] = {}
         #: The modules that are a developer's own, and are taken to be absent.
         self.own_files: set[str] = set()
+        #: How often a module with source was imported or asked for.
+        self.visits = 0
 
     @cached_property
     def target(self) -> Module:
@@ -71,6 +73,7 @@ class Modules:
                     self.load(location)
             except ConfigDocError as error:
                 self.unreadable[name] = error
+        self.visits += isinstance(self._loaded[name], Module)
         return self._loaded[name]
 
     def is_opaque(self, name: str) -> bool:
@@ -147,6 +150,7 @@ class Modules:
 
     def _import(self, name: str) -> None:
         if module := self.followed(name):
+            self.visits += 1
             self._in_order.run(module)
         elif module := self._admitted(name):
             stars = [star for layer in self.loaded() if layer.whole for star in self.index(layer).stars]

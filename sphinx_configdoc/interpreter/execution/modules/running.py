@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
+from sphinx_configdoc.interpreter.analysis.solver import Condition
 from sphinx_configdoc.interpreter.values.objects import Bound, Class, Import, Instance, Memo, Module, clock
 from sphinx_configdoc.interpreter.values.queries import is_loaded
 from sphinx_configdoc.interpreter.values.terms import MUTABLE, SCALARS, UNBOUND, Unknown, Value
@@ -27,6 +28,9 @@ class InOrder:
         self._machine = modules.machine
         #: For each module, True in the environments where it has run.
         self._done = Memo(born=-1)
+        #: The modules whose first run, in some branch, neither read another module nor changed anything outside.
+        #: Each has the condition of that run, and all that could make a second one differ.
+        self._isolated: dict[Module, tuple[Condition, object]] = {}
 
     def run(self, module: Module) -> None:
         """Run the module, in those environments where it has not run yet."""
@@ -36,17 +40,32 @@ class InOrder:
         if module.in_order:
             test = map_outcome(done, lambda leaf: leaf if isinstance(leaf, Unknown) else leaf is True)
             self._machine.branch(test, lambda: None, lambda: self._run_again(module))
-            return
-        with self._machine.state.lasting():
-            if self._machine.state.journals:  # the open branches leave the module's own names as it binds them
-                module.scope.born = next(clock)
+        elif self._machine.state.journals:
+            self._run_first_in_branch(module)
+        else:
+            self._run_statements(module)
+
+    def _run_first_in_branch(self, module: Module) -> None:
+        machine, visits = self._machine, self._modules.visits
+        with machine.state.lasting(), machine.trial() as journal, machine.conditions.under(True) as condition:
+            module.scope.born = next(clock)  # the open branches leave the module's own names as it binds them
             try:
                 self._run_statements(module)
             finally:
                 module.scope.born = -1
+        machine.redo(journal)
+        if visits == self._modules.visits and all(write.holder is self._done for write in journal.writes.values()):
+            self._isolated[module] = condition, (module.whole, dict(machine.environ.scope.names))
 
     def _run_again(self, module: Module) -> None:
-        """Run the module in a second branch, without the names of its first run."""
+        """Run the module in a second branch, without the names of its first run; unless the two could not differ."""
+        machine = self._machine
+        first, inputs = self._isolated.get(module, (None, None))
+        # A broad `try` has to see it run.
+        if first and inputs == (module.whole, machine.environ.scope.names) and not machine.catches_broadly:
+            first.others += (machine.conditions.current,)
+            machine.assign(self._done, module.name, True)
+            return
         run_early = flatten([module.body[position] for position in module.started])
         kept = {name for statement in run_early for name in names_bound(statement)}
         for name in [*module.scope.names]:

@@ -153,10 +153,9 @@ class Skipped:
 
     def _write_environ(self, name: str, outline: _Outline) -> None:
         target = self._modules.target
-        if not outline.writes_others and not any(
-            word in self._modules.index(target).code for word in outline.variables
-        ):
-            # A variable that the target does not name is not worth parsing the module for.
+        index = self._modules.index(target)
+        may_be_read = any(index.stars or variable in index.code for variable in outline.variables)
+        if not outline.writes_others and not may_be_read:  # then the module is not worth parsing
             environ.invalidate(self._modules.frame(target), self._machine.environ, outline.variables)
             return
         module = self._modules.get(name)

@@ -76,9 +76,11 @@ def _is_of_metaclass(frame: Frame, cls: Class, wanted: list[Value]) -> Value:
 
 def _is_ordinary(cls: Value) -> bool:
     """Tell whether the class is a type of plain data, or one that only its own descendants count as."""
-    if isinstance(cls, Class):
-        return len(cls.external_bases) <= 1 and not cls.keywords
-    return isinstance(cls, External) and cls.name in operations.TYPES
+    if not isinstance(cls, Class):
+        return isinstance(cls, External) and cls.name in operations.TYPES
+    is_protocol = any(isinstance(base, External) and base.name.endswith(".Protocol") for base in cls.bases)
+    may_admit_others = is_protocol or cls.method("__subclasshook__") or (cls.external_bases and cls.is_exposed)
+    return len(cls.external_bases) <= 1 and cls.metaclass is None and not may_admit_others
 
 
 def _classes_in(frame: Frame, wanted: Value) -> list[Value]:
