@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from itertools import pairwise
 
 from . import prose
 
@@ -22,18 +22,19 @@ def split_docstring(docstring: str) -> tuple[str, dict[str, str]]:
     """Return the docstring without its field sections, and each field's description."""
     rest: list[str] = []
     fields: dict[str, str] = {}
-    items = list(_items(docstring.split("\n")))
     in_numpy_section = False
-    for index, (head, body) in enumerate(items):
+    for (head, body), (next_head, _) in pairwise([*_items(docstring), ("", [])]):
         title = head.strip()
-        if _is_underlined(items, index):
+        if _UNDERLINE.fullmatch(next_head.strip()):
             in_numpy_section = bool(_NUMPY_SECTION.fullmatch(title))
             if in_numpy_section:
                 continue
         if in_numpy_section:
-            fields.update(_numpy_fields(title, body))
+            if match := _NUMPY_ITEM.fullmatch(title):  # such as `width, height : int`
+                fields |= dict.fromkeys(re.findall(r"\w+", match[1]), prose.tidy(body))
         elif _GOOGLE_SECTION.fullmatch(title):
-            fields.update(_google_fields(body))
+            items = ((_GOOGLE_ITEM.fullmatch(first.strip()), more) for first, more in _items(prose.tidy(body)))
+            fields |= {item[1]: _joined(item[2], more) for item, more in items if item}
         elif match := _SPHINX_ITEM.fullmatch(title):
             fields[match[1]] = _joined(match[2], body)
         elif not _SPHINX_TYPE.fullmatch(title):
@@ -41,35 +42,10 @@ def split_docstring(docstring: str) -> tuple[str, dict[str, str]]:
     return prose.tidy(rest), fields
 
 
-def _is_underlined(items: list[tuple[str, list[str]]], index: int) -> bool:
-    if index + 1 == len(items):
-        return False
-    next_head, _ = items[index + 1]
-    return bool(_UNDERLINE.fullmatch(next_head.strip()))
-
-
-def _numpy_fields(title: str, body: list[str]) -> dict[str, str]:
-    """Return the description of each field in one item, such as `width, height : int`."""
-    match = _NUMPY_ITEM.fullmatch(title)
-    if match is None:
-        return {}
-    names = re.split(r"\s*,\s*", match[1])
-    return dict.fromkeys(names, prose.tidy(body))
-
-
-def _google_fields(section: list[str]) -> dict[str, str]:
-    fields = {}
-    for head, body in _items(prose.tidy(section).split("\n")):
-        if match := _GOOGLE_ITEM.fullmatch(head.strip()):
-            fields[match[1]] = _joined(match[2], body)
-    return fields
-
-
-def _items(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """Yield each unindented line, with the indented and empty lines after it."""
-    starts = [index for index, line in enumerate(lines) if line[:1].strip() or index == 0]
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-        yield lines[start], lines[start + 1 : end]
+def _items(text: str) -> list[tuple[str, list[str]]]:
+    """Return each unindented line, with the indented and empty lines after it."""
+    items = [item.split("\n") for item in re.split(r"\n(?=\S)", text)]
+    return [(head, body) for head, *body in items]
 
 
 def _joined(first: str | None, more: list[str]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sphinx_configdoc.model.entry import SCOPES
@@ -25,7 +25,7 @@ _META = re.compile(r"\s*:meta ([\w-]+):\s*")
 
 @dataclass(frozen=True)
 class Marker:
-    """What a `# configdoc:` comment says."""
+    """What a `# configdoc:` comment, or a heading, says of the options that it applies to."""
 
     scope: str | None = None
     group: str | None = None
@@ -50,14 +50,13 @@ def is_marker(text: str) -> bool:
     return bool(_MARKER.match(text))
 
 
-def read_marker(text: str, complain: Callable[[str], None]) -> Marker:
-    """Read a marker, and call `complain` for each fault in it."""
-    marker = Marker()
+def read_marker(text: str) -> tuple[Marker, list[str]]:
+    """Return what a marker says, and a message for each fault in it."""
     try:
         words = shlex.split(text.partition(":")[2], comments=True)
     except ValueError:
-        complain("the marker has an unclosed quote")
-        return marker
+        return Marker(), ["the marker has an unclosed quote"]
+    marker, faults = Marker(), []
     for word in words:
         key, _, value = word.partition("=")
         if HIDE_VALUE.fullmatch(f"configdoc: {word}"):
@@ -69,11 +68,11 @@ def read_marker(text: str, complain: Callable[[str], None]) -> Marker:
         elif key == "scope" and value in SCOPES:
             marker = replace(marker, scope=value)
         elif key == "scope":
-            complain(f"the scope must be cross-cutting or component, not {value!r}{did_you_mean(value, SCOPES)}")
+            faults.append(f"the scope must be cross-cutting or component, not {value!r}{did_you_mean(value, SCOPES)}")
         else:
             known = ("ignore", "group=", "scope=", *(f"scope={scope}" for scope in SCOPES))
-            complain(f"a marker takes scope=, group= and ignore, not {word!r}{did_you_mean(key, known)}")
-    return marker
+            faults.append(f"a marker takes scope=, group= and ignore, not {word!r}{did_you_mean(key, known)}")
+    return marker, faults
 
 
 def without_labels(lines: Sequence[str], labels: Labels) -> list[str]:

@@ -34,8 +34,7 @@ def comment_prose(lines: Sequence[str], name: str) -> str:
             continue
         note = line if _NOTE_TAIL.search(line) else None
         if not _PRAGMA_LINE.match(line):
-            without_pragma = _PRAGMA_TAIL.sub("", line)
-            kept.append(_NOTE_TAIL.sub("", without_pragma))
+            kept.append(_NOTE_TAIL.sub("", _PRAGMA_TAIL.sub("", line)))
     return tidy(_without_dead_code(kept, name))
 
 
@@ -82,10 +81,10 @@ def _end_of_other_setting(lines: list[str], name: str) -> int:
         if start < end or assigned is None or assigned[1] == name:
             continue
         before = lines[end:start]
-        if any(map(_INTRODUCES_CODE.search, before)) and not any(map(_UNCOMMENT.search, before)):
+        is_offered = any(map(_UNCOMMENT.search, before))
+        if not is_offered and any(map(_INTRODUCES_CODE.search, before)):
             break
-        is_alike = assigned[1].isupper() and name.isupper()
-        if is_alike or any(map(_UNCOMMENT.search, before)):
+        if is_offered or (assigned[1].isupper() and name.isupper()):
             end = _end_of_statement(lines, start) or end
     return end
 
@@ -123,11 +122,8 @@ def _is_statement(node: ast.stmt) -> bool:
         case ast.Assign(targets=[ast.Name(id="default" | "Default")]):
             return False
         case ast.Assign(value=value) | ast.AugAssign(value=value):
-            return not isinstance(value, ast.Name | ast.Compare | ast.BoolOp | ast.UnaryOp) or _is_number(value)
+            is_number = isinstance(getattr(value, "operand", None), ast.Constant)
+            return is_number or not isinstance(value, ast.Name | ast.Compare | ast.BoolOp | ast.UnaryOp)
         case ast.AnnAssign(target=ast.Name(id=target), value=value):
             return value is not None and not target.istitle()
     return isinstance(node, ast.Import | ast.ImportFrom | ast.If | ast.Try)
-
-
-def _is_number(node: ast.expr) -> bool:
-    return isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant)
