@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial, reduce
+from operator import or_
 
 from ..loaders.records import Request
 from ..loaders.targets import find_target, is_glob, targets_fitting
-from ..model.entry import Inputs, TargetError, TargetInfo
+from ..model.entry import Entry, Inputs, TargetError, TargetInfo
 from ..model.file_kinds import PYTHON, file_kind
 from ..model.problems import Code, ConfigDocError, Problem, refuse
 from ..model.settings import Settings
 from ..secrets.names import unmatched
 from ..source.sources import SourceCache, Sources
-from .aliases import Aliases
+from .aliases import with_aliases
 from .history import with_history
 from .loading import read_target
-from .readers.usage import Scanned, Usage
-from .scopes import Namespace, scoped, with_alias_scopes
+from .readers import Scanned, Usage
+from .scopes import with_scopes
 
 
 class Project:
@@ -54,11 +56,8 @@ class Project:
         return fitting
 
     def _may_have_options(self, target: str) -> bool:
-        try:
-            reading = self.read_alone(target)
-        except ConfigDocError:
-            return True  # reported where the target is used
-        return bool(reading.entries or reading.problems)
+        found = self._try(target)  # an error is reported where the target is used
+        return isinstance(found, TargetError) or bool(found.entries or found.problems)
 
     def hinted_targets(self) -> list[str]:
         """Return the targets of `configdoc_targets`. A key such as `*` only gives hints to those that are named."""
@@ -66,30 +65,17 @@ class Project:
         return self.expand(key for key in keys if is_glob(key) or not {"*", "?"} & set(key))
 
     def read(self, target: str, module: str | None = None, namespace: str | None = None) -> TargetInfo:
-        """Return the target with its aliases, readers and scopes. `module` renames a file."""
+        """Return the target with its aliases, readers, scopes and history. `module` renames a file."""
         key = target, module, namespace
         if key not in self._complete:
             reading, shared = self._linked(target, module, namespace)
-            if not reading.listed():
-                reading = self._with_warning_if_empty(reading)
-            self._complete[key] = with_history(self._with_scopes(reading, shared), self.settings)
+            entries = with_scopes(reading.entries, shared, self.usage.readers(reading.names_read_as))
+            problems = list(reading.problems)
+            if not entries:  # not even private ones, which the caller may want
+                problems.append(Problem(Code.EMPTY, f"{reading.target} has no options{reading.hint}", reading.path))
+            reading = replace(reading, entries=tuple(entries), problems=(*problems, *self.usage.problems))
+            self._complete[key] = with_history(reading, self.settings)
         return self._complete[key]
-
-    def _with_scopes(self, reading: TargetInfo, namespace: Namespace) -> TargetInfo:
-        readers = self.usage.readers(reading.names_read_as)
-        entries = []
-        for entry in reading.entries:
-            read_by = sorted({component for name in entry.read_as for component in readers.get(name, ())})
-            option = scoped(entry, namespace, tuple(read_by))
-            entries.append(entry if option is entry.option else replace(entry, option=option))
-        entries = with_alias_scopes(entries, namespace)
-        return replace(reading, entries=tuple(entries), problems=(*reading.problems, *self.usage.problems))
-
-    def _with_warning_if_empty(self, reading: TargetInfo) -> TargetInfo:
-        if reading.entries:  # private ones, which the caller may want
-            return reading
-        problem = Problem(Code.EMPTY, f"{reading.target} has no options{reading.hint}", reading.path)
-        return replace(reading, problems=(*reading.problems, problem))
 
     def forget_sources(self) -> None:
         """Free the syntax trees, which would otherwise stay in memory while pages are written."""
@@ -97,13 +83,8 @@ class Project:
 
     def names_to_scan(self, targets: Iterable[str]) -> set[str]:
         """Return what `read` will ask the scan for, so that one pass can answer for several targets."""
-        names: set[str] = set()
-        for target in targets:
-            try:
-                names |= self._linked(target, None, None)[0].names_read_as
-            except ConfigDocError:
-                continue  # reported where the target is used
-        return names
+        readable = [target for target in targets if isinstance(self._try(target), TargetInfo)]
+        return {name for target in readable for name in self._linked(target, None, None)[0].names_read_as}
 
     def unmatched_hide_values(self, targets: Iterable[str]) -> list[Problem]:
         """Return the names in `configdoc_hide_values` that hide nothing in any of the targets."""
@@ -124,45 +105,48 @@ class Project:
         loads = (node for node in ast.walk(tree) if isinstance(getattr(node, "ctx", None), ast.Load))
         return {getattr(node, "id", None) or getattr(node, "attr", "") for node in loads}
 
-    def read_alone(self, target: str, module: str | None = None, is_namespace: bool = False) -> TargetInfo:
+    def read_alone(self, target: str, module: str | None = None) -> TargetInfo:
         """Return the target as its own source describes it."""
+        result = self._try(target, module)
+        if isinstance(result, TargetError):
+            raise result
+        return result
+
+    def _try(self, target: str, module: str | None = None, is_namespace: bool = False) -> TargetInfo | TargetError:
         key = target, module, is_namespace
         if key not in self._alone:
             sources = Sources(self.source_cache)
             settings = replace(self.settings, namespace=target if is_namespace else None)
             try:
-                self._alone[key] = replace(
-                    read_target(Request(sources, target, module, settings)), inputs=sources.inputs
-                )
+                reading = read_target(Request(sources, target, module, settings))
+                self._alone[key] = replace(reading, inputs=sources.inputs)
             except ConfigDocError as error:
                 self._alone[key] = failure = TargetError(error.problem)
                 failure.inputs = sources.inputs
-        result = self._alone[key]
-        if isinstance(result, TargetError):
-            raise result
-        return result
+        return self._alone[key]
 
-    def _linked(self, target: str, module: str | None, namespace: str | None) -> tuple[TargetInfo, Namespace]:
-        namespace = namespace or self.settings.namespace
+    def _linked(self, target: str, module: str | None, namespace: str | None) -> tuple[TargetInfo, Sequence[Entry]]:
+        """Return the target with its aliases resolved, and the entries of the namespace module."""
         reading = self.read_alone(target, module)
-        shared = None
-        if namespace:
-            try:
-                shared = self.read_alone(namespace, is_namespace=True)
-                reading = replace(reading, inputs=reading.inputs | shared.inputs)
-            except TargetError as error:
-                problem = replace(
-                    error.problem, message=f"the namespace module cannot be read: {error.problem.message}"
-                )
-                reading = replace(reading, problems=(*reading.problems, problem), inputs=reading.inputs | error.inputs)
-        return Aliases(self._try_read).resolve(reading, shared), Namespace(shared)
+        used = [reading.inputs]
+        shared: Sequence[Entry] = ()
+        if namespace := namespace or self.settings.namespace:
+            found = self._try(namespace, is_namespace=True)
+            used.append(found.inputs)
+            if isinstance(found, TargetError):
+                message = f"the namespace module cannot be read: {found.problem.message}"
+                reading = replace(reading, problems=(*reading.problems, replace(found.problem, message=message)))
+            else:
+                shared = found.entries
+        reading = with_aliases(reading, shared, partial(self._entries_near, reading.target, used))
+        return replace(reading, inputs=reduce(or_, used)), shared
 
-    def _try_read(self, target: str) -> tuple[TargetInfo | None, Inputs]:
-        sources = Sources(self.source_cache)
-        if not sources.find(target):
-            return None, sources.inputs
-        try:
-            reading = self.read_alone(target)
-        except TargetError as error:
-            return None, error.inputs
-        return reading, reading.inputs
+    def _entries_near(self, target: str, used: list[Inputs], name: str) -> Sequence[Entry]:
+        """Return the entries of the longest part of `name` that is a module, unless that is the target itself."""
+        while (name := name.rpartition(".")[0]) and name != target:
+            sources = Sources(self.source_cache)
+            found = self._try(name) if sources.find(name) else sources
+            used.append(found.inputs)
+            if isinstance(found, TargetInfo):
+                return found.entries
+        return ()

@@ -6,10 +6,11 @@ The text of each file gives a first guess, and only the best guesses are read as
 from __future__ import annotations
 
 import ast
+import contextlib
 import math
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -24,29 +25,15 @@ from ..source.syntax import FunctionNode, default_nodes, flatten, names_bound, n
 from . import Project
 
 _SETTINGS = re.compile(r"(?i)settings|config|conf$|defaults|prefs|knobs|env(?:s|ironment\w*|_?vars)$")
-_MAYBE_SETTINGS = re.compile(
-    r"(?i)options|flags|args|arguments|const|params|^_?(?:cli|app|main|__main__|__init__)$|schema"
-)
-_DECLARING = (
-    "add_argument(",
-    "addoption(",
-    "option(",
-    "Option(",
-    "Opt(",
-    "help=",
-    "config=True",
-    "DEFINE_",
-    '"default":',
-    '"help":',
-    "add_config_value(",
-    "addini(",
-    "Field(",
-    "getenv(",
-    "environ.get(",
-)
+_MAYBE_SETTINGS = re.compile(r"(?i)options|flags|args|arguments|const|params|schema|^_*(?:cli|app|main|init)_*$")
+_DECLARING_CALLS = ("add_argument(", "option(", "Option(", "Opt(", "DEFINE_", "add_config_value(", "addini(", "Field(")
+_DECLARING = (*_DECLARING_CALLS, "getenv(", "environ.get(", "help=", "config=True", '"default":', '"help":')
+_TABLES_OF_DEFAULTS = ("default_config = ", "DEFAULT_CONFIG = ", "DEFAULTS = ", "default_settings = ")
 _ASSIGNING = re.compile(r"""\n {0,8}(?:self\.)?["']?\w+["']?(?:: [^\n]+| = )""")
-#: Each look-up target, with a word that a package has if it may use the target's store.
-_LOOKUPS = {"@env": "environ", "@flask": "flask", "@django": "django.conf"}
+_NOT_A_PACKAGE = re.compile(r"tests?|testing|docs?|examples?|tools|scripts|setup|noxfile|conftest|manage|test_\w+")
+#: The words that a package has if it may use the store of a look-up target.
+_LOOKUPS = {"flask": "@flask", "django.conf": "@django"}
+_LOOKUPS |= dict.fromkeys(("environ", "getenv", "envvar", "BaseSettings", "decouple"), "@env")
 
 
 @dataclass(frozen=True)
@@ -61,36 +48,18 @@ class Found:
 
 def packages_in(folder: Path) -> list[str]:
     """Return the packages of a project's folder or of its `src`, else its modules."""
-    folders = [folder, folder / "src"]
-    packages = [path.parent.name for home in folders for path in sorted(home.glob("*/__init__.py"))]
-    modules = [path.stem for home in folders for path in sorted(home.glob("*.py"))]
-    left_out = re.compile(r"tests?|testing|docs?|examples?|tools|scripts|setup|noxfile|conftest|manage|test_\w+")
-    named = [
-        [name for name in names if name.isidentifier() and not left_out.fullmatch(name)]
-        for names in (packages, modules)
-    ]
-    return named[0] or named[1]
+    for pattern in ("*/__init__.py", "*.py"):
+        paths = [path.relative_to(home) for home in (folder, folder / "src") for path in sorted(home.glob(pattern))]
+        names = [path.parts[0].removesuffix(".py") for path in paths]
+        if packages := [name for name in names if name.isidentifier() and not _NOT_A_PACKAGE.fullmatch(name)]:
+            return packages
+    return []
 
 
 def find_targets(project: Project, package: str, progress: Callable[[str], None]) -> list[Found]:
     """Return the targets of a package that have options, best first."""
     sources = Sources(project.source_cache)
-    root = find_module(sources, package)
-    guesses: dict[Location, float] = {}
-    lookups = set()
-    for module in own_modules(root):
-        text = sources.text(module)
-        guesses[module] = 0 if ".migrations." in module.name else _guess(module, root, text)
-        lookups |= {
-            kind for kind, word in _LOOKUPS.items() if word in text or (kind == "@env" and _has_variables(text))
-        }
-    best_guess = max(guesses.values(), default=0)
-    likely = [module for module, guess in guesses.items() if 3 * guess > best_guess]
-    likeliest = sorted(likely, key=lambda module: -guesses[module])[: limits.MODULES_TRIED]
-    groups = [(_weight(module, root), _targets_in(sources, module)) for module in likeliest]
-    groups += [(_weight(module, root) / 2, [target]) for module in likeliest for target in _models_in(sources, module)]
-    groups += [(2.0, [f"{root.name}:{kind}"]) for kind in sorted(lookups)]
-    groups += [(3.0, [path]) for path in _data_files(root)[: limits.MODULES_TRIED]]
+    groups = list(_groups(sources, find_module(sources, package)))
     found: list[Found] = []
     for number, (weight, targets) in enumerate(groups, 1):
         progress(f"reading {package} ({number} of {len(groups)})")
@@ -100,8 +69,23 @@ def find_targets(project: Project, package: str, progress: Callable[[str], None]
     return sorted(found, key=lambda item: (-item.rank, item.target))
 
 
-def _has_variables(text: str) -> bool:
-    return any(word in text for word in ("getenv", "envvar", "BaseSettings", "decouple"))
+def _groups(sources: Sources, root: Location) -> Iterator[tuple[float, list[str]]]:
+    """Yield lists of targets to try until one has options, each with how much speaks for it."""
+    guesses: dict[Location, float] = {}
+    lookups = set()
+    for module in own_modules(root):
+        text = sources.text(module)
+        guesses[module] = 0 if ".migrations." in module.name else _guess(module, root, text)
+        lookups |= {kind for word, kind in _LOOKUPS.items() if kind not in lookups and word in text}
+    best_guess = max(guesses.values(), default=0)
+    likely = [module for module, guess in guesses.items() if 3 * guess > best_guess]
+    for module in sorted(likely, key=lambda module: -guesses[module])[: limits.MODULES_TRIED]:
+        with contextlib.suppress(ConfigDocError):
+            body, weight = sources.open(module).tree.body, _weight(module, root)
+            yield weight, [f"{module.name}:{name}".rstrip(":") for name in _likeliest(body)]
+            yield from ((weight / 2, [f"{module.name}:{name}"]) for name in _models(body))
+    yield from ((2.0, [f"{root.name}:{kind}"]) for kind in sorted(lookups))
+    yield from ((3.0, [path]) for path in _data_files(root)[: limits.MODULES_TRIED])
 
 
 def _weight(module: Location, root: Location) -> float:
@@ -114,49 +98,30 @@ def _weight(module: Location, root: Location) -> float:
 
 
 def _guess(module: Location, root: Location, text: str) -> float:
-    weight = _weight(module, root)
-    is_named = any(map(_SETTINGS.search, module.name.split(".")[1:] or [module.name])) or _has_table_of_defaults(text)
+    is_named = any(map(_SETTINGS.search, module.name.split(".")[1:] or [module.name]))
+    is_named = is_named or any(table in text for table in _TABLES_OF_DEFAULTS)
     may_assign = is_named or "const" in module.name or not root.folders
     size = sum(map(text.count, _DECLARING)) + (len(_ASSIGNING.findall(text)) if may_assign else 0)
-    return weight * math.log1p(size + is_named)
+    return _weight(module, root) * math.log1p(size + is_named)
 
 
-def _has_table_of_defaults(text: str) -> bool:
-    return any(f"{name} = " in text for name in ("default_config", "DEFAULT_CONFIG", "DEFAULTS", "default_settings"))
-
-
-def _targets_in(sources: Sources, module: Location) -> list[str]:
-    """Return the module and its object that looks most like a list of options, the likelier one first."""
-    try:
-        body = sources.open(module).tree.body
-    except ConfigDocError:
-        return []
-    sizes = dict(_objects(body, ""))
+def _likeliest(body: list[ast.stmt]) -> list[str]:
+    """Return the names of the objects that look most like a list of options. The module itself has an empty one."""
     decorators = [part for node in body for part in getattr(node, "decorator_list", ()) if isinstance(part, ast.Call)]
-    own = [
-        node
-        for node in flatten(body)
-        if isinstance(node, ast.Assign | ast.AnnAssign) or isinstance(getattr(node, "value", None), ast.Call)
-    ]
-    classes = [node for node in body if isinstance(node, ast.ClassDef) and "default" in _names_in_class(node)]
-    sizes[""] = len(own) + len(decorators) + len(classes)
+    calls = [node for node in flatten(body) if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)]
+    members = [member for node in body if isinstance(node, ast.ClassDef) for member in node.body]
+    defaults = [member for member in members if "default" in names_bound(member)]  # a class for each option
+    sizes = dict(_objects(body, "")) | {"": _assignments(flatten(body)) + len([*decorators, *calls, *defaults])}
     best = sorted(filter(sizes.__getitem__, sizes), key=lambda inner: -sizes[inner])[:2]
-    return [f"{module.name}:{inner}".rstrip(":") for inner in dict.fromkeys([*best, ""])]
+    return list(dict.fromkeys([*best, ""]))
 
 
-def _models_in(sources: Sources, module: Location) -> list[str]:
+def _models(body: list[ast.stmt]) -> list[str]:
     """Return the public classes that are named as settings, but for those that another class holds or extends."""
-    try:
-        classes = [node for node in sources.open(module).tree.body if isinstance(node, ast.ClassDef)]
-    except ConfigDocError:
-        return []
+    classes = [node for node in body if isinstance(node, ast.ClassDef)]
     used = {name for cls in classes for name in names_loaded([cls]) - {cls.name}}
     names = [cls.name for cls in classes if re.fullmatch(r"(?!_)\w*(Settings|Config)", cls.name)]
-    return [f"{module.name}:{name}" for name in names if name not in used][: limits.MODULES_TRIED]
-
-
-def _names_in_class(cls: ast.ClassDef) -> set[str]:
-    return {name for statement in cls.body for name in names_bound(statement)}
+    return [name for name in names if name not in used][: limits.MODULES_TRIED]
 
 
 def _objects(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, int]]:
@@ -172,25 +137,20 @@ def _objects(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, int]]:
 
 
 def _size(statement: ast.stmt) -> int:
+    """Count a function's declaring calls, a table's items, or a class's assignments, parameters and constants."""
     if isinstance(statement, FunctionNode):
         return len(list(filter(_is_declaring_call, ast.walk(statement))))
-    if isinstance(statement, ast.ClassDef):
-        return _class_size(statement)
-    return max(
-        (len(getattr(node, "keys", None) or getattr(node, "elts", ())) for node in ast.walk(statement)), default=0
-    )
-
-
-def _class_size(cls: ast.ClassDef) -> int:
-    """Count the assignments of the body and the constructor, the parameters with defaults, and upper-case methods."""
-    size = 0
-    for member in cls.body:
+    if not isinstance(statement, ast.ClassDef):
+        return max(len(getattr(node, "keys", None) or getattr(node, "elts", ())) for node in ast.walk(statement))
+    size = _assignments(statement.body) + sum(getattr(member, "name", "").isupper() for member in statement.body)
+    for member in statement.body:
         if isinstance(member, FunctionNode) and member.name == "__init__":
-            assignments = [node for node in member.body if isinstance(node, ast.Assign | ast.AnnAssign)]
-            size += max(len(assignments), len(default_nodes(member)))
-        else:
-            size += isinstance(member, ast.Assign | ast.AnnAssign) or getattr(member, "name", "").isupper()
+            size += max(_assignments(member.body), len(default_nodes(member)))
     return size
+
+
+def _assignments(body: Iterable[ast.stmt]) -> int:
+    return sum(isinstance(statement, ast.Assign | ast.AnnAssign) for statement in body)
 
 
 def _is_declaring_call(node: ast.AST) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,12 +21,7 @@ def with_history(reading: TargetInfo, settings: Settings) -> TargetInfo:
         return reading
     inputs = reading.inputs | Inputs(files={file: stamp(file) for file in files})
     history, problems = _history_of(reading.target, files)
-    entries = reading.entries
-    if history:
-        events = history.events_by_option()
-        known = set(history.names)
-        entries = tuple(_dated(entry, events.get(entry.option.name, []), history, known) for entry in entries)
-        entries = tuple(_without_former_secrets(entry, settings) for entry in entries)
+    entries = tuple(_dated(reading.entries, history, settings)) if history else reading.entries
     return replace(reading, entries=entries, inputs=inputs, problems=(*reading.problems, *problems))
 
 
@@ -46,37 +41,24 @@ def _history_of(target: str, files: Sequence[str]) -> tuple[History | None, list
     return found, problems
 
 
-def _dated(entry: Entry, recorded: list[Event], history: History, known: set[str]) -> Entry:
-    option = entry.option
-    events = [event for event in recorded if _still_holds(event, entry)]
-    if not option.added and _is_newer(entry, history, known):
-        events = [Event("added_after", history.releases[-1])]
-    if not events:
-        return entry
-    added = option.added or next((event.version for event in events if event.kind == "added"), None)
-    return replace(entry, option=replace(option, added=added), history=tuple(events))
+def _dated(entries: Sequence[Entry], history: History, settings: Settings) -> Iterator[Entry]:
+    """Yield each entry with the events that agree with today's source, which comes first."""
+    recorded, known, last = history.events_by_option(), set(history.names), history.releases[-1]
+    for entry in entries:
+        option = entry.option
+        overruled = {"added": option.added, "deprecated": option.deprecated is None}
+        events = [event for event in recorded.get(option.name, ()) if not overruled.get(event.kind)]
+        if not option.added and last not in history.incomplete and known.isdisjoint((option.name, entry.shown_name)):
+            events = [Event("added_after", last)]
+        added = option.added or next((event.version for event in events if event.kind == "added"), None)
+        public = tuple(_without_secret(event, entry, settings) for event in events)
+        yield replace(entry, option=replace(option, added=added), history=public)
 
 
-def _still_holds(event: Event, entry: Entry) -> bool:
-    """Return whether the event agrees with today's source, which comes first."""
-    if event.kind == "added":
-        return not entry.option.added
-    return event.kind != "deprecated" or entry.option.deprecated is not None
-
-
-def _is_newer(entry: Entry, history: History, known: set[str]) -> bool:
-    if history.releases[-1] in history.incomplete:
-        return False
-    return entry.option.name not in known and entry.shown_name not in known
-
-
-def _without_former_secrets(entry: Entry, settings: Settings) -> Entry:
-    """Return the entry without each former default that is hidden today, or would have been."""
-    events = []
-    for event in entry.history:
-        if event.kind == "changed":
-            former = replace(entry.option, hidden=False, expression=None, default=event.before)
-            (public,) = redacted_past([replace(entry, option=former, history=())], [entry], settings)
-            event = replace(event, before=public.option.default)
-        events.append(event)
-    return replace(entry, history=tuple(events)) if events else entry
+def _without_secret(event: Event, entry: Entry, settings: Settings) -> Event:
+    """Return the event without a former default that is hidden today, or would have been."""
+    if event.kind != "changed":
+        return event
+    former = replace(entry.option, hidden=False, expression=None, default=event.before)
+    (public,) = redacted_past([replace(entry, option=former)], [entry], settings)
+    return replace(event, before=public.option.default)

@@ -3,7 +3,7 @@
 import pytest
 from support import reading_of, write_files
 
-from sphinx_configdoc.project.readers import usage
+from sphinx_configdoc.project import readers as usage
 from sphinx_configdoc.source.locate import Locator
 
 COMPONENTS = {"Front": ["app.front"], "Back": ["app.back"]}
@@ -51,6 +51,9 @@ def readers(read, code, name="size"):
         ("from app.front import config\nclass A:\n    @a(\n  1)\n    def f(self):\n        return config.size", True),
         ("from app.front import config\ndef f(a):\n    return (a\n    @a\n    @config.size)", True),
         ("import app\nif app:\n    class A: pass\nelse:\n    app.front.config.size", True),
+        ("import app.front as f\ndef g(a):\n    if a:\n        b = f\n    c = b\n    return c.config.size", True),
+        ("import app\ntry:\n    if app:\n        a = f()\nexcept (\n    E\n):\n    app.front.config.size", True),
+        ("import app\ndef f(a):\n    if a:\n        app = a()\n    return app.front.config.size", False),
         ("from app.front.other import size\nprint(size)", False),
         ("from app.front import config\nconfig.size = 2", False),
         ("from app.front import config\n# config.size\nprint('config.size')", False),
@@ -108,6 +111,18 @@ def test_the_first_rule_that_applies_decides(read):
         "plain": ("component", "default"),
     }
     assert read(target="app.config", namespace="app.config")["own"].scope == "cross-cutting"
+
+
+@pytest.mark.parametrize("name", ["old", "_old"])
+def test_a_hidden_alias_hides_its_option_and_the_other_aliases(read, name):
+    options = read(f"""
+        from torch.utils._config_module import Config
+        size = Config(default="hunter2")
+        {name} = Config(alias="cfg.size")  #: :meta hide-value:
+        older = Config(alias="cfg.size")
+    """)
+    assert options["older"].hidden
+    assert "hunter2" not in repr(options)
 
 
 def test_an_unparsable_file_is_reported_and_skipped(tmp_path):

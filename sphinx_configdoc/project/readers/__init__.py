@@ -1,1 +1,0 @@
-"""Find which components read each option."""
