@@ -17,7 +17,7 @@ from sphinx.util.console import nocolor
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 from sphinx.util.inventory import InventoryFile
 
-from sphinx_configdoc.model.settings import Settings
+from sphinx_configdoc.model.settings import Settings, resolved
 from sphinx_configdoc.project import Project
 
 ROOT = Path(__file__).parent.parent
@@ -34,7 +34,12 @@ def write_files(root, files):
 
 
 def reading_of(root, target="cfg", **settings):
-    return Project(Settings.from_values({"search_paths": [root], **settings})).read(target)
+    return Project(settings_for(root, **settings)).read(target)
+
+
+def settings_for(root: Path, **values: object) -> Settings:
+    """Check the settings as those of a conf.py are checked, with `root` as the search path."""
+    return Settings(**resolved({"search_paths": [root], **values}, Path.cwd()))
 
 
 def run_command(*arguments, cwd, **options):

@@ -22,7 +22,7 @@ SLOW = 3
 
 def dump_all(paths):
     """Each file's outcome. A batch shares its parsed imports."""
-    project = Project(Settings.from_values({"search_paths": sys.argv[1:]}))
+    project = Project(Settings(search_paths=[str(Path(path).absolute()) for path in sys.argv[1:]]))
     results = []
     for path in paths:
         started, outcome, details = time.process_time(), "dumped", ""

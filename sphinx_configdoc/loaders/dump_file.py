@@ -15,7 +15,7 @@ from ..model.option import CONSTRAINTS
 from ..model.problems import Code, Problem, did_you_mean
 from ..secrets.texts import Secrets
 from ..source.comments import prose
-from ..source.files import is_literal_text
+from ..source.literals import is_literal
 from .records import Loaded, Record, Request, assemble
 
 _FIELDS = {field.name: field for field in fields(Option)}
@@ -129,4 +129,4 @@ def _fault(key: str, fact: Any) -> str | None:
     if key == "constraints" and not fact.keys() <= set(CONSTRAINTS):
         return f"'constraints' takes only {', '.join(CONSTRAINTS)}"
     literals = {"default": [fact], "examples": fact}.get(key, ())
-    return None if all(map(is_literal_text, literals)) else f"{key!r} is no literal"
+    return None if all(map(is_literal, literals)) else f"{key!r} is no literal"

@@ -13,6 +13,7 @@ from typing import Any
 
 from .problems import Code, refuse
 
+DUMP_FORMAT = 1
 type_hints = cache(typing.get_type_hints)
 
 
@@ -30,7 +31,9 @@ def from_json(value: Any, hint: Any, where: str) -> Any:
         return tuple(from_json(item, arguments[0], where) for item in value)
     if origin is Mapping and isinstance(value, dict):
         return {key: from_json(item, arguments[1], where) for key, item in value.items()}
-    return _as_scalar(value, hint, where)
+    if hint is Any or (origin in (None, types.UnionType) and isinstance(value, hint)):
+        return value
+    raise TypeError(f"{where} has the wrong type")
 
 
 def _as_dataclass(value: dict[str, Any], cls: Any, where: str) -> Any:
@@ -44,17 +47,6 @@ def _as_dataclass(value: dict[str, Any], cls: Any, where: str) -> Any:
     return cls(**given)
 
 
-def _as_scalar(value: Any, hint: Any, where: str) -> Any:
-    if hint is Any:
-        return value
-    if typing.get_origin(hint) in (None, types.UnionType) and isinstance(value, hint):
-        return value
-    raise TypeError(f"{where} has the wrong type")
-
-
-DUMP_FORMAT = 1
-
-
 def read_stored(path: Path, kind: str, key: str, newest: int) -> dict[str, Any]:
     """Return the content of a JSON file of ours, checked for its kind and its format."""
     try:
@@ -64,14 +56,10 @@ def read_stored(path: Path, kind: str, key: str, newest: int) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         message = f"not a {kind}: it is truncated or is not JSON ({getattr(error, 'msg', error)})"
         raise refuse(Code.DUMP, message, path, getattr(error, "lineno", 1)) from None
-    _check_format(data, path, kind, newest)
-    if not isinstance(data.get(key), list):
-        raise refuse(Code.DUMP, f"not a {kind}: it has no list of {key}", path)
-    return dict(data)
-
-
-def _check_format(data: Any, path: Path, kind: str, newest: int) -> None:
     if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
         raise refuse(Code.DUMP, f"not a {kind}: it has no format number", path)
     if data["format"] > newest:
         raise refuse(Code.DUMP, f"the {kind} has format {data['format']}, which needs a newer sphinx-configdoc", path)
+    if not isinstance(data.get(key), list):
+        raise refuse(Code.DUMP, f"not a {kind}: it has no list of {key}", path)
+    return data

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
 
+from .hints import fits
 from .option import CHECKED, NAME, PARTS, PROSE, exposed
 from .option import COMPONENT as COMPONENT
 from .option import CROSS_CUTTING as CROSS_CUTTING
@@ -152,9 +152,7 @@ class Entry:
     @property
     def place(self) -> str:
         """The file and line of the declaration, or the name of a dump that gives none."""
-        if self.option.file:
-            return f"{self.option.file}:{self.option.line}"
-        return Path(self.path).name
+        return f"{self.option.file}:{self.option.line}" if self.option.file else Path(self.path).name
 
     @property
     def is_one_of_several(self) -> bool:
@@ -175,7 +173,7 @@ class Entry:
 
     def matches(self, patterns: Iterable[str]) -> bool:
         """Return whether any of the names or globs fits the option."""
-        return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in self.names)
+        return any(fits(name, pattern) for pattern in patterns for name in self.names)
 
 
 def name_of(keys: tuple[Any, ...]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
 from typing import Any
@@ -25,16 +25,6 @@ class Hints:
     env_prefix: str | None = None
     syntax: str | None = None
     section: str = ""
-
-    @classmethod
-    def of(cls, names: Iterable[str], table: Mapping[str, Mapping[str, Any]]) -> Hints:
-        """Return the hints of the target that goes by any of the names. A later row wins over an earlier one."""
-        spelled = [name.replace(":", ".") for name in names]
-        given: dict[str, Any] = {}
-        for key, row in table.items():
-            if any(fits(name, key.replace(":", ".")) for name in spelled):
-                given |= row
-        return cls(**given)
 
 
 _DEFAULTS = {item.name: item.default for item in fields(Hints)}

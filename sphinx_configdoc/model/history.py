@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 from .decoding import from_json, read_stored
 from .entry import Event
@@ -53,18 +52,10 @@ def to_json(history: History) -> str:
     heading = {"format": FORMAT, "target": history.target, "releases": history.releases}
     heading["incomplete"] = history.incomplete
     changes = [{key: value for key, value in asdict(change).items() if value is not None} for change in history.changes]
-    members = [f"{_text(key)}: {_text(value)}" for key, value in heading.items()]
-    members.append(f'"changes": {_rows(changes)}')
-    members.append(f'"names": {_rows(list(history.names))}')
+    members = [f'"{key}": {json.dumps(value)}' for key, value in heading.items()]
+    for key, rows in (("changes", changes), ("names", history.names)):
+        members.append(f'"{key}": [' + ",".join(f"\n  {json.dumps(row)}" for row in rows) + "\n ]")
     return "{\n " + ",\n ".join(members) + "\n}\n"
-
-
-def _text(value: object) -> str:
-    return json.dumps(value)
-
-
-def _rows(values: list[Any]) -> str:
-    return "[" + ",".join(f"\n  {_text(value)}" for value in values) + "\n ]"
 
 
 def read_history(path: Path) -> History:

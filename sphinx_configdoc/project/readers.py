@@ -15,7 +15,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
-from ..model.gc_tuning import rare_collections
 from ..model.problems import Code, ConfigDocError, Problem
 from ..source.files import absolute_module, parse, read_text, stamp
 from ..source.locate import Location, Locator, modules_in
@@ -126,10 +125,9 @@ class Usage:
                 self.cache[path] = Scanned(stamp(path))
         stale = [file for file in self._files if not wanted <= self.cache[str(file.file)].asked]
         search_after = cache(lambda asked: _Search(wanted - asked, wanted | asked))
-        with rare_collections():
-            for file in progress(stale) if stale else ():
-                known = self.cache[str(file.file)]
-                self.cache[str(file.file)] = search_after(known.asked).scan(file, known)
+        for file in progress(stale) if stale else ():
+            known = self.cache[str(file.file)]
+            self.cache[str(file.file)] = search_after(known.asked).scan(file, known)
         self._searched = wanted
 
 

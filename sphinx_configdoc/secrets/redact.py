@@ -14,7 +14,8 @@ from typing import Any
 from ..model.entry import Entry, TargetInfo
 from ..model.option import MASK, Exposure, exposure_of
 from ..model.settings import Settings
-from ..source.files import is_literal_text, parse_expression
+from ..source.files import parse_expression
+from ..source.literals import is_literal
 from ..source.type_text import lists_values
 from .expressions import Found, constant_text, constants_in, secrets_in, text_of, texts_in, value_constants, without
 from .names import is_secret, is_secret_name, matching, near_misses
@@ -49,7 +50,7 @@ def secret_names(entry: Entry) -> list[str]:
     """Return the names that can say that the default is a secret: the option's own, and a variable that replaces it."""
     option = entry.option
     variables = [variable.name for variable in option.env if is_secret_name(variable.name)]
-    if variables and not is_literal_text(option.expression or "None"):
+    if variables and not is_literal(option.expression or "None"):
         variables = [variable.name for variable in option.env if variable.other_text == "text"]
     return [option.name, entry.shown_name, *option.flags, *variables]
 

@@ -17,6 +17,7 @@ from ..model.problems import Code, ConfigDocError, refuse
 from ..model.settings import HIDE_VALUES, PREFIX, Settings, objection
 from ..source.files import parse, read_text
 from ..source.pages import line_in_conf, text_of
+from ..source.syntax import dotted, targets_of
 from .merge import check_hiding, merged_settings
 
 _STDOUT, _STDERR = 1, 2
@@ -41,7 +42,9 @@ def run_conf(folder: Path) -> dict[str, Any]:
             sys.path[:] = [str(Path(entry).absolute()) for entry in sys.path]
     except (Exception, SystemExit) as error:
         message = f"cannot run conf.py: {type(error).__name__}: {error}"
-        raise refuse(Code.SETTING, message, path, _failing_line(error, path)) from None
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", None)  # a syntax error has no frame in the file
+        raise refuse(Code.SETTING, message, path, line) from None
     return namespace
 
 
@@ -64,13 +67,6 @@ def _output_diverted() -> Iterator[None]:
         os.dup2(output, _STDOUT)
         os.close(output)
         atexit.register(os.dup2, _STDERR, _STDOUT)  # the last one registered runs first
-
-
-def _failing_line(error: BaseException, path: Path) -> int | None:
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if frame.filename == str(path):
-            return frame.lineno
-    return getattr(error, "lineno", None)  # a syntax error has no frame in the file
 
 
 def settings_from(folder: Path | None, conf: dict[str, Any]) -> Settings:
@@ -120,7 +116,7 @@ def _literal_lists(path: Path, conf_file: Path, seen: frozenset[Path]) -> Iterat
         if is_ours:
             raise _unreadable(path, error.problem.line, conf_file) from None
         return
-    literals = dict(_literal_assignments(tree))
+    literals = _literal_assignments(tree)
     names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     check_hiding(dict.fromkeys(sorted(names), ()), path)
     for node in ast.walk(tree):
@@ -133,18 +129,15 @@ def _literal_lists(path: Path, conf_file: Path, seen: frozenset[Path]) -> Iterat
             raise _unreadable(path, getattr(node, "lineno", 1), conf_file)
 
 
-def _literal_assignments(tree: ast.Module) -> Iterator[tuple[ast.AST, Any]]:
+def _literal_assignments(tree: ast.Module) -> dict[ast.AST, Any]:
+    """Return each name of the list that is given a literal, with the value. Any other mention is to be refused."""
+    found: dict[ast.AST, Any] = {}
     for node in ast.walk(tree):
-        match node:
-            case (
-                ast.Assign(targets=[ast.Name() as name], value=value)
-                | ast.AnnAssign(target=ast.Name() as name, value=ast.expr() as value)
-                | ast.AugAssign(target=ast.Name() as name, value=value)
-            ) if name.id == HIDE_VALUES:
-                try:
-                    yield name, ast.literal_eval(value)
-                except (ValueError, TypeError):
-                    continue  # refused with the other mentions of the name
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and node.value:
+            if list(map(dotted, targets := targets_of(node))) == [HIDE_VALUES]:
+                with contextlib.suppress(ValueError, TypeError):
+                    found[targets[0]] = ast.literal_eval(node.value)
+    return found
 
 
 def _starred(node: ast.AST, path: Path) -> Path | None:

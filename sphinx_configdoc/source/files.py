@@ -17,6 +17,7 @@ from ..model import limits
 from ..model.problems import Code, refuse
 from .locate import Location
 
+_COMMENT_MARK = re.compile(r"#:|#+(?= |$)|#")
 _BREAKS_AT_BRACKETS = re.compile(r"(?<=[(\[{])\s*\n\s*|\s*\n\s*(?=[)\]}])")
 _BREAKS_AND_LAST_COMMA = re.compile(r"(?<=[(\[{])\s*\n\s*|,?\s*\n\s*(?=[)\]}])")
 _OTHER_BREAKS = re.compile(r"\s*\\?\n\s*")
@@ -40,12 +41,7 @@ class Comment:
     @property
     def content(self) -> str:
         """Return the text without the mark that opens it. In `##word`, the second `#` is text."""
-        if self.is_doc:
-            return self.text[2:]
-        bare = self.text.lstrip("#")
-        if not bare or bare.startswith(" "):
-            return bare
-        return self.text[1:]
+        return _COMMENT_MARK.sub("", self.text, count=1)
 
 
 def stamp(path: str | Path) -> tuple[int, int] | None:
@@ -91,16 +87,9 @@ def parse(text: str, path: Path) -> ast.Module:
 
 def absolute_module(location: Location, node: ast.ImportFrom) -> str:
     """Return the module that a `from` statement in the file at `location` imports from."""
-    if not node.level:
-        return node.module or ""
-    package = location.name.split(".")
-    if not location.folders:
-        package.pop()
-    levels_up = node.level - 1
-    parts = package[: max(len(package) - levels_up, 0)]
-    if node.module:
-        parts.append(node.module)
-    return ".".join(parts)
+    own = f"{location.name}.__init__" if location.folders else location.name
+    package = own.split(".")[: -node.level]  # none for an absolute import
+    return ".".join([*package, node.module] if node.module else package)
 
 
 class SourceFile:
@@ -123,7 +112,8 @@ class SourceFile:
     @property
     def first_code_line(self) -> int:
         """Return the line of the first statement after the docstring and `from __future__`."""
-        return next((node.lineno for node in self.tree.body if not _is_preamble(node)), 0)
+        code = (node for node in self.tree.body if not isinstance(node, ast.Expr))
+        return next((node.lineno for node in code if getattr(node, "module", None) != "__future__"), 0)
 
     @property
     def string_lines(self) -> set[int]:
@@ -176,12 +166,6 @@ class SourceFile:
         return "\n".join(kept)
 
 
-def _is_preamble(node: ast.stmt) -> bool:
-    if isinstance(node, ast.ImportFrom):
-        return node.module == "__future__"
-    return isinstance(node, ast.Expr)
-
-
 def one_line(expression: str) -> str:
     """Return the expression on one line, unless joining its lines would change what it means."""
     if "\n" not in expression:
@@ -202,21 +186,10 @@ def parse_expression(text: str) -> ast.expr | None:
         return None
 
 
-def is_literal_text(text: str) -> bool:
-    """Return whether the text is a Python literal."""
-    tree = parse_expression(text)
-    try:
-        return tree is not None and ast.literal_eval(tree) is not ...
-    except (ValueError, TypeError, RecursionError):
-        return False
-
-
 def same_expression(left: str, right: str) -> bool:
     """Return whether two texts differ in layout and quoting at most."""
     one, other = parse_expression(left), parse_expression(right)
-    if one is None or other is None:
-        return left == right
     try:
-        return ast.dump(one) == ast.dump(other)
+        return ast.dump(one) == ast.dump(other) if one and other else left == right
     except RecursionError:
         return left == right

@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import ast
+import re
+from functools import lru_cache
 from typing import Any
 
 from ..model.entry import Option
 from .files import one_line, parse_expression, same_expression
 
 NO_LITERAL = object()
+#: The same few texts are asked for again and again. Values are made anew, since callers may change them.
+_parsed = lru_cache(1024)(parse_expression)
 
 
 def value_of(text: str | None) -> Any:
     """Return the value of Python literal text, or `NO_LITERAL`."""
     try:
-        node = parse_expression(text) if text else None
+        node = _parsed(text) if text else None
         return NO_LITERAL if node is None else ast.literal_eval(node)
     except (ValueError, TypeError, RecursionError):
         return NO_LITERAL
 
 
 def is_literal(text: str | None) -> bool:
-    """Return whether the text is a Python literal."""
-    return value_of(text) is not NO_LITERAL
+    """Return whether the text is a Python literal. `...` stands for a value that is left out, and is none."""
+    return value_of(text) not in (NO_LITERAL, ...)
 
 
 def are_equal(left: Any, right: Any) -> bool:
@@ -36,37 +40,21 @@ def are_equal(left: Any, right: Any) -> bool:
 
 def same_value(left: str, right: str) -> bool:
     """Return whether two texts are the same value or the same expression, however they are spelled."""
-    if left == right:
-        return True
     one, other = value_of(left), value_of(right)
     if one is NO_LITERAL or other is NO_LITERAL:
-        return same_expression(left, right)
+        return left == right or same_expression(left, right)
     return are_equal(one, other)
 
 
 def annotation_objection(option: Option, annotation: str) -> str | None:
     """Return what is wrong with a hand-typed `:annotation:`, if it states a value."""
-    typed = _value_in(annotation)
+    stated = re.fullmatch(r"(?::[^=]*)?=\s*(.*)", annotation.strip(), re.DOTALL)  # any other annotation is prose
     truths = [text for text in (option.expression, option.default) if text]
-    if typed is None or not truths:
+    if not stated or not truths or any(same_value(stated[1], truth) for truth in truths):
         return None
-    if any(same_value(typed, truth) for truth in truths):
-        return None
-    correction = _correction(written=truths[0], default=truths[-1])
-    return f"the annotation of {option.name} says = {typed}, but the source says = {correction}"
-
-
-def _value_in(annotation: str) -> str | None:
-    """Return the value in `= 1` or `: int = 1`. Other annotations are prose."""
-    before, equals, value = annotation.strip().partition("=")
-    if equals and (not before or before.startswith(":")):
-        return value.strip()
-    return None
-
-
-def _correction(written: str, default: str) -> str:
-    if same_value(written, default):
-        return one_line(written)
-    if is_literal(written):  # the code goes on to change it, so it is not the right text
-        return one_line(default)
-    return f"{one_line(written)} (or, by default, = {default})"
+    written, default = truths[0], truths[-1]
+    correction = one_line(written)
+    if not same_value(written, default):
+        # The code goes on to change a literal, so that is not the right text.
+        correction = one_line(default) if is_literal(written) else f"{correction} (or, by default, = {default})"
+    return f"the annotation of {option.name} says = {stated[1]}, but the source says = {correction}"

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import machinery
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from pathlib import Path
 
 from ..model.file_kinds import PYTHON, file_kind
@@ -53,20 +53,14 @@ class Locator:
     def find(self, name: str) -> Location | None:
         """Return where the module with this dotted name is, if there is one."""
         if name not in self._found:
-            self._found[name] = self._search_down(name)
+            folders = self._roots
+            for module in _with_packages(name):
+                if module not in self._found:
+                    self._found[module] = _search(module, folders) or _ask_import_hooks(module)
+                if (found := self._found[module]) is None:
+                    return self._found.setdefault(name, _ask_import_hooks(name))
+                folders = found.folders
         return self._found[name]
-
-    def _search_down(self, name: str) -> Location | None:
-        found = None
-        folders: Sequence[Path] = self._roots
-        for module in accumulate(name.split("."), "{}.{}".format):
-            if module not in self._found:
-                self._found[module] = _search(module, folders) or _ask_import_hooks(module)
-            found = self._found[module]
-            if found is None:
-                return _ask_import_hooks(name) if module != name else None
-            folders = found.folders
-        return found
 
     def candidates(self, name: str) -> list[Path]:
         """Return the files in the search paths that would be the module, if they were there."""
@@ -85,23 +79,17 @@ class Locator:
 
     def suggestion(self, name: str) -> str:
         """Return a "did you mean" for the first part of `name` that does not exist."""
-        parts = name.split(".")
-        index = 0
-        while index < len(parts) - 1 and self.find(".".join(parts[: index + 1])):
-            index += 1
-        before, missing, after = parts[:index], parts[index], parts[index + 1 :]
-        siblings: set[str] = set()
-        for folder in self._folders_for(".".join([*before, missing])):
-            siblings.update(path.stem for path in folder.glob("*") if path.suffix in ("", ".py"))
-        similar = [sibling for sibling in siblings if did_you_mean(missing, [sibling])]
-        return did_you_mean(name, [".".join([*before, sibling, *after]) for sibling in similar])
+        packages = list(takewhile(self.find, _with_packages(name)[:-1]))
+        folders = found.folders if packages and (found := self.find(packages[-1])) else self._roots
+        parts, index = name.split("."), len(packages)
+        siblings = {path.stem for folder in folders for path in folder.glob("*") if path.suffix in ("", ".py")}
+        similar = [sibling for sibling in siblings if did_you_mean(parts[index], [sibling])]
+        return did_you_mean(name, [".".join([*parts[:index], sibling, *parts[index + 1 :]]) for sibling in similar])
 
-    def _folders_for(self, name: str) -> Sequence[Path]:
-        parent = name.rpartition(".")[0]
-        if not parent:
-            return self._roots
-        package = self.find(parent)
-        return package.folders if package else ()
+
+def _with_packages(name: str) -> list[str]:
+    """Return `a`, `a.b` and `a.b.c` for `a.b.c`."""
+    return list(accumulate(name.split("."), "{}.{}".format))
 
 
 def split_file_target(text: str, folder: Path | str = "") -> tuple[str, str] | None:
@@ -132,11 +120,13 @@ def modules_in(package: Location) -> Iterator[Location]:
         yield package
     for folder in package.folders:
         for file in sorted(folder.rglob("*.py")):
-            parts = file.relative_to(folder).with_suffix("").parts
-            if parts[-1] == "__init__":
-                yield Location(".".join((package.name, *parts[:-1])), file, (file.parent,))
-            else:
-                yield Location(".".join((package.name, *parts)), file)
+            name = ".".join((package.name, *file.relative_to(folder).with_suffix("").parts))
+            yield Location(name.removesuffix(".__init__"), file, (file.parent,) if file.stem == "__init__" else ())
+
+
+def own_modules(package: Location) -> Iterator[Location]:
+    """Yield the modules of a package, without its tests, its vendored code and a developer's own settings."""
+    return (module for module in modules_in(package) if not _NOT_OWN.search(module.name.removeprefix(package.name)))
 
 
 def _search(name: str, folders: Sequence[Path]) -> Location | None:
@@ -178,10 +168,3 @@ def _ask_import_hooks(name: str) -> Location | None:
         if spec and spec.origin and spec.origin.endswith(".py"):
             return Location(name, Path(spec.origin), tuple(map(Path, spec.submodule_search_locations or ())))
     return None
-
-
-def own_modules(package: Location) -> Iterator[Location]:
-    """Yield the modules of a package, without its tests, its vendored code and a developer's own settings."""
-    for module in modules_in(package):
-        if not _NOT_OWN.search(module.name.removeprefix(package.name)):
-            yield module

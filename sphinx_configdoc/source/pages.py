@@ -34,10 +34,8 @@ def text_of(path: str | Path) -> str:
 
 def line_in_conf(conf_file: Path, setting: str) -> int:
     """Return the line of conf.py that sets a name, or else its first."""
-    for number, written in enumerate(text_of(conf_file).split("\n"), 1):
-        if written.startswith(setting):
-            return number
-    return 1
+    lines = enumerate(text_of(conf_file).split("\n"), 1)
+    return next((number for number, written in lines if written.startswith(setting)), 1)
 
 
 def line_of_option(directive: FileLine, option: str) -> FileLine:
@@ -72,10 +70,8 @@ def pages_in(folder: Path, conf: Mapping[str, Any]) -> list[Path]:
 
 def targets_in(pages: Iterable[Path], root: Path) -> list[str]:
     """Return the targets that the pages name, each once. `root` is what a leading slash in a path means."""
-    found = []
-    for page in pages:
-        for arguments in _DIRECTIVE.findall(text_of(page)):
-            found += [anchored(target, page.parent, root) for target in split_targets(arguments)]
+    named = [(page, arguments) for page in pages for arguments in _DIRECTIVE.findall(text_of(page))]
+    found = [anchored(target, page.parent, root) for page, arguments in named for target in split_targets(arguments)]
     return list(dict.fromkeys(found))
 
 
@@ -89,9 +85,7 @@ def anchored(target: str, folder: Path, root: Path) -> str:
     """Return a file target as a path that holds outside the folder in which it is named."""
     if split_file_target(target, folder) is None:
         return target
-    if target.startswith("/"):
-        return str(root / target[1:])
-    return str(folder / target)
+    return str(root / target[1:] if target.startswith("/") else folder / target)
 
 
 def split_targets(arguments: str) -> list[str]:

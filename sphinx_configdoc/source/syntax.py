@@ -29,11 +29,9 @@ def string_of(node: ast.AST | None) -> str | None:
 
 def docstring_node(statement: ast.stmt | None) -> ast.Constant | None:
     """Return the string, if the statement is nothing but one."""
-    if not isinstance(statement, ast.Expr):
-        return None
-    value = statement.value
-    if isinstance(value, ast.Constant) and isinstance(value.value, str):
-        return value
+    match statement:
+        case ast.Expr(value=ast.Constant(value=str()) as text):
+            return text
     return None
 
 
@@ -65,7 +63,8 @@ def blocks_of(statement: ast.stmt) -> list[tuple[list[ast.stmt], bool]]:
     """Return the blocks that run in a compound statement's own scope, and whether each always does."""
     match statement:
         case ast.If(test=test, body=body, orelse=orelse):
-            return _branches(test, body, orelse)
+            outcome = on_import(test)
+            return [(body, False), (orelse, False)] if outcome is None else [(body if outcome else orelse, True)]
         case ast.Try() | ast.TryStar():
             maybe = [statement.body, *(handler.body for handler in statement.handlers), statement.orelse]
             return [*((block, False) for block in maybe), (statement.finalbody, True)]
@@ -77,14 +76,6 @@ def blocks_of(statement: ast.stmt) -> list[tuple[list[ast.stmt], bool]]:
         case ast.Match(cases=cases):
             return [(case.body, False) for case in cases]
     return []
-
-
-def _branches(test: ast.expr, body: list[ast.stmt], orelse: list[ast.stmt]) -> list[tuple[list[ast.stmt], bool]]:
-    outcome = on_import(test)
-    if outcome is None:
-        return [(body, False), (orelse, False)]
-    taken = body if outcome else orelse
-    return [(taken, True)]
 
 
 def flatten(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
 
 from .files import parse_expression
 from .literals import NO_LITERAL, is_literal, value_of
@@ -37,6 +38,7 @@ class Type:
     keywords: frozenset[tuple[str, str]] = frozenset()
 
 
+@lru_cache(1024)
 def parse_type(text: str | None) -> frozenset[Type]:
     """Return the members of the union, however it is written: `Optional[List[int]]` equals `list[int] | None`."""
     if not text:
@@ -55,7 +57,10 @@ def type_names(text: str | None) -> set[str]:
 
 def all_type_names(text: str | None) -> set[str]:
     """Return the names at any depth, without bounds: `{"list", "str"}` for `list[constr()]`."""
-    return set(_names_within(parse_type(text)))
+    members = list(parse_type(text))
+    for member in members:  # the list grows
+        members += chain(*member.arguments)
+    return {_unbounded(member).name for member in members}
 
 
 def lists_values(text: str | None) -> bool:
@@ -105,20 +110,16 @@ def _members(node: ast.expr) -> list[Type]:
         case ast.BinOp(left=left, op=ast.BitOr(), right=right):
             return _members(left) + _members(right)
         case ast.Subscript(value=generic, slice=inside):
-            return _generic_members(_name(generic), inside.elts if isinstance(inside, ast.Tuple) else [inside])
+            name, parts = _name(generic), _arguments(inside.elts if isinstance(inside, ast.Tuple) else [inside])
+            if name not in ("Union", "Optional"):
+                return [Type(name, parts)]
+            return [*chain(*parts), Type("None")] if name == "Optional" else [*chain(*parts)]
         case ast.List(elts=parameters):  # of a Callable
             return [Type("[]", _arguments(parameters))]
         case ast.Call(func=callee, args=arguments, keywords=keywords):
             given = frozenset((keyword.arg or "**", ast.unparse(keyword.value)) for keyword in keywords)
             return [Type(_name(callee), _arguments(arguments), given)]
     return [Type(_name(node))]
-
-
-def _generic_members(name: str, arguments: list[ast.expr]) -> list[Type]:
-    if name not in ("Union", "Optional"):
-        return [Type(name, _arguments(arguments))]
-    members = [member for argument in arguments for member in _members(argument)]
-    return [*members, Type("None")] if name == "Optional" else members
 
 
 def _arguments(nodes: list[ast.expr]) -> tuple[frozenset[Type], ...]:
@@ -130,25 +131,15 @@ def _name(node: ast.expr) -> str:
     return _ALIASES.get(name, name) or ast.unparse(node)
 
 
-def _names_within(members: frozenset[Type]) -> Iterator[str]:
-    for member in without_bounds(members):
-        yield member.name
-        for argument in member.arguments:
-            yield from _names_within(argument)
-
-
 def _unbounded(member: Type) -> Type:
     bounded = _BOUNDED.fullmatch(member.name)
     others = frozenset((key, text) for key, text in member.keywords if key not in _BOUNDS or not is_literal(text))
     return replace(member, name=bounded[1].lower() if bounded else member.name, keywords=others)
 
 
-def _value_types(member: Type) -> Iterator[Type]:
-    """Yield the types of a `Literal`'s values. Any other type stands for itself."""
+def _value_types(member: Type) -> list[Type]:
+    """Return the types of a `Literal`'s values. Any other type stands for itself."""
     if member.name != "Literal" or not member.arguments:
-        yield member
-        return
-    for argument in member.arguments:
-        for item in argument:
-            value = value_of(item.name)
-            yield item if value is None or value is NO_LITERAL else Type(type(value).__name__)
+        return [member]
+    values = [(item, value_of(item.name)) for item in chain(*member.arguments)]
+    return [item if value in (None, NO_LITERAL) else Type(type(value).__name__) for item, value in values]

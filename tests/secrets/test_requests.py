@@ -6,13 +6,12 @@ import pickle
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import reading_of, run_command, write_files
+from support import reading_of, run_command, settings_for, write_files
 
 from sphinx_configdoc.content.copied_lines import python_line, shell_line
 from sphinx_configdoc.exports.dotenv import to_dotenv
 from sphinx_configdoc.exports.markdown import to_markdown
 from sphinx_configdoc.model.dump import to_json
-from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.project import Project
 
 HEAD = """\
@@ -196,7 +195,7 @@ def test_hiding_everything_keeps_names_help_and_variables(read):
 
 def test_a_request_to_hide_never_fails_silently(tmp_path):
     write_files(tmp_path, {"cfg.py": "#: :meta hide-value:\n\nSECRET = 1\n_INNER = 2\n"})
-    settings = Settings.from_values({"search_paths": [tmp_path], "hide_values": ["SECRETT", "_INNER", "NONE_*"]})
+    settings = settings_for(tmp_path, hide_values=["SECRETT", "_INNER", "NONE_*"])
     project = Project(settings)
     assert [(problem.code, problem.line) for problem in project.read("cfg").problems] == [("marker", 1)]
     (problem,) = project.unmatched_hide_values(["cfg"])
@@ -226,6 +225,6 @@ def test_no_file_of_a_build_holds_the_marker(site):
 )
 def test_a_function_that_never_ran_hides_copies_of_its_value_only(tmp_path, returned, is_hidden):
     write_files(tmp_path, {"cfg.py": f"def make_token(user):\n    return {returned}\nCOOKIE = 'access_cookie'\n"})
-    project = Project(Settings.from_values({"search_paths": [tmp_path], "hide_values": ["*_token"]}))
+    project = Project(settings_for(tmp_path, hide_values=["*_token"]))
     (option,) = project.read("cfg").config().options
     assert (option.hidden, "access" in repr(option)) == (is_hidden, not is_hidden)

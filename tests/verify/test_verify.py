@@ -5,11 +5,10 @@ import sys
 import venv
 
 import pytest
-from support import reading_of, run_command, write_files
+from support import reading_of, run_command, settings_for, write_files
 
 from sphinx_configdoc import ConfigDocError
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.verify import verify
 
 HEAD = "import json, os\nfrom os import getenv\n"
@@ -25,9 +24,7 @@ def verified(tmp_path):
         reading = reading_of(tmp_path, target, **settings)
         if really is not None:
             write_files(tmp_path, {"cfg.py": HEAD + really})
-        return verify(
-            reading, Settings.from_values({"search_paths": [tmp_path], **settings}), sys.executable, False, {}
-        )
+        return verify(reading, settings_for(tmp_path, **settings), sys.executable, False, {})
 
     return verified
 

@@ -14,7 +14,7 @@ from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.secrets.names import matching
 from sphinx_configdoc.secrets.texts import Secrets
 from sphinx_configdoc.source.comments.prose import printable
-from sphinx_configdoc.source.files import is_literal_text
+from sphinx_configdoc.source.literals import is_literal
 
 from ..records import Loaded, Record, assemble
 from .documents import UNKNOWN, Document, Keys, walk
@@ -50,7 +50,7 @@ class Reader:
             raise self.document.error(f"the target has more than the limit of {limits.OPTIONS_PER_TARGET} options")
         is_unknown = any(part is UNKNOWN for _, part in walk(default))
         text = repr(default[0]) if default and not is_unknown else None
-        literal = text if text and is_literal_text(text) else None
+        literal = text if text and is_literal(text) else None
         facts = {"expression": text, "default": literal} | facts
         option = Option(name=printable(name), file=self._file, line=line, **facts)
         return Entry(

@@ -15,7 +15,7 @@ from sphinx_configdoc.model.problems import Code, Problem
 from sphinx_configdoc.secrets.texts import Secrets
 from sphinx_configdoc.source.comments import prose
 from sphinx_configdoc.source.comments.labels import HIDE_VALUE
-from sphinx_configdoc.source.files import is_literal_text
+from sphinx_configdoc.source.literals import is_literal
 
 from ..records import Loaded, Record
 from .documents import Document, Keys, parts_of, walk
@@ -52,7 +52,7 @@ class _Schema:
     def choices(self) -> list[tuple[Any, str]]:
         """Return each allowed value with what it means, if only such are allowed."""
         if values := self.stated("const")[:1] or next(iter(self.stated("enum", list)), ()):
-            return [(value, "") for value in values if is_literal_text(repr(value))]
+            return [(value, "") for value in values if is_literal(repr(value))]
         choices = []
         for other in self.alternatives:
             values = [None] if other.stated("type") == ("null",) else [value for value, _ in other.choices()]
@@ -182,7 +182,7 @@ class SchemaReader(Reader):
             constraint: bound
             for keyword, constraint in SCHEMA_KEYWORDS.items()
             for bound in schema.stated(keyword, str if keyword == "pattern" else int | float)[:1]
-            if not isinstance(bound, bool) and is_literal_text(repr(bound))
+            if not isinstance(bound, bool) and is_literal(repr(bound))
         }
         examples = [repr(example) for listed in schema.stated("examples", list) for example in listed]
         return {
@@ -190,5 +190,5 @@ class SchemaReader(Reader):
             "choices": tuple(value for value, _ in choices),
             "choice_descriptions": tuple(text for _, text in choices) if any(text for _, text in choices) else (),
             "constraints": bounds,
-            "examples": tuple(filter(is_literal_text, examples)),
+            "examples": tuple(filter(is_literal, examples)),
         }

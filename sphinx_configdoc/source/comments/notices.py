@@ -26,8 +26,8 @@ _NEEDS_THE_WORD = re.compile(r"(?:or|so|as|since|in|by|to|because|which)\b")
 _CONJUNCTION = re.compile(r"^(?:and|but) ")
 _VERB = re.compile(r"(?:will|may|should|has|is|was|does|no longer [a-z]+s)\b")
 _STATE = re.compile(r"(?:no longer|not|always|never|[a-z]{2,}ed)(?:[ .,]|$)")
-#: An indented directive belongs to one value or item, and not to the option.
-_ADDED = re.compile(r"^(?:\.\. version-?added::|(?:`{3,}|:{3,})\{version-?added\}) +(\S+)(.*)", re.MULTILINE)
+#: An indented directive, or one with a text of its own, tells of one value or feature, and not of the option.
+_ADDED = re.compile(r"(?m)^(?:\.\. version-?added::|(?:`{3,}|:{3,})\{version-?added\}) +(\S++)[^\S\n]*$(?!\n+ )")
 
 
 def deprecation(text: str, name: str) -> str | None:
@@ -88,12 +88,5 @@ def whole_sentence(message: str) -> str:
 
 def added_in(text: str) -> str | None:
     """Return the version of the first `versionadded` that speaks of the whole option."""
-    if "added" not in text:
-        return None
-    for match in _ADDED.finditer(text):
-        # With a text of its own, the directive tells of one feature of the option.
-        following = text[match.end() :].lstrip("\n")
-        has_text = match[2].strip() or following[:1] == " "
-        if not has_text:
-            return match[1]
-    return None
+    match = _ADDED.search(text) if "added" in text else None
+    return match[1] if match else None

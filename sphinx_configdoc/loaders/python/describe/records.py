@@ -34,7 +34,8 @@ from sphinx_configdoc.secrets.names import is_secret_name
 from sphinx_configdoc.secrets.redact import secret_names
 from sphinx_configdoc.source.comments import prose
 from sphinx_configdoc.source.comments.attach import Note, SourceSpan, read_notes
-from sphinx_configdoc.source.files import is_literal_text, parse_expression
+from sphinx_configdoc.source.files import parse_expression
+from sphinx_configdoc.source.literals import is_literal
 from sphinx_configdoc.source.syntax import last_part
 
 from ..candidate import Candidate
@@ -71,7 +72,7 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
     entry = with_meanings(annotation.members, with_facts(entry, **candidate.facts))
     if entry.option.default is None and not entry.option.required:
         entry = with_facts(entry, made_from=_made_from(candidate, entry, value))
-        if not entry.option.alias_of and entry.option.expression and is_literal_text(entry.option.expression):
+        if not entry.option.alias_of and entry.option.expression and is_literal(entry.option.expression):
             # A literal is written, but other code has changed the value, or may have.
             entry = replace(entry, only_declared=is_unknown or entry.only_declared, computed=not is_unknown)
     return entry
