@@ -42,7 +42,7 @@ def fault_of(entry, line):
 
 
 def main(modules):
-    project = Project(Settings())
+    project = Project(Settings(search_paths=sys.path))
     pasted = failed = 0
     for module in modules:
         import_module(module)

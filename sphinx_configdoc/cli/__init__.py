@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import gc
 from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from ..model.gc_tuning import rare_collections
 from ..model.problems import Code, ConfigDocError, refuse
 from . import check, diff, dump, find, history, output, verify
 from .output import COULD_NOT_RUN, INTERRUPTED, Outcome
@@ -16,9 +16,9 @@ from .output import COULD_NOT_RUN, INTERRUPTED, Outcome
 _COMMANDS = (find, dump, check, verify, diff, history)
 
 
-@rare_collections()
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
+    gc.set_threshold(200_000)  # syntax trees stay alive, so most collections would be in vain
     output.prepare()
     try:
         arguments = _parser().parse_args(argv)

@@ -48,16 +48,14 @@ class Project:
     def _fitting(self, pattern: str) -> list[str]:
         sources = Sources(self.source_cache)
         try:
-            fitting = list(filter(self._may_have_options, targets_fitting(sources, pattern)))
+            tried = {target: self._try(target) for target in targets_fitting(sources, pattern)}
         finally:
             self.searched |= sources.inputs
+        # An error is reported where the target is used.
+        fitting = [name for name, it in tried.items() if isinstance(it, TargetError) or it.entries or it.problems]
         if not fitting:
             raise refuse(Code.TARGET, f"no module with options fits {pattern!r}")
         return fitting
-
-    def _may_have_options(self, target: str) -> bool:
-        found = self._try(target)  # an error is reported where the target is used
-        return isinstance(found, TargetError) or bool(found.entries or found.problems)
 
     def hinted_targets(self) -> list[str]:
         """Return the targets of `configdoc_targets`. A key such as `*` only gives hints to those that are named."""

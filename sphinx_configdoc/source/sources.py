@@ -17,18 +17,8 @@ class SourceCache:
 
     def __init__(self, search_paths: Sequence[str]) -> None:
         self.locator = Locator(search_paths)
-        self._parsed: dict[Location, tuple[tuple[int, int] | None, SourceFile | ConfigDocError]] = {}
-
-    def parsed(self, location: Location) -> tuple[tuple[int, int] | None, SourceFile | ConfigDocError]:
-        """Return the file's stamp, and the parsed file or the reason why it cannot be read."""
-        if location not in self._parsed:
-            # Stamped first, so that an edit made during the build counts as a change in the next one.
-            before = stamp(location.file or "")
-            try:
-                self._parsed[location] = before, SourceFile(location)
-            except ConfigDocError as error:
-                self._parsed[location] = before, error
-        return self._parsed[location]
+        #: The stamp of each file, with the parsed file or the reason why it cannot be read.
+        self.parsed: dict[Location, tuple[tuple[int, int] | None, SourceFile | ConfigDocError]] = {}
 
     def holds(self, inputs: Inputs) -> bool:
         """Return whether reading again would find the same files, unchanged."""
@@ -83,8 +73,15 @@ class Sources:
         return self._cache.locator.suggestion(name)
 
     def open(self, location: Location) -> SourceFile:
-        """Return the parsed file, or a `ConfigDocError` if it cannot be read."""
-        self._files[str(location.file)], result = self._cache.parsed(location)
+        """Return the parsed file. Raise `ConfigDocError` if it cannot be read."""
+        if location not in self._cache.parsed:
+            # Stamped first, so that an edit made during the build counts as a change in the next one.
+            before = stamp(location.file or "")
+            try:
+                self._cache.parsed[location] = before, SourceFile(location)
+            except ConfigDocError as error:
+                self._cache.parsed[location] = before, error
+        self._files[str(location.file)], result = self._cache.parsed[location]
         if isinstance(result, ConfigDocError):
             raise result
         return result
