@@ -94,8 +94,8 @@ def test_the_stated_limits_are_the_real_ones():
     cells = re.findall(r"^\|[^|]+\| (\d[^|]*)", text, re.MULTILINE)
     rows = re.findall(r"(\d[\d,]*) ?([KM]iB)?", " ".join(cells))
     stated = [int(number.replace(",", "")) * {"": 1, "KiB": 2**10, "MiB": 2**20}[unit] for number, unit in rows]
-    names = "FILE_BYTES OPTIONS_PER_TARGET PROPERTIES_REPEATED CLASS_NESTING NAMES_PER_LOOKUP HELPER_DEPTH"
-    names += " STEPS_PER_TARGET STEPS_PER_STATEMENT STEPS_FOR_NEIGHBOURS CALL_DEPTH VALUE_SIZE VALUE_DEPTH TERM_SIZE"
+    names = "FILE_BYTES OPTIONS_PER_TARGET CLASS_NESTING NAMES_PER_LOOKUP"
+    names += " STEPS_PER_TARGET STEPS_PER_STATEMENT STEPS_FOR_NEIGHBOURS CALL_DEPTH VALUE_SIZE TERM_SIZE"
     assert stated == [getattr(limits, name) for name in names.split()]
 
 

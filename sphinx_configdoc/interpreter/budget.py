@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..model import limits
-from .values.terms import LimitError
+from .values.terms import GaveUpError
 
 
 class Budget:
@@ -32,10 +32,10 @@ class Budget:
         return min(limits.STEPS_FOR_NEIGHBOURS - self._spent_on_neighbours, self.left)
 
     def spend(self, steps: int) -> None:
-        """Count work, and raise LimitError if the piece in hand has spent its share."""
+        """Count work, and raise GaveUpError if the piece in hand has spent its share."""
         self.spent += steps
         if self.spent > self._deadline:
-            raise LimitError
+            raise GaveUpError
 
     def spend_aside(self, steps: int) -> None:
         """Count work that cannot be stopped, such as parsing, against the target alone."""

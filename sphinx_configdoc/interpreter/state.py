@@ -18,7 +18,7 @@ from .values.terms import (
     Alternatives,
     Apply,
     Choice,
-    LimitError,
+    GaveUpError,
     Object,
     Signal,
     Term,
@@ -29,15 +29,6 @@ from .values.terms import (
 _CHANGEABLE = (*MUTABLE, Term)
 #: Objects through which nothing can be changed, or that only pass their items on.
 _INERT = (External, Generic, Member, Signal, Stream)
-
-
-def refill(container: Value, contents: Value) -> None:
-    """Give a list, dict or set other contents, keeping its identity."""
-    container.clear()
-    if isinstance(container, list):
-        container.extend(contents)
-    else:
-        container.update(contents)
 
 
 class State:
@@ -107,7 +98,7 @@ class State:
 
     def _freeze_container(self, container: Value, depth: int, choices: dict[int, Value]) -> Value:
         if depth > limits.VALUE_DEPTH:
-            raise LimitError
+            raise GaveUpError
         self.spend(1 + len(container) // 8)
         if isinstance(container, dict):
             return {key: self._freeze(item, depth + 1, choices) for key, item in container.items()}
@@ -229,10 +220,10 @@ class State:
                     self._note(other, None)
                     self._replaced[id(other)] = other, Unknown((contents,))
 
-    def replace(self, container: Value, contents: Term) -> None:
-        """Let a term stand for the container's contents from now on."""
+    def replace(self, container: Value, contents: Value) -> None:
+        """Give a container other contents, or a term that stands for them from now on. It keeps its identity."""
         self.will_change(container)
-        self._replaced[id(container)] = container, contents
+        self._write(container, None, contents)
 
     def forget(self, values: Iterable[Value], because: tuple[Value, ...] = ()) -> None:
         """Make the containers among and inside the values unknown."""
@@ -266,7 +257,8 @@ class State:
         else:
             self._replaced.pop(id(holder), None)
             if isinstance(holder, MUTABLE):
-                refill(holder, value)
+                holder.clear()
+                (holder.extend if isinstance(holder, list) else holder.update)(value)
 
     def rewrite(self, write: Write, value: Value) -> None:
         """Put a value where a trial wrote."""

@@ -18,7 +18,9 @@ HELPER_DEPTH = 4
 #: All the interpreter's work counts as steps. The other limits on steps are shares of this one.
 STEPS_PER_TARGET = 100_000
 STEPS_PER_STATEMENT = 35_000
-#: For a decorator, a hook that Python calls by itself, or a call that gives a keyword or a dict entry its value.
+#: For a call that gives a keyword or a dict entry its value.
+STEPS_PER_ENTRY = 15_000
+#: For a decorator, or for a hook that Python calls by itself.
 STEPS_PER_HOOK = 5_000
 #: For finding out what one callback changes, with all that it calls; and for all callbacks together.
 STEPS_PER_CALLBACK = 1_500

@@ -11,9 +11,9 @@ from sphinx_configdoc.source.files import one_line
 from sphinx_configdoc.source.syntax import last_part
 
 from ..values import operations
-from ..values.objects import External, Instance, Member, OpaqueCall
+from ..values.objects import External, Instance, Member
 from ..values.queries import leaves, literal, terms_in, variables_in
-from ..values.terms import UNBOUND, Apply, Choice, Failure, Object, Term, Value
+from ..values.terms import UNBOUND, Apply, Choice, Failure, Object, OpaqueCall, Term, Value
 from .solver import RaisesError, Solver, UnsettledError
 
 #: Calls whose result is fixed by their arguments, though it has no literal.

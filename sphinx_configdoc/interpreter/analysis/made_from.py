@@ -14,7 +14,7 @@ from sphinx_configdoc.model.option import UNKNOWN_PART
 from ..values import operations
 from ..values.objects import Bound, Class, External, Function, Instance, Member
 from ..values.queries import children, literal
-from ..values.terms import CONTAINERS, SCALARS, Apply, Choice, Concealed, LimitError, Unknown, Value
+from ..values.terms import CONTAINERS, SCALARS, Apply, Choice, Concealed, GaveUpError, Unknown, Value
 from .solver import Solver, UnsettledError
 
 #: On one machine, these calls give equal values for equal arguments, and later code cannot change those in place.
@@ -39,10 +39,10 @@ class Writer:
         self._parts = 0
 
     def write(self, value: Value) -> ast.expr:
-        """Return the expression of a frozen value. Raise LimitError if it is too large, or has a secret part."""
+        """Return the expression of a frozen value. Raise GaveUpError if it is too large, or has a secret part."""
         self._parts += 1
         if self._parts > limits.MADE_FROM_PARTS or isinstance(value, Concealed) or id(value) in self._secret:
-            raise LimitError
+            raise GaveUpError
         match value := self._solved(value):
             case dict():
                 return ast.Dict(list(map(self.write, value)), list(map(self.write, value.values())))

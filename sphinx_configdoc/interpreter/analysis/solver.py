@@ -33,12 +33,7 @@ class Solver:
         #: The variables that the environment lacks may have any text, rather than being unset.
         self.others_are_open = False
         #: Each term's result or error, by id. The term is kept alive so that its id stays its own.
-        self._known: dict[int, tuple[Term, Value]] = {}
-
-    @property
-    def work(self) -> int:
-        """Return how many terms have been solved."""
-        return len(self._known)
+        self.known: dict[int, tuple[Term, Value]] = {}
 
     def solve(self, value: Value) -> Value:
         """Return the value with no terms left in it. Raise UnsettledError if there is none."""
@@ -70,12 +65,12 @@ class Solver:
             return value
         if not isinstance(value, Term):
             return self._solve_inside(value)
-        if id(value) not in self._known:
+        if id(value) not in self.known:
             try:
-                self._known[id(value)] = value, self._solve_term(value)
+                self.known[id(value)] = value, self._solve_term(value)
             except UnsettledError as error:
-                self._known[id(value)] = value, error
-        _, result = self._known[id(value)]
+                self.known[id(value)] = value, error
+        _, result = self.known[id(value)]
         if isinstance(result, UnsettledError):
             raise result.with_traceback(None)
         return result

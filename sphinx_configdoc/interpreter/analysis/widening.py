@@ -11,7 +11,7 @@ from sphinx_configdoc.model import limits
 
 from ..state import Journal, State
 from ..values import operations
-from ..values.objects import Import, OpaqueCall
+from ..values.objects import Import
 from ..values.queries import choose, leaves, parts_of, reachable
 from ..values.terms import (
     MUTABLE,
@@ -21,6 +21,7 @@ from ..values.terms import (
     Concealed,
     Label,
     Object,
+    OpaqueCall,
     Term,
     Unknown,
     Value,

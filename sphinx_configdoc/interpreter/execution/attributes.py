@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from functools import lru_cache, partial
+from functools import partial
 
 from ..values import operations
 from ..values.objects import (
@@ -19,13 +19,11 @@ from ..values.objects import (
     Member,
     Module,
     Namespace,
-    OpaqueCall,
     Super,
 )
 from ..values.queries import loaded
-from ..values.terms import CONTAINERS, UNBOUND, Failure, Object, Term, Unknown, Value
+from ..values.terms import CONTAINERS, UNBOUND, Failure, Object, OpaqueCall, Term, Unknown, Value
 from . import calls, containers, escapes, invalidation, names
-from .modules.index import words_in
 from .stdlib import environ
 
 #: Bases that add nothing which could change an attribute's value.
@@ -41,8 +39,8 @@ def get_attribute(frame: Frame, owner: Value, name: str, to_call: bool = False) 
 def _get_attribute(frame: Frame, owner: Value, name: str, to_call: bool) -> Value:
     if name == "__dict__" and isinstance(owner, Module | Class | Instance):
         return Namespace(owner)
-    if name.startswith("__") and isinstance(owner, Class | Instance) and _is_ambiguous(owner, name):
-        return frame.machine.any_of(holder.scope.names.get(name) for holder in (owner, *_lineage(owner)))
+    if name.startswith("__") and not name.endswith("__") and (users := _rival_users(owner, name)):
+        return frame.machine.any_of(holder.scope.names.get(name) for holder in (owner, *users))
     match owner:
         case Instance():
             return _of_instance(frame, owner, name)
@@ -244,18 +242,12 @@ def _is_plain(owner: Class) -> bool:
     return not any(ancestor.is_exposed or "metaclass" in ancestor.keywords for ancestor in owner.readable_lineage)
 
 
-def _is_ambiguous(owner: Class | Instance, name: str) -> bool:
-    """Tell whether more than one of the owner's classes uses a private name, which each has for itself."""
-    return not name.endswith("__") and sum(name in _words_in(ancestor.node) for ancestor in _lineage(owner)) > 1
-
-
-def _lineage(owner: Class | Instance) -> list[Class]:
-    return (owner.of if isinstance(owner, Instance) else owner).readable_lineage
-
-
-@lru_cache(maxsize=64)
-def _words_in(node: ast.ClassDef) -> frozenset[str]:
-    return words_in(ast.unparse(node))
+def _rival_users(owner: Value, name: str) -> list[Class]:
+    """Return the owner's classes that use a private name, if there are several. Each has that name for itself."""
+    cls = owner.of if isinstance(owner, Instance) else owner
+    lineage = cls.readable_lineage if isinstance(cls, Class) else []
+    users = [item for item in lineage if name in (*item.scope.names, *invalidation.mentions_of(item.node).attributes)]
+    return users if len(users) > 1 else []
 
 
 def set_attribute(frame: Frame, owner: Value, name: Value, value: Value, node: ast.AST | None) -> None:
@@ -349,4 +341,4 @@ def _set_on_unknown(frame: Frame, owner: Value, name: Value, value: Value, node:
     for item in machine.state.behind([owner]):
         if isinstance(item, Instance | Class | Module):
             store = partial(set_attribute, frame, item, name, Unknown(), node)
-            escapes.within_hook_limit(frame, item, partial(invalidation.run_uncertainly, machine, store, None))
+            escapes.run_or_invalidate(frame, item, partial(invalidation.run_uncertainly, machine, store, None))

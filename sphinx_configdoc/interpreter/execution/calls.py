@@ -24,10 +24,9 @@ from ..values.objects import (
     Instance,
     Memo,
     Namespace,
-    OpaqueCall,
     Partial,
 )
-from ..values.terms import UNBOUND, Failure, Unknown, Value
+from ..values.terms import UNBOUND, Failure, OpaqueCall, Unknown, Value
 from . import attributes, classes, containers, escapes, expressions, functions, names
 from .observer import Watch
 from .stdlib import ArgumentsError, Model, conversions, environ, introspection, namespaces
@@ -103,7 +102,7 @@ def run_hook(frame: Frame, callee: Function | Bound, /, *args: Value, **kwargs: 
     work = partial(call_hook, frame, callee, *args, **kwargs)
     function: Value = callee.method if isinstance(callee, Bound) else callee
     is_running = any(node is function.node for node, _ in frame.machine.calls)  # then it has its share already
-    return work() if is_running else escapes.within_hook_limit(frame, callee, work)
+    return work() if is_running else escapes.run_or_invalidate(frame, callee, work)
 
 
 def observed(call: Call, proceed: Callable[[], Value]) -> Value:

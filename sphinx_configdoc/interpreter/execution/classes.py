@@ -19,11 +19,10 @@ from ..values.objects import (
     Generic,
     Instance,
     Member,
-    OpaqueCall,
     Scope,
 )
 from ..values.queries import is_data, leaves, loaded
-from ..values.terms import SCALARS, UNBOUND, Failure, Object, Unknown, Value
+from ..values.terms import SCALARS, UNBOUND, Failure, Object, OpaqueCall, Unknown, Value
 from . import calls, containers, escapes, expressions, functions, names, statements
 
 _METACLASSES = ("builtins.type", "abc.ABCMeta")

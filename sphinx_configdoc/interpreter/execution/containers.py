@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Sequence
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import last_part
 
-from ..state import refill
 from ..values import operations
 from ..values.objects import Bound, Class, Environ, External, Frame, Generic, Instance, Member, Namespace, Stream
 from ..values.queries import is_data
@@ -20,7 +19,7 @@ from ..values.terms import (
     Apply,
     Choice,
     Failure,
-    LimitError,
+    GaveUpError,
     Object,
     Symbol,
     Term,
@@ -56,7 +55,7 @@ def items_of(frame: Frame, value: Value) -> list[Value] | None:
         is_flag = any("Flag" in base for base in value.external_bases)  # which members count differs by version
         return None if is_flag or any(member.is_doubtful for member in value.members) else value.members
     if isinstance(value, range) and value[limits.VALUE_SIZE :]:
-        raise LimitError
+        raise GaveUpError
     is_ordered = isinstance(value, _ORDERED) or (isinstance(value, set | frozenset) and len(value) < 2)
     if not is_ordered or not frame.machine.is_concrete(value):
         return None
@@ -269,9 +268,6 @@ def _change(frame: Frame, receiver: Value, name: str, args: Sequence[Value], kwa
         changed = Unknown((changed,))  # it would hold itself
     if state.is_concrete(receiver) and not shared and is_data([*operands, keywords]):
         changed = operations.compute(operations.after_method, operands, keywords)
-    if not isinstance(changed, Term):
-        state.will_change(receiver)
-        refill(receiver, changed)
-    elif not isinstance(changed, Failure):
+    if not isinstance(changed, Failure):
         state.replace(receiver, changed)
         state.relate(receiver, [part for part in shared if isinstance(part, MUTABLE)])

@@ -31,11 +31,10 @@ from ..values.objects import (
     Instance,
     Module,
     Namespace,
-    OpaqueCall,
     Partial,
 )
 from ..values.queries import is_loaded, loaded
-from ..values.terms import CONTAINERS, MUTABLE, GaveUpError, Object, Symbol, Term, Unknown, Value
+from ..values.terms import CONTAINERS, MUTABLE, GaveUpError, Object, OpaqueCall, Symbol, Term, Unknown, Value
 from . import functions, invalidation
 from .observer import Watch
 from .stdlib import environ
@@ -118,7 +117,7 @@ def invalidate_attributes(frame: Frame, owner: Class | Instance, because: tuple[
     state = frame.machine.state
     for name, old in list(owner.scope.names.items()):
         if not isinstance(old, Object | Unknown):  # an unknown one may stand for a declaration
-            state.assign(owner.scope, name, frame.machine.state.share(Unknown((state.freeze(old), *because)), [old]))
+            state.assign(owner.scope, name, state.share(Unknown((state.freeze(old), *because)), [old]))
     if isinstance(owner, Class):
         owner.is_exposed = True
     elif not isinstance(owner.scope.names.get(ANY_NAME), Unknown):
@@ -223,18 +222,13 @@ def is_known_callee(call: Call) -> bool:
     return False
 
 
-def within_hook_limit(frame: Frame, callee: Value, work: Callable[[], Value]) -> Value:
-    """Do the work of a hook on a budget of its own. Past that, all that the callee mentions is unknown."""
-    return run_or_invalidate(frame, callee, work, frame.machine.allowance(limits.STEPS_PER_HOOK))
-
-
 def run_or_invalidate(
-    frame: Frame, callee: Value, work: Callable[[], Value], share: AbstractContextManager[None]
+    frame: Frame, callee: Value, work: Callable[[], Value], share: AbstractContextManager[None] | None = None
 ) -> Value:
-    """Do the work on the share, or on that of the callback that is running. If it is stopped, go by its text."""
+    """Do the work on a share of steps, by default a hook's. Past that, all that the callee mentions is unknown."""
     budget = frame.machine.budget
     try:
-        with nullcontext() if budget.in_callback else share:
+        with nullcontext() if budget.in_callback else share or budget.share(limits.STEPS_PER_HOOK):
             return work()
     except (GaveUpError, RecursionError):
         if budget.in_callback:
@@ -278,7 +272,7 @@ def _simulate_function(
     given = loaded(given)
 
     def work() -> Value:
-        argument = function.frame.machine.state.share(Unknown(tuple(given)), given)
+        argument = machine.state.share(Unknown(tuple(given)), given)
         first = [Instance(leading[0])] if is_new else leading  # each round makes an instance of its own
         return functions.run_on_anything(function, first, argument)
 

@@ -14,11 +14,10 @@ from ..analysis.solver import first_error
 from ..analysis.widening import invalidate_writes
 from ..state import Journal
 from ..values import operations
-from ..values.objects import Bound, Call, External, Frame, Function, Generator, Instance, Memo, OpaqueCall, Scope
+from ..values.objects import Bound, Call, External, Frame, Function, Generator, Instance, Memo, Scope
 from ..values.queries import leaves, terms_in
-from ..values.terms import UNBOUND, Apply, Failure, NotModelledError, Unknown, Value, Variable
-from . import attributes, calls, escapes, expressions, names, statements, targets
-from .modules.imports import Catcher
+from ..values.terms import UNBOUND, Apply, Failure, GaveUpError, OpaqueCall, Unknown, Value, Variable
+from . import attributes, calls, escapes, expressions, names, statements
 from .observer import Watch
 from .outcomes import NEXT, followed_by, replace_ending
 
@@ -56,7 +55,7 @@ def run_guarded(
     machine = frame.machine
     is_narrow = all(classes and all(cls in _IMPORT_ERRORS for cls in classes) for classes, _ in handlers)
     risks: list[Value] = []
-    watched = machine.using(risks=risks, catcher=Catcher(frame.module, machine.catches_broadly or not is_narrow))
+    watched = machine.using(risks=risks, catcher=(frame.module, machine.catches_broadly or not is_narrow))
     with watched, machine.trial() as journal, machine.conditions.under(Unknown()) as completion:
         outcome = statements.run(frame, body[0])
     error = _error_among(frame, risks)
@@ -136,7 +135,7 @@ def run_with(frame: Frame, node: ast.With) -> Value:
 def _run_block(frame: Frame, node: ast.With, entered: Value, swallows: bool = False) -> Value:
     """Bind the name after `as`, and run the body. With `swallows`, it ends quietly at any exception."""
     if target := node.items[0].optional_vars:
-        targets.assign(frame, target, entered)
+        statements.assign(frame, target, entered)
     return run_guarded(frame, node.body, [((), lambda: NEXT)]) if swallows else statements.run_block(frame, node.body)
 
 
@@ -164,7 +163,7 @@ def _under_generator(frame: Frame, node: ast.With, generator: Generator) -> Valu
         return NEXT
     outcome = noted.names.get("outcome", UNBOUND)
     if any(isinstance(ending, Unknown) for ending in leaves(outcome)):
-        raise NotModelledError("its context manager decides how it ends")
+        raise GaveUpError("its context manager decides how it ends")
     return replace_ending(outcome, UNBOUND, NEXT)
 
 

@@ -39,7 +39,7 @@ def named_value(frame: Frame, node: ast.expr) -> Value:
     """Return the value of a keyword or a dict entry. Outside functions, a costly call leaves only itself unknown."""
     if frame.function or not isinstance(node, ast.Call):
         return evaluate(frame, node)
-    share = frame.machine.budget.share(limits.STEPS_PER_HOOK, limits.STEPS_PER_DECLARATION)
+    share = frame.machine.budget.share(limits.STEPS_PER_ENTRY, limits.STEPS_PER_DECLARATION)
     return escapes.run_or_invalidate(frame, node, lambda: evaluate(frame, node), share)
 
 
@@ -149,9 +149,9 @@ def _conditional(frame: Frame, node: ast.IfExp) -> Value:
     return frame.machine.branch(test, lambda: evaluate(frame, node.body), lambda: evaluate(frame, node.orelse), label)
 
 
-def _joined(frame: Frame, node: ast.JoinedStr) -> Value:
-    pieces = [evaluate(frame, piece) for piece in node.values]
-    return frame.machine.apply(operations.concatenate, *pieces)
+def _applied(frame: Frame, function: Callable[..., Any], nodes: Sequence[ast.expr | None]) -> Value:
+    """Return the function's result for the values of the nodes. One that is absent gives None."""
+    return frame.machine.apply(function, *[node and evaluate(frame, node) for node in nodes])
 
 
 def _formatted(frame: Frame, node: ast.FormattedValue) -> Value:
@@ -178,12 +178,7 @@ def _yielded(frame: Frame, node: ast.Yield | ast.YieldFrom | ast.Await) -> Value
     return frame.machine.unknown()
 
 
-def _slice(frame: Frame, node: ast.Slice) -> Value:
-    bounds = [operand(frame, part) if part else None for part in (node.lower, node.upper, node.step)]
-    return frame.machine.apply(slice, *bounds)
-
-
-# The modules of the language import each other, so their functions are looked up only when they are called.
+# The modules of this folder import each other, so their functions are looked up only when they are called.
 _HANDLERS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ast.Name: lambda frame, node: names.load(frame, node.id),
     ast.List: lambda frame, node: frame.machine.state.fresh(_sequence(frame, node.elts)),
@@ -195,10 +190,10 @@ _HANDLERS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ast.BoolOp: _boolean,
     ast.IfExp: _conditional,
     ast.Compare: lambda frame, node: evaluate_chain(frame, node, operand(frame, node.left)),
-    ast.JoinedStr: _joined,
+    ast.JoinedStr: lambda frame, node: _applied(frame, operations.concatenate, node.values),
     ast.FormattedValue: _formatted,
     ast.NamedExpr: _named,
-    ast.Slice: _slice,
+    ast.Slice: lambda frame, node: _applied(frame, slice, (node.lower, node.upper, node.step)),
     ast.Yield: _yielded,
     ast.YieldFrom: _yielded,
     ast.Await: _yielded,

@@ -10,22 +10,9 @@ from functools import lru_cache, partial
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import FunctionNode, default_nodes, dotted, last_part
 
-from ..values.objects import (
-    Argument,
-    Bound,
-    Call,
-    Class,
-    External,
-    Frame,
-    Function,
-    Generator,
-    Import,
-    Memo,
-    OpaqueCall,
-    Scope,
-)
+from ..values.objects import Argument, Bound, Call, Class, External, Frame, Function, Generator, Import, Memo, Scope
 from ..values.queries import literal, loaded
-from ..values.terms import UNBOUND, Choice, Failure, LimitError, Object, Term, Unknown, Value
+from ..values.terms import UNBOUND, Choice, Failure, GaveUpError, Object, OpaqueCall, Term, Unknown, Value
 from . import calls, escapes, expressions, invalidation, names, statements
 from .observer import Watch
 from .outcomes import map_outcome
@@ -100,17 +87,13 @@ def _keeps_every_result(function: Function, decorator: ast.expr) -> bool:
     if not isinstance(decorator, ast.Call):
         return True
     sizes = [*decorator.args[:1], *(keyword.value for keyword in decorator.keywords if keyword.arg == "maxsize")]
-    if not sizes:
-        return True
-    size = sizes[0].value if isinstance(sizes[0], ast.Constant) else 0
+    size = getattr(sizes[0], "value", 0) if sizes else None
     needed = _AMPLE_CACHE if function.node.args.args or function.node.args.vararg else 1
     return size is None or (isinstance(size, int) and size >= needed)
 
 
 def _with_accessor(frame: Frame, function: Function, decorator: ast.expr, role: str) -> Function | None:
-    if not isinstance(decorator, ast.Attribute):
-        return None
-    prop = expressions.operand(frame, decorator.value)
+    prop = expressions.operand(frame, decorator.value) if isinstance(decorator, ast.Attribute) else None
     if not isinstance(prop, Function) or prop.binding != "property":
         return None
     if role == "getter":
@@ -123,9 +106,9 @@ def apply_decorator(frame: Frame, node: ast.expr, definition: Value) -> Value:
     machine = frame.machine
     machine.unknown()  # it could raise
     with machine.using(risks=None, watch=min(machine.watch, Watch.KNOWN)):
-        decorator = escapes.within_hook_limit(frame, node, lambda: expressions.operand(frame, node))
+        decorator = escapes.run_or_invalidate(frame, node, lambda: expressions.operand(frame, node))
         call = Call(frame, None, decorator, [Argument(definition)], written=names.written_name(frame, node)[0])
-        return escapes.within_hook_limit(frame, decorator, lambda: _applied(call, definition))
+        return escapes.run_or_invalidate(frame, decorator, lambda: _applied(call, definition))
 
 
 def _applied(call: Call, definition: Value) -> Value:
@@ -163,7 +146,7 @@ def bind_arguments(function: Function, args: list[Argument], kwargs: dict[str, A
     if spec.vararg:
         bound[spec.vararg.arg] = Argument(extra_args)
     if spec.kwarg:
-        bound[spec.kwarg.arg] = Argument(extra_kwargs)
+        bound[spec.kwarg.arg] = Argument(function.frame.machine.state.fresh(extra_kwargs))
     return bound
 
 
@@ -218,7 +201,7 @@ def _run_with(function: Function, values: dict[str, Value], on_yield: Callable[[
     # Where open tests lead a function back into itself with an unknown argument, nothing will tell when that ends.
     is_endless = len(conditions) >= limits.OPEN_RECURSION and any(isinstance(item, Unknown) for item in values.values())
     if is_endless or len(machine.calls) >= limits.CALL_DEPTH:
-        raise LimitError
+        raise GaveUpError
     frame = function_frame(function)
     frame.on_yield = on_yield
     frame.scope.names = {name: names.storable(frame, value) for name, value in values.items()}
@@ -234,8 +217,6 @@ def _parameter_values(function: Function, args: list[Argument], kwargs: dict[str
     bound = bind_arguments(function, args, kwargs)
     if bound is None:
         return None
-    if function.node.args.kwarg:
-        function.frame.machine.state.fresh(bound[function.node.args.kwarg.arg].value)
     values = function.defaults | {name: argument.value for name, argument in bound.items()}
     return values if all(parameter.arg in values for parameter in parameters_of(function)) else None
 

@@ -15,7 +15,7 @@ from ..analysis.widening import invalidate_writes
 from ..values import operations
 from ..values.objects import ANY_NAME, Bound, Class, Frame, Function, Generator, Instance, Memo, Module
 from ..values.queries import is_loaded
-from ..values.terms import MUTABLE, SCALARS, UNBOUND, LimitError, NotModelledError, Object, Unknown, Value
+from ..values.terms import MUTABLE, SCALARS, UNBOUND, GaveUpError, Object, Unknown, Value
 from . import escapes, names
 from .observer import Watch
 from .stdlib import environ
@@ -43,7 +43,7 @@ def invalidate_names(frame: Frame, module: Module) -> None:
         if value is UNBOUND or name.startswith("__") or not is_loaded(value):
             continue
         if not isinstance(state.resolved(value), Object) or isinstance(value, Instance):
-            state.assign(module.scope, name, frame.machine.state.share(Unknown((state.freeze(value),)), [value]))
+            state.assign(module.scope, name, state.share(Unknown((state.freeze(value),)), [value]))
 
 
 def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
@@ -56,7 +56,8 @@ def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
     may_declare = invalidator.met_globals or not isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
     if not may_declare or not (frame.module.whole or frame.stores):
         return
-    reason = f"is not followed, as {error}" if isinstance(error, NotModelledError) else "is too costly to follow"
+    has_no_model = isinstance(error, GaveUpError) and error.args
+    reason = f"is not followed, as {error}" if has_no_model else "is too costly to follow"
     remedy = f"if it does, name the object that holds them as the target, or {_OTHER_WAYS}"
     _report_incomplete(frame, node, f"this statement {reason}, so options that it declares may be missing; {remedy}")
 
@@ -96,6 +97,7 @@ class Mentions:
         #: Those of the names that it binds or deletes.
         self.rebound = [node.id for node in named if not isinstance(node.ctx, ast.Load)]
         self.declarations = [node for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal))]
+        self.attributes = {node.attr for node in members if isinstance(node, ast.Attribute)}
         #: The attributes and items that it assigns.
         self.stores = [node for node in members if isinstance(node.ctx, ast.Store)]
         self.writes_environ = any(map(_writes_environ, nodes))
@@ -117,63 +119,54 @@ class _Invalidator:
     """Goes through code and the definitions that it names, invalidating all that they mention."""
 
     def __init__(self, frame: Frame) -> None:
-        self.frame = frame
-        self.state = frame.machine.state
+        self._frame = frame
+        self._machine = frame.machine
         self.met_globals = False
-        self._seen: set[object] = set()
+        self._seen: dict[int, Value] = {}
         self._pending: list[Function | Class | Generator] = []
 
     def finish(self) -> None:
         """Invalidate what each definition that has come up mentions."""
-        while self._pending:
-            definition = self._pending.pop()
+        for definition in self._pending:
             self.code(definition.node, definition.frame)
 
     def code(self, tree: ast.AST, where: Frame) -> None:
         """Invalidate what the code mentions, with its names as they are seen from `where`."""
-        mentions = mentions_of(tree)
-        self.frame.machine.budget.spend_aside(1 + len(mentions.names) // 8)
+        machine, mentions = self._machine, mentions_of(tree)
+        machine.budget.spend_aside(1 + len(mentions.names) // 8)
+        self.met_globals |= "globals" in mentions.names
         if mentions.writes_environ:
-            environ.invalidate(self.frame, self.frame.machine.environ)
+            environ.invalidate(self._frame, machine.environ)
         # Before the names that it declares are forgotten, as what they hold may have changed too.
         for name in mentions.names:
-            self._name(name, where)
+            value = names.peek(where, name)
+            if value is UNBOUND or type(value) in SCALARS or id(value) in self._seen or not is_loaded(value):
+                continue
+            if isinstance(machine.attempt(self.value, value), Unknown):  # even that costs too much
+                machine.assign(where.module.scope, name, Unknown())
         for declaration in mentions.declarations:
             for name in declaration.names:
-                self.state.assign(names.home_of(where, name, isinstance(declaration, ast.Global)), name, Unknown())
-        if self.frame.stores:
+                machine.assign(names.home_of(where, name, isinstance(declaration, ast.Global)), name, Unknown())
+        if stores := self._frame.stores:
             for node in mentions.stores:
-                self.state.assign(self.frame.stores, ast.unparse(node), Unknown())
-
-    def _name(self, name: str, where: Frame) -> None:
-        self.met_globals |= name == "globals"
-        value = names.peek(where, name)
-        if value is UNBOUND or type(value) in SCALARS or (where, name) in self._seen or not is_loaded(value):
-            return
-        self._seen.add((where, name))
-        if isinstance(value, Function | Class):
-            self._object(value)
-        elif isinstance(self.frame.machine.attempt(self.value, value), Unknown):  # even that costs too much
-            self.state.assign(where.module.scope, name, Unknown())
+                machine.assign(stores, ast.unparse(node), Unknown())
 
     def value(self, value: Value) -> None:
         """Invalidate what a value holds, and take note of the definitions in it."""
-        value = self.state.resolved(value)
-        self.state.forget([value])
-        for item in self.frame.machine.state.held_by([value]):
-            self._object(item)
-
-    def _object(self, item: Object) -> None:
-        if item in self._seen:
-            return
-        self._seen.add(item)
-        if isinstance(item, Function | Class | Generator):
-            self._pending.append(item)
-        elif isinstance(item, Bound):
-            self.value([item.receiver, item.method])
-        elif isinstance(item, Instance) and ANY_NAME not in item.scope.names:
-            self.value([item.of, *item.scope.names.values()])
-            escapes.invalidate_attributes(self.frame, item)
+        state = self._machine.state
+        state.forget([value])
+        for item in state.held_by([state.resolved(value)]):
+            if id(item) in self._seen:
+                continue
+            self._seen[id(item)] = item
+            if isinstance(item, Function | Class | Generator):
+                self._pending.append(item)
+            elif isinstance(item, Bound):
+                self.value([item.receiver, item.method])
+            elif isinstance(item, Instance) and ANY_NAME not in item.scope.names:
+                self.value([item.of, *item.scope.names.values()])
+                escapes.invalidate_attributes(self._frame, item)
+        self._seen[id(value)] = value
 
 
 def _report_incomplete(frame: Frame, node: ast.AST | None, message: str) -> None:
@@ -216,7 +209,7 @@ def run_uncertainly(machine: Machine, work: Callable[[], Value], because: Value,
         if names <= named and len(journal.writes) <= count:
             break
         if turn and turn == rounds - 1:  # each round still reaches something new
-            raise LimitError
+            raise GaveUpError
         named |= names
         count = max(count, len(journal.writes))
     return results

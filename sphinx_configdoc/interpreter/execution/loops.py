@@ -9,10 +9,10 @@ from functools import partial
 
 from sphinx_configdoc.model import limits
 
-from ..values.objects import Frame, Generator, Listing, Scope, Stream
+from ..values.objects import Frame, Generator, Scope, Stream
 from ..values.queries import leaves
-from ..values.terms import Choice, NotModelledError, Signal, Term, Unknown, Value
-from . import containers, expressions, invalidation, statements, targets
+from ..values.terms import Choice, GaveUpError, Listing, Signal, Term, Unknown, Value
+from . import containers, expressions, invalidation, statements
 from .observer import Watch
 from .outcomes import BREAK, CONTINUE, NEXT, Return, followed_by, replace_ending
 
@@ -41,10 +41,10 @@ def _run_over(frame: Frame, node: ast.For, iterable: Value) -> Value:
 
     def bind_item(items: list[Value], index: int) -> Value:
         if isinstance(iterable, list) and _has_changed(frame, iterable, items, index):
-            raise NotModelledError("a list changes under its own loop")
+            raise GaveUpError("a list changes under its own loop")
         if index == len(items):
             return _EXHAUSTED
-        targets.assign(frame, node.target, items[index])
+        statements.assign(frame, node.target, items[index])
         return NEXT
 
     def known(items: list[Value]) -> Value:
@@ -59,7 +59,7 @@ def _run_over_unknown(frame: Frame, node: ast.For, iterable: Value) -> Value:
     is_small = is_set and len(iterable) <= limits.ITEMS_TRIED
 
     def turn_with(item: Value) -> Value:
-        targets.assign(frame, node.target, item)
+        statements.assign(frame, node.target, item)
         return _body_or_else(frame, node)
 
     def turns() -> list[Value]:
@@ -81,7 +81,7 @@ def _passes_over(frame: Frame, node: ast.For, items: tuple[Value, ...]) -> bool:
     machine = frame.machine
     for item in items:
         with machine.trial(), machine.using(watch=Watch.NOTHING):
-            targets.assign(frame, node.target, item)
+            statements.assign(frame, node.target, item)
             with machine.trial() as journal:
                 outcome = statements.run_block(frame, node.body)
         if journal.writes or outcome not in (NEXT, CONTINUE):
@@ -215,7 +215,7 @@ class _Loops:
 
     def _turn(self, level: int, item: Value) -> Value:
         loop = self.node.generators[level]
-        targets.assign(self.inner, loop.target, item)
+        statements.assign(self.inner, loop.target, item)
         return self._filtered(level, loop.ifs)
 
     def _filtered(self, level: int, tests: Sequence[ast.expr]) -> Value:

@@ -19,7 +19,7 @@ from ..budget import Budget
 from ..state import Journal, State
 from ..values import operations
 from ..values.objects import Bound, Class, Environ, External, Function, Instance, Module, Scope, Stream
-from ..values.queries import choose, is_partly_bound, is_raise, leaves, loaded, same, walk
+from ..values.queries import choose, is_partly_bound, leaves, loaded, same, walk
 from ..values.terms import (
     CONTAINERS,
     SCALARS,
@@ -35,10 +35,10 @@ from ..values.terms import (
     Value,
 )
 from . import escapes
-from .modules.imports import Catcher
 from .modules.loading import Modules
 from .modules.own_files import Override
 from .observer import Observer, Watch
+from .outcomes import is_raise
 
 _STORING = ("append", "insert", "get", "setdefault", "__setitem__")
 _SIZED = (str, bytes, *CONTAINERS)
@@ -78,7 +78,8 @@ class Machine:
         self.problems: list[Problem] = []
         #: Inside a `try`: each term so far that could raise.
         self.risks: list[Value] | None = None
-        self.catcher: Catcher | None = None
+        #: The module of the innermost `try`, and whether it or one around it catches more than import errors.
+        self.catcher: tuple[Module | None, bool] = None, False
         #: Outcomes of the checks passed so far, such as `if mode not in MODES: raise`.
         self.guards: list[Value] = []
         self.conditions = Conditions()
@@ -119,7 +120,7 @@ class Machine:
     @property
     def catches_broadly(self) -> bool:
         """Tell whether an open `try` catches more than import errors."""
-        return self.risks is not None and self.catcher is not None and self.catcher.is_broad
+        return self.risks is not None and self.catcher[1]
 
     def risky(self, value: Value) -> Value:
         """Give the value back, noting for an enclosing `try` that it could raise."""
@@ -249,7 +250,7 @@ class Machine:
         except UnsettledError:
             return give_up()
         finally:
-            self.spend(solver.work // 2)
+            self.spend(len(solver.known) // 2)
         shared = self.state.mutables_in([value], outermost=False)
         for part in self.state.mutables_in([usual], outermost=False):
             self.state.relate(part, [value, *shared])

@@ -8,8 +8,8 @@ import builtins
 from sphinx_configdoc.source.syntax import dotted
 
 from ..analysis.widening import widened
-from ..values.objects import Class, External, Frame, Function, Import, Instance, Member, OpaqueCall, Scope, Stream
-from ..values.terms import UNBOUND, Apply, Choice, Concealed, Object, Unknown, Value
+from ..values.objects import Class, External, Frame, Function, Import, Instance, Member, Scope, Stream
+from ..values.terms import UNBOUND, Apply, Choice, Concealed, Object, OpaqueCall, Unknown, Value
 from .modules.index import without_comments, words_in
 
 

@@ -21,6 +21,11 @@ class Return(Object):
     value: Value
 
 
+def is_raise(value: Value) -> bool:
+    """Tell whether the value is the failure of a `raise` statement."""
+    return isinstance(value, Failure) and value.deliberate
+
+
 def followed_by(frame: Frame, outcome: Value, rest: Callable[[], Value]) -> Value:
     """Run the rest wherever the outcome is to go on, and give the outcome of the two together."""
     if outcome is NEXT:

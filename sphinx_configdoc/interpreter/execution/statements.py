@@ -1,4 +1,4 @@
-"""Run statements. Each gives one of the `outcomes`."""
+"""Run statements, and assign to their targets. Each statement gives one of the `outcomes`."""
 
 from __future__ import annotations
 
@@ -13,12 +13,25 @@ from typing import Any
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import alias_statement_name, last_part, on_import
 
-from ..values.objects import Frame, Generic
-from ..values.queries import is_raise, leaves
-from ..values.terms import UNBOUND, Choice, Failure, GaveUpError, NotModelledError, Object, Unknown, Value
-from . import classes, containers, exceptions, expressions, functions, invalidation, loops, names, targets
+from ..values import operations
+from ..values.objects import Bound, Environ, Frame, Generic, Import, Instance, Namespace, Scope
+from ..values.queries import leaves
+from ..values.terms import MUTABLE, UNBOUND, Apply, Choice, Failure, GaveUpError, Object, Term, Unknown, Value
+from . import (
+    attributes,
+    calls,
+    classes,
+    containers,
+    escapes,
+    exceptions,
+    expressions,
+    functions,
+    invalidation,
+    loops,
+    names,
+)
 from .modules import imports, own_files
-from .outcomes import BREAK, CONTINUE, NEXT, Return, followed_by, map_outcome
+from .outcomes import BREAK, CONTINUE, NEXT, Return, followed_by, is_raise, map_outcome
 
 
 def run_declaration(frame: Frame, statement: ast.stmt) -> None:
@@ -68,12 +81,12 @@ def run_block(frame: Frame, block: Sequence[ast.stmt], step: Callable[[Frame, as
     return NEXT
 
 
-def _assign(frame: Frame, node: ast.Assign | ast.AnnAssign) -> None:
+def _assignment(frame: Frame, node: ast.Assign | ast.AnnAssign) -> None:
     if node.value:
         frame.machine.conditions.note(node)
         value = expressions.evaluate(frame, node.value)
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-            targets.assign(frame, target, value)
+            assign(frame, target, value)
 
 
 def _expression(frame: Frame, node: ast.Expr) -> Value:
@@ -85,7 +98,7 @@ def _expression(frame: Frame, node: ast.Expr) -> Value:
 
 def _delete(frame: Frame, node: ast.Delete) -> None:
     for target in node.targets:
-        targets.assign(frame, target, UNBOUND)
+        assign(frame, target, UNBOUND)
 
 
 def _if(frame: Frame, node: ast.If) -> Value:
@@ -125,39 +138,10 @@ def _other(frame: Frame, node: Any) -> None:
         value = expressions.operand(frame, node.value)
         names.bind(frame, name, value if isinstance(value, Object) else Generic("typing.Any", ()))
     elif not isinstance(node, ast.Pass):
-        raise NotModelledError(f"it holds a statement of the kind {type(node).__name__}")
+        raise GaveUpError(f"it holds a statement of the kind {type(node).__name__}")
 
 
-# The modules of the language import each other, so their functions are looked up only when they are called.
-_HANDLERS: dict[type[ast.stmt], Callable[[Frame, Any], Value]] = {
-    ast.Assign: _assign,
-    ast.AnnAssign: _assign,
-    ast.AugAssign: lambda frame, node: targets.augment(frame, node),
-    ast.Expr: _expression,
-    ast.Delete: _delete,
-    ast.If: _if,
-    ast.For: lambda frame, node: loops.run_for(frame, node),
-    ast.While: lambda frame, node: loops.run_while(frame, node),
-    ast.With: lambda frame, node: exceptions.run_with(frame, node),
-    ast.Match: lambda frame, node: run_match(frame, node),
-    ast.Try: lambda frame, node: exceptions.run_try(frame, node),
-    ast.TryStar: lambda frame, node: exceptions.run_try(frame, node),
-    ast.Raise: _raise,
-    ast.Assert: _assert,
-    ast.Return: lambda frame, node: Return(expressions.evaluate(frame, node.value) if node.value else None),
-    ast.Break: lambda frame, node: BREAK,
-    ast.Continue: lambda frame, node: CONTINUE,
-    ast.Import: lambda frame, node: imports.run_import(frame, node),
-    ast.ImportFrom: lambda frame, node: imports.run_import_from(frame, node),
-    ast.Global: _borrow,
-    ast.Nonlocal: _borrow,
-    ast.FunctionDef: lambda frame, node: functions.run_def(frame, node),
-    ast.AsyncFunctionDef: lambda frame, node: functions.run_def(frame, node),
-    ast.ClassDef: lambda frame, node: classes.run_class(frame, node),
-}
-
-
-def run_match(frame: Frame, node: ast.Match) -> Value:
+def _match(frame: Frame, node: ast.Match) -> Value:
     """Run the first case that fits the subject, or each one that may."""
     subject = expressions.operand(frame, node.subject)
     machine = frame.machine
@@ -193,3 +177,136 @@ def _fits(frame: Frame, subject: Value, pattern: ast.pattern) -> Value:
         if captured := getattr(part, "name", None) or getattr(part, "rest", None):
             names.bind(frame, captured, containers.unknown_part(frame, [subject, names.peek(frame, captured)]))
     return machine.unknown(subject)
+
+
+def assign(frame: Frame, target: ast.expr, value: Value) -> None:
+    """Store the value, or delete the target if the value is `UNBOUND`."""
+    if isinstance(target, ast.Name):
+        names.bind(frame, target.id, value)
+    elif isinstance(target, ast.Tuple | ast.List):
+        _unpack(frame, target.elts, value)
+    elif isinstance(target, ast.Attribute | ast.Subscript):
+        _store(frame, target, *_place(frame, target), names.storable(frame, value))
+
+
+def _place(frame: Frame, target: ast.Attribute | ast.Subscript) -> tuple[Value, Value]:
+    """Return the object that is stored into, and the attribute's name or the key."""
+    owner = expressions.evaluate(frame, target.value)
+    return owner, target.attr if isinstance(target, ast.Attribute) else expressions.evaluate(frame, target.slice)
+
+
+def _store(frame: Frame, target: ast.Attribute | ast.Subscript, owner: Value, key: Value, value: Value) -> None:
+    if isinstance(target, ast.Attribute):
+        attributes.set_attribute(frame, owner, key, value, target)
+    else:
+        containers.set_item(frame, owner, key, value, target)
+    if frame.stores:
+        _note_store(frame, frame.stores, target, owner, value)
+
+
+def _note_store(frame: Frame, stores: Scope, target: ast.Attribute | ast.Subscript, owner: Value, value: Value) -> None:
+    """Keep what a documented function has stored, and follow what other code stores there later."""
+    text = ast.unparse(target)
+    if isinstance(owner, Instance) and isinstance(target, ast.Attribute) and value is not UNBOUND:
+        owner.scope.mirrors = (owner.scope.mirrors or {}) | {target.attr: (stores, text)}
+        if attributes.accessor(owner, target.attr, "setter"):
+            value = attributes.get_attribute(frame, owner, target.attr)
+        else:
+            value = owner.scope.names.get(target.attr, value)
+    frame.machine.assign(stores, text, value)
+
+
+def _unpack(frame: Frame, elements: list[ast.expr], value: Value) -> None:
+    def spread(parts: list[Value]) -> None:
+        if len(parts) != len(elements):
+            parts = [frame.machine.risky(Failure(ValueError))] * len(elements)
+        for element, part in zip(elements, parts, strict=True):
+            assign(frame, element.value if isinstance(element, ast.Starred) else element, part)
+
+    def unknown() -> None:
+        spread([UNBOUND if value is UNBOUND else containers.unknown_part(frame, value) for _ in elements])
+
+    containers.over(frame, value, lambda items: spread(_gather_starred(elements, items)), unknown)
+
+
+def _gather_starred(elements: list[ast.expr], items: list[Value]) -> list[Value]:
+    """Return the items, with those that a starred target takes put into one list."""
+    for start, element in enumerate(elements):
+        end = start + 1 + len(items) - len(elements)
+        if isinstance(element, ast.Starred) and end >= start:
+            return [*items[:start], items[start:end], *items[end:]]
+    return items
+
+
+def _augment(frame: Frame, node: ast.AugAssign) -> None:
+    """Run an augmented assignment, such as `x += 1`."""
+    target = node.target
+    if isinstance(target, ast.Attribute | ast.Subscript) and not frame.stores:
+        owner, key = _place(frame, target)
+        get = attributes.get_attribute if isinstance(target, ast.Attribute) else containers.get_item
+        _store(frame, target, owner, key, _augmented(frame, node, get(frame, owner, key)))
+    else:
+        assign(frame, target, _augmented(frame, node, expressions.evaluate(frame, target)))
+
+
+def _augmented(frame: Frame, node: ast.AugAssign, old: Value) -> Value:
+    machine = frame.machine
+    old = machine.resolved(old)
+    right = expressions.operand(frame, node.value)
+    has_identity = any(machine.state.has_aliases(case) or isinstance(case, Object | Import) for case in leaves(old))
+    if isinstance(old, Choice) and not has_identity and not operations.may_be_mutable(old):
+        return expressions.binary(frame, node.op, old, right)
+    new = machine.each_case(old, lambda case: _updated(frame, node.op, case, right))
+    return old if isinstance(old, MUTABLE) and not isinstance(new, Failure) else new
+
+
+def _updated(frame: Frame, op: ast.operator, old: Value, right: Value) -> Value:
+    """Return the result of an operator that changes its left operand in place, if that allows it."""
+    machine = frame.machine
+    name = f"__i{operations.BINARY[type(op)].__name__.rstrip('_')}__"
+    if isinstance(old, Environ | Namespace):
+        calls.call_value(frame, Bound(old, "update"), right)
+        return old
+    if isinstance(old, Instance) and (method := old.of.method(name)):
+        return calls.call_hook(frame, Bound(old, method), right)
+    may_be_mutable = operations.may_be_mutable(old)
+    usual = machine.settle(old) if may_be_mutable and isinstance(old, Term) else old
+    if name in operations.MUTATORS and isinstance(usual, MUTABLE):
+        result = containers.call_method(frame, old, name, [right], {})
+        return result if isinstance(result, Failure) else old
+    result = expressions.binary(frame, op, old, right)
+    is_open = isinstance(old, Apply | Unknown) and type(right) not in (int, float)
+    if is_open and (may_be_mutable or isinstance(right, MUTABLE) or machine.state.has_aliases(old)):
+        machine.state.replace(old, Unknown((result,)))  # it may be a container, or a part of an object
+        machine.state.share(result, [old, right])
+        escapes.change_behind(frame, old, name)
+    return result
+
+
+# The modules of this folder import each other, so their functions are looked up only when they are called.
+_HANDLERS: dict[type[ast.stmt], Callable[[Frame, Any], Value]] = {
+    ast.Assign: _assignment,
+    ast.AnnAssign: _assignment,
+    ast.AugAssign: _augment,
+    ast.Expr: _expression,
+    ast.Delete: _delete,
+    ast.If: _if,
+    ast.For: lambda frame, node: loops.run_for(frame, node),
+    ast.While: lambda frame, node: loops.run_while(frame, node),
+    ast.With: lambda frame, node: exceptions.run_with(frame, node),
+    ast.Match: _match,
+    ast.Try: lambda frame, node: exceptions.run_try(frame, node),
+    ast.TryStar: lambda frame, node: exceptions.run_try(frame, node),
+    ast.Raise: _raise,
+    ast.Assert: _assert,
+    ast.Return: lambda frame, node: Return(expressions.evaluate(frame, node.value) if node.value else None),
+    ast.Break: lambda frame, node: BREAK,
+    ast.Continue: lambda frame, node: CONTINUE,
+    ast.Import: lambda frame, node: imports.run_import(frame, node),
+    ast.ImportFrom: lambda frame, node: imports.run_import_from(frame, node),
+    ast.Global: _borrow,
+    ast.Nonlocal: _borrow,
+    ast.FunctionDef: lambda frame, node: functions.run_def(frame, node),
+    ast.AsyncFunctionDef: lambda frame, node: functions.run_def(frame, node),
+    ast.ClassDef: lambda frame, node: classes.run_class(frame, node),
+}

@@ -98,25 +98,6 @@ class External(Object):
 
 
 @dataclass(eq=False, repr=False, slots=True)
-class OpaqueCall(Unknown):
-    """The result of calling something external."""
-
-    maker: str = ""
-    args: tuple[Value, ...] = ()
-    kwargs: dict[str, Value] = field(default_factory=dict)
-
-
-@dataclass(eq=False, repr=False, slots=True)
-class Listing(Unknown):
-    """The entries of a class's or module's `__dict__`. Python adds some, whose names differ between versions."""
-
-    #: Those whose names do not start with two underscores.
-    entries: tuple[Value, ...] = ()
-    #: Examples of the others. A loop that passes over these can do with the rest.
-    others: tuple[Value, ...] = ()
-
-
-@dataclass(eq=False, repr=False, slots=True)
 class Generic(Object):
     """A subscripted type or a union."""
 

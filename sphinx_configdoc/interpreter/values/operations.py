@@ -20,20 +20,7 @@ from sphinx_configdoc.model import limits
 
 from .objects import External, Member, Stream
 from .queries import children, reachable, same, walk
-from .terms import (
-    CONTAINERS,
-    MUTABLE,
-    SCALARS,
-    Apply,
-    Choice,
-    Failure,
-    GaveUpError,
-    LimitError,
-    NotModelledError,
-    Symbol,
-    Unknown,
-    Value,
-)
+from .terms import CONTAINERS, MUTABLE, SCALARS, Apply, Choice, Failure, GaveUpError, Symbol, Unknown, Value
 
 _CODECS = ("utf-8", "utf8", "ascii", "latin-1", "latin1", "strict", "ignore", "replace")
 _PADDING_METHODS = ("ljust", "rjust", "center", "zfill", "to_bytes")
@@ -73,9 +60,9 @@ VIEWS = ("keys", "values", "items")
 
 
 def check_size(size: float) -> None:
-    """Raise LimitError if a value of this size would be too large."""
+    """Raise GaveUpError if a value of this size would be too large."""
     if size > limits.VALUE_SIZE:
-        raise LimitError
+        raise GaveUpError
 
 
 def _check_widths(template: str, arguments: Value = ()) -> None:
@@ -96,14 +83,14 @@ def mul(left: Value, right: Value) -> Value:
 def pow_(base: Value, exp: Value, mod: Value = None) -> Value:
     """Return `base ** exp`, or the builtin `pow`."""
     if isinstance(base, int) and isinstance(exp, int) and base.bit_length() * exp > 2 * limits.INTEGER_BITS:
-        raise LimitError
+        raise GaveUpError
     return pow(base, exp, mod)
 
 
 def lshift(left: Value, right: Value) -> Value:
     """Return `left << right`."""
     if isinstance(right, int) and right > limits.INTEGER_BITS:
-        raise LimitError
+        raise GaveUpError
     return left << right
 
 
@@ -113,7 +100,7 @@ def mod(left: Value, right: Value) -> Value:
         text = left if isinstance(left, str) else left.decode("latin-1")
         specifiers = "".join(re.findall(r"%(?:\([^)]*\))?[-#0 +*\d.]*", text))
         if "*" in specifiers:  # the width is among the arguments
-            raise NotModelledError
+            raise GaveUpError
         _check_widths(specifiers, right)
     return left % right
 
@@ -161,7 +148,7 @@ def call_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) ->
         _check_template(receiver, (args, kwargs))
     elif name in ("encode", "decode"):
         if any(str(argument).lower() not in _CODECS for argument in given):
-            raise NotModelledError
+            raise GaveUpError
     elif name in _PADDING_METHODS:
         check_size(sum(value for value in given if isinstance(value, int)))
     else:
@@ -176,7 +163,7 @@ def _check_template(template: str, arguments: Value) -> None:
             continue
         spec = spec or ""
         if "." in name or "{" in spec:  # attributes lead out of plain data
-            raise NotModelledError
+            raise GaveUpError
         specs += "{" + spec
     _check_widths(specs, arguments)
 

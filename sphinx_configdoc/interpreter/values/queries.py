@@ -6,16 +6,16 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from sphinx_configdoc.model import limits
 
-from .objects import Import, OpaqueCall
+from .objects import Import
 from .terms import (
     CONTAINERS,
     SCALARS,
     UNBOUND,
     Apply,
     Choice,
-    Failure,
+    GaveUpError,
     Label,
-    LimitError,
+    OpaqueCall,
     Symbol,
     Term,
     Value,
@@ -48,7 +48,7 @@ def parts_of(value: Value) -> Iterable[Value]:
 
 
 def walk(value: Value) -> Iterator[Value]:
-    """Yield the value and all that its containers hold. Raise LimitError when that is too much."""
+    """Yield the value and all that its containers hold. Raise GaveUpError when that is too much."""
     size = 0
     pending = [(value, 0)]
     while pending:
@@ -60,7 +60,7 @@ def walk(value: Value) -> Iterator[Value]:
         elif kind is int:
             size += item.bit_length() // 8
         if size > limits.VALUE_SIZE or depth > limits.VALUE_DEPTH:
-            raise LimitError
+            raise GaveUpError
         yield item
         if kind not in SCALARS:
             pending += [(child, depth + 1) for child in children(item)]
@@ -99,11 +99,6 @@ def is_partly_bound(value: Value) -> bool:
 def is_sentinel(value: Value) -> bool:
     """Tell whether the value is a bare `object()`."""
     return isinstance(value, OpaqueCall) and value.maker == "builtins.object"
-
-
-def is_raise(value: Value) -> bool:
-    """Tell whether the value is the failure of a `raise` statement."""
-    return isinstance(value, Failure) and value.deliberate
 
 
 def same(left: Value, right: Value) -> bool:
@@ -164,13 +159,8 @@ def literal(value: Value) -> str | None:
         return repr(value)
     if not isinstance(value, list | tuple | set | dict):
         return None
-    texts = []
-    for child in children(value):
-        child_text = literal(child)
-        if child_text is None:
-            return None
-        texts.append(child_text)
-    return _bracketed(value, texts)
+    texts = list(filter(None, map(literal, children(value))))
+    return _bracketed(value, texts) if len(texts) == len(children(value)) else None
 
 
 def _bracketed(container: Value, texts: list[str]) -> str:
@@ -182,6 +172,4 @@ def _bracketed(container: Value, texts: list[str]) -> str:
         return "{" + ", ".join(sorted(texts)) + "}" if texts else "set()"
     if isinstance(container, list):
         return "[" + ", ".join(texts) + "]"
-    if len(texts) == 1:
-        return f"({texts[0]},)"
-    return "(" + ", ".join(texts) + ")"
+    return f"({texts[0]},)" if len(texts) == 1 else "(" + ", ".join(texts) + ")"

@@ -1,4 +1,4 @@
-"""The values that are not plain data, and the errors by which the interpreter gives up."""
+"""The values that are not plain data, and the error by which the interpreter gives up."""
 
 from __future__ import annotations
 
@@ -106,6 +106,25 @@ class Concealed(Unknown):
     __slots__ = ()
 
 
+@dataclass(eq=False, repr=False, slots=True)
+class OpaqueCall(Unknown):
+    """The result of calling something external."""
+
+    maker: str = ""
+    args: tuple[Value, ...] = ()
+    kwargs: dict[str, Value] = field(default_factory=dict)
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Listing(Unknown):
+    """The entries of a class's or module's `__dict__`. Python adds some, whose names differ between versions."""
+
+    #: Those whose names do not start with two underscores.
+    entries: tuple[Value, ...] = ()
+    #: Examples of the others. A loop that passes over these can do with the rest.
+    others: tuple[Value, ...] = ()
+
+
 class Object(Symbol):
     """An object with an identity but no literal: a function, a class, a module."""
 
@@ -123,12 +142,4 @@ UNBOUND = Signal("unbound")
 
 
 class GaveUpError(Exception):
-    """The interpreter cannot finish the work in hand."""
-
-
-class LimitError(GaveUpError):
-    """A value or a computation has passed one of the limits."""
-
-
-class NotModelledError(GaveUpError):
-    """The code does something for which the interpreter has no model."""
+    """The interpreter cannot finish the work in hand: it has passed a limit, or the message says what has no model."""

@@ -6,7 +6,6 @@ import ast
 import importlib
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from sphinx_configdoc.interpreter.values import operations
 from sphinx_configdoc.interpreter.values.objects import Frame, Import, Module
@@ -156,20 +155,12 @@ def _import_unknown_names(frame: Frame, node: ast.ImportFrom, origin: str, is_fo
     return NEXT
 
 
-class Catcher(NamedTuple):
-    """The innermost `try` that is open."""
-
-    module: Module
-    #: It, or one around it, catches more than import errors. Any statement of an imported module then counts.
-    is_broad: bool
-
-
 def note_named_import(frame: Frame, statement: ast.Import | ast.ImportFrom) -> None:
     """Note that an import may fail: always if it stands in the `try` itself, and further in only for a reason."""
     machine = frame.machine
     if machine.risks is None:
         return
-    is_further_in = machine.catcher and machine.catcher.module is not frame.module and not frame.function
+    is_further_in = machine.catcher[0] is not frame.module and not frame.function
     if not is_further_in or _import_may_fail(frame, frame.module, statement, set()):
         machine.unknown()
 

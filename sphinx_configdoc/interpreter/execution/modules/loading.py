@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -25,7 +25,7 @@ from ..stdlib import environ
 from . import own_files
 from .imports import REDIRECTED
 from .index import Index, count_statements, index_of
-from .running import InOrder, OnDemand
+from .running import Runner
 from .skipped import Skipped, packages_of
 
 if TYPE_CHECKING:
@@ -40,8 +40,7 @@ class Modules:
         self.sources = sources
         self._loaded: dict[str, Module | External] = {}
         self._resolving: set[tuple[str, str]] = set()
-        self._in_order = InOrder(self)
-        self.on_demand = OnDemand(self)
+        self.runner = Runner(self)
         self.skipped = Skipped(self)
         #: The names that the code has stored in `sys.modules`.
         self.replaced: set[str] = set()
@@ -95,11 +94,12 @@ class Modules:
             folders = list(filter(os.path.isdir, inner + whole)) or folders
         self._added.update((folder, first) for folder in folders)
 
-    def _texts_in(self, value: Value) -> list[str]:
+    def _texts_in(self, value: Value) -> Iterator[str]:
         self.machine.spend(1)
-        return (
-            [value] if isinstance(value, str) else [text for part in parts_of(value) for text in self._texts_in(part)]
-        )
+        if isinstance(value, str):
+            yield value
+        for part in parts_of(value):
+            yield from self._texts_in(part)
 
     def withhold_if_redirected(self, name: str) -> None:
         """Withhold a module at its first import, if `sys.path` or `sys.modules` may give another."""
@@ -151,12 +151,12 @@ class Modules:
     def _import(self, name: str) -> None:
         if module := self.followed(name):
             self.visits += 1
-            self._in_order.run(module)
+            self.runner.run(module)
         elif module := self._admitted(name):
             stars = [star for layer in self.loaded() if layer.whole for star in self.index(layer).stars]
             module.whole = any(name == starred for _, starred in stars)
             with nullcontext() if module.whole else self.machine.budget.neighbour_share():
-                self._in_order.run(module)
+                self.runner.run(module)
             self.skipped.invalidate(module, list(module.scope.names))
         else:
             self.skipped.note_import(name)
@@ -176,9 +176,8 @@ class Modules:
     def in_project(self, name: str) -> Location | None:
         """Return the file of a module of the target's project, unless that has run from top to bottom."""
         package = name.rpartition(".")[0]
-        if self._home and name.partition(".")[0] != self.machine.package:
-            return None
-        if self.followed(name) or self.is_opaque(name):
+        is_foreign = self._home and name.partition(".")[0] != self.machine.package
+        if is_foreign or self.followed(name) or self.is_opaque(name):
             return None
         if package and not getattr(self.sources.find(package), "folders", None):
             return None
@@ -222,9 +221,7 @@ class Modules:
 
     def is_own_word(self, word: str, reader: Module) -> bool:
         """Tell whether the word, met in `reader`, comes from the target's project rather than from another library."""
-        if self.is_own(reader):
-            return True
-        return any(self.is_own(module) and word in self.index(module).code for module in self.loaded())
+        return self.is_own(reader) or any(word in self.index(own).code for own in filter(self.is_own, self.loaded()))
 
     def is_projects(self, definition: Function | Class) -> bool:
         """Tell whether the target's project defines it. Another library's hooks are not run."""
@@ -241,7 +238,7 @@ class Modules:
         """Run a module from top to bottom, and count what it declares as the target's."""
         if module.source:
             module.whole = True
-            self._in_order.run(module)
+            self.runner.run(module)
 
     def resolve(self, imported: Import) -> Value:
         """Return what an imported name refers to."""
@@ -307,9 +304,9 @@ class Modules:
         """Return the module's binding of the name, at the point that the module has reached."""
         if module.source and not module.in_order:
             if module is self.target and not module.started:
-                self._in_order.run(module)
+                self.runner.run(module)
             else:
-                self.on_demand.run_for(module, name)
+                self.runner.run_for(module, name)
                 if self._may_be_replaced(module, name):
                     return Unknown()
         return module.scope.names.get(name, UNBOUND)

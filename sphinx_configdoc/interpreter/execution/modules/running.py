@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from .loading import Modules
 
 
-class InOrder:
-    """Runs modules from top to bottom. What one does to anything but itself belongs to the branch that imports it."""
+class Runner:
+    """Runs the top level of modules. What one does to anything but itself belongs to the branch that imports it."""
 
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
@@ -31,9 +31,11 @@ class InOrder:
         #: The modules whose first run, in some branch, neither read another module nor changed anything outside.
         #: Each has the condition of that run, and all that could make a second one differ.
         self._isolated: dict[Module, tuple[Condition, object]] = {}
+        #: The names of modules that are run in part, for which all that is needed has run.
+        self._complete: set[tuple[str, str]] = set()
 
     def run(self, module: Module) -> None:
-        """Run the module, in those environments where it has not run yet."""
+        """Run the module from top to bottom, in those environments where it has not run yet."""
         done = self._done.names.get(module.name, UNBOUND)
         if not module.source or done is True:
             return
@@ -82,22 +84,24 @@ class InOrder:
         risks = self._machine.risks if self._machine.catches_broadly else None
         for position in range(len(module.body)):
             if position not in module.started:
-                run_statement(self._modules, module, position, risks)
+                self.run_statement(module, position, risks)
         if module.name in self._modules.replaced:
             frame, what = self._modules.frame(module), "the object that takes its place in sys.modules"
             self._machine.attempt(invalidation.invalidate_module, frame, module, None, what)
         for user in self._modules.skipped.users_of_target() if starts_target else ():
             with self._machine.budget.neighbour_share():
-                self._modules.on_demand.run_changes(user, module)
+                self._run_changes(user, module)
 
-
-class OnDemand:
-    """Runs, of a module, the statements that bear on a name."""
-
-    def __init__(self, modules: Modules) -> None:
-        self._modules = modules
-        self._machine = modules.machine
-        self._complete: set[tuple[str, str]] = set()
+    def run_statement(self, module: Module, position: int, risks: list[Value] | None = None) -> None:
+        """Run one top-level statement. What could raise is added to the `risks` of the importer's `try`."""
+        module.running.append(position)
+        try:
+            with self._machine.using(risks=risks, calls=[], watch=Watch.ALL), self._machine.allowance():
+                statements.run_declaration(self._modules.frame(module), module.body[position])
+        except RecursionError:
+            module.scope.names.update(dict.fromkeys(names_bound(module.body[position]), Unknown()))
+        finally:
+            module.running.pop()
 
     def run_for(self, module: Module, name: str) -> None:
         """Run the statements that decide a name, up to the one that is running now."""
@@ -120,7 +124,7 @@ class OnDemand:
             self._run_for_second_names(module, [module.body[position] for position in later])
             self._modules.skipped.invalidate(module, [name])
 
-    def run_changes(self, module: Module, other: Module) -> None:
+    def _run_changes(self, module: Module, other: Module) -> None:
         """Run the statements that store into another module, or make a call with it or with what is taken from it."""
         index = self._modules.index(module)
         package, _, word = other.name.rpartition(".")
@@ -144,9 +148,8 @@ class OnDemand:
         may_be_rebound = name in index.rebound or (type(value) in SCALARS and index.writes_namespace)
         is_own_class = isinstance(value, Class) and self._modules.is_projects(value)
         is_changed_class = is_own_class and name in index.changed_owners
-        if len(binding) > 1 or may_be_rebound or is_changed_class or self._can_change(value):
-            return sorted(binding | index.mentioning(name))
-        return []
+        may_change = len(binding) > 1 or may_be_rebound or is_changed_class or self._can_change(value)
+        return sorted(binding | index.mentioning(name)) if may_change else []
 
     def _run_for_second_names(self, module: Module, mentions: list[ast.stmt]) -> None:
         """Run the statements for each name that an assignment makes an alias, a part or a method of the container."""
@@ -167,9 +170,7 @@ class OnDemand:
         # A definition or an import replaces whatever an earlier star import gave the name.
         defined = index.last_definition(name)
         for position, starred in index.stars:
-            if position <= defined:
-                continue
-            other = self._modules.get(starred)
+            other = self._modules.get(starred) if position > defined else None
             if isinstance(other, Module) and name in (self._modules.exports(other) or ()):
                 binding.add(position)
         return binding
@@ -209,7 +210,7 @@ class OnDemand:
                 for name in sorted(bound - {"*"}):
                     if min(self._modules.index(module).binding[name]) < position:
                         self.run_for(module, name)
-                run_statement(self._modules, module, position)
+                self.run_statement(module, position)
             finally:
                 module.running.pop()
                 machine.state.journals, machine.conditions.current = suspended
@@ -244,16 +245,3 @@ def _is_cheap(statement: ast.stmt) -> bool:
         callees = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
         return all(getattr(callee, "attr", "") in ("get", "setdefault") for callee in callees)
     return isinstance(statement, ast.Import | ast.ImportFrom)
-
-
-def run_statement(modules: Modules, module: Module, position: int, risks: list[Value] | None = None) -> None:
-    """Run one top-level statement of a module. What could raise is added to the `risks` of the importer's `try`."""
-    statement = module.body[position]
-    module.running.append(position)
-    try:
-        with modules.machine.using(risks=risks, calls=[], watch=Watch.ALL), modules.machine.allowance():
-            statements.run_declaration(modules.frame(module), statement)
-    except RecursionError:
-        module.scope.names.update(dict.fromkeys(names_bound(statement), Unknown()))
-    finally:
-        module.running.pop()

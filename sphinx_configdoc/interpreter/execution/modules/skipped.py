@@ -17,7 +17,6 @@ from sphinx_configdoc.source.syntax import flatten, last_part
 from .. import escapes, invalidation
 from ..stdlib import environ
 from .index import ENVIRON_WRITE, without_comments, words_in
-from .running import run_statement
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -162,29 +161,21 @@ class Skipped:
         if not isinstance(module, Module) or not module.source or module.in_order:
             return
         for position in self._modules.index(module).environ_writes:
-            run = partial(run_statement, self._modules, module, position)
-            if self._may_follow_target(module, position):
-                self._machine.attempt(invalidation.run_uncertainly, self._machine, run, None)
+            run = partial(self._modules.runner.run_statement, module, position)
+            if target.name.startswith(f"{name}.") and self._imports_project(module, position):
+                self._machine.attempt(invalidation.run_uncertainly, self._machine, run, None)  # it may come too late
             else:
                 run()
 
-    def _may_follow_target(self, module: Module, position: int) -> bool:
-        """Tell whether the module holds the target, and may have imported it before this statement."""
-        if not self._modules.target.name.startswith(f"{module.name}."):
-            return False
-        earlier = flatten(module.body[:position])
-        return any(_imports_from(self._machine.package, statement) for statement in earlier)
+    def _imports_project(self, module: Module, position: int) -> bool:
+        """Tell whether an earlier statement imports from the project, and so may have imported the target."""
+        earlier = list(flatten(module.body[:position]))
+        plain = [alias.name for node in earlier if isinstance(node, ast.Import) for alias in node.names]
+        origins = [absolute_module(module.location, node) for node in earlier if isinstance(node, ast.ImportFrom)]
+        return any(name.partition(".")[0] == self._machine.package for name in plain + origins)
 
 
 def packages_of(name: str) -> list[str]:
     """Return the modules that importing a dotted name runs: `a` and `a.b` for `a.b`."""
     parts = name.split(".")
     return [".".join(parts[:count]) for count in range(1, len(parts) + 1)]
-
-
-def _imports_from(package: str, statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.Import):
-        return any(alias.name.partition(".")[0] == package for alias in statement.names)
-    if isinstance(statement, ast.ImportFrom):
-        return statement.level > 0 or (statement.module or "").partition(".")[0] == package
-    return False

@@ -9,18 +9,9 @@ from functools import partial
 from importlib.util import resolve_name
 
 from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import (
-    ANY_NAME,
-    Call,
-    Class,
-    Frame,
-    Instance,
-    Listing,
-    Module,
-    Namespace,
-)
+from sphinx_configdoc.interpreter.values.objects import ANY_NAME, Call, Class, Frame, Instance, Module, Namespace
 from sphinx_configdoc.interpreter.values.queries import is_partly_bound, loaded
-from sphinx_configdoc.interpreter.values.terms import UNBOUND, Term, Unknown, Value
+from sphinx_configdoc.interpreter.values.terms import UNBOUND, Listing, Term, Unknown, Value
 
 from .. import attributes, escapes, invalidation, names
 from ..modules import own_files
