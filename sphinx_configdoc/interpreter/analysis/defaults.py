@@ -30,7 +30,7 @@ _TYPE_OF_RESULT: dict[object, str] = {
 }
 
 
-@dataclass(eq=False, repr=False)
+@dataclass
 class Summary:
     """What is known of a value when no variable is set."""
 
