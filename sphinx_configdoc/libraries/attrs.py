@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ..interpreter import UNBOUND, Argument, Class, Machine, OpaqueCall, Unknown, Value, call_value
+from ..interpreter import UNBOUND, Class, Machine, OpaqueCall, Unknown, Value, call_value
 from ..loaders.python.candidate import Candidate
 from ..loaders.python.collect.bindings import Binding
 from ..loaders.python.collect.classes import Members, Nesting, override, own_bindings
@@ -28,7 +27,6 @@ _VALIDATORS = ("attr.validators.*", "attrs.validators.*")
 _LIMITS = {**KEYWORDS, "min_len": "min_length", "max_len": "max_length", "matches_re": "pattern"}
 
 
-@dataclass(frozen=True)
 class _Field(FieldCall):
     """Its validators state bounds and choices."""
 
@@ -79,12 +77,13 @@ class _Reader(DecoratedReader):
         return members
 
     def own_fields(self, ancestor: Class) -> dict[str, Binding]:
-        calls = {name: self.field_call(value) for name, value in ancestor.scope.names.items()}
-        names = [name for name, call in calls.items() if call and isinstance(call.factory, _Field)]
-        declared = {
-            name: binding for name, binding in own_bindings(ancestor).items() if name in names and binding.sites
-        }
+        bindings = own_bindings(ancestor).items()
+        declared = {name: binding for name, binding in bindings if binding.sites and self._is_call(ancestor, name)}
         return declared if self._takes_only_calls(ancestor, declared) else super().own_fields(ancestor)
+
+    def _is_call(self, owner: Class, name: str) -> bool:
+        call = self.field_call(owner.scope.names.get(name))
+        return call is not None and isinstance(call.factory, _Field)
 
     def _takes_only_calls(self, cls: Class, declared: dict[str, Binding]) -> bool:
         """Return whether only `field()` calls are fields, and no bare annotation."""
@@ -105,11 +104,7 @@ class _Reader(DecoratedReader):
 
     def candidates(self, nesting: Nesting) -> list[Candidate]:
         for ancestor in filter(self._is_rewritten, self.cls.readable_lineage):
-            message = (
-                f"the decorator of {ancestor.node.name} rewrites its fields, which cannot be known without running it;"
-                " to list them, use a dump file as the target"
-            )
-            self.context.incomplete(ancestor.frame, ancestor.node, message)
+            self.warn("fields", "do without `these` and `field_transformer`", ancestor)
         return super().candidates(nesting)
 
     def keyword_of(self, name: str, candidate: Candidate) -> str:
@@ -129,24 +124,15 @@ class _Reader(DecoratedReader):
     def as_field(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
         """Return the candidate with a default that comes from `Factory(...)` as an argument, or from a method."""
         declaration = candidate.declaration
-        if declaration is None:
+        decorators = [node for method in owner.node.body for node in getattr(method, "decorator_list", ())]
+        if f"{name}.default" in map(dotted, decorators):
+            return replace(candidate, value=Unknown(), is_evaluated=True)
+        given = declaration.facts.get(facts.DEFAULT) if declaration else None
+        if declaration is None or given is None or not (factory := self.field_call(given.value)):
             return candidate
-        given = declaration.facts.get(facts.DEFAULT)
-        factory = self.field_call(given.value) if given else None
-        if factory:
-            arguments = declaration.arguments.updated(factory.arguments)
-            del arguments.facts[facts.DEFAULT]
-        elif _has_default_method(owner, name):
-            arguments = declaration.arguments.updated(declaration.arguments)
-            arguments.facts[facts.DEFAULT] = Argument(Unknown())
-        else:
-            return candidate
+        arguments = declaration.arguments.updated(factory.arguments)
+        del arguments.facts[facts.DEFAULT]
         return replace(candidate, declaration=replace(declaration, arguments=arguments))
-
-
-def _has_default_method(cls: Class, name: str) -> bool:
-    methods = [statement for statement in cls.node.body if isinstance(statement, ast.FunctionDef)]
-    return any(dotted(decorator) == f"{name}.default" for method in methods for decorator in method.decorator_list)
 
 
 class Attrs(DecoratingLibrary):

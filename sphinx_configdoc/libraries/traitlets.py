@@ -168,7 +168,7 @@ def _scalar(kind: type, casts: bool = False) -> _Trait:
         if isinstance(value, kind):
             return value  # so `CInt(True)` holds True
         try:
-            is_taken = isinstance(value, str | int | float) and (casts or kind(value) == value)
+            is_taken = kind is not bytes and isinstance(value, str | int | float) and (casts or kind(value) == value)
             return kind(value) if is_taken else Unknown()
         except (ValueError, OverflowError):
             return Unknown()
@@ -183,14 +183,10 @@ def _to_object(value: Value) -> Value:
 
 _FIRST = {facts.DEFAULT: (0, "default_value")}
 _CHOICES = {facts.CHOICES: (0, "values"), facts.DEFAULT: (1, "default_value")}
-_SCALARS = {"Int": int, "Long": int, "Float": float, "Bool": bool, "Unicode": str}
+_SCALARS = {"Int": int, "Long": int, "Float": float, "Bool": bool, "Unicode": str, "Bytes": bytes}
 _TRAITS: dict[str, _Trait] = {
     **{name: _scalar(kind) for name, kind in (*_SCALARS.items(), ("Integer", int), ("Complex", complex))},
     **{f"C{name}": _scalar(kind, casts=True) for name, kind in _SCALARS.items()},
-    **dict.fromkeys(
-        ("Bytes", "CBytes"),
-        _Trait(_FIRST, "bytes", b"", convert=lambda value: value if isinstance(value, bytes) else Unknown()),
-    ),
     **dict.fromkeys(("TraitType", "ObjectName", "DottedObjectName"), _Trait(_FIRST, fallback=Unknown())),
     **dict.fromkeys(("Callable", "CRegExp", "Path"), _Trait(_FIRST, fallback=Unknown(), convert=_to_object)),
     **dict.fromkeys(("CaselessStrEnum", "FuzzyEnum"), _Caseless(_CHOICES, fallback=Unknown())),
@@ -293,13 +289,8 @@ class _Reader(ClassReader):
 
     def _default_method(self, owner: Class, name: str) -> Function | None:
         lineage = self.cls.readable_lineage
-        for ancestor in lineage[: lineage.index(owner) + 1]:
-            for method_name, method in ancestor.scope.names.items():
-                if isinstance(method, Function) and (
-                    method_name == f"_{name}_default" or name in _defaulted_by(method)
-                ):
-                    return method
-        return None
+        members = (item for ancestor in lineage[: lineage.index(owner) + 1] for item in ancestor.scope.names.items())
+        return next((method for key, method in members if _gives_default(key, method, name)), None)
 
 
 def _keywords_with_tags(node: ast.expr | None) -> list[ast.keyword]:
@@ -310,11 +301,12 @@ def _keywords_with_tags(node: ast.expr | None) -> list[ast.keyword]:
     return keywords
 
 
-def _defaulted_by(method: Function) -> list[str | None]:
-    """Return the traits that `@default` names above a method."""
+def _gives_default(name: str, method: Value, trait: str) -> bool:
+    if not isinstance(method, Function):
+        return False
     calls = [node for node in getattr(method.node, "decorator_list", ()) if isinstance(node, ast.Call)]
     marks = [call for call in calls if written_name(method.frame, call.func)[0] in _DEFAULT_DECORATORS]
-    return [string_of(argument) for call in marks for argument in call.args]
+    return name == f"_{trait}_default" or any(trait in map(string_of, call.args) for call in marks)
 
 
 class Traitlets(Library):

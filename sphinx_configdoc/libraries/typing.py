@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import replace
 
 from ..interpreter import Class, External, Unknown
 from ..loaders.python.candidate import Candidate
 from ..loaders.python.library import Library
-from ..source.syntax import dotted, last_part, string_of
 from .shared.models import ModelReader
 
 _TUPLES = ("typing.NamedTuple", "typing_extensions.NamedTuple")
@@ -27,19 +27,12 @@ class _TupleReader(_Reader):
 
 class _DictReader(_Reader):
     def as_field(self, owner: Class, name: str, candidate: Candidate) -> Candidate:
-        words = _words_in(candidate.annotation[1]) if candidate.annotation else set()
+        words = re.findall(r"(\w+)\[", ast.unparse(candidate.annotation[1])) if candidate.annotation else []
         is_total = self.context.machine.settle(owner.keywords.get("total", True)) is True
         if "NotRequired" in words or not (is_total or "Required" in words):
             # The key may be left out, and then has no value.
             return replace(candidate, value=Unknown()).stating(computed=False)
         return candidate
-
-
-def _words_in(annotation: ast.expr) -> set[str]:
-    """Return the names that are subscripted in an annotation."""
-    if text := string_of(annotation):
-        return {last_part(word.strip()) for word in text.split("[")}
-    return {last_part(dotted(node.value)) for node in ast.walk(annotation) if isinstance(node, ast.Subscript)}
 
 
 class Typing(Library):

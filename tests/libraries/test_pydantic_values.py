@@ -249,3 +249,14 @@ def test_a_bound_that_is_a_decimal(tmp_path):
             rate: Decimal = Field(Decimal(1), ge=Decimal("0.5"), lt=Decimal(5))
     """
     assert Model(tmp_path, source).options["rate"].constraints == {"minimum": 0.5, "exclusive_maximum": 5}
+
+
+def test_a_validator_in_a_branch_of_the_class(tmp_path):
+    body = """
+class Settings(BaseSettings):
+    a: str = "x"
+    if hasattr(BaseSettings, "model_validate"):
+        @field_validator("a")
+        def louder(cls, v): return v.upper()
+"""
+    Model(tmp_path, HEAD + IMPORTS[2] + body).check()

@@ -13,11 +13,9 @@ from sphinx_configdoc.loaders.python.library import NOT_MINE, first_match
 from sphinx_configdoc.source.syntax import last_part
 
 from ..shared.decorated import DecoratingLibrary
-from .configuration import GENERATORS
-from .models import ModelClassReader, Rules, ValidatedDataclassReader
-from .settings import SettingsReader
+from ..shared.models import ModelReader
+from .configuration import DECORATORS, GENERATORS
 from .types import PydanticField, with_bounds
-from .validators import DECORATORS
 
 _SETTINGS = ("pydantic.*BaseSettings", "pydantic_settings.*BaseSettings")
 _MODELS = ("pydantic.*BaseModel", "pydantic.*GenericModel")
@@ -69,7 +67,11 @@ class Pydantic(DecoratingLibrary):
     def keeps_function(self, decorator: str) -> bool:
         return bool(first_match(decorator, DECORATORS))
 
-    def reader_of(self, cls: Class) -> Rules | None:
+    def reader_of(self, cls: Class) -> ModelReader | None:
+        # Imported here, so that a target without classes does not wait for the largest of the readers.
+        from .models import ModelClassReader, ValidatedDataclassReader
+        from .settings import SettingsReader
+
         if bases := [base for base in cls.external_bases if first_match(base, _SETTINGS)]:
             self.is_version_1 |= any(not base.startswith(("pydantic_settings.", "pydantic.v1.")) for base in bases)
             return SettingsReader(self, cls)

@@ -12,6 +12,8 @@ from ..shared.hooks import aside, call_hook
 from ..shared.models import Field
 from .types import Configuration, own_name
 
+#: The decorators that make a function a validator.
+DECORATORS = tuple(f"pydantic*.{verb}validator" for verb in ("", "field_", "model_", "root_"))
 #: The keys that matter here, of those that `BaseSettings` of version 2 sets. A later base brings them all back.
 _OF_SETTINGS: Configuration = {
     "validate_default": True,

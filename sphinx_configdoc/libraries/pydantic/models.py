@@ -72,12 +72,6 @@ class Rules(ModelReader):
     def _validators(self) -> list[Validator]:
         return validators_of(self.cls)
 
-    def warn(self, what: str, remedy: str, cause: Class | None = None) -> None:
-        """Say that something about the class is left out, because of its own code or that of the ancestor `cause`."""
-        cls = cause or self.cls
-        problem = f"the {what} of {cls.node.name} cannot be known without running it"
-        self.context.incomplete(cls.frame, cls.node, f"{problem}; {remedy}, or use a dump file as the target")
-
     def names_of(self, field: Field) -> tuple[list[str], list[str]]:
         """Return the field's aliases, and its own name if that counts too. Neither, if they cannot be known."""
         if self.configuration is None:
@@ -93,9 +87,8 @@ class Rules(ModelReader):
         field.key = aliases[0] if aliases and field.name not in aliases else None
         is_text = builtin_behind(field.annotation.only_member) == "str"
         lengths = constraints_in(self.context.machine, self.configuration or {}, _TEXT_LENGTHS) if is_text else {}
-        field.candidate = with_bounds(self.context, field.candidate, lengths).stating(
-            has_other_keys=len(field.keywords) != 1
-        )
+        field.candidate = with_bounds(self.context, field.candidate, lengths)
+        field.candidate = field.candidate.stating(has_other_keys=len(field.keywords) != 1)
 
     def conversion(self, field: Field) -> Conversion:
         """Return the rules by which the field's values are converted."""
@@ -152,7 +145,8 @@ class Rules(ModelReader):
         super().prepare_defaults(fields)
 
     def variables_of(self, field: Field, place: Place) -> Variables | None:
-        return place.variables and place.variables.below(sorted(field.keywords, key=field.name.__eq__))
+        aliases_first = sorted(field.keywords, key=lambda keyword: keyword == field.name)
+        return place.variables and place.variables.below(aliases_first)
 
 
 class ModelClassReader(Rules):
@@ -179,24 +173,21 @@ class ModelClassReader(Rules):
 
     def own_fields(self, ancestor: Class) -> dict[str, Binding]:
         annotated = super().own_fields(ancestor).items()
-        fields = {
-            name: binding for name, binding in annotated if _is_public(name) and not self._is_constant(name, binding)
-        }
+        fields = {name: binding for name, binding in annotated if self._is_field(ancestor, name, binding)}
         return fields | self._unannotated(ancestor) if self.is_version_1 else fields
-
-    def _is_constant(self, name: str, binding: Binding) -> bool:
-        if wrapper_of(binding) != "Final" or not binding.chosen.assigns:
-            return False
-        return not (
-            self.is_version_1 and self.context.registry.declaration_of(binding.chosen.frame.scope.names.get(name))
-        )
 
     def _unannotated(self, cls: Class) -> dict[str, Binding]:
         """Return the fields of version 1 that have no annotation."""
-        bare = {
-            name: binding for name, binding in own_bindings(cls).items() if binding.sites and not binding.annotation
-        }
-        return {name: binding for name, binding in bare.items() if _is_public(name) and self._is_data(cls, name)}
+        bare = [(name, binding) for name, binding in own_bindings(cls).items() if not binding.annotation]
+        return {name: binding for name, binding in bare if binding.sites and self._is_field(cls, name, binding)}
+
+    def _is_field(self, cls: Class, name: str, binding: Binding) -> bool:
+        if name.startswith("_") or name == "model_config":
+            return False
+        if not binding.annotation:
+            return self._is_data(cls, name)
+        is_call = self.context.registry.declaration_of(cls.scope.names.get(name)) is not None
+        return wrapper_of(binding) != "Final" or not binding.chosen.assigns or (is_call and self.is_version_1)
 
     def _is_data(self, cls: Class, name: str) -> bool:
         inherited = (own_bindings(ancestor).get(name) for ancestor in cls.readable_lineage[1:])
@@ -254,10 +245,6 @@ class ModelClassReader(Rules):
         super().prepare_defaults(fields)
 
 
-def _is_public(name: str) -> bool:
-    return not name.startswith("_") and name != "model_config"
-
-
 def has_factory(candidate: Candidate) -> bool:
     """Return whether a function makes the field's default."""
     return candidate.declaration is not None and facts.DEFAULT_FACTORY in candidate.declaration.facts
@@ -287,5 +274,4 @@ class ValidatedDataclassReader(Rules, DataclassReader):
         return False  # the constructor validates
 
     def read_configuration(self) -> Configuration | None:
-        found = as_dict(self.context, self.decorator_option(self.cls, "config") or {})
-        return found and found | {"fields": {}}
+        return as_dict(self.context, self.decorator_option(self.cls, "config") or {})

@@ -1,38 +1,61 @@
-"""A settings class: the sources from which it reads its fields, and the names of their variables."""
+"""A settings class: its sources, the variables of its fields, and what their texts give."""
 
 from __future__ import annotations
 
+import ast
+import json
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
+    Apply,
+    Choice,
+    Class,
+    External,
+    Failure,
     Function,
     Instance,
+    Member,
     OpaqueCall,
     Unknown,
     Value,
+    by_table,
+    call_value,
     from_variable,
+    literal,
     missing_variable,
     terms_in,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.source.syntax import last_part
 
-from ..shared.conversions import name_of
+from ..shared.conversions import SCALAR_TYPES, converted_term, name_of
 from ..shared.hooks import aside, call_hook
 from ..shared.models import Field, ModelReader, Place, Variables
 from .configuration import configured, settled
-from .models import ModelClassReader, has_factory
-from .texts import TextReader
-from .types import Configuration
-from .validators import outcomes_of
+from .models import ModelClassReader, Rules, has_factory
+from .types import (
+    SCALARS,
+    Configuration,
+    Conversion,
+    builtin_behind,
+    choices_of,
+    has_own_rules,
+    is_closed,
+    own_name,
+    plain,
+)
+from .validators import annotated_validators, outcomes_of, validated
 
 _MUST_BE_KNOWN = ("case_sensitive", "env_nested_delimiter", "env_nested_max_split", "env_prefix_target")
 #: The sources that `settings_customise_sources` gets, in order.
 _SOURCES = [f"pydantic_settings.{kind}SettingsSource" for kind in ("Init", "Env", "DotEnv", "Secrets")]
 #: A subclass of the source that defines only these still reads the usual variables.
 _PARSING = {"prepare_field_value", "decode_complex_value", "__doc__", "__module__", "__qualname__"}
+_IN_JSON = ("list", "set", "frozenset", "tuple", "dict", "sequence", "mapping", "mutablemapping", "mutablesequence")
+#: Types that are made from their own text.
+_FROM_TEXT = ("pathlib.Path", "decimal.Decimal", "uuid.UUID")
 
 
 @dataclass(frozen=True)
@@ -52,7 +75,6 @@ class _Route:
 
     config: Configuration
     is_version_1: bool
-    parses: bool
     head: str
     keys: tuple[str, ...] = ()
 
@@ -82,7 +104,7 @@ class _FieldVariables:
     routes: tuple[_Route, ...]
     merges: bool
     #: A text is parsed as the field's own type says.
-    is_certain: bool = True
+    is_certain: bool
 
     def below(self, keys: list[str]) -> _FieldVariables | None:
         routes = [replace(route, keys=(*route.keys, key)) for route in self.routes for key in keys]
@@ -93,17 +115,16 @@ class _FieldVariables:
         return replace(self, is_certain=False)
 
     def fed(self, reader: ModelReader, field: Field) -> Candidate:
-        readers: dict[str, TextReader] = {}
+        readers: dict[str, _TextReader] = {}
         for route in self.routes:
             config = route.config | {"enable_decoding": False} if route.is_version_1 and route.keys else route.config
-            is_certain = self.is_certain and not route.parses and not field.hooked
-            readers.setdefault(route.name, TextReader(reader, field, config, is_certain))
+            readers.setdefault(route.name, _TextReader(reader, field, config, self.is_certain and not field.hooked))
         candidate = replace(field.candidate, value=reader.context.machine.attempt(_with_variables, field, readers))
         texts = {name: text for name in reversed(readers) if (text := readers[name].default_text()) is not None}
         return candidate.stating(default_texts=texts) if texts else candidate
 
 
-def _with_variables(field: Field, readers: dict[str, TextReader]) -> Value:
+def _with_variables(field: Field, readers: dict[str, _TextReader]) -> Value:
     value = missing_variable(next(iter(readers))) if field.default is UNBOUND else field.default
     for name, texts in reversed(readers.items()):
         value = from_variable(name, partial(texts.read, value), value)
@@ -123,12 +144,12 @@ class SettingsReader(ModelClassReader):
         if not place.is_default or field.given or self.is_forced(field) or (config := self._environment) is None:
             return inherited
         heads = self._heads_in_version_1(field, config) if self.is_version_1 else self._heads(field, config)
-        parses = bool(self._sources and self._sources.parses)
-        routes = tuple(_Route(config, self.is_version_1, parses, head) for head in heads)
+        routes = tuple(_Route(config, self.is_version_1, head) for head in heads)
+        is_certain = not (self._sources and self._sources.parses)
         if isinstance(inherited, _FieldVariables):
-            return replace(inherited, routes=inherited.routes + routes)
+            return _FieldVariables(inherited.routes + routes, inherited.merges, is_certain and inherited.is_certain)
         merges = config.get("nested_model_default_partial_update") is True and not has_factory(field.candidate)
-        return _FieldVariables(routes, merges) if routes else None
+        return _FieldVariables(routes, merges, is_certain) if routes else None
 
     def _heads(self, field: Field, config: Configuration) -> list[str]:
         aliases, own = self.names_of(field)
@@ -158,9 +179,8 @@ class SettingsReader(ModelClassReader):
         config = self.configuration | passed | of_source
         is_known = isinstance(config.get("env_prefix", ""), str)
         is_known &= not any(isinstance(config.get(key), Unknown) for key in _MUST_BE_KNOWN)
-        if (
-            self._sources and is_known and not (passed and of_source)
-        ):  # the project's source does not see `_env_prefix=`
+        is_unseen = passed and of_source  # a source that the project makes does not see `_env_prefix=`
+        if self._sources and is_known and not is_unseen:
             return config
         method = None if self._sources else self.cls.method("settings_customise_sources")
         # Only once for a method that many classes inherit.
@@ -192,13 +212,8 @@ class SettingsReader(ModelClassReader):
         # An unknown list, such as that of `super()`, is taken to have the source of variables that went into it.
         terms = [term for term in terms_in(result) if isinstance(term, OpaqueCall)]
         foreign = [term for term in terms if not self.context.is_understood(term.maker)]
-        if (
-            any(map(_reads_variables, terms_in(foreign)))
-            or not (sources := self._read(terms))
-            or sources.config is None
-        ):
-            return None
-        return replace(sources, takes_arguments=True)
+        sources = None if any(map(_reads_variables, terms_in(foreign))) else self._read(terms)
+        return replace(sources, takes_arguments=True) if sources and sources.config is not None else None
 
     def _read(self, listed: list[Value]) -> _Sources | None:
         names = list(map(name_of, listed))
@@ -221,3 +236,124 @@ def _reads_variables(source: Value) -> bool:
 def _only_parses(source: Instance) -> bool:
     has_state = source.scope.names or (source.keywords or {}).keys() - {"settings_cls"}
     return not has_state and all(ancestor.scope.names.keys() <= _PARSING for ancestor in source.of.readable_lineage)
+
+
+class _TextReader:
+    """Reads the texts of one variable. `config` is that of the settings class, which may not be the field's own."""
+
+    def __init__(self, reader: ModelReader, field: Field, config: Configuration, is_certain: bool) -> None:
+        self._reader, self._field, self._config = reader, field, config
+        self._annotation = annotation = field.annotation
+        self._frame = field.candidate.frame
+        self._kind = builtin_behind(annotation.only_member)
+        if isinstance(reader, Rules):
+            self._validators, self._conversion = reader.validators_of(field), reader.conversion(field)
+        else:
+            self._validators, self._conversion = annotated_validators(annotation), Conversion(self._frame, config)
+        decoded = {self._is_decoded(member) for member in annotation.members if member is not None}
+        self._takes_json = True in decoded
+        self._is_certain = is_certain and not self._is_strict() and decoded != {True, False}
+
+    def _is_decoded(self, member: Value) -> bool:
+        """Return whether a text for one of the field's types is decoded as JSON."""
+        markers = set(map(own_name, self._annotation.metadata))
+        is_off = self._config.get("enable_decoding") is False or markers & {"NoDecode", "Json"}
+        if is_off and "ForceDecode" not in markers:
+            return False
+        if isinstance(member, Class):
+            return self._reader.context.reader_of(member).is_model
+        return builtin_behind(member) in _IN_JSON
+
+    def _is_strict(self) -> bool:
+        """Return whether the type is strict. Versions differ in whether such a type takes a text at all."""
+        members = self._annotation.members
+        asked = [self._field.argument("strict"), self._conversion.config.get("strict")]
+        asked += [member.kwargs.get("strict") for member in members if isinstance(member, OpaqueCall)]
+        asked += [own_name(item).startswith("Strict") for item in (*members, *self._annotation.metadata)]
+        return any(asked) and self._kind != "str"
+
+    def read(self, fallback: Value, text: Value) -> Value:
+        """Return the field's value for a variable's text. `fallback` is its value without the variable."""
+        if self._config.get("env_ignore_empty") is True:
+            return Choice(Apply(bool, (text,)), self._read(text), fallback)
+        return self._read(text)
+
+    def _read(self, text: Value) -> Value:
+        none_text = self._config.get("env_parse_none_str")
+        if not self._is_certain or not isinstance(none_text, str | None):
+            return Unknown((text,))
+        value = Apply(json.loads, (text,)) if self._takes_json else text
+        if none_text is not None:
+            value = by_table(text, {none_text: None if None in self._annotation.members else Unknown()}, value)
+
+        def convert(given: Value) -> Value:
+            return self._of_text(given) if given is text else self._of_anything(given)
+
+        return validated(self._reader, self._validators, convert, value)
+
+    def _of_anything(self, value: Value) -> Value:
+        """Convert a validator's result, which may be a text or not."""
+        general = converted_term(self._conversion.of(self._annotation), value)
+        if not isinstance(value, Apply) or self._takes_json:
+            return general
+        is_text = call_value(self._frame, External("builtins.isinstance"), value, External("builtins.str"))
+        return Choice(is_text, self._of_text(value), general)
+
+    def _of_text(self, text: Value) -> Value:
+        methods = self._conversion.text_methods(self._annotation.only_member, self._annotation.metadata)
+        if has_own_rules(self._annotation) or (self._kind == "str" and methods is None):
+            return Unknown((text,))
+        if self._kind == "str":
+            for method in methods or ():
+                text = call_value(self._frame, External(f"builtins.str.{method}"), text)
+            return text
+        if self._kind in SCALAR_TYPES:
+            return SCALARS.of_variable(text, self._kind)
+        return text if self._kind in ("any", "object") else self._as_choice(text)
+
+    def _as_choice(self, text: Value) -> Value:
+        """Return the choice that a text names. A member of an enum stands here as its value."""
+        choices: list[Value] = []
+        table: dict[str, Value] = {}
+        for member in self._annotation.members:
+            if (found := choices_of(member)) is None:
+                return Unknown((text,))
+            choices += found
+            table |= {str(value): value for value in map(plain, found) if _has_text(member, value)}
+        has_members = any(isinstance(choice, Member) for choice in choices)
+        if not table or (has_members and any(validator.mode != "before" for validator in self._validators)):
+            return Unknown((text,))  # such a validator gets the member itself
+        takes_others = not is_closed(choices) or (has_members and self._config.get("env_parse_enums"))
+        return by_table(text, table, Unknown((text,)) if takes_others else Failure(ValueError))
+
+    def default_text(self) -> str | None:
+        """Return a text that gives the default, where that is not simply the default's own."""
+        member = self._annotation.only_member
+        if not self._is_certain or self._validators:
+            return None
+        match default := self._field.default:
+            case _ if self._takes_json:
+                return self._json_of(literal(self._frame.machine.settle(default)))
+            case Member(value=value) if _has_text(member, value):
+                return str(value)
+            case OpaqueCall(args=[str(text)]) if default.maker in _FROM_TEXT and default.maker == name_of(member):
+                return text
+        return None
+
+    def _json_of(self, default: str | None) -> str | None:
+        value = ast.literal_eval(default or "None")
+        if isinstance(value, set | tuple) and self._kind in ("set", "tuple"):
+            value = sorted(value, key=repr) if isinstance(value, set) else list(value)
+        try:
+            text = json.dumps(value, ensure_ascii=False)
+        except TypeError:
+            return None
+        return text if value is not None and json.loads(text) == value else None
+
+
+def _has_text(member: Value, value: Value) -> bool:
+    """Return whether the choice can be given as a text. A number can only to an enum of integers."""
+    if not isinstance(member, Class):
+        return isinstance(value, str)
+    is_numeric = not {"enum.IntEnum", "builtins.int"}.isdisjoint(member.external_bases)
+    return isinstance(value, str) or (is_numeric and type(value) is int)

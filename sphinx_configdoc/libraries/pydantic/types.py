@@ -207,18 +207,15 @@ class Conversion:
     def _of_collection(self, member: Value, kind: str) -> Converter:
         if kind not in (*_COLLECTIONS, *_MAPPINGS, "sequence") or self.depth >= limits.COLLECTION_NESTING:
             return unknown
-        types = self._element_types(member)
+        types = elements_of(self.frame, member) if isinstance(member, Generic) else []
+        if isinstance(member, OpaqueCall):  # `conlist(int)`
+            types = [take_apart(self.frame, member.args[0] if member.args else member.kwargs.get("item_type"))]
         elements = list(map(self._of_element, types)) or [same, same]
         if kind in _MAPPINGS:
             return partial(to_dict, elements[0], elements[-1])
         if kind == "tuple" and types and types[-1].only_member is not ...:
             return partial(to_record, elements)
         return partial(to_collection, _COLLECTIONS.get(kind), elements[0])
-
-    def _element_types(self, member: Value) -> list[Annotation]:
-        if isinstance(member, OpaqueCall):  # `conlist(int)`
-            return [take_apart(self.frame, member.args[0] if member.args else member.kwargs.get("item_type"))]
-        return elements_of(self.frame, member) if isinstance(member, Generic) else []
 
     def _of_element(self, annotation: Annotation) -> Converter:
         if any(map(changes_values, annotation.outer_metadata)):

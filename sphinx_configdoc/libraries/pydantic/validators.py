@@ -25,15 +25,14 @@ from sphinx_configdoc.interpreter import (
 )
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation
 from sphinx_configdoc.loaders.python.library import first_match
-from sphinx_configdoc.source.syntax import dotted, last_part, targets_of
+from sphinx_configdoc.source.syntax import dotted, flatten, last_part, targets_of
 
 from ..shared.conversions import Converter, each_leaf
 from ..shared.hooks import ANY, TABLE, Uses, aside, call_hook, warn_of_hook, weigh
 from ..shared.models import Field, ModelReader
+from .configuration import DECORATORS
 from .types import changes_values, own_name
 
-#: The decorators that make a function a validator.
-DECORATORS = tuple(f"pydantic*.{verb}validator" for verb in ("", "field_", "model_", "root_"))
 _MODES = {"BeforeValidator": "before", "AfterValidator": "after", "PlainValidator": "plain", "WrapValidator": "wrap"}
 
 
@@ -77,7 +76,7 @@ def validators_of(cls: Class) -> list[Validator]:
 
 def _decorated(cls: Class) -> Iterator[tuple[str, ast.expr, Value]]:
     """Yield each name, decorator and function of `@decorator def name`, and of `name = decorator(function)`."""
-    for statement in cls.node.body:
+    for statement in flatten(cls.node.body):
         match statement:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 for decorator in statement.decorator_list:
@@ -97,9 +96,8 @@ def _read(frame: Frame, decorator: ast.expr, function: Value) -> Validator | Non
     if verb is None:
         return None
     machine = frame.machine
-    call = machine.attempt(
-        prepare, frame, decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
-    )
+    as_call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
+    call = machine.attempt(prepare, frame, as_call)
     given, keywords = ([], {"**": call}) if isinstance(call, Unknown) else (call.values, call.keywords)
     options = {keyword: machine.settle(value) for keyword, value in keywords.items()}
     mode = options.get("mode", "before" if options.get("pre") else "after")

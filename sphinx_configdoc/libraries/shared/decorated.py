@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
@@ -41,7 +41,6 @@ from .models import Field, ModelReader
 _NO_DEFAULT = ("MISSING", "NOTHING", "NODEFAULT", "PydanticUndefined", "Undefined", "Required")
 
 
-@dataclass(frozen=True)
 class FieldCall(Factory):
     """A library's own call for a field, such as `field(default=1)`."""
 
@@ -175,11 +174,9 @@ class DecoratedReader(ModelReader):
     def arguments_of(self, instance: Instance) -> dict[str, Argument] | None:
         if instance not in self._initial or instance.keywords is None:
             return {} if instance.keywords == {} else None
-        initial = self._initial[instance]
-        changed = {
-            name: value for name, value in instance.scope.names.items() if value is not initial.get(name, UNBOUND)
-        }
-        return instance.keywords | {name: Argument(value) for name, value in changed.items()}
+        before, now = self._initial[instance], instance.scope.names.items()
+        changed = {name: Argument(value) for name, value in now if value is not before.get(name, UNBOUND)}
+        return instance.keywords | changed
 
     def constructor_fields(self) -> list[str] | None:
         return sorted(self._keywords, key=self._keywords.__getitem__) if self._generates_init else None
@@ -215,10 +212,8 @@ class DecoratedReader(ModelReader):
         fields = {}
         for name, (owner, binding) in self.members().items():
             value = self.value_of(owner, name)
-            call = self.field_call(value)
-            candidate = Candidate(
-                name, binding.chosen.span, owner.frame, value, annotation=binding.annotation, declaration=call
-            )
+            candidate = Candidate(name, binding.chosen.span, owner.frame, value, declaration=self.field_call(value))
+            candidate = replace(candidate, annotation=binding.annotation)
             fields[self.field_of(name, self.as_field(owner, name, candidate))] = owner
         return fields
 

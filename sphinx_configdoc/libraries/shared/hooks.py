@@ -245,7 +245,9 @@ class Uses:
         if isinstance(test, ast.BoolOp):
             outcomes = [self._outcome(part) for part in test.values]
             deciding = isinstance(test.op, ast.Or)
-            return deciding if deciding in outcomes else None if None in outcomes else not deciding
+            if deciding in outcomes:
+                return deciding
+            return None if None in outcomes else not deciding
         owners = [node.value for node in ast.walk(test) if isinstance(node, ast.Attribute) and node.attr in self._known]
         names = [node for node in ast.walk(test) if isinstance(node, ast.Name) and node.id not in _HARMLESS_NAMES]
         if not owners or not all(node.id == self._parameter and node in owners for node in names):
@@ -310,12 +312,13 @@ class Uses:
 
     def _add_method_of_table(self, method: ast.Attribute) -> None:
         call = self._parents[method]
-        args, keywords = (call.args, call.keywords) if isinstance(call, ast.Call) else ([], [])
         if method.attr == "copy":
             self._add(call, TABLE)
             return
-        keys = [key for given in args[:1] for key in (given.keys if isinstance(given, ast.Dict) else [given])]
-        names = [*(name for key in keys for name in self._names(key)), *(item.arg or ANY for item in keywords)]
+        first = next(iter(getattr(call, "args", ())), None)
+        keys = first.keys if isinstance(first, ast.Dict) else [first] if first else []
+        names = [name for key in keys for name in (self._names(key) if key else [ANY])]
+        names += [keyword.arg or ANY for keyword in getattr(call, "keywords", ())]
         for name in names or [ANY]:
             self._add(call, name)
             if method.attr in _MUTATORS:
@@ -348,10 +351,10 @@ class Uses:
             node = self._parents[node]
             yield node
 
-    def _names(self, key: ast.expr | None) -> list[str]:
+    def _names(self, key: ast.expr) -> list[str]:
         """Return the names that a key may give, where it is spelled out or a loop takes it from a fixed list."""
-        if key is None or string_of(key):
-            return [string_of(key) or ANY]
+        if text := string_of(key):
+            return [text]
         for outer in self._around(key):
             if isinstance(outer, ast.For) and dotted(key) in list(names_in(outer.target)):
                 listed = literal(self._fixed_value(outer.iter))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any, Protocol
 
 from sphinx_configdoc.interpreter import (
@@ -169,6 +168,12 @@ class ModelReader(ClassReader):
         assigned = {name: Argument(value) for name, value in instance.scope.names.items() if value is not UNBOUND}
         return instance.keywords | assigned
 
+    def warn(self, what: str, remedy: str, cause: Class | None = None) -> None:
+        """Say that something about the class is left out, because of its own code or that of the ancestor `cause`."""
+        cls = cause or self.cls
+        problem = f"the {what} of {cls.node.name} cannot be known without running it"
+        self.context.incomplete(cls.frame, cls.node, f"{problem}; {remedy}, or use a dump file as the target")
+
     def members(self) -> Members:
         # Each base's whole table of fields is copied, so in a diamond the first base's wins even where it only
         # inherited it.
@@ -214,9 +219,8 @@ class ModelReader(ClassReader):
         self.prepare_defaults(fields)
         options = {field: self._options(field, fields, place) for field in fields}
         link_siblings(options, place)
-        return list(
-            chain.from_iterable(options[by_candidate[each]] if each in by_candidate else [each] for each in declared)
-        )
+        opened = {candidate: options[field] for candidate, field in by_candidate.items()}
+        return [option for candidate in declared for option in opened.get(candidate, [candidate])]
 
     def field_of(self, name: str, candidate: Candidate) -> Field:
         """Return the field of a candidate, still without its default."""

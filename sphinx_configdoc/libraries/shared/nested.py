@@ -227,12 +227,8 @@ def setter_of(reader: ModelReader, field: Field, fields: list[Field], place: Pla
         keyword = max(other.keywords, key=_is_plain, default=None)
         if keyword is None or not reader.takes_keyword(keyword):
             return None
-        if other is field:
-            texts[keyword] = VALUE
-        else:
-            texts[keyword] = (
-                _spelled(reader.context.machine, other.given.value, 0) if other.given else f"<{other.name}>"
-            )
+        beside = _spelled(reader.context.machine, other.given.value, 0) if other.given else f"<{other.name}>"
+        texts[keyword] = VALUE if other is field else beside
     arguments = _joined(texts)
     if arguments is None or arguments.count(VALUE) != 1:
         return None
