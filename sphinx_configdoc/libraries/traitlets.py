@@ -33,17 +33,7 @@ from ..loaders.python.declarations.declaration import Declaration, Factory
 from ..loaders.python.library import NOT_MINE, Library, first_match
 from ..model.entry import Entry
 from ..source.syntax import last_part, string_of
-from .shared.conversions import (
-    Converter,
-    converted_term,
-    is_same,
-    name_of,
-    same,
-    to_collection,
-    to_dict,
-    to_record,
-    unknown,
-)
+from .shared.conversions import Converter, converted_term, name_of, same, to_collection, to_dict, to_record, unknown
 from .shared.entries import constraints_in, with_constraints
 from .shared.hooks import Uses, aside, call_hook
 
@@ -156,7 +146,8 @@ class _Union(_Trait):
 
         def agreed(value: Value) -> Value:
             results = [result for convert in converters if not isinstance(result := convert(value), Unknown)]
-            return value if results and all(is_same(result, value) for result in results) else Unknown()
+            is_kept = all(result is value or repr(result) == repr(value) for result in results)
+            return value if results and is_kept else Unknown()
 
         return agreed
 

@@ -62,7 +62,9 @@ def _hinted(entry: Entry, hints: Hints) -> Entry:
 
 def _in_file(entry: Entry, hints: Hints) -> Entry:
     """Return the entry with its place in a config file."""
-    keys = entry.keys if f".{name_of(entry.keys)}".endswith(f".{entry.shown_name}") or entry.syntax else ()
+    path = name_of(entry.keys)
+    is_alias = entry.option.key and path.endswith(f".{entry.option.key}")  # it lacks the name of its class
+    keys = entry.keys if path == entry.shown_name or is_alias or entry.syntax else ()
     keys = _keys(entry) if not keys or hints.key_prefix or hints.separator != "." else keys
     section = tuple(filter(None, hints.section.split(".")))
     if entry.syntax and keys[:-1][: len(section)] == section:  # a data file that has the section itself

@@ -228,3 +228,8 @@ def test_sources_that_go_through_other_code(reading, result, expected):
 def test_an_aliased_field_in_a_module_is_hidden_by_any_of_its_names(read, name):
     options = read(f"{HEAD}class Db(BaseModel):\n    entry: str = Field('sesame', alias='door')", hide_values=[name])
     assert "sesame" not in repr(options)
+
+
+def test_the_variable_of_an_alias_is_in_no_table(reading):
+    source = f"{HEAD}class Db(BaseSettings):\n    location: str = Field('x', alias='SHOP_URL')"
+    assert [entry.keys for entry in reading(source, "cfg:@env").entries] == [("SHOP_URL",)]

@@ -200,8 +200,11 @@ class Conversion:
             return partial(_to_scalar, SCALAR_TYPES.get(kind, bytes))
         if kind in ("any", "object"):
             return same
-        if (choices := choices_of(member)) is not None:
-            return partial(_to_choice, choices, self.config.get("use_enum_values") is True)
+        choices = choices_of(member)
+        if choices and kind == "literal":
+            return lambda value: value if any(is_same(choice, value) for choice in choices) else Unknown()
+        if choices:
+            return partial(_to_member, choices, self.config.get("use_enum_values") is True)
         return self._of_collection(member, kind)
 
     def _of_collection(self, member: Value, kind: str) -> Converter:
@@ -315,8 +318,8 @@ def _to_scalar(kind: type, value: Value) -> Value:
     return kind(value) if is_exact or type(value) is kind else Unknown()
 
 
-def _to_choice(choices: list[Value], keeps_value: bool, value: Value) -> Value:
-    for choice in choices:
-        if choice is value or is_same(plain(choice), value):
-            return plain(choice) if keeps_value else choice
+def _to_member(members: list[Member], keeps_value: bool, value: Value) -> Value:
+    for member in members:
+        if member is value or is_same(member.value, value):
+            return member.value if keeps_value else member
     return Unknown()

@@ -296,6 +296,8 @@ def _variable_resets(place: Place, fields: Iterable[Field]) -> bool:
 
 
 def _linked(candidate: Candidate, repeated: list[Candidate], needed: list[Candidate]) -> Candidate:
+    """Return the candidate with the names of those siblings, and with no line if that would repeat a secret."""
+
     def extended(fact: str, others: list[Candidate]) -> Candidate:
         return candidate.stating(**{fact: (*candidate.facts.get(fact, ()), *(other.name for other in others))})
 
