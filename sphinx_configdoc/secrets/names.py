@@ -17,12 +17,12 @@ _KINDS_OF_KEY = (
 _SECRET_ENDING = re.compile(
     # The long words count even without a separator before them, as in PGPASSWORD.
     r"(?:pass_?word|passwd|pass_?phrase|pass_?code|secret|token|credential|(?:api|secret|private|access)key"
-    rf"|(?<![a-z])(?:pass|pwd|pw|psk|salt|pepper|cred|authorization|(?:{_KINDS_OF_KEY})_?key))"
+    rf"|(?<![a-z])(?:pass|pwd|pw|psk|salt|pepper|cred|authorization|basic_?auth|(?:{_KINDS_OF_KEY})_?key))"
     r"(?P<plural>s?)(?:_?\d+|_(?:base|value|default|fallbacks?|b64|base64|hex|bytes|dev|prod|test|old|new"
     r"|live|local|staging|production|v\d+))*$"
 )
 #: Every name that says "secret", and every URL, has one of these in its lower case.
-SECRET_STEMS = re.compile("pass|pw|psk|secret|token|key|cred|salt|pepper|authorization|://")
+SECRET_STEMS = re.compile("pass|pw|psk|secret|token|key|cred|salt|pepper|authorization|basic_?auth|://")
 _OF_A_TOKENIZER = re.compile(
     r"(?<![a-z])(?:bos|eos|unk|sep|pad|cls|mask|oov|start|end|stop|special|added|delimiter|padding|unknown)_tokens?$"
 )

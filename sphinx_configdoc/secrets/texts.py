@@ -20,6 +20,7 @@ _LONGER_THAN_A_WORD = 12
 _IN_URL = (
     # A password may hold "@" and "/", so it reaches to the last "@" of its URL. Digits before a path are a port.
     re.compile(r"""(?:://|jdbc:\w+:\w+:)[^\s/?#:'"]*[:](?!(?:\d+|\{\w*\})[/?#])((?:(?!://|["'],)\S)+)@"""),
+    re.compile(r"jdbc:oracle:\w+:\w+/(\S+)@"),
     # Over HTTP, a user without a password is a token.
     re.compile(r"https?://([^\s/?#:@]+)@"),
 )

@@ -86,6 +86,10 @@ ARRANGEMENTS = [
     ('COMMAND = ["mysql", "--password", TEXT]', "COMMAND[2]"),
     ('IS_ADMIN = os.getenv("NAME") == TEXT', "''"),
     ('p = argparse.ArgumentParser()\np.add_argument("-p", dest="NAME", default=TEXT)', "''"),
+    ('@dataclass\nclass C:\n    user: str\n    NAME: str\nLOGINS = [C("u", TEXT)]', "LOGINS[0].NAME"),
+    ('class C:\n    def __init__(self, user, NAME):\n        self.word = NAME\nLOGINS = [C("u", TEXT)]', "LOGINS[0].word"),
+    ('BASIC_AUTH = ("admin", TEXT)', "BASIC_AUTH[1]"),
+    ('URL = "jdbc:oracle:thin:scott/BARE@h"', "URL"),
     ('#: Such as amqp://u:BARE@h\nURL = ""', "URL"),
 ]  # fmt: skip
 USES = ["", "OUT = {}", "OUT = {}[1:]", "OUT = {}[::-1]", 'OUT = os.getenv("OUT", {}.upper())', "OUT = {{{}: 1}}"]

@@ -183,10 +183,11 @@ class SecretFinder:
     def _in_slots(self) -> Found:
         """Return the texts that the run gave to a secret's name."""
         found: Found = {}
-        for source in self.files:
-            for slot in _slots_on_lines_with(SECRET_STEMS, source):
-                if slot.value in self._context.machine.results and not _describes(slot):
-                    found |= {node: [] for node in expressions.results_of(slot) if self._gave_secret(slot, node)}
+        results = self._context.machine.results
+        slots = [slot for source in self.files for slot in _slots_on_lines_with(SECRET_STEMS, source)]
+        for slot in (*slots, *_by_position(results, self.files)):
+            if slot.value in results and not _describes(slot):
+                found |= {node: [] for node in expressions.results_of(slot) if self._gave_secret(slot, node)}
         return found
 
     def _gave_secret(self, slot: Slot, node: ast.expr) -> bool:
@@ -320,6 +321,18 @@ def _slots_on_lines_with(pattern: re.Pattern[str], source: SourceFile) -> Iterat
         return bisect_left(lines, statement.lineno) < bisect_left(lines, (statement.end_lineno or 0) + 1)
 
     return slots_in(source.tree.body, wanted=has_match)
+
+
+def _by_position(nodes: Iterable[ast.AST], files: Sequence[SourceFile]) -> Iterator[Slot]:
+    """Yield the arguments that the files' own classes get by position, as in `Login("user", "password")`."""
+    classes = {node.name: node for source in files for node in source.tree.body if isinstance(node, ast.ClassDef)}
+    for call in nodes:
+        if isinstance(call, ast.Call) and (cls := classes.get(last_part(dotted(call.func)))):
+            names = [dotted(node.target) or "" for node in cls.body if isinstance(node, ast.AnnAssign)]
+            for node in cls.body:
+                if isinstance(node, ast.FunctionDef) and node.name == "__init__":
+                    names = [parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args)[1:]]
+            yield from (Slot(name, value, call) for name, value in zip(names, call.args, strict=False))
 
 
 def _names_of(source: SourceFile, slot: Slot) -> list[str]:
