@@ -26,37 +26,20 @@ from ..interpreter import (
 from ..loaders.python.candidate import Candidate
 from ..loaders.python.context import Context
 from ..loaders.python.declarations import facts
-from ..loaders.python.declarations.arguments import argument_at
-from ..loaders.python.declarations.declaration import Declaration, Factory, in_order
+from ..loaders.python.declarations.arguments import Position, argument_at
+from ..loaders.python.declarations.declaration import Declaration, Factory
 from ..loaders.python.declarations.facts import CHOICES, DEFAULT, DESCRIPTION, NAME
 from ..loaders.python.describe.records import with_facts
-from ..loaders.python.library import NOT_MINE, Library, first_match
+from ..loaders.python.library import NOT_MINE, Library
 from ..model.entry import Entry
 from ..model.option import Fact
 from ..source.syntax import dotted, last_part, on_import
-from .shared.conversions import (
-    SCALAR_TYPES,
-    Scalars,
-)
-from .shared.entries import (
-    flags_of,
-    members_by_name,
-    spelled_as,
-    with_constraints,
-    with_member_names,
-    with_type,
-    with_valued_flag,
-)
+from .shared import entries
+from .shared.conversions import SCALAR_TYPES, Scalars, as_list
 from .shared.later import LaterDefaults
 
-#: It registers the flag object in its first argument, and returns something that stands for it.
-_REGISTRAR = ("absl.flags*.DEFINE_flag",)
-_REQUIRING = ("absl.flags*.mark_flag_as_required", "absl.flags*.mark_flags_as_required")
-_SETTING_DEFAULT = ("absl.flags*.set_default",)
-_AT_START = ("mark_flag_as_required", "mark_flags_as_required", "set_default", "DEFINE_")
-_PARSER = Fact("parser", ())
-_LOWER_BOUND = Fact("lower_bound", ())
-_UPPER_BOUND = Fact("upper_bound", ())
+_REQUIRING = ("mark_flag_as_required", "mark_flags_as_required")
+_PARSER, _LOWER_BOUND, _UPPER_BOUND = (Fact(name, ()) for name in ("parser", "lower_bound", "upper_bound"))
 _PARSER_KINDS = {"ArgumentParser": "str", "BooleanParser": "bool", "IntegerParser": "int", "FloatParser": "float"}
 _SCALARS = Scalars("true t 1", "false f 0")
 
@@ -81,30 +64,27 @@ class _Flag(Factory):
         if kind := self.kind or _kind_of_parser(declaration):
             return machine.apply(_parsed, default, kind, self.is_repeated)
         parser = declaration.value_of(_PARSER)
-        parse = parser.of.find("parse") if isinstance(parser, Instance) else None
-        if isinstance(parse, Function) and not self.is_repeated:
+        if isinstance(parser, Instance) and not self.is_repeated and (parse := parser.of.method("parse")):
             return call_value(declaration.call.frame, Bound(parser, parse), default)
         return Unknown((default,))
 
     def amend(self, declaration: Declaration, entry: Entry) -> Entry:
         kind = self.kind or _kind_of_parser(declaration)
         name = declaration.name
-        flags = flags_of(name, kind == "bool", declaration.keyword("short_name")) if name else ()
+        flags = entries.flags_of(name, kind == "bool", declaration.keyword("short_name")) if name else ()
         entry = with_facts(entry, flags=flags, setter=self._setter(declaration))
         if kind == "member":
-            entry = with_member_names(
-                entry, declaration.value_of(CHOICES), declaration.keyword("case_sensitive") is True
-            )
+            keeps_case = declaration.keyword("case_sensitive") is True
+            entry = entries.with_member_names(entry, declaration.value_of(CHOICES), keeps_case)
         if self.is_repeated or kind in ("list", "words"):
-            entry = with_valued_flag(entry, f"--{name}=", lambda items: self._joined(kind, items))
-            return with_type(entry, "list")
+            entry = entries.with_valued_flag(entry, f"--{name}=", lambda items: self._joined(kind, items))
+            return entries.with_type(entry, "list")
         if kind == "bool":
-            entry = replace(entry, flag_texts={"True": f"--{name}", "False": f"--no{name}"})
-            return with_type(entry, kind)
+            return entries.with_type(replace(entry, flag_texts={"True": f"--{name}", "False": f"--no{name}"}), kind)
         bounds = {"minimum": declaration.value_of(_LOWER_BOUND), "maximum": declaration.value_of(_UPPER_BOUND)}
-        spell = spelled_as(SCALAR_TYPES.get(kind, str)) if kind else spelled_as()
-        entry = with_valued_flag(with_constraints(bounds, entry), f"--{name}=", spell)
-        return with_type(entry, kind if kind in SCALAR_TYPES else None)
+        spell = entries.spelled_as(SCALAR_TYPES.get(kind, str)) if kind else entries.spelled_as()
+        entry = entries.with_valued_flag(entries.with_constraints(bounds, entry), f"--{name}=", spell)
+        return entries.with_type(entry, kind if kind in SCALAR_TYPES else None)
 
     def _setter(self, declaration: Declaration) -> tuple[str, str] | None:
         own = declaration.arguments.others.get("flag_values")
@@ -133,10 +113,7 @@ class _Alias(Factory):
 
 
 def _flag(kind: str | None, *carried: Fact | None, is_repeated: bool = False) -> _Flag:
-    positions = in_order(*carried)
-    for fact in (_PARSER, _LOWER_BOUND, _UPPER_BOUND):
-        if isinstance(position := positions.get(fact), int):
-            positions[fact] = position, fact.key
+    positions: dict[Fact, Position] = {fact: (place, fact.key) for place, fact in enumerate(carried) if fact}
     return _Flag(positions, kind=kind, is_repeated=is_repeated)
 
 
@@ -180,17 +157,15 @@ class Absl(Library):
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         subject = next(iter([*call.values, *call.keywords.values()]), None)
-        if first_match(name, _REGISTRAR):
+        verb = last_part(name) if name.startswith("absl.flags") else ""
+        if verb == "DEFINE_flag":  # it registers a flag object, and returns something that stands for it
             if required := argument_at(call, (3, "required")):
-                self._require(subject, required)
+                self._give(facts.REQUIRED, subject, required)
             return subject
-        if first_match(name, _REQUIRING):
-            self._require(subject, Argument(True))
-            return None
-        if first_match(name, _SETTING_DEFAULT) and (default := argument_at(call, (1, "value"))):
-            for declaration in self._flags(subject):
-                self._later.give(self.context.machine, declaration.name, default)
-            return None
+        if verb in _REQUIRING:
+            return self._give(facts.REQUIRED, subject, Argument(True))
+        if verb == "set_default" and (default := argument_at(call, (1, "value"))):
+            return self._give(DEFAULT, subject, default)
         return None if name == "absl.app.run" else NOT_MINE
 
     def after_run(self, module: Module) -> None:
@@ -199,7 +174,7 @@ class Absl(Library):
             return
         machine = self.context.machine
         index = machine.modules.index(module)
-        words = [word for word in set(re.findall(r"\w+", module.source.text)) if word.startswith(_AT_START)]
+        words = {*_REQUIRING, "set_default", *re.findall(r"\bDEFINE_\w+", module.source.text)}
         for position in sorted({position for word in words for position in index.mentioning(word)}):
             top = module.source.tree.body[position]
             if isinstance(top, ast.If) and isinstance(top.test, ast.Compare) and on_import(top.test) is False:
@@ -210,32 +185,24 @@ class Absl(Library):
                 machine.attempt(call_value, frame, Function(f"{module.name}.start", node, frame, {}))
 
     def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
-        for candidate in candidates:
-            if candidate.declaration and isinstance(candidate.declaration.factory, _Flag):
-                self._later.apply(candidate.declaration.name, candidate.declaration)
-                self._settle_required(candidate.declaration)
+        for flag in (candidate.declaration for candidate in candidates):
+            if flag and isinstance(flag.factory, _Flag):
+                self._later.apply((DEFAULT, flag.name), flag)
+                declared = flag.facts.pop(facts.REQUIRED, None)
+                required = self._later.instead_of((facts.REQUIRED, flag.name), declared, False)
+                if required and flag.value_of(DEFAULT) is None:  # absl asks for no more than a value other than None
+                    flag.facts[facts.REQUIRED] = required
         return candidates
 
-    def _require(self, subject: Value, required: Argument) -> None:
-        for declaration in self._flags(subject):
-            self._later.give(self.context.machine, (facts.REQUIRED, declaration.name), required)
-
-    def _settle_required(self, declaration: Declaration) -> None:
-        """Require a flag only if its default is None, as absl asks for no more than another value."""
-        declared = declaration.facts.pop(facts.REQUIRED, None)
-        required = self._later.instead_of((facts.REQUIRED, declaration.name), declared, False)
-        if required and declaration.value_of(DEFAULT) is None:
-            declaration.facts[facts.REQUIRED] = required
-
-    def _flags(self, subject: Value) -> list[Declaration]:
-        """Return the flags that a name, a flag's holder, or several of those stand for."""
-        registry = self.context.registry
-        subject = self.context.machine.resolved(subject)
-        if isinstance(subject, list | tuple):
-            return [declaration for item in subject for declaration in self._flags(item)]
-        is_attribute = type(subject) is Unknown and len(subject.inputs) == 1  # as in `HOLDER.name`
-        held = registry.declaration_of(subject.inputs[0] if is_attribute else subject)
-        return [held] if held else registry.named(subject)
+    def _give(self, fact: Fact, subject: Value, argument: Argument) -> Value:
+        """Note a later fact of the flags that a name, a flag's holder, or several of those stand for."""
+        machine, registry = self.context.machine, self.context.registry
+        for item in map(machine.resolved, as_list(machine.resolved(subject))):
+            is_attribute = type(item) is Unknown and len(item.inputs) == 1  # as in `HOLDER.name`
+            held = registry.declaration_of(item.inputs[0] if is_attribute else item)
+            for flag in [held] if held else registry.named(item):
+                self._later.give(machine, (fact, flag.name), argument)
+        return None
 
 
 def _kind_of_parser(declaration: Declaration) -> str | None:
@@ -248,7 +215,7 @@ def _kind_of_parser(declaration: Declaration) -> str | None:
 def _member(declaration: Declaration, default: Value) -> Value:
     if isinstance(default, Member):
         return default
-    members = members_by_name(declaration.value_of(CHOICES)).items()
+    members = entries.members_by_name(declaration.value_of(CHOICES)).items()
     named = [member for name, member in members if name.lower() == str(default).lower()]
     return named[0] if len(named) == 1 else Unknown((default,))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from dataclasses import replace
 
-from ..interpreter import UNBOUND, Apply, Call, Choice, External, Unknown, Value, is_unset, variable_text
+from ..interpreter import UNBOUND, Apply, Call, Choice, External, Unknown, Value
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.arguments import Position, argument_at
 from ..model.option import Fact
@@ -38,18 +38,16 @@ class DjangoEnviron(VariableReader):
         **{f"environ.*Env.{method}": _WITHOUT_CAST for method in (*_TYPED, *_PARSING)},
     }
     scalars = Scalars("1 true yes on y ok", "0 false no off n", strict=False)
+    default_variables = _PARSING
 
     def settings_of(self, call: Call) -> dict[str, Value]:
-        is_file_aware = isinstance(call.callee, External) and call.callee.name.endswith("FileAwareEnv")
-        return {"scheme": call.keywords, "is_file_aware": is_file_aware}
-
-    def default_variable(self, method: str) -> str | None:
-        return _PARSING.get(method)
+        return {"scheme": call.keywords}
 
     def prepare(self, request: Request) -> bool:
         scheme = self.context.machine.freeze(request.settings.get("scheme", {}))
         if not isinstance(scheme, dict) or not self.add_prefix(request, "prefix"):
             return False
+        request.file_suffix = "_FILE" if self.reader_in(request.call).maker.endswith("FileAwareEnv") else None
         if request.method not in _CASTING:
             request.cast = External(f"builtins.{request.method}")
         if request.method == "str" and (choices := argument_at(request.call, (3, "choices"))):
@@ -66,13 +64,6 @@ class DjangoEnviron(VariableReader):
             return None
         usual = self.context.machine.settle(request.default)
         return None if usual is None else External(f"builtins.{type(usual).__name__}")
-
-    def read(self, request: Request) -> Value:
-        direct = super().read(request)
-        if not request.settings.get("is_file_aware"):
-            return direct
-        path = variable_text(request.call.frame, f"{request.variable}_FILE")
-        return Choice(is_unset(path), direct, Unknown((path,)))
 
     def when_set(self, request: Request, text: Value) -> Value:
         if request.method in _PARSING or _is_rewritten(request):

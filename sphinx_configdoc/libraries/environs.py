@@ -4,22 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..interpreter import (
-    UNBOUND,
-    Bound,
-    Call,
-    External,
-    OpaqueCall,
-    Unknown,
-    Value,
-    is_unset,
-    unknown_call,
-    variable_text,
-)
+from ..interpreter import UNBOUND, Call, External, OpaqueCall, Unknown, Value, unknown_call
 from ..loaders.python.declarations import facts
 from ..loaders.python.library import first_match
 from ..source.syntax import last_part
-from .shared.conversions import Scalars, builtin_name
+from .shared.conversions import Scalars, as_list, builtin_name
 from .shared.entries import constraints_in
 from .shared.variable_readers import Request, VariableReader
 
@@ -46,8 +35,6 @@ class Environs(VariableReader):
     scalars = Scalars(
         "1 true yes on t y True TRUE Yes YES On ON T Y", "0 false no off f n False FALSE No NO Off OFF F N", False
     )
-    #: That of `environs.env`, the reader that comes ready made.
-    _shared_prefix: Value = None
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         if last_part(name) in _SETUP_METHODS and first_match(name, _READERS):
@@ -57,17 +44,17 @@ class Environs(VariableReader):
         return super().call(call, name, proceed)
 
     def prepare(self, request: Request) -> bool:
-        if isinstance(request.call.callee, External):
-            request.settings = {"prefix": self._shared_prefix}
+        if self.reader_in(request.call).maker == "environs.FileAwareEnv":
+            request.file_suffix = request.settings.get("file_suffix", "_FILE")
         if request.method not in ("__call__", "env"):
             request.cast = External(f"builtins.{request.method}")
         if request.default is ...:
             request.default = UNBOUND
         given = self.context.machine.resolved(request.call.keywords.get("validate"))
-        for validator in map(self.context.machine.resolved, given if isinstance(given, list | tuple) else [given]):
+        for validator in map(self.context.machine.resolved, as_list(given)):
             if isinstance(validator, OpaqueCall) and first_match(validator.maker, _VALIDATORS):
                 self._add_validator(request, validator)
-        return self.add_prefix(request, "prefix")
+        return isinstance(request.file_suffix, str | None) and self.add_prefix(request, "prefix")
 
     def _add_validator(self, request: Request, validator: OpaqueCall) -> None:
         name = last_part(validator.maker)
@@ -82,17 +69,6 @@ class Environs(VariableReader):
                 given[end] = given["equal"]
         request.constraints |= constraints_in(self.context.machine, given, keys)
 
-    def read(self, request: Request) -> Value:
-        source = _reader_of(request.call)
-        if source is None or source.maker != "environs.FileAwareEnv":
-            return super().read(request)
-        suffix = request.settings.get("file_suffix", "_FILE")
-        if not isinstance(suffix, str):
-            return Unknown()
-        path = variable_text(request.call.frame, request.variable + suffix)
-        direct = super().read(request)
-        return self.context.machine.branch(is_unset(path), lambda: direct, lambda: Unknown((path,)))
-
     def when_set(self, request: Request, text: Value) -> Value:
         is_simple = request.cast is None or builtin_name(request.cast) in ("bool", "int", "float", "str")
         if is_simple and request.call.kwargs.keys() <= _PLAIN_KEYWORDS:
@@ -104,35 +80,17 @@ class Environs(VariableReader):
         machine = self.context.machine
         usual = machine.settle(request.default)
         type_name = builtin_name(request.cast)
-        if usual is None or request.cast is None or type_name == "str":
-            return request.default
-        if type_name and not isinstance(usual, str):
-            return request.default
-        return machine.unknown(request.default)
+        fits = type_name == "str" or (type_name and not isinstance(usual, str))
+        return request.default if usual is None or request.cast is None or fits else machine.unknown(request.default)
 
     def within(self, call: Call, name: str, body: Callable[[], Value]) -> Value | None:
-        if last_part(name) != "prefixed" or not first_match(name, _READERS):
+        reader = self.reader_in(call)
+        if last_part(name) != "prefixed" or not first_match(name, _READERS) or not isinstance(reader, OpaqueCall):
             return None
-        source = _reader_of(call)
-        outer = source.kwargs.get("prefix") if source else self._shared_prefix
-        self._set_prefix(source, self._longer(outer, call))
+        outer = reader.kwargs.get("prefix")
+        parts = [self.context.machine.resolved(part) for part in (outer or "", *call.values, *call.keywords.values())]
+        reader.kwargs["prefix"] = "".join(parts) if all(isinstance(part, str) for part in parts) else Unknown()
         try:
             return body()
         finally:
-            self._set_prefix(source, outer)
-
-    def _longer(self, outer: Value, call: Call) -> Value:
-        given = [*call.values, *call.keywords.values()]
-        parts = [self.context.machine.resolved(part) for part in (outer or "", *given)]
-        return "".join(parts) if all(isinstance(part, str) for part in parts) else Unknown()
-
-    def _set_prefix(self, source: OpaqueCall | None, prefix: Value) -> None:
-        if source:
-            source.kwargs["prefix"] = prefix
-        else:
-            self._shared_prefix = prefix
-
-
-def _reader_of(call: Call) -> OpaqueCall | None:
-    source = call.callee.receiver if isinstance(call.callee, Bound) else call.callee
-    return source if isinstance(source, OpaqueCall) else None
+            reader.kwargs["prefix"] = outer

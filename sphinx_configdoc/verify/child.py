@@ -268,32 +268,24 @@ def _own_parameter(cls: type, name: str) -> inspect.Parameter | None:
 def _observation(value: Any, wants_default: bool) -> dict[str, Any]:
     if value is _ABSENT:
         return {}
-    if isinstance(value, dict) and wants_default:
-        return _of_dict(value)
+    readings, sure = _readings(value, wants_default)
+    literals = [text for text in map(_literal_of, readings) if text is not None]
+    return {"literals": literals, "is_sure": bool(literals and sure) and all(map(_is_plain, sure))}
+
+
+def _readings(value: Any, wants_default: bool) -> tuple[list[Any], list[Any]]:
+    """Return the values that an option may be taken to have, the likeliest first, and those that can refute a claim."""
+    if isinstance(value, dict) and wants_default:  # it may describe the option: {"default": 3, "help": "..."}
+        defaults = [value[key] for key in _DEFAULT_NAMES if key in value]
+        readings = [value, *defaults] if _DESCRIBING_KEYS.isdisjoint(value) else [*defaults, value]
+        return readings, readings[:1]
     if _literal_of(value) is not None:
-        return _with_literals([value], _is_plain(value))
-    return _of_object(value, wants_default)
-
-
-def _of_dict(value: dict[Any, Any]) -> dict[str, Any]:
-    """Return the readings of a dict, which is the value or describes it: {"default": 3, "help": "..."}."""
-    defaults = [value[key] for key in _DEFAULT_NAMES if key in value]
-    likeliest_first = [value, *defaults] if _DESCRIBING_KEYS.isdisjoint(value) else [*defaults, value]
-    return _with_literals(likeliest_first, _is_plain(likeliest_first[0]))
-
-
-def _of_object(value: Any, wants_default: bool) -> dict[str, Any]:
+        return [value], [value]
     if method := _accessor(value):
-        got = method()
-        return _with_literals([got], _is_plain(got))
-    kept = _attributes(value, _ATTRIBUTES)
+        readings = [method()]
+        return readings, readings
     defaults = _attributes(value, _DEFAULT_NAMES) if wants_default else []
-    return _with_literals([*defaults, *kept], is_sure=bool(defaults) and all(map(_is_plain, defaults)))
-
-
-def _with_literals(values: list[Any], is_sure: bool) -> dict[str, Any]:
-    literals = [text for text in map(_literal_of, values) if text is not None]
-    return {"literals": literals, "is_sure": is_sure and bool(literals)}
+    return [*defaults, *_attributes(value, _ATTRIBUTES)], defaults
 
 
 def _accessor(option: Any) -> Any:

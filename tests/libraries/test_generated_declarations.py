@@ -8,15 +8,18 @@ from functools import partial
 from pathlib import Path
 from unittest import mock
 
+import django.conf
 import pytest
 import typer
 from _pytest.config.argparsing import Parser
 from absl import flags
+from django.conf import global_settings
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from option_checks import FAILS, assert_variable_holds, by_name, pasted
+from option_checks import FAILS, assert_calls_agree, assert_variable_holds, by_name, pasted
 from oslo_config import cfg
 
+from sphinx_configdoc.content.copied_lines import PLACEHOLDER, copied_value, python_line
 from sphinx_configdoc.model.settings import Settings
 from sphinx_configdoc.project import Project
 
@@ -40,11 +43,15 @@ def calls(kinds, *extras):
     return parts.map(lambda drawn: ", ".join(filter(None, [*drawn[0], *drawn[1:]])))
 
 
+def reading_of_source(source, target="cfg"):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "cfg.py").write_text(source, encoding="utf-8")
+        return Project(Settings(search_paths=(folder,))).read(target)
+
+
 def both(source, target="cfg"):
     """The entries that are read from the source, and the names that running it gives."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "cfg.py").write_text(HEAD + source, encoding="utf-8")
-        reading = Project(Settings(search_paths=(folder,))).read(target)
+    reading = reading_of_source(HEAD + source, target)
     names = {"__name__": "cfg"}
     exec(HEAD + source, names)
     assert not reading.problems
@@ -265,3 +272,74 @@ def test_oslo(call):
         return conf.a
 
     assert_holds(entries["a"], parse)
+
+
+#: Ways to read the setting `SHOP_A` into `A`, with a fallback.
+DJANGO = [
+    "A = getattr(settings, 'SHOP_A', {})",
+    "A = option('A', {})",
+    "A = getattr(settings, 'SHOP_A', None) or {}",
+    "A = getattr(settings, 'SHOP_A', getattr(settings, 'SHOP_OLD', {}))",
+    "A = settings.SHOP_A if hasattr(settings, 'SHOP_A') else {}",
+    "A = bool(getattr(settings, 'SHOP_A', {}))",
+    "A = settings.SHOP_A = getattr(settings, 'SHOP_A', {})",
+    "if not hasattr(settings, 'SHOP_A'):\n    setattr(settings, 'SHOP_A', {})\nA = settings.SHOP_A",
+    "A = getattr(settings, 'SHOP', dict()).get('a', {})",
+    "conf = getattr(settings, 'SHOP', dict())\nA = conf.get('a', {})",
+    "A = getattr(settings, 'TIME_ZONE', {})",
+]
+
+
+@given(
+    st.sampled_from(DJANGO),
+    st.sampled_from(["None", "True", "0", "20", "'a'", "['a']", "2 * 3"]),
+    st.sampled_from(["", "settings.SHOP_A = 5", "setattr(settings, 'SHOP_A', 5)", "_A = option('A', 5)"]),
+)
+def test_django(form, fallback, earlier):
+    assume(not form.format(fallback).endswith("or True"))  # no setting could change that
+    source = (
+        "from django.conf import settings\ndef option(name, other): return getattr(settings, f'SHOP_{name}', other)\n"
+    )
+    source += f"{earlier}\n{form.format(fallback)}\n"
+
+    def configured(line=""):
+        holder = django.conf.UserSettingsHolder(global_settings)
+        exec(line, {}, vars(holder))
+        return mock.patch.object(django.conf, "settings", holder)
+
+    with configured():
+        entries, names = both(source)
+    entry = entries["A"]
+    assert entry.option.default in (None, repr(names["A"]))
+    assert not entry.option.required
+    line = python_line(entry)
+    if entry.option.key and PLACEHOLDER not in line:
+        with configured(line):
+            exec(source, names)
+        assert repr(names["A"]) == copied_value(entry)
+
+
+STARLETTE = {
+    "": ["None", "'a'", "3"],
+    "cast=bool": ["None", "True", "'TRUE'", "0", "'yes'"],
+    "cast=int": ["None", "'12'", "2.5", "True"],
+    "cast=float": ["2", "'0.5'"],
+    "cast=str": ["7", "''"],
+    "cast=list": ["'ab'"],
+    "cast=Size": ["'s'", "Size.LARGE"],
+    "cast=lambda text: text.split(',')": ["'a,b'", "None"],
+    "cast=CommaSeparatedStrings": ["'a, b'"],
+}
+
+
+@given(
+    calls(STARLETTE),
+    st.sampled_from(["", "None", "env_prefix='SHOP_'", "None, os.environ, 'X'"]),
+    st.sampled_from(["config", "config.get"]),
+)
+def test_starlette(arguments, made, callee):
+    source = (
+        "import os\nfrom starlette.config import Config\nfrom starlette.datastructures import CommaSeparatedStrings\n"
+    )
+    source += f"config = Config({made})\n"
+    assert_calls_agree(reading_of_source, HEAD + source, [f"{callee}('V', {arguments})"])

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+import heapq
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
     Apply,
-    Argument,
     Call,
     Choice,
     External,
@@ -27,7 +28,8 @@ from sphinx_configdoc.interpreter import (
 from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait, span_of
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.library import NOT_MINE, Library
-from sphinx_configdoc.source.syntax import targets_of
+from sphinx_configdoc.source.files import SourceFile
+from sphinx_configdoc.source.syntax import flatten, targets_of
 
 #: The settings that Django itself defines, so that the fallback of a `getattr` never applies to them.
 _NAMES = """
@@ -61,8 +63,6 @@ _NAMES = """
     USE_X_FORWARDED_PORT WSGI_APPLICATION X_FRAME_OPTIONS YEAR_MONTH_FORMAT
 """
 OWN_SETTINGS = frozenset(_NAMES.split())
-
-
 _SETTINGS = "django.conf.settings"
 _REFLECTING = ("builtins.getattr", "builtins.hasattr", "builtins.setattr")
 _Store = ast.Assign | ast.AnnAssign
@@ -87,40 +87,39 @@ class DjangoSettings(Library):
         #: The target is a dict of defaults. The setting that holds it is none of its keys.
         self._lists_keys = False
         self._reads: dict[str, list[_Read]] = {}
-        #: The first place that asks for each of Django's own settings.
-        self._of_django: dict[str, _Read] = {}
         #: The settings that the code has set by `setattr`.
         self._assigned: set[str] = set()
-        self._stores: dict[ast.AST, dict[str, list[_Store]]] = {}
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         if name not in _REFLECTING or len(call.args) < 2:
             return NOT_MINE
-        machine = self.context.machine
-        if not _is_settings(call.args[0]):
+        machine, owner = self.context.machine, call.args[0]
+        is_given = isinstance(owner.value, External | Import) and owner.value.name == _SETTINGS
+        if not is_given and not (owner.frame and owner.node and _is_settings(owner.frame, owner.node)):
             return NOT_MINE
         key, *rest = map(machine.resolved, call.values[1:])
         if not isinstance(key, str):
             return machine.unknown(*rest)
         self.context.registry.claim()
-        if name == "builtins.setattr":
-            self._assign(call, key, rest)
-            return None
-        return self._read(call, name, key, rest)
+        reads = self._reads.setdefault(key, [])
+        if name != "builtins.setattr":
+            return self._read(call, key, rest, is_test=name == "builtins.hasattr")
+        if rest and reads and reads[-1].default is UNBOUND:
+            reads[-1].default = machine.freeze(rest[0])
+        self._assigned.add(key)
+        return None
 
-    def _read(self, call: Call, name: str, key: str, rest: list[Value]) -> Value:
-        machine = self.context.machine
+    def _read(self, call: Call, key: str, rest: list[Value], is_test: bool) -> Value:
+        machine, reads = self.context.machine, self._reads[key]
+        is_set = key in self._assigned or any(_has_run(store, call) for store in _stores_of(call.frame, key))
         if key in OWN_SETTINGS and rest:
-            self._of_django.setdefault(key, _Read(call, Unknown()))
-        if key in OWN_SETTINGS or self._is_assigned(call, key):
+            reads.append(_Read(call, Unknown()))
+        if key in OWN_SETTINGS or is_set or not (rest or is_test):
             return machine.unknown(*rest)
+        reads.append(_Read(call, UNBOUND if is_test else machine.freeze(rest[0])))
         is_left_out = Apply(_is_left_out, (key,))
-        if name == "builtins.hasattr":
-            self._reads.setdefault(key, []).append(_Read(call, UNBOUND))
+        if is_test:
             return Choice(is_left_out, False, True)
-        if not rest:
-            return machine.unknown()
-        self._reads.setdefault(key, []).append(_Read(call, machine.freeze(rest[0])))
         # A choice between objects would keep `callable` and the like from being decided.
         return rest[0] if isinstance(rest[0], Function) else Choice(is_left_out, rest[0], Unknown())
 
@@ -130,36 +129,48 @@ class DjangoSettings(Library):
 
     def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
         candidates = _with_keys_of_dicts(candidates)
-        if not self._reads and not self._of_django:
+        if not self._reads:
             return candidates
         keys = self._keys_of([candidate for candidate in candidates if not _key_of(candidate)])
-        result = [
-            self._under_key(candidate, keys[candidate]) if candidate in keys else candidate for candidate in candidates
-        ]
-        taken = {*keys.values(), *map(_key_of, candidates)}
-        for key, all_reads in list(self._reads.items()):
-            reads = list(filter(self._is_the_targets, all_reads))
-            if reads and key not in taken and (own := self._own_candidate(key, reads)):
-                _insert_by_line(result, own)
-        names = {candidate.name for candidate in candidates}
-        for key, read in self._of_django.items():
-            if key not in names and self._is_the_targets(read):
-                # Django has a default for it, so the fallback never applies.
-                setting = as_setting(_candidate_at(key, read, []), key)
-                _insert_by_line(result, replace(setting, trait=Trait.NOT_SETTABLE, expression=None))
-        return result
+        named = [self._under_key(item, keys[item]) if item in keys else item for item in candidates]
+        taken = {*keys.values(), *map(_key_of, candidates), *({item.name for item in candidates} & OWN_SETTINGS)}
+        own = filter(None, [self._own_candidate(key) for key in list(self._reads) if key not in taken])
+        return list(heapq.merge(named, sorted(own, key=_line_of), key=_line_of))
 
     def _keys_of(self, candidates: list[Candidate]) -> dict[Candidate, str]:
         """Return the setting that each candidate stands for. No two stand for the same."""
-        read_by = {candidate: self._keys_in(candidate) for candidate in candidates}
+        machine = self.context.machine
+        values = {candidate: machine.attempt(machine.freeze, candidate.value) for candidate in candidates}
         keys: dict[Candidate, str] = {}
-        for fits in (self._is_named_after, self._only_passes_on):
-            for candidate in list(read_by):
-                free = (key for key in read_by[candidate] if key not in keys.values())
-                if key := next((key for key in free if fits(candidate, key)), None):
-                    keys[candidate] = key
-                    del read_by[candidate]
+        for find in (self._keys_like_name, self._key_passed_on):
+            for candidate, value in values.items():
+                free = [key for key in find(candidate, value) if key not in keys.values()]
+                if free and candidate not in keys:
+                    keys[candidate] = free[0]
         return keys
+
+    def _keys_in(self, value: Value) -> list[str]:
+        """Return the settings whose fallbacks have gone into the value."""
+        if isinstance(value, Function):
+            return [key for key, reads in self._reads.items() if any(read.default is value for read in reads)]
+        return [term.args[0] for term in terms_in(value) if isinstance(term, Apply) and term.function is _is_left_out]
+
+    def _keys_like_name(self, candidate: Candidate, value: Value) -> Iterator[str]:
+        """Yield the settings that the candidate is named after, and whose default it has or works out after a None."""
+        ending = "_" + candidate.name.rpartition(".")[2].upper()
+        for key in self._keys_in(value):
+            for given in (read.default for read in self._reads[key] if f"_{key}".endswith(ending)):
+                is_open = given is None or given is UNBOUND
+                if is_open or _is_just(value, given) or summarise(value).default == summarise(given).default:
+                    yield key
+
+    def _key_passed_on(self, candidate: Candidate, value: Value) -> Iterator[str]:
+        """Yield the first setting in a public candidate, if the candidate has its default."""
+        for key in [] if candidate.name.startswith("_") else self._keys_in(value)[:1]:
+            own = summarise(value).default
+            for given in (read.default for read in self._reads[key]):
+                if _is_just(value, given) or (own and own == summarise(given).default):
+                    yield key
 
     def _under_key(self, candidate: Candidate, key: str) -> Candidate:
         """Return the candidate as the setting, under whose name the `getattr` around its default says nothing more."""
@@ -168,78 +179,21 @@ class DjangoSettings(Library):
                 candidate = replace(candidate, expression=read.call.args[2].text)
         return as_setting(candidate, key)
 
-    def _assign(self, call: Call, key: str, given: list[Value]) -> None:
-        reads = self._reads.get(key, [])
-        if given and reads and reads[-1].default is UNBOUND:
-            reads[-1].default = self.context.machine.freeze(given[0])
-        self._assigned.add(key)
-
-    def _is_assigned(self, call: Call, key: str) -> bool:
-        """Return whether the code itself may have set the setting by now."""
-        line = call.node.lineno if call.node else 0
-        return key in self._assigned or any(
-            (store.end_lineno or 0) < line for store in self._stores_of(call.frame, key)
-        )
-
-    def _stores_of(self, frame: Frame, key: str) -> list[_Store]:
-        """Return each `settings.KEY = ...` of the frame's file."""
-        tree = frame.source.tree
-        if tree not in self._stores:
-            found = self._stores[tree] = {}
-            for statement in ast.walk(tree):
-                if not isinstance(statement, _Store):
-                    continue
-                for target in targets_of(statement):
-                    if isinstance(target, ast.Attribute) and written_name(frame, target.value)[0] == _SETTINGS:
-                        found.setdefault(target.attr, []).append(statement)
-        return sorted(self._stores[tree].get(key, []), key=lambda statement: statement.lineno)
-
-    def _keys_in(self, candidate: Candidate) -> list[str]:
-        machine = self.context.machine
-        value = machine.attempt(machine.freeze, candidate.value)
-        if isinstance(value, Function):
-            return [key for key, reads in self._reads.items() if any(read.default is value for read in reads)]
-        tests = (term for term in terms_in(value) if isinstance(term, Apply) and term.function is _is_left_out)
-        return list(dict.fromkeys(test.args[0] for test in tests))
-
-    def _is_named_after(self, candidate: Candidate, key: str) -> bool:
-        name = candidate.name.rpartition(".")[2].upper()
-        is_named = key == name or key.endswith(f"_{name}")
-        # After `getattr(settings, "NAME", None)`, the code works the default out.
-        is_open = any(read.default is None or read.default is UNBOUND for read in self._reads[key])
-        return is_named and (is_open or self._has_its_default(candidate, key))
-
-    def _only_passes_on(self, candidate: Candidate, key: str) -> bool:
-        first = self._keys_in(candidate)[0]
-        is_public = not candidate.name.startswith("_")
-        return is_public and key == first and self._has_its_default(candidate, key, must_be_known=True)
-
-    def _has_its_default(self, candidate: Candidate, key: str, must_be_known: bool = False) -> bool:
-        machine = self.context.machine
-        value = machine.attempt(machine.freeze, candidate.value)
-        own = summarise(value).default
-        for read in self._reads[key]:
-            is_direct = isinstance(value, Choice) and value.then is read.default
-            if is_direct or (isinstance(value, Object) and value is read.default):
-                return True
-            if own == summarise(read.default).default and (own or not must_be_known):
-                return True
-        return False
-
-    def _own_candidate(self, key: str, reads: list[_Read]) -> Candidate | None:
+    def _own_candidate(self, key: str) -> Candidate | None:
         """Return the candidate of a setting that the target asks for, but keeps under no name of its own."""
+        reads = [read for read in self._reads[key] if self._is_the_targets(read.call)]
         with_default = [read for read in reads if read.default is not UNBOUND]
-        stores = self._stores_of(reads[0].call.frame, key)
+        stores = _stores_of(reads[0].call.frame, key) if reads and key not in OWN_SETTINGS else []
         if not with_default and not stores:
             return None
-        candidate = _candidate_at(key, (with_default or reads)[0], stores)
-        # Another place has another fallback, or replaces the value.
-        if not _are_alike(with_default) or len(stores) > 1:
-            candidate = replace(candidate, value=Unknown())
-        return self.context.counted(as_setting(candidate, key))
+        candidate = as_setting(_candidate_at(key, (with_default or reads)[0], stores), key)
+        if key in OWN_SETTINGS:  # Django has a default for it, so the fallback never applies
+            return replace(candidate, trait=Trait.NOT_SETTABLE, expression=None)
+        # Another place may have another fallback, or replace the value.
+        is_disputed = stores[1:] or len({summarise(read.default).default for read in with_default}) > 1
+        return self.context.counted(replace(candidate, value=Unknown()) if is_disputed else candidate)
 
-    def _is_the_targets(self, read: _Read) -> bool:
-        call = read.call
+    def _is_the_targets(self, call: Call) -> bool:
         frame = call.frame
         is_in_target = frame.module.name == self.context.target.location.name and not self._lists_keys
         return is_in_target and call.node is not None and (frame.module.whole or frame.function is not None)
@@ -251,10 +205,27 @@ def as_setting(candidate: Candidate, key: str) -> Candidate:
     return candidate if key == candidate.name else candidate.stating(key=key)
 
 
-def _is_settings(owner: Argument) -> bool:
-    if owner.frame and owner.node and written_name(owner.frame, owner.node)[0] == _SETTINGS:
-        return True
-    return isinstance(owner.value, External | Import) and owner.value.name == _SETTINGS
+def _is_settings(frame: Frame, node: ast.expr) -> bool:
+    return written_name(frame, node)[0] == _SETTINGS
+
+
+def _stores_of(frame: Frame, key: str) -> list[_Store]:
+    """Return each `settings.KEY = ...` of the frame's file, in order."""
+    pairs = _attribute_stores(frame.source)
+    return [store for store, target in pairs if target.attr == key and _is_settings(frame, target.value)]
+
+
+def _has_run(store: _Store, call: Call) -> bool:
+    """Return whether an assignment stands above the call, or above the statement that has led to the call."""
+    body, running = call.frame.source.tree.body, call.frame.module.running
+    done = body[: running[-1]] if running else body
+    return (store.end_lineno or 0) < getattr(call.node, "lineno", 0) or store in flatten(done)
+
+
+@lru_cache(maxsize=4)
+def _attribute_stores(source: SourceFile) -> list[tuple[_Store, ast.Attribute]]:
+    stores = sorted((node for node in ast.walk(source.tree) if isinstance(node, _Store)), key=lambda node: node.lineno)
+    return [(store, target) for store in stores for target in targets_of(store) if isinstance(target, ast.Attribute)]
 
 
 def _key_of(candidate: Candidate) -> str | None:
@@ -262,8 +233,9 @@ def _key_of(candidate: Candidate) -> str | None:
     return candidate.setter.partition(" ")[0] if candidate.kind == "named" and candidate.setter else None
 
 
-def _are_alike(reads: list[_Read]) -> bool:
-    return len({summarise(read.default).default for read in reads}) < 2
+def _is_just(value: Value, default: Value) -> bool:
+    """Return whether the value is a setting with this very fallback."""
+    return (isinstance(value, Choice) and value.then is default) or (isinstance(value, Object) and value is default)
 
 
 def _candidate_at(key: str, read: _Read, stores: list[_Store]) -> Candidate:
@@ -287,13 +259,8 @@ def _is_left_out(key: str) -> bool:
     return True
 
 
-def _insert_by_line(candidates: list[Candidate], new: Candidate) -> None:
-    later = (
-        position
-        for position, candidate in enumerate(candidates)
-        if candidate.span.source is new.span.source and candidate.span.first > new.span.first
-    )
-    candidates.insert(next(later, len(candidates)), new)
+def _line_of(candidate: Candidate) -> int:
+    return candidate.span.first
 
 
 def _with_keys_of_dicts(candidates: list[Candidate]) -> list[Candidate]:
@@ -308,7 +275,7 @@ def _setting_in(frame: Frame, node: ast.expr | None) -> str | None:
         case ast.Call(func=ast.Attribute(value=inner, attr="copy")) | ast.Call(ast.Name("dict"), [inner], []):
             return _setting_in(frame, inner)
         case ast.Attribute(owner, name) | ast.Call(ast.Name("getattr"), [owner, ast.Constant(str(name)), *_]):
-            return name if name not in OWN_SETTINGS and written_name(frame, owner)[0] == _SETTINGS else None
+            return name if name not in OWN_SETTINGS and _is_settings(frame, owner) else None
     return None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -11,6 +12,7 @@ from sphinx_configdoc.interpreter import (
     Argument,
     Bound,
     Call,
+    Choice,
     Class,
     External,
     Failure,
@@ -53,6 +55,8 @@ class Request:
     #: The only values that the library takes, if it is given such a list.
     choices: Value = None
     constraints: Constraints = field(default_factory=dict)
+    #: The variable with this ending names a file that holds the text, and wins.
+    file_suffix: str | None = None
 
 
 @dataclass(frozen=True)
@@ -72,10 +76,22 @@ class VariableReader(Library):
     scalars: Scalars
     #: A default that is none of the choices is rejected too.
     checks_default = True
+    #: The variable that a method reads if it is given none.
+    default_variables: Mapping[str, str | None] = {}
 
     def settings_of(self, call: Call) -> dict[str, Value]:
         """Return the settings that a reading object starts with. Assigning to its attributes adds to them."""
         return call.keywords
+
+    @cached_property
+    def ready_made(self) -> OpaqueCall:
+        """Stands for the reading object that comes with the library."""
+        return OpaqueCall()
+
+    def reader_in(self, call: Call) -> Value:
+        """Return the reading object that is called, or whose method is."""
+        reader = call.callee.receiver if isinstance(call.callee, Bound) else call.callee
+        return self.ready_made if isinstance(reader, External) else reader
 
     def prepare(self, request: Request) -> bool:
         """Apply the settings of the reading object, or return False if they are unknown."""
@@ -96,15 +112,17 @@ class VariableReader(Library):
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         if isinstance(call.callee, Class):
             self._warn_if_subclass(call, call.callee)
-        if name.partition(".")[0] not in self.packages or not self._is_unread(call):
+        # A module of the project's own may merely have the library's name.
+        callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
+        if name.partition(".")[0] not in self.packages or not isinstance(callee, External | OpaqueCall):
             return NOT_MINE
         if first_match(name, self.machinery):
-            return self._new_reader(call, name)
+            reader = OpaqueCall((), name, tuple(call.values), self.settings_of(call))
+            return reader if call.complete else unknown_call(call, may_change=False)
         pattern = first_match(name, tuple(self.readers))
         if pattern is None:
             return unknown_call(call, name, may_change=False)
-        arguments = sort_arguments(call, self.readers[pattern])
-        request = self._request(call, last_part(name), arguments)
+        request = self._request(call, last_part(name), sort_arguments(call, self.readers[pattern]))
         if request is None or not self.prepare(request):
             self.context.registry.record_read(Declaration(call, Factory()))
             return unknown_call(call, may_change=False)
@@ -137,11 +155,11 @@ class VariableReader(Library):
                 return _among(text, map(str, choices), value, Unknown((text,)))
             return value
 
-        return machine.risky(machine.branch(is_unset(text), unset, given))
-
-    def default_variable(self, method: str) -> str | None:
-        """Return the variable that a method reads if it is given none."""
-        return None
+        direct = machine.risky(machine.branch(is_unset(text), unset, given))
+        if request.file_suffix is None:
+            return direct
+        path = variable_text(request.call.frame, request.variable + request.file_suffix)
+        return Choice(is_unset(path), direct, Unknown((path,)))
 
     def add_prefix(self, request: Request, setting: str) -> bool:
         """Put the prefix that this setting holds before the variable, or return False if it is unknown."""
@@ -157,27 +175,16 @@ class VariableReader(Library):
             message = f"{cls.node.name} customises {base}, so its variables and defaults are missing; use {base} itself"
             self.context.incomplete(call.frame, call.node, message)
 
-    def _is_unread(self, call: Call) -> bool:
-        """Return False for a module of the project's own that merely has the library's name."""
-        callee = call.callee.method if isinstance(call.callee, Bound) else call.callee
-        return isinstance(callee, External | OpaqueCall)
-
-    def _new_reader(self, call: Call, name: str) -> Value:
-        if not call.complete:
-            return unknown_call(call, may_change=False)
-        return OpaqueCall((), name, tuple(call.values), self.settings_of(call))
-
     def _request(self, call: Call, method: str, arguments: Arguments) -> Request | None:
         machine = self.context.machine
         given = {fact: machine.resolved(argument.value) for fact, argument in arguments.facts.items()}
-        variable = machine.settle(given.get(facts.NAME, self.default_variable(method)))
-        source = call.callee.receiver if isinstance(call.callee, Bound) else call.callee
+        variable = machine.settle(given.get(facts.NAME, self.default_variables.get(method)))
+        reader = self.reader_in(call)
         # An instance of a subclass has settings that are not followed.
-        if not isinstance(variable, str) or not call.complete or not isinstance(source, OpaqueCall | External):
+        if not isinstance(variable, str) or not call.complete or not isinstance(reader, OpaqueCall):
             return None
-        settings = source.kwargs if isinstance(source, OpaqueCall) else {}
         default = given.get(facts.DEFAULT, UNBOUND)
-        return Request(call, variable, method, given.get(facts.TYPE), default, settings, given.get(facts.CHOICES))
+        return Request(call, variable, method, given.get(facts.TYPE), default, reader.kwargs, given.get(facts.CHOICES))
 
 
 def _among(tested: Value, listed: Iterable[Value], then: Value, otherwise: Value) -> Value:
