@@ -114,6 +114,19 @@ class Settings:
     assert ([model.options[name].default for name in "abc"], model.warnings) == (expected, [])
 
 
+def test_what_setattr_changes_is_not_stated(tmp_path):
+    body = """
+@dataclass
+class Settings:
+    a: int = 1
+    b: int = 0
+    def __setattr__(self, name, value):
+        super().__setattr__(name, value * 2)
+"""
+    model = Model(tmp_path, HEAD + body)
+    assert (model.real().a, model.options["a"].default, model.options["b"].default) == (2, None, "0")
+
+
 def test_the_lines_of_a_nested_field_change_nothing_else(tmp_path):
     body = """
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
 from sphinx_configdoc.interpreter import (
@@ -33,8 +33,10 @@ from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, Si
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration, Factory
 from sphinx_configdoc.loaders.python.describe.annotations import outermost_name
 from sphinx_configdoc.loaders.python.library import NOT_MINE, Library, first_match
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import last_part
 
+from .hooks import aside, call_hook, weigh
 from .models import Field, ModelReader
 
 #: What each library has for "no default".
@@ -268,6 +270,18 @@ class DataclassReader(DecoratedReader):
             if value is not UNBOUND:
                 return value
         return UNBOUND
+
+    def prepare_defaults(self, fields: list[Field]) -> None:
+        if setter := self.cls.method("__setattr__"):  # the constructor assigns each field through it
+            for field in fields:
+                weigh(field, aside(self.context, partial(self._assigned, setter, field)), may_write=False)
+        super().prepare_defaults(fields)
+
+    def _assigned(self, setter: Function, field: Field) -> Value:
+        instance = Instance(self.cls)
+        with self.context.machine.allowance(limits.STEPS_PER_HOOK):
+            call_hook(setter, instance, field.name, field.default)
+        return instance.scope.names.get(field.name, Unknown())
 
     def candidates(self, nesting: Nesting) -> list[Candidate]:
         return [as_property(self.cls, nesting.prefix, item) for item in super().candidates(nesting)]
