@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import glob
+import io
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from docutils import nodes
+from dotenv.parser import Binding, parse_stream
 
 from ..exports.update_file import read_text
-from ..model.entry import Entry
-from ..model.problems import Code, Problem, refuse
+from ..model.entry import Entry, uses_by_variable
+from ..model.problems import Code, Problem, did_you_mean, refuse
 from ..project import Project
-from .dotenv_file import check_dotenv
 from .entries import EntryChecker, check_defaults
-from .exemptions import without_looked_up
+from .findings import Tally, without_looked_up
 from .markup import parse_markdown, parse_rst
-from .statements import Statement, as_statement, in_entry, place_of, rows_of, spans_of
-from .tally import Tally
+from .statements import CODE, LINK, Statement, as_statement, in_entry, marked_text, place_of, rows_of, unmarked
 
 _PARSERS = {
     **dict.fromkeys((".md", ".markdown", ".mdx"), parse_markdown),
@@ -31,6 +31,9 @@ _AFTER_A_NAME = re.compile(r"\s*($|[:=(\[{*–—]|-+\s)")
 _NAME_TITLE = re.compile(r"(?i)name|option|setting|var|\benv|key|flag|param|propert|config|argument|field|\bcli\b")
 _DEFAULT_TITLE = re.compile(r"(?i)^(?!.*(descr|overrid)).*\b(default|fallback|initial|preset)")
 _OTHER_TITLE = re.compile(r"(?i)descr|type|example|^\W*(value|required)")
+_COMMENTED_OUT = re.compile(r"#\s*((?:export )?[A-Z][A-Z\d_]*=)")
+#: A line of a value that has lost its quotes may read as an assignment, but seldom to such a name.
+_USUAL_NAME = re.compile(r"[A-Z_][A-Z\d_]*|[a-z_][a-z\d_]*")
 
 
 def check_pages(project: Project, targets: Sequence[str], patterns: Iterable[str]) -> Tally:
@@ -43,7 +46,7 @@ def check_pages(project: Project, targets: Sequence[str], patterns: Iterable[str
         if parse := _PARSERS.get(path.suffix.lower()):
             _Page(checker).check(parse(text, str(path)))
         elif "env" in path.name.lower():
-            tally.problems += without_looked_up(project, targets, check_dotenv(text, str(path), checker), ["env"])
+            tally.problems += without_looked_up(project, targets, _check_dotenv(text, str(path), checker), ["env"])
         else:
             raise refuse(Code.SETTING, "a page must be Markdown (.md), reST (.rst) or a .env file", path)
         if not checker.tally.matched:
@@ -182,7 +185,8 @@ def _depth(node: nodes.Node) -> int:
 
 def _names_in(head: nodes.Node) -> list[str]:
     """Return the names with which a heading, a cell or a paragraph begins. Prose begins with none."""
-    text = "".join(span.text for span in spans_of(head.children)).strip()
+    marked = marked_text(head.children).strip()
+    text = unmarked(marked).strip()
     names, position = [], 0
     while found := _LISTED_NAME.match(text, position):
         names.append(found["name"].removeprefix("$"))
@@ -190,15 +194,48 @@ def _names_in(head: nodes.Node) -> list[str]:
         if not found["more"]:
             break
     is_set_off = _AFTER_A_NAME.match(text, position)
-    if not names or (_opening(head) == "link" and not is_set_off):  # a sentence that refers to the option's entry
+    if not names or (marked.startswith(LINK) and not is_set_off):  # a sentence that refers to the option's entry
         return []
-    return names if is_set_off or _opening(head) == "code" or re.search("_|^-", names[0]) else []
-
-
-def _opening(head: nodes.Node) -> str:
-    """Return whether the text begins with "text", "code" or a "link"."""
-    return next((span.kind for span in spans_of(head.children) if span.text.strip()), "text")
+    return names if is_set_off or marked.startswith(CODE) or re.search("_|^-", names[0]) else []
 
 
 def _looks_like_a_name(name: str, head: nodes.Node) -> bool:
-    return _opening(head) == "code" or not isinstance(head, nodes.TextElement) or bool(re.search("_|^-", name))
+    is_code = marked_text(head.children).lstrip().startswith(CODE)
+    return is_code or not isinstance(head, nodes.TextElement) or bool(re.search("_|^-", name))
+
+
+def _check_dotenv(text: str, path: str, checker: EntryChecker) -> list[Problem]:
+    """Note each required variable that the file lacks, and return a finding for each that no target reads.
+
+    Its values are examples, and may be secrets, so none is compared or printed.
+    """
+    uses = uses_by_variable(checker.declared.entries)
+    of_models = {name.upper(): used for name, used in uses.items() if used[0][0].kind == "field"}  # in any case
+    problems = checker.tally.problems
+    unread = []
+    for line, binding in _bindings(text):
+        name = binding.key or ""
+        if used := uses.get(name) or of_models.get(name.upper()):
+            checker.note_match((entry for entry, _variable in used), path, ())
+        elif binding.value is None or binding.value.startswith("=") or not _USUAL_NAME.fullmatch(name):
+            problems.append(Problem(Code.SOURCE, "this line sets no variable of any target", path, line))
+        elif not checker.is_on_purpose(name):
+            message = f"{name} is set, but no target is known to read it{did_you_mean(name, uses)}"
+            unread.append(Problem(Code.DECLARATION, message, path, line, name))
+    present = checker.tally.documented
+    for entry in checker.declared.entries:
+        if entry.option.required and entry.option.env and entry.full_name not in present:
+            message = f"{entry.option.env[0].name} is required ({entry.place}), but this file lacks it"
+            problems.append(Problem(Code.ENTRY, message, path, subject=entry.full_name))
+    return unread
+
+
+def _bindings(text: str) -> Iterator[tuple[int, Binding]]:
+    """Yield each assignment with its line, be it commented out or faulty."""
+    for binding in parse_stream(io.StringIO(text)):
+        written = binding.original.string
+        blank_lines = written[: len(written) - len(written.lstrip())].count("\n")
+        if commented := _COMMENTED_OUT.match(written.lstrip()):
+            yield binding.original.line + blank_lines, next(parse_stream(io.StringIO(commented[1])))
+        elif binding.key or binding.error:
+            yield binding.original.line + blank_lines, binding

@@ -15,9 +15,9 @@ from ..model.problems import Code, Problem, did_you_mean
 from ..project import Project
 from ..source.pages import FileLine
 from ..source.syntax import last_part
+from .findings import Tally
 from .stale import Comparison, are_alike, compare, is_number, loose_value
 from .statements import Statement, has_prose
-from .tally import Tally
 
 
 class EntryChecker:

@@ -1,31 +1,54 @@
-"""What is wrong with a target's options, as far as no page is needed to tell."""
+"""The findings that a build and `check` share: what options lack, what needs no entry, and the tally of a check."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
-from ..model.entry import COMPONENT, Entry, TargetInfo
-from ..model.problems import Code, Problem
+from ..model.entry import Entry
+from ..model.problems import Code, ConfigDocError, Problem
 from ..project import Project
-from ..source.literals import NO_LITERAL, value_of
 from ..source.syntax import last_part
 
-_BUILD_ONLY = (Code.MARKUP, Code.MEMBERS, Code.CLAIMED, Code.DIRECTIVE, Code.ANNOTATION)
-#: The codes that `check` and `verify` can report.
-CHECKED = tuple(code for code in Code if code not in _BUILD_ONLY)
-#: Many good projects have no groups, declare no scopes or read undeclared options, so these count only on request.
-ON_REQUEST = (Code.GROUP, Code.SCOPE, Code.DECLARATION, Code.ENTRY)
-
-_VALUE = r"""-?\d[\d_]*(?:\.\d+)?(?:e-?\d+)?|(?i:true|false)|None|"[^"\n]*"|'[^'\n]*'"""
-_STATED = re.compile(
-    r"(?:^|(?<=[.(,;\n]))\s*"
-    r"(?i:(?:the |it |this )?default(?:s to| is| value is| value:|:| ?=)|by default,? it(?: is|'s))\s*"
-    rf"`{{0,2}}({_VALUE})`{{0,2}}(?=\s*(?:$|\)|\.(?:\s|$)))"
-)
+_STORES = ("env", "flask", "django")
 
 
-def _found(entry: Entry, code: Code, message: str) -> Problem:
+@dataclass
+class Tally:
+    """The result of checking one page or many."""
+
+    problems: list[Problem] = field(default_factory=list)
+    #: The entries that no target declares, which are findings only on request.
+    undeclared: list[Problem] = field(default_factory=list)
+    #: Each stated default that was not compared, with the reason.
+    not_compared: list[Problem] = field(default_factory=list)
+    compared: int = 0
+    #: The entries that are an option's: the object type or "", the file, and the option's full name.
+    matched: set[tuple[str, str, str]] = field(default_factory=set)
+    #: The full names of the options whose entry has a description.
+    described: set[str] = field(default_factory=set)
+    #: The role `configdoc-default` is used, for which `configdoc_hand_written` is of use without any entry.
+    has_roles: bool = False
+
+    def add(self, other: Tally) -> None:
+        """Take in the result of other pages."""
+        self.problems += other.problems
+        self.undeclared += other.undeclared
+        self.not_compared += other.not_compared
+        self.compared += other.compared
+        self.matched |= other.matched
+        self.described |= other.described
+        self.has_roles |= other.has_roles
+
+    @property
+    def documented(self) -> set[str]:
+        """Return the full names of the options that have an entry."""
+        return {name for _kind, _path, name in self.matched}
+
+
+def finding(entry: Entry, code: Code, message: str) -> Problem:
+    """Return a finding at the option's line. The message follows its name."""
     return Problem(code, f"{entry.option.name} {message}", entry.path, entry.option.line, entry.full_name)
 
 
@@ -33,67 +56,45 @@ def lacking(entry: Entry, wanted: Iterable[str]) -> Iterator[Problem]:
     """Yield the description, group or declared scope that an option lacks."""
     option = entry.option
     if Code.DESCRIPTION in wanted and not option.description:
-        yield _found(entry, Code.DESCRIPTION, "has no description")
+        yield finding(entry, Code.DESCRIPTION, "has no description")
     if Code.GROUP in wanted and not option.group:
-        yield _found(entry, Code.GROUP, "has no group")
+        yield finding(entry, Code.GROUP, "has no group")
     if Code.SCOPE in wanted and option.scope_reason in ("default", "usage"):
-        yield _found(entry, Code.SCOPE, "has no declared scope")
+        yield finding(entry, Code.SCOPE, "has no declared scope")
 
 
 def lacks_entry(entry: Entry) -> Problem:
     """Return the finding that no page documents an option."""
-    return _found(entry, Code.ENTRY, "has no entry on any page")
+    return finding(entry, Code.ENTRY, "has no entry on any page")
 
 
-def findings(project: Project, reading: TargetInfo, private: bool) -> Iterator[Problem]:
-    """Yield all that is wrong with a target, those findings included that are only shown on request."""
-    yield from reading.problems
-    if project.usage.is_active:
-        yield from _unread(project, reading, private)
-    owner = project.usage.component_of(reading.module)
-    for entry in reading.listed(private):
-        yield from lacking(entry, (Code.DESCRIPTION, *ON_REQUEST))
-        yield from _misdescribed(entry)
-        if entry.conflicts:
-            yield _found(entry, Code.CONFLICT, f"has different fallbacks at {', '.join(entry.conflicts)}")
-        if owner:
-            yield from _shared(entry, owner)
-
-
-def _misdescribed(entry: Entry) -> Iterator[Problem]:
-    """Yield a finding if the description plainly states one default, of the same kind as the code's, and is wrong."""
+def can_have_entry(entry: Entry, object_type: str) -> bool:
+    """Tell whether an entry of the type could be about the option: a flag has no `confval`."""
     option = entry.option
-    texts = {text.title() if text.isalpha() else text for text in _STATED.findall(option.description)}
-    if option.alias_of or len(texts) != 1:
-        return
-    stated = texts.pop()
-    claimed, actual = value_of(stated), value_of(option.default)
-    if NO_LITERAL in (claimed, actual) or actual in (None, ""):  # the prose usually tells what these lead to
-        return
-    kinds = {float if type(value) is int else type(value) for value in (claimed, actual) if value is not None}
-    if len(kinds) == 1 and (claimed or actual) and claimed != actual:
-        yield _found(entry, Code.DEFAULT, f"is described with the default {stated}, but it is {option.default}")
+    kind = object_type.removeprefix("std:")
+    if kind == "envvar":
+        return bool(option.env)
+    if kind == "cmdoption":
+        return bool(option.flags)
+    return kind == "label" or not entry.shown_name.startswith("-")
 
 
-def _shared(entry: Entry, owner: str) -> Iterator[Problem]:
-    option = entry.option
-    others = [component for component in option.read_by if component != owner]
-    if others and option.scope == COMPONENT and not option.alias_of:
-        yield _found(entry, Code.SHARED, f"belongs to {owner}, but is read by {', '.join(others)}")
+def without_looked_up(
+    project: Project, targets: Iterable[str], undeclared: Sequence[Problem], stores: Sequence[str] = _STORES
+) -> list[Problem]:
+    """Return those `declaration` findings whose names the targets' packages look up nowhere."""
+    if not undeclared:  # the scan reads whole packages
+        return []
+    packages = {project.read_alone(target).module.partition(".")[0] for target in readable(project, targets)}
+    lookups = [f"{package}:@{store}" for package in sorted(packages) for store in stores]
+    names = {entry.option.name for target in readable(project, lookups) for entry in project.read_alone(target).entries}
+    return [problem for problem in undeclared if last_part(problem.subject) not in names]
 
 
-def _unread(project: Project, reading: TargetInfo, private: bool) -> Iterator[Problem]:
-    unread = list(filter(_lacks_reader, reading.listed(private)))
-    names = {last_part(entry.option.name) for entry in unread}
-    names -= project.names_used_in(reading)
-    names -= project.usage.might_read(names)
-    for entry in unread:
-        if last_part(entry.option.name) in names:
-            yield _found(entry, Code.UNREAD, "is read by no component")
-
-
-def _lacks_reader(entry: Entry) -> bool:
-    """Return whether the scan would find a reader, and found none. An alias or a deprecated option needs none."""
-    option = entry.option
-    is_traceable = entry.kind == "attribute" and entry.setter is not None  # the scan cannot follow objects
-    return is_traceable and not option.read_by and not option.alias_of and option.deprecated is None
+def readable(project: Project, targets: Iterable[str]) -> list[str]:
+    """Return those of the targets that can be read. Whoever named the others reports them."""
+    found = []
+    for target in targets:
+        with contextlib.suppress(ConfigDocError):
+            found += [name for name in project.expand([target]) if project.read_alone(name)]
+    return found

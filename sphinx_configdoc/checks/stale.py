@@ -7,12 +7,10 @@ import logging
 import math
 import operator
 import re
-import types
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ..content.file_syntax import untyped
 from ..model.entry import Entry
@@ -80,24 +78,19 @@ _CONSTRUCTORS: dict[str, Callable[..., Any]] = {
 _GROUPED_DIGITS = re.compile(r"-?\d{1,3}(,\d{3})+")
 
 
-@dataclass(frozen=True)
-class StatementPart:
+PartKind = Literal["text", "code", "link", "block"]
+
+
+class StatementPart(NamedTuple):
     """A stretch of a statement: plain text, inline code, the code of a link, or a code block."""
 
-    kind: Literal["text", "code", "link", "block"]
+    kind: PartKind
     text: str
-
-
-@dataclass(frozen=True)
-class _StatedValue:
-    """The value with which a statement opens."""
-
-    span: StatementPart
+    #: Of the value with which a statement opens: the unit that follows it.
     unit: str = ""
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     """How a stated default fares. With neither text, it is the true one."""
 
     #: What follows the option's name in a warning.
@@ -117,7 +110,7 @@ def compare(entry: Entry, statement: list[StatementPart]) -> Comparison:
     if _has_true_value(statement, entry, default):
         return Comparison()
     claim = _stated_value(statement, entry)
-    if claim and _means(claim, loose_value(claim.span.text), default):
+    if claim and _means(claim, loose_value(claim.text), default):
         return Comparison()
     if default is None:
         return Comparison(doubt="the source says None, and the page may tell what that leads to")
@@ -126,7 +119,7 @@ def compare(entry: Entry, statement: list[StatementPart]) -> Comparison:
         claimed = NO_LITERAL  # the option may take a word for the number
     if claim is None or claimed is NO_LITERAL:
         return Comparison(doubt="the page gives prose, a name or a placeholder, and no plain value")
-    written = repr(claimed) if claim.span.kind == "block" else f"{claim.span.text} {claim.unit}".strip()
+    written = repr(claimed) if claim.kind == "block" else f"{claim.text} {claim.unit}".strip()
     return Comparison(f"is documented with {_contrast(written, claimed, true_text, default)} ({entry.place})")
 
 
@@ -154,63 +147,55 @@ def _why_unknown(entry: Entry) -> str:
     return "the default is no plain value" if entry.option.default else "the default cannot be known from the source"
 
 
-def _stated_value(statement: list[StatementPart], entry: Entry) -> _StatedValue | None:
+def _stated_value(statement: list[StatementPart], entry: Entry) -> StatementPart | None:
     """Return the value with which a statement opens, or None for prose."""
     if not statement:
         return None
-    first = statement[0]
+    kind, text = statement[0].kind, statement[0].text
     rest = "".join(span.text for span in statement[1:])
-    if first.kind == "text":
-        value = _BARE_VALUE.match(first.text) or _BARE_WORD.match(first.text)
+    if kind == "text":
+        value = _BARE_VALUE.match(text) or _BARE_WORD.match(text)
         if value is None:
             return None
-        rest = first.text[value.end() :] + rest
-        first = StatementPart("text", value[0])
-    if amount := _AMOUNT.fullmatch(first.text):  # "30s"
-        first, rest = StatementPart(first.kind, amount[1]), amount[2] + rest
+        text, rest = value[0], text[value.end() :] + rest
+    if amount := _AMOUNT.fullmatch(text):  # "30s"
+        text, rest = amount[1], amount[2] + rest
     unit = _UNIT.match(rest)
     if not _PLAIN_ENDING.match(rest, unit.end() if unit else 0):
         return None
-    return _StatedValue(_without_assignment(first, entry), unit[0].strip() if unit else "")
-
-
-def _without_assignment(span: StatementPart, entry: Entry) -> StatementPart:
-    """Return the span without the option's name: `5` for `NAME = 5`."""
-    name = re.escape(last_part(entry.shown_name))
-    return StatementPart(span.kind, re.sub(rf"\A\s*{name}\s*=\s*", "", span.text))
+    assignment = rf"\A\s*{re.escape(last_part(entry.shown_name))}\s*=\s*"  # `NAME = 5`
+    return StatementPart(kind, re.sub(assignment, "", text), unit[0].strip() if unit else "")
 
 
 def _has_true_value(statement: list[StatementPart], entry: Entry, default: Any) -> bool:
     truths = [default]
     if is_literal(entry.option.expression):  # a library may convert it
         truths.append(value_of(entry.option.expression))
-    texts = [text for span in statement for text in _value_texts(span) if not _is_version(span, text, default)]
+    texts = [text for span in statement for text in _value_texts(span, default)]
     unquoted = [text.strip("'\"") for text in texts]  # writers do not double the backslashes of a path or a pattern
     readings = [*texts, *unquoted, *map(loose_value, texts)]
     return any(are_alike(reading, truth) for reading in readings for truth in truths)
 
 
-def _value_texts(span: StatementPart) -> list[str]:
-    return _BARE_VALUE.findall(span.text) if span.kind == "text" else [span.text]
+def _value_texts(span: StatementPart, default: Any) -> list[str]:
+    """Return each value in a span. A number in the prose about a switch is none, as in "since 1.0"."""
+    if span.kind != "text":
+        return [span.text]
+    return [text for text in _BARE_VALUE.findall(span.text) if not (isinstance(default, bool) and text[0].isdigit())]
 
 
-def _is_version(span: StatementPart, text: str, default: Any) -> bool:
-    """Return whether the text is a number in the prose about a switch, as in "since 1.0"."""
-    return span.kind == "text" and isinstance(default, bool) and text[0].isdigit()
-
-
-def _claimed_value(claim: _StatedValue, default: Any) -> Any:
+def _claimed_value(claim: StatementPart, default: Any) -> Any:
     """Return the value of a claim, or `NO_LITERAL` if it cannot be compared with this default."""
-    text = claim.span.text
+    text = claim.text
     claimed = loose_value(text)
     if text.lower() in _SWITCHES and isinstance(default, int) and default in (0, 1):
         return _SWITCHES[text.lower()]
     if isinstance(default, str) and _AMOUNT.fullmatch(default) and (claim.unit or isinstance(claimed, timedelta)):
         return claimed
-    if claimed is None and claim.span.kind == "text" and not default:  # "none" is also a word for an empty value
+    if claimed is None and claim.kind == "text" and not default:  # "none" is also a word for an empty value
         return NO_LITERAL
     if claimed is NO_LITERAL:
-        return text if _is_unquoted_text(claim.span, default) else NO_LITERAL
+        return text if _is_unquoted_text(claim, default) else NO_LITERAL
     if _has_placeholder(claimed, repr(default)) or _is_other_notation(claimed, default):
         return NO_LITERAL
     if claim.unit and not (is_number(default) or isinstance(default, timedelta)):
@@ -222,8 +207,9 @@ def _is_unquoted_text(span: StatementPart, default: Any) -> bool:
     """Return whether code without quotes is another text of the default's kind, and not the name of something."""
     if not isinstance(default, str) or not default or _PLACEHOLDER.search(span.text):
         return False
-    if _URL.fullmatch(span.text):
-        return _is_other_address(span.text, default)
+    if url := _URL.fullmatch(span.text):  # another host may be a placeholder, but not another port or path
+        true_url = _URL.fullmatch(default)
+        return true_url is not None and url["host"] == true_url["host"]
     if _DOTTED.fullmatch(span.text) and _DOTTED.fullmatch(default):
         stated, true = re.split("[.:]", span.text), re.split("[.:]", default)
         return stated[0] == true[0] and stated[-1] != true[-1]  # a class may have several paths
@@ -239,14 +225,6 @@ def _is_of_one_shape(text: str, default: str) -> bool:
     """Return whether both are, say, a file's name, or words in lower case with underscores between them."""
     shapes = [(set(re.findall(r"[\W_]", word)), word.islower()) for word in (text, default)]
     return shapes[0] == shapes[1] and not re.search(r"[\s(]", text)
-
-
-def _is_other_address(text: str, default: str) -> bool:
-    """Return whether a URL's port or path differs. Another host may be a placeholder."""
-    stated, true = _URL.fullmatch(text), _URL.fullmatch(default)
-    if stated is None or true is None:
-        return False
-    return stated["host"] == true["host"] and text.rstrip("/") != default.rstrip("/")
 
 
 def _has_placeholder(value: Any, true_text: str) -> bool:
@@ -267,16 +245,16 @@ def _is_other_notation(claimed: Any, default: Any) -> bool:
     return False
 
 
-def _means(claim: _StatedValue, claimed: Any, default: Any) -> bool:
+def _means(claim: StatementPart, claimed: Any, default: Any) -> bool:
     """Return whether the claim gives the default in another unit or base, or has lost characters to markup."""
     if are_alike(claimed, default) or _is_rounded(claimed, default):
         return True
-    if claimed is NO_LITERAL and _is_respelled(claim.span.text, default):
+    if claimed is NO_LITERAL and _is_respelled(claim.text, default):
         return True
-    if claim.span.kind == "text" and _MARKUP.sub("", claim.span.text) == _MARKUP.sub("", repr(default)):
+    if claim.kind == "text" and _MARKUP.sub("", claim.text) == _MARKUP.sub("", repr(default)):
         return True
     if is_number(claimed) and is_number(default) and not claim.unit:
-        return type(default) is int and claim.span.text == f"{default:o}" and len(claim.span.text) == len("644")
+        return type(default) is int and claim.text == f"{default:o}" and len(claim.text) == len("644")
     return any(are_alike(stated, true) for stated in _amounts(claimed, claim.unit) for true in _amounts(default))
 
 
@@ -306,34 +284,22 @@ def _is_rounded(claimed: Any, default: Any) -> bool:
 
 def _contrast(written: str, claimed: Any, true_text: str, default: Any) -> str:
     """Return the words that set both values side by side, or say how two large ones differ."""
-    if max(len(written), len(true_text)) > _SHOWN_LENGTH:
-        if differences := _differences(claimed, default):
-            shown = differences[:_SHOWN_DIFFERENCES]
-            if len(differences) > len(shown):
-                shown.append(f"differs in {len(differences) - len(shown)} more")
-            return f"a default that {', and '.join(shown)}"
-    return f"the default {written}, but it is {true_text}"
+    are_of_a_kind = any(isinstance(claimed, kind) and isinstance(default, kind) for kind in (dict, _COLLECTIONS))
+    if not are_of_a_kind or max(len(written), len(true_text)) <= _SHOWN_LENGTH:
+        return f"the default {written}, but it is {true_text}"
+    lacking, surplus = _listed_beyond(default, claimed), _listed_beyond(claimed, default)
+    clauses = filter(None, [lacking and f"lacks {lacking}", surplus and f"has {surplus}, which the source lacks"])
+    return "a default that " + (", and ".join(clauses) or "has the source's items in another order or number")
 
 
-def _differences(claimed: Any, default: Any) -> list[str]:
-    if isinstance(claimed, dict) and isinstance(default, dict):
-        return _dict_differences(claimed, default)
-    if not (isinstance(claimed, _COLLECTIONS) and isinstance(default, _COLLECTIONS)):
-        return []
-    lacking = [f"lacks {item!r}" for item in _items_beyond(default, claimed)]
-    surplus = [f"has {item!r}, which the source lacks" for item in _items_beyond(claimed, default)]
-    return lacking + surplus or ["has the source's items in another order or number"]
-
-
-def _dict_differences(claimed: dict[Any, Any], default: dict[Any, Any]) -> list[str]:
-    found = []
-    for key, value in default.items():
-        if key not in claimed:
-            found.append(f"lacks {key!r}: {value!r}")
-        elif not are_alike(claimed[key], value):
-            found.append(f"has {key!r}: {claimed[key]!r} where the source has {value!r}")
-    found += [f"has {key!r}: {value!r}, which the source lacks" for key, value in claimed.items() if key not in default]
-    return found
+def _listed_beyond(one: Any, other: Any) -> str:
+    """Return the first few items of a dict or a collection that the other lacks."""
+    if isinstance(one, dict):
+        items = [f"{key!r}: {value!r}" for key, value in _items_beyond(one.items(), other.items())]
+    else:
+        items = [repr(item) for item in _items_beyond(one, other)]
+    more = len(items) - _SHOWN_DIFFERENCES
+    return ", ".join(items[:_SHOWN_DIFFERENCES]) + (f" and {more} more" if more > 0 else "")
 
 
 def loose_value(text: str) -> Any:
@@ -341,48 +307,28 @@ def loose_value(text: str) -> Any:
     if _GROUPED_DIGITS.fullmatch(text):
         return int(text.replace(",", ""))
     node = parse_expression(text) if text.strip() else None
-    if node is None:
-        return NO_LITERAL
     try:
-        return _evaluated(node)
+        return ast.literal_eval(_Calculator().visit(node)) if node else NO_LITERAL
     except (ValueError, TypeError, ArithmeticError, RecursionError):
         return NO_LITERAL
 
 
-def _evaluated(node: ast.expr | None) -> Any:
-    match node:
-        case ast.Name(id=name) if name.lower() in _CONSTANTS:
-            return _CONSTANTS[name.lower()]
-        case ast.List(elts=items):
-            return list(map(_evaluated, items))
-        case ast.Tuple(elts=items):
-            return tuple(map(_evaluated, items))
-        case ast.Set(elts=items):
-            return set(map(_evaluated, items))
-        case ast.Dict(keys=keys, values=values):
-            return dict(zip(map(_evaluated, keys), map(_evaluated, values), strict=True))
-        case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
-            return _ARITHMETIC[type(op)](_number(left), _number(right))
-        case ast.Call():
-            return _constructed(node)
-        case None | ast.Constant(value=types.EllipsisType()):
-            raise ValueError("a part is left out")
-    return ast.literal_eval(node)
+class _Calculator(ast.NodeTransformer):
+    """Puts its value in the place of each part that `ast.literal_eval` would refuse, from the inside out."""
 
-
-def _number(node: ast.expr) -> Any:
-    value = _evaluated(node)
-    if not is_number(value):
-        raise ValueError("not a number")
-    return value
-
-
-def _constructed(call: ast.Call) -> Any:
-    name = last_part(ast.unparse(call.func))
-    if name not in _CONSTRUCTORS:
-        raise ValueError("not a standard constructor")
-    keywords = {keyword.arg or "": _evaluated(keyword.value) for keyword in call.keywords}
-    return _CONSTRUCTORS[name](*map(_evaluated, call.args), **keywords)
+    def visit(self, node: ast.AST) -> ast.AST:
+        match self.generic_visit(node):
+            case ast.Constant(value=value) if value is ...:
+                raise ValueError("a part is left out")
+            case ast.Name(id=name) if name.lower() in _CONSTANTS:
+                return ast.Constant(_CONSTANTS[name.lower()])
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
+                operands = ast.literal_eval(left), ast.literal_eval(right)
+                return ast.Constant(_ARITHMETIC[type(op)](*operands)) if all(map(is_number, operands)) else node
+            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) as call if name in _CONSTRUCTORS:
+                keywords = {word.arg or "": ast.literal_eval(word.value) for word in call.keywords}
+                return ast.Constant(_CONSTRUCTORS[name](*map(ast.literal_eval, call.args), **keywords))
+        return node
 
 
 def is_number(value: object) -> bool:
@@ -418,7 +364,8 @@ def _items_beyond(collection: Any, other: Any) -> list[Any]:
 def _spells(spelling: Any, value: Any) -> bool:
     """Return whether a text, or a lone item, is a usual way to give the value."""
     if isinstance(value, _COLLECTIONS):
-        return _spells_collection(spelling, value)
+        words = re.findall(r"[^\s,]+", spelling) if isinstance(spelling, str) else NO_LITERAL
+        return not value if spelling == {} else are_alike(words, value) or are_alike([spelling], value)
     if not isinstance(spelling, str):
         return isinstance(value, bool) and spelling == value
     if isinstance(value, str):
@@ -428,11 +375,3 @@ def _spells(spelling: Any, value: Any) -> bool:
     if isinstance(value, bool) and spelling.lower() in _SWITCHES:
         return _SWITCHES[spelling.lower()] is value
     return value is not None and bool(loose_value(spelling) == value)
-
-
-def _spells_collection(spelling: Any, collection: Any) -> bool:
-    if spelling == {}:
-        return not collection
-    if isinstance(spelling, str) and are_alike(re.findall(r"[^\s,]+", spelling), collection):
-        return True
-    return are_alike([spelling], collection)

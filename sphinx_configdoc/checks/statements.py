@@ -1,4 +1,7 @@
-"""Find where a writer's nodes state a default. Sphinx's own nodes are known by their names."""
+"""Find where a writer's nodes state a default. Sphinx's own nodes are known by their names.
+
+Inline nodes are searched as *marked text*: one string, in which marks stand around each piece of code.
+"""
 
 from __future__ import annotations
 
@@ -10,18 +13,26 @@ from docutils import nodes
 from docutils.utils import get_source_line
 
 from ..source.pages import FileLine, line_of_option, text_of
-from .stale import StatementPart
+from .stale import PartKind, StatementPart
+
+#: The marks that open inline code, a link and a code block, and the one that closes them. No page holds these.
+CODE, LINK, _BLOCK, _END = "\ufdd0\ufdd1\ufdd2\ufdd3"
+_KINDS: dict[str, PartKind] = {CODE: "code", LINK: "link", _BLOCK: "block"}
+_OPEN = "".join(_KINDS)
+_MARKED = rf"[{_OPEN}][^{_END}]*{_END}"
 
 _LABEL = re.compile(r"\s*Defaults?(?: [vV]alue)?\s*::?\s*")
-#: Within a sentence: "The port (default: 80)", "The port. It defaults to 80."
+#: Within a sentence, and outside code: "The port (default: 80)", "The port. It defaults to 80."
 _PHRASE = re.compile(
-    r"(?i)(?:^|[(\[]|[.,;:|–—-]\s)\s*(?:(?:the|it|this) )?"
-    r"default(?:s\s+to\b:?|(?:\s+value)?(?:\s+is\b:?|\s*[:=])|\s+(?=$|\d))\s*"
+    rf"(?i)(?:^|(?<={_END})|[(\[]|[.,;:|–—-]\s)\s*(?:(?:the|it|this) )?"
+    rf"default(?:s\s+to\b:?|(?:\s+value)?(?:\s+is\b:?|\s*[:=])|\s+(?=$|[\d{_OPEN}]))\s*(?![^{_OPEN}]*{_END})"
 )
+#: Up to the end of a sentence, or of the brackets around it.
+_SENTENCE = re.compile(rf"(?>{_MARKED}|\((?>{_MARKED}|[^)])*\)|\[[^]]*\]|[^)\].;]|[.;](?=\S))*")
 _OTHER_LABEL = re.compile(r"\s*[A-Z][\w ]{0,20}:(\s|$)")
 _FACT = re.compile(r"(Default|Type)\b[\w ]{0,8}:")
 _UNKNOWN_ROLE = re.compile(r":[\w:.+-]+:`(.*)`", re.DOTALL)
-_CODE = ("literal", "title_reference", "literal_emphasis", "literal_strong")
+_CODE_NODES = ("literal", "title_reference", "literal_emphasis", "literal_strong")
 
 
 @dataclass(frozen=True)
@@ -53,8 +64,16 @@ def as_statement(body: Sequence[nodes.Node], where: FileLine, is_field: bool = F
     """Return the statement that a cell or a field makes."""
     if body and isinstance(body[0], nodes.paragraph):
         body = body[0].children
-    spans = _joined(spans_of(body))
-    return Statement(_requoted(spans, where) if is_field else spans, where, is_field)
+    text = marked_text(body).lstrip()
+    if is_field and text.isidentifier() and _is_quoted(text, where):
+        text = _marked(CODE, text)
+    return Statement(_parts(text), where, is_field)
+
+
+def _is_quoted(word: str, where: FileLine) -> bool:
+    """Return whether the page has a word in quotes. MyST reads options as YAML, which drops them."""
+    line = "".join(text_of(where.path).split("\n")[where.line - 1 : where.line])
+    return line.rstrip().endswith((f'"{word}"', f"'{word}'"))
 
 
 def rows_of(table: nodes.table) -> list[list[nodes.Node]]:
@@ -66,21 +85,20 @@ def rows_of(table: nodes.table) -> list[list[nodes.Node]]:
 def _labelled(blocks: Sequence[nodes.Node], entry: FileLine, labels: Sequence[str]) -> Iterator[Statement]:
     """Yield the statements at the top level of an entry's text. Those that stand deeper are about something else."""
     for index, block in enumerate(blocks):
-        following = blocks[index + 1 : index + 2]
         match block:
             case nodes.rubric():
                 return
             case nodes.paragraph() | nodes.term():
-                yield from _in_paragraph(block, following)
+                yield from _in_lines(block, blocks[index + 1 : index + 2])
             case nodes.field_list() | nodes.definition_list():
                 yield from _in_fields(block, entry, labels)
             case nodes.table():
                 yield from _in_facts(rows_of(block))
-            case nodes.bullet_list() if index == 0 or not _introduces(blocks[index - 1]):
+            case nodes.bullet_list() if index == 0 or not blocks[index - 1].astext().rstrip().endswith(":"):
                 yield from _in_bullets(block)
             case nodes.line_block():
                 for line in block.findall(nodes.line):
-                    yield from _in_paragraph(line, [])
+                    yield from _in_lines(line, [])
             case nodes.block_quote() if index == 0:
                 yield from _labelled(block.children, entry, labels)
 
@@ -95,39 +113,11 @@ def _in_facts(rows: list[list[nodes.Node]]) -> Iterator[Statement]:
             yield as_statement(value.children, place_of(value))
 
 
-def _in_sentences(blocks: Sequence[nodes.Node]) -> Iterator[Statement]:
-    for block in blocks:
-        if isinstance(block, nodes.rubric):
-            return
-        if not isinstance(block, nodes.paragraph | nodes.term | nodes.entry | nodes.title):
-            continue
-        spans = _joined(spans_of(block.children))
-        path, line = place_of(block)
-        for index, span in enumerate(spans):
-            for phrase in _PHRASE.finditer(span.text) if span.kind == "text" else ():
-                rest = _joined([StatementPart("text", span.text[phrase.end() :]), *spans[index + 1 :]])
-                yield Statement(_up_to_the_end(rest), FileLine(path, line + span.text.count("\n", 0, phrase.end())))
-            line += span.text.count("\n")
-
-
-def _up_to_the_end(spans: list[StatementPart]) -> list[StatementPart]:
-    """Return the spans up to the end of their sentence, or of the brackets around them."""
-    for index, span in enumerate(spans):
-        end = re.match(r"(?s)((?:\([^)]*\)|\[[^]]*\]|[^()\[\]])*?)([)\]]|[.;](\s|$))", span.text)
-        if end and span.kind == "text":
-            return _joined([*spans[:index], StatementPart("text", end[1])])
-    return spans
-
-
-def _introduces(block: nodes.Node) -> bool:
-    return block.astext().rstrip().endswith(":")
-
-
 def _in_bullets(bullets: nodes.bullet_list) -> Iterator[Statement]:
     """Yield the statements of the items that open with "Default". Any other item is about something else."""
     for item in bullets.children:
         if item.children and isinstance(item.children[0], nodes.paragraph) and _LABEL.match(item.astext()):
-            yield from _in_paragraph(item.children[0], item.children[1:2])
+            yield from _in_lines(item.children[0], item.children[1:2])
 
 
 def _in_fields(fields: nodes.Element, entry: FileLine, labels: Sequence[str]) -> Iterator[Statement]:
@@ -138,122 +128,89 @@ def _in_fields(fields: nodes.Element, entry: FileLine, labels: Sequence[str]) ->
             yield as_statement(field.children[-1].children, where, is_field=True)
 
 
-def _requoted(spans: list[StatementPart], where: FileLine) -> list[StatementPart]:
-    """Return a word as code if the page has it in quotes. MyST reads options as YAML, which drops them."""
-    if len(spans) != 1 or spans[0].kind != "text" or not spans[0].text.isidentifier():
-        return spans
-    word = spans[0].text
-    line = "".join(text_of(where.path).split("\n")[where.line - 1 : where.line])
-    return [StatementPart("code", word)] if line.rstrip().endswith((f'"{word}"', f"'{word}'")) else spans
-
-
-def _in_paragraph(paragraph: nodes.Element, following: Sequence[nodes.Node]) -> Iterator[Statement]:
-    if "Default" not in paragraph.astext():
-        return
-    lines = _lines(spans_of(paragraph.children))
-    path, first_line = place_of(paragraph)
+def _in_lines(paragraph: nodes.Element, following: Sequence[nodes.Node]) -> Iterator[Statement]:
+    """Yield a statement for each line that opens with the label. A label that ends the text introduces a code block."""
+    lines = marked_text(paragraph.children).split("\n")
     for index, line in enumerate(lines):
-        label = _LABEL.match(_opening_text(line))
-        if label is None:
-            continue
-        opening = [StatementPart("text", line[0].text[label.end() :]), *line[1:]]
-        value = _continued(opening, lines[index + 1 :])
-        if not value and line is lines[-1]:
-            value = _code_block(following)
-        yield Statement(value, FileLine(path, first_line + index))
+        if label := _LABEL.match(line):
+            value = _continued(line[label.end() :], lines[index + 1 :])
+            if not value and index == len(lines) - 1:
+                value = "".join(map(_code_block, following))
+            path, first_line = place_of(paragraph)
+            yield Statement(_parts(value), FileLine(path, first_line + index))
 
 
-def _opening_text(line: list[StatementPart]) -> str:
-    return line[0].text if line and line[0].kind == "text" else ""
-
-
-def _continued(opening: list[StatementPart], later_lines: list[list[StatementPart]]) -> list[StatementPart]:
+def _continued(text: str, later_lines: list[str]) -> str:
     """Return a statement with its later lines, up to the next label or the next sentence."""
-    spans = _joined(opening)
-    for line in later_lines:
-        so_far = "".join(span.text for span in spans if span.kind == "text")
-        is_finished = bool(spans) and so_far.count("(") == so_far.count(")")
-        text = _opening_text(line)
-        if _OTHER_LABEL.match(text) or (is_finished and text[:1].isupper()):
+    for line in map(str.lstrip, later_lines):
+        prose = re.sub(_MARKED, "", text)
+        is_finished = bool(text) and prose.count("(") == prose.count(")")
+        if _OTHER_LABEL.match(line) or (is_finished and line[:1].isupper()):
             break
-        spans = _joined([*spans, StatementPart("text", " "), *line])
-    return spans
+        text = f"{text} {line}".lstrip()
+    return text
 
 
-def _code_block(following: Sequence[nodes.Node]) -> list[StatementPart]:
+def _code_block(node: nodes.Node) -> str:
     """Return the code of a block, with or without a caption."""
-    for node in following:
-        if isinstance(node, nodes.literal_block) or (isinstance(node, nodes.container) and node.get("literal_block")):
-            return [StatementPart("block", code.astext()) for code in node.findall(nodes.literal_block)]
-    return []
+    is_code = isinstance(node, nodes.literal_block) or (isinstance(node, nodes.container) and node.get("literal_block"))
+    return marked_text(node.findall(nodes.literal_block)) if is_code else ""
 
 
-def spans_of(inlines: Iterable[nodes.Node]) -> Iterator[StatementPart]:
-    """Yield the nodes' text, code and links."""
-    for node in inlines:
-        text = node.astext()
-        if isinstance(node, nodes.Text):
-            yield StatementPart("text", text)
-        elif isinstance(node, nodes.literal_block):
-            yield StatementPart("block", text)
-        elif isinstance(node, nodes.superscript):
-            yield StatementPart("text", f"^{text}")
-        elif isinstance(node, nodes.raw):
-            if text.startswith("<br"):  # Markdown's hard line break
-                yield StatementPart("text", "\n")
-        elif isinstance(node, nodes.problematic):
-            yield StatementPart("link", _UNKNOWN_ROLE.sub(r"\1", text))
-        elif not isinstance(node, nodes.Element) or isinstance(node, nodes.comment | nodes.footnote_reference):
-            continue
-        elif node.tagname == "pending_xref" or "xref" in node["classes"]:
-            yield StatementPart("link", _link_text(node))
-        elif node.tagname in _CODE:
-            yield StatementPart("code", _code_text(node))
-        else:
-            yield from spans_of(node.children)
+def _in_sentences(blocks: Sequence[nodes.Node]) -> Iterator[Statement]:
+    for block in blocks:
+        if isinstance(block, nodes.rubric):
+            return
+        if isinstance(block, nodes.paragraph | nodes.term | nodes.entry | nodes.title):
+            text = marked_text(block.children)
+            path, line = place_of(block)
+            for phrase in _PHRASE.finditer(text):
+                value = _SENTENCE.findall(text, phrase.end())[0]
+                yield Statement(_parts(value), FileLine(path, line + text.count("\n", 0, phrase.end())))
 
 
-def _link_text(link: nodes.Element) -> str:
-    """Return the whole dotted name, where a tilde has shortened it."""
-    text = link.astext()
-    target: str = link.get("reftarget") or ""
-    return target if target.endswith(f".{text}") else text
+def marked_text(inlines: Iterable[nodes.Node]) -> str:
+    """Return the nodes' text. Neighbouring pieces of code become one, since quotes may stand around a link."""
+    return re.sub(f"{_END}[{_OPEN}]", "", "".join(map(_text_of_node, inlines)))
 
 
-def _code_text(code: nodes.Element) -> str:
-    """Return the text of inline code, in which an emphasised word becomes a `<placeholder>`."""
-    parts = []
-    for child in code.children:
-        is_placeholder = isinstance(child, nodes.emphasis)
-        parts.append(f"<{child.astext()}>" if is_placeholder else child.astext())
-    return "".join(parts).replace("\n", " ")
+def _text_of_node(node: nodes.Node) -> str:
+    if not isinstance(node, nodes.Element):
+        return node.astext()
+    match node:
+        case nodes.comment() | nodes.footnote_reference():
+            return ""
+        case nodes.literal_block():
+            return _marked(_BLOCK, node.astext())
+        case nodes.superscript():
+            return f"^{node.astext()}"
+        case nodes.raw():
+            return "\n" if node.astext().startswith("<br") else ""  # Markdown's hard line break
+        case nodes.problematic():
+            return _marked(LINK, _UNKNOWN_ROLE.sub(r"\1", node.astext()))
+        case nodes.paragraph() | nodes.term() | nodes.line() | nodes.entry():
+            return marked_text(node.children) + "\n"
+    if node.tagname == "pending_xref" or "xref" in node["classes"]:
+        text, target = node.astext(), node.get("reftarget") or ""
+        return _marked(LINK, target if target.endswith(f".{text}") else text)  # a tilde may have shortened the name
+    if node.tagname in _CODE_NODES:  # an emphasised word in it is a placeholder
+        words = [f"<{part.astext()}>" if isinstance(part, nodes.emphasis) else part.astext() for part in node.children]
+        return _marked(CODE, "".join(words))
+    return marked_text(node.children)
 
 
-def _lines(spans: Iterable[StatementPart]) -> list[list[StatementPart]]:
-    lines: list[list[StatementPart]] = [[]]
-    for span in spans:
-        if span.kind != "text":
-            lines[-1].append(span)
-            continue
-        first, *later = span.text.split("\n")
-        lines[-1].append(StatementPart("text", first))
-        lines += [[StatementPart("text", text)] for text in later]
-    return [_joined(line) for line in lines]
+def _marked(mark: str, code: str) -> str:
+    return code and mark + (code if mark == _BLOCK else code.replace("\n", " ")) + _END
 
 
-def _joined(spans: Iterable[StatementPart]) -> list[StatementPart]:
-    """Return the spans without leading space, and with neighbours of a kind as one: quotes may stand around a link."""
-    joined: list[StatementPart] = []
-    for span in spans:
-        if not joined and span.kind == "text":
-            span = StatementPart("text", span.text.lstrip())
-        if not span.text:
-            continue
-        if joined and (joined[-1].kind == "text") == (span.kind == "text"):
-            joined[-1] = StatementPart(joined[-1].kind, joined[-1].text + span.text)
-        else:
-            joined.append(span)
-    return joined
+def unmarked(text: str) -> str:
+    """Return marked text as plain text."""
+    return re.sub(f"[{_OPEN}{_END}]", "", text)
+
+
+def _parts(text: str) -> list[StatementPart]:
+    pieces = filter(None, re.split(f"({_MARKED})", text))
+    return [StatementPart(_KINDS.get(piece[0], "text"), unmarked(piece)) for piece in pieces]
 
 
 def has_prose(blocks: Iterable[nodes.Node]) -> bool:
@@ -266,16 +223,7 @@ def has_prose(blocks: Iterable[nodes.Node]) -> bool:
         if isinstance(block, nodes.definition_list):
             lines = [f"{item.children[0].astext()}:" for item in block.children]
         else:
-            lines = "".join(span.text for span in _spans_by_line(block)).splitlines()
+            lines = unmarked(marked_text([block])).splitlines()
         if any(line.strip() and not _FACT.match(line) for line in lines):
             return True
     return False
-
-
-def _spans_by_line(block: nodes.Node) -> Iterator[StatementPart]:
-    if isinstance(block, nodes.TextElement | nodes.entry):
-        yield from spans_of(block.children)
-        yield StatementPart("text", "\n")
-        return
-    for child in block.children:
-        yield from _spans_by_line(child)

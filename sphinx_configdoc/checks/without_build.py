@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ..model.entry import COMPONENT, Entry, TargetInfo
 from ..model.problems import Code, Problem
 from ..model.settings import HIDE_VALUES, Settings
 from ..project import Project
 from ..settings.conf_py import hidden_by_docs
 from ..settings.merge import place_of_setting
+from ..source.literals import NO_LITERAL, value_of
 from ..source.pages import hand_written_targets, pages_in, targets_in, text_of
-from . import findings
-from .exemptions import readable
-from .tally import Tally
+from ..source.syntax import last_part
+from .findings import Tally, finding, lacking, lacks_entry, readable
+
+_BUILD_ONLY = (Code.MARKUP, Code.MEMBERS, Code.CLAIMED, Code.DIRECTIVE, Code.ANNOTATION)
+#: The codes that `check` and `verify` can report.
+CHECKED = tuple(code for code in Code if code not in _BUILD_ONLY)
+#: Many good projects have no groups, declare no scopes or read undeclared options, so these count only on request.
+_ON_REQUEST = (Code.GROUP, Code.SCOPE, Code.DECLARATION, Code.ENTRY)
+
+_VALUE = r"""-?\d[\d_]*(?:\.\d+)?(?:e-?\d+)?|(?i:true|false)|None|"[^"\n]*"|'[^'\n]*'"""
+_STATED = re.compile(
+    r"(?:^|(?<=[.(,;\n]))\s*"
+    r"(?i:(?:the |it |this )?default(?:s to| is| value is| value:|:| ?=)|by default,? it(?: is|'s))\s*"
+    rf"`{{0,2}}({_VALUE})`{{0,2}}(?=\s*(?:$|\)|\.(?:\s|$)))"
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +63,7 @@ def has_writers_text(folder: Path, conf: Mapping[str, Any], settings: Settings) 
 
 def usual_codes(settings: Settings) -> list[Code]:
     """Return the codes that are reported unless others are selected."""
-    return [code for code in findings.CHECKED if code not in findings.ON_REQUEST or code in settings.require]
+    return [code for code in CHECKED if code not in _ON_REQUEST or code in settings.require]
 
 
 def in_source(project: Project, targets: Sequence[str], described: set[str], private: bool) -> list[Problem]:
@@ -57,10 +72,64 @@ def in_source(project: Project, targets: Sequence[str], described: set[str], pri
     found = []
     for target in targets:
         reading = project.read(target)
-        for problem in findings.findings(project, reading, private):
+        for problem in _findings(project, reading, private):
             if problem.code != Code.DESCRIPTION or problem.subject not in described:
                 found.append(replace(problem, subject=problem.subject or reading.target))
     return found
+
+
+def _findings(project: Project, reading: TargetInfo, private: bool) -> Iterator[Problem]:
+    """Yield all that is wrong with a target, those findings included that are only shown on request."""
+    yield from reading.problems
+    if project.usage.is_active:
+        yield from _unread(project, reading, private)
+    owner = project.usage.component_of(reading.module)
+    for entry in reading.listed(private):
+        yield from lacking(entry, list(Code))
+        yield from _misdescribed(entry)
+        if entry.conflicts:
+            yield finding(entry, Code.CONFLICT, f"has different fallbacks at {', '.join(entry.conflicts)}")
+        if owner:
+            yield from _shared(entry, owner)
+
+
+def _misdescribed(entry: Entry) -> Iterator[Problem]:
+    """Yield a finding if the description plainly states one default, of the same kind as the code's, and is wrong."""
+    option = entry.option
+    texts = {text.title() if text.isalpha() else text for text in _STATED.findall(option.description)}
+    if option.alias_of or len(texts) != 1:
+        return
+    stated = texts.pop()
+    claimed, actual = value_of(stated), value_of(option.default)
+    if NO_LITERAL in (claimed, actual) or actual in (None, ""):  # the prose usually tells what these lead to
+        return
+    kinds = {float if type(value) is int else type(value) for value in (claimed, actual) if value is not None}
+    if len(kinds) == 1 and (claimed or actual) and claimed != actual:
+        yield finding(entry, Code.DEFAULT, f"is described with the default {stated}, but it is {option.default}")
+
+
+def _shared(entry: Entry, owner: str) -> Iterator[Problem]:
+    option = entry.option
+    others = [component for component in option.read_by if component != owner]
+    if others and option.scope == COMPONENT and not option.alias_of:
+        yield finding(entry, Code.SHARED, f"belongs to {owner}, but is read by {', '.join(others)}")
+
+
+def _unread(project: Project, reading: TargetInfo, private: bool) -> Iterator[Problem]:
+    unread = list(filter(_lacks_reader, reading.listed(private)))
+    names = {last_part(entry.option.name) for entry in unread}
+    names -= project.names_used_in(reading)
+    names -= project.usage.might_read(names)
+    for entry in unread:
+        if last_part(entry.option.name) in names:
+            yield finding(entry, Code.UNREAD, "is read by no component")
+
+
+def _lacks_reader(entry: Entry) -> bool:
+    """Return whether the scan would find a reader, and found none. An alias or a deprecated option needs none."""
+    option = entry.option
+    is_traceable = entry.kind == "attribute" and entry.setter is not None  # the scan cannot follow objects
+    return is_traceable and not option.read_by and not option.alias_of and option.deprecated is None
 
 
 def about(project: Project, given: Sequence[str], problems: Iterable[Problem]) -> list[Problem]:
@@ -75,7 +144,7 @@ def without_entry(project: Project, targets: Sequence[str], tally: Tally, privat
     """Return a finding for each option of the targets that has no entry."""
     documented = tally.documented
     entries = (entry for target in targets for entry in project.read(target).listed(private))
-    return [findings.lacks_entry(entry) for entry in entries if entry.full_name not in documented]
+    return [lacks_entry(entry) for entry in entries if entry.full_name not in documented]
 
 
 def unmatched_in_conf(project: Project, folder: Path, targets: list[str]) -> list[Problem]:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import argparse
 from dataclasses import replace
 
-from ..checks.exemptions import without_looked_up
-from ..checks.tally import Tally
+from ..checks.findings import Tally, without_looked_up
 from ..checks.without_build import Pages, about, in_order, in_source, unmatched_in_conf, usual_codes, without_entry
 from ..model.problems import Code, Problem
 from ..project import Project

@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..checks import baseline, findings
-from ..checks.without_build import Pages, documented_targets, has_writers_text
+from ..checks import baseline
+from ..checks.without_build import CHECKED, Pages, documented_targets, has_writers_text
 from ..exports.update_file import lines_of, save
 from ..model.problems import Code, Problem, did_you_mean, refuse
 from ..project import Project
@@ -103,7 +103,7 @@ def reported(arguments: argparse.Namespace, problems: Sequence[Problem]) -> Outc
 def _codes(text: str) -> list[str]:
     """Return the codes in the value of `--select` or `--ignore`."""
     codes = [code.strip().removeprefix("configdoc.") for code in text.split(",") if code.strip()]
-    known = [code.value for code in findings.CHECKED]
+    known = [code.value for code in CHECKED]
     for code in codes:
         if code not in known:
             hint = did_you_mean(code, known) or f"; the codes are {', '.join(known)}"

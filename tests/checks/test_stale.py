@@ -78,7 +78,6 @@ def test_an_alarm(statement, default):
 def test_of_a_large_value_only_the_difference_is_told():
     same = {f"middleware.number.{number}": number for number in range(9)}
     assert verdict(f"`{same | {'a': 1, 'c': 3}}`", repr(same | {"a": 2, "b": 2})) == (
-        "is documented with a default that has 'a': 1 where the source has 2, and lacks 'b': 2, "
-        "and has 'c': 3, which the source lacks (cfg.py:1)"
+        "is documented with a default that lacks 'a': 2, 'b': 2, and has 'a': 1, 'c': 3, which the source lacks (cfg.py:1)"
     )
     assert verdict(f"`{[*same]}`", repr([*same, "z"])) == "is documented with a default that lacks 'z' (cfg.py:1)"

@@ -15,7 +15,7 @@ from sphinx.locale import _ as sphinx_words
 from sphinx.util.docutils import SphinxRole
 
 from sphinx_configdoc.checks.entries import EntryChecker, check_defaults
-from sphinx_configdoc.checks.exemptions import can_have_entry
+from sphinx_configdoc.checks.findings import can_have_entry
 from sphinx_configdoc.checks.stale import StatementPart
 from sphinx_configdoc.checks.statements import Statement, in_entry, place_of
 from sphinx_configdoc.content.catalogue import Declared

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from sphinx_configdoc.checks.exemptions import can_have_entry, readable, without_looked_up
-from sphinx_configdoc.checks.findings import lacking, lacks_entry
-from sphinx_configdoc.checks.tally import Tally
+from sphinx_configdoc.checks.findings import Tally, can_have_entry, lacking, lacks_entry, readable, without_looked_up
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem
 from sphinx_configdoc.model.settings import PREFIX, Settings

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sphinx_configdoc.checks.tally import Tally
+from sphinx_configdoc.checks.findings import Tally
 from sphinx_configdoc.model.entry import Entry, Inputs, TargetInfo
 from sphinx_configdoc.model.problems import Problem
 from sphinx_configdoc.source.pages import FileLine
