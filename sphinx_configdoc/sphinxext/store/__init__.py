@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import gettext
+import sys
 from collections.abc import Set
 from functools import cached_property
 from pathlib import Path
@@ -105,6 +106,14 @@ class Store(Domain):
     def setting_problem(self, name: str, message: str) -> Problem:
         """Return a problem that points at a setting."""
         return Problem(Code.SETTING, message, *self.line_of_setting(name))
+
+    def forget_sources(self) -> None:
+        """Free the syntax trees, also those in the caches of functions. Each search for garbage would visit them."""
+        self.project.forget_sources()
+        ours = [module for name, module in list(sys.modules.items()) if name.startswith("sphinx_configdoc.")]
+        for value in (value for module in ours for value in vars(module).values()):
+            if hasattr(type(value), "cache_clear"):
+                value.cache_clear()
 
     def clear_doc(self, docname: str) -> None:
         """Forget a page that is gone, or about to be read again."""
