@@ -74,6 +74,13 @@ def test_a_stale_annotation_gives_one_warning_at_its_line(site, typed, is_stale)
     assert [warning.removesuffix(" [configdoc.annotation]") for warning in build.warnings] == [expected] * is_stale
 
 
+def test_each_line_with_a_stale_annotation_warns_once(site):
+    entry = ".. autodata:: {}.limit\n   :no-index:\n   :annotation: = 9\n\n"
+    page = "".join(map(entry.format, ("other", "cfg", "cfg")))
+    build = configure(site, autodoc_modules=["cfg"]).write({"other.py": "limit = 9"}).page(page, SOURCE)
+    assert [warning.split(": ")[0] for warning in build.warnings] == ["docs/index.rst:10", "docs/index.rst:14"]
+
+
 def test_requirements(site):
     site.configure(require=["description", "group", "scope", "entry"])
     page = ".. configdoc:: cfg\n   :exclude-members: c\n\n   .. configdoc-group:: G\n      :scope: component\n      :members: a"

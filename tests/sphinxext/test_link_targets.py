@@ -1,5 +1,7 @@
 """One link target for each name, whatever the order and history of the build."""
 
+import ast
+import gc
 import os
 import shutil
 import subprocess
@@ -91,6 +93,21 @@ def test_an_edit_rebuilds_exactly_the_pages_that_use_the_file(site, monkeypatch)
     monkeypatch.setattr(files, "parse", lambda *arguments: pytest.fail("parsed with nothing changed"))
     build = site.build()
     assert (build.read, build.written) == ([], [])
+
+
+def test_a_new_option_rewrites_the_pages_that_name_it_and_no_other(site):
+    site.configure(more="nitpicky = False").write({"cfg.py": "size = 1\n"})
+    site.write(page("a", ".. configdoc:: cfg") | page("b", ":data:`cfg.größe`") | page("c", ":data:`cfg.size`")).build()
+    build = site.write({"cfg.py": "size = 1\ngröße = 2\n"}).build()
+    assert (build.read, sorted(build.written), list(build.links("b"))) == (["a"], ["a", "b", "index"], ["cfg.größe"])
+
+
+def test_a_build_leaves_no_syntax_tree_and_the_collector_as_it_was(site):
+    usual = gc.get_threshold()
+    site.page(".. configdoc:: cfg", "a_name_of_this_test = 1\nother = a_name_of_this_test")
+    assert gc.get_threshold() == usual
+    gc.collect()
+    assert not [node for node in gc.get_objects() if type(node) is ast.Name and node.id == "a_name_of_this_test"]
 
 
 @pytest.mark.slow

@@ -57,6 +57,10 @@ def test_text_on_any_page_is_the_description(site, jobs):
         ),
         (".. configdoc:: cfg\n\n   .. configdoc-option:: size\n      :default: 3\n\n      Kept.", ":undeclared:"),
         (".. configdoc:: cfg\n\n   .. configdoc-option:: size\n      :undeclared:\n\n      Kept.", "cfg.py:3"),
+        (
+            ".. configdoc:: cfg\n\n   .. configdoc-group:: G\n      :members: age\n\n      .. configdoc-group:: H\n         :members: size\n\n         Kept.",
+            "belongs directly inside configdoc",
+        ),
         (".. configdoc-option:: cfg.size\n   :undeclared:\n\n   Kept.", "cfg.py:3"),
     ],
 )
@@ -246,6 +250,11 @@ def test_a_title_is_a_reference_name_where_it_is_free(site):
     assert build.warnings == []
     assert build.body().select_one(f"{build.links()['Hot paths']}").find_next("h2").get_text().startswith("Hot paths")
     assert (build.links()["Title"], len(build.body().select("#title"))) == ("#title", 1)
+
+
+def test_text_from_source_may_link_to_a_heading(site):
+    build = site.page(".. configdoc:: cfg", "#: See `Hot paths`_.\na = 1\n# --- Hot paths ---\nb = 1\n")
+    assert (build.warnings, build.links()) == ([], {"Hot paths": "#hot-paths"})
 
 
 def test_an_alias_takes_the_scope_that_the_page_gives_its_option(site):
