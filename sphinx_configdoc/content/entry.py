@@ -54,10 +54,11 @@ def entry_content(
     else:
         rows = [row for row in rows_of(_without_values(unstated), _) if row.kind != "default"]
     value = (shown_value(entry) or "") if shows_value else ""
+    joined = value if entry.syntax else one_line(value)
     return EntryContent(
         name=entry.shown_name,
         type=shown_type(entry),
-        value=value if entry.syntax else _joined_if_short(value),
+        value=joined if len(joined) <= LONGEST_IN_LINE else value,
         description=option.description,
         deprecation=None if option.deprecated is None else versions.deprecation(entry, option.deprecated, _),
         rows=rows,
@@ -88,8 +89,3 @@ def _without_values(entry: Entry) -> Entry:
     names_only = tuple(EnvVar(name=variable.name) for variable in entry.option.env)
     history = tuple(replace(event, before=None) if event.kind == "changed" else event for event in entry.history)
     return replace(entry, option=replace(entry.option, env=names_only), history=history)
-
-
-def _joined_if_short(value: str) -> str:
-    joined = one_line(value)
-    return joined if len(joined) <= LONGEST_IN_LINE else value

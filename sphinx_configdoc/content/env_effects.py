@@ -22,7 +22,7 @@ def effect(option: Option, variable: EnvVar, _: Translate) -> Phrase:
     """Return what to set the variable to, and what it overrides."""
     if _is_switch(variable):
         clauses = [fill(_("a yes-or-no word, such as {texts}"), texts=_either(_USUAL_SWITCH, _))]
-    elif _is_one_outcome(variable):
+    elif set(variable.values.values()) == {variable.otherwise}:  # the listed texts give what all others give
         clauses = [_one_outcome(option, variable, _)]
     else:
         clauses = _listed_texts(option, variable, _)
@@ -70,11 +70,6 @@ def _reading_code(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
     return [_("its effect could not be worked out; see the option")]
 
 
-def _is_one_outcome(variable: EnvVar) -> bool:
-    """Tell whether the listed texts give what all others give."""
-    return set(variable.values.values()) == {variable.otherwise}
-
-
 def _one_outcome(option: Option, variable: EnvVar, _: Translate) -> Phrase:
     if variable.otherwise == option.default:
         return [_("on its own, no text changes the default")]
@@ -105,11 +100,8 @@ def _listed_texts(option: Option, variable: EnvVar, _: Translate) -> list[Phrase
     each_gives_itself = all(texts == [value_of(value)] for value, texts in by_value.items())
     if each_gives_itself:
         return [_either(variable.values, _)]
-    clauses = []
-    for value, texts in by_value.items():
-        if value != variable.otherwise:
-            clauses.append(_gives(option, _either(texts, _), value, _))
-    return clauses
+    by_value.pop(variable.otherwise or "", None)  # said of all other texts
+    return [_gives(option, _either(texts, _), value, _) for value, texts in by_value.items()]
 
 
 def _other_texts(option: Option, variable: EnvVar, _: Translate) -> Phrase:

@@ -59,7 +59,7 @@ def shown_value(entry: Entry) -> str | None:
         return entry.signature
     if entry.is_one_of_several:
         return None
-    if option.expression is None or option.default is None:
+    if option.default is None or option.expression in (None, option.default):
         return option.expression or option.default
     is_doubtful = entry.conditional or is_literal(option.expression)
     if is_doubtful and not same_value(option.expression, option.default):

@@ -310,8 +310,10 @@ class _Drawing:
 
     def _class_docstring(self, group: page.Group) -> list[nodes.Node]:
         """Return the docstring of the nested class that makes a group, unless the writer has declared the group."""
-        for reading in self._plan.readings if not group.written else ():
-            if group.title and group.title in reading.group_prose and reading.module == group.entries[0].module:
+        if not group.title or group.written:
+            return []
+        for reading in self._plan.readings:
+            if group.title in reading.group_prose and reading.module == group.entries[0].module:
                 return self._described(reading.group_prose[group.title], reading.module, group.title)
         return []
 

@@ -37,7 +37,7 @@ class Anchors:
         """Give the entries their ids first, then all else in the order of the page, and last the ids from titles."""
         self._place_entries()
         for element in self._elements:
-            if isinstance(element, EntryBlock):
+            if isinstance(element, EntryBlock) and "anchor" in element:
                 self._place_variables(element)
             elif isinstance(element, PendingSection):
                 self._place_heading(element)
@@ -101,7 +101,7 @@ class Anchors:
 
     def _place_variables(self, block: EntryBlock) -> None:
         """Let the signature answer to each variable that the entry is the first on the page to explain."""
-        for name, text in block["variables"].items() if "anchor" in block else ():
+        for name, text in block["variables"].items():
             wanted = compat.preferred_id(self._store.env, "envvar", name)
             if name not in self._page.variables and wanted not in self._taken:
                 self._page.variables[name] = self._give(block.signature, wanted)

@@ -197,8 +197,9 @@ def _markers(env: BuildEnvironment, document: nodes.document, kind: str) -> dict
     for (its_type, name), (docname, anchor) in compat.STANDARD_OBJECTS.rows(env).items():
         if docname == env.docname and (target := by_anchor.get(anchor)):
             markers[target] = DocumentedName(name, place_of(target)) if kind == f"std:{its_type}" else None
-    for target in targets if kind == _LABEL else ():
-        if target["names"] and not target.children and "refuri" not in target and "refname" not in target:
+    for target in targets:
+        is_label = target["names"] and not target.children and "refuri" not in target and "refname" not in target
+        if is_label and kind == _LABEL:
             markers[target] = DocumentedName(target["names"][0], place_of(target))
     return markers
 

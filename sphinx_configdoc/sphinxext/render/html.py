@@ -160,13 +160,9 @@ def copy_assets(app: Sphinx, env: BuildEnvironment) -> None:
         return
     folder = Path(app.outdir, "_static")
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / _STYLE_SHEET).write_bytes(_joined(_STYLES))
-    if _is_interactive(app.builder):
-        (folder / _SCRIPT).write_bytes(_joined(_SCRIPTS))
-
-
-def _joined(names: tuple[str, ...]) -> bytes:
-    return b"\n".join((_STATIC / name).read_bytes() for name in names)
+    assets = {_STYLE_SHEET: _STYLES, _SCRIPT: _SCRIPTS} if _is_interactive(app.builder) else {_STYLE_SHEET: _STYLES}
+    for name, parts in assets.items():
+        (folder / name).write_bytes(b"\n".join((_STATIC / part).read_bytes() for part in parts))
 
 
 def link_assets(app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: nodes.Node | None) -> None:

@@ -57,11 +57,13 @@ class Mentions:
         is_code = is_code or isinstance(element, _CODE)
         # MyST makes a node of each line, which would split phrases.
         for is_text, run in groupby(children, lambda child: isinstance(child, nodes.Text)):
-            for word in self._words("".join(text.astext() for text in run), is_code) if is_text else ():
-                self.places.setdefault(word, {})[anchor] = title
-            for child in run:
-                if isinstance(child, nodes.Element) and _is_seen(child, tags):
-                    self._gather(child, tags, anchor, title, is_code)
+            if is_text:
+                for word in self._words("".join(text.astext() for text in run), is_code):
+                    self.places.setdefault(word, {})[anchor] = title
+            else:
+                for child in run:
+                    if isinstance(child, nodes.Element) and _is_seen(child, tags):
+                        self._gather(child, tags, anchor, title, is_code)
 
     def _words(self, text: str, is_code: bool) -> list[str]:
         if is_code:
@@ -171,8 +173,9 @@ def _declare_entry(store: Store, keywords: defaultdict[str, _Keyword], shown: Sh
         keywords[word].options[entry.full_name] = None
     for variable in entry.option.env:
         keywords[variable.name].is_variable = True
-    for tag in entry.option.tags if shown.destination.anchor else ():
-        keywords[tag].mentioned_in[shown.destination] = name
+    if shown.destination.anchor:
+        for tag in entry.option.tags:
+            keywords[tag].mentioned_in[shown.destination] = name
 
 
 def _meant_by(word: str, keywords: Mapping[str, _Keyword]) -> str | None:

@@ -111,8 +111,8 @@ class Prose:
             line = fault.get("line") or self._text.line
             self._store.page.problems.append(Problem(Code.MARKUP, message, self._text.path, line))
             return None
-        for child in children:
-            for name in child.findall(nodes.field_name) if isinstance(child, nodes.field_list) else ():
+        for fields in (child for child in children if isinstance(child, nodes.field_list)):
+            for name in fields.findall(nodes.field_name):
                 label = name.astext()
                 name[:] = [nodes.Text(label[:1].upper() + label[1:])]  # as Sphinx does in an object's description
         return children
