@@ -26,6 +26,8 @@ _STRINGS_AND_COMMENTS = (
 )
 #: A name that may be read from an unknown object: `"size"`, or `options.size`.
 _LOOSE_NAME = re.compile(rf"""["'](\w+)["']|{_STRINGS_AND_COMMENTS}|\.(\w+)\b(?!\s*=[^=])""", re.DOTALL)
+#: An attribute in the field of an f-string.
+_IN_BRACES = re.compile(r"\.(\w++)(?=[^{}\n]{0,200}+\})")
 #: The first line of a definition, or of another statement that cannot stand within brackets.
 _STATEMENT = re.compile(r"\n([ \t]*+)(?:((?:class|def|async +def) |@\w)|(?:if|for|with|try)\b.*:\n|return |[\w.]++ = )")
 #: What follows a holder in `a.b`, `a["b"]`, `getattr(a, "b")` or `a.get("b")`.
@@ -115,7 +117,7 @@ class Usage:
             with contextlib.suppress(ConfigDocError):  # the scan has reported it
                 text = read_text(file.file) if file.file else ""
                 if any(name in text for name in names - found):
-                    found |= names.intersection(map("".join, _LOOSE_NAME.findall(text)))
+                    found |= names.intersection(map("".join, _LOOSE_NAME.findall(text) + _IN_BRACES.findall(text)))
         return found
 
     def _scan(self, wanted: frozenset[str], progress: _Progress) -> None:

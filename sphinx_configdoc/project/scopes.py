@@ -7,33 +7,38 @@ from dataclasses import replace
 
 from ..model.entry import CROSS_CUTTING, Entry, Option
 
+#: By full name, or by origin.
+_Scopes = dict[object, str]
+
 
 def with_scopes(entries: Sequence[Entry], namespace: Sequence[Entry], readers: Mapping[str, Set[str]]) -> list[Entry]:
     """Return the entries with their readers and scopes. An alias with no scope of its own has that of its option."""
-    # The namespace has the options that it defines, re-exports or aliases.
-    given: dict[object, str] = {}
-    for entry in namespace:
+    # The namespace has the options that it defines or re-exports, and those that its aliases stand for.
+    own: _Scopes = {}
+    aliased: _Scopes = {}
+    for entry in (entry for entry in namespace if not entry.private):
         scope = entry.option.scope if entry.option.scope_reason == "source" else CROSS_CUTTING
-        keys = filter(None, (entry.full_name, _origin(entry), entry.option.alias_of))
-        given |= dict.fromkeys(keys if not entry.private else (), scope)
-    options = [_scoped(entry, given, readers) for entry in entries]
+        own[entry.full_name] = own[_origin(entry)] = scope
+        aliased[entry.option.alias_of or entry.full_name] = scope
+    options = [_scoped(entry, own, aliased, readers) for entry in entries]
     by_name = {entry.full_name: option for entry, option in zip(entries, options, strict=True)}
     scoped = []
     for entry, option in zip(entries, options, strict=True):
         if option.scope_reason == "default" and (original := by_name.get(option.alias_of or "")):
             option = replace(option, scope=original.scope, scope_reason=original.scope_reason)
-        elif option.scope_reason in ("default", "usage") and option.alias_of in given:
-            option = replace(option, scope=given[option.alias_of], scope_reason="namespace")
+        elif option.scope_reason == "default" and option.alias_of in aliased:
+            option = replace(option, scope=aliased[option.alias_of], scope_reason="namespace")
         scoped.append(entry if option is entry.option else replace(entry, option=option))
     return scoped
 
 
-def _scoped(entry: Entry, given: dict[object, str], readers: Mapping[str, Set[str]]) -> Option:
+def _scoped(entry: Entry, own: _Scopes, aliased: _Scopes, readers: Mapping[str, Set[str]]) -> Option:
     read_by = sorted({component for name in entry.read_as for component in readers.get(name, ())})
     option = replace(entry.option, read_by=tuple(read_by)) if read_by else entry.option
     if option.scope_reason == "source":
         return option
-    if scope := given.get(entry.full_name) or given.get(_origin(entry)):
+    keys = entry.full_name, _origin(entry), option.alias_of
+    if scope := aliased.get(entry.full_name) or next((own[key] for key in keys if key in own), None):
         return replace(option, scope=scope, scope_reason="namespace")
     if len(read_by) > 1:
         return replace(option, scope=CROSS_CUTTING, scope_reason="usage")

@@ -92,6 +92,12 @@ def test_options_are_read_from_a_module_whose_package_has_options_too(tmp_path, 
     assert scan.readers(["app.front.width", "app.front.config.size"]) == {"app.front.config.size": {"Back"}}
 
 
+def test_what_might_be_read_from_an_unknown_object(tmp_path):
+    code = "print(o.a, get('b'), f'is {o.c.real!r}', 'o.d too')  # o.e\no.f = 1\n"
+    write_files(tmp_path, {**APP, "app/back/use.py": code})
+    assert usage.Usage(COMPONENTS, Locator([tmp_path])).might_read(set("abcdef")) == {"a", "b", "c"}
+
+
 def test_the_first_rule_that_applies_decides(read):
     use = "from app.front import config as c\nprint(c.marked, c.filed, c.exported, c.used)\n"
     files = {
