@@ -6,13 +6,16 @@ import ast
 import csv
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..interpreter import (
     UNBOUND,
     Argument,
     Bound,
     Call,
+    Class,
     Function,
     GaveUpError,
     Instance,
@@ -41,6 +44,7 @@ from .shared.later import LaterDefaults
 _REQUIRING = ("mark_flag_as_required", "mark_flags_as_required")
 _PARSER, _LOWER_BOUND, _UPPER_BOUND = (Fact(name, ()) for name in ("parser", "lower_bound", "upper_bound"))
 _PARSER_KINDS = {"ArgumentParser": "str", "BooleanParser": "bool", "IntegerParser": "int", "FloatParser": "float"}
+_SEPARATORS: dict[str | None, str] = {"list": ",", "words": " "}
 _SCALARS = Scalars("true t 1", "false f 0")
 
 
@@ -74,17 +78,16 @@ class _Flag(Factory):
         flags = entries.flags_of(name, kind == "bool", declaration.keyword("short_name")) if name else ()
         entry = with_facts(entry, flags=flags, setter=self._setter(declaration))
         if kind == "member":
-            keeps_case = declaration.keyword("case_sensitive") is True
-            entry = entries.with_member_names(entry, declaration.value_of(CHOICES), keeps_case)
-        if self.is_repeated or kind in ("list", "words"):
-            entry = entries.with_valued_flag(entry, f"--{name}=", lambda items: self._joined(kind, items))
-            return entries.with_type(entry, "list")
-        if kind == "bool":
+            spell = str if declaration.keyword("case_sensitive") is True else str.lower
+            named = [replace(member, name=name) for name, member in _members(declaration).items()]
+            entry = entries.with_typed_members(entry, named, lambda member: spell(member.name))
+        if kind == "bool" and not self.is_repeated:
             return entries.with_type(replace(entry, flag_texts={"True": f"--{name}", "False": f"--no{name}"}), kind)
+        entry = entries.with_valued_flag(entry, f"--{name}=", partial(self._text_for, kind))
+        if self.is_repeated or kind in _SEPARATORS:
+            return entries.with_type(entry, "list")
         bounds = {"minimum": declaration.value_of(_LOWER_BOUND), "maximum": declaration.value_of(_UPPER_BOUND)}
-        spell = entries.spelled_as(SCALAR_TYPES.get(kind, str)) if kind else entries.spelled_as()
-        entry = entries.with_valued_flag(entries.with_constraints(bounds, entry), f"--{name}=", spell)
-        return entries.with_type(entry, kind if kind in SCALAR_TYPES else None)
+        return entries.with_type(entries.with_constraints(bounds, entry), kind if kind in SCALAR_TYPES else None)
 
     def _setter(self, declaration: Declaration) -> tuple[str, str] | None:
         own = declaration.arguments.others.get("flag_values")
@@ -94,15 +97,13 @@ class _Flag(Factory):
             return f"{flag}.value = ", ""
         return None if self.is_repeated else (f"{flag}.parse(", ")")
 
-    def _joined(self, kind: str | None, items: Value) -> str | None:
-        """Return the one text that gives the list, where there is one."""
-        if not isinstance(items, list) or kind is None:
-            return None
-        text = (" " if kind == "words" else ",").join(map(str, items))
-        try:
-            return text if _parsed(text, kind, self.is_repeated) == items else None
-        except (ValueError, csv.Error, GaveUpError):
-            return None
+    def _text_for(self, kind: str | None, value: Value) -> str | None:
+        """Return the one text that gives the value, where there is one."""
+        text = _SEPARATORS.get(kind, ",").join(map(str, as_list(value)))
+        with suppress(ValueError, KeyError, csv.Error, GaveUpError):
+            if kind and _parsed(text, kind, self.is_repeated) == value:
+                return text
+        return None
 
 
 class _Alias(Factory):
@@ -212,12 +213,16 @@ def _kind_of_parser(declaration: Declaration) -> str | None:
     return None
 
 
+def _members(declaration: Declaration) -> dict[str, Member]:
+    """Return the members of the flag's enum, also under their second names."""
+    enum = declaration.value_of(CHOICES)
+    names = enum.scope.names if isinstance(enum, Class) else {}
+    return {name: member for name, member in names.items() if isinstance(member, Member)}
+
+
 def _member(declaration: Declaration, default: Value) -> Value:
-    if isinstance(default, Member):
-        return default
-    members = entries.members_by_name(declaration.value_of(CHOICES)).items()
-    named = [member for name, member in members if name.lower() == str(default).lower()]
-    return named[0] if len(named) == 1 else Unknown((default,))
+    named = [member for name, member in _members(declaration).items() if name.lower() == str(default).lower()]
+    return default if isinstance(default, Member) else named[0] if len(named) == 1 else Unknown((default,))
 
 
 def _parsed(given: Value, kind: str, is_repeated: bool = False) -> Value:
@@ -226,20 +231,16 @@ def _parsed(given: Value, kind: str, is_repeated: bool = False) -> Value:
     if is_repeated:
         items = given if isinstance(given, list | tuple | range) else [given]
         return [_parsed(item, kind) for item in items]
-    if kind in ("list", "words"):
-        return _as_list(given, kind)
+    if kind in _SEPARATORS:
+        return given if isinstance(given, list) else _split(given or "", kind)
     if kind == "int" and isinstance(given, str) and given.startswith(("0o", "0x")):
         return int(given, 0)
-    return given if kind == "str" else _SCALARS.of_default(given, kind)
+    return given if kind in ("str", "member") else _SCALARS.of_default(given, kind)
 
 
-def _as_list(given: Value, kind: str) -> list[Value]:
-    if isinstance(given, list):
-        return given
-    if not given:
-        return []
+def _split(text: str, kind: str) -> list[str]:
     if kind == "list":
-        return [item.strip() for item in next(csv.reader([given], strict=True))]
-    if "," in given:  # whether a comma separates depends on another argument
+        return [item.strip() for item in next(csv.reader([text], strict=True))]
+    if "," in text:  # whether a comma separates depends on another argument
         raise GaveUpError
-    return list(given.split())
+    return text.split()

@@ -44,15 +44,15 @@ class DjangoEnviron(VariableReader):
         return {"scheme": call.keywords}
 
     def prepare(self, request: Request) -> bool:
-        scheme = self.context.machine.freeze(request.settings.get("scheme", {}))
-        if not isinstance(scheme, dict) or not self.add_prefix(request, "prefix"):
+        scheme = self.context.machine.freeze(request.reader.kwargs.get("scheme", {}))
+        if not isinstance(scheme, dict):
             return False
-        request.file_suffix = "_FILE" if self.reader_in(request.call).maker.endswith("FileAwareEnv") else None
+        request.file_suffix = "_FILE" if request.reader.maker.endswith("FileAwareEnv") else None
         if request.method not in _CASTING:
             request.cast = External(f"builtins.{request.method}")
         if request.method == "str" and (choices := argument_at(request.call, (3, "choices"))):
-            request.choices = None if _is_rewritten(request) else choices.value
-        row = scheme.get(request.variable)
+            request.choices = None if _is_reworked(request) else choices.value
+        row = scheme.get(request.prefix + request.name)
         cast, default = row if isinstance(row, tuple | list) and len(row) == 2 else (row, UNBOUND)
         if request.default is UNBOUND:
             request.default = default
@@ -60,40 +60,29 @@ class DjangoEnviron(VariableReader):
         return not isinstance(row, Unknown)
 
     def _cast_like_default(self, request: Request) -> Value:
-        if request.default is None or request.default is UNBOUND or request.settings.get("smart_cast") is False:
-            return None
         usual = self.context.machine.settle(request.default)
-        return None if usual is None else External(f"builtins.{type(usual).__name__}")
+        if usual is None or usual is UNBOUND or request.reader.kwargs.get("smart_cast") is False:
+            return None
+        return External(f"builtins.{type(usual).__name__}")
 
     def when_set(self, request: Request, text: Value) -> Value:
-        if request.method in _PARSING or _is_rewritten(request):
+        if _is_reworked(request):
             return Unknown((text,))
         value = self._parsed(request, text)
         if request.default is None:
             return Choice(Apply(operator.not_, (text,)), None, value)
         is_text = isinstance(request.default, str) and not request.default.startswith("$")
-        if is_text and builtin_name(request.cast) != "str" and not _parses_default(request):
+        if is_text and builtin_name(request.cast) != "str":
             # A text that equals the default is taken for it, and so is not parsed.
             return Choice(Apply(operator.eq, (text, request.default)), request.default, value)
         return value
 
     def when_unset(self, request: Request) -> Value:
-        machine = self.context.machine
-        usual = machine.settle(request.default)
-        if isinstance(usual, str) and usual.startswith("$"):
-            return self._proxied(request, usual.lstrip("$"))
-        if request.method in _PARSING or _is_rewritten(request):
-            return machine.unknown(request.default)
-        if usual is not None and _parses_default(request):
-            return self._parsed(request, usual) if isinstance(request.default, str) else Unknown((request.default,))
-        return request.default
-
-    def _proxied(self, request: Request, name: str) -> Value:
-        """Return the value for a default of `$NAME`. That variable then has to be set."""
-        other = replace(request, variable=name, default=UNBOUND)
-        if builtin_name(request.cast) != "str":
-            other.cast = Unknown()  # the text is parsed twice, which only some casts bear
-        return self.read(other) if self.add_prefix(other, "prefix") else Unknown()
+        usual = self.context.machine.settle(request.default)
+        if isinstance(usual, str) and usual.startswith("$"):  # it names another variable, which then has to be set
+            cast = request.cast if builtin_name(request.cast) == "str" else Unknown()  # the text is parsed twice
+            return self.read(replace(request, name=usual.lstrip("$"), cast=cast, default=UNBOUND))
+        return self.context.machine.unknown(request.default) if _is_reworked(request) else request.default
 
     def _parsed(self, request: Request, text: Value) -> Value:
         type_name = builtin_name(request.cast)
@@ -106,17 +95,11 @@ class DjangoEnviron(VariableReader):
         return super().when_set(request, text)
 
 
-def _parses_default(request: Request) -> bool:
-    given = argument_at(request.call, (3, "parse_default")) if request.method in _CASTING else None
-    return given is not None and bool(given.value)
-
-
-def _is_rewritten(request: Request) -> bool:
-    """Return whether escapes in the text are replaced."""
-    multiline = argument_at(request.call, (2, "multiline")) if request.method == "str" else None
-    if multiline and multiline.value is not False:
-        return True
-    return bool(request.settings.get("escape_proxy")) and "\\$" in str(request.default)
+def _is_reworked(request: Request) -> bool:
+    """Return whether the default and the text alike are parsed or unescaped in a way that is not modelled."""
+    switch = argument_at(request.call, (2, "multiline") if request.method == "str" else (3, "parse_default"))
+    is_escaped = bool(request.reader.kwargs.get("escape_proxy")) and "\\$" in str(request.default)
+    return request.method in _PARSING or is_escaped or (switch is not None and switch.value not in (None, False))
 
 
 def _comma_separated(text: str) -> list[str]:

@@ -44,8 +44,8 @@ class Environs(VariableReader):
         return super().call(call, name, proceed)
 
     def prepare(self, request: Request) -> bool:
-        if self.reader_in(request.call).maker == "environs.FileAwareEnv":
-            request.file_suffix = request.settings.get("file_suffix", "_FILE")
+        if request.reader.maker == "environs.FileAwareEnv":
+            request.file_suffix = request.reader.kwargs.get("file_suffix", "_FILE")
         if request.method not in ("__call__", "env"):
             request.cast = External(f"builtins.{request.method}")
         if request.default is ...:
@@ -54,7 +54,7 @@ class Environs(VariableReader):
         for validator in map(self.context.machine.resolved, as_list(given)):
             if isinstance(validator, OpaqueCall) and first_match(validator.maker, _VALIDATORS):
                 self._add_validator(request, validator)
-        return isinstance(request.file_suffix, str | None) and self.add_prefix(request, "prefix")
+        return isinstance(request.file_suffix, str | None)
 
     def _add_validator(self, request: Request, validator: OpaqueCall) -> None:
         name = last_part(validator.maker)

@@ -19,14 +19,14 @@ class Starlette(VariableReader):
     secret_types = ("Secret",)
     readers = dict.fromkeys(("starlette.config.Config.__call__", "starlette.config.Config.get"), _POSITIONS)
     scalars = Scalars("1 true", "0 false")
+    prefix_setting = "env_prefix"
 
     def settings_of(self, call: Call) -> dict[str, Value]:
         return dict(zip(("env_file", "environ", "env_prefix"), call.values, strict=False)) | call.keywords
 
     def prepare(self, request: Request) -> bool:
         machine = self.context.machine
-        source = machine.resolved(request.settings.get("environ", machine.environ))
-        return source is machine.environ and self.add_prefix(request, "env_prefix")
+        return machine.resolved(request.reader.kwargs.get("environ", machine.environ)) is machine.environ
 
     def when_unset(self, request: Request) -> Value:
         default = request.default

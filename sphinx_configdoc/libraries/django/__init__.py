@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import heapq
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
+from operator import attrgetter
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -29,7 +30,7 @@ from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait, 
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.library import NOT_MINE, Library
 from sphinx_configdoc.source.files import SourceFile
-from sphinx_configdoc.source.syntax import flatten, targets_of
+from sphinx_configdoc.source.syntax import flatten, last_part, targets_of
 
 #: The settings that Django itself defines, so that the fallback of a `getattr` never applies to them.
 _NAMES = """
@@ -68,15 +69,6 @@ _REFLECTING = ("builtins.getattr", "builtins.hasattr", "builtins.setattr")
 _Store = ast.Assign | ast.AnnAssign
 
 
-@dataclass
-class _Read:
-    """A place that asks for a setting."""
-
-    call: Call
-    #: `UNBOUND` if the call only asks whether the setting is there.
-    default: Value
-
-
 class DjangoSettings(Library):
     """The user's settings module is like the environment: a default is what holds while it sets nothing."""
 
@@ -86,7 +78,8 @@ class DjangoSettings(Library):
         super().__init__(context)
         #: The target is a dict of defaults. The setting that holds it is none of its keys.
         self._lists_keys = False
-        self._reads: dict[str, list[_Read]] = {}
+        #: The calls that ask for each setting, with their fallbacks. `hasattr` has `UNBOUND`.
+        self._reads: dict[str, dict[Call, Value]] = {}
         #: The settings that the code has set by `setattr`.
         self._assigned: set[str] = set()
 
@@ -101,11 +94,11 @@ class DjangoSettings(Library):
         if not isinstance(key, str):
             return machine.unknown(*rest)
         self.context.registry.claim()
-        reads = self._reads.setdefault(key, [])
+        reads = self._reads.setdefault(key, {})
         if name != "builtins.setattr":
             return self._read(call, key, rest, is_test=name == "builtins.hasattr")
-        if rest and reads and reads[-1].default is UNBOUND:
-            reads[-1].default = machine.freeze(rest[0])
+        if rest and reads and reads[last := next(reversed(reads))] is UNBOUND:
+            reads[last] = machine.freeze(rest[0])
         self._assigned.add(key)
         return None
 
@@ -113,10 +106,10 @@ class DjangoSettings(Library):
         machine, reads = self.context.machine, self._reads[key]
         is_set = key in self._assigned or any(_has_run(store, call) for store in _stores_of(call.frame, key))
         if key in OWN_SETTINGS and rest:
-            reads.append(_Read(call, Unknown()))
+            reads[call] = Unknown()
         if key in OWN_SETTINGS or is_set or not (rest or is_test):
             return machine.unknown(*rest)
-        reads.append(_Read(call, UNBOUND if is_test else machine.freeze(rest[0])))
+        reads[call] = UNBOUND if is_test else machine.freeze(rest[0])
         is_left_out = Apply(_is_left_out, (key,))
         if is_test:
             return Choice(is_left_out, False, True)
@@ -135,68 +128,63 @@ class DjangoSettings(Library):
         named = [self._under_key(item, keys[item]) if item in keys else item for item in candidates]
         taken = {*keys.values(), *map(_key_of, candidates), *({item.name for item in candidates} & OWN_SETTINGS)}
         own = filter(None, [self._own_candidate(key) for key in list(self._reads) if key not in taken])
-        return list(heapq.merge(named, sorted(own, key=_line_of), key=_line_of))
+        line = attrgetter("span.first")
+        return list(heapq.merge(named, sorted(own, key=line), key=line))
 
     def _keys_of(self, candidates: list[Candidate]) -> dict[Candidate, str]:
-        """Return the setting that each candidate stands for. No two stand for the same."""
-        machine = self.context.machine
-        values = {candidate: machine.attempt(machine.freeze, candidate.value) for candidate in candidates}
+        """Return the setting that each candidate stands for. No two stand for the same, and a like name goes first."""
+        claims = [(candidate, key) for candidate in candidates for key in self._claims_of(candidate)]
         keys: dict[Candidate, str] = {}
-        for find in (self._keys_like_name, self._key_passed_on):
-            for candidate, value in values.items():
-                free = [key for key in find(candidate, value) if key not in keys.values()]
-                if free and candidate not in keys:
-                    keys[candidate] = free[0]
+        for candidate, key in sorted(claims, key=lambda claim: not _is_named_after(*claim)):
+            if key not in keys.values():
+                keys.setdefault(candidate, key)
         return keys
+
+    def _claims_of(self, candidate: Candidate) -> Iterator[str]:
+        """Yield the settings whose default the candidate has: those that it is named after, and its first if public."""
+        value = self.context.machine.attempt(self.context.machine.freeze, candidate.value)
+        for place, key in enumerate(self._keys_in(value)):
+            own, is_named = summarise(value).default, _is_named_after(candidate, key)
+            for given in self._reads[key].values() if is_named or not (place or candidate.name[0] == "_") else ():
+                is_open = is_named and (given is None or given is UNBOUND)  # the candidate works the default out
+                if is_open or _is_just(value, given) or ((is_named or own) and own == summarise(given).default):
+                    yield key
 
     def _keys_in(self, value: Value) -> list[str]:
         """Return the settings whose fallbacks have gone into the value."""
         if isinstance(value, Function):
-            return [key for key, reads in self._reads.items() if any(read.default is value for read in reads)]
+            return [key for key, reads in self._reads.items() if any(given is value for given in reads.values())]
         return [term.args[0] for term in terms_in(value) if isinstance(term, Apply) and term.function is _is_left_out]
-
-    def _keys_like_name(self, candidate: Candidate, value: Value) -> Iterator[str]:
-        """Yield the settings that the candidate is named after, and whose default it has or works out after a None."""
-        ending = "_" + candidate.name.rpartition(".")[2].upper()
-        for key in self._keys_in(value):
-            for given in (read.default for read in self._reads[key] if f"_{key}".endswith(ending)):
-                is_open = given is None or given is UNBOUND
-                if is_open or _is_just(value, given) or summarise(value).default == summarise(given).default:
-                    yield key
-
-    def _key_passed_on(self, candidate: Candidate, value: Value) -> Iterator[str]:
-        """Yield the first setting in a public candidate, if the candidate has its default."""
-        for key in [] if candidate.name.startswith("_") else self._keys_in(value)[:1]:
-            own = summarise(value).default
-            for given in (read.default for read in self._reads[key]):
-                if _is_just(value, given) or (own and own == summarise(given).default):
-                    yield key
 
     def _under_key(self, candidate: Candidate, key: str) -> Candidate:
         """Return the candidate as the setting, under whose name the `getattr` around its default says nothing more."""
-        for read in self._reads[key]:
-            if read.call.node is candidate.span.value and len(read.call.args) == 3:
-                candidate = replace(candidate, expression=read.call.args[2].text)
+        for call in self._reads[key]:
+            if call.node is candidate.span.value and len(call.args) == 3:
+                candidate = replace(candidate, expression=call.args[2].text)
         return as_setting(candidate, key)
 
     def _own_candidate(self, key: str) -> Candidate | None:
         """Return the candidate of a setting that the target asks for, but keeps under no name of its own."""
-        reads = [read for read in self._reads[key] if self._is_the_targets(read.call)]
-        with_default = [read for read in reads if read.default is not UNBOUND]
-        stores = _stores_of(reads[0].call.frame, key) if reads and key not in OWN_SETTINGS else []
+        reads = [(call, given) for call, given in self._reads[key].items() if self._is_the_targets(call)]
+        with_default = [(call, given) for call, given in reads if given is not UNBOUND]
+        stores = _stores_of(reads[0][0].frame, key) if reads and key not in OWN_SETTINGS else []
         if not with_default and not stores:
             return None
-        candidate = as_setting(_candidate_at(key, (with_default or reads)[0], stores), key)
+        candidate = as_setting(_candidate_at(key, *(with_default or reads)[0], stores), key)
         if key in OWN_SETTINGS:  # Django has a default for it, so the fallback never applies
             return replace(candidate, trait=Trait.NOT_SETTABLE, expression=None)
         # Another place may have another fallback, or replace the value.
-        is_disputed = stores[1:] or len({summarise(read.default).default for read in with_default}) > 1
+        is_disputed = stores[1:] or len({summarise(given).default for _, given in with_default}) > 1
         return self.context.counted(replace(candidate, value=Unknown()) if is_disputed else candidate)
 
     def _is_the_targets(self, call: Call) -> bool:
         frame = call.frame
         is_in_target = frame.module.name == self.context.target.location.name and not self._lists_keys
         return is_in_target and call.node is not None and (frame.module.whole or frame.function is not None)
+
+
+def _is_named_after(candidate: Candidate, key: str) -> bool:
+    return f"_{key}".endswith("_" + last_part(candidate.name).upper())
 
 
 def as_setting(candidate: Candidate, key: str) -> Candidate:
@@ -238,14 +226,14 @@ def _is_just(value: Value, default: Value) -> bool:
     return (isinstance(value, Choice) and value.then is default) or (isinstance(value, Object) and value is default)
 
 
-def _candidate_at(key: str, read: _Read, stores: list[_Store]) -> Candidate:
-    frame, node = read.call.frame, read.call.node
-    assert node
-    span, value = span_of(frame, key, node, node), read.default
-    written = read.call.args[2].node if len(read.call.args) > 2 else None
+def _candidate_at(key: str, call: Call, value: Value, stores: list[_Store]) -> Candidate:
+    frame = call.frame
+    assert call.node
+    span = span_of(frame, key, call.node, call.node)
+    written = call.args[2].node if len(call.args) > 2 else None
     if stores and stores[0].value:
         span = span_of(frame, key, stores[0], stores[0].value)
-        if read.default is UNBOUND:
+        if value is UNBOUND:
             written = stores[0].value
             value = frame.machine.attempt(evaluate, frame, written)
     # The name of a helper's parameter tells a reader nothing.
@@ -257,10 +245,6 @@ def _candidate_at(key: str, read: _Read, stores: list[_Store]) -> Candidate:
 def _is_left_out(key: str) -> bool:
     """Return True. A term that holds this call marks a value as the fallback of a setting."""
     return True
-
-
-def _line_of(candidate: Candidate) -> int:
-    return candidate.span.first
 
 
 def _with_keys_of_dicts(candidates: list[Candidate]) -> list[Candidate]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from sphinx_configdoc.interpreter import Class, Machine, Member, OpaqueCall, Value, literal
+from sphinx_configdoc.interpreter import Machine, Member, OpaqueCall, Value, literal
 from sphinx_configdoc.loaders.python.describe.choices import member_meanings
 from sphinx_configdoc.loaders.python.describe.records import with_facts
 from sphinx_configdoc.model.entry import Entry
@@ -40,23 +40,6 @@ def with_type(entry: Entry, type_name: str | None) -> Entry:
     return with_facts(entry, type=type_name, type_declared=True)
 
 
-def members_by_name(enum: Value) -> dict[str, Member]:
-    """Return the members of an enum, also under their second names."""
-    names = enum.scope.names if isinstance(enum, Class) else {}
-    return {name: member for name, member in names.items() if isinstance(member, Member)}
-
-
-def with_member_names(entry: Entry, enum: Value, keeps_case: bool) -> Entry:
-    """Return the entry of an option that is given a member of the enum by its name."""
-    if not isinstance(enum, Class):
-        return entry
-    names = list(members_by_name(enum))
-    meanings = member_meanings(enum)
-    texts = tuple(meanings.get(name, "") for name in names)
-    choices = tuple(name if keeps_case else name.lower() for name in names)
-    return with_facts(entry, choices=choices, choice_descriptions=texts if any(texts) else ())
-
-
 def with_typed_members(entry: Entry, choices: Sequence[Value], spell: Callable[[Member], str | None]) -> Entry:
     """Return the entry with its choices as users type them; with none if that is not known of some member."""
     typed = tuple(spell(item) if isinstance(item, Member) else item for item in choices)
@@ -74,11 +57,9 @@ def flags_of(name: str, is_boolean: bool, short: Value, start: str = "--") -> tu
 
 def with_valued_flag(entry: Entry, start: str, spell: Spelling) -> Entry:
     """Return the entry of a flag that takes a value, with the arguments for its choices or its default."""
-    values = list(entry.option.choices)
-    if entry.option.default and not values:
-        values.append(ast.literal_eval(entry.option.default))
-    if entry.option.default and entry.option.default.startswith("["):  # the choices are those of its items
-        values = [ast.literal_eval(entry.option.default)]
+    default, values = entry.option.default, entry.option.choices
+    if default and (not values or default.startswith("[")):  # the choices of a list are those of its items
+        values = (ast.literal_eval(default),)
     texts = {}
     for value in values:
         text, value_literal = spell(value), literal(value)
@@ -87,13 +68,9 @@ def with_valued_flag(entry: Entry, start: str, spell: Spelling) -> Entry:
     return replace(entry, flag=start, flag_texts=texts)
 
 
-def spelled_as(*kinds: type) -> Spelling:
-    """Return the spelling for a flag that reads a value of these types from its usual text."""
-
-    def spell(value: Value) -> str | None:
-        return str(value) if type(value) in kinds else None
-
-    return spell
+def spelled_as(kind: type) -> Spelling:
+    """Return the spelling for a flag that reads a value of this type from its usual text."""
+    return lambda value: str(value) if type(value) is kind else None
 
 
 def constraints_in(machine: Machine, given: Mapping[str, Value], keywords: Mapping[str, str]) -> Constraints:

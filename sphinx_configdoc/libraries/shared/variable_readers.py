@@ -44,14 +44,16 @@ class Request:
     """What one call asks for."""
 
     call: Call
-    variable: str
+    #: The object that reads. Its `kwargs` are its settings.
+    reader: OpaqueCall
+    #: The variable's name is these two together.
+    prefix: str
+    name: str
     #: The method that was called, such as `int`.
     method: str
     #: None if the text is left as it is.
     cast: Value
     default: Value
-    #: The settings of the reading object.
-    settings: Mapping[str, Value]
     #: The only values that the library takes, if it is given such a list.
     choices: Value = None
     constraints: Constraints = field(default_factory=dict)
@@ -74,6 +76,7 @@ class VariableReader(Library):
     #: Any other call into the library's packages changes nothing.
     readers: Mapping[str, Mapping[Fact, Position]] = {}
     scalars: Scalars
+    prefix_setting = "prefix"
     #: A default that is none of the choices is rejected too.
     checks_default = True
     #: The variable that a method reads if it is given none.
@@ -134,8 +137,8 @@ class VariableReader(Library):
 
     def read(self, request: Request) -> Value:
         """Return what the call returns in each environment."""
-        machine = self.context.machine
-        text = variable_text(request.call.frame, request.variable)
+        machine, variable = self.context.machine, request.prefix + request.name
+        text = variable_text(request.call.frame, variable)
         choices = choices_in(machine.settle(request.choices))
         if choices and builtin_name(request.cast) == "float":
             request.choices = choices = [float(choice) if type(choice) is int else choice for choice in choices]
@@ -145,7 +148,7 @@ class VariableReader(Library):
 
         def unset() -> Value:
             if request.default is UNBOUND:
-                return missing_variable(request.variable)
+                return missing_variable(variable)
             default = self.when_unset(request)
             return chosen(default) if self.checks_default else default
 
@@ -158,16 +161,8 @@ class VariableReader(Library):
         direct = machine.risky(machine.branch(is_unset(text), unset, given))
         if request.file_suffix is None:
             return direct
-        path = variable_text(request.call.frame, request.variable + request.file_suffix)
+        path = variable_text(request.call.frame, variable + request.file_suffix)
         return Choice(is_unset(path), direct, Unknown((path,)))
-
-    def add_prefix(self, request: Request, setting: str) -> bool:
-        """Put the prefix that this setting holds before the variable, or return False if it is unknown."""
-        prefix = self.context.machine.resolved(request.settings.get(setting)) or ""
-        if not isinstance(prefix, str):
-            return False
-        request.variable = prefix + request.variable
-        return True
 
     def _warn_if_subclass(self, call: Call, cls: Class) -> None:
         base = next((base for base in cls.external_bases if first_match(base, self.machinery)), None)
@@ -176,15 +171,16 @@ class VariableReader(Library):
             self.context.incomplete(call.frame, call.node, message)
 
     def _request(self, call: Call, method: str, arguments: Arguments) -> Request | None:
-        machine = self.context.machine
+        machine, reader = self.context.machine, self.reader_in(call)
+        if not call.complete or not isinstance(reader, OpaqueCall):  # the settings of a subclass are not followed
+            return None
         given = {fact: machine.resolved(argument.value) for fact, argument in arguments.facts.items()}
-        variable = machine.settle(given.get(facts.NAME, self.default_variables.get(method)))
-        reader = self.reader_in(call)
-        # An instance of a subclass has settings that are not followed.
-        if not isinstance(variable, str) or not call.complete or not isinstance(reader, OpaqueCall):
+        name = machine.settle(given.get(facts.NAME, self.default_variables.get(method)))
+        prefix = machine.resolved(reader.kwargs.get(self.prefix_setting)) or ""
+        if not isinstance(name, str) or not isinstance(prefix, str):
             return None
         default = given.get(facts.DEFAULT, UNBOUND)
-        return Request(call, variable, method, given.get(facts.TYPE), default, reader.kwargs, given.get(facts.CHOICES))
+        return Request(call, reader, prefix, name, method, given.get(facts.TYPE), default, given.get(facts.CHOICES))
 
 
 def _among(tested: Value, listed: Iterable[Value], then: Value, otherwise: Value) -> Value:
