@@ -16,7 +16,7 @@ from .execution.functions import bind_arguments, function_frame, parameters_of, 
 from .execution.machine import Machine
 from .execution.names import written_name
 from .execution.observer import Observer
-from .execution.outcomes import guarded
+from .execution.outcomes import guarded, map_outcome
 from .execution.stdlib.environ import by_table, from_variable, is_unset, missing_variable, variable_text
 from .values.objects import (
     Argument,
@@ -116,6 +116,7 @@ __all__ = [  # noqa: RUF022
     "is_sentinel",
     "leaves",
     "literal",
+    "map_outcome",
     "summarise",
     "terms_in",
     "variables_in",

@@ -221,8 +221,10 @@ def _members(declaration: Declaration) -> dict[str, Member]:
 
 
 def _member(declaration: Declaration, default: Value) -> Value:
+    if isinstance(default, Member):
+        return default
     named = [member for name, member in _members(declaration).items() if name.lower() == str(default).lower()]
-    return default if isinstance(default, Member) else named[0] if len(named) == 1 else Unknown((default,))
+    return named[0] if len(named) == 1 else Unknown((default,))
 
 
 def _parsed(given: Value, kind: str, is_repeated: bool = False) -> Value:

@@ -60,10 +60,10 @@ class DjangoEnviron(VariableReader):
         return not isinstance(row, Unknown)
 
     def _cast_like_default(self, request: Request) -> Value:
-        usual = self.context.machine.settle(request.default)
-        if usual is None or usual is UNBOUND or request.reader.kwargs.get("smart_cast") is False:
+        if request.default is UNBOUND or request.reader.kwargs.get("smart_cast") is False:
             return None
-        return External(f"builtins.{type(usual).__name__}")
+        usual = self.context.machine.settle(request.default)
+        return None if usual is None else External(f"builtins.{type(usual).__name__}")
 
     def when_set(self, request: Request, text: Value) -> Value:
         if _is_reworked(request):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..interpreter import Apply, Argument, Bound, Call, Choice, Failure, Instance, Unknown, Value, leaves
+from ..interpreter import Apply, Argument, Bound, Call, Choice, Instance, Unknown, Value
 from ..loaders.python.candidate import Candidate
 from ..loaders.python.context import Context
 from ..loaders.python.declarations import facts
 from ..loaders.python.library import NOT_MINE, Library, first_match
 from ..source.syntax import last_part
+from .shared.conversions import each_leaf
 
 _TRANSLATORS = (
     *("gettext.gettext", "gettext.*Translations.gettext", "gettext.translation.gettext"),
@@ -72,11 +73,7 @@ class Gettext(Library):
         if isinstance(value, Unknown | Instance | Choice | Apply) and value in self._texts:
             return self._untranslated(self._texts[value]) if self._texts[value] is not value else value
         if isinstance(value, Choice):
-            return self._common_text(value)
+            return each_leaf(value, self._untranslated)
         if isinstance(value, Apply):
             return Apply(value.function, tuple(map(self._untranslated, value.args)), value.kwargs)
         return value
-
-    def _common_text(self, choice: Choice) -> Value:
-        texts = [self._untranslated(case) for case in leaves(choice) if not isinstance(case, Failure)]
-        return texts[0] if texts and all(text == texts[0] for text in texts) else choice

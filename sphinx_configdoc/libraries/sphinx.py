@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from ..interpreter import Bound, Call, Function, Unknown, Value, literal
 from ..loaders.python.declarations import facts
@@ -15,7 +14,6 @@ from ..source.syntax import dotted
 from .shared.entries import with_type
 
 
-@dataclass(frozen=True)
 class _ConfigValue(Factory):
     """Sphinx accepts the listed types beside that of the default."""
 

@@ -45,3 +45,8 @@ def test_a_default_that_names_another_variable(read, run):
     assert [variable.name for variable in option.env] == ["HOST", "NODE"]
     assert option.required
     assert run(NODE="n").HOST == "n"
+
+
+def test_a_variable_without_cast_or_default_is_its_text(read):
+    option = read("import environ\nenv = environ.Env()\nHOST = env('HOST')")["HOST"]
+    assert (option.required, option.type, option.env[0].other_text) == (True, "str", "text")

@@ -145,7 +145,9 @@ class DjangoSettings(Library):
         value = self.context.machine.attempt(self.context.machine.freeze, candidate.value)
         for place, key in enumerate(self._keys_in(value)):
             own, is_named = summarise(value).default, _is_named_after(candidate, key)
-            for given in self._reads[key].values() if is_named or not (place or candidate.name[0] == "_") else ():
+            if not is_named and (place > 0 or candidate.name.startswith("_")):
+                continue
+            for given in self._reads[key].values():
                 is_open = is_named and (given is None or given is UNBOUND)  # the candidate works the default out
                 if is_open or _is_just(value, given) or ((is_named or own) and own == summarise(given).default):
                     yield key

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from sphinx_configdoc.interpreter import (
     Apply,
-    Choice,
     External,
     Failure,
     Generic,
@@ -16,6 +15,7 @@ from sphinx_configdoc.interpreter import (
     Value,
     by_table,
     literal,
+    map_outcome,
     terms_in,
 )
 
@@ -92,16 +92,7 @@ def converted_term(convert: Converter, value: Value) -> Value:
 
 def each_leaf(value: Value, act: Callable[[Value], Value]) -> Value:
     """Return the value with `act` applied to each of its alternatives that is no exception."""
-    done: dict[int, Value] = {}
-
-    def visit(item: Value) -> Value:
-        if not isinstance(item, Choice):
-            return item if isinstance(item, Failure) else act(item)
-        if id(item) not in done:
-            done[id(item)] = Choice(item.test, visit(item.then), visit(item.otherwise), item.label)
-        return done[id(item)]
-
-    return visit(value)
+    return map_outcome(value, lambda leaf: leaf if isinstance(leaf, Failure) else act(leaf))
 
 
 def is_same(one: Value, other: Value) -> bool:

@@ -76,6 +76,7 @@ class VariableReader(Library):
     #: Any other call into the library's packages changes nothing.
     readers: Mapping[str, Mapping[Fact, Position]] = {}
     scalars: Scalars
+    #: The setting of a reading object that stands before each variable's name.
     prefix_setting = "prefix"
     #: A default that is none of the choices is rejected too.
     checks_default = True
