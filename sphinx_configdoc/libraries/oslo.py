@@ -30,7 +30,7 @@ from ..loaders.python.context import Context
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.arguments import Arguments, Signature, argument_at, sort_arguments
 from ..loaders.python.declarations.declaration import Declaration, Factory
-from ..loaders.python.describe.choices import choices_in, with_declared_meanings
+from ..loaders.python.describe.choices import choices_in
 from ..loaders.python.library import NOT_MINE, Library
 from ..model.entry import Entry
 from ..source.syntax import last_part
@@ -97,7 +97,7 @@ class Opt(Factory):
     def amend(self, declaration: Declaration, entry: Entry) -> Entry:
         entry = with_type(entry, "list" if self.is_repeated else self._kinds(declaration)[0])
         if self.is_repeated or entry.option.choices:
-            return with_declared_meanings(declaration, entry)
+            return entry
         lowest, highest = (0, 65535) if self._class_name(declaration) == "Port" else (None, None)
         constraints = {
             "minimum": declaration.keyword("min") if _is_given(declaration, "min") else lowest,
