@@ -43,7 +43,9 @@ class Budget:
         self._deadline += steps
 
     @contextmanager
-    def share(self, steps: int, at_least: int = limits.STEPS_AT_LEAST, in_callback: bool = False) -> Iterator[None]:
+    def share(
+        self, steps: int = limits.STEPS_PER_STATEMENT, at_least: int = limits.STEPS_AT_LEAST, in_callback: bool = False
+    ) -> Iterator[None]:
         """Give a piece of work steps of its own, which count against the target but not against the piece around it.
 
         It never gets more than half of what is left, so that one costly piece does not starve the later ones.

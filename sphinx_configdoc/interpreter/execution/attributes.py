@@ -200,20 +200,15 @@ def _through_descriptor(frame: Frame, value: Value, instance: Instance | None, o
 
 
 def _as_method(frame: Frame, instance: Instance, function: Function, name: str) -> Value:
-    match _binding(function, name):
-        case "property":
-            return calls.invoke(Call(frame, None, Bound(instance, function), []))
-        case "staticmethod":
-            return function
-        case "classmethod":
-            return Bound(instance.of, function)
-    return Bound(instance, function)
+    binding = _binding(function, name)
+    method = Bound(instance.of if binding == "classmethod" else instance, function)
+    if binding == "property":
+        return calls.invoke(Call(frame, None, method, []))
+    return function if binding == "staticmethod" else method
 
 
 def _binding(method: Function | External, name: str) -> str | None:
-    if isinstance(method, Function) and method.binding:
-        return method.binding
-    return _IMPLICIT_BINDINGS.get(name)
+    return getattr(method, "binding", None) or _IMPLICIT_BINDINGS.get(name)
 
 
 def accessor(instance: Instance, name: str, role: str) -> tuple[Value, Instance] | None:

@@ -163,10 +163,6 @@ class Escape:
             case _:
                 self.of([callee.receiver if isinstance(callee, Bound) else callee])
 
-    def _of_module(self, module: Module) -> None:
-        what = f"the call of {self._call.written}" if self._call.written else "code that is not followed"
-        invalidation.invalidate_module(self._frame, module, self._call.node, what)
-
     def _by_method(self, receiver: Value, name: str, arguments: Sequence[Value]) -> None:
         for item in self._machine.state.behind([receiver]):
             cls = item.of if isinstance(item, Instance) else item
@@ -182,13 +178,14 @@ class Escape:
             case Environ():
                 environ.invalidate(self._frame, item)
             case Namespace(owner=Module() as module):
-                self._of_module(module)
+                what = f"the call of {self._call.written}" if self._call.written else "code that is not followed"
+                invalidation.invalidate_module(self._frame, module, self._call.node, what)
             case Namespace(owner=owner):
                 self.of([owner])
             case _ if self._is_known:
                 pass
             case Module() if item.in_order:
-                self._of_module(item)
+                self._of_object(Namespace(item))
             case Module():
                 self._machine.modules.escaped.add(item.name)
             case Partial():

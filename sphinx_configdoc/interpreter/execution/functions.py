@@ -188,19 +188,15 @@ def run_on_anything(function: Function, leading: list[Value], argument: Value) -
     """Run the function's body with the leading arguments, and with one unknown value for all the others."""
     spec = function.node.args
     parameters = [parameter.arg for parameter in (*parameters_of(function), spec.vararg, spec.kwarg) if parameter]
-    values = dict.fromkeys(parameters, argument)
-    for name, default in function.defaults.items():
-        values[name] = Choice(Unknown(), default, argument)
+    defaults = {name: Choice(Unknown(), default, argument) for name, default in function.defaults.items()}
+    values = dict.fromkeys(parameters, argument) | defaults
     positional = [parameter.arg for parameter in (*spec.posonlyargs, *spec.args)]
     return _run_with(function, values | dict(zip(positional, leading, strict=False)))
 
 
 def _run_with(function: Function, values: dict[str, Value], on_yield: Callable[[Value], Value] | None = None) -> Value:
     machine = function.frame.machine
-    conditions = {condition for node, condition in machine.calls if node is function.node}
-    # Where open tests lead a function back into itself with an unknown argument, nothing will tell when that ends.
-    is_endless = len(conditions) >= limits.OPEN_RECURSION and any(isinstance(item, Unknown) for item in values.values())
-    if is_endless or len(machine.calls) >= limits.CALL_DEPTH:
+    if len(machine.calls) >= limits.CALL_DEPTH or _is_endless(function, values):
         raise GaveUpError
     frame = function_frame(function)
     frame.on_yield = on_yield
@@ -210,6 +206,17 @@ def _run_with(function: Function, values: dict[str, Value], on_yield: Callable[[
         return run_body(frame)
     finally:
         machine.calls.pop()
+
+
+def _is_endless(function: Function, values: dict[str, Value]) -> bool:
+    """Tell whether open tests lead the function back into itself with an unknown argument, time and again."""
+    machine = function.frame.machine
+    conditions = {condition for node, condition in machine.calls if node is function.node}
+    if not conditions or not any(isinstance(value, Unknown) for value in values.values()):
+        return False
+    if len(conditions) >= limits.OPEN_RECURSION:
+        machine.costly.add(function.node)
+    return function.node in machine.costly
 
 
 def _parameter_values(function: Function, args: list[Argument], kwargs: dict[str, Argument]) -> dict[str, Value] | None:

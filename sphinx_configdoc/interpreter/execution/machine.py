@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -57,14 +57,15 @@ class Machine:
         #: The last value of each expression that has run.
         self.results: dict[ast.expr, Value] = {}
         self.budget = Budget()
-        self.spend = self.budget.spend
+        self.spend, self.allowance = self.budget.spend, self.budget.share
         self.modules = Modules(self, sources)
         self.state: State = State(self.modules.resolve, self.spend)
         self.resolved, self.is_concrete, self.assign = self.state.resolved, self.state.is_concrete, self.state.assign
         self.trial, self.redo = self.state.trial, self.state.redo
         self.watch = Watch.ALL
-        #: The callbacks that are being simulated, and those that were too costly once and are not tried again.
+        #: The callbacks that are being simulated.
         self.simulated: tuple[ast.AST, ...] = ()
+        #: The functions that were too costly once, as callbacks or by recursion, and are not tried in that way again.
         self.costly: set[ast.AST] = set()
         #: The names that callbacks bind (True), or whose containers they change (False).
         self.callback_writes: dict[tuple[Scope, str], bool] = {}
@@ -90,12 +91,8 @@ class Machine:
         """Return a deep copy of the value as it is now, which later changes do not reach."""
         if type(value) in SCALARS:
             return value
-        with self.budget.share(limits.STEPS_PER_STATEMENT, at_least=limits.STEPS_PER_HOOK):
+        with self.budget.share(at_least=limits.STEPS_PER_HOOK):
             return self.state.freeze(value)
-
-    def allowance(self, steps: int = limits.STEPS_PER_STATEMENT) -> AbstractContextManager[None]:
-        """Give a piece of work its own share of the target's steps."""
-        return self.budget.share(steps)
 
     @contextmanager
     def using(self, **values: object) -> Iterator[None]:
@@ -170,9 +167,8 @@ class Machine:
         if type(result) in SCALARS or function in operations.SCALAR_RESULT:
             return
         shared = self.state.mutables_in(operands, outermost=function in (min, max))
-        if shared:
-            for part in self.state.mutables_in([result]):
-                self.state.relate(part, shared)
+        if shared and (parts := self.state.mutables_in([result])):
+            self.state.relate(parts[0], parts + shared)  # a change reaches the others through this one
 
     def truth(self, value: Value) -> Value:
         """Return True, False, or a term for one of them."""

@@ -62,7 +62,7 @@ def _share(frame: Frame, statement: ast.stmt) -> AbstractContextManager[None]:
     at_least = limits.STEPS_PER_DECLARATION if is_targets else limits.STEPS_AT_LEAST
     if budget.left < limits.STEPS_PER_HOOK and isinstance(statement, ast.Assign | ast.AnnAssign):
         at_least += len(list(ast.walk(statement)))
-    return budget.share(limits.STEPS_PER_STATEMENT, at_least)
+    return budget.share(at_least=at_least)
 
 
 def run(frame: Frame, statement: ast.stmt) -> Value:

@@ -31,6 +31,9 @@ from .skipped import Skipped, packages_of
 if TYPE_CHECKING:
     from ..machine import Machine
 
+#: What parsing and indexing one statement count as.
+_STEPS_TO_READ = 2
+
 
 class Modules:
     """The modules that one run has met."""
@@ -133,7 +136,7 @@ class Modules:
             module.scope.names.update(__name__=location.name, __package__=_package_of(location))
             module.environ = Environ(Scope(dict(self._environ_at_import.get(location.name, {})), born=-1))
             self._loaded[location.name] = module
-            self.machine.budget.spend_aside(_steps_to_read(module))
+            self.machine.budget.spend_aside(_STEPS_TO_READ * count_statements(module.body))
             self.machine.observer.opened(module)
             if module.source and self.is_own(module):
                 own_files.withhold_guarded(self, module)
@@ -171,7 +174,7 @@ class Modules:
         if not isinstance(module, Module) or module.started:
             return None
         # Running a statement takes about three times as long as reading it.
-        return module if 3 * _steps_to_read(module) < budget.left_for_neighbours else None
+        return module if 3 * _STEPS_TO_READ * count_statements(module.body) < budget.left_for_neighbours else None
 
     def in_project(self, name: str) -> Location | None:
         """Return the file of a module of the target's project, unless that has run from top to bottom."""
@@ -314,9 +317,8 @@ class Modules:
     def _may_be_replaced(self, module: Module, name: str) -> bool:
         """Tell whether code that is not read may rebind an assigned name of a module that is run in part."""
         index = self.index(module)
-        has_escaped = module.name in self.escaped and self.in_project(module.name)
-        unread = [position for position, starred in index.stars if starred in self.unreadable]
-        is_exposed = index.replaces_itself or unread or (has_escaped and self.is_neighbour(module.name))
+        has_escaped = module.name in self.escaped and self.is_neighbour(module.name) and self.in_project(module.name)
+        is_exposed = has_escaped or index.replaces_itself or any(star in self.unreadable for _, star in index.stars)
         return bool(is_exposed) and max(index.binding.get(name, [-1])) > index.last_definition(name)
 
     def exports(self, module: Module, seen: frozenset[str] = frozenset()) -> list[str] | None:
@@ -333,11 +335,6 @@ class Modules:
             if isinstance(other := self.get(starred), Module):
                 exported += self.exports(other, seen | {module.name}) or []
         return exported
-
-
-def _steps_to_read(module: Module) -> int:
-    """Return the steps that parsing and indexing a module count as."""
-    return 2 * count_statements(module.body)
 
 
 def _package_of(location: Location) -> str:

@@ -15,6 +15,7 @@ from sphinx_configdoc.source.syntax import FunctionNode, flatten, names_bound, t
 from .. import invalidation, statements
 from ..observer import Watch
 from ..outcomes import map_outcome
+from .skipped import packages_of
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -77,8 +78,8 @@ class Runner:
 
     def _run_statements(self, module: Module) -> None:
         starts_target = module is self._modules.target and not module.in_order
-        if starts_target:  # Python runs the packages that hold it first
-            self._modules.skipped.note_packages()
+        for package in packages_of(module.name)[:-1] if starts_target else ():  # Python runs them first
+            self._modules.skipped.note_import(package)
         module.in_order = True
         self._machine.assign(self._done, module.name, True)
         risks = self._machine.risks if self._machine.catches_broadly else None

@@ -82,11 +82,6 @@ class Skipped:
         #: The skipped neighbours that import each module.
         self._importers: dict[str, dict[str, _Outline]] = {}
 
-    def note_packages(self) -> None:
-        """Do what importing the packages that hold the target does."""
-        for name in packages_of(self._modules.target.name)[:-1]:
-            self.note_import(name)
-
     def note_import(self, name: str) -> None:
         """Do what importing a module does. For a neighbour of the target, that includes importing others."""
         reached: set[str] = set()

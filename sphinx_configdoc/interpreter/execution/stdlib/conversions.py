@@ -35,14 +35,6 @@ def _dict(call: Call) -> Value:
     return outcome if isinstance(outcome, Failure) else result
 
 
-def _bool(call: Call) -> Value:
-    return call.frame.machine.truth(*take(call, 1))
-
-
-def _partial(call: Call) -> Value:
-    return Partial(call.values[0], call.args[1:], call.kwargs) if call.args else UNBOUND
-
-
 def _copied(call: Call) -> Value:
     (value,) = take(call, 1)
     machine = call.frame.machine
@@ -136,7 +128,7 @@ def _next(call: Call) -> Value:
 
 MODELS: dict[str, Model] = {
     **{f"builtins.{name}": _iterator for name in ("enumerate", "filter", "iter", "map", "reversed", "zip")},
-    "builtins.bool": _bool,
+    "builtins.bool": lambda call: call.frame.machine.truth(*take(call, 1)),
     "builtins.dict": _dict,
     "builtins.list": partial(_sequence, list),
     "builtins.next": _next,
@@ -144,7 +136,7 @@ MODELS: dict[str, Model] = {
     "copy.copy": _copied,
     "copy.deepcopy": _copied,
     "distutils.util.strtobool": _strtobool,
-    "functools.partial": _partial,
+    "functools.partial": lambda call: Partial(call.values[0], call.args[1:], call.kwargs) if call.args else UNBOUND,
     "typing.cast": lambda call: take(call, 2)[1],
     "typing_extensions.cast": lambda call: take(call, 2)[1],
 }
