@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..changes.diff import Change
+from ..changes.change import Change
 from ..exports.own_output import Kind
 from ..exports.update_file import in_place_of, read_text, save
 from ..model.decoding import read_stored

@@ -1,4 +1,4 @@
-"""The `configdoc` command. Each of its commands is a module with an `add_parser` and a `run`."""
+"""The `configdoc` command. Each of its commands is a module with an `add_flags` and a `run`."""
 
 from __future__ import annotations
 
@@ -9,11 +9,18 @@ from typing import NoReturn
 
 from .. import __version__
 from ..model.problems import Code, ConfigDocError, refuse
-from . import check, diff, dump, find, history, output, verify
-from .output import COULD_NOT_RUN, INTERRUPTED, Outcome
+from . import check, diff, dump, find, flags, history, output, verify
+from .output import COULD_NOT_RUN, INTERRUPTED
 
 #: In the order of `--help`.
-_COMMANDS = (find, dump, check, verify, diff, history)
+_COMMANDS = {
+    "find": (find, "list the likely targets of a package, with the lines to paste"),
+    "dump": (dump, "print a target's options"),
+    "check": (check, "report what is wrong with targets' options"),
+    "verify": (verify, "import targets, and compare them with what was read"),
+    "diff": (diff, "compare two dumps, or a target with its past"),
+    "history": (history, "work out from past releases when each option came and changed"),
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -24,16 +31,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = _parser().parse_args(argv)
         if arguments.command is None:
             raise refuse(Code.SETTING, "give a command; `configdoc find` is the one to start with, and --help has all")
-        outcome: Outcome = arguments.run(arguments)
-        output.write(outcome.text)
-        output.warn(outcome.remark)
+        if getattr(arguments, "check", False) and not arguments.into:
+            raise refuse(Code.SETTING, "--check needs --into, to name the file that it checks")
+        command, _summary = _COMMANDS[arguments.command]
+        return int(command.run(arguments))
     except (ConfigDocError, OSError, RecursionError, MemoryError) as error:
         message = " ".join(_cause(error).splitlines())
         output.warn(f"configdoc: error: {message}\n")
         return COULD_NOT_RUN
     except KeyboardInterrupt:
         return INTERRUPTED
-    return outcome.status
 
 
 def _cause(error: Exception) -> str:
@@ -59,6 +66,8 @@ def _parser() -> argparse.ArgumentParser:
     parser: argparse.ArgumentParser = _Parser(prog="configdoc", description=description)
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for command in _COMMANDS:
-        command.add_parser(commands)
+    for name, (command, summary) in _COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary)
+        flags.add_reading_flags(subparser)
+        command.add_flags(subparser)
     return parser

@@ -3,31 +3,25 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import replace
 
 from ..checks.findings import Tally, without_looked_up
 from ..checks.without_build import Pages, about, in_order, in_source, unmatched_in_conf, usual_codes, without_entry
 from ..model.problems import Code, Problem
 from ..project import Project
 from . import flags
-from .output import Outcome, place_of
+from .output import place_of, warn
 
 
-def add_parser(commands: flags.Commands) -> None:
-    """Add the command and its flags."""
-    parser = commands.add_parser("check", help="report what is wrong with targets' options")
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the command's own flags."""
     flags.add_finding_flags(parser)
     parser.add_argument("--page", action="append", default=[], metavar="FILE", help="check this .md, .rst or .env file")
     parser.add_argument("-v", dest="verbose", action="store_true", help="list the defaults that were not compared")
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> Outcome:
+def run(arguments: argparse.Namespace) -> int:
     """List the findings, or store them as a baseline. The command fails if it lists any."""
-    conf = flags.conf_from(arguments)
-    project = flags.project_from(arguments, conf)
-    pages = flags.read_pages(arguments.conf, conf, project)
-    targets = flags.chosen_targets(arguments, project, pages.targets)
+    project, pages, targets = flags.what_to_check(arguments)
     tally = pages.tally
     if arguments.targets:
         tally.problems = about(project, targets, tally.problems)
@@ -42,8 +36,9 @@ def run(arguments: argparse.Namespace) -> Outcome:
     problems += [problem for problem in tally.problems if problem.code in all_codes]
     if Code.DECLARATION in usual:
         problems += without_looked_up(project, targets, tally.undeclared)
-    outcome = flags.reported(arguments, in_order(problems))
-    return replace(outcome, remark=_summary(tally, arguments.verbose))
+    status = flags.reported(arguments, in_order(problems))
+    warn(_summary(tally, arguments.verbose))
+    return status
 
 
 def _check_files(arguments: argparse.Namespace, project: Project, targets: list[str], pages: Pages) -> list[Problem]:

@@ -6,33 +6,31 @@ import argparse
 from pathlib import Path
 
 from ..changes import diff
+from ..changes.change import as_json, as_lines, as_markdown
 from ..checks import baseline
 from ..content.phrases import as_text
 from ..model.dump import read_dump
 from ..model.entry import Config
 from ..model.problems import Code, refuse
 from ..secrets.stored import entries_of, redacted_dump
-from .flags import Commands, add_reading_flags, project_from
-from .output import FINDINGS, FINE, Outcome, warn, warn_of
+from .flags import project_from
+from .output import finish, warn, warn_of
 
-_FORMATS = {"markdown": diff.as_markdown, "json": diff.as_json}
+_FORMATS = {"markdown": as_markdown, "json": as_json}
 
 
-def add_parser(commands: Commands) -> None:
-    """Add the command and its flags."""
-    parser = commands.add_parser("diff", help="compare two dumps, or a target with its past")
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the command's own flags."""
     parser.add_argument("old", metavar="OLD", help="a dump, or with --since a target")
     # With nargs="?", argparse would refuse a flag between the two dumps.
     parser.add_argument("new", type=Path, metavar="NEW", help="the newer dump; left out with --since").required = False
     parser.add_argument("--since", metavar="REF", help="compare with the source at this git tag or commit")
-    add_reading_flags(parser)
     parser.add_argument("--format", choices=("text", *_FORMATS), default="text")
     parser.add_argument("--baseline", type=Path, metavar="FILE", help="do not fail for the changes that this lists")
     parser.add_argument("--write-baseline", type=Path, metavar="FILE", help="accept all present changes")
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> Outcome:
+def run(arguments: argparse.Namespace) -> int:
     """List the changes. The command fails if one of them is breaking, and not accepted."""
     old, new = _releases(arguments)
     if old.target and new.target and old.target != new.target:  # one that was written by hand may name none
@@ -45,9 +43,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
     notes = diff.not_compared(old, new)
     if arguments.format == "text":
         warn("".join(f"configdoc: {as_text(note)}\n" for note in notes))
-    text = _FORMATS[arguments.format](found, notes) if arguments.format in _FORMATS else diff.as_lines(found)
-    is_breaking = any(change.breaking and not change.accepted for change in found)
-    return Outcome(text, FINDINGS if is_breaking else FINE)
+    text = _FORMATS[arguments.format](found, notes) if arguments.format in _FORMATS else as_lines(found)
+    return finish(text, any(change.breaking and not change.accepted for change in found))
 
 
 def _releases(arguments: argparse.Namespace) -> tuple[Config, Config]:

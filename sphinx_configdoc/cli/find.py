@@ -7,22 +7,19 @@ import json
 from pathlib import Path
 
 from ..model.problems import Code, refuse
-from .flags import Commands, add_reading_flags, project_from
-from .output import Outcome, show_progress
+from .flags import project_from
+from .output import finish, show_progress
 
 _SHOWN = 12
 
 
-def add_parser(commands: Commands) -> None:
-    """Add the command and its flags."""
-    parser = commands.add_parser("find", help="list the likely targets of a package, with the lines to paste")
-    add_reading_flags(parser)
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the command's own flags."""
     parser.add_argument("package", nargs="?", metavar="PACKAGE", help="by default, those of the working folder")
     parser.add_argument("--format", choices=("text", "json"), default="text")
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> Outcome:
+def run(arguments: argparse.Namespace) -> int:
     """List the targets, best first. Nothing is written."""
     from ..project.find import find_targets, packages_in  # the other commands start faster without it
 
@@ -37,13 +34,12 @@ def run(arguments: argparse.Namespace) -> Outcome:
         show_progress("")
     counts = {item.target: item.options for item in sorted(found, key=lambda item: -item.rank)}
     if arguments.format == "json":
-        return Outcome(
-            json.dumps([{"target": name, "options": count} for name, count in counts.items()], indent=2) + "\n"
-        )
+        rows = [{"target": name, "options": count} for name, count in counts.items()]
+        return finish(json.dumps(rows, indent=2) + "\n")
     if not counts:
-        return Outcome(f"No options were found in {', '.join(packages)}.\n")
+        return finish(f"No options were found in {', '.join(packages)}.\n")
     is_here = any(package in packages_in(Path()) for package in packages)
-    return Outcome(_report(counts, [".."] if is_here else [str(path.absolute()) for path in folders if arguments.path]))
+    return finish(_report(counts, [".."] if is_here else [str(path.absolute()) for path in folders if arguments.path]))
 
 
 def _report(counts: dict[str, int], search_paths: list[str]) -> str:

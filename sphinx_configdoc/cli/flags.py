@@ -8,7 +8,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..checks import baseline
 from ..checks.without_build import CHECKED, Pages, documented_targets, has_writers_text
@@ -16,34 +16,23 @@ from ..exports.update_file import lines_of, save
 from ..model.problems import Code, Problem, did_you_mean, refuse
 from ..project import Project
 from ..settings.conf_py import run_conf, settings_from
-from .output import FINDINGS, FINE, Outcome, problem_lines
-
-#: What `add_subparsers` returns. argparse has no public name for it.
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+from .output import finish, problem_lines
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags that say where the source is and how to read it."""
     parser.add_argument("--path", action="append", default=[], metavar="DIR", help="search this folder first")
-    add_conf_flag(parser)
+    parser.add_argument("-c", dest="conf", type=Path, metavar="DIR", help="take the settings from DIR/conf.py")
     parser.add_argument("--namespace", metavar="MODULE", help="the module that holds the cross-cutting options")
     parser.add_argument("--private-members", action="store_true", help="include private options")
 
 
-def add_conf_flag(parser: argparse.ArgumentParser) -> None:
-    """Add `-c`."""
-    parser.add_argument("-c", dest="conf", type=Path, metavar="DIR", help="take the settings from DIR/conf.py")
-
-
-def conf_from(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Return all that the conf.py under `-c` defines. Each call runs it."""
-    return run_conf(arguments.conf) if arguments.conf else {}
-
-
-def project_from(arguments: argparse.Namespace, conf: dict[str, Any] | None = None) -> Project:
+def project_from(arguments: argparse.Namespace) -> Project:
     """Return the project with the settings of its files, and those of the flags over them."""
-    if conf is None:
-        conf = conf_from(arguments)
+    return _project(arguments, run_conf(arguments.conf) if arguments.conf else {})
+
+
+def _project(arguments: argparse.Namespace, conf: dict[str, Any]) -> Project:
     settings = settings_from(arguments.conf, conf)
     for path in arguments.path:
         if not Path(path).is_dir():
@@ -54,10 +43,19 @@ def project_from(arguments: argparse.Namespace, conf: dict[str, Any] | None = No
     return Project(replace(settings, search_paths=paths, namespace=namespace))
 
 
-def read_pages(folder: Path | None, conf: dict[str, Any], project: Project) -> Pages:
-    """Return what the pages under `-c` name and say."""
-    if folder is None:
-        return Pages()
+def what_to_check(arguments: argparse.Namespace) -> tuple[Project, Pages, list[str]]:
+    """Return the project, the pages under `-c`, and the targets: those given, else those of the pages and settings."""
+    conf = run_conf(arguments.conf) if arguments.conf else {}
+    project = _project(arguments, conf)
+    pages = _read_pages(arguments.conf, conf, project) if arguments.conf else Pages()
+    targets = project.expand(arguments.targets or [*pages.targets, *project.hinted_targets()])
+    if not targets:
+        advice = "name a target, list one in configdoc_targets, or give -c a folder whose pages name one"
+        raise refuse(Code.TARGET, f"nothing to check: {advice}")
+    return project, pages, targets
+
+
+def _read_pages(folder: Path, conf: dict[str, Any], project: Project) -> Pages:
     named = project.expand(documented_targets(folder, project.settings, conf))
     if not has_writers_text(folder, conf, project.settings):
         return Pages(named, named)
@@ -67,8 +65,7 @@ def read_pages(folder: Path | None, conf: dict[str, Any], project: Project) -> P
 
 
 def add_finding_flags(parser: argparse.ArgumentParser) -> None:
-    """Add the targets, and the flags that say how to read them and what to report."""
-    add_reading_flags(parser)
+    """Add the targets, and the flags that say what to report."""
     parser.add_argument("targets", nargs="*", metavar="TARGET", help="by default, those that pages and settings name")
     parser.add_argument("--select", type=_codes, action="extend", metavar="CODES", help="report only these")
     parser.add_argument("--ignore", type=_codes, action="extend", default=[], metavar="CODES", help="leave these out")
@@ -76,28 +73,19 @@ def add_finding_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--write-baseline", type=Path, metavar="FILE", help="accept all present findings")
 
 
-def chosen_targets(arguments: argparse.Namespace, project: Project, documented: list[str]) -> list[str]:
-    """Return the targets that were given, else those that the pages and the settings name."""
-    targets = project.expand(arguments.targets or [*documented, *project.hinted_targets()])
-    if not targets:
-        advice = "name a target, list one in configdoc_targets, or give -c a folder whose pages name one"
-        raise refuse(Code.TARGET, f"nothing to check: {advice}")
-    return targets
-
-
 def chosen_codes(arguments: argparse.Namespace, usual: Sequence[str]) -> set[str]:
     """Return the codes to report."""
     return set(arguments.select or usual) - set(arguments.ignore)
 
 
-def reported(arguments: argparse.Namespace, problems: Sequence[Problem]) -> Outcome:
+def reported(arguments: argparse.Namespace, problems: Sequence[Problem]) -> int:
     """List the findings, or store them as a baseline. The command fails if it lists any."""
     if arguments.write_baseline:
         baseline.write_baseline(arguments.write_baseline, problems, arguments.command)
-        return Outcome()
+        return 0
     if arguments.baseline:
         problems = baseline.beyond_baseline(arguments.baseline, problems)
-    return Outcome(problem_lines(problems), FINDINGS if problems else FINE)
+    return finish(problem_lines(problems), bool(problems))
 
 
 def _codes(text: str) -> list[str]:
@@ -117,21 +105,15 @@ def add_into_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if --into would change the file")
 
 
-def require_into(arguments: argparse.Namespace) -> None:
-    """Refuse `--check` without a file."""
-    if arguments.check and not arguments.into:
-        raise refuse(Code.SETTING, "--check needs --into, to name the file that it checks")
-
-
-def updated(arguments: argparse.Namespace, old: str, new: str) -> Outcome:
+def updated(arguments: argparse.Namespace, old: str, new: str) -> int:
     """Write the file's new text, or with `--check` show what would change."""
     path: Path = arguments.into
     if new == old:
-        return Outcome()
+        return 0
     if not arguments.check:
         save(path, new)
-        return Outcome()
+        return 0
     # No context, as the lines around the markers are the user's.
     lines = list(difflib.unified_diff(lines_of(old), lines_of(new), str(path), f"{path}, brought up to date", n=0))
     lines[2:] = [line for line in lines[2:] if not line.startswith("-")]  # an old line may hold a secret
-    return Outcome("".join(line.rstrip("\r\n") + "\n" for line in lines), FINDINGS)
+    return finish("".join(line.rstrip("\r\n") + "\n" for line in lines), has_findings=True)

@@ -9,33 +9,29 @@ from ..exports.own_output import HISTORY
 from ..exports.update_file import in_place_of, read_text
 from ..model.history import History, read_history, to_json
 from ..model.problems import Code, refuse
-from .flags import Commands, add_into_flags, add_reading_flags, project_from, require_into, updated
-from .output import Outcome, show_progress, warn_of
+from .flags import add_into_flags, project_from, updated
+from .output import finish, show_progress, warn_of
 
 
-def add_parser(commands: Commands) -> None:
-    """Add the command and its flags."""
-    parser = commands.add_parser("history", help="work out from past releases when each option came and changed")
-    add_reading_flags(parser)
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the command's own flags."""
     parser.add_argument("target", metavar="TARGET", help="a module, a .py file, or module:Object")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--tags", metavar="GLOB", help="read the git tags that match, such as 'v*'")
     source.add_argument("--release", action="append", metavar="VERSION=DIR", help="read this folder; repeatable")
     add_into_flags(parser)
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> Outcome:
+def run(arguments: argparse.Namespace) -> int:
     """Give the history as JSON. A release that cannot be read is told on standard error."""
     from ..changes.history import build_history  # the other commands start faster without it
 
-    require_into(arguments)
     project = project_from(arguments)
     history = build_history(project, arguments.target, arguments.release or arguments.tags, warn_of, show_progress)
-    return _into_file(arguments, history) if arguments.into else Outcome(to_json(history))
+    return _into_file(arguments, history) if arguments.into else finish(to_json(history))
 
 
-def _into_file(arguments: argparse.Namespace, history: History) -> Outcome:
+def _into_file(arguments: argparse.Namespace, history: History) -> int:
     path: Path = arguments.into
     old = read_text(path)
     new = in_place_of(old, to_json(history), HISTORY, path)

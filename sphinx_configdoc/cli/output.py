@@ -7,13 +7,10 @@ import io
 import os
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.problems import Code, Problem, refuse
 
-FINE = 0
-FINDINGS = 1
 COULD_NOT_RUN = 2
 #: As a shell reports a program that Ctrl-C has ended.
 INTERRUPTED = 130
@@ -65,14 +62,10 @@ def show_progress(text: str) -> None:
         warn(f"\r\x1b[K{text}")
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """The text for standard output, and the exit status."""
-
-    text: str = ""
-    status: int = FINE
-    #: What follows on standard error.
-    remark: str = ""
+def finish(text: str, has_findings: bool = False) -> int:
+    """Write a command's result, and return its exit status."""
+    write(text)
+    return 1 if has_findings else 0
 
 
 def problem_lines(problems: Iterable[Problem]) -> str:

@@ -10,25 +10,21 @@ from pathlib import Path
 from ..model.problems import Code, Problem
 from ..verify import verify
 from . import flags
-from .output import Outcome, problem_lines, warn, warn_of
+from .output import problem_lines, warn, warn_of, write
 
 
-def add_parser(commands: flags.Commands) -> None:
-    """Add the command and its flags."""
-    parser = commands.add_parser("verify", help="import targets, and compare them with what was read")
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the command's own flags."""
     flags.add_finding_flags(parser)
     parser.add_argument("--python", type=_program, default=sys.executable, metavar="EXE", help="import with this one")
     parser.add_argument(
         "--env", type=_variable, action="append", default=[], metavar="NAME=TEXT", help="set this for every import"
     )
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> Outcome:
+def run(arguments: argparse.Namespace) -> int:
     """List the mismatches, and then count the claims. The command fails if it lists any."""
-    conf = flags.conf_from(arguments)
-    project = flags.project_from(arguments, conf)
-    targets = flags.chosen_targets(arguments, project, flags.read_pages(arguments.conf, conf, project).targets)
+    project, _pages, targets = flags.what_to_check(arguments)
     readings = {reading.target: reading for reading in map(project.read, targets)}
     mismatches: list[Problem] = []
     checked = unchecked = 0
@@ -41,10 +37,10 @@ def run(arguments: argparse.Namespace) -> Outcome:
         checked += result.checked
         unchecked += result.unchecked
     is_wanted = Code.MISMATCH in flags.chosen_codes(arguments, [Code.MISMATCH])
-    outcome = flags.reported(arguments, mismatches if is_wanted else [])
+    status = flags.reported(arguments, mismatches if is_wanted else [])
     claims = "claim" if checked == 1 else "claims"
-    summary = f"Checked {checked} {claims}, {len(mismatches)} false; could not check {unchecked}.\n"
-    return Outcome(outcome.text + summary, outcome.status)
+    write(f"Checked {checked} {claims}, {len(mismatches)} false; could not check {unchecked}.\n")
+    return status
 
 
 def _variable(assignment: str) -> tuple[str, str]:

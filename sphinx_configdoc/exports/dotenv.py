@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import textwrap
+from collections.abc import Iterator
 
 from ..content import env_effects
 from ..content.copied_lines import PLACEHOLDER, copied_value, is_shell_name, text_for
 from ..content.entry import entry_content
-from ..content.phrases import as_text, join_code
+from ..content.phrases import as_text
 from ..content.plain_text import first_sentence
 from ..content.rows import choices_label
 from ..model.entry import Entry, EnvVar, TargetInfo, Use, uses_by_variable, without_aliases
@@ -39,20 +40,17 @@ def _quoted(text: str) -> str | None:
     return f'"{text}"'
 
 
-def comment(text: str) -> list[str]:
-    """Return a text as lines of prose."""
-    lines = textwrap.wrap(printable(" ".join(text.split())), 100, break_long_words=False, break_on_hyphens=False)
-    # The "##" keeps prose inert for someone who uncomments the whole file.
-    return [f"## {line}" for line in lines]
+def comment(*texts: str) -> list[str]:
+    """Return the texts as lines of prose. The "##" keeps them inert for someone who uncomments the whole file."""
+    wrapper = textwrap.TextWrapper(100, break_long_words=False, break_on_hyphens=False)
+    return [f"## {line}" for text in texts for line in wrapper.wrap(printable(" ".join(text.split())))]
 
 
 def _explanation(entry: Entry, variable: EnvVar) -> list[str]:
     option = entry.option
     label = "" if entry.is_variable else entry.shown_name
     summary = f"{label}: {first_sentence(option.description)}".strip(": ")
-    notes = []
-    if effect := as_text(env_effects.effect_on(entry, variable, str)):
-        notes.append(effect)
+    notes = [as_text(env_effects.effect_on(entry, variable, str))]
     if variable.name in entry.depends_on:
         notes.append("affects the default, and does not replace it")
     if option.required:
@@ -61,34 +59,26 @@ def _explanation(entry: Entry, variable: EnvVar) -> list[str]:
         notes.append("deprecated")
     if option.default or option.is_partly_hidden:
         notes.append(f"default: {option.default or one_line(option.expression or '')}")
-    return comment(summary) + comment("; ".join(notes)) + _allowed_values(entry)
+    return comment(summary, "; ".join(filter(None, notes)), *_allowed_values(entry))
 
 
-def _allowed_values(entry: Entry) -> list[str]:
+def _allowed_values(entry: Entry) -> Iterator[str]:
     option = entry.option
-    lines = []
     if option.choices and not any(option.choice_descriptions):  # the rows leave out those that a type shows
-        lines += comment(f"{choices_label(option)} {as_text(join_code(map(repr, option.choices)))}")
+        yield f"{choices_label(option)} {', '.join(map(repr, option.choices))}"
     for row in entry_content(entry).rows:
         if row.kind == "choices" and row.items:
-            lines += comment(row.label)
-            for item in row.items:
-                lines += comment(f"- {as_text(item)}")
+            yield from (row.label, *(f"- {as_text(item)}" for item in row.items))
         elif row.kind not in _LEFT_OUT:
-            lines += comment(as_text(row.as_phrase()))
-    return lines
+            yield as_text(row.as_phrase())
 
 
-def _companions(uses: list[Use]) -> list[str]:
-    """Return notes on the other fields that are reset by setting this field of a nested model."""
-    lines = []
-    for entry, _ in uses:
-        if entry.companions is None:
-            lines += comment(f"Setting this also resets {', '.join(entry.set_with)}.")
-        elif entry.companions:
-            names = ", ".join(companion.variable for companion in entry.companions)
-            lines += comment(f"Uncomment {names} with this one, or what they set is reset.")
-    return lines
+def _companions(entry: Entry) -> str:
+    """Return any note on the other fields that are reset by setting this field of a nested model."""
+    if entry.companions is None:
+        return f"Setting this also resets {', '.join(entry.set_with)}."
+    names = ", ".join(companion.variable for companion in entry.companions)
+    return names and f"Uncomment {names} with this one, or what they set is reset."
 
 
 def _text(entry: Entry, variable: EnvVar) -> str | None:
@@ -125,10 +115,6 @@ def to_dotenv(reading: TargetInfo, private: bool) -> str:
         lines.append("")
         for entry, variable in own_uses:
             lines += _explanation(entry, variable)
-        lines += _companions(own_uses)
+        lines += comment(*(_companions(entry) for entry, _variable in own_uses))
         lines += _assignment(name, own_uses)
-    return signed(_joined(heading), _joined(lines), f"env of {reading.target}")
-
-
-def _joined(lines: list[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)
+    return signed("\n".join([*heading, ""]), "\n".join([*lines, ""]), f"env of {reading.target}")

@@ -1,4 +1,4 @@
-"""A plain reference in Markdown. Text from the source stays text."""
+"""A target's options in Markdown, as a page or as one table for a README. Text from the source stays text."""
 
 from __future__ import annotations
 
@@ -8,21 +8,25 @@ from collections import ChainMap, Counter
 from collections.abc import Iterator, MutableMapping, Sequence
 
 from ..content import plain_text
-from ..content.entry import entry_content
-from ..content.file_syntax import shown_data, snippet
+from ..content.entry import EntryContent, entry_content
+from ..content.file_syntax import shown_data, snippet, spelled
 from ..content.page import page_content
-from ..content.phrases import InlineCode, Phrase, Span, spans, with_code
+from ..content.phrases import InlineCode, Phrase, Span, join_code, spans, with_code
 from ..content.rows import Row
 from ..content.versions import Deprecation
 from ..model.entry import Entry, TargetInfo
+from ..source.files import one_line
 
 #: The anchor that each name of an option leads to.
 Links = MutableMapping[str, str]
 _NO_LINKS: Links = {}
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "~": "&#126;", "$": "&#36;"}
+_TITLES = ("Option", "Variable", "Type", "Default", "Description")
+#: The rows that have a column, or are too much for a table. All others follow the description.
+_NOT_IN_A_CELL = ("default", "variable", "names", "readers", "places", "history", "tags")
 
 
-def escape(text: str) -> str:
+def _escape(text: str) -> str:
     """Escape in a way that CommonMark and Python-Markdown both read."""
     text = re.sub(r"[\\`*\[\]{}#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
     return re.sub(r"[&<>~$]", lambda match: _ENTITIES[match[0]], text)
@@ -44,12 +48,10 @@ def code(text: str) -> str:
     """Return the text as inline code."""
     fence = _fence(text, 1)
     line = " ".join(text.splitlines())
-    if "`" in line:
-        return f"{fence} {line} {fence}"
-    return f"{fence}{line}{fence}"
+    return f"{fence} {line} {fence}" if "`" in line else f"{fence}{line}{fence}"
 
 
-def code_block(text: str, language: str = "") -> str:
+def _code_block(text: str, language: str = "") -> str:
     """Return the text as a fenced block."""
     fence = _fence(text, 3)
     return f"{fence}{language}\n{text}\n{fence}"
@@ -57,18 +59,18 @@ def code_block(text: str, language: str = "") -> str:
 
 def phrase(parts: Phrase, links: Links = _NO_LINKS) -> str:
     """Return a phrase as inline Markdown."""
-    text = "".join(_linked(part.text, links) if isinstance(part, InlineCode) else escape(part) for part in parts)
+    text = "".join(_linked(part.text, links) if isinstance(part, InlineCode) else _escape(part) for part in parts)
     return " ".join(text.splitlines())
 
 
-def prose_line(line: str, links: Links = _NO_LINKS) -> str:
+def _prose_line(line: str, links: Links = _NO_LINKS) -> str:
     """Return one line of a description as inline Markdown."""
     return "".join(_span(span, links) for span in spans(line))
 
 
-def deprecation(notice: Deprecation, links: Links = _NO_LINKS) -> str:
+def _deprecation(notice: Deprecation, links: Links = _NO_LINKS) -> str:
     """Return a deprecation notice as inline Markdown."""
-    return f"**{escape(notice.opening.strip())}** {phrase(with_code(notice.rest.strip()), links)}".rstrip()
+    return f"**{_escape(notice.opening.strip())}** {phrase(with_code(notice.rest.strip()), links)}".rstrip()
 
 
 def to_markdown(reading: TargetInfo, private: bool) -> str:
@@ -78,7 +80,7 @@ def to_markdown(reading: TargetInfo, private: bool) -> str:
         level = 3 if section.scope else 2
         outline += [(2, section.title(), None)] if section.scope else []
         for group in section.groups:
-            outline += [(level, escape(group.title), None)] if group.title else []
+            outline += [(level, _escape(group.title), None)] if group.title else []
             outline += [(level + bool(group.title), code(entry.shown_name), entry) for entry in group.entries]
     anchors = _anchors([title for _, title, _ in outline])
     named = [(entry, anchor) for (_, _, entry), anchor in zip(outline, anchors, strict=True) if entry]
@@ -114,11 +116,11 @@ def _entry(entry: Entry, links: Links) -> Iterator[str]:
     if entry.syntax:
         rows = [Row("Type:", [InlineCode(content.type)]), *rows] if content.type else rows
         if lines := snippet(entry, shown_data(entry)):
-            yield code_block(lines, entry.syntax)
+            yield _code_block(lines, entry.syntax)
     elif annotation or assignment:
-        yield code_block(content.name + annotation + assignment, "python")
+        yield _code_block(content.name + annotation + assignment, "python")
     if content.deprecation:
-        yield deprecation(content.deprecation, links)
+        yield _deprecation(content.deprecation, links)
     yield from _prose(content.description, links)
     if rows:
         # Another marker than the description's, so that a list at its end does not run on into this one.
@@ -137,9 +139,9 @@ def _prose(text: str, links: Links) -> Iterator[str]:
 
 def _block(block: plain_text.Block, links: Links) -> str:
     if isinstance(block, plain_text.Paragraph):
-        return "  \n".join(_line_start(prose_line(line, links)) for line in block.lines)
+        return "  \n".join(_line_start(_prose_line(line, links)) for line in block.lines)
     if isinstance(block, plain_text.Example):
-        return code_block(block.text)
+        return _code_block(block.text)
     items = []
     for index, item in enumerate(block.items):
         marker = "-" if block.start is None else f"{block.start + index}."
@@ -155,9 +157,64 @@ def _list_item(marker: str, blocks: Sequence[plain_text.Block], links: Links) ->
 
 def _span(span: Span, links: Links) -> str:
     if span.kind == "text":
-        return escape(span.text)
+        return _escape(span.text)
     if span.kind != "url":
         return _linked(span.text, links)
     if span.text == span.target:
         return f"<{span.target}>"
-    return f"{escape(span.text)} (<{span.target}>)"
+    return f"{_escape(span.text)} (<{span.target}>)"
+
+
+def to_table(reading: TargetInfo, private: bool) -> str:
+    """Return a row for each option. A column that would be empty is left out."""
+    rows = [_cells(entry) for entry in reading.listed(private)]
+    columns = [index for index in range(len(_TITLES)) if index == 0 or any(row[index] for row in rows)]
+    lines = []
+    for row in (_TITLES, ["---"] * len(_TITLES), *rows):
+        cells = [" ".join(row[index].splitlines()).replace("|", "\\|") for index in columns]
+        lines.append(f"| {' | '.join(cells)} |\n")
+    return "".join(lines)
+
+
+def _cells(entry: Entry) -> Sequence[str]:
+    option = entry.option
+    content = entry_content(entry)
+    return (
+        code(entry.shown_name),
+        phrase(join_code(variable.name for variable in option.env if not entry.is_variable)),
+        code(content.type) if content.type else "",
+        phrase(_default_cell(entry, content)),
+        " ".join(_description_cell(content)),
+    )
+
+
+def _default_cell(entry: Entry, content: EntryContent) -> Phrase:
+    if entry.option.default_text and not entry.option.required:
+        return [entry.option.default_text]
+    if entry.option.default is not None:
+        return spelled(entry, entry.option.default)
+    if entry.option.is_partly_hidden and not entry.syntax:
+        return [InlineCode(one_line(entry.option.expression or ""))]
+    if content.value and not entry.branches and not entry.conditional and not entry.option.required:
+        return [InlineCode(one_line(content.value)), *([" (as declared)"] if entry.only_declared else [])]
+    return next((row.value or [row.label] for row in content.rows if row.kind == "default"), [])
+
+
+def _description_cell(content: EntryContent) -> Iterator[str]:
+    if content.deprecation:
+        notice = _deprecation(content.deprecation)
+        yield notice if notice.rstrip("*").endswith((".", "!", "?")) else f"{notice}."
+    for block in plain_text.blocks(content.description):
+        yield _flattened(block)
+    for row in content.rows:
+        if row.kind not in _NOT_IN_A_CELL:
+            yield phrase(row.as_phrase()).removesuffix(".") + "."
+
+
+def _flattened(block: plain_text.Block) -> str:
+    """Return a block on one line, as a cell needs it."""
+    if isinstance(block, plain_text.Paragraph):
+        return " ".join(map(_prose_line, block.lines))
+    if isinstance(block, plain_text.Example):
+        return code(block.text)
+    return " ".join("• " + " ".join(map(_flattened, item)) for item in block.items)

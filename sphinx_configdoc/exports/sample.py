@@ -85,7 +85,7 @@ def _explanation(entry: Entry, is_set: bool) -> list[str]:
     texts += content.description.split("\n\n")
     texts += ["".join(content.deprecation or ()), f"Default: {content.value}" if content.value and not is_set else ""]
     texts += [as_text(row.as_phrase()) for row in content.rows if row.kind not in ("readers", "tags")]
-    return [line for text in texts for line in comment(text)]
+    return comment(*texts)
 
 
 def _setting(keys: Keys, value: Any, syntax: str) -> list[str]:

@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, reading_of, run_command, write_files
 
 from sphinx_configdoc.changes import diff
+from sphinx_configdoc.changes.change import as_lines
 from sphinx_configdoc.model.dump import read_dump, to_json
 
 HEAD = "import os\nfrom os import environ, getenv\nimport environs\nenv = environs.Env()\n"
@@ -29,7 +30,7 @@ def dumped(tmp_path):
 
 @pytest.fixture
 def told(dumped):
-    return lambda old, new: diff.as_lines(diff.compare(dumped("old", old), dumped("new", new)))
+    return lambda old, new: as_lines(diff.compare(dumped("old", old), dumped("new", new)))
 
 
 @pytest.mark.parametrize(

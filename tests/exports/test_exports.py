@@ -18,8 +18,7 @@ from support import reading_of, run_command, write_files
 
 from sphinx_configdoc.content.copied_lines import shell_line
 from sphinx_configdoc.exports.dotenv import to_dotenv
-from sphinx_configdoc.exports.markdown import to_markdown
-from sphinx_configdoc.exports.table import to_table
+from sphinx_configdoc.exports.markdown import to_markdown, to_table
 
 SOURCE = """
 import os

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from support import reading_of, run_command, text_of, write_files
 
 from sphinx_configdoc.exports.dotenv import to_dotenv
-from sphinx_configdoc.exports.markdown import to_markdown
-from sphinx_configdoc.exports.table import to_table
+from sphinx_configdoc.exports.markdown import to_markdown, to_table
 from sphinx_configdoc.model.dump import to_json
 from sphinx_configdoc.model.entry import Branch, Companion, Entry, EnvVar, Event, Option, TargetInfo, Text
 from sphinx_configdoc.model.option import Exposure, exposure_of

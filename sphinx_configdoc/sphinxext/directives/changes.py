@@ -8,6 +8,7 @@ from pathlib import Path
 from docutils import nodes
 
 from sphinx_configdoc.changes import diff
+from sphinx_configdoc.changes.change import Change, no_changes, sections
 from sphinx_configdoc.content.phrases import join, with_code
 from sphinx_configdoc.model.dump import read_dump
 from sphinx_configdoc.model.entry import Entry, Inputs, TargetInfo
@@ -52,29 +53,29 @@ class ChangesDirective(Directive):
             advice = f'give a dump of {new.target}, or if the target was renamed, set "target" in the file to that'
             return self._refused(f"{mismatch}; {advice}")
         notes = diff.not_compared(old, new, _)
-        sections = _sections(diff.compare(old, new, _), reading)
-        if not sections:
-            notes.insert(0, [diff.no_changes(notes, _)])
-        sections += [paragraph(phrase_nodes(words)) for words in notes]
-        return [Listing("", *sections, classes=["configdoc-changes", "configdoc-listing"])]
+        lists = _sections(diff.compare(old, new, _), reading)
+        if not lists:
+            notes.insert(0, [no_changes(notes, _)])
+        lists += [paragraph(phrase_nodes(words)) for words in notes]
+        return [Listing("", *lists, classes=["configdoc-changes", "configdoc-listing"])]
 
     def _refused(self, reason: str) -> list[nodes.Node]:
         self.complain(Code.DUMP, reason, "since")
         return [notice(_("The changes could not be listed."))]
 
 
-def _sections(found: Sequence[diff.Change], reading: TargetInfo) -> list[nodes.Node]:
+def _sections(found: Sequence[Change], reading: TargetInfo) -> list[nodes.Node]:
     entries = {entry.option.name: entry for entry in reading.entries}
     owner = reading.target.replace(":", ".")
     result: list[nodes.Node] = []
-    for title, members in diff.sections(found, _):
+    for title, members in sections(found, _):
         items = [_item(change, entries.get(change.name), owner) for change in members]
         result.append(nodes.rubric(title, title))
         result.append(nodes.bullet_list("", *items, bullet="-", support_smartquotes=False))
     return result
 
 
-def _item(change: diff.Change, entry: Entry | None, owner: str) -> nodes.list_item:
+def _item(change: Change, entry: Entry | None, owner: str) -> nodes.list_item:
     name: nodes.Element = nodes.literal("", change.name)
     if entry and change.kind != "removed":
         name = to_option(entry.full_name, entry.shown_name)

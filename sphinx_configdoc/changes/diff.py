@@ -8,16 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from sphinx_configdoc.content.phrases import InlineCode, OptionName, Phrase, Translate, fill, join, join_code, with_code
-from sphinx_configdoc.content.rows import limits
-from sphinx_configdoc.model.dump import Dump
-from sphinx_configdoc.model.entry import Config, Option
-from sphinx_configdoc.model.option import UNKNOWN_PART
-from sphinx_configdoc.source.files import parse_expression
-from sphinx_configdoc.source.literals import same_value
-from sphinx_configdoc.source.type_text import is_wider, parse_type, type_names, without_bounds
-
-from .change import Change, from_to
+from ..content.phrases import InlineCode, OptionName, Phrase, Translate, fill, join, join_code, with_code
+from ..content.rows import limits
+from ..model.dump import Dump
+from ..model.entry import Config, Option
+from ..model.option import UNKNOWN_PART
+from ..source.files import one_line, parse_expression
+from ..source.literals import same_value
+from ..source.type_text import is_wider, parse_type, type_names, without_bounds
+from .change import Change
 from .env_behaviour import variable_changes
 from .normalize import normalized, worked_out
 
@@ -41,15 +40,11 @@ def compare(old: Config, new: Config, translate: Translate = str) -> list[Change
         if now is None:
             changes.append(Change("removed", name, True, [_("removed")]))
             continue
-        has_same_keys = _missing_keys(old, name) == _missing_keys(new, name)
         was, now = _completed(option, old, now), _completed(now, new, option)
-        changes += _renaming(was, now, prefix, _)
-        changes += _deprecation(was, now, _)
-        changes += _key(was, now, _)
-        changes += _flags(was, now, _)
+        changes += _naming(was, now, prefix, _)
         stays_alias = now.alias_of == was.alias_of and (now.alias_of or "").removeprefix(prefix) in before
         if not stays_alias:  # else they are told for its option
-            changes += _differences(was, now, has_same_keys, _)
+            changes += _differences(was, now, _missing_keys(old, name) == _missing_keys(new, name), _)
     known = {*before, *(change.new for change in changes if change.kind == "renamed")}
     return changes + [_addition(option, _) for name, option in after.items() if name not in known]
 
@@ -94,18 +89,25 @@ def _completed(option: Option, config: Config, other: Option) -> Option:
     return replace(replace(option, env=tuple(env)), **{key: getattr(other, key) for key in keys})
 
 
-def _renaming(old: Option, new: Option, prefix: str, _: Translate) -> Iterator[Change]:
+def _from_to(kind: str, option: Option, template: str, old: str, new: str, *, breaking: bool) -> Change:
+    """Return a change from one piece of code to another."""
+    what = fill(template, old=InlineCode(one_line(old)), new=InlineCode(one_line(new)))
+    return Change(kind, option.name, breaking, what, old, new)
+
+
+def _naming(old: Option, new: Option, prefix: str, _: Translate) -> Iterator[Change]:
+    """Yield the changes in the names by which users are to set the option. An alias has its own."""
     if new.alias_of and not old.alias_of:
         what = fill(_("renamed to {name}; the old name still works"), name=OptionName(new.alias_of))
         yield Change("renamed", new.name, False, what, new.name, new.alias_of.removeprefix(prefix))
-
-
-def _deprecation(old: Option, new: Option, _: Translate) -> Iterator[Change]:
     if new.deprecated is not None and old.deprecated is None:
-        template = _("deprecated: {message}") if new.deprecated else _("deprecated")
-        yield Change(
-            "deprecated", new.name, False, fill(template, message=with_code(new.deprecated)), None, new.deprecated
-        )
+        message = with_code(new.deprecated)
+        what = fill(_("deprecated: {message}") if message else _("deprecated"), message=message)
+        yield Change("deprecated", new.name, False, what, None, new.deprecated)
+    was, now = old.key or old.name, new.key or new.name
+    if was != now:
+        yield _from_to("key", new, _("was set as {old} and is now set as {new}"), was, now, breaking=True)
+    yield from _flags(old, new, _)
 
 
 def _addition(option: Option, _: Translate) -> Change:
@@ -121,17 +123,13 @@ def _addition(option: Option, _: Translate) -> Change:
 def _differences(old: Option, new: Option, has_same_keys: bool, _: Translate) -> Iterator[Change]:
     of_default = list(_default(old, new, _))
     yield from of_default
-    is_hidden = old.hidden or new.hidden  # so its choices, and a type that lists them, are withheld
-    for compare_fact in (_type, _constraints) if is_hidden else (_type, _choices, _constraints):
-        yield from compare_fact(old, new, _)
+    yield from _type(old, new, _)
+    if not old.hidden and not new.hidden:  # else its choices are withheld
+        yield from _choices(old, new, _)
+    yield from _constraints(old, new, _)
     yield from variable_changes(old, new, bool(of_default), has_same_keys, _)
-    yield from _scope(old, new, _)
-
-
-def _key(old: Option, new: Option, _: Translate) -> Iterator[Change]:
-    was, now = old.key or old.name, new.key or new.name
-    if was != now:
-        yield from_to("key", new, _("was set as {old} and is now set as {new}"), was, now, breaking=True)
+    if old.scope != new.scope:
+        yield _from_to("scope", new, _("scope changed from {old} to {new}"), old.scope, new.scope, breaking=False)
 
 
 def _flags(old: Option, new: Option, _: Translate) -> Iterator[Change]:
@@ -144,12 +142,10 @@ def _flags(old: Option, new: Option, _: Translate) -> Iterator[Change]:
 
 
 def _constraints(old: Option, new: Option, _: Translate) -> Iterator[Change]:
-    def worded(option: Option) -> Phrase:
-        return limits(option, _) or [_("No limits")]
-
-    is_tighter = rejects_more(new, than=old)
-    if is_tighter or rejects_more(old, than=new):
-        what = fill(_("limits changed. Before: {old}. Now: {new}"), old=worded(old), new=worded(new))
+    is_tighter = _rejects_more(new, than=old)
+    if is_tighter or _rejects_more(old, than=new):
+        was, now = (limits(option, _) or [_("No limits")] for option in (old, new))
+        what = fill(_("limits changed. Before: {old}. Now: {new}"), old=was, new=now)
         yield Change("constraints", new.name, is_tighter, what, old.constraints, new.constraints)
 
 
@@ -158,55 +154,42 @@ def _without(texts: Sequence[str], others: Sequence[str]) -> list[str]:
 
 
 def _type(old: Option, new: Option, _: Translate) -> Iterator[Change]:
-    if not old.type or not new.type:
-        return
-    if old.choices and new.choices:  # the choices tell it better
+    if not old.type or not new.type or (old.choices and new.choices):  # the choices tell it better
         return
     before, after = parse_type(old.type), parse_type(new.type)
     if old.constraints != new.constraints and without_bounds(before) == without_bounds(after):
         return  # the limits tell it better
     if before != after:
         template = _("type changed from {old} to {new}")
-        yield from_to("type", new, template, old.type, new.type, breaking=not is_wider(after, than=before))
+        yield _from_to("type", new, template, old.type, new.type, breaking=not is_wider(after, than=before))
 
 
 def _choices(old: Option, new: Option, _: Translate) -> Iterator[Change]:
-    def change(template: str, values: list[str], breaking: bool) -> Change:
-        what = fill(template, values=join_code(values))
-        return Change("choices", new.name, breaking, what, old.choices, new.choices, sorted(values))
-
-    before = [repr(choice) for choice in old.choices]
-    after = [repr(choice) for choice in new.choices]
+    before, after = ([repr(choice) for choice in option.choices] for option in (old, new))
+    lost, gained = _without(before, after), _without(after, before)
     if before and after:
-        if lost := _without(before, after):
-            yield change(_("no longer accepts {values}"), lost, breaking=True)
-        if gained := _without(after, before):
-            yield change(_("now also accepts {values}"), gained, breaking=False)
-    elif after:
-        yield change(_("now accepts only {values}"), after, breaking=True)
-    elif before:
-        yield change(_("is no longer limited to {values}"), before, breaking=False)
-
-
-def _scope(old: Option, new: Option, _: Translate) -> Iterator[Change]:
-    if old.scope != new.scope:
-        yield from_to("scope", new, _("scope changed from {old} to {new}"), old.scope, new.scope, breaking=False)
+        cases = [(_("no longer accepts {values}"), lost, True), (_("now also accepts {values}"), gained, False)]
+    else:
+        cases = [(_("now accepts only {values}"), gained, True), (_("is no longer limited to {values}"), lost, False)]
+    for template, values, is_breaking in cases:
+        if values:
+            what = fill(template, values=join_code(values))
+            yield Change("choices", new.name, is_breaking, what, old.choices, new.choices, sorted(values))
 
 
 def _default(old: Option, new: Option, _: Translate) -> Iterator[Change]:
     was, now = old.default or old.made_from, new.default or new.made_from
+    is_known = _is_known(old) and _is_known(new)
     if new.required != old.required:
         what = _("now has no default and must be given") if new.required else _("now has a default")
         yield Change("default", new.name, new.required, [what], old.default, new.default)
     elif was and now and not _is_same(was, now):
         if not old.default or not new.default:
             was, now = worked_out(was), worked_out(now)
-        template = _("default changed from {old} to {new}")
-        if not _is_known(old) or not _is_known(new):
-            template = _("default may have changed from {old} to {new}")
-        change = from_to("default", new, template, was, now, breaking=True)
+        surely, maybe = _("default changed from {old} to {new}"), _("default may have changed from {old} to {new}")
+        change = _from_to("default", new, surely if is_known else maybe, was, now, breaking=True)
         yield replace(change, what=_by_items(was, now, _) or change.what)
-    elif not _is_known(old) or not _is_known(new):
+    elif not is_known:
         yield from _written_default(old, new, _)
 
 
@@ -229,7 +212,7 @@ def _written_default(old: Option, new: Option, _: Translate) -> Iterator[Change]
         return
     if not old.made_from and not old.default and _is_same(was, new.made_from or new.default or now):
         return  # a part of the expression has only been given a name
-    change = from_to("default", new, _("default was written {old} and is now {new}"), was, now, breaking=True)
+    change = _from_to("default", new, _("default was written {old} and is now {new}"), was, now, breaking=True)
     yield replace(change, detail=[normalized(was), normalized(now)])
 
 
@@ -254,47 +237,33 @@ def _item_texts(collection: ast.expr | None) -> list[str]:
     return sorted(map(ast.unparse, getattr(collection, "elts", ())))
 
 
-def rejects_more(option: Option, than: Option) -> bool:
+def _rejects_more(option: Option, than: Option) -> bool:
     """Return whether `option` may refuse a value that `than` allows."""
     if option.constraints.items() <= than.constraints.items():
         return False
     if option.constraints.get("pattern") not in (None, than.constraints.get("pattern")):
         return True  # whether one pattern includes another cannot be told
+    step, other_step = (side.constraints.get("multiple_of") for side in (option, than))
     try:
-        is_stricter = any(own > other for own, other in zip(_bounds(option), _bounds(than), strict=True))
-        return is_stricter or _has_coarser_steps(option, than)
+        has_coarser_steps = step is not None and (other_step is None or _exact(other_step) % _exact(step) != 0)
+        return has_coarser_steps or any(own > other for own, other in zip(_bounds(option), _bounds(than), strict=True))
     except (ValueError, ZeroDivisionError):
         return True  # a bound that is no number
 
 
 def _bounds(option: Option) -> list[_Bound]:
     """Return the four bounds, with the upper ones negated."""
-    is_whole = type_names(option.type) == {"int"}
-    shortest = max(_bound(option, "min_length", 1, is_whole=True), (0, False))
-    longest = _bound(option, "max_length", -1, is_whole=True)
-    return [_bound(option, "minimum", 1, is_whole), _bound(option, "maximum", -1, is_whole), shortest, longest]
+    bounds = {"minimum": _UNBOUNDED, "maximum": _UNBOUNDED, "min_length": (0, False), "max_length": _UNBOUNDED}
+    for name, written in option.constraints.items():
+        key = name.removeprefix("exclusive_")
+        if key in bounds:
+            number = _exact(written) * (1 if key.startswith("min") else -1)
+            is_exclusive = key != name
+            if is_exclusive and type_names(option.type) == {"int"}:  # "more than 0" is "at least 1"
+                number, is_exclusive = Fraction(math.floor(number) + 1), False
+            bounds[key] = max(bounds[key], (number, is_exclusive))
+    return list(bounds.values())
 
 
-def _bound(option: Option, key: str, sign: int, is_whole: bool) -> _Bound:
-    bounds = [_UNBOUNDED]
-    for name, is_exclusive in ((key, False), (f"exclusive_{key}", True)):
-        if name not in option.constraints:
-            continue
-        number = sign * _number(option, name)
-        if is_whole and is_exclusive:  # "more than 0" is "at least 1"
-            bounds.append((math.floor(number) + 1, False))
-        else:
-            bounds.append((number, is_exclusive))
-    return max(bounds)
-
-
-def _has_coarser_steps(option: Option, than: Option) -> bool:
-    if "multiple_of" not in option.constraints:
-        return False
-    if "multiple_of" not in than.constraints:
-        return True
-    return _number(than, "multiple_of") % _number(option, "multiple_of") != 0
-
-
-def _number(option: Option, key: str) -> Fraction:
-    return Fraction(str(option.constraints[key]))  # as written: 0.3 is a multiple of 0.1
+def _exact(number: object) -> Fraction:
+    return Fraction(str(number))  # as written: 0.3 is a multiple of 0.1

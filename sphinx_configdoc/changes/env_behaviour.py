@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
-from sphinx_configdoc.content.env_effects import effect
-from sphinx_configdoc.content.phrases import InlineCode, Phrase, Translate, VariableName, fill
-from sphinx_configdoc.model.entry import EnvVar, Option, without_values
-from sphinx_configdoc.source.files import one_line, parse_expression
-from sphinx_configdoc.source.literals import same_value
-from sphinx_configdoc.source.syntax import dotted
-
+from ..content.env_effects import effect
+from ..content.phrases import InlineCode, Phrase, Translate, VariableName, fill
+from ..model.entry import EnvVar, Option, without_values
+from ..source.files import one_line, parse_expression
+from ..source.literals import same_value
+from ..source.syntax import dotted
 from . import normalize
 from .change import Change
 
@@ -91,10 +90,8 @@ def _is_same(was: str, now: str, old: Behaviour, new: Behaviour) -> bool:
 
 def _is_proven_same(old: Behaviour, new: Behaviour) -> bool:
     """Return whether, with no text known to differ, the facts leave no room for a difference."""
-    if not old.is_complete or not new.is_complete:
-        return False
     shared = {variable.name for variable in old.option.env} & {variable.name for variable in new.option.env}
-    if not _are_ranked(old.option, shared) or not _are_ranked(new.option, shared):
+    if not all(side.is_complete and _are_ranked(side.option, shared) for side in (old, new)):
         return False
     was, now = old.outcome_of_empty_text(), new.outcome_of_empty_text()
     return was == _ERROR or _is_same(was or "", now or "", old, new)

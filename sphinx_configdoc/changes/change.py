@@ -6,10 +6,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sphinx_configdoc.content.phrases import InlineCode, Phrase, Translate, as_text, fill
-from sphinx_configdoc.exports import markdown
-from sphinx_configdoc.model.entry import Option
-from sphinx_configdoc.source.files import one_line
+from ..content.phrases import Phrase, Translate, as_text
+from ..exports import markdown
 
 
 @dataclass(frozen=True)
@@ -35,24 +33,15 @@ class Change:
         return f"{self.name} {json.dumps(facts, sort_keys=True)}"
 
 
-def from_to(kind: str, option: Option, template: str, old: str, new: str, *, breaking: bool) -> Change:
-    """Return a change from one piece of code to another."""
-    what = fill(template, old=InlineCode(one_line(old)), new=InlineCode(one_line(new)))
-    return Change(kind, option.name, breaking, what, old, new)
-
-
 def sections(changes: Sequence[Change], translate: Translate = str) -> list[tuple[str, list[Change]]]:
     """Return the changes under the titles of release notes. No section is empty."""
     _ = translate
-    breaking, added, others = [], [], []
-    for change in changes:
-        if change.breaking:
-            breaking.append(change)
-        elif change.kind == "added":
-            added.append(change)
-        else:
-            others.append(change)
-    titled = [(_("Breaking changes"), breaking), (_("New options"), added), (_("Other changes"), others)]
+    harmless = [change for change in changes if not change.breaking]
+    titled = [
+        (_("Breaking changes"), [change for change in changes if change.breaking]),
+        (_("New options"), [change for change in harmless if change.kind == "added"]),
+        (_("Other changes"), [change for change in harmless if change.kind != "added"]),
+    ]
     return [(title, members) for title, members in titled if members]
 
 

@@ -9,9 +9,9 @@ from datetime import date, time, timedelta
 from pathlib import PurePosixPath
 from typing import Any
 
-from sphinx_configdoc.source.files import parse_expression
-from sphinx_configdoc.source.literals import same_value
-from sphinx_configdoc.source.syntax import dotted, string_of
+from ..source.files import parse_expression
+from ..source.literals import same_value
+from ..source.syntax import dotted, string_of
 
 _READ = "os.getenv"
 #: The classes whose values are worked out, as they have many spellings.
@@ -43,9 +43,8 @@ def is_constant(expression: str) -> bool:
 def takes_empty_for_unset(expression: str, variable: str) -> bool:
     """Return whether the expression tests the truth of the variable's text."""
     tree = parse_expression(once_set(expression, variable, None))
-    read = f"{_READ}({variable!r})"
     tested = [operand for node in ast.walk(tree) for operand in _truth_tested(node)] if tree else []
-    return any(ast.unparse(operand) == read for operand in tested)
+    return f"{_READ}({variable!r})" in map(ast.unparse, tested)
 
 
 def _truth_tested(node: ast.AST) -> list[ast.expr]:
@@ -103,30 +102,22 @@ class _Normalizer(ast.NodeTransformer):
         self._variable = variable
         self._default = default
 
-    def visit_Constant(self, node: ast.Constant) -> ast.expr:
-        return ast.Constant(node.value)  # without the prefix u
-
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        return ast.Name(f"os.{node.id}") if node.id in ("environ", "getenv") else node
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        if isinstance(node.value, ast.Name) and node.attr in ("environ", "getenv") and "os" in node.value.id:
-            return ast.Name(f"os.{node.attr}")
-        return self.generic_visit(node)
-
-    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
-        self.generic_visit(node)
-        if dotted(node.value) == "os.environ" and self._is_the_variable(node.slice):
-            return ast.Call(ast.Name(_READ), [node.slice], [])
-        return node
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        self.generic_visit(node)
-        if dotted(node.func) in (_READ, "os.environ.get"):
-            return self._read(node)
-        node.keywords.sort(key=lambda keyword: keyword.arg or "")
-        if any(map(self._is_the_variable, [*node.args, *(keyword.value for keyword in node.keywords)])):
-            self._drop_default(node)
+    def visit(self, node: ast.AST) -> ast.AST:
+        match self.generic_visit(node):
+            case ast.Attribute(value=ast.Name(id=module), attr="environ" | "getenv" as name) if "os" in module:
+                return ast.Name(f"os.{name}")
+            case ast.Constant(value=value):
+                return ast.Constant(value)  # without the prefix u
+            case ast.Name(id="environ" | "getenv" as name):
+                return ast.Name(f"os.{name}")
+            case ast.Subscript(value=ast.Name(id="os.environ"), slice=key) if self._is_the_variable(key):
+                return ast.Call(ast.Name(_READ), [key], [])
+            case ast.Call(func=function) as call if dotted(function) in (_READ, "os.environ.get"):
+                return self._read(call)
+            case ast.Call() as call:
+                call.keywords.sort(key=lambda keyword: keyword.arg or "")
+                if any(map(self._is_the_variable, [*call.args, *(keyword.value for keyword in call.keywords)])):
+                    self._drop_default(call)
         return node
 
     def _read(self, call: ast.Call) -> ast.expr:

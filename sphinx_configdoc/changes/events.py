@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from sphinx_configdoc.model.entry import Entry
-from sphinx_configdoc.model.history import History, OptionChange
-from sphinx_configdoc.source.literals import same_value
+from ..model.entry import Entry
+from ..model.history import History, OptionChange
+from ..source.literals import same_value
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Read a target as each release has it, from that release's files alone."""
+"""Work out a target's history, by reading it as each release has it, from that release's files alone."""
 
 from __future__ import annotations
 
@@ -8,23 +8,81 @@ import re
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from sphinx_configdoc.model.entry import TargetError, TargetInfo
-from sphinx_configdoc.model.file_kinds import PYTHON, file_kind
-from sphinx_configdoc.model.problems import Code, Problem, refuse
-from sphinx_configdoc.project import Project
-from sphinx_configdoc.source.files import parse, read_text
-from sphinx_configdoc.source.locate import Location, Locator, locate_file, split_file_target
-from sphinx_configdoc.source.pages import text_of
-from sphinx_configdoc.source.syntax import flatten, last_part, names_bound, string_of
-
-from .events import Snapshot
-from .release import Release, in_folder
+from ..model.entry import Config, TargetError, TargetInfo
+from ..model.file_kinds import PYTHON, file_kind
+from ..model.history import History
+from ..model.problems import Code, Problem, refuse
+from ..project import Project
+from ..secrets.stored import redacted_dump
+from ..source.files import parse, read_text
+from ..source.locate import Location, Locator, locate_file, split_file_target
+from ..source.pages import text_of
+from ..source.syntax import flatten, last_part, names_bound, string_of
+from .events import Snapshot, history_of
+from .releases import Release, Report, Repository, from_folders, in_folder
 
 _GAPS = (Code.INCOMPLETE, Code.SOURCE, Code.TARGET, Code.DUMP)
 _DECLARED = re.compile(r"""^\s*(\w+)\s*[:=]|["'.](\w+)["']""", re.MULTILINE)
 _Read = Callable[[Project, str], TargetInfo]
 _BRANCHING = (ast.If, ast.Try, ast.For, ast.While, ast.Match)
+
+
+def build_history(project: Project, target: str, given: str | list[str], warn: Report, progress: Report) -> History:
+    """Return the history from the tags that match a glob, or from a list of `VERSION=DIR`."""
+    today = _read_today(project, target)
+    with TemporaryDirectory() as scratch:
+        if isinstance(given, list):
+            base, releases = Path.cwd().resolve(), from_folders(given)
+        else:
+            repository = Repository(Path(today.path).parent if today else Path.cwd(), scratch, target)
+            base, releases = repository.root, repository.tagged(given, warn)
+        reader = _ReleaseReader(project, target, today, base)
+        snapshots = _snapshots(reader, releases, progress)
+    for note in reversed(reader.notes):
+        warn(note)
+    if not any(snapshot.entries for snapshot in snapshots):
+        raise refuse(Code.TARGET, f"no release has options in {target}; check the target and --path")
+    return history_of(reader.target_name or target, snapshots, reader.secret)
+
+
+def then_and_now(project: Project, target: str, ref: str, private: bool, warn: Report) -> tuple[Config, Config]:
+    """Return the target at a git tag or commit, and in the work tree. Neither reading uses installed code."""
+    today = project.read_alone(target)
+    with TemporaryDirectory() as scratch:
+        repository = Repository(Path(today.path).parent, scratch, target)
+        reader = _ReleaseReader(project, target, today, repository.root)
+        now = reader.snapshot(in_folder("the work tree", repository.root), Project.read)
+        then = reader.snapshot(repository.at(ref), Project.read)
+    if any(not snapshot.entries and not snapshot.is_complete for snapshot in (then, now)):
+        raise refuse(Code.TARGET, reader.notes[-1])
+    for note in reader.notes:
+        warn(note)
+    old, new = (replace(today, entries=tuple(side.entries.values())).config(private) for side in (then, now))
+    return redacted_dump(old, now.entries.values(), project.settings), new
+
+
+def _read_today(project: Project, target: str) -> TargetInfo | None:
+    """Return the target as it is now, or None. Raise if it is broken, as what it hides is then unknown."""
+    try:
+        return project.read_alone(target)
+    except TargetError as error:
+        if error.problem.code != Code.TARGET:
+            raise
+        return None
+
+
+def _snapshots(reader: _ReleaseReader, releases: Sequence[Release], progress: Report) -> list[Snapshot]:
+    """Return the target as each release has it, oldest first."""
+    snapshots = []
+    try:
+        for number, release in enumerate(reversed(releases), 1):
+            progress(f"reading {release.version} ({number} of {len(releases)})")
+            snapshots.append(reader.snapshot(release))
+    finally:
+        progress("")
+    return snapshots[::-1]
 
 
 class _ReleaseLocator(Locator):
@@ -41,7 +99,7 @@ class _ReleaseLocator(Locator):
         return found if all(place.is_relative_to(self._folder) for place in places if place) else None
 
 
-class ReleaseReader:
+class _ReleaseReader:
     """Reads the releases from the newest back, so that what a later one hides is hidden in those before it."""
 
     def __init__(self, project: Project, target: str, today: TargetInfo | None, base: Path) -> None:
