@@ -5,11 +5,14 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from ..model.entry import Entry
 from ..model.problems import Code, ConfigDocError, Problem
-from ..project import Project
 from ..source.syntax import last_part
+
+if TYPE_CHECKING:  # every build loads `Tally`, and an idle one must load no reader
+    from ..project import Project
 
 _STORES = ("env", "flask", "django")
 
