@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 
 from ..model.entry import Entry, EnvVar
-from ..source.literals import NO_LITERAL, same_value, value_of
+from ..source.literals import same_value, value_of
 from ..source.type_text import type_names
 
 #: Left as it is, this is a syntax error both in Python and in a shell.
@@ -131,7 +131,7 @@ def text_for(entry: Entry, variable: EnvVar, value: str) -> str | None:
 def _as_its_own_text(variable: EnvVar, value: str) -> str | None:
     """Return the value if it is a text that the variable passes on as it is. A number may be scaled once read."""
     text = value_of(value)
-    if text is NO_LITERAL or not isinstance(text, str) or variable.other_text != "text":
+    if not isinstance(text, str) or variable.other_text != "text":
         return None
     is_plain = text and text == text.strip() and text.lower() not in map(str.lower, variable.values)
     return text if is_plain else None

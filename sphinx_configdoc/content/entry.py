@@ -76,12 +76,10 @@ def deprecation_once(entry: Entry, _: Translate) -> tuple[bool, versions.Depreca
     text = " ".join(entry.prose.text.split())
     said = deprecation(entry.prose.text, entry.option.name)
     is_repeated = message in text or (said is not None and whole_sentence(said) == message)
-    if not is_repeated:
-        return True, versions.deprecation(entry, message, _)
     says_nothing_else = re.fullmatch(rf"(?i)\W*(?:deprecated\W*|(?=deprecated)){re.escape(said or message)}", text)
-    if says_nothing_else:
+    if is_repeated and says_nothing_else:
         return False, versions.deprecation(entry, message, _)
-    return True, versions.deprecation(entry, "", _)
+    return True, versions.deprecation(entry, "" if is_repeated else message, _)
 
 
 def _without_values(entry: Entry) -> Entry:

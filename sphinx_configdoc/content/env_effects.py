@@ -32,16 +32,15 @@ def effect(option: Option, variable: EnvVar, _: Translate) -> Phrase:
     if variable.forces:
         clauses.append([_("overrides a value set in code")])
     if variable.wins_over:
-        names = [VariableName(name) for name in variable.wins_over]
-        clauses.append(fill(_("wins over {names}"), names=join(names)))
-    return join([clause for clause in clauses if clause], "; ")
+        clauses.append(fill(_("wins over {names}"), names=join(map(VariableName, variable.wins_over))))
+    return join(clauses, "; ")
 
 
 def effect_on(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
     """Return the variable's effect, opening with any change that the code makes to its text."""
     calls = entry.text_changes.get(variable.name)
     change = fill(_("text, changed by {calls}"), calls=InlineCode(calls)) if calls else []
-    return join([clause for clause in (change, effect(entry.option, variable, _)) if clause], "; ")
+    return join([change, effect(entry.option, variable, _)], "; ")
 
 
 def what_to_set(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
@@ -95,10 +94,8 @@ def _texts_by_value(variable: EnvVar) -> dict[str, list[str]]:
 
 def _listed_texts(option: Option, variable: EnvVar, _: Translate) -> list[Phrase]:
     by_value = _texts_by_value(variable)
-    if not by_value:
-        return []
     each_gives_itself = all(texts == [value_of(value)] for value, texts in by_value.items())
-    if each_gives_itself:
+    if by_value and each_gives_itself:
         return [_either(variable.values, _)]
     by_value.pop(variable.otherwise or "", None)  # said of all other texts
     return [_gives(option, _either(texts, _), value, _) for value, texts in by_value.items()]
@@ -107,37 +104,24 @@ def _listed_texts(option: Option, variable: EnvVar, _: Translate) -> list[Phrase
 def _other_texts(option: Option, variable: EnvVar, _: Translate) -> Phrase:
     if variable.otherwise is not None:
         return _fixed_value(option, variable, variable.otherwise, _)
-    if variable.other_text is None:
-        return []
-    if variable.values:
-        wordings = {
-            "text": _("any other text is used as it is"),
-            "integer": _("any other text must be an integer"),
-            "number": _("any other text must be a number"),
-            "list": _("any other text is a comma-separated list"),
-            "json": _("any other text must be JSON"),
-            "error": _("anything else is an error"),
-        }
-    else:
-        wordings = {
-            "text": _("text, used as it is"),
-            "integer": _("an integer"),
-            "number": _("a number"),
-            "list": _("a comma-separated list"),
-            "json": _("JSON"),
-        }
-    return fill(wordings.get(variable.other_text, ""))
+    alone, after_listed = {
+        "text": (_("text, used as it is"), _("any other text is used as it is")),
+        "integer": (_("an integer"), _("any other text must be an integer")),
+        "number": (_("a number"), _("any other text must be a number")),
+        "list": (_("a comma-separated list"), _("any other text is a comma-separated list")),
+        "json": (_("JSON"), _("any other text must be JSON")),
+        "error": ("", _("anything else is an error")),
+    }.get(variable.other_text or "", ("", ""))
+    return fill(after_listed if variable.values else alone)
 
 
 def _fixed_value(option: Option, variable: EnvVar, value: str, _: Translate) -> Phrase:
     """Say that every text that is not listed gives `value`, and name one for which that is a surprise."""
     subject = _("anything else") if variable.values else _("any non-empty text")
     clause = _gives(option, [subject], value, _)
-    if value == option.default:
-        return clause
-    for text in _MISLEADING_TEXTS.get(value, ()):
-        if text not in variable.values:
-            return fill(_("{clause}, even {text}"), clause=clause, text=InlineCode(text))
+    surprises = [text for text in _MISLEADING_TEXTS.get(value, ()) if text not in variable.values]
+    if surprises and value != option.default:
+        return fill(_("{clause}, even {text}"), clause=clause, text=InlineCode(surprises[0]))
     return clause
 
 
@@ -158,6 +142,4 @@ def _gives_template(option: Option, value: str, _: Translate) -> str:
 
 def _either(texts: Iterable[str], _: Translate) -> Phrase:
     *some, last = (InlineCode(text) if text else _("an empty text") for text in texts)
-    if not some:
-        return [last]
-    return fill(_("{some} or {last}"), some=join(some), last=last)
+    return fill(_("{some} or {last}"), some=join(some), last=last) if some else [last]

@@ -138,11 +138,8 @@ def as_filed(entries: Sequence[Entry], written: Sequence[WrittenGroup], cross_cu
 def _filed(option: Option, group: WrittenGroup | None, is_cross_cutting: bool) -> Option:
     if group:
         option = replace(option, group=group.title)
-    if is_cross_cutting:
-        return replace(option, scope=CROSS_CUTTING, scope_reason="page")
-    if group and group.scope:
-        return replace(option, scope=group.scope, scope_reason="page")
-    return option
+    scope = CROSS_CUTTING if is_cross_cutting else group.scope if group else None
+    return replace(option, scope=scope, scope_reason="page") if scope else option
 
 
 def _original_of(entry: Entry, options: Mapping[str, Option]) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -43,22 +43,17 @@ Phrase = list[str | InlineCode]
 
 def fill(template: str, **parts: str | InlineCode | Phrase) -> Phrase:
     """Return the template, with each `{name}` replaced by the part of that name."""
-    phrase: Phrase = []
-    for index, piece in enumerate(re.split(r"\{(\w+)\}", template)):
-        is_placeholder = index % 2 == 1
-        part = parts.get(piece, piece) if is_placeholder else piece
-        if part:
-            phrase += _as_phrase(part)
-    return phrase
+    pieces = re.split(r"\{(\w+)\}", template)  # every second one is a name
+    return join([parts.get(piece, piece) if index % 2 else piece for index, piece in enumerate(pieces)], "")
 
 
-def join(items: Sequence[str | InlineCode | Phrase], separator: str = ", ") -> Phrase:
-    """Return the items as one phrase, with the separator between them."""
+def join(items: Iterable[str | InlineCode | Phrase], separator: str = ", ") -> Phrase:
+    """Return the items that are not empty as one phrase, with the separator between them."""
     phrase: Phrase = []
-    for item in items:
-        if phrase:
+    for item in filter(None, items):
+        if phrase and separator:
             phrase.append(separator)
-        phrase += _as_phrase(item)
+        phrase += item if isinstance(item, list) else [item]
     return phrase
 
 
@@ -76,10 +71,6 @@ def with_code(text: str) -> Phrase:
 def as_text(phrase: Phrase) -> str:
     """Return the phrase without any markup."""
     return "".join(part if isinstance(part, str) else part.text for part in phrase)
-
-
-def _as_phrase(part: str | InlineCode | Phrase) -> Phrase:
-    return part if isinstance(part, list) else [part]
 
 
 class Span(NamedTuple):
@@ -105,28 +96,25 @@ class Span(NamedTuple):
 def spans(line: str) -> Iterator[Span]:
     """Yield the text, code, links and roles of a line, in order. Nothing is an error."""
     done = 0
-    if "`" in line or "://" in line:
-        for match in _INLINE.finditer(line):
-            if match.start() > done:
-                yield Span("text", line[done : match.start()])
-            span, done = _marked_span(match)
-            yield span
+    for match in _INLINE.finditer(line) if "`" in line or "://" in line else ():
+        if match.start() > done:
+            yield Span("text", line[done : match.start()])
+        span = _marked_span(match)
+        yield span
+        done = match.start() + len(span.raw)
     if done < len(line):
         yield Span("text", line[done:])
 
 
-def _marked_span(match: re.Match[str]) -> tuple[Span, int]:
-    """Return the span that begins at a match, and where it ends."""
+def _marked_span(match: re.Match[str]) -> Span:
     if match["url"]:
         url = _without_punctuation(match["url"])
-        return Span("url", url, url), match.start() + len(url)
+        return Span("url", url, url, url)
     if match["address"]:
-        span = Span("url", match["label"], match["address"])
-    elif match["target"]:
-        span = Span("role", match["target"], match["role"] or match["myst"], match[0])
-    else:
-        span = Span("code", match["double"] or match["single"])
-    return span, match.end()
+        return Span("url", match["label"], match["address"], match[0])
+    if match["target"]:
+        return Span("role", match["target"], match["role"] or match["myst"], match[0])
+    return Span("code", match["double"] or match["single"], raw=match[0])
 
 
 def _without_punctuation(url: str) -> str:

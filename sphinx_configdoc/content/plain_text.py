@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import accumulate, pairwise, takewhile
 
 from ..model.limits import TEXT_NESTING
 
@@ -33,16 +33,25 @@ _CODE_DIRECTIVES = ("code", "code-block", "sourcecode")
 _NAMES = "|".join((*_VERSION_LABELS, *ADMONITIONS, *_CODE_DIRECTIVES))
 #: Directives that only lay text out. Any other might read a file, or change the page around it.
 _HARMLESS = rf"(?:{_NAMES}|admonition|list-table|rubric|table)::"
-_DIRECTIVE = re.compile(
-    rf"(?:\.\. +(?P<rst>{_NAMES})::|(?P<fence>`{{3,}}|:{{3,}})\{{(?P<myst>{_NAMES})\}})(?P<rest>.*)"
-)
 _AFTER_SENTENCE = re.compile(rf"(?<=[\w)`][.!?]) +(?=\.\. (?:{_NAMES})::)")
 _AFTER_LINE = re.compile(rf"(?<=[^\n])\n(?= *\.\. (?:{_NAMES})::)")
 _VERSION = re.compile(r"v?\d\S*|[A-Za-z]\S*\d\S*|next\b")
 _DIRECTIVE_OPTIONS = re.compile(r"\A(?::[\w-]+:.*\n)+")
-_SIMPLE_BORDER = re.compile(r"={2,}(?: +={2,})+")
-_GRID_BORDER = re.compile(r"\+(?:[-=]+\+)+")
-_RST_BLOCK = re.compile(rf"(?m)^ *(?:\.\. {_HARMLESS}|{_SIMPLE_BORDER.pattern}$|{_GRID_BORDER.pattern}$)|::\n\n +\S")
+_SIMPLE_BORDER = r"={2,}(?: +={2,})+"
+_GRID_BORDER = r"\+(?:[-=]+\+)+"
+_TABLE = "|".join(rf"{border}\n(?:.*\n)*?{border}(?=\n$|\Z)" for border in (_SIMPLE_BORDER, _GRID_BORDER))
+#: The lines after the current one, as long as they are indented or empty.
+_INDENTED = r"(?:\n(?: .*|$))*"
+#: An empty line, or the whole of a block whose own marks say where it ends.
+_SET_OFF = re.compile(
+    r"(?m)[^\S\n]*$"
+    rf"|(?:\.\. +(?P<rst>{_NAMES})::|(?P<fence>`{{3,}}|:{{3,}})\{{(?P<myst>{_NAMES})\}})(?P<argument>.*)"
+    rf"(?:(?(fence)(?P<fenced>(?:\n.*)*?)\n(?P=fence)$|(?!))|(?P<content>{_INDENTED}))"
+    rf"|(?P<verbatim>{_TABLE}|>>>.*(?:\n.*\S.*)*)"
+    r"|```(?:python)?\n(?P<code>(?s:.*?))\n```$"
+    rf"|(?P<indented> .*{_INDENTED})"
+)
+_RST_BLOCK = re.compile(rf"(?m)^ *(?:\.\. {_HARMLESS}|{_SIMPLE_BORDER}$|{_GRID_BORDER}$)|::\n\n +\S")
 _RST_INLINE = re.compile(r"(?<!`)``[^`]+``(?!`)|:\w+:`")
 _EMPHASIS = re.compile(r"(?<!\S)(\*\*?)\w[^*`]*(?<=\S)\1(?![\w*])")
 #: Other directives, labels and citations; and the roles and options that act on the build or can warn.
@@ -115,12 +124,18 @@ def blocks(text: str, depth: int = 0) -> list[Block]:
     """Return the blocks of a text. `depth` counts the lists and indented parts around it."""
     if depth > TEXT_NESTING:
         return [Example(text)]
-    lines = set_apart(textwrap.dedent(text)).split("\n")
+    text = set_apart(textwrap.dedent(text))
+    lines = text.split("\n")
+    offsets = [0, *accumulate(len(line) + 1 for line in lines)]
     found: list[Block] = []
     start = 0
     while start < len(lines):
-        read, start = _read_at(lines, start, depth)
-        found += read
+        if match := _SET_OFF.match(text, offsets[start]):
+            found += _set_off(match, depth)
+            start += match[0].count("\n") + 1
+        else:
+            block, start = _listing(lines, start, depth) if _starts_list(lines, start) else _paragraph(lines, start)
+            found.append(block)
     return found
 
 
@@ -168,17 +183,15 @@ def _explains_value(line: str) -> bool:
     return bool(_ROW.match(line)) and (not line.split()[0].istitle() or line.startswith(("True", "False", "None")))
 
 
-def _read_at(lines: list[str], start: int, depth: int) -> tuple[list[Block], int]:
-    """Return what begins at the line `start`, and the index of the line after it."""
-    line = lines[start]
-    if not line.strip():
-        return [], start + 1
-    if head := _DIRECTIVE.fullmatch(line):
-        content, end = _content(lines, start + 1, head["fence"])
-        return _directive(head["rst"] or head["myst"], head["rest"].strip(), content, depth), end
-    if table_end := _table_end(lines, start):
-        return [Example("\n".join(lines[start:table_end]))], table_end
-    return _read_plain_at(lines, start, depth)
+def _set_off(match: re.Match[str], depth: int) -> list[Block]:
+    """Return the blocks of a directive, a table, an example or an indented part. That may be a list."""
+    if name := match["rst"] or match["myst"]:
+        content = match["fenced"] or textwrap.dedent(match["content"] or "")
+        return _directive(name, match["argument"].strip(), content.removeprefix("\n"), depth)
+    if match["indented"]:
+        text = textwrap.dedent(match["indented"]).strip("\n")
+        return blocks(text, depth + 1) if _starts_list(text.split("\n"), 0) else [Example(text)]
+    return [Example(match["verbatim"] or match["code"])] if match[0].strip() else []
 
 
 def _directive(name: str, argument: str, content: str, depth: int) -> list[Block]:
@@ -197,44 +210,11 @@ def _directive(name: str, argument: str, content: str, depth: int) -> list[Block
     return [Notice([f"{label}: {opening}", *others], name, version, body[0].lines), *body[1:]]
 
 
-def _read_plain_at(lines: list[str], start: int, depth: int) -> tuple[list[Block], int]:
-    line = lines[start]
-    if line in ("```", "```python") and "```" in lines[start + 2 :]:
-        closing = lines.index("```", start + 2)
-        return [Example("\n".join(lines[start + 1 : closing]))], closing + 1
-    if line.startswith(">>>"):
-        end = _end_of_run(lines, start, lambda line: bool(line.strip()))
-        return [Example("\n".join(lines[start:end]))], end
-    if line.startswith(" "):
-        end = _end_of_run(lines, start, _is_indented_or_empty)
-        return _indented(lines[start:end], depth), end
-    if _starts_list(lines, start):
-        return _listing(lines, start, depth)
-    end = _paragraph_end(lines, start)
-    return [Paragraph(_joined(lines[start:end]))], end
-
-
-def _end_of_run(lines: list[str], start: int, belongs: Callable[[str], bool]) -> int:
-    return next((end for end in range(start, len(lines)) if not belongs(lines[end])), len(lines))
-
-
-def _is_indented_or_empty(line: str) -> bool:
-    return not line or line.startswith(" ")
-
-
-def _indented(lines: list[str], depth: int) -> list[Block]:
-    """Return an indented part as a list if it is one, and else as an example."""
-    text = textwrap.dedent("\n".join(lines)).strip("\n")
-    if _starts_list(text.split("\n"), 0):
-        return blocks(text, depth + 1)
-    return [Example(text)]
-
-
 def _starts_list(lines: list[str], start: int) -> bool:
-    return _starts_bullets(lines, start) or _starts_numbers(lines, start)
-
-
-def _starts_bullets(lines: list[str], start: int) -> bool:
+    """Tell whether a list begins here. A number counts only if the next one follows soon."""
+    if first := _NUMBER.match(lines[start]):
+        second = next(filter(None, map(_NUMBER.match, lines[start + 1 : start + 12])), None)
+        return second is not None and int(second[1]) == int(first[1]) + 1
     if not _BULLET.match(lines[start]):
         return False
     # A lone dash inside a sentence is punctuation that happened to wrap.
@@ -242,18 +222,8 @@ def _starts_bullets(lines: list[str], start: int) -> bool:
     return follows_break or any(_BULLET.match(line) for line in lines[start + 1 : start + 8])
 
 
-def _starts_numbers(lines: list[str], start: int) -> bool:
-    """Tell whether a numbered list begins here. A number counts only if the next one follows soon."""
-    first = _NUMBER.match(lines[start])
-    if first is None:
-        return False
-    for line in lines[start + 1 : start + 12]:
-        if second := _NUMBER.match(line):
-            return int(second[1]) == int(first[1]) + 1
-    return False
-
-
-def _listing(lines: list[str], start: int, depth: int) -> tuple[list[Block], int]:
+def _listing(lines: list[str], start: int, depth: int) -> tuple[Block, int]:
+    """Return the list that begins at a line, and the index of the line after it."""
     numbered = _NUMBER.match(lines[start])
     first_number = int(numbered[1]) if numbered else None
     pattern = _NUMBER if numbered else _BULLET
@@ -265,12 +235,12 @@ def _listing(lines: list[str], start: int, depth: int) -> tuple[list[Block], int
             if first_number is not None and int(marker[1]) != first_number + len(items):
                 break
             items.append([line[marker.end() :]])
-        elif _is_indented_or_empty(line) or _is_wrapped(lines[end - 1], line):
+        elif line[:1] in ("", " ") or _is_wrapped(lines[end - 1], line):
             items[-1].append(line)
         else:
             break
         end += 1
-    return [Listing([_item(item, depth) for item in items], first_number)], end
+    return Listing([_item(item, depth) for item in items], first_number), end
 
 
 def _item(lines: list[str], depth: int) -> list[Block]:
@@ -282,14 +252,17 @@ def _is_wrapped(previous: str, line: str) -> bool:
     return len(previous) > 55 and not previous.endswith((".", ":")) and not _ASIDE.match(line) and not _ROW.match(line)
 
 
-def _paragraph_end(lines: list[str], start: int) -> int:
-    for index in range(start + 1, len(lines)):
-        line = lines[index]
-        if not line.strip() or line.startswith((">>>", "```")) or _starts_list(lines, index):
-            return index
-        if line.startswith(" ") and not _hangs_from(lines[index - 1], line):
-            return index
-    return len(lines)
+def _paragraph(lines: list[str], start: int) -> tuple[Block, int]:
+    """Return the paragraph that begins at a line, and the index of the line after it."""
+    end = next((index for index in range(start + 1, len(lines)) if _ends_paragraph(lines, index)), len(lines))
+    return Paragraph(_joined(lines[start:end])), end
+
+
+def _ends_paragraph(lines: list[str], index: int) -> bool:
+    line = lines[index]
+    if not line.strip() or line.startswith((">>>", "```")) or _starts_list(lines, index):
+        return True
+    return line.startswith(" ") and not _hangs_from(lines[index - 1], line)
 
 
 def _hangs_from(previous: str, line: str) -> bool:
@@ -351,20 +324,3 @@ def set_apart(text: str) -> str:
     if ".. " not in text:
         return text
     return _AFTER_LINE.sub("\n\n", _AFTER_SENTENCE.sub("\n", text))
-
-
-def _table_end(lines: list[str], start: int) -> int | None:
-    """Return the index of the line after the table that begins at a line, if one does."""
-    for border in (_SIMPLE_BORDER, _GRID_BORDER):
-        if border.fullmatch(lines[start]):
-            ends = (end for end in range(start + 2, len(lines) + 1) if border.fullmatch(lines[end - 1]))
-            return next((end for end in ends if end == len(lines) or not lines[end]), None)
-    return None
-
-
-def _content(lines: list[str], start: int, fence: str | None) -> tuple[str, int]:
-    if fence and fence in lines[start:]:
-        closing = lines.index(fence, start)
-        return "\n".join(lines[start:closing]), closing + 1
-    end = _end_of_run(lines, start, _is_indented_or_empty)
-    return textwrap.dedent("\n".join(lines[start:end])), end

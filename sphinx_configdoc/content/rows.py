@@ -1,12 +1,13 @@
-"""The labelled rows under an option's description. To show a new fact, write its function and add that to `ROWS`."""
+"""The labelled rows under an option's description. To show a new fact, add its row to `_rows_by_kind`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import chain, repeat
 from typing import NamedTuple
 
-from ..model.entry import Branch, Entry, Option
+from ..model.entry import Branch, Entry, EnvVar, Option
 from ..source.files import one_line
 from ..source.literals import is_literal, same_value, value_of
 from ..source.type_text import lists_values, type_names
@@ -26,27 +27,49 @@ class Row(NamedTuple):
     value: Phrase = []
     #: A short list under the value, or in its place.
     items: list[Phrase] = []
-    #: Its key in `ROWS`, which `rows_of` fills in.
+    #: Its key in `_rows_by_kind`, which `rows_of` fills in.
     kind: str = ""
 
     def as_phrase(self) -> Phrase:
         """Return the whole row on one line."""
-        parts = [part for part in (self.value, *self.items) if part]
-        if not parts:
-            return [self.label]
-        return [f"{self.label} ", *join(parts, "; ")]
+        text = join([self.value, *self.items], "; ")
+        return [f"{self.label} ", *text] if text else [self.label]
 
 
 def rows_of(entry: Entry, _: Translate = str) -> list[Row]:
-    """Return the rows of all the facts that the option has, in order."""
-    return [row._replace(kind=kind) for kind, make_rows in ROWS.items() for row in make_rows(entry, _)]
+    """Return the rows of all the facts that the option has, in order. Only "Required" stands without a value."""
+    rows = [row._replace(kind=kind) for kind, rows in _rows_by_kind(entry, _).items() for row in rows]
+    return [row for row in rows if row.value or row.items or (row.kind == "default" and entry.option.required)]
+
+
+def _rows_by_kind(entry: Entry, _: Translate) -> dict[str, list[Row]]:
+    """Return every kind of row, in the order in which they stand. A row is empty if the option lacks its fact."""
+    option = entry.option
+    examples = [spelled(entry, example, _) for example in option.examples]
+    flags = () if option.flags == (entry.shown_name,) else option.flags
+    events = versions.history(entry, _)
+    return {
+        "default": [_default(entry, _)],
+        "choices": [_choices(entry, _)] if option.choices else [],
+        "limits": [Row(_("Allowed:"), limits(option, _))] if option.constraints else [],
+        "examples": [Row(_("Example:") if len(examples) == 1 else _("Examples:"), join(examples))],
+        "flags": [Row(_("Flag:") if len(flags) == 1 else _("Flags:"), join_code(flags))],
+        "variable": [_variable(entry, variable, _) for variable in option.env],
+        "alias": [Row(_("Alias of"), [OptionName(option.alias_of)])] if option.alias_of else [],
+        "names": [Row(_("Also called"), join(map(OptionName, option.aliases)))],
+        "readers": [_readers(option, _)],
+        "places": [Row(_("Read at"), _places(option.read_at, _))],
+        "history": [Row(_("History:"), events[0]) if len(events) == 1 else Row(_("History:"), items=events)],
+        "tags": [Row(_("Tags:"), join_code(option.tags))],
+    }
 
 
 def with_aliases(rows: list[Row], entry: Entry, aliases: Iterable[str], _: Translate) -> list[Row]:
     """Return an entry's rows, with more aliases beside those that its source gives."""
-    if names := sorted({*entry.option.aliases, *aliases}):
-        rows = [*(row for row in rows if row.kind != "names"), _also_called(names, _)._replace(kind="names")]
-        rows.sort(key=lambda row: list(ROWS).index(row.kind))
+    if names := tuple(sorted({*entry.option.aliases, *aliases})):
+        anew = _rows_by_kind(replace(entry, option=replace(entry.option, aliases=names)), _)
+        rows = [*(row for row in rows if row.kind != "names"), anew["names"][0]._replace(kind="names")]
+        rows.sort(key=lambda row: list(anew).index(row.kind))
     return rows
 
 
@@ -67,27 +90,33 @@ def shown_value(entry: Entry) -> str | None:
     return option.expression
 
 
-def _default(entry: Entry, _: Translate) -> Iterator[Row]:
-    option = entry.option
-    if option.required:
-        yield Row(_("Required"))
-    elif option.hidden:
-        yield Row(_("Value"), [_("partly hidden") if option.is_partly_hidden else _("hidden")])
-    elif option.default_text:
-        yield Row(_("Default:"), [option.default_text])
-    elif option.default is not None:
-        if not (shown_value(entry) if entry.syntax else same_value(shown_value(entry) or "", option.default)):
-            yield Row(_("Default:"), spelled(entry, option.default, _))
-    elif entry.from_hidden:
-        yield Row(_("Default:"), [_("computed from a hidden value")])
-    elif entry.branches:
-        yield Row(_("Default:"), join([_branch(entry, branch, _) for branch in entry.branches]))
-    elif entry.only_declared:
-        yield Row(_("Default:"), [_("as declared, unless other code changes it")])
-    elif entry.computed and not entry.signature:
-        yield Row(_("Default:"), [_("computed at run time")])
-    elif entry.syntax and option.expression and not shown_value(entry):
-        yield Row(_("Default:"), fill(_("Python's {value}"), value=InlineCode(one_line(option.expression))))
+def _default(entry: Entry, _: Translate) -> Row:
+    if entry.option.required:
+        return Row(_("Required"))
+    if entry.option.hidden:
+        return Row(_("Value"), [_("partly hidden") if entry.option.is_partly_hidden else _("hidden")])
+    return Row(_("Default:"), _default_phrase(entry, _))
+
+
+def _default_phrase(entry: Entry, _: Translate) -> Phrase:
+    """Return what is known of the default, unless the shown value says it already."""
+    option, shown = entry.option, shown_value(entry)
+    if option.default_text:
+        return [option.default_text]
+    if option.default is not None:
+        is_said = shown if entry.syntax else same_value(shown or "", option.default)
+        return [] if is_said else spelled(entry, option.default, _)
+    if entry.from_hidden:
+        return [_("computed from a hidden value")]
+    if entry.branches:
+        return join([_branch(entry, branch, _) for branch in entry.branches])
+    if entry.only_declared:
+        return [_("as declared, unless other code changes it")]
+    if entry.computed and not entry.signature:
+        return [_("computed at run time")]
+    if entry.syntax and option.expression and not shown:
+        return fill(_("Python's {value}"), value=InlineCode(one_line(option.expression)))
+    return []
 
 
 def _branch(entry: Entry, branch: Branch, _: Translate) -> Phrase:
@@ -97,18 +126,17 @@ def _branch(entry: Entry, branch: Branch, _: Translate) -> Phrase:
     return fill(_("otherwise {value}"), value=value)
 
 
-def _choices(entry: Entry, _: Translate) -> Iterator[Row]:
+def _choices(entry: Entry, _: Translate) -> Row:
     option = entry.option
     values = [_choice(entry, choice, _) for choice in option.choices]
-    is_in_signature = values and lists_values(option.type) and not entry.syntax
-    if values and any(option.choice_descriptions):
+    if any(option.choice_descriptions):
         items = [
             fill(_("{value}: {meaning}"), value=value, meaning=with_code(meaning)) if meaning else value
             for value, meaning in zip(values, chain(option.choice_descriptions, repeat("")), strict=False)
         ]
-        yield Row(choices_label(option, _), items=items)
-    elif values and not is_in_signature:
-        yield Row(choices_label(option, _), join(values))
+        return Row(choices_label(option, _), items=items)
+    is_in_signature = lists_values(option.type) and not entry.syntax
+    return Row(choices_label(option, _), [] if is_in_signature else join(values))
 
 
 def choices_label(option: Option, _: Translate = str) -> str:
@@ -127,11 +155,6 @@ def _choice(entry: Entry, choice: object, _: Translate) -> Phrase:
     return [name, " (", *value, ")"] if entry.option.env else [name]
 
 
-def _limits(entry: Entry, _: Translate) -> Iterator[Row]:
-    if entry.option.constraints and (phrase := limits(entry.option, _)):
-        yield Row(_("Allowed:"), phrase)
-
-
 def limits(option: Option, _: Translate) -> Phrase:
     """Return the option's bounds, length and pattern: "From 1 to 64"."""
     constraints = option.constraints
@@ -140,7 +163,7 @@ def limits(option: Option, _: Translate) -> Phrase:
         clauses.append(fill(_("a multiple of {number}"), number=str(constraints["multiple_of"])))
     if "pattern" in constraints:
         clauses.append(fill(_("matches {pattern}"), pattern=InlineCode(str(constraints["pattern"]))))
-    phrase = join([clause for clause in clauses if clause], "; ")
+    phrase = join(clauses, "; ")
     if phrase and isinstance(phrase[0], str):
         phrase[0] = phrase[0][0].upper() + phrase[0][1:]
     return phrase
@@ -154,31 +177,20 @@ def _bounds(constraints: Mapping[str, int | float | str], _: Translate) -> Phras
         "exclusive_maximum": _("less than {number}"),
     }
     bounds = {key: str(constraints[key]) for key in templates if key in constraints}
-    if bounds.keys() == {"minimum", "maximum"}:
-        return _span(bounds["minimum"], bounds["maximum"], _)
-    return join([fill(templates[key], number=number) for key, number in bounds.items()], _(" and "))
-
-
-def _span(least: str, most: str, _: Translate) -> Phrase:
-    if least == most:
-        return fill(_("exactly {number}"), number=least)
-    return fill(_("from {least} to {most}"), least=least, most=most)
+    if bounds.keys() != {"minimum", "maximum"}:
+        return join([fill(templates[key], number=number) for key, number in bounds.items()], _(" and "))
+    if bounds["minimum"] == bounds["maximum"]:
+        return fill(_("exactly {number}"), number=bounds["minimum"])
+    return fill(_("from {least} to {most}"), least=bounds["minimum"], most=bounds["maximum"])
 
 
 def _length(option: Option, _: Translate) -> Phrase:
-    least = option.constraints.get("min_length")
+    least = option.constraints.get("min_length") or None
     most = option.constraints.get("max_length")
-    if most is None:
-        if not least:
-            return []
-        if least == 1:
-            return [_("not empty")]
-        amount = fill(_("at least {number}"), number=str(least))
-    elif least:
-        amount = _span(str(least), str(most), _)
-    else:
-        amount = fill(_("at most {number}"), number=str(most))
-    return fill(_length_template(option, is_one=most == 1, _=_), amount=amount)
+    if most is None and least in (None, 1):
+        return [_("not empty")] if least else []
+    bounds = {key: bound for key, bound in (("minimum", least), ("maximum", most)) if bound is not None}
+    return fill(_length_template(option, is_one=most == 1, _=_), amount=_bounds(bounds, _))
 
 
 def _length_template(option: Option, is_one: bool, _: Translate) -> str:
@@ -192,86 +204,25 @@ def _length_template(option: Option, is_one: bool, _: Translate) -> str:
     return _("length: {amount}")
 
 
-def _examples(entry: Entry, _: Translate) -> Iterator[Row]:
-    if examples := entry.option.examples:
-        label = _("Example:") if len(examples) == 1 else _("Examples:")
-        yield Row(label, join([spelled(entry, example, _) for example in examples]))
-
-
-def _flags(entry: Entry, _: Translate) -> Iterator[Row]:
-    flags = entry.option.flags
-    if flags not in ((), (entry.shown_name,)):
-        yield Row(_("Flag:") if len(flags) == 1 else _("Flags:"), join_code(flags))
-
-
-def _variables(entry: Entry, _: Translate) -> Iterator[Row]:
+def _variable(entry: Entry, variable: EnvVar, _: Translate) -> Row:
+    effect = env_effects.effect_on(entry, variable, _)
     if entry.is_variable:
-        if effect := env_effects.effect_on(entry, entry.option.env[0], _):
-            yield Row(_("Set to:"), effect)
-        return
-    for variable in entry.option.env:
-        name = phrases.VariableName(variable.name)
-        label = _("Depends on") if variable.name in entry.depends_on else _("Set by")
-        effect = [] if entry.option.alias_of else env_effects.effect_on(entry, variable, _)
-        yield Row(label, fill(_("{name}: {effect}"), name=name, effect=effect) if effect else [name])
+        return Row(_("Set to:"), effect)
+    name = phrases.VariableName(variable.name)
+    label = _("Depends on") if variable.name in entry.depends_on else _("Set by")
+    is_explained = effect and not entry.option.alias_of
+    return Row(label, fill(_("{name}: {effect}"), name=name, effect=effect) if is_explained else [name])
 
 
-def _alias_of(entry: Entry, _: Translate) -> Iterator[Row]:
-    if entry.option.alias_of:
-        yield Row(_("Alias of"), [OptionName(entry.option.alias_of)])
+def _readers(option: Option, _: Translate) -> Row:
+    components = join(option.read_by)
+    if components and option.scope_reason == "usage":
+        return Row(_("Scope:"), fill(_("Cross-cutting because it is read by {components}"), components=components))
+    return Row(_("Read by"), components)
 
 
-def _other_names(entry: Entry, _: Translate) -> Iterator[Row]:
-    if entry.option.aliases:
-        yield _also_called(entry.option.aliases, _)
-
-
-def _also_called(names: Iterable[str], _: Translate) -> Row:
-    return Row(_("Also called"), join([OptionName(name) for name in names]))
-
-
-def _readers(entry: Entry, _: Translate) -> Iterator[Row]:
-    components = join(entry.option.read_by)
-    if components and entry.option.scope_reason == "usage":
-        yield Row(_("Scope:"), fill(_("Cross-cutting because it is read by {components}"), components=components))
-    elif components:
-        yield Row(_("Read by"), components)
-
-
-def _places(entry: Entry, _: Translate) -> Iterator[Row]:
-    places = entry.option.read_at
-    named = join([phrases.SourcePlace(place) for place in places[:_MOST_PLACES]])
-    if len(places) > _MOST_PLACES:
-        named = fill(_("{places} and {count} more"), places=named, count=str(len(places) - _MOST_PLACES))
-    if places:
-        yield Row(_("Read at"), named)
-
-
-def _history(entry: Entry, _: Translate) -> Iterator[Row]:
-    events = versions.history(entry, _)
-    if len(events) == 1:
-        yield Row(_("History:"), events[0])
-    elif events:
-        yield Row(_("History:"), items=events)
-
-
-def _tags(entry: Entry, _: Translate) -> Iterator[Row]:
-    if entry.option.tags:
-        yield Row(_("Tags:"), join_code(entry.option.tags))
-
-
-#: The function that words each kind of row, in the order in which the rows stand.
-ROWS: dict[str, Callable[[Entry, Translate], Iterator[Row]]] = {
-    "default": _default,
-    "choices": _choices,
-    "limits": _limits,
-    "examples": _examples,
-    "flags": _flags,
-    "variable": _variables,
-    "alias": _alias_of,
-    "names": _other_names,
-    "readers": _readers,
-    "places": _places,
-    "history": _history,
-    "tags": _tags,
-}
+def _places(places: tuple[str, ...], _: Translate) -> Phrase:
+    named = join(map(phrases.SourcePlace, places[:_MOST_PLACES]))
+    if len(places) <= _MOST_PLACES:
+        return named
+    return fill(_("{places} and {count} more"), places=named, count=str(len(places) - _MOST_PLACES))

@@ -67,11 +67,8 @@ def _events(entry: Entry) -> list[Event]:
 
 
 def _is_told_by(event: Event, directive: str, version: str) -> bool:
-    if event.kind in ("added", "added_after"):
-        return directive.endswith("added")
-    if event.kind == "deprecated":
-        return directive.endswith("deprecated")
-    return event.kind == "changed" and directive.endswith("changed") and _plain(version) == _plain(event.version)
+    is_same_kind = directive.endswith(event.kind.removesuffix("_after"))
+    return is_same_kind and (event.kind != "changed" or _plain(version) == _plain(event.version))
 
 
 def _plain(version: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from typing import Any
 
 from sphinx_configdoc.model.entry import Text
@@ -32,8 +31,9 @@ class DefaultsReader(Reader):
 
     def read(self) -> Loaded:
         """Return a record for each leaf."""
-        options = dict(_tables_and_leaves(self.document.value, ()))
-        self._hidden, secrets = self._secret_parts()
+        values = dict(list(walk(self.document.value))[1:])
+        options = {keys: value for keys, value in values.items() if _option_at(keys, values) == keys}
+        self._hidden, secrets = self._secret_parts(values)
         notes = self._notes(options)
         table_texts = {keys: note.text for keys, note in notes.items() if note.text.text}
         for keys, value in options.items():
@@ -75,10 +75,9 @@ class DefaultsReader(Reader):
         parts = {key: MASK if item is UNKNOWN else item for key, item in parts.items()}
         return parts if isinstance(value, dict) else list(parts.values())
 
-    def _secret_parts(self) -> tuple[set[Keys], Secrets]:
+    def _secret_parts(self, values: dict[Keys, Any]) -> tuple[set[Keys], Secrets]:
         """Return the keys of all that is to be hidden, and the texts that stand there."""
         self.problems += misspelt_marks(self.document)
-        values = dict(list(walk(self.document.value))[1:])
         marked, shown = self._marked(HIDE_VALUE, values), self._marked(SHOW_VALUE, values)
         asked: set[Keys] = set()
         found: set[Keys] = set()
@@ -149,14 +148,8 @@ def _is_table(value: Any) -> bool:
 
 
 def _option_at(keys: Keys, values: dict[Keys, Any]) -> Keys:
+    """Return the keys of the option that holds a part of a list. Any other keys stay as they are."""
     return next((keys[:size] for size in range(1, len(keys)) if not _is_table(values.get(keys[:size]))), keys)
-
-
-def _tables_and_leaves(table: dict[Any, Any], keys: Keys) -> Iterator[tuple[Keys, Any]]:
-    for key, value in table.items():
-        yield (*keys, key), value
-        if _is_table(value):
-            yield from _tables_and_leaves(value, (*keys, key))
 
 
 def _looks_secret(keys: Keys, value: Any) -> bool:

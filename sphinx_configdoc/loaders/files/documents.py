@@ -28,6 +28,7 @@ from sphinx_configdoc.source.locate import Location
 Keys = tuple[Any, ...]
 #: Stands for a value whose YAML tag cannot be loaded.
 UNKNOWN = object()
+_JSON_STRING = re.compile(r'"((?:[^"\\]|\\.)*+")')
 
 
 class Place(NamedTuple):
@@ -120,25 +121,17 @@ def parts_of(value: Any) -> list[tuple[Any, Any]]:
 
 
 def _json(document: Document) -> Any:
-    def key_lines() -> Iterator[int]:
-        line = 1
-        for _, kind, text in get_lexer_by_name("json").get_tokens_unprocessed(document.text):
-            if kind is Token.Name.Tag:
-                yield line
-            line += text.count("\n")
-
-    def place(value: Any, keys: Keys) -> None:
-        for key, item in value if isinstance(value, tuple) else parts_of(value):
-            if isinstance(value, tuple):
-                document.places[(*keys, key)] = Place(next(lines, 1))
-            place(item, (*keys, key))
-
-    lines = key_lines()
     try:
-        place(json.loads(document.text, object_pairs_hook=tuple), ())  # as pairs, which keep a repeated key
+        value = json.loads(document.text)
     except ValueError as error:
         raise document.invalid(getattr(error, "msg", str(error)), getattr(error, "lineno", None)) from None
-    return json.loads(document.text)
+    # json keeps no lines, so it reads the file again with the number of its line at the start of each string.
+    numbered = (_JSON_STRING.sub(rf'"{number} \1', line) for number, line in enumerate(document.lines, 1))
+    for keys, _ in walk(json.loads("".join(numbered))):
+        if keys and isinstance(keys[-1], str):
+            plain = tuple(key.partition(" ")[2] if isinstance(key, str) else key for key in keys)
+            document.places[plain] = Place(int(keys[-1].partition(" ")[0]))
+    return value
 
 
 def _toml(document: Document) -> Any:
