@@ -83,7 +83,8 @@ def _groups(sources: Sources, root: Location) -> Iterator[tuple[float, list[str]
         with contextlib.suppress(ConfigDocError):
             body, weight = sources.open(module).tree.body, _weight(module, root)
             yield weight, [f"{module.name}:{name}".rstrip(":") for name in _likeliest(body)]
-            yield from ((weight / 2, [f"{module.name}:{name}"]) for name in _models(body))
+            if guesses[module] == best_guess:  # reading those of every module would take long
+                yield from ((weight / 2, [f"{module.name}:{name}"]) for name in _models(body))
     yield from ((2.0, [f"{root.name}:{kind}"]) for kind in sorted(lookups))
     yield from ((3.0, [path]) for path in _data_files(root)[: limits.MODULES_TRIED])
 
