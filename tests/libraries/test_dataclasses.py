@@ -114,6 +114,25 @@ class Settings:
     assert ([model.options[name].default for name in "abc"], model.warnings) == (expected, [])
 
 
+def test_a_constructor_of_its_own(read):
+    source = """
+        from dataclasses import dataclass
+        @dataclass
+        class Settings:
+            kind: str
+            name: str
+            def __init__(self, name, bits=8, verbose=False):
+                self.kind, self.name = "fixed", name
+                self.bits = bits
+    """
+    options = read(source, "cfg:Settings")
+    assert [(name, option.required, option.default) for name, option in options.items()] == [
+        ("kind", False, None),
+        ("name", True, None),
+        ("bits", False, "8"),
+    ]
+
+
 def test_what_setattr_changes_is_not_stated(tmp_path):
     body = """
 @dataclass

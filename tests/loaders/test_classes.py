@@ -56,6 +56,18 @@ def test_a_class_with_behaviour(read):
     }
 
 
+def test_attributes_that_are_taken_from_keywords(read):
+    source = """
+        class Generation:
+            flags = ("a", "b")
+            def __init__(self, **kwargs):
+                self.length = kwargs.pop("length", 20)
+                self.seed = kwargs.get("seed")
+                self.calls = len(kwargs)
+    """
+    assert list(read(source, "cfg:Generation")) == ["flags", "length", "seed"]
+
+
 def test_a_short_list_is_not_passed_off_as_whole(tmp_path):
     write_files(tmp_path, {"cfg.py": "from gone import Base\nclass C(Base):\n    x = 1\n"})
     problem = reading_of(tmp_path, "cfg:C").problems[0]

@@ -22,6 +22,7 @@ from sphinx_configdoc.interpreter import (
     Value,
     call_value,
     operand,
+    parameters_of,
     written_name,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
@@ -169,6 +170,14 @@ class DecoratedReader(ModelReader):
     def hooks(self) -> list[Function]:
         own = None if self._generates_init else self.cls.method("__init__")
         return [own, *super().hooks()] if own else super().hooks()
+
+    def prepare_defaults(self, fields: list[Field]) -> None:
+        if not self._generates_init and (own := self.cls.method("__init__")):
+            required = {parameter.arg for parameter in parameters_of(own)} - own.defaults.keys()
+            for field in fields:
+                if field.default is UNBOUND and field.name not in required:  # its own constructor may supply it
+                    field.default = Unknown()
+        super().prepare_defaults(fields)
 
     def takes_keyword(self, keyword: str) -> bool:
         return self._generates_init or (self.cls.find("__init__") is not UNBOUND and super().takes_keyword(keyword))

@@ -65,10 +65,13 @@ def instance_candidates(context: Context, cls: Class) -> list[Candidate]:
     instances = _module_instances(context, cls, run=reader.is_model)
     attributes = reader.candidates(Nesting(setter=f"{cls.node.name}({{value}})"))
     attributes = [_as_reached(cls, instances, candidate) for candidate in attributes]
-    if reader.is_managed:
-        return attributes
-    candidates = _with_constructor(context, cls, [*attributes, *_properties(context, cls, attributes)])
     documented = documented_fields(cls)
+    if reader.is_managed:  # a model's own `__init__` may take more than its fields
+        constructor = constructor_of(cls) if reader.is_model and reader.constructor_fields() is None else None
+        fields = {item.name.partition(".")[0] for item in attributes}
+        others = [item for item in _parameters(context, cls, constructor) if item.name not in fields]
+        return attributes + [replace(item, documented=documented.get(item.name)) for item in others]
+    candidates = _with_constructor(context, cls, [*attributes, *_properties(context, cls, attributes)])
     _warn_of_additions(context, cls, candidates)
     _warn_of_setters(context, cls, candidates)
     return [replace(item, documented=item.documented or documented.get(item.name)) for item in candidates]
@@ -184,6 +187,9 @@ def _judged(cls: Class, constructor: Function, item: Candidate, members: Mapping
     """Return an assigned attribute as a setting if it is plain data that no other code of the class changes."""
     if item.trait or item.origin is not Origin.INSTANCE_ATTRIBUTE:
         return item
+    keywords = constructor.node.args.kwarg
+    if keywords and re.match(rf"{keywords.arg}\.(pop|get)\(\s*.{re.escape(item.name)}['\"]", item.expression or ""):
+        return replace(item, is_state=False, stored=True)  # a parameter in all but its spelling
     if item.expression in _EMPTY:  # it is auxiliary if items are stored into it, as in `self.seen[key] = 1`
         subscripts = [node for node in ast.walk(constructor.node) if isinstance(node, ast.Subscript)]
         filled = [getattr(node.value, "attr", "") for node in subscripts if isinstance(node.ctx, ast.Store)]
@@ -214,8 +220,10 @@ def _set_by_loop(context: Context, cls: Class, constructor: Function, assigned: 
     return [replace(item, origin=Origin.PARAMETER, kind="field", facts=NOT_COMPUTED) for item in fields]
 
 
-def _parameters(context: Context, cls: Class, constructor: Function) -> list[Candidate]:
+def _parameters(context: Context, cls: Class, constructor: Function | None) -> list[Candidate]:
     """Return the parameters, if one of them has a default."""
+    if constructor is None:
+        return []
     frame, floor = constructor.frame, constructor.node.lineno
     nodes = default_nodes(constructor.node)
     stored = set_on_instances(cls)
