@@ -16,14 +16,13 @@ from sphinx_configdoc.model.problems import Code, ConfigDocError, refuse
 from ..records import Loaded, Record, Request, assemble
 from ..targets import Target, find_target
 from .candidate import Candidate, Trait
-from .collect import chosen_by_condition, collect
+from .collect import collect
 from .context import Context
-from .declarations.following import Inferred
 from .describe.records import notes_of, record_of
 from .library import Library
 from .secrets import SecretFinder, joined
 from .select import select
-from .watcher import Watcher
+from .watcher import Inferred, Watcher
 
 #: What these rules skip may still be marked as secret, and feed an option that is listed.
 _ON_PURPOSE = ("exclude", "ignore", "not-settable")
@@ -62,11 +61,8 @@ def _run(context: Context, concealed: Set[ast.expr]) -> tuple[TargetInfo, dict[C
     context.machine.concealed.update(concealed)
     module = context.machine.modules.load(context.target.location)
     assert module.source
-    (candidates, introduction), *other_copies = collect(context, module)
+    candidates, introduction = collect(context, module)
     records, verdicts = _selected(context, candidates)
-    for other_candidates, _ in other_copies:
-        if list(_selected(context, other_candidates)[0].values()) != list(records.values()):
-            raise chosen_by_condition(module, context.target.inner)
     reading = TargetInfo(
         target=context.target.name,
         module=module.name,

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import ast
-import re
 from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from sphinx_configdoc.interpreter import UNBOUND, Call, Class, Function, Module, Value
+from sphinx_configdoc.interpreter import UNBOUND, Call, Class, Module, Value
 
 from .declarations.declaration import Factory
 
@@ -61,9 +59,6 @@ class Library:
         """Return whether a function under this decorator still returns what its body says."""
         return False
 
-    def decorated(self, function: Function, decorator: ast.Call) -> None:
-        """Note a top-level function of the target whose decorator is not understood."""
-
     def reader_of(self, cls: Class) -> ClassReader | None:
         """Return how to read the class, if this library decides what its options are."""
         return None
@@ -85,11 +80,7 @@ def first_match(name: str, patterns: tuple[str, ...]) -> str | None:
     """Return the first of the globs that fits the dotted name."""
     for pattern in patterns:
         # Most globs are of libraries that the target does not use, and so are never compiled.
-        if name.startswith(_before_wildcard(pattern)) and fnmatchcase(name, pattern):
+        package = pattern.partition(".")[0]
+        if (name.startswith(package) or not package.isidentifier()) and fnmatchcase(name, pattern):
             return pattern
     return None
-
-
-@cache
-def _before_wildcard(pattern: str) -> str:
-    return re.split(r"[*?\[]", pattern, maxsplit=1)[0]

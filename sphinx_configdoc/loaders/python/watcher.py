@@ -1,33 +1,58 @@
-"""Pass what the interpreter meets on to the libraries."""
+"""Pass what the interpreter meets on to the libraries, and follow each call that none of them claims."""
 
 from __future__ import annotations
 
 import ast
+import json
+import re
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
 
 from sphinx_configdoc.interpreter import (
+    SCALARS,
     UNBOUND,
+    Argument,
     Bound,
     Call,
     Class,
     External,
     Function,
+    GaveUpError,
     Instance,
     Module,
+    Object,
     Observer,
     OpaqueCall,
+    Scope,
     Unknown,
     Value,
+    evaluate,
+    from_variable,
+    unknown_call,
+    written_name,
 )
 from sphinx_configdoc.model.option import ARGUMENT_FACTS
+from sphinx_configdoc.source.syntax import FunctionNode, dotted, last_part
 
+from .candidate import Candidate, is_statement, text_before
+from .collect.classes import ClassReader
 from .context import Context
-from .declarations import defaults
-from .declarations.arguments import signature_of
+from .declarations import defaults, facts
+from .declarations.arguments import Arguments, is_flag, signature_of
 from .declarations.declaration import Declaration, Factory
-from .declarations.following import follow
-from .declarations.inferred import OwnFactory
-from .library import NOT_MINE, first_match
+from .declarations.inferred import OwnFactory, guess_declaration
+from .declarations.registry import outcomes_of
+from .library import NOT_MINE, Library, first_match
+
+_NAMES_A_PREFIX = re.compile("prefix|namespace|section", re.IGNORECASE)
+_DEPRECATES = re.compile(r"(?i)_*(?:deprecate(?!d)|mark_?(?:as_?)?deprecated)")
+_READS_VARIABLE = re.compile(r"getenv(?:_[a-z]+)?")
+_NAMES_OPTIONS = re.compile(r"(?i)option|opts?\b|flag|setting|conf|knob|param|argument|\bdefine|pref")
+_DECLARES = re.compile(r"(?i)_*(?:add|register|define|declare|create|new|make|opt|flag|setting|knob|param|argument)")
+_MAKES_A_GROUP = re.compile(r"(?i)section|group|parser|command|alias|callback|handler|hook|listener|line|file|path")
+_OPTION_NAME = re.compile(r"[^\W\d][\w.-]*")
+_SENTENCE = re.compile(r"[A-Z]\w* .*\w.*", re.DOTALL)
 
 
 class Watcher(Observer):
@@ -61,7 +86,7 @@ class Watcher(Observer):
         if factory := self._row_for(call, name):
             declaration = Declaration(call, factory, factory.read(call, signature_of(self._context, call)))
             if isinstance(factory, OwnFactory):  # its callee is the project's own code, which runs like any other
-                return follow(self._context, call, proceed, declaration)
+                return _follow(self._context, call, proceed, declaration)
             return self._context.registry.record(declaration, Unknown())
         for library in self._libraries:
             if (result := library.call(call, name, proceed)) is not NOT_MINE:
@@ -81,8 +106,20 @@ class Watcher(Observer):
         return any(library.keeps_function(decorator) for library in self._libraries)
 
     def decorated(self, function: Function, decorator: ast.Call) -> None:
-        for library in self._libraries:
-            library.decorated(function, decorator)
+        """Take a function under `@option("name")` as the default, if other options come from that factory."""
+        registry = self._context.registry
+        written = written_name(function.frame, decorator.func)[0]
+        if all(known.call.written != written for known in registry.declared):
+            _warn_of_decorator(self._context, function, decorator)
+            return
+        declaration = registry.declaration_of(evaluate(function.frame, decorator))
+        if declaration is None or isinstance(function.node, ast.Lambda):
+            return
+        if not declaration.text_of(facts.DESCRIPTION):
+            declaration.facts[facts.DESCRIPTION] = Argument(ast.get_docstring(function.node))
+        declaration.facts.pop(facts.DEFAULT, None)
+        declaration.facts[facts.DEFAULT_FACTORY] = Argument(replace(function, wrapped=False))
+        declaration.inner_default = UNBOUND
 
     def initialise(self, instance: Instance, call: Call) -> bool:
         return self._context.reader_of(instance.of).initialise(instance, call)
@@ -112,3 +149,250 @@ def _callee_name(call: Call) -> str:
         return f"{callee.maker}.__call__"
     callee = callee.method if isinstance(callee, Bound) else callee
     return callee.name if isinstance(callee, External | Function | Class) else ""
+
+
+class Inferred(Library):
+    """Takes every call and every class that no library has claimed."""
+
+    def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
+        verb = last_part(call.written) or last_part(name)
+        if _DEPRECATES.match(verb) and self._deprecate(call):
+            with self.context.registry.collecting():  # it declares nothing anew
+                return proceed()
+        if isinstance(call.callee, External):
+            if self.context.machine.modules.sources.is_standard(name):
+                return proceed()
+            if name.partition(".")[0] == self.context.package and _READS_VARIABLE.fullmatch(last_part(name)):
+                if len(call.args) in (1, 2) and not call.kwargs and isinstance(call.values[0], str):
+                    return _read_by_compiled(call, verb)
+        return _follow(self.context, call, proceed)
+
+    def _deprecate(self, call: Call) -> bool:
+        """Apply `deprecate_option("name", msg="...")` to that option, and return whether there is one."""
+        declarations = self.context.registry.named(call.values[0]) if call.args else []
+        message = call.kwargs.get("msg") or call.kwargs.get("message")
+        for declaration in declarations:
+            declaration.facts[facts.DEPRECATED] = Argument(True)
+            if message:
+                declaration.facts[facts.DEPRECATION_MESSAGE] = message
+        return bool(declarations)
+
+    def within(self, call: Call, name: str, body: Callable[[], Value]) -> Value | None:
+        """Run the body of `with config_prefix("display"):`, with that text before the names that it declares."""
+        if not call.args or not _NAMES_A_PREFIX.search(last_part(call.written)):
+            return None
+        registry, machine = self.context.registry, self.context.machine
+        if not isinstance(prefix := machine.settle(call.values[0]), str):
+            return None
+        outer, count = registry.prefix, registry.count
+        registry.prefix += prefix if prefix.endswith((".", "_", "-")) else f"{prefix}."
+        try:
+            with machine.trial() as journal:
+                outcome = body()
+        finally:
+            registry.prefix = outer
+        if registry.count == count:
+            return None  # an ordinary manager, which has to run
+        machine.redo(journal)
+        return outcome
+
+    def reader_of(self, cls: Class) -> ClassReader:
+        return ClassReader(self.context, cls)
+
+    def after_listing(self, candidates: list[Candidate]) -> list[Candidate]:
+        _warn_of_suspects(self.context, candidates)
+        _warn_of_parameters(self.context, candidates)
+        return candidates
+
+
+def _read_by_compiled(call: Call, verb: str) -> Value:
+    """Model `getenv_bool("NAME")` from a compiled part of the package. What becomes of a set text is not known."""
+    name, *rest = call.values
+    unset: Value = None if verb == "getenv" else Unknown()
+    return from_variable(name, lambda text: Unknown((text,)), rest[0] if rest else unset)
+
+
+# --- Following a call ---
+
+
+def _follow(context: Context, call: Call, proceed: Callable[[], Value], row: Declaration | None = None) -> Value:
+    """Make the call, note the option that it declares, and give its true result. `row` is what a user says of it."""
+    registry = context.registry
+    own = row or guess_declaration(context, call)
+    began, claims, cut_short = Scope().born, registry.claims, Unknown()
+    with registry.collecting() as inner:
+        try:
+            # A function that declares many options would otherwise spend its one statement's share on a few.
+            with context.machine.allowance() if own and own.describable else nullcontext():
+                result = proceed()
+        except (GaveUpError, RecursionError):
+            if own is None:
+                raise
+            result = cut_short
+    outcomes = outcomes_of(result)
+    # An object that was there before, such as a registry, stands for no option.
+    made = next((case for case in outcomes if isinstance(case, Instance) and case.scope.born > began), None)
+    if made:
+        registry.note_object(made, call)
+    if row:
+        _record(context, row, outcomes, made, wraps=False)
+    elif claims != registry.claims or (inner and not _wraps_one(call, own, inner)):
+        registry.hand_up(inner, call)
+    elif declaration := _wrapped(call, own, inner[0]) if inner else own:
+        _note(context, declaration, outcomes, made, wraps=bool(inner))
+    else:
+        _note_if_suspect(context, call)
+    if result is cut_short:  # the option stands, though what else the call did is not known
+        with context.machine.allowance():
+            unknown_call(call)
+    return result
+
+
+def _note(context: Context, item: Declaration, outcomes: list[Value], made: Instance | None, wraps: bool) -> None:
+    is_bare = not item.describable and not wraps
+    if _returns_value(context, item, outcomes, is_bare):
+        context.registry.record_read(item)
+    elif outcomes != [None] or not is_bare or is_statement(item.call.frame, item.call.node):
+        _record(context, item, outcomes, made, wraps)
+
+
+def _record(context: Context, item: Declaration, outcomes: list[Value], made: Instance | None, wraps: bool) -> None:
+    """Record a declaration under a part of the result that is the call's own, or else under the call's node."""
+    item.instance = made
+    passed = list(map(id, item.call.given))
+    opaque = (case for case in outcomes if isinstance(case, Unknown) and id(case) not in passed)
+    context.registry.record(item, made or next(opaque, None), is_new=not wraps)
+
+
+def _returns_value(context: Context, declaration: Declaration, outcomes: list[Value], is_bare: bool) -> bool:
+    """Return whether the call looks a value up, rather than making or registering an option."""
+    if all(isinstance(case, Instance) or context.registry.is_result(case) for case in outcomes):
+        return False
+    if outcomes == [None]:
+        return bool(declaration.call.frame.function) and not declaration.name
+    is_opaque = all(isinstance(case, Unknown | Object | None) for case in outcomes)
+    return is_bare or not (is_opaque or is_statement(declaration.call.frame, declaration.call.node))
+
+
+def _wraps_one(call: Call, own: Declaration | None, inner: list[Declaration]) -> bool:
+    """Return whether the call declares one option through inner calls, to which it passes its own arguments."""
+    if len({declaration.name for declaration in inner}) != 1:
+        return False
+    received = [id(argument.value) for argument in (*inner[0].facts.values(), *inner[0].arguments.others.values())]
+    name = inner[0].text_of(facts.NAME) or ""
+    is_passed_on = any(id(value) in received or (isinstance(value, str) and value in name) for value in call.given)
+    return own is not None or is_passed_on
+
+
+def _wrapped(call: Call, own: Declaration | None, inner: Declaration) -> Declaration:
+    """Return one declaration with the inner call's name and default, at the place of the outer call."""
+    passed = Arguments(
+        {fact: _as_written(call, argument) for fact, argument in inner.facts.items()},
+        {keyword: _as_written(call, argument) for keyword, argument in inner.arguments.others.items()},
+        inner.arguments.snapshots,
+    )
+    arguments = passed.updated(own.arguments) if own else passed
+    if facts.NAME in passed.facts:
+        arguments.facts[facts.NAME] = passed.facts[facts.NAME]
+    default = inner.inner_default
+    if default is UNBOUND and facts.DEFAULT in inner.facts:
+        default = inner.arguments.as_given(inner.facts[facts.DEFAULT])
+    weak = inner.weak and (own is None or own.weak)
+    return replace(inner, call=call, arguments=arguments, inner_default=default, weak=weak)
+
+
+def _as_written(call: Call, received: Argument) -> Argument:
+    """Return an inner call's argument, as the outer call spells it."""
+    if isinstance(received.node, ast.Constant) and type(received.value) in SCALARS:
+        return received
+    given = (*call.args, *call.kwargs.values())
+    return next((argument for argument in given if argument.value is received.value), Argument(received.value))
+
+
+# --- Options that may be missing ---
+
+
+def _note_if_suspect(context: Context, call: Call) -> None:
+    """Remember a call such as `knobs.add("port", 80)`, whose result is not used."""
+    frame = call.frame
+    if call.node is None or not call.args or not (frame.module.whole or frame.stores):
+        return
+    if frame.function and not frame.stores and not isinstance(call.args[0].node, ast.Constant):
+        return  # a helper only passes on the name that it was given
+    if _sounds_declaring(call) or _is_shaped_like_declaration(call):
+        if text_before(frame, call.node).strip() == b"@" or is_statement(frame, call.node):
+            context.registry.suspects.setdefault(call.written, []).append(call)
+
+
+def _sounds_declaring(call: Call) -> bool:
+    name = call.values[0]
+    if is_flag(name) and any(keyword in call.kwargs for keyword in facts.DESCRIPTION.parameters):
+        return True
+    if not isinstance(name, str) or not _OPTION_NAME.fullmatch(name.lstrip("-")):
+        return False
+    count = len(call.args) + len(call.kwargs)
+    callee = (call.node and dotted(call.node.func)) or ""
+    verb = last_part(callee)
+    if verb == "setdefault":  # of a config parser, which takes a section too
+        return count == 3
+    is_declaring = _DECLARES.match(verb) and _NAMES_OPTIONS.search(callee) and not _MAKES_A_GROUP.search(verb)
+    return bool(is_declaring) and (count > 1 or is_flag(name))
+
+
+def _is_shaped_like_declaration(call: Call) -> bool:
+    """Return whether it gives a name, a value and a sentence: `put("port", 80, "The port.")`."""
+    name, *rest = call.given
+    is_named = isinstance(name, str) and bool(_OPTION_NAME.fullmatch(name))
+    return is_named and len(rest) > 1 and any(map(_is_sentence, rest))
+
+
+def _is_sentence(value: Value) -> bool:
+    return isinstance(value, str) and bool(_SENTENCE.fullmatch(value.strip()))
+
+
+def _warn_of_suspects(context: Context, candidates: list[Candidate]) -> None:
+    """Say of each such callee that its options are missing, and how to have them read."""
+    listed = {candidate.name for candidate in candidates}
+    for written, calls in context.registry.suspects.items():
+        missing = [call for call in calls if call.values[0] not in listed]
+        is_repeated = len({call.values[0] for call in missing}) > 1
+        if not is_repeated and not any(map(_sounds_declaring, missing)):  # a shape alone may be chance
+            continue
+        first = missing[0]
+        remedy = "give it a row in configdoc_factories"
+        if written and (row := _likely_row(first)):
+            remedy = f"add configdoc_factories = {json.dumps({written: row})}"
+        if isinstance(first.callee, External):
+            remedy = f"install {first.callee.name.partition('.')[0]}, or {remedy}"
+        message = f"{written} seems to declare options, such as {first.values[0]!r}, that are not listed; {remedy}"
+        context.incomplete(first.frame, first.node, message)
+
+
+def _likely_row(call: Call) -> dict[str, int] | None:
+    """Return the row for a call such as `define("port", 80, "The port.")`, if its order leaves no doubt."""
+    is_clear = len(call.args) > 2 and not _is_sentence(call.values[1]) and _is_sentence(call.values[2])
+    return {"name": 0, "default": 1, "description": 2} if is_clear and not is_flag(call.values[0]) else None
+
+
+def _warn_of_decorator(context: Context, function: Function, decorator: ast.Call) -> None:
+    """Warn of a decorator such as `@setting(default=3)`, which seems to make an option of a function."""
+    callee = last_part(dotted(decorator.func))
+    has_default = any(keyword.arg in facts.DEFAULT.parameters for keyword in decorator.keywords)
+    if has_default and not decorator.args and _NAMES_OPTIONS.search(callee):
+        message = f"@{callee} seems to make an option of {last_part(function.name)}; a dump file can list it"
+        context.incomplete(function.frame, decorator, message)
+
+
+def _warn_of_parameters(context: Context, candidates: list[Candidate]) -> None:
+    """Warn of options in a signature that no library reads: `def main(n=Option(1, help="..."))`."""
+    modules = context.machine.modules
+    frame = modules.frame(modules.load(context.target.location))
+    listed = {candidate.span.first for candidate in candidates if candidate.span.source is frame.source}
+    for function in frame.source.tree.body:
+        if not isinstance(function, FunctionNode) or context.target.inner not in ("", function.name):
+            continue
+        calls = [node for node in ast.walk(function.args) if isinstance(node, ast.Call) and node.lineno not in listed]
+        missing = [call for call in calls if any(keyword.arg == "help" for keyword in call.keywords)]
+        if missing and function not in context.read_signatures:
+            message = f"the parameters of {function.name} declare options that are not listed"
+            context.incomplete(frame, missing[0], f"{message}; a dump file can list them")

@@ -162,16 +162,6 @@ class ClassReader:
         return candidate
 
 
-@dataclass(frozen=True)
-class _Group:
-    """The class whose options stand under a name."""
-
-    cls: Class
-    instance: Instance | None = None
-    #: The name holds a list or a dict of such groups.
-    repeats: bool = False
-
-
 class Body:
     """The names of a module or a class, of which some define a class and some hold a group of options."""
 
@@ -184,7 +174,7 @@ class Body:
         names = [name for name in held if has_groups and (nesting.enclosing or name[0] != "_")]
         self._groups = {name: group for name in names if (group := self._group_in(*held[name]))}
         #: These are not listed again under their own names.
-        self._grouped = {ancestor for group in self._groups.values() for ancestor in group.cls.readable_lineage}
+        self._grouped = {ancestor for cls, _ in self._groups.values() for ancestor in cls.readable_lineage}
 
     def of_class(self, name: str) -> list[Candidate]:
         """Return the candidates of a class that is defined here. Where branches define several, no default is sure."""
@@ -200,16 +190,17 @@ class Body:
 
     def of_group(self, name: str, holder: Candidate) -> list[Candidate]:
         """Return the candidates of the group that a name holds: `cache = CacheKnobs()`, `fans = ListOf(Fan)`."""
-        group = self._groups.get(name)
-        if group is None or group.cls in self._nesting.enclosing:
+        cls, repeats = self._groups.get(name, (None, False))
+        if cls is None or cls in self._nesting.enclosing:
             return []
-        path = f"{holder.name}[]" if group.repeats else holder.name
-        candidates = self._opened(group.cls, Nesting(f"{path}.", self._nesting.enclosing), holder.span)
+        path = f"{holder.name}[]" if repeats else holder.name
+        candidates = self._opened(cls, Nesting(f"{path}.", self._nesting.enclosing), holder.span)
         if holder.documented:
             self._context.group_prose[path] = holder.documented
-        if group.instance:
-            candidates = [as_set_on(group.instance, item, item.name.removeprefix(f"{path}.")) for item in candidates]
-        return [holder, *candidates] if group.repeats else candidates
+        instance = self._context.machine.resolved(self._held[name][1])
+        if isinstance(instance, Instance) and instance.of is cls:
+            return [as_set_on(instance, item, item.name.removeprefix(f"{path}.")) for item in candidates]
+        return [holder, *candidates] if repeats else candidates
 
     def _of_definition(self, cls: Class, name: str, span: SourceSpan) -> list[Candidate]:
         if option := _as_one_option(self._context, cls, span):
@@ -225,18 +216,19 @@ class Body:
         self._context.group_prose[nesting.prefix.rstrip(".")] = introduction(cls)
         return [replace(candidate, containers=(*candidate.containers, span)) for candidate in candidates]
 
-    def _group_in(self, binding: Binding, value: Value) -> _Group | None:
+    def _group_in(self, binding: Binding, value: Value) -> tuple[Class, bool] | None:
+        """Return the class whose options stand under a name, and whether the name holds a list or a dict of those."""
         context, site = self._context, binding.chosen
         if not isinstance(site.value, ast.Call):
             return None
         value = context.machine.resolved(value)
         is_declared = context.registry.declaration_of(value) is not None
         if isinstance(value, Instance) and not is_declared and self._is_class_of_options(value.of, site.frame):
-            return _Group(value.of, value)
+            return value.of, False
         for node, repeats in _classes_named(site.value, repeats=False) if site.frame.is_class else ():
             named = context.machine.attempt(operand, site.frame, node)
             if isinstance(named, Class) and has_option_objects(context, named):
-                return _Group(named, repeats=repeats)
+                return named, repeats
         return None
 
     def _is_class_of_options(self, cls: Class, frame: Frame) -> bool:

@@ -81,15 +81,10 @@ class Annotation:
     @property
     def choices(self) -> list[Any]:
         """The values that it allows, if those can be listed and are more than yes, no and None."""
-        found: dict[str, Any] = {}
-        for member in self.members:
-            values = _values_of(member)
-            if values is None:
-                return []
-            found |= {repr(value): value for value in values}
-        if all(isinstance(value, bool | None) for value in found.values()):
-            return []
-        return list(found.values())
+        allowed = list(map(_values_of, self.members))
+        found = {repr(value): value for values in allowed for value in values or ()}
+        is_switch = all(isinstance(value, bool | None) for value in found.values())
+        return [] if is_switch or None in allowed else list(found.values())
 
     @property
     def doc(self) -> str | None:
@@ -112,14 +107,12 @@ def _values_of(member: Value) -> list[Any] | None:
 
 
 def _description_in(item: Value) -> str | None:
-    keywords: dict[str, Value] = {}
+    texts: list[Value] = []
     if isinstance(item, OpaqueCall):
-        keywords = item.kwargs
+        texts += map(item.kwargs.get, facts.DESCRIPTION.parameters)
+        texts += item.args if last_part(item.maker) == "Doc" else ()
     elif isinstance(item, Instance) and item.keywords:
-        keywords = {name: argument.value for name, argument in item.keywords.items()}
-    texts = [keywords.get(name) for name in facts.DESCRIPTION.parameters]
-    if isinstance(item, OpaqueCall) and last_part(item.maker) == "Doc":
-        texts += item.args
+        texts += [item.keywords[name].value for name in facts.DESCRIPTION.parameters if name in item.keywords]
     return next((text for text in texts if isinstance(text, str)), None)
 
 
