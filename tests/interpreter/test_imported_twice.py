@@ -66,19 +66,11 @@ SERVERS = {
 }
 
 
-def port_unless_refused(read, source, target, files):
-    try:
-        return read(source, target=target, files=files)["port"].default
-    except ConfigDocError as error:
-        assert "name a class where it is defined" in str(error)
-        return None
-
-
 @pytest.mark.parametrize("layout", [EITHER_BY_PLATFORM, LATER_BY_PLATFORM], ids=["either", "later"])
 @pytest.mark.parametrize("kind", SERVERS)
-def test_equal_copies_that_the_platform_chooses_are_right_or_refused(read, kind, layout):
+def test_the_platform_may_choose_between_equal_copies(read, kind, layout):
     files = {"paths.py": "PORT = 80", "base.py": f"import paths\n{SERVERS[kind]}", "prod.py": PROD}
-    assert port_unless_refused(read, layout.format(before="pass"), "cfg:Server", files) in ("80", None)
+    assert read(layout.format(before="pass"), target="cfg:Server", files=files)["port"].default == "80"
 
 
 @pytest.mark.parametrize("layout", [EITHER_BY_PLATFORM, LATER_BY_PLATFORM], ids=["either", "later"])
@@ -92,8 +84,8 @@ def test_copies_that_differ_by_platform_are_refused(read, kind, layout):
 def test_a_class_inside_a_copy_is_a_target(read):
     base = "import paths\nclass App:\n    class Server:\n        port = paths.PORT"
     files = {"paths.py": "PORT = 80", "base.py": base, "prod.py": PROD}
-    assert read(LATER.format(before="pass"), target="cfg:App.Server", files=files)["port"].default == "80"
-    assert port_unless_refused(read, LATER_BY_PLATFORM.format(before="pass"), "cfg:App.Server", files) in ("80", None)
+    source = LATER_BY_PLATFORM.format(before="pass")
+    assert read(source, target="cfg:App.Server", files=files)["port"].default == "80"
 
 
 def test_a_class_that_a_condition_chooses_is_refused_with_the_remedy(read):

@@ -16,7 +16,7 @@ from sphinx_configdoc.model.problems import Code, ConfigDocError, refuse
 from ..records import Loaded, Record, Request, assemble
 from ..targets import Target, find_target
 from .candidate import Candidate, Trait
-from .collect import collect
+from .collect import chosen_by_condition, collect
 from .context import Context
 from .describe.records import notes_of, record_of
 from .library import Library
@@ -61,8 +61,11 @@ def _run(context: Context, concealed: Set[ast.expr]) -> tuple[TargetInfo, dict[C
     context.machine.concealed.update(concealed)
     module = context.machine.modules.load(context.target.location)
     assert module.source
-    candidates, introduction = collect(context, module)
+    (candidates, introduction), *other_copies = collect(context, module)
     records, verdicts = _selected(context, candidates)
+    for other_candidates, _ in other_copies:
+        if list(_selected(context, other_candidates)[0].values()) != list(records.values()):
+            raise chosen_by_condition(module, context.target.inner)
     reading = TargetInfo(
         target=context.target.name,
         module=module.name,
