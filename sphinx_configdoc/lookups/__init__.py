@@ -32,11 +32,9 @@ _NAMED_PLACES = 5
 _OTHER_TEXT = {"int": "integer", "float": "number"}
 
 
-def load_lookups(request: Request, read_module: Callable[[Request], TargetInfo]) -> Loaded | None:
+def load_lookups(request: Request, read_module: Callable[[Request], TargetInfo]) -> Loaded:
     """Return a record for each name that the package reads, in alphabetical order."""
-    name, at, kind = request.text.rpartition(":@")
-    if not at:
-        return None
+    name, _, kind = request.text.rpartition(":@")
     store = STORES.get(f"@{kind}")
     if store is None:
         advice = did_you_mean(f"@{kind}", STORES) or f"; there are {', '.join(STORES)}"

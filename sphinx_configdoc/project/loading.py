@@ -11,8 +11,7 @@ from ..libraries import LIBRARIES
 from ..loaders.dump_file import load_dump
 from ..loaders.files import load_data_file
 from ..loaders.python import load_python
-from ..loaders.records import Loader, Request
-from ..lookups import load_lookups
+from ..loaders.records import Loaded, Loader, Request
 from ..model.entry import Entry, EnvVar, TargetInfo, name_of
 from ..model.file_kinds import PYTHON, file_kind
 from ..model.hints import Hints, fitting
@@ -31,13 +30,16 @@ def read_target(request: Request) -> TargetInfo:
     return replace(reading, entries=tuple(without_derived(reading.entries)))
 
 
+def _load_lookups(request: Request) -> Loaded | None:
+    if ":@" not in request.text:
+        return None
+    from ..lookups import load_lookups  # other targets start faster without it
+
+    return load_lookups(request, read_target)
+
+
 #: The first that takes a target reads it.
-LOADERS: tuple[Loader, ...] = (
-    partial(load_lookups, read_module=read_target),
-    load_dump,
-    load_data_file,
-    partial(load_python, libraries=LIBRARIES),
-)
+LOADERS: tuple[Loader, ...] = (_load_lookups, load_dump, load_data_file, partial(load_python, libraries=LIBRARIES))
 
 
 def _with_hints(reading: TargetInfo, hints: Hints) -> TargetInfo:
