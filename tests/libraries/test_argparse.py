@@ -312,3 +312,14 @@ def test_a_helper_that_is_too_costly_is_reported_although_the_target_parses(read
             parser.parse_args()
     """
     assert [(problem.line, problem.code) for problem in reading(source, "cfg:main").problems] == [(11, "incomplete")]
+
+
+def test_no_default_is_stated_where_a_loop_edits_the_actions(read, run):
+    source = """
+        import argparse
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--port", default=1)
+        for action in parser._actions:
+            action.default = 2
+    """
+    assert (read(source)["--port"].default, run().parser.parse_args([]).port) == (None, 2)

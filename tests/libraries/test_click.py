@@ -320,3 +320,15 @@ def test_subcommands_that_a_group_is_made_with(reading, members):
     found = reading(source, "cfg:cli")
     assert [(entry.option.name, entry.option.group) for entry in found.entries] == [("-n", "buy")]
     assert warnings_of(found) == [(3, "incomplete")]
+
+
+def test_a_prefix_that_cannot_be_known_is_warned_of(reading):
+    source = """
+        import click, socket
+        @click.command(context_settings={"auto_envvar_prefix": socket.gethostname()})
+        @click.option("--port")
+        @click.option("--host")
+        def main(port, host): pass
+    """
+    (problem,) = reading(source).problems
+    assert "give the hint env_prefix" in problem.message

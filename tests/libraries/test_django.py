@@ -141,3 +141,18 @@ def test_the_keys_of_a_dict_setting(read, holder, default):
     prefix = options["PREFIX"]
     assert (prefix.key, prefix.expression, prefix.default) == ("SHOP.name", '"shop"', default)
     assert "hunter2" not in repr(options)
+
+
+def test_a_helper_of_another_module_sees_what_the_target_has_set(read):
+    files = {
+        "helpers.py": "from django.conf import settings\ndef get(key, usual):\n    return getattr(settings, key, usual)"
+    }
+    source = """
+        from django.conf import settings
+        from helpers import get
+        settings.SHOP_DAYS = 9
+        DAYS = get("SHOP_DAYS", 7)
+        SIZE = get("SHOP_SIZE", 3)
+    """
+    options = read(source, files=files)
+    assert (options["DAYS"].default, options["SIZE"].default) == (None, "3")

@@ -287,6 +287,10 @@ class Click(CommandLine):
     def _prefix_of(self, way: Way) -> str | None:
         """Return the start of the last command's variables: its own, or that of the command above with its name."""
         prefix = self.context.machine.settle(self._context_setting(way[-1], "auto_envvar_prefix"))
+        if isinstance(prefix, Unknown) and (call := way[-1].call):
+            self.warn(
+                call, "auto_envvar_prefix cannot be known, so its variables are missing; give the hint env_prefix"
+            )
         if prefix is None and way[1:] and way[-1].name != UNNAMED and (outer := self._prefix_of(way[:-1])):
             prefix = f"{outer}_{way[-1].name}" if way[-1].name else outer
         return prefix.upper().replace("-", "_") if isinstance(prefix, str) else None

@@ -50,6 +50,8 @@ _TYPES = {
     "count": "int",
 }
 _FLAG_STARTS = ("-", "+")
+#: A loop that goes behind the parser's back, and so may change any default.
+_EDITS_ACTIONS = re.compile(r"\._actions:\n(?:.*\n){0,8}?.*\.default *=[^=]")
 _PLACEHOLDER = re.compile(r"%%|%\((\w+)\)([-+ #0]*\d{0,2}(?:\.\d{1,2})?[a-zA-Z])")
 
 
@@ -296,6 +298,8 @@ class Parsers(CommandLine):
         default = declared_default(switch)
         if summarise(declared_default(first)) != summarise(default):
             default = NO_DEFAULT  # that of the first flag of the destination counts
+        if _EDITS_ACTIONS.search(switch.site.frame.source.text):
+            default = NO_DEFAULT
         return by_action(switch, default, partial(filled_in, switch, way[-1].settings.get("prog")))
 
     def with_later_default(self, switch: Switch) -> Switch:

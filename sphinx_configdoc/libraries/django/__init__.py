@@ -105,6 +105,7 @@ class DjangoSettings(Library):
     def _read(self, call: Call, key: str, rest: list[Value], is_test: bool) -> Value:
         machine, reads = self.context.machine, self._reads[key]
         is_set = key in self._assigned or any(_has_run(store, call) for store in _stores_of(call.frame, key))
+        is_set = is_set or any(_sets(source, key) for source in self.context.files if source is not call.frame.source)
         if key in OWN_SETTINGS and rest:
             reads[call] = Unknown()
         if key in OWN_SETTINGS or is_set or not (rest or is_test):
@@ -203,6 +204,12 @@ def _stores_of(frame: Frame, key: str) -> list[_Store]:
     """Return each `settings.KEY = ...` of the frame's file, in order."""
     pairs = _attribute_stores(frame.source)
     return [store for store, target in pairs if target.attr == key and _is_settings(frame, target.value)]
+
+
+def _sets(source: SourceFile, key: str) -> bool:
+    """Return whether a file assigns the setting a value that it has not just looked up under that name."""
+    pairs = _attribute_stores(source) if f"settings.{key}" in source.text else []
+    return any(target.attr == key and key not in ast.unparse(store.value or target) for store, target in pairs)
 
 
 def _has_run(store: _Store, call: Call) -> bool:
