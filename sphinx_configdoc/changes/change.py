@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
 
 from ..content.phrases import Phrase, Translate, as_text
 from ..exports import markdown
@@ -31,6 +31,11 @@ class Change:
         """Return the change's key in a baseline: its facts, so that a different change is not excused."""
         facts = [self.old, self.new] if self.detail is None else self.detail
         return f"{self.name} {json.dumps(facts, sort_keys=True)}"
+
+
+def with_accepted(changes: Sequence[Change], keys: Container[tuple[str, str]]) -> list[Change]:
+    """Return the changes, with the breaking ones marked whose kind and subject a baseline lists."""
+    return [replace(change, accepted=change.breaking and (change.kind, change.subject) in keys) for change in changes]
 
 
 def sections(changes: Sequence[Change], translate: Translate = str) -> list[tuple[str, list[Change]]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import itertools
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
@@ -13,15 +14,13 @@ from ..model.entry import EnvVar, Option, without_values
 from ..source.files import one_line, parse_expression
 from ..source.literals import same_value
 from ..source.syntax import dotted
-from . import normalize
 from .change import Change
+from .normalize import normalized, takes_empty_for_unset
 
 #: Stands for every text that neither release singles out.
 _OTHER = "any other text"
 _ERROR = "<error>"
 _PARSED = ("<integer>", "<number>", "<list>", "<json>")
-
-
 #: What has become of the effect of a text. A widened one was an error, or is now parsed more widely. A doubtful one
 #: is known to only one of the dumps.
 _Difference = Literal["none", "widened", "doubtful", "changed"]
@@ -42,9 +41,7 @@ class Behaviour:
     @property
     def code(self) -> str | None:
         """Return the expression, as far as it matters once the variable is set."""
-        if self.option.expression is None:
-            return None
-        return normalize.once_set(self.option.expression, self.variable.name, self.option.default)
+        return self.option.expression and normalized(self.option.expression, self.variable.name, self.option.default)
 
     def outcome(self, text: str) -> str | None:
         """Return the literal that a text gives, else what is done with it, if that is known."""
@@ -60,7 +57,7 @@ class Behaviour:
 
     def outcome_of_empty_text(self) -> str | None:
         """Return the outcome of an empty text, which the dump leaves out and the expression shows."""
-        if normalize.takes_empty_for_unset(self.option.expression or "", self.variable.name):
+        if takes_empty_for_unset(self.option.expression or "", self.variable.name):
             return self.option.default
         return self.outcome("")
 
@@ -112,7 +109,8 @@ def _is_rewritten(old: Behaviour, new: Behaviour) -> bool:
     if name in was or name in now:
         return True
     # Constants, or one and a name, give only a default, while other code reads the variable.
-    computed = [parse_expression(code) for code in (was, now) if not normalize.is_constant(code)]
+    trees = map(parse_expression, (was, now))
+    computed = [tree for tree in trees if not tree or any(isinstance(node, ast.Name) for node in ast.walk(tree))]
     return len(computed) > 1 or not all(tree and dotted(tree) for tree in computed)
 
 

@@ -19,9 +19,12 @@ _CLASSES: dict[str, Any] = {"timedelta": timedelta, "date": date, "time": time, 
 _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 
 
-def normalized(expression: str) -> str:
-    """Return the expression with one layout, one kind of quotes and one way to read a variable."""
-    return _written(expression, _Normalizer())
+def normalized(expression: str, variable: str | None = None, default: str | None = None) -> str:
+    """Return the expression with one layout, one kind of quotes and one way to read a variable.
+
+    With a variable, the fallbacks are left out that do not matter once it is set.
+    """
+    return _written(expression, _Normalizer(variable, default))
 
 
 def worked_out(expression: str) -> str:
@@ -29,20 +32,9 @@ def worked_out(expression: str) -> str:
     return _written(normalized(expression), _Values())
 
 
-def once_set(expression: str, variable: str, default: str | None) -> str:
-    """Return the normalized expression, without the fallbacks that do not matter once the variable is set."""
-    return _written(expression, _Normalizer(variable, default))
-
-
-def is_constant(expression: str) -> bool:
-    """Return whether the expression names nothing, and so cannot read a variable."""
-    tree = parse_expression(expression)
-    return tree is not None and not any(isinstance(node, ast.Name) for node in ast.walk(tree))
-
-
 def takes_empty_for_unset(expression: str, variable: str) -> bool:
     """Return whether the expression tests the truth of the variable's text."""
-    tree = parse_expression(once_set(expression, variable, None))
+    tree = parse_expression(normalized(expression, variable))
     tested = [operand for node in ast.walk(tree) for operand in _truth_tested(node)] if tree else []
     return f"{_READ}({variable!r})" in map(ast.unparse, tested)
 
@@ -98,7 +90,7 @@ class _Values(ast.NodeTransformer):
 
 
 class _Normalizer(ast.NodeTransformer):
-    def __init__(self, variable: str | None = None, default: str | None = None) -> None:
+    def __init__(self, variable: str | None, default: str | None) -> None:
         self._variable = variable
         self._default = default
 

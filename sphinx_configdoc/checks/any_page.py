@@ -6,6 +6,7 @@ import glob
 import io
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from docutils import nodes
@@ -123,9 +124,8 @@ class _Page:
         rows = rows_of(table)
         titles = [cell.astext() for cell in rows[0]] if rows else []
         defaults = [index for index, title in enumerate(titles) if _DEFAULT_TITLE.search(title)]
-        others = [
-            index for index, title in enumerate(titles) if index not in defaults and not _OTHER_TITLE.search(title)
-        ]
+        others = [index for index, title in enumerate(titles) if not _OTHER_TITLE.search(title)]
+        others = [index for index in others if index not in defaults]
         columns = [index for index in others if _NAME_TITLE.search(titles[index])] or others[:1] or [0]
         for row in filter(None, rows):
             names = [name for index in columns if index < len(row) for name in _names_in(row[index])]
@@ -174,9 +174,8 @@ def _flow(blocks: Iterable[nodes.Node]) -> Iterator[nodes.Node]:
             yield block
 
 
-def _up_to_heading(blocks: Sequence[nodes.Node]) -> Sequence[nodes.Node]:
-    ends = (index for index, block in enumerate(blocks) if isinstance(block, nodes.title))
-    return blocks[: next(ends, len(blocks))]
+def _up_to_heading(blocks: Sequence[nodes.Node]) -> list[nodes.Node]:
+    return list(takewhile(lambda block: not isinstance(block, nodes.title), blocks))
 
 
 def _depth(node: nodes.Node) -> int:

@@ -6,10 +6,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from ..changes.change import Change
 from ..exports.own_output import Kind
 from ..exports.update_file import in_place_of, read_text, save
 from ..model.decoding import read_stored
@@ -21,44 +19,22 @@ FORMAT = 1
 _Key = tuple[str, str]
 
 
-def _key(problem: Problem) -> _Key:
-    return problem.code.value, problem.subject
-
-
-def write_baseline(path: Path, problems: Sequence[Problem], command: str) -> None:
-    """Store the problems that the command found as accepted."""
-    _write(path, map(_key, problems), command)
+def write_baseline(path: Path, keys: Iterable[_Key], command: str) -> None:
+    """Store what the command found as accepted."""
+    kind = Kind(f"a baseline of {command}", lambda old, _: _is_baseline(old, command))
+    text = json.dumps(_stored(keys), indent=2) + "\n"
+    save(path, in_place_of(read_text(path), text, kind, path))
 
 
 def beyond_baseline(path: Path, problems: Sequence[Problem]) -> list[Problem]:
     """Return the problems that the baseline does not list. Each of its rows excuses one."""
-    accepted = _read(path)
+    accepted = read_baseline(path)
     fresh = []
     for problem in problems:
-        key = _key(problem)
-        if accepted[key]:
-            accepted[key] -= 1
-        else:
+        accepted[problem.code, problem.subject] -= 1
+        if accepted[problem.code, problem.subject] < 0:
             fresh.append(problem)
     return fresh
-
-
-def accept_changes(path: Path, changes: Sequence[Change]) -> list[Change]:
-    """Store the breaking changes as accepted, and return the changes with those marked so."""
-    _write(path, [(change.kind, change.subject) for change in changes if change.breaking], "diff")
-    return [replace(change, accepted=change.breaking) for change in changes]
-
-
-def with_accepted(path: Path, changes: Sequence[Change]) -> list[Change]:
-    """Return the changes, with those marked that the baseline lists."""
-    listed = _read(path)
-    return [replace(change, accepted=change.breaking and (change.kind, change.subject) in listed) for change in changes]
-
-
-def _write(path: Path, keys: Iterable[_Key], command: str) -> None:
-    kind = Kind(f"a baseline of {command}", lambda old, _: _is_baseline(old, command))
-    text = json.dumps(_stored(keys), indent=2) + "\n"
-    save(path, in_place_of(read_text(path), text, kind, path))
 
 
 def _stored(keys: Iterable[_Key]) -> dict[str, object]:
@@ -78,7 +54,8 @@ def _command_of(code: str, subject: str) -> str:
     return "verify" if code == Code.MISMATCH else "check"
 
 
-def _read(path: Path) -> Counter[_Key]:
+def read_baseline(path: Path) -> Counter[_Key]:
+    """Return how often the baseline lists each code and subject."""
     accepted: Counter[_Key] = Counter()
     for row in read_stored(path, "baseline", "findings", FORMAT)["findings"]:
         match row:

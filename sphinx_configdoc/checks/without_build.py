@@ -56,14 +56,7 @@ def documented_targets(folder: Path | None, settings: Settings, conf: Mapping[st
 def has_writers_text(folder: Path, conf: Mapping[str, Any], settings: Settings) -> bool:
     """Return whether a writer describes options, or states their defaults, in the folder's pages."""
     texts = map(text_of, pages_in(folder, conf))
-    return bool(settings.hand_written) or any(
-        "configdoc-option" in text or "configdoc-default" in text for text in texts
-    )
-
-
-def usual_codes(settings: Settings) -> list[Code]:
-    """Return the codes that are reported unless others are selected."""
-    return [code for code in CHECKED if code not in _ON_REQUEST or code in settings.require]
+    return bool(settings.hand_written) or any(re.search("configdoc-(option|default)", text) for text in texts)
 
 
 def in_source(project: Project, targets: Sequence[str], described: set[str], private: bool) -> list[Problem]:
@@ -89,8 +82,9 @@ def _findings(project: Project, reading: TargetInfo, private: bool) -> Iterator[
         yield from _misdescribed(entry)
         if entry.conflicts:
             yield finding(entry, Code.CONFLICT, f"has different fallbacks at {', '.join(entry.conflicts)}")
-        if owner:
-            yield from _shared(entry, owner)
+        others = ", ".join(component for component in entry.option.read_by if component != owner)
+        if owner and others and entry.option.scope == COMPONENT and not entry.option.alias_of:
+            yield finding(entry, Code.SHARED, f"belongs to {owner}, but is read by {others}")
 
 
 def _misdescribed(entry: Entry) -> Iterator[Problem]:
@@ -106,13 +100,6 @@ def _misdescribed(entry: Entry) -> Iterator[Problem]:
     kinds = {float if type(value) is int else type(value) for value in (claimed, actual) if value is not None}
     if len(kinds) == 1 and (claimed or actual) and claimed != actual:
         yield finding(entry, Code.DEFAULT, f"is described with the default {stated}, but it is {option.default}")
-
-
-def _shared(entry: Entry, owner: str) -> Iterator[Problem]:
-    option = entry.option
-    others = [component for component in option.read_by if component != owner]
-    if others and option.scope == COMPONENT and not option.alias_of:
-        yield finding(entry, Code.SHARED, f"belongs to {owner}, but is read by {', '.join(others)}")
 
 
 def _unread(project: Project, reading: TargetInfo, private: bool) -> Iterator[Problem]:
@@ -161,3 +148,8 @@ def in_order(problems: Iterable[Problem]) -> list[Problem]:
     for problem in problems:
         found.setdefault((problem.path or "", problem.line, problem.code, problem.message), problem)
     return [found[key] for key in sorted(found)]
+
+
+def usual_codes(settings: Settings) -> list[Code]:
+    """Return the codes that are reported unless others are selected."""
+    return [code for code in CHECKED if code not in _ON_REQUEST or code in settings.require]

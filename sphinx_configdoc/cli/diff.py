@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 
 from ..changes import diff
-from ..changes.change import as_json, as_lines, as_markdown
+from ..changes.change import as_json, as_lines, as_markdown, with_accepted
 from ..checks import baseline
 from ..content.phrases import as_text
 from ..model.dump import read_dump
@@ -37,9 +37,11 @@ def run(arguments: argparse.Namespace) -> int:
         warn_of(f"the dumps are of different targets, {old.target} and {new.target}")
     found = diff.compare(old, new)
     if arguments.write_baseline:
-        found = baseline.accept_changes(arguments.write_baseline, found)
+        keys = [(change.kind, change.subject) for change in found if change.breaking]
+        baseline.write_baseline(arguments.write_baseline, keys, "diff")
+        found = with_accepted(found, keys)
     elif arguments.baseline:
-        found = baseline.with_accepted(arguments.baseline, found)
+        found = with_accepted(found, baseline.read_baseline(arguments.baseline))
     notes = diff.not_compared(old, new)
     if arguments.format == "text":
         warn("".join(f"configdoc: {as_text(note)}\n" for note in notes))

@@ -81,7 +81,8 @@ def chosen_codes(arguments: argparse.Namespace, usual: Sequence[str]) -> set[str
 def reported(arguments: argparse.Namespace, problems: Sequence[Problem]) -> int:
     """List the findings, or store them as a baseline. The command fails if it lists any."""
     if arguments.write_baseline:
-        baseline.write_baseline(arguments.write_baseline, problems, arguments.command)
+        keys = [(problem.code, problem.subject) for problem in problems]
+        baseline.write_baseline(arguments.write_baseline, keys, arguments.command)
         return 0
     if arguments.baseline:
         problems = baseline.beyond_baseline(arguments.baseline, problems)
