@@ -26,15 +26,18 @@ BY_HAND = (
     *("accumulated_recompile_limit", "verbose", "capture_scalar_outputs", "capture_dynamic_output_shape_ops"),
     *("suppress_errors", "verify_correctness", "log_file_name"),
 )
-#: The published targets that cost most, by the release that holds them.
-SLOWEST = {
-    "bokeh==3.9.2": "bokeh.document.config:DocumentConfig",
-    "matplotlib==3.11.2": "matplotlib.rcsetup:_DEFINITION",
-    "octoprint==1.11.8": "octoprint.schema.config.api:ApiConfig",
-    "pytensor==3.4.1": "pytensor.configdefaults",
-    "streamlit==1.69.0": "streamlit.config",
-    "transformers==5.27.1": "transformers.models.albert.configuration_albert:AlbertConfig",
-}
+#: The published targets that cost most, each with the release that holds them.
+SLOWEST = (
+    ("bokeh==3.9.2", "bokeh.document.config:DocumentConfig"),
+    ("django-allauth==65.23.2", "allauth.account.app_settings:AppSettings"),
+    ("matplotlib==3.11.2", "matplotlib.rcsetup:_DEFINITION"),
+    ("octoprint==1.11.8", "octoprint.schema.config.api:ApiConfig"),
+    ("pytensor==3.4.1", "pytensor.configdefaults"),
+    ("pytorch-lightning==2.6.6", "pytorch_lightning.trainer.trainer:Trainer"),
+    ("streamlit==1.69.0", "streamlit.config"),
+    ("transformers==5.27.1", "transformers.models.albert.configuration_albert:AlbertConfig"),
+    ("transformers==5.27.1", "transformers.training_args:TrainingArguments"),
+)
 SCRATCH = tempfile.TemporaryDirectory()
 #: Where those releases are unpacked. Name a folder to keep them between runs.
 PACKAGES = Path(os.environ.get("PACKAGES", SCRATCH.name))
@@ -145,7 +148,7 @@ def unpacked(release):
 
 def slowest():
     empty = build(project("", ""))
-    for release, target in SLOWEST.items():
+    for release, target in SLOWEST:
         folder = unpacked(release)
         root = project(f"configdoc_search_paths = [{str(folder)!r}]", "")
         # A target that is refused has been read all the same.
