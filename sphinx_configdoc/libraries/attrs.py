@@ -107,18 +107,16 @@ class _Reader(DecoratedReader):
             self.warn("fields", "do without `these` and `field_transformer`", ancestor)
         return super().candidates(nesting)
 
-    def keyword_of(self, name: str, candidate: Candidate) -> str:
+    def field_of(self, name: str, candidate: Candidate) -> Field:
         alias = candidate.declaration.keyword("alias") if candidate.declaration else UNBOUND
-        return alias if alias and isinstance(alias, str) else name.lstrip("_")
+        keyword = alias if alias and isinstance(alias, str) else name.lstrip("_")
+        return replace(super().field_of(name, candidate), keywords=[keyword], key=keyword if keyword != name else None)
 
     def accepted(self, field: Field, value: Value) -> Value:
         if any(map(self._is_rewritten, self.cls.readable_lineage)):
             return Unknown()
-        return self.stored(field, value) if field.given else value
-
-    def stored(self, field: Field, value: Value) -> Value:
         declaration = field.candidate.declaration
-        converter = declaration.facts.get(facts.CONVERTER) if declaration else None
+        converter = declaration.facts.get(facts.CONVERTER) if declaration and field.given else None
         return call_value(field.candidate.frame, converter.value, value) if converter and converter.value else value
 
     def as_field(self, owner: Class, name: str, candidate: Candidate) -> Candidate:

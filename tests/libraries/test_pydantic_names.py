@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from model_checks import Model, value_at
 from pydantic import alias_generators
 
-from sphinx_configdoc.libraries.pydantic.configuration import GENERATORS
+from sphinx_configdoc.libraries.pydantic import GENERATORS
 
 HEAD = """
 from typing import ClassVar, Final, Optional

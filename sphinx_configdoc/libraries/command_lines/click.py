@@ -35,7 +35,7 @@ from sphinx_configdoc.source.locate import own_modules
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, last_part
 
 from ..shared.conversions import as_list
-from .click_options import ClickOption, overrides
+from .click_options import ClickOption
 from .commands import UNNAMED, Command, CommandLine, Switch, Way, receiver_of, with_methods
 
 _PLAIN_FLAG = {"is_flag": True, "expose_value": False}
@@ -261,7 +261,7 @@ class Click(CommandLine):
         if command.call is None or self.is_way_hidden(way):
             return
         cls = command.settings.get("cls")
-        if isinstance(cls, Class) and overrides(cls, ("list_commands", "get_params")) and not command.subcommands:
+        if isinstance(cls, Class) and any(map(cls.method, ["list_commands", "get_params"])) and not command.subcommands:
             message = f"{cls.node.name} finds its subcommands or options as it runs; document each by itself"
             self.warn(command.call, message)
         for decorator in getattr(self._definitions.get(command), "decorator_list", ()):
@@ -288,9 +288,8 @@ class Click(CommandLine):
         """Return the start of the last command's variables: its own, or that of the command above with its name."""
         prefix = self.context.machine.settle(self._context_setting(way[-1], "auto_envvar_prefix"))
         if isinstance(prefix, Unknown) and (call := way[-1].call):
-            self.warn(
-                call, "auto_envvar_prefix cannot be known, so its variables are missing; give the hint env_prefix"
-            )
+            message = "auto_envvar_prefix cannot be known, so its variables are missing; give the hint env_prefix"
+            self.warn(call, message)
         if prefix is None and way[1:] and way[-1].name != UNNAMED and (outer := self._prefix_of(way[:-1])):
             prefix = f"{outer}_{way[-1].name}" if way[-1].name else outer
         return prefix.upper().replace("-", "_") if isinstance(prefix, str) else None

@@ -124,7 +124,7 @@ class ClickOption:
     def default(self) -> Value:
         """Return the value that the program gets without the flag; `UNBOUND` if the option is required."""
         switch = self._switch
-        if overrides(switch.usual("cls"), _VALUE_METHODS):
+        if isinstance(cls := switch.usual("cls"), Class) and any(map(cls.method, _VALUE_METHODS)):
             return Unknown()
         if self._is_flag and switch.usual("flag_value", True) is not True:
             return NO_DEFAULT  # it depends on the other flags of its name, and on click's version
@@ -206,11 +206,6 @@ class ClickOption:
         if result is None or self._is_several or entry.option.default == "True":
             return {}
         return {result: name}
-
-
-def overrides(cls: Value, methods: Sequence[str]) -> bool:
-    """Return whether the value is a class of the project's that has any of the methods."""
-    return isinstance(cls, Class) and any(map(cls.method, methods))
 
 
 def _agree(one: Value, other: Value) -> bool:

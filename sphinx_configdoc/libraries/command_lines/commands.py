@@ -28,22 +28,19 @@ from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait, 
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, sort_arguments
-from sphinx_configdoc.loaders.python.declarations.declaration import Declaration, Factory
+from sphinx_configdoc.loaders.python.declarations.declaration import Declaration
 from sphinx_configdoc.loaders.python.describe.records import with_facts
 from sphinx_configdoc.loaders.python.library import Library
 from sphinx_configdoc.model.entry import Entry, Text
 from sphinx_configdoc.source.syntax import dotted, last_part
 
 from ..shared.conversions import builtin_name
-from ..shared.entries import with_type
+from ..shared.entries import Amending, Step, with_type
 
 #: The value of an option that has no default to speak of, which is not the same as one that is computed.
 NO_DEFAULT = Unknown()
 #: Stands for a command's name that cannot be known.
 UNNAMED = "subcommand"
-#: Adds what needs the finished entry, such as the argument that gives its default.
-Step = Callable[[Entry], Entry]
-
 _KEPT_FACTS = (facts.DEFAULT, facts.DESCRIPTION, facts.CHOICES, facts.DEPRECATED, facts.ENV, facts.HIDDEN)
 
 
@@ -103,7 +100,7 @@ class Switch:
         site = self.site
         assert site.node
         first = partial(with_facts, flags=self.flags), partial(with_type, type_name=type_name)
-        factory = _SwitchFactory(fallback=NO_DEFAULT, steps=(*first, *steps))
+        factory = Amending(fallback=NO_DEFAULT, steps=(*first, *steps))
         variables = variables_in(self.given("default")) if value is UNBOUND else []
         declaration = Declaration(site, factory, self._arguments(value), variables=variables)
         span = span_of(site.frame, self.name, site.node, site.node, _floor(site))
@@ -116,16 +113,6 @@ class Switch:
         keywords = {name: given for name, given in self.keywords.items() if name not in unwanted}
         stated = sort_arguments(replace(self.site, args=[], kwargs=keywords), {}).facts
         return Arguments({fact: stated[fact] for fact in _KEPT_FACTS if fact in stated})
-
-
-@dataclass(frozen=True)
-class _SwitchFactory(Factory):
-    steps: tuple[Step, ...] = ()
-
-    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
-        for step in self.steps:
-            entry = step(entry)
-        return entry
 
 
 def _floor(site: Call) -> int:
@@ -218,6 +205,8 @@ class CommandLine(Library):
         self.commands: list[Command] = []
         #: The command that each of the interpreter's objects stands for, or is a part of.
         self.command_by_object: dict[Value, Command] = {}
+        #: The call that made each object that describes an option, such as optparse's `Option`.
+        self.call_by_object: dict[Value, Call] = {}
         #: The command that is the target itself.
         self.chosen: Command | None = None
         #: The code that has run is there only to build commands, so that its own names are no options.

@@ -8,12 +8,11 @@ from dataclasses import replace
 
 from sphinx_configdoc.interpreter import Argument, Call, External, OpaqueCall, Unknown, Value
 from sphinx_configdoc.loaders.python.candidate import Candidate
-from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations.arguments import argument_at
 
 from ..shared.conversions import as_list
+from .argparse import Parsers, by_action
 from .commands import NO_DEFAULT, Command, Switch, Way, type_name
-from .parsers import Parsers, by_action
 
 _CONVERTERS = {"int": "int", "long": "int", "float": "float", "string": "str", "str": "str", "choice": "str"}
 
@@ -26,16 +25,11 @@ class Optparse(Parsers):
     declaring = ("add_option",)
     dividing = ("add_option_group",)
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        #: The call that made each option object.
-        self._objects: dict[Value, Call] = {}
-
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         if name in ("optparse.make_option", "optparse.Option"):
             self.context.registry.claim()
             option = OpaqueCall((), "optparse.Option")
-            self._objects[option] = call
+            self.call_by_object[option] = call
             return option
         if name == "optparse.OptionGroup" and call.args:
             return self.part_of(self.parser_of(call.values[0]), argument_at(call, (1, "title")))
@@ -48,7 +42,8 @@ class Optparse(Parsers):
 
     def declare(self, call: Call, receiver: Value) -> Switch | None:
         first = self.context.machine.resolved(next(iter(call.values), None))
-        return super().declare(self._objects.get(first, call) if isinstance(first, OpaqueCall) else call, receiver)
+        declaring = self.call_by_object.get(first, call) if isinstance(first, OpaqueCall) else call
+        return super().declare(declaring, receiver)
 
     def method(self, call: Call, name: str, receiver: Value) -> Value:
         if name == "add_options" and call.args:

@@ -8,8 +8,8 @@ from sphinx_configdoc.interpreter import Bound, Call, Function, Module, Value, c
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.declarations.arguments import argument_at
 
+from .argparse import Parsers
 from .commands import NO_DEFAULT, Command, Switch, Way, type_name
-from .parsers import Parsers
 
 #: Each type of a configuration key, with the value that the key has unless it is given one.
 _KEY_TYPES: dict[str | None, Value] = {

@@ -25,7 +25,6 @@ from sphinx_configdoc.interpreter import (
     written_name,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
-from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations.arguments import argument_at
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, elements_of, read_annotation
 from sphinx_configdoc.loaders.python.library import NOT_MINE
@@ -61,17 +60,12 @@ class Typer(Click):
     classes = ("typer.Typer", "typer.main.Typer")
     methods = ("command", "callback", "add_typer")
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        #: The call that made each `Option` and `Argument`.
-        self._parameters: dict[Value, Call] = {}
-
     def own_call(self, call: Call, name: str, verb: str) -> Value:
         if name in self.classes:
             return self._new_app(call)
         if verb in ("Option", "Argument"):
             parameter = OpaqueCall((), f"typer.{verb}")
-            self._parameters[parameter] = call
+            self.call_by_object[parameter] = call
             return parameter
         if verb in self.methods and (app := self.command_of(receiver_of(call))):
             if verb == "add_typer":
@@ -163,7 +157,7 @@ class Typer(Click):
         written = parameter.annotation
         annotation = read_annotation(self.context, function.frame, written) if written else Annotation()
         possible = map(self.context.machine.resolved, (function.defaults.get(parameter.arg), *annotation.metadata))
-        found = [value for value in possible if isinstance(value, OpaqueCall) and value in self._parameters]
+        found = [value for value in possible if isinstance(value, OpaqueCall) and value in self.call_by_object]
         return annotation, next(iter(found), None)
 
     def _switch_for(self, function: Function, parameter: ast.arg) -> Switch | None:
@@ -179,7 +173,7 @@ class Typer(Click):
         default = Argument(function.defaults[parameter.arg], node, function.frame) if node else None
         site = Call(function_frame(function), _place(parameter, node), None, [])
         if made:
-            option = self._parameters[made]
+            option = self.call_by_object[made]
             site = replace(site, args=option.args, kwargs=option.kwargs, complete=option.complete)
         is_in_default = default and self.context.machine.resolved(default.value) is made
         call = _as_click_option(site, parameter.arg, annotation, default, is_annotated=not (made and is_in_default))

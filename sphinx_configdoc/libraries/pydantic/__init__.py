@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from sphinx_configdoc.interpreter import Bound, Call, Class, Instance, OpaqueCall, Unknown, Value
@@ -14,9 +15,10 @@ from sphinx_configdoc.source.syntax import last_part
 
 from ..shared.decorated import DecoratingLibrary
 from ..shared.models import ModelReader
-from .configuration import DECORATORS, GENERATORS
 from .types import PydanticField, with_bounds
 
+#: The decorators that make a function a validator.
+DECORATORS = tuple(f"pydantic*.{verb}validator" for verb in ("", "field_", "model_", "root_"))
 _SETTINGS = ("pydantic.*BaseSettings", "pydantic_settings.*BaseSettings")
 _MODELS = ("pydantic.*BaseModel", "pydantic.*GenericModel")
 _INITIALISERS = tuple(f"{base}.__init__" for base in (*_SETTINGS, *_MODELS))
@@ -26,6 +28,27 @@ _RECORDS = (
     *("annotated_types.*", "pydantic.con*", "pydantic.types.con*", "pydantic.v1.con*", "pydantic.*StringConstraints"),
     *("pydantic.*Validator", "pydantic.*Alias[CGP]*", "pydantic_settings.*SettingsSource"),
 )
+_WORDS = re.compile(r"[A-Za-z0-9]+(_[A-Za-z0-9]+)*")
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[a-z])(?=[0-9])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+def _pascal(name: str) -> str | None:
+    return name.title().replace("_", "") if _WORDS.fullmatch(name) else None
+
+
+def _camel(name: str) -> str | None:
+    if name.isascii() and name.isalnum() and name[0].islower() and not re.search("[0-9][a-z]", name):
+        return name
+    pascal = _pascal(name)
+    return pascal and pascal[0].lower() + pascal[1:]
+
+
+def _snake(name: str) -> str | None:
+    return _WORD_BOUNDARY.sub("_", name).lower() if _WORDS.fullmatch(name) else None
+
+
+#: pydantic's own alias generators, for names made of plain words. Each gives None for any other.
+GENERATORS: dict[str, Callable[[str], str | None]] = {"to_pascal": _pascal, "to_camel": _camel, "to_snake": _snake}
 
 
 class Pydantic(DecoratingLibrary):

@@ -1,11 +1,10 @@
-"""The fields of a model or a pydantic dataclass: which there are, and how they are named and validated."""
+"""A model or a pydantic dataclass: its configuration, and how that has its fields named and validated."""
 
 from __future__ import annotations
 
 import operator
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -19,14 +18,17 @@ from sphinx_configdoc.interpreter import (
     Instance,
     Member,
     Object,
+    OpaqueCall,
     Unknown,
     Value,
+    call_value,
     terms_in,
     variables_in,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.collect.bindings import Binding
 from sphinx_configdoc.loaders.python.collect.classes import own_bindings
+from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import defaults, facts
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, Part, annotation_of
 
@@ -35,13 +37,34 @@ from ..shared.decorated import DataclassReader, is_no_default
 from ..shared.entries import constraints_in
 from ..shared.hooks import aside, call_hook, warn_of_hook
 from ..shared.models import Field, ModelReader, Place, Variables, pinned, wrapper_of
-from .configuration import as_dict, configuration_of, configuration_of_version_1, is_model, names_of
-from .types import Configuration, Conversion, breaks_bounds, builtin_behind, rejects, with_bounds
+from . import Pydantic
+from .types import Configuration, Conversion, breaks_bounds, builtin_behind, own_name, rejects, with_bounds
 from .validators import Validator, annotated_validators, apply_to_dict, validated, validators_of
 
-if TYPE_CHECKING:
-    from . import Pydantic
-
+#: The keys that matter here, of those that `BaseSettings` of version 2 sets. A later base brings them all back.
+_OF_SETTINGS: Configuration = {
+    "validate_default": True,
+    "case_sensitive": False,
+    "env_prefix": "",
+    "env_prefix_target": "variable",
+    "nested_model_default_partial_update": False,
+    "env_ignore_empty": False,
+    "env_nested_delimiter": None,
+    "env_nested_max_split": None,
+    "env_parse_none_str": None,
+    "env_parse_enums": None,
+    "enable_decoding": True,
+}
+#: What version 2 calls the keys of version 1.
+_RENAMED = {
+    "validate_all": "validate_default",
+    "allow_population_by_field_name": "populate_by_name",
+    "anystr_lower": "str_to_lower",
+    "anystr_upper": "str_to_upper",
+    "anystr_strip_whitespace": "str_strip_whitespace",
+    "min_anystr_length": "str_min_length",
+    "max_anystr_length": "str_max_length",
+}
 _TEXT_LENGTHS = {"str_min_length": "min_length", "str_max_length": "max_length"}
 
 
@@ -53,7 +76,7 @@ class Rules(ModelReader):
 
     def read_configuration(self) -> Configuration | None:
         """Return the class's configuration; None if it cannot be known."""
-        return (configuration_of_version_1 if self.is_version_1 else configuration_of)(self.context, self.cls)
+        return (_configuration_of_version_1 if self.is_version_1 else _configuration_of)(self.context, self.cls)
 
     @property
     def is_version_1(self) -> bool:
@@ -73,13 +96,18 @@ class Rules(ModelReader):
         return validators_of(self.cls)
 
     def names_of(self, field: Field) -> tuple[list[str], list[str]]:
-        """Return the field's aliases, and its own name if that counts too. Neither, if they cannot be known."""
-        if self.configuration is None:
+        """Return the field's aliases, the strongest first, and its own name if that counts. Neither, if unknown."""
+        if (config := self.configuration) is None:
             return [], []
-        names = names_of(self.context, field, self.configuration)
-        if names is None:
+        alias = None if config.get("validate_by_alias") is False else _alias_of(self.context, field, config)
+        if alias is None:
+            return [], [field.name]
+        if (aliases := _names_in(self.context, alias)) is None:
             self.warn("aliases", "give each field its alias as a text")
-        return names or ([], [])
+            return [], []
+        by_name = config.get("validate_by_name")
+        takes_name = config.get("populate_by_name") if by_name is None else by_name
+        return aliases, [field.name] if takes_name is True else []
 
     def describe(self, field: Field) -> None:
         aliases, own = self.names_of(field)
@@ -162,14 +190,14 @@ class ModelClassReader(Rules):
     def is_version_1(self) -> bool:
         if super().is_version_1:
             return True
-        lineage = list(filter(is_model, self.cls.readable_lineage))
+        lineage = list(filter(_is_model, self.cls.readable_lineage))
         is_new = any(name.startswith("pydantic_settings.") for name in self.cls.external_bases)
         if is_new or any("model_config" in ancestor.scope.names for ancestor in lineage):
             return False
         return any(map(self._unannotated, lineage))  # version 2 refuses those
 
     def adds_fields(self, ancestor: Class) -> bool:
-        return is_model(ancestor) or not self.is_version_1
+        return _is_model(ancestor) or not self.is_version_1
 
     def own_fields(self, ancestor: Class) -> dict[str, Binding]:
         annotated = super().own_fields(ancestor).items()
@@ -274,4 +302,104 @@ class ValidatedDataclassReader(Rules, DataclassReader):
         return False  # the constructor validates
 
     def read_configuration(self) -> Configuration | None:
-        return as_dict(self.context, self.decorator_option(self.cls, "config") or {})
+        return _as_dict(self.context, self.decorator_option(self.cls, "config") or {})
+
+
+def _is_model(cls: Class) -> bool:
+    """Return whether the class descends from one of pydantic's, and is no mere mixin."""
+    return any(name.startswith("pydantic") for name in cls.external_bases)
+
+
+def _configuration_of(context: Context, cls: Value) -> Configuration | None:
+    """Return version 2's configuration: each base's in turn, then the class's own. None if it is unknown."""
+    if not isinstance(cls, Class):
+        return _OF_SETTINGS if isinstance(cls, External) and cls.name.endswith(".BaseSettings") else {}
+    if not _is_model(cls):
+        return _as_dict(context, cls.find("model_config"))
+    own = _of_inner_class(context, cls), _as_dict(context, cls.scope.names.get("model_config", UNBOUND))
+    merged: Configuration = {}
+    for layer in (*(_configuration_of(context, base) for base in cls.bases), *own, settled(context, cls.keywords)):
+        if layer is None:
+            return None
+        merged |= layer
+    return merged | {"fields": {}}  # version 2 ignores them
+
+
+def _configuration_of_version_1(context: Context, cls: Class) -> Configuration | None:
+    """Return version 1's configuration, from inner `Config` classes that inherit as their models do."""
+    merged: Configuration = {"validate_all": any(name.endswith(".BaseSettings") for name in cls.external_bases)}
+    fields: dict[str, Value] = {}
+    for ancestor in filter(_is_model, reversed(cls.readable_lineage)):
+        own = _of_inner_class(context, ancestor)
+        if own is None or not isinstance(own.get("fields", {}), dict):
+            return None
+        merged |= own | settled(context, ancestor.keywords)
+        fields |= own.get("fields", {})
+    kept = {key: value for key, value in merged.items() if key not in _RENAMED.values()}
+    return {_RENAMED.get(key, key): value for key, value in kept.items()} | {"fields": fields}
+
+
+def _of_inner_class(context: Context, cls: Class) -> Configuration | None:
+    inner = context.machine.resolved(cls.scope.names.get("Config", UNBOUND))
+    if not isinstance(inner, Class):
+        return {} if inner is UNBOUND else None
+    merged: Configuration = {}
+    for ancestor in reversed(inner.lineage):
+        if isinstance(ancestor, Class):
+            merged |= ancestor.scope.names
+        elif not isinstance(ancestor, External) or not context.is_understood(ancestor.name):
+            return None
+    return settled(context, merged)
+
+
+def _as_dict(context: Context, given: Value) -> Configuration | None:
+    """Return the keys of a `ConfigDict`, of an instance of a subclass, or of a plain dict."""
+    given = {} if given is UNBOUND else context.machine.resolved(given)
+    if isinstance(given, Instance) and any(base.endswith("ConfigDict") for base in given.of.external_bases):
+        given = given.keywords and {key: argument.value for key, argument in given.keywords.items()}
+    elif not context.machine.is_concrete(given):
+        given = context.machine.settle(given)
+    return settled(context, given) if isinstance(given, dict) and "**" not in given else None
+
+
+def settled(context: Context, given: Configuration) -> Configuration:
+    """Return the values with no variable set. An `AliasGenerator` is kept as the object that it is."""
+    machine = context.machine
+    return {
+        key: machine.resolved(value) if key == "alias_generator" else machine.settle(value)
+        for key, value in given.items()
+    }
+
+
+def configured(field: Field, config: Configuration, key: str) -> Value:
+    """Return what `Config.fields` of version 1 says of a field under the key, or None."""
+    fields = config.get("fields")
+    given = fields.get(field.name) if isinstance(fields, dict) else None
+    return (given if isinstance(given, dict) else {"alias": given}).get(key)
+
+
+def _alias_of(context: Context, field: Field, config: Configuration) -> Value:
+    if field.argument("**") is not None:
+        return UNBOUND
+    stated = field.argument("validation_alias"), field.argument("alias"), configured(field, config, "alias")
+    alias = next((value for value in stated if value is not None), None)
+    generator = config.get("alias_generator")
+    if isinstance(generator, OpaqueCall) and own_name(generator) == "AliasGenerator":
+        given = dict(zip(("alias", "validation_alias"), generator.args, strict=False)) | generator.kwargs
+        generator = given.get("validation_alias") or given.get("alias")
+    if generator is None or (alias is not None and field.argument("alias_priority") != 1):
+        return alias
+    if isinstance(generator, Function) and generator.binding == "classmethod":
+        return aside(context, lambda: call_hook(generator, generator.owner, field.name))
+    return aside(context, lambda: call_value(field.candidate.frame, generator, field.name))
+
+
+def _names_in(context: Context, alias: Value) -> list[str] | None:
+    match own_name(alias), alias:
+        case "AliasPath", OpaqueCall(args=steps):  # with more steps, the value stands somewhere inside JSON
+            return _names_in(context, steps[0]) if len(steps) == 1 else []
+        case "AliasChoices", OpaqueCall(args=choices):
+            found = [_names_in(context, choice) for choice in choices]
+            return None if None in found else [name for names in found for name in names or ()]
+    text = context.machine.settle(alias)
+    return [text] if isinstance(text, str) else None

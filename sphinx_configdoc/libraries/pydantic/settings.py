@@ -33,8 +33,7 @@ from sphinx_configdoc.source.syntax import last_part
 from ..shared.conversions import SCALAR_TYPES, converted_term, name_of
 from ..shared.hooks import aside, call_hook
 from ..shared.models import Field, ModelReader, Place, Variables
-from .configuration import configured, settled
-from .models import ModelClassReader, Rules, has_factory
+from .models import ModelClassReader, Rules, configured, has_factory, settled
 from .types import (
     SCALARS,
     Configuration,

@@ -30,7 +30,7 @@ from sphinx_configdoc.source.syntax import dotted, flatten, last_part, targets_o
 from ..shared.conversions import Converter, each_leaf
 from ..shared.hooks import ANY, TABLE, Uses, aside, call_hook, warn_of_hook, weigh
 from ..shared.models import Field, ModelReader
-from .configuration import DECORATORS
+from . import DECORATORS
 from .types import changes_values, own_name
 
 _MODES = {"BeforeValidator": "before", "AfterValidator": "after", "PlainValidator": "plain", "WrapValidator": "wrap"}

@@ -140,10 +140,6 @@ class DecoratedReader(ModelReader):
         declaration = self.context.registry.declaration_of(value)
         return declaration if declaration and isinstance(declaration.factory, FieldCall) else None
 
-    def stored(self, field: Field, value: Value) -> Value:
-        """Return what an instance holds of a value that the constructor is given."""
-        return value
-
     def is_modelled(self) -> bool:
         """Return whether the generated constructor does no more than its parameters tell."""
         return all(decorator.is_direct for decorator in self.library.decorators_of(self.cls))
@@ -254,8 +250,8 @@ class DecoratedReader(ModelReader):
         machine = self.context.machine
         if given is None or not self.is_modelled():
             return machine.unknown(*(argument.value for argument in (given or {}).values()))
-        if field.keywords[0] in given:
-            return self.stored(field, given[field.keywords[0]].value)
+        if argument := given.get(field.keywords[0]):
+            return self.accepted(replace(field, given=argument), argument.value)
         default = defaults.value_of(field.candidate)
         return machine.unknown() if default is UNBOUND and self.is_settable(field.candidate) else default
 

@@ -6,9 +6,10 @@ import ast
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from sphinx_configdoc.interpreter import Machine, Member, OpaqueCall, Value, literal
+from sphinx_configdoc.loaders.python.declarations.declaration import Declaration, Factory
 from sphinx_configdoc.loaders.python.describe.choices import member_meanings
 from sphinx_configdoc.loaders.python.describe.records import with_facts
 from sphinx_configdoc.model.entry import Entry
@@ -16,7 +17,8 @@ from sphinx_configdoc.model.option import CONSTRAINTS
 
 #: The text that gives a value on the command line, or None if there is none.
 Spelling = Callable[[Value], str | None]
-
+#: Adds what needs the finished entry, such as the argument that gives its default.
+Step = Callable[[Entry], Entry]
 Constraints = dict[str, int | float | str]
 
 #: The keywords for constraints that pydantic, msgspec and annotated-types have in common.
@@ -33,11 +35,21 @@ KEYWORDS = {
 _DECIMAL = re.compile(r"[-+]?([0-9]{1,15}|(?=.{2,16}$)[0-9]*\.[0-9]+)")  # as many digits as a float keeps
 
 
+@dataclass(frozen=True)
+class Amending(Factory):
+    """A call whose library completes the entry in steps."""
+
+    steps: tuple[Step, ...] = ()
+
+    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
+        for step in self.steps:
+            entry = step(entry)
+        return entry
+
+
 def with_type(entry: Entry, type_name: str | None) -> Entry:
     """Return the entry with the type that its library declares, if there is one."""
-    if type_name is None:
-        return entry
-    return with_facts(entry, type=type_name, type_declared=True)
+    return entry if type_name is None else with_facts(entry, type=type_name, type_declared=True)
 
 
 def with_typed_members(entry: Entry, choices: Sequence[Value], spell: Callable[[Member], str | None]) -> Entry:

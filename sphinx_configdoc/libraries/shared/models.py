@@ -129,10 +129,6 @@ class ModelReader(ClassReader):
         """Return whether the constructor takes the field."""
         return candidate.declaration is None or candidate.declaration.keyword("init") is not False
 
-    def keyword_of(self, name: str, candidate: Candidate) -> str:
-        """Return the keyword by which the constructor takes the field."""
-        return name
-
     def describe(self, field: Field) -> None:
         """Give the field its aliases and its constraints."""
 
@@ -225,9 +221,7 @@ class ModelReader(ClassReader):
     def field_of(self, name: str, candidate: Candidate) -> Field:
         """Return the field of a candidate, still without its default."""
         is_only_passed = candidate.annotation is not None and outermost_name(*candidate.annotation) == "InitVar"
-        keyword = self.keyword_of(name, candidate)
-        key = keyword if keyword != name else None
-        return Field(name, candidate, candidate.annotated or Annotation(), [keyword], is_only_passed, key)
+        return Field(name, candidate, candidate.annotated or Annotation(), [name], is_only_passed)
 
     def _entered(self, place: Place, fields: list[Field]) -> Place:
         """Return the place with this model around it. A keyword that sets no field could change any of them."""

@@ -24,7 +24,7 @@ from sphinx_configdoc.interpreter import (
 from sphinx_configdoc.loaders.python.candidate import Candidate, Trait
 from sphinx_configdoc.loaders.python.collect.classes import introduction
 from sphinx_configdoc.loaders.python.declarations import facts
-from sphinx_configdoc.loaders.python.describe import stated
+from sphinx_configdoc.loaders.python.describe import records
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of, elements_of
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import ANY_KEY, Text
@@ -190,7 +190,7 @@ def _inside(outer: Candidate, inner: Candidate) -> Candidate:
 
 def _deprecation(candidate: Candidate) -> str | None:
     message = candidate.facts.get("deprecated", annotation_of(candidate).deprecation)
-    return stated.deprecation(candidate.declaration) if message is None and candidate.declaration else message
+    return records.deprecation(candidate.declaration) if message is None and candidate.declaration else message
 
 
 def _is_hidden(candidate: Candidate) -> bool:
@@ -211,7 +211,7 @@ def _tell_all(machine: Machine, field: Field, inner: list[Candidate]) -> bool:
 def _group_prose(field: Field, of_model: Text) -> Text:
     """Return the description of a field that is not listed itself, and then that of its model."""
     candidate = field.candidate
-    own = stated.description(candidate, field.annotation)[0]
+    own = records.description(candidate, field.annotation)[0]
     if not own.text:
         note = read_notes(candidate.span.source, [candidate.span], []).get(candidate.span)
         comment = note.text if note else Text()

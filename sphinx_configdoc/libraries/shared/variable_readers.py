@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -31,12 +31,11 @@ from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, Po
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration, Factory
 from sphinx_configdoc.loaders.python.describe.choices import choices_in
 from sphinx_configdoc.loaders.python.library import NOT_MINE, Library, first_match
-from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.model.option import Fact
 from sphinx_configdoc.source.syntax import last_part
 
 from .conversions import Scalars, builtin_name
-from .entries import Constraints, with_constraints
+from .entries import Amending, Constraints, with_constraints
 
 
 @dataclass
@@ -59,14 +58,6 @@ class Request:
     constraints: Constraints = field(default_factory=dict)
     #: The variable with this ending names a file that holds the text, and wins.
     file_suffix: str | None = None
-
-
-@dataclass(frozen=True)
-class _Bounded(Factory):
-    constraints: Constraints = field(default_factory=dict)
-
-    def amend(self, declaration: Declaration, entry: Entry) -> Entry:
-        return with_constraints(self.constraints, entry)
 
 
 class VariableReader(Library):
@@ -131,7 +122,7 @@ class VariableReader(Library):
             self.context.registry.record_read(Declaration(call, Factory()))
             return unknown_call(call, may_change=False)
         value = self.read(request)
-        factory = _Bounded(type=builtin_name(request.cast), constraints=request.constraints)
+        factory = Amending(type=builtin_name(request.cast), steps=(partial(with_constraints, request.constraints),))
         stated = Arguments({facts.CHOICES: Argument(request.choices)})
         self.context.registry.record_read(Declaration(call, factory, stated))
         return value

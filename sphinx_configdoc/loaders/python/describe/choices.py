@@ -80,11 +80,6 @@ def member_names(types: Iterable[Value]) -> dict[str, str]:
     return {repr(member.value): f"{member.owner.name}.{member.name}" for member in reversed(plain)}
 
 
-def with_declared_meanings(declaration: Declaration, entry: Entry) -> Entry:
-    """Return the entry, with the texts that the call's `choices` or its type give for its choices."""
-    return with_meanings([declaration.value_of(facts.CHOICES), declaration.value_of(facts.TYPE)], entry)
-
-
 def with_meanings(sources: Iterable[Value], entry: Entry) -> Entry:
     """Return the entry, with the texts that enums and lists of (value, text) pairs give for its choices."""
     pairs = [pair for source in sources for pair in _meanings_in(source)] if entry.option.choices else []

@@ -3,19 +3,32 @@
 from __future__ import annotations
 
 import ast
+import inspect
+import re
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
 from sphinx_configdoc.interpreter import (
+    UNBOUND,
+    Apply,
+    Class,
     Concealed,
+    External,
+    Frame,
+    Function,
+    Generic,
     Instance,
+    Machine,
     Member,
     OpaqueCall,
     Term,
+    Unknown,
     Value,
     Writer,
     default_texts,
+    evaluate,
     explain,
     guarded,
     is_made_from,
@@ -26,7 +39,7 @@ from sphinx_configdoc.interpreter import (
     variables_in,
 )
 from sphinx_configdoc.loaders.records import Record
-from sphinx_configdoc.model.entry import Entry, EnvVar, Option
+from sphinx_configdoc.model.entry import Entry, EnvVar, Option, Text
 from sphinx_configdoc.model.option import UNKNOWN_PART
 from sphinx_configdoc.model.problems import Problem
 from sphinx_configdoc.secrets.expressions import secrets_in
@@ -36,15 +49,21 @@ from sphinx_configdoc.source.comments import prose
 from sphinx_configdoc.source.comments.attach import Note, SourceSpan, read_notes
 from sphinx_configdoc.source.files import parse_expression
 from sphinx_configdoc.source.literals import is_literal
-from sphinx_configdoc.source.syntax import last_part
+from sphinx_configdoc.source.syntax import dotted, last_part
 
 from ..candidate import Candidate
 from ..context import Context
 from ..declarations import defaults, facts
 from ..declarations.declaration import Declaration, Factory
-from . import stated
 from .annotations import Annotation, annotation_of, with_annotation
-from .choices import declared_choices, member_names, with_declared_meanings, with_meanings
+from .choices import declared_choices, member_names, with_meanings
+
+_TYPE_LINE = re.compile(r": (\S[^\n`]{0,60})\n")
+#: The functions and methods that keep the words of their operands.
+_WORDING = ("add", "concatenate", "remainder", "format", "format_value", "join", "strip", "dedent", "cleandoc")
+_SCALAR_TYPES = ("str", "int", "float", "bool")
+_CONTAINER_TYPES = ("list", "tuple", "dict", "set")
+_SPELLED_OUT = {"boolean": "bool", "integer": "int", "string": "str"}
 
 
 def record_of(context: Context, candidate: Candidate, notes: Mapping[SourceSpan, Note]) -> Record:
@@ -65,7 +84,8 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
     is_unknown = entry.computed
     entry = _with_prose_and_type(candidate, annotation, entry)
     if declaration:
-        entry = with_declared_meanings(declaration, _with_declaration(declaration, entry))
+        entry = _with_declaration(declaration, entry)
+        entry = with_meanings([declaration.value_of(facts.CHOICES), declaration.value_of(facts.TYPE)], entry)
         entry = declaration.factory.amend(declaration, entry)
     if annotation.deprecation is not None and not entry.option.deprecated:
         entry = with_facts(entry, deprecated=annotation.deprecation)
@@ -87,7 +107,7 @@ def with_facts(entry: Entry, **stated: Any) -> Entry:
 def _as_written(context: Context, candidate: Candidate, annotation: Annotation) -> Entry:
     option = Option(
         name=prose.printable(candidate.name),
-        expression=stated.expression_of(candidate),
+        expression=_expression_of(candidate),
         hidden=annotation.secret or candidate.secret,
         group=candidate.group,
         choices=tuple(annotation.choices),
@@ -131,7 +151,7 @@ def _with_value(context: Context, candidate: Candidate, entry: Entry, value: Val
         data=() if summary.default or is_computed else _as_data(summary.value, candidate),
         depends_on=tuple(name for name in unexplained if name not in texts and not _sets(name, candidate, value)),
         text_changes={name: calls for name in unexplained if (calls := text_change(value, name))},
-        signature=stated.signature_of(candidate),
+        signature=_signature_of(candidate),
     )
 
 
@@ -194,6 +214,7 @@ def _variables(candidate: Candidate, value: Value) -> list[EnvVar]:
 def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
     plain, factory = entry.option, declaration.factory
     setter = factory.setter and _around_value(factory.setter.format(name=plain.name, value="{value}"))
+    examples = declaration.value_of(facts.EXAMPLES)
     # A lower-case name, as `default` in `register(name, default)`, would tell a reader nothing.
     is_scratch = bool(plain.expression and plain.expression.isidentifier() and plain.expression.islower())
     return with_facts(
@@ -202,9 +223,9 @@ def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
         hidden=plain.hidden or declaration.value_of(facts.HIDDEN) is True,
         group=plain.group or declaration.section,
         choices=tuple(declared_choices(declaration) or plain.choices),
-        deprecated=stated.deprecation(declaration),
+        deprecated=deprecation(declaration),
         flags=declaration.flags,
-        examples=stated.examples(declaration),
+        examples=tuple(filter(None, map(literal, examples))) if isinstance(examples, list | tuple) else (),
         conditional=entry.conditional or is_scratch,
         setter=setter or entry.setter,
         flag=factory.flag and factory.flag.format(name=plain.name, value=""),
@@ -214,10 +235,10 @@ def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
 
 def _with_prose_and_type(candidate: Candidate, annotation: Annotation, entry: Entry) -> Entry:
     """Return the entry with its help text, and with a declared type in place of the value's own."""
-    text, declared_type = stated.description(candidate, annotation)
+    text, declared_type = description(candidate, annotation)
     if candidate.declaration:
-        declared_type = stated.type_of(candidate.declaration) or declared_type
-    if declared_type in stated.SCALAR_TYPES and entry.option.type in stated.CONTAINER_TYPES:
+        declared_type = _type_of(candidate.declaration) or declared_type
+    if declared_type in _SCALAR_TYPES and entry.option.type in _CONTAINER_TYPES:
         declared_type = None  # it is the type of the elements
     declared_type = annotation.text or declared_type
     entry = with_facts(entry, prose=text, description=text.text)
@@ -235,3 +256,126 @@ def notes_of(candidates: Sequence[Candidate], problems: list[Problem]) -> dict[S
     for source in dict.fromkeys(span.source for span in notes):
         notes |= read_notes(source, [span for span in notes if span.source is source], problems)
     return notes
+
+
+def description(candidate: Candidate, annotation: Annotation) -> tuple[Text, str | None]:
+    """Return the help text of a call or an annotation, and the type with which a NumPy-style one opens."""
+    given = _help_of(candidate.declaration) if candidate.declaration else None
+    text = inspect.cleandoc(given or annotation.doc or "")
+    if not text.strip():
+        return Text(), None
+    type_name = None
+    if opening := _TYPE_LINE.match(text):
+        if opening[1][0].isalpha():  # others list the values
+            type_name = opening[1].strip(" .")
+        text = text[opening.end() :]
+    return Text(prose.tidy(text.split("\n")), False, str(candidate.span.source.path), candidate.span.first), type_name
+
+
+def _help_of(declaration: Declaration) -> str | None:
+    """Return the help text of a call, with an ellipsis for each part that is not known."""
+    argument = declaration.facts.get(facts.DESCRIPTION)
+    text = _with_gaps(declaration.call.frame.machine, argument.value) if argument else None
+    if argument is None or not isinstance(text, str):
+        return None
+    if not text.strip("… ") and argument.frame and argument.node:
+        text = _template_with_gaps(argument.frame, argument.node)
+    return text if text.strip("… ") else None
+
+
+def _template_with_gaps(frame: Frame, node: ast.expr) -> str:
+    """Return the template of `"...".format(...)` or `"..." % x`, with an ellipsis for each field."""
+    match node:
+        case ast.Call(func=ast.Attribute(value=template, attr="format")):
+            fields = r"(?<!\{)\{[^{}]*\}"
+        case ast.BinOp(left=template, op=ast.Mod()):
+            fields = r"(?<!%)%(?:\(\w+\))?[-\d.]*[sdrfi]"
+        case _:
+            return ""
+    text = frame.machine.settle(frame.machine.attempt(evaluate, frame, template))
+    return re.sub(fields, "…", text) if isinstance(text, str) else ""
+
+
+def _with_gaps(machine: Machine, value: Value) -> Value:
+    """Return the value with an ellipsis in place of each unknown part of a text."""
+    usual = machine.settle(value)
+    if isinstance(usual, str) or literal(usual):
+        return usual
+    if isinstance(value, list | tuple):
+        return type(value)(_with_gaps(machine, item) for item in value)
+    if isinstance(value, dict):
+        return {key: _with_gaps(machine, item) for key, item in value.items()}
+    operation = getattr(value.function, "__name__", "") if isinstance(value, Apply) else ""
+    if (value.args[1] if operation == "call_method" else operation) in _WORDING:
+        args, kwargs = _with_gaps(machine, value.args), _with_gaps(machine, value.kwargs)
+        if isinstance(text := machine.settle(Apply(value.function, args, kwargs)), str):
+            return text
+    return "…"
+
+
+def _type_of(declaration: Declaration) -> str | None:
+    """Return the type that the factory has, or that the call names."""
+    if declaration.factory.type:
+        return declaration.factory.type
+    given = declaration.value_of(facts.TYPE)
+    if declaration.inferred and isinstance(given, str):
+        return given if given in (*_SCALAR_TYPES, *_CONTAINER_TYPES) else _SPELLED_OUT.get(given)
+    if isinstance(given, Generic) and isinstance(declaration.facts[facts.TYPE].node, ast.Subscript):
+        return declaration.facts[facts.TYPE].text
+    kinds = given if isinstance(given, list | tuple) else [given]
+    if kinds and all(map(_is_type, kinds)):
+        return " | ".join(last_part(kind.name) for kind in kinds)
+    return None
+
+
+def _is_type(value: Value) -> bool:
+    if isinstance(value, External):
+        return value.name.startswith("builtins.") or last_part(value.name).istitle()
+    return isinstance(value, Class)
+
+
+def deprecation(declaration: Declaration) -> str | None:
+    """Return the message of a call that deprecates its option; empty if it has none."""
+    flag = declaration.value_of(facts.DEPRECATED)
+    # A project's own `deprecated=` may list former names, as in `deprecated=["old_name"]`.
+    has_names = isinstance(flag, list | tuple | set | dict) or (isinstance(flag, str) and flag.isidentifier())
+    if flag is UNBOUND or (declaration.inferred and has_names):
+        return None
+    if isinstance(flag, str) and flag:
+        return prose.printable(flag)
+    given = declaration.facts[facts.DEPRECATED].value
+    if isinstance(given, OpaqueCall) and last_part(given.maker) == "deprecated":
+        return next((text for text in given.args if isinstance(text, str)), "")
+    if isinstance(flag, Unknown) or not flag:
+        return None
+    message = declaration.text_of(facts.DEPRECATION_MESSAGE) or ""
+    return prose.printable(" ".join(message.split()))
+
+
+def _expression_of(candidate: Candidate) -> str | None:
+    """Return the source text that gives the default."""
+    declaration = candidate.declaration
+    if declaration is None or declaration.returns_value:
+        return candidate.expression
+    if default := declaration.facts.get(facts.DEFAULT):
+        return None if default.value is ... else default.text
+    factory = declaration.facts.get(facts.DEFAULT_FACTORY)
+    if not (factory and factory.node and factory.frame) or factory.value is None:
+        return None
+    if isinstance(factory.node, ast.Lambda):
+        return factory.frame.source.segment(factory.node.body)
+    return f"{factory.text}()" if dotted(factory.node) else f"({factory.text})()"
+
+
+def _signature_of(candidate: Candidate) -> str | None:
+    """Return `def name(parameters)` if the default is that function itself. Their defaults may be secret."""
+    function = candidate.value
+    if isinstance(function, OpaqueCall) and function.maker == "builtins.staticmethod" and function.args:
+        function = function.args[0]
+    if not isinstance(function, Function) or isinstance(function.node, ast.Lambda):
+        return None
+    parameters = copy(function.node.args)
+    parameters.defaults = [ast.Constant(...) for _ in parameters.defaults]
+    parameters.kw_defaults = [default and ast.Constant(...) for default in parameters.kw_defaults]
+    keyword = "async def" if isinstance(function.node, ast.AsyncFunctionDef) else "def"
+    return f"{keyword} {function.node.name}({ast.unparse(parameters)})"
