@@ -353,13 +353,16 @@ class Parsers(CommandLine):
     def _is_given_parser(self, call: Call, method: str, receiver: Value) -> bool:
         if not isinstance(receiver, Unknown | Instance):
             return False
-        if method in self.declaring:
-            return _seems_to_declare(call, receiver)
-        return method in self.dividing or (method == "set_defaults" and bool(self.given.switches))
+        if method not in self.declaring:
+            return method in self.dividing or (method == "set_defaults" and bool(self.given.switches))
+        if isinstance(receiver, OpaqueCall) and len(call.given) < 2:
+            return False  # a browser's `add_argument("--headless")` declares no flag
+        first = next(iter(call.values), None)
+        return not isinstance(first, str) or first.startswith(_FLAG_STARTS)
 
     def _note_if_handed_on(self, call: Call, name: str) -> None:
         """Note a call that is given a parser, and warn if it cannot be followed."""
-        objects = (value for value in (*call.values, *call.keywords.values()) if isinstance(value, Unknown | Instance))
+        objects = (value for value in call.given if isinstance(value, Unknown | Instance))
         if not any(map(self.command_of, objects)):
             return
         self._handed_to.add((str(call.frame.source.path), getattr(call.node, "lineno", None)))
@@ -390,14 +393,6 @@ class Parsers(CommandLine):
         return isinstance(value, Class) and self.maker in value.external_bases
 
 
-def _seems_to_declare(call: Call, receiver: Value) -> bool:
-    """Return whether the call declares a flag. A browser's `add_argument("--headless")` does not."""
-    if isinstance(receiver, OpaqueCall) and len(call.args) + len(call.kwargs) < 2:
-        return False
-    first = next(iter(call.values), None)
-    return not isinstance(first, str) or first.startswith(_FLAG_STARTS)
-
-
 class Argparse(Parsers):
     """Parsers and their subclasses, with groups, parents and subcommands."""
 
@@ -421,7 +416,7 @@ class Argparse(Parsers):
         if isinstance(target, Class) and target.method("handle") and (method := target.method("add_arguments")):
             parser = self.part_of(Command())
             self.context.machine.attempt(call_value, target.frame, Bound(Instance(target), method), parser)
-            target = parser
+            return super().candidates_of(parser)
         return super().candidates_of(target)
 
     def new_command(self, call: Call, made: Value) -> Command:

@@ -85,7 +85,8 @@ class ClickOption:
             value = missing_variable(variables[0])
         for variable in reversed(variables):
             value = from_variable(variable, partial(self._from_text, value), value)
-        steps = self._with_limits, self._with_flag, self._with_default_text, partial(with_description, _unmarked)
+        unmarked = partial(with_description, lambda text: text.replace("\b", ""))  # a backspace only stops rewrapping
+        steps = self._with_limits, self._with_flag, self._with_default_text, unmarked
         return self._switch.candidate(value, self.type_name(), *steps)
 
     def type_name(self) -> str | None:
@@ -93,8 +94,7 @@ class ClickOption:
         return "tuple" if self._is_several else self._kind
 
     def _type_argument(self, name: str) -> Value:
-        machine = self._switch.site.frame.machine
-        value = machine.settle(self._type_arguments.get(name))
+        value = self._switch.site.frame.machine.settle(self._type_arguments.get(name))
         return value.items if isinstance(value, Stream) else value
 
     def _find_kind(self) -> str | None:
@@ -216,8 +216,3 @@ def _cast(default: Value, kind: str, is_several: bool) -> Value:
     if is_several:
         return tuple(_cast(item, kind, False) for item in default or ())
     return False if kind == "bool" and default == "" else _SCALARS.of_default(default, kind)
-
-
-def _unmarked(text: str) -> str:
-    """Return the text without the backspaces that keep click from rewrapping a paragraph."""
-    return text.replace("\b", "")

@@ -82,7 +82,8 @@ class Typer(Click):
         if verb == "callback":
             app.settings.update(settings, callback=function)
         else:
-            name = self.name_of(next(iter(call.values), settings.get("name"))) or _name_after(function)
+            own = last_part(function.name) if isinstance(function, Function | Class) else UNNAMED
+            name = self.name_of(next(iter(call.values), settings.get("name"))) or own.lower().replace("_", "-")
             app.adopt(Command(name, settings | {"callback": function}, app.call))
         return function
 
@@ -218,10 +219,6 @@ def _type_keywords(call: Call, kind: Value) -> dict[str, Value]:
         bounds = {name: given.get(name) for name in ("min", "max", "clamp")}
         return {"type": OpaqueCall((), f"click.{outer.title()}Range", (), bounds)}
     return {"type": kind}
-
-
-def _name_after(function: Value) -> str:
-    return last_part(function.name).lower().replace("_", "-") if isinstance(function, Function | Class) else UNNAMED
 
 
 def _place(parameter: ast.arg, default: ast.expr | None) -> ast.Call:

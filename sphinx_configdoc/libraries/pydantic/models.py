@@ -30,7 +30,7 @@ from sphinx_configdoc.loaders.python.collect.bindings import Binding
 from sphinx_configdoc.loaders.python.collect.classes import own_bindings
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import defaults, facts
-from sphinx_configdoc.loaders.python.describe.annotations import Annotation, Part, annotation_of
+from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of
 
 from ..shared.conversions import converted_term, is_same, name_of
 from ..shared.decorated import DataclassReader, is_no_default
@@ -239,7 +239,7 @@ class ModelClassReader(Rules):
     def describe(self, field: Field) -> None:
         if field.candidate.annotation is None:  # version 1 takes the type from the default
             default = self.context.machine.settle(defaults.value_of(field.candidate))
-            field.annotation = Annotation(parts=[Part(_type_of(default), [])])
+            field.annotation = Annotation(parts=[(_type_of(default), [])])
         super().describe(field)
 
     @cached_property

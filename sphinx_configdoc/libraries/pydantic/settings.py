@@ -97,21 +97,15 @@ class _Route:
 
 
 @dataclass(frozen=True)
-class _FieldVariables:
-    """The `Variables` of a field, of which the first that is set counts."""
+class _FieldVariables(Variables):
+    """The variables of a field, of which the first that is set counts."""
 
     routes: tuple[_Route, ...]
-    merges: bool
-    #: A text is parsed as the field's own type says.
-    is_certain: bool
 
     def below(self, keys: list[str]) -> _FieldVariables | None:
         routes = [replace(route, keys=(*route.keys, key)) for route in self.routes for key in keys]
         arriving = tuple(route for route in routes if route.arrives(is_exact=not self.is_certain))
         return replace(self, routes=arriving) if arriving else None
-
-    def uncertain(self) -> _FieldVariables:
-        return replace(self, is_certain=False)
 
     def fed(self, reader: ModelReader, field: Field) -> Candidate:
         readers: dict[str, _TextReader] = {}
@@ -146,9 +140,9 @@ class SettingsReader(ModelClassReader):
         routes = tuple(_Route(config, self.is_version_1, head) for head in heads)
         is_certain = not (self._sources and self._sources.parses)
         if isinstance(inherited, _FieldVariables):
-            return _FieldVariables(inherited.routes + routes, inherited.merges, is_certain and inherited.is_certain)
+            return _FieldVariables(inherited.merges, is_certain and inherited.is_certain, inherited.routes + routes)
         merges = config.get("nested_model_default_partial_update") is True and not has_factory(field.candidate)
-        return _FieldVariables(routes, merges, is_certain) if routes else None
+        return _FieldVariables(merges, is_certain, routes) if routes else None
 
     def _heads(self, field: Field, config: Configuration) -> list[str]:
         aliases, own = self.names_of(field)
@@ -273,9 +267,8 @@ class _TextReader:
 
     def read(self, fallback: Value, text: Value) -> Value:
         """Return the field's value for a variable's text. `fallback` is its value without the variable."""
-        if self._config.get("env_ignore_empty") is True:
-            return Choice(Apply(bool, (text,)), self._read(text), fallback)
-        return self._read(text)
+        value = self._read(text)
+        return Choice(Apply(bool, (text,)), value, fallback) if self._config.get("env_ignore_empty") is True else value
 
     def _read(self, text: Value) -> Value:
         none_text = self._config.get("env_parse_none_str")

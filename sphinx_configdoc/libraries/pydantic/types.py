@@ -25,13 +25,7 @@ from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.declarations.arguments import Arguments, Signature
 from sphinx_configdoc.loaders.python.declarations.declaration import Declaration
-from sphinx_configdoc.loaders.python.describe.annotations import (
-    Annotation,
-    Part,
-    annotation_of,
-    elements_of,
-    take_apart,
-)
+from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of, elements_of, take_apart
 from sphinx_configdoc.loaders.python.library import first_match
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import last_part
@@ -175,8 +169,8 @@ class Conversion:
 
     def of(self, annotation: Annotation) -> Converter:
         """Return the converter for the types of an annotation, without the validators around the whole."""
-        parts = [part for part in annotation.parts if part.type is not None]
-        converters = [self._of_part(part, annotation.outer_metadata) for part in parts]
+        outer = annotation.outer_metadata
+        converters = [self._of_part(member, own, outer) for member, own in annotation.parts if member is not None]
         return partial(_by_union, converters, self.is_version_1)
 
     def text_methods(self, member: Value, metadata: list[Value]) -> list[str] | None:
@@ -189,12 +183,12 @@ class Conversion:
         methods = [method for name, method in _TEXT_OPTIONS.items() if options[name]]
         return None if {"lower", "upper"} <= set(methods) else methods
 
-    def _of_part(self, part: Part, outer: list[Value]) -> Converter:
-        member, kind = part.type, builtin_behind(part.type)
-        if any(map(changes_values, part.metadata)):
+    def _of_part(self, member: Value, own: list[Value], outer: list[Value]) -> Converter:
+        kind = builtin_behind(member)
+        if any(map(changes_values, own)):
             return unknown
         if kind == "str":
-            methods = self.text_methods(member, [*part.metadata, *outer])
+            methods = self.text_methods(member, [*own, *outer])
             return unknown if methods is None else partial(_to_text, methods, self.is_version_1)
         if kind in (*SCALAR_TYPES, "bytes"):
             return partial(_to_scalar, SCALAR_TYPES.get(kind, bytes))
@@ -248,7 +242,7 @@ def _rejects(member: Value, value: str | None) -> bool:
 
 def has_own_rules(annotation: Annotation) -> bool:
     """Return whether metadata of one of the annotation's types can change a value."""
-    return any(changes_values(item) for part in annotation.parts for item in part.metadata)
+    return any(changes_values(item) for _, metadata in annotation.parts for item in metadata)
 
 
 def changes_values(item: Value) -> bool:

@@ -68,18 +68,18 @@ def validators_of(cls: Class) -> list[Validator]:
     found: dict[str, Validator] = {}
     for ancestor in reversed(cls.readable_lineage):
         for name, decorator, function in _decorated(ancestor):
-            if validator := _read(ancestor.frame, decorator, function):
-                is_overridden = cls.find(name) is not ancestor.scope.names.get(name)
-                found[name] = replace(validator, function=cls.find(name)) if is_overridden else validator
+            validator = _read(ancestor.frame, decorator, function)
+            is_overridden = cls.find(name) is not ancestor.scope.names.get(name)
+            found[name] = replace(validator, function=cls.find(name)) if is_overridden else validator
     return list(found.values())
 
 
 def _decorated(cls: Class) -> Iterator[tuple[str, ast.expr, Value]]:
-    """Yield each name, decorator and function of `@decorator def name`, and of `name = decorator(function)`."""
+    """Yield each validator's name, decorator and function: `@decorator def name`, or `name = decorator(function)`."""
     for statement in flatten(cls.node.body):
         match statement:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
-                for decorator in statement.decorator_list:
+                for decorator in filter(partial(_verb, cls.frame), statement.decorator_list):
                     yield statement.name, decorator, cls.scope.names.get(statement.name, Unknown())
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call(func=ast.Call() as decorator, args=[given])):
                 if _verb(cls.frame, decorator):
@@ -91,11 +91,8 @@ def _verb(frame: Frame, decorator: ast.expr) -> str | None:
     return last_part(name) if first_match(name, DECORATORS) else None
 
 
-def _read(frame: Frame, decorator: ast.expr, function: Value) -> Validator | None:
-    verb = _verb(frame, decorator)
-    if verb is None:
-        return None
-    machine = frame.machine
+def _read(frame: Frame, decorator: ast.expr, function: Value) -> Validator:
+    machine, verb = frame.machine, _verb(frame, decorator)
     as_call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
     call = machine.attempt(prepare, frame, as_call)
     given, keywords = ([], {"**": call}) if isinstance(call, Unknown) else (call.values, call.keywords)

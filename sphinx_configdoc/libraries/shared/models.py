@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -63,21 +63,22 @@ class Field:
         return self.candidate.frame.machine.resolved(argument.value) if argument else None
 
 
-class Variables(Protocol):
+@dataclass(frozen=True)
+class Variables:
     """The environment variables of a field, which lead to those of its own fields."""
 
-    @property
-    def merges(self) -> bool:
-        """Return whether the variable of one inner field keeps what the default passes for the others."""
+    #: The variable of one inner field keeps what the default passes for the others.
+    merges: bool
+    #: A text is parsed as the field's own type says.
+    is_certain: bool
 
     def below(self, keys: list[str]) -> Variables | None:
         """Return the variables of the inner field that has these names."""
+        raise NotImplementedError
 
     def fed(self, reader: ModelReader, field: Field) -> Candidate:
         """Return the field's candidate with its value in every environment."""
-
-    def uncertain(self) -> Variables:
-        """Return these variables, with no claim about what their texts give."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)

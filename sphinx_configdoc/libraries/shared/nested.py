@@ -73,7 +73,7 @@ def options_of(reader: ModelReader, field: Field, place: Place, variables: Varia
         return [field.candidate]
     is_one = field.annotation.only_member is models[0].cls
     if variables and (field.hooked or not is_one):
-        variables = variables.uncertain()
+        variables = replace(variables, is_certain=False)
     by_model = {held: _fields_of(reader, field, held, models, place, variables) for held in models}
     inner = [_inside(field.candidate, each) for each in _merged(field, by_model)]
     # Where an inner field has no variable, the outermost field's, which takes JSON, is the way to set it.

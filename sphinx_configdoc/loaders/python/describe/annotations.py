@@ -37,14 +37,8 @@ from .choices import choices_in
 _WRAPPERS = ("Annotated", "Final", "ClassVar", "InitVar", "Required", "NotRequired", "ReadOnly")
 _DESCRIBING = (facts.DESCRIPTION, facts.EXAMPLES, facts.DEPRECATED, facts.HIDDEN)
 _DEPRECATIONS = ("warnings.deprecated", "typing_extensions.deprecated")
-
-
-@dataclass
-class Part:
-    """One of the types that an annotation unites, with the arguments of an `Annotated` around it alone."""
-
-    type: Value
-    metadata: list[Value]
+#: One of the types that an annotation unites, with the arguments of an `Annotated` around it alone.
+_Part = tuple[Value, list[Value]]
 
 
 @dataclass
@@ -53,7 +47,7 @@ class Annotation:
 
     text: str | None = None
     #: Aliases are followed, and wrappers removed.
-    parts: list[Part] = field(default_factory=list)
+    parts: list[_Part] = field(default_factory=list)
     #: The further arguments of each `Annotated` around the whole, innermost first.
     outer_metadata: list[Value] = field(default_factory=list)
     #: The whole is a `NewType` or a `type` alias.
@@ -63,7 +57,7 @@ class Annotation:
     @property
     def members(self) -> list[Value]:
         """The types that it unites."""
-        return [part.type for part in self.parts]
+        return [member for member, _ in self.parts]
 
     @property
     def only_member(self) -> Value:
@@ -76,7 +70,7 @@ class Annotation:
         """The arguments of `Annotated` that apply to every value but None, innermost first."""
         if self.only_member is None:
             return self.outer_metadata
-        return [*(item for part in self.parts for item in part.metadata), *self.outer_metadata]
+        return [*(item for _, metadata in self.parts for item in metadata), *self.outer_metadata]
 
     @property
     def choices(self) -> list[Any]:
@@ -240,10 +234,10 @@ def _unwrapped(frame: Frame, value: Value) -> tuple[Value, list[Value]]:
     return value, metadata
 
 
-def _parts(frame: Frame, value: Value, around: list[Value], depth: int) -> Iterator[Part]:
+def _parts(frame: Frame, value: Value, around: list[Value], depth: int) -> Iterator[_Part]:
     members = _united(value) if depth < limits.CLASS_NESTING else ()
     if not members:
-        yield Part(value, around)
+        yield value, around
     for member in members:
         inner, metadata = _unwrapped(frame, member)
         yield from _parts(frame, inner, [*metadata, *around], depth + 1)
