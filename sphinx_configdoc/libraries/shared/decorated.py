@@ -278,7 +278,7 @@ class DataclassReader(DecoratedReader):
 
     def prepare_defaults(self, fields: list[Field]) -> None:
         if setter := self.cls.method("__setattr__"):  # the constructor assigns each field through it
-            for field in fields:
+            for field in (field for field in fields if not isinstance(field.default, Unknown)):
                 weigh(field, aside(self.context, partial(self._assigned, setter, field)), may_write=False)
         super().prepare_defaults(fields)
 
