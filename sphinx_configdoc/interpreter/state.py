@@ -297,6 +297,14 @@ class State:
         for write in journal.writes.values():
             self.rewrite(write, write.after)
 
+    def invalidate_writes(self, journal: Journal, because: tuple[Value, ...] = ()) -> None:
+        """Make all that a trial wrote unknown."""
+        for write in journal.writes.values():
+            unknown = Unknown((write.before, write.after, *because))
+            is_name = write.name is not None
+            self.rewrite(write, unknown)
+            self.share(unknown if is_name else write.holder, [write.before, write.after], outermost=is_name)
+
 
 @dataclass(eq=False, repr=False, slots=True)
 class Write:

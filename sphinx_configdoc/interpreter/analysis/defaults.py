@@ -65,24 +65,17 @@ def _type_of(result: Value) -> str | None:
         return None if is_descriptor else result.of.node.name
     if isinstance(result, Member):
         return result.owner.node.name
-    if result is None or isinstance(result, Object | Term):
-        return None
-    return type(result).__name__
+    if isinstance(result, Apply):
+        return _TYPE_OF_RESULT.get(result.function)
+    if isinstance(result, OpaqueCall) and result.maker in _CONSTRUCTORS and result.maker != "re.compile":
+        return last_part(result.maker)
+    return None if isinstance(result, Object | Term | None) else type(result).__name__
 
 
 def _type_of_term(value: Value) -> str | None:
     """Return the type on which all the alternatives agree."""
-    kinds = {_type_of_leaf(leaf) for leaf in leaves(value) if not isinstance(leaf, Failure)}
+    kinds = {_type_of(leaf) for leaf in leaves(value) if not isinstance(leaf, Failure)}
     return kinds.pop() if len(kinds) == 1 else None
-
-
-def _type_of_leaf(leaf: Value) -> str | None:
-    if isinstance(leaf, Apply):
-        return _TYPE_OF_RESULT.get(leaf.function)
-    if isinstance(leaf, OpaqueCall):
-        is_class = leaf.maker in _CONSTRUCTORS and leaf.maker != "re.compile"
-        return last_part(leaf.maker) if is_class else None
-    return _type_of(leaf)
 
 
 def _is_fixed(value: Value) -> bool:

@@ -13,8 +13,8 @@ from sphinx_configdoc.model.option import UNKNOWN_PART
 
 from ..values import operations
 from ..values.objects import Bound, Class, External, Function, Instance, Member
-from ..values.queries import children, literal
-from ..values.terms import CONTAINERS, SCALARS, Apply, Choice, Concealed, GaveUpError, Unknown, Value
+from ..values.queries import literal
+from ..values.terms import SCALARS, Apply, Choice, Concealed, GaveUpError, Unknown, Value
 from .solver import Solver, UnsettledError
 
 #: On one machine, these calls give equal values for equal arguments, and later code cannot change those in place.
@@ -46,8 +46,11 @@ class Writer:
         match value := self._solved(value):
             case dict():
                 return ast.Dict(list(map(self.write, value)), list(map(self.write, value.values())))
-            case _ if isinstance(value, CONTAINERS):
-                return self._collection(value)
+            case list() | tuple():
+                return (ast.List if isinstance(value, list) else ast.Tuple)(list(map(self.write, value)))
+            case set() | frozenset():
+                items = sorted(map(self.write, value), key=ast.unparse)
+                return ast.Call(ast.Name(type(value).__name__), [ast.List(items)], [])
             case Choice(test=test, then=then, otherwise=otherwise):
                 return ast.IfExp(self.write(test), self.write(then), self.write(otherwise))
             case Apply():
@@ -67,12 +70,6 @@ class Writer:
             return self._solver.solve(value)
         except UnsettledError:
             return value
-
-    def _collection(self, value: Value) -> ast.expr:
-        items = list(map(self.write, children(value)))
-        if isinstance(value, list | tuple):
-            return ast.List(items) if isinstance(value, list) else ast.Tuple(items)
-        return ast.Call(ast.Name(type(value).__name__), [ast.List(sorted(items, key=ast.unparse))], [])
 
     def _object(self, value: Value) -> ast.expr:
         match value:

@@ -38,9 +38,8 @@ def explain(value: Value) -> list[EnvVar]:
     found = []
     for name in used:
         variable = _explain_one(value, name)
-        if _is_idle(value, variable, usual):
-            continue
-        if name in own or variable.values or variable.otherwise or variable.other_text:
+        is_told = name in own or variable.values or variable.otherwise or variable.other_text
+        if is_told and not _is_idle(value, variable, usual):
             found.append(variable)
     return _ranked(value, found)
 

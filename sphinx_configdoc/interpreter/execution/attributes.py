@@ -158,7 +158,11 @@ def _inherited(frame: Frame, instance: Instance, name: str, after: Class | None)
     cls = instance.of
     value = names.as_seen(cls.find(name, after))
     if isinstance(value, Function):
-        return _as_method(frame, instance, value, name)
+        binding = _binding(value, name)
+        method = Bound(cls if binding == "classmethod" else instance, value)
+        if binding == "property":
+            return calls.invoke(Call(frame, None, method, []))
+        return value if binding == "staticmethod" else method
     if value is UNBOUND:
         return Bound(instance, _in_unread_base(cls, name)) if after else _missing(frame, instance)
     if isinstance(value, OpaqueCall) and (getter := accessor(instance, name, "getter")):
@@ -197,14 +201,6 @@ def _through_descriptor(frame: Frame, value: Value, instance: Instance | None, o
     if getter := value.of.method("__get__"):
         return calls.call_hook(frame, Bound(value, getter), instance, owner)
     return value if _is_plain(value.of) else frame.machine.unknown(value)
-
-
-def _as_method(frame: Frame, instance: Instance, function: Function, name: str) -> Value:
-    binding = _binding(function, name)
-    method = Bound(instance.of if binding == "classmethod" else instance, function)
-    if binding == "property":
-        return calls.invoke(Call(frame, None, method, []))
-    return function if binding == "staticmethod" else method
 
 
 def _binding(method: Function | External, name: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Evaluate a call's arguments, and pass it to a function, a class or a model of the standard library."""
+"""Evaluate a call's arguments, and run the function, or pass them to a class or a model of the standard library."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import ast
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import last_part
 
 from .. import assumptions
@@ -21,14 +22,18 @@ from ..values.objects import (
     External,
     Frame,
     Function,
+    Generator,
     Instance,
     Memo,
     Namespace,
     Partial,
+    Scope,
 )
-from ..values.terms import UNBOUND, Failure, OpaqueCall, Unknown, Value
-from . import attributes, classes, containers, escapes, expressions, functions, names
+from ..values.queries import literal, loaded
+from ..values.terms import UNBOUND, Choice, Failure, GaveUpError, Object, OpaqueCall, Term, Unknown, Value
+from . import attributes, containers, definitions, escapes, expressions, invalidation, names, statements
 from .observer import Watch
+from .outcomes import map_outcome
 from .stdlib import ArgumentsError, Model, conversions, environ, introspection, namespaces
 
 _DATA_METHODS = assumptions.READING_METHODS | operations.MUTATORS | {*dir(int), *dir(bytes)}
@@ -125,15 +130,15 @@ def invoke(call: Call) -> Value:
         return escapes.pure_call(call) if is_pure else escapes.unknown_call(call)
     match callee:
         case Function():
-            return functions.run_function(call, callee, call.args)
+            return run_function(call, callee, call.args)
         case Bound(method=Function() as function):
-            return functions.run_function(call, function, [Argument(callee.receiver), *call.args])
+            return run_function(call, function, [Argument(callee.receiver), *call.args])
         case Bound():
             return _invoke_method(call, callee)
         case Class():
-            return classes.instantiate(call, callee)
+            return definitions.instantiate(call, callee)
         case Instance() if method := callee.of.method("__call__"):
-            return functions.run_function(call, method, [Argument(callee), *call.args])
+            return run_function(call, method, [Argument(callee), *call.args])
         case External():
             return call_external(call, callee.name)
         case Partial():
@@ -204,3 +209,146 @@ def _models() -> dict[str, Model]:
     """Return every model by dotted name. They are gathered late, since their modules import this one."""
     modules = (conversions, environ, introspection, namespaces)
     return {name: model for module in modules for name, model in module.MODELS.items()}
+
+
+def parameters_of(function: Function) -> list[ast.arg]:
+    """Return the function's named parameters, without `*args` and `**kwargs`."""
+    spec = function.node.args
+    return [*spec.posonlyargs, *spec.args, *spec.kwonlyargs]
+
+
+def bind_arguments(function: Function, args: list[Argument], kwargs: dict[str, Argument]) -> dict[str, Argument] | None:
+    """Return the arguments by parameter name, without defaults; None if they do not fit."""
+    spec = function.node.args
+    positional = [parameter.arg for parameter in (*spec.posonlyargs, *spec.args)]
+    bound = dict(zip(positional, args, strict=False))
+    extra_args = tuple([argument.value for argument in args[len(positional) :]])
+    accepted = {parameter.arg for parameter in (*spec.args, *spec.kwonlyargs)} if kwargs else set()
+    named = {name: argument for name, argument in kwargs.items() if name in accepted}
+    extra_kwargs = {name: argument.value for name, argument in kwargs.items() if name not in accepted}
+    if (extra_args and not spec.vararg) or (extra_kwargs and not spec.kwarg) or bound.keys() & named.keys():
+        return None
+    bound.update(named)
+    if spec.vararg:
+        bound[spec.vararg.arg] = Argument(extra_args)
+    if spec.kwarg:
+        bound[spec.kwarg.arg] = Argument(function.frame.machine.state.fresh(extra_kwargs))
+    return bound
+
+
+def function_frame(function: Function) -> Frame:
+    """Return an empty frame for one call of the function."""
+    outer = function.frame
+    return Frame(outer.machine, outer.module, Scope(), outer, function.name, function)
+
+
+def run_function(call: Call, function: Function, args: list[Argument]) -> Value:
+    """Return the result of the function for these positional arguments and the call's keywords."""
+    machine = call.frame.machine
+    if function.memo is not None:
+        return _run_cached(call, replace(function, memo=None), args, function.memo)
+    if function.wrapped and not isinstance(function.replacement, Term):
+        return invoke(replace(call, callee=function.replacement, args=args))
+    values = _parameter_values(function, args, call.kwargs)
+    if values is None:
+        return escapes.unknown_call(call)
+    if _is_lazy(function.node):  # nothing runs until it is used
+        machine.has_generators = True
+        generator = Generator(partial(_run_with, function, values), function.node, function.frame, function.is_manager)
+        return machine.unknown(generator, *loaded(values.values()))
+    return _run_wrapped(function, values) if function.wrapped else _run_with(function, values)
+
+
+def _run_wrapped(function: Function, values: dict[str, Value]) -> Value:
+    """Run a function under a decorator whose result is unknown, and which may call it or not."""
+    machine = function.frame.machine
+    results = invalidation.run_uncertainly(machine, lambda: _run_with(function, values), None)
+    for wrapper in machine.state.behind([function.replacement]):
+        if isinstance(wrapper, Function) and wrapper.node is not function.node:
+            escapes.simulate(machine, wrapper, list(values.values()))
+    escapes.repeat_callbacks(machine)
+    return machine.any_of(results, *results)
+
+
+def run_on_anything(function: Function, leading: list[Value], argument: Value) -> Value:
+    """Run the function's body with the leading arguments, and with one unknown value for all the others."""
+    spec = function.node.args
+    parameters = [parameter.arg for parameter in (*parameters_of(function), spec.vararg, spec.kwarg) if parameter]
+    defaults = {name: Choice(Unknown(), default, argument) for name, default in function.defaults.items()}
+    values = dict.fromkeys(parameters, argument) | defaults
+    positional = [parameter.arg for parameter in (*spec.posonlyargs, *spec.args)]
+    return _run_with(function, values | dict(zip(positional, leading, strict=False)))
+
+
+def _run_with(function: Function, values: dict[str, Value], on_yield: Callable[[Value], Value] | None = None) -> Value:
+    machine = function.frame.machine
+    if len(machine.calls) >= limits.CALL_DEPTH or _is_endless(function, values):
+        raise GaveUpError
+    frame = function_frame(function)
+    frame.on_yield = on_yield
+    frame.scope.names = {name: names.storable(frame, value) for name, value in values.items()}
+    machine.calls.append((function.node, machine.conditions.current))
+    try:
+        return run_body(frame)
+    finally:
+        machine.calls.pop()
+
+
+def _is_endless(function: Function, values: dict[str, Value]) -> bool:
+    """Tell whether open tests lead the function back into itself with an unknown argument, time and again."""
+    machine = function.frame.machine
+    conditions = {condition for node, condition in machine.calls if node is function.node}
+    if not conditions or not any(isinstance(value, Unknown) for value in values.values()):
+        return False
+    if len(conditions) >= limits.OPEN_RECURSION:
+        machine.costly.add(function.node)
+    return function.node in machine.costly
+
+
+def _parameter_values(function: Function, args: list[Argument], kwargs: dict[str, Argument]) -> dict[str, Value] | None:
+    """Return the value of every parameter; None if the arguments do not fit, or leave one out."""
+    bound = bind_arguments(function, args, kwargs)
+    if bound is None:
+        return None
+    values = function.defaults | {name: argument.value for name, argument in bound.items()}
+    return values if all(parameter.arg in values for parameter in parameters_of(function)) else None
+
+
+def run_body(frame: Frame) -> Value:
+    """Run the frame's function, whose parameters are already bound, and give what it returns."""
+    assert frame.function
+    node = frame.function.node
+    if isinstance(node, ast.Lambda):
+        return expressions.evaluate(frame, node.body)
+    outcome = statements.run_block(frame, node.body, statements.run_or_give_up if frame.stores else statements.run)
+    return map_outcome(outcome, lambda end: end if isinstance(end, Failure) else getattr(end, "value", None))
+
+
+def _run_cached(call: Call, function: Function, args: list[Argument], memo: Memo) -> Value:
+    """Return the result of the first call with these arguments."""
+    machine = call.frame.machine
+    given = [machine.resolved(argument.value) for argument in (*args, *call.kwargs.values())]
+    texts = [str(id(value)) if isinstance(value, Object) else literal(value) for value in given]
+    if None in texts:  # whether an earlier call had the same matters only if the function writes
+        return invalidation.run_if_harmless(machine, lambda: run_function(call, function, args))
+    key = repr((texts, list(call.kwargs)))
+
+    def first_call() -> Value:
+        result = run_function(call, function, args)
+        machine.assign(memo, key, result)
+        return result
+
+    return machine.or_else(memo.names.get(key, UNBOUND), first_call)
+
+
+@lru_cache(maxsize=256)
+def _is_lazy(node: ast.AST) -> bool:
+    """Tell whether calling the function only makes a generator or a coroutine."""
+    pending = list(ast.iter_child_nodes(node))
+    while pending:
+        inner = pending.pop()
+        if isinstance(inner, ast.Yield | ast.YieldFrom):
+            return True
+        if not isinstance(inner, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            pending += ast.iter_child_nodes(inner)
+    return isinstance(node, ast.AsyncFunctionDef)

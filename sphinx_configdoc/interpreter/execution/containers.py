@@ -12,20 +12,7 @@ from sphinx_configdoc.source.syntax import last_part
 from ..values import operations
 from ..values.objects import Bound, Class, Environ, External, Frame, Generic, Instance, Member, Namespace, Stream
 from ..values.queries import is_data
-from ..values.terms import (
-    MUTABLE,
-    SCALARS,
-    UNBOUND,
-    Apply,
-    Choice,
-    Failure,
-    GaveUpError,
-    Object,
-    Symbol,
-    Term,
-    Unknown,
-    Value,
-)
+from ..values.terms import MUTABLE, UNBOUND, Apply, Choice, Failure, GaveUpError, Object, Term, Unknown, Value
 from . import attributes, calls, escapes
 from .stdlib import environ, namespaces
 
@@ -120,7 +107,7 @@ def combine(frame: Frame, function: Callable[[Value, Value], Value], left: Value
 
 def is_key(key: Value) -> bool:
     """Tell whether the value is plain data that can index a container."""
-    return type(key) in SCALARS or (not isinstance(key, (Symbol, *MUTABLE)) and is_data(key))
+    return not isinstance(key, MUTABLE) and is_data(key)
 
 
 def natively(frame: Frame, operation: Callable[[], Value]) -> Value:

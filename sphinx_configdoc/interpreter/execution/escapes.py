@@ -35,7 +35,7 @@ from ..values.objects import (
 )
 from ..values.queries import is_loaded, loaded
 from ..values.terms import CONTAINERS, MUTABLE, GaveUpError, Object, OpaqueCall, Symbol, Term, Unknown, Value
-from . import functions, invalidation
+from . import calls, invalidation
 from .observer import Watch
 from .stdlib import environ
 
@@ -271,7 +271,7 @@ def _simulate_function(
     def work() -> Value:
         argument = machine.state.share(Unknown(tuple(given)), given)
         first = [Instance(leading[0])] if is_new else leading  # each round makes an instance of its own
-        return functions.run_on_anything(function, first, argument)
+        return calls.run_on_anything(function, first, argument)
 
     return results + _simulate(function.frame, function, function.node, work)
 

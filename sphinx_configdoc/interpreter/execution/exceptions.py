@@ -11,7 +11,6 @@ from sphinx_configdoc.source.syntax import flatten
 
 from .. import assumptions
 from ..analysis.solver import first_error
-from ..analysis.widening import invalidate_writes
 from ..state import Journal
 from ..values import operations
 from ..values.objects import Bound, Call, External, Frame, Function, Generator, Instance, Memo, Scope
@@ -30,8 +29,6 @@ def run_try(frame: Frame, node: ast.Try | ast.TryStar) -> Value:
     """Run a `try` statement with all its clauses."""
     handlers = [_handler(frame, clause) for clause in node.handlers]
     outcome = run_guarded(frame, node.body, handlers, node.orelse)
-    if not node.finalbody:
-        return outcome
     return followed_by(frame, statements.run_block(frame, node.finalbody), lambda: outcome)
 
 
@@ -66,7 +63,7 @@ def run_guarded(
         return followed_by(frame, outcome, lambda: run_guarded(frame, body[1:], handlers, orelse))
 
     def failed() -> Value:
-        invalidate_writes(machine.state, _written_in_part(frame, body[0], journal))
+        machine.state.invalidate_writes(_written_in_part(frame, body[0], journal))
         return _handle(frame, error, handlers)
 
     return machine.branch(completion.test, succeeded, failed)

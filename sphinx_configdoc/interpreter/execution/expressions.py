@@ -13,9 +13,9 @@ from sphinx_configdoc.source.syntax import last_part
 
 from ..values import operations
 from ..values.objects import Class, Environ, External, Frame, Generic, Instance, Namespace
-from ..values.queries import is_always_data, is_sentinel
-from ..values.terms import CONTAINERS, SCALARS, UNBOUND, Label, Term, Value
-from . import attributes, calls, containers, escapes, functions, invalidation, loops, names
+from ..values.queries import is_always_data
+from ..values.terms import CONTAINERS, SCALARS, UNBOUND, Label, Term, Value, is_sentinel
+from . import attributes, calls, containers, definitions, escapes, invalidation, loops, names
 from .stdlib import environ, namespaces
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -200,7 +200,7 @@ _HANDLERS: dict[type[ast.expr], Callable[[Frame, Any], Value]] = {
     ast.Attribute: _member,
     ast.Subscript: _member,
     ast.Call: lambda frame, node: calls.dispatch(calls.prepare(frame, node)),
-    ast.Lambda: lambda frame, node: functions.make_function(frame, node),
+    ast.Lambda: lambda frame, node: definitions.make_function(frame, node),
     **dict.fromkeys(_COMPREHENSIONS, lambda frame, node: loops.evaluate_comprehension(frame, node)),
 }
 

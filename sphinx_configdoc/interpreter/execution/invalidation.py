@@ -11,7 +11,6 @@ from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.problems import Code, Problem
 from sphinx_configdoc.source.syntax import dotted, last_part
 
-from ..analysis.widening import invalidate_writes
 from ..values import operations
 from ..values.objects import ANY_NAME, Bound, Class, Frame, Function, Generator, Instance, Memo, Module
 from ..values.queries import is_loaded
@@ -187,7 +186,7 @@ def run_if_harmless(machine: Machine, work: Callable[[], Value], later: Generato
     if all(isinstance(write.holder, Memo | Unknown) for write in journal.writes.values()):
         state.redo(journal)
         return result
-    invalidate_writes(state, journal)
+    state.invalidate_writes(journal)
     machine.has_generators |= later is not None
     return machine.any_of([result], result, later)
 
@@ -203,7 +202,7 @@ def run_uncertainly(machine: Machine, work: Callable[[], Value], because: Value,
     for turn in range(rounds):
         with machine.trial() as journal, machine.conditions.under(Unknown()):
             results.append(work())
-        invalidate_writes(machine.state, journal, reason)
+        machine.state.invalidate_writes(journal, reason)
         # Each round has terms of its own to change, so these are only counted.
         names = {key for key in journal.writes if key[1] is not None}
         if names <= named and len(journal.writes) <= count:

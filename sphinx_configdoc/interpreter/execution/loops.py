@@ -47,10 +47,8 @@ def _run_over(frame: Frame, node: ast.For, iterable: Value) -> Value:
         statements.assign(frame, node.target, items[index])
         return NEXT
 
-    def known(items: list[Value]) -> Value:
-        return _loop(frame, node, partial(bind_item, items))
-
-    return containers.over(frame, iterable, known, lambda: _run_over_unknown(frame, node, iterable))
+    unknown = partial(_run_over_unknown, frame, node, iterable)
+    return containers.over(frame, iterable, lambda items: _loop(frame, node, partial(bind_item, items)), unknown)
 
 
 def _run_over_unknown(frame: Frame, node: ast.For, iterable: Value) -> Value:

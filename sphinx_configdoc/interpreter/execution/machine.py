@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from sphinx_configdoc.model.problems import Problem
 from sphinx_configdoc.source.sources import Sources
 
 from ..analysis.solver import BranchRisks, Condition, Conditions, Solver, UnsettledError
-from ..analysis.widening import merge
+from ..analysis.widening import widened
 from ..budget import Budget
 from ..state import Journal, State
 from ..values import operations
@@ -22,8 +22,10 @@ from ..values.objects import Bound, Class, Environ, External, Function, Instance
 from ..values.queries import choose, is_partly_bound, leaves, loaded, same, walk
 from ..values.terms import (
     CONTAINERS,
+    MUTABLE,
     SCALARS,
     UNBOUND,
+    Alternatives,
     Apply,
     Choice,
     Failure,
@@ -43,6 +45,8 @@ from .outcomes import is_raise
 _STORING = ("append", "insert", "get", "setdefault", "__setitem__")
 _SIZED = (str, bytes, *CONTAINERS)
 _SINGLE = SCALARS | {Bound, Class, External, Function, Instance, Module}
+#: The contents of a container that can still be changed in place.
+_LIVE = (Alternatives, *MUTABLE)
 
 
 class Machine:
@@ -198,18 +202,14 @@ class Machine:
             self.redo(other_journal if is_raise(one) else one_journal)
         else:
             self.spend((len(one_journal.writes) + len(other_journal.writes)) // 2)
-            merge(self.state, test, one_journal, other_journal, label)
+            _merge(self.state, test, one_journal, other_journal, label)
         return choose(test, one, other, label)
 
     def _run_side(self, test: Value, side: bool, work: Callable[[], Value]) -> tuple[Value, Journal, tuple[Value, ...]]:
         """Run one side of a branch and take it back. Return what it gave, wrote and risked."""
-        outer_risks = self.risks
-        self.risks = None if outer_risks is None else []
-        try:
-            with self.trial() as journal, self.conditions.under(test, side):
-                return work(), journal, tuple(self.risks or ())
-        finally:
-            self.risks = outer_risks
+        risks: list[Value] | None = None if self.risks is None else []
+        with self.using(risks=risks), self.trial() as journal, self.conditions.under(test, side):
+            return work(), journal, tuple(risks or ())
 
     def each_case(self, value: Value, act: Callable[[Value], Value]) -> Value:
         """Act on a value, or on each alternative of a choice between objects."""
@@ -268,3 +268,41 @@ def _is_always_true(value: Value) -> bool:
     if isinstance(value, Function):
         return not value.wrapped or isinstance(value.replacement, Function)
     return isinstance(value, Module) or (isinstance(value, Class) and value.metaclass is None)
+
+
+def _merge(state: State, test: Value, then: Journal, otherwise: Journal, label: Label | None) -> None:
+    """Write what two trials wrote, as choices by the test."""
+    writes = {**otherwise.writes, **then.writes}
+    for key, write in writes.items():
+        one = then.writes[key].after if key in then.writes else write.before
+        other = otherwise.writes[key].after if key in otherwise.writes else write.before
+        if write.name is not None:
+            merged = choose(test, one, other, label)
+            if isinstance(merged, Choice) and write.holder.born < 0:  # a module's name
+                merged = widened(state, merged)
+        elif type(one) is dict and type(other) is dict and list(one) == list(other):
+            merged = {item: choose(test, one[item], other[item], label) for item in one}
+        else:
+            merged = _merge_contents(state, write.holder, Alternatives(test, one, other, label), writes)
+        state.rewrite(write, merged)
+
+
+def _merge_contents(
+    state: State, holder: Value, choice: Alternatives, written: Container[tuple[int, str | None]]
+) -> Term:
+    """Let each side of a changed container go on as one of its own; or if there would be too many, freeze them."""
+    sides = [choice.then, choice.otherwise]
+    live = [side for side in sides if isinstance(side, _LIVE)]
+    inner = state.mutables_in(live, outermost=False)
+    has_parts = isinstance(holder, dict) or any(isinstance(part, MUTABLE) for part in inner)
+    _, generation = state.generations.get(id(holder), (None, 0))
+    is_small = generation < limits.CONTAINER_BRANCHES and len(leaves(choice)) <= 2**limits.CONTAINER_BRANCHES
+    if has_parts and is_small and len(live) == len(sides) and not state.has_aliases(holder):
+        state.generations |= {id(side): (state.fresh(side), generation + 1) for side in sides}
+        return choice
+    inner += [leaf for side in live if isinstance(side, Alternatives) for leaf in leaves(side)]
+    state.relate(holder, inner)
+    then, otherwise = [state.freeze(side) if isinstance(side, _LIVE) else side for side in sides]
+    if any((id(part), None) in written for part in inner):  # the copies would miss these changes
+        return Unknown((choice.test, then, otherwise))
+    return Choice(choice.test, then, otherwise, choice.label)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import enum
 from collections.abc import Callable
+from typing import Protocol
 
 from ..values.objects import Call, Function, Instance, Module
 from ..values.terms import Value
@@ -20,16 +21,14 @@ class Watch(enum.IntEnum):
     ALL = enum.auto()
 
 
-class Observer:
-    """Takes part in a run. This one just lets it proceed."""
+class Observer(Protocol):
+    """Takes part in a run."""
 
     def knows(self, name: str) -> bool:
         """Tell whether the dotted name is understood without reading its source."""
-        return False
 
     def exports(self, module: str, name: str) -> bool | None:
         """Tell whether a star import of a known module binds the name; None if only its source can tell."""
-        return None
 
     def opened(self, module: Module) -> None:
         """Note a module that has been found, before any of it runs."""
@@ -39,19 +38,15 @@ class Observer:
 
     def call(self, call: Call, proceed: Callable[[], Value]) -> Value:
         """Give the result of a call, which `proceed` works out in the ordinary way."""
-        return proceed()
 
     def decorated(self, function: Function, decorator: ast.Call) -> None:
         """Note a decorator that is not one of Python's own, on a function of a module that runs whole."""
 
     def keeps_function(self, decorator: str) -> bool:
         """Tell whether a function under the decorator of this dotted name still returns what its body says."""
-        return False
 
     def initialise(self, instance: Instance, call: Call) -> bool:
         """Set up an instance whose `__init__` a library generates, or return False to decline."""
-        return False
 
     def within(self, call: Call, body: Callable[[], Value]) -> Value | None:
         """Run the body of `with call:` and return its outcome, or return None to decline."""
-        return None

@@ -17,19 +17,7 @@ from ..values import operations
 from ..values.objects import Bound, Environ, Frame, Generic, Import, Instance, Namespace, Scope
 from ..values.queries import leaves
 from ..values.terms import MUTABLE, UNBOUND, Apply, Choice, Failure, GaveUpError, Object, Term, Unknown, Value
-from . import (
-    attributes,
-    calls,
-    classes,
-    containers,
-    escapes,
-    exceptions,
-    expressions,
-    functions,
-    invalidation,
-    loops,
-    names,
-)
+from . import attributes, calls, containers, definitions, escapes, exceptions, expressions, invalidation, loops, names
 from .modules import imports, own_files
 from .outcomes import BREAK, CONTINUE, NEXT, Return, followed_by, is_raise, map_outcome
 
@@ -306,7 +294,7 @@ _HANDLERS: dict[type[ast.stmt], Callable[[Frame, Any], Value]] = {
     ast.ImportFrom: lambda frame, node: imports.run_import_from(frame, node),
     ast.Global: _borrow,
     ast.Nonlocal: _borrow,
-    ast.FunctionDef: lambda frame, node: functions.run_def(frame, node),
-    ast.AsyncFunctionDef: lambda frame, node: functions.run_def(frame, node),
-    ast.ClassDef: lambda frame, node: classes.run_class(frame, node),
+    ast.FunctionDef: lambda frame, node: definitions.run_def(frame, node),
+    ast.AsyncFunctionDef: lambda frame, node: definitions.run_def(frame, node),
+    ast.ClassDef: lambda frame, node: definitions.run_class(frame, node),
 }

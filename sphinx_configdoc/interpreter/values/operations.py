@@ -151,8 +151,10 @@ def call_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) ->
             raise GaveUpError
     elif name in _PADDING_METHODS:
         check_size(sum(value for value in given if isinstance(value, int)))
-    else:
-        check_size(_growth(receiver, name, args))
+    elif name == "replace" and len(args) > 1:  # this and `join` add text by repeating an operand
+        check_size(receiver.count(args[0]) * len(args[1]))
+    elif name == "join" and args and isinstance(args[0], (*CONTAINERS, str)):
+        check_size(len(receiver) * len(args[0]))
     return getattr(receiver, name)(*args, **kwargs)
 
 
@@ -166,15 +168,6 @@ def _check_template(template: str, arguments: Value) -> None:
             raise GaveUpError
         specs += "{" + spec
     _check_widths(specs, arguments)
-
-
-def _growth(receiver: Value, name: str, args: Sequence[Value]) -> int:
-    """Return how much text a method adds by repeating one of its operands."""
-    if name == "replace" and len(args) > 1:
-        return int(receiver.count(args[0])) * len(args[1])
-    if name == "join" and args and isinstance(args[0], (*CONTAINERS, str)):
-        return len(receiver) * len(args[0])
-    return 0
 
 
 def after_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
@@ -242,8 +235,6 @@ TESTS = frozenset({operator.not_, *(function for function, _ in COMPARISONS.valu
 #: Functions whose result is a scalar, whatever their operands.
 SCALAR_RESULT = TESTS | {bool, int, float, str, len, repr, any, all, is_instance, same, format_value, concatenate}
 _SET_OPERATORS = {operator.add, operator.sub, operator.or_, operator.and_, operator.xor}
-
-
 _SET_METHODS = frozenset(
     "union intersection difference symmetric_difference issubset issuperset isdisjoint add discard remove update "  # noqa: SIM905
     "copy clear difference_update intersection_update __ior__ __iand__ __isub__ __ixor__".split()
@@ -308,9 +299,7 @@ def _is_order_blind(function: Callable[..., Any], args: Sequence[Value]) -> bool
         receiver, name = args[:2]
         blind_methods = _SET_METHODS if isinstance(receiver, set | frozenset) else _STORING_METHODS
         return name in blind_methods
-    if function in (sorted, min, max):
-        if len(args) != 1:
-            return False
+    if function in (sorted, min, max) and len(args) == 1:
         _, *inside = walk(args[0])
         return not any(isinstance(item, set | frozenset) for item in inside)
     return function in _ORDER_BLIND
@@ -347,6 +336,5 @@ def _passed_on(value: Value) -> Iterable[Value]:
         return [[]]
     if value.function in SCALAR_RESULT or (hasattr(str, method) and not hasattr(list, method)):
         return ()
-    return (
-        children(value.args[0]) if value.function is operator.getitem and type(value.args[0]) in MUTABLE else value.args
-    )
+    is_item = value.function is operator.getitem and type(value.args[0]) in MUTABLE
+    return children(value.args[0]) if is_item else value.args

@@ -7,20 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from sphinx_configdoc.model import limits
 
 from .objects import Import
-from .terms import (
-    CONTAINERS,
-    SCALARS,
-    UNBOUND,
-    Apply,
-    Choice,
-    GaveUpError,
-    Label,
-    OpaqueCall,
-    Symbol,
-    Term,
-    Value,
-    Variable,
-)
+from .terms import CONTAINERS, SCALARS, UNBOUND, Apply, Choice, GaveUpError, Label, Symbol, Term, Value, Variable
 
 
 def children(value: Value) -> Collection[Value]:
@@ -94,11 +81,6 @@ def loaded(values: Iterable[Value]) -> list[Value]:
 def is_partly_bound(value: Value) -> bool:
     """Tell whether a name with this value is bound only in some environments."""
     return isinstance(value, Choice) and any(leaf is UNBOUND for leaf in leaves(value))
-
-
-def is_sentinel(value: Value) -> bool:
-    """Tell whether the value is a bare `object()`."""
-    return isinstance(value, OpaqueCall) and value.maker == "builtins.object"
 
 
 def same(left: Value, right: Value) -> bool:

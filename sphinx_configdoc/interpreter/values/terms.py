@@ -115,6 +115,11 @@ class OpaqueCall(Unknown):
     kwargs: dict[str, Value] = field(default_factory=dict)
 
 
+def is_sentinel(value: Value) -> bool:
+    """Tell whether the value is a bare `object()`."""
+    return isinstance(value, OpaqueCall) and value.maker == "builtins.object"
+
+
 @dataclass(eq=False, repr=False, slots=True)
 class Listing(Unknown):
     """The entries of a class's or module's `__dict__`. Python adds some, whose names differ between versions."""

@@ -7,13 +7,13 @@ import importlib
 import re
 from collections.abc import Iterator, Sequence
 
-from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import Frame, Import, Module
-from sphinx_configdoc.interpreter.values.queries import is_partly_bound
-from sphinx_configdoc.interpreter.values.terms import UNBOUND, Failure, Value
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.syntax import blocks_of, names_loaded
 
+from ...values import operations
+from ...values.objects import Frame, Import, Module
+from ...values.queries import is_partly_bound
+from ...values.terms import UNBOUND, Failure, Value
 from .. import invalidation, names
 from ..outcomes import NEXT, replace_ending
 from . import own_files

@@ -1,4 +1,4 @@
-"""Index the top-level statements of a module by the names that they bind or mention."""
+"""Tell from a module's text which statements bind or mention a name, and what its import may change."""
 
 from __future__ import annotations
 
@@ -6,11 +6,13 @@ import ast
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from sphinx_configdoc.source.files import SourceFile, absolute_module
+from sphinx_configdoc.source.locate import Location
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, names_bound, on_import
 
-ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))|sys\.path\.insert")
+_ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))|sys\.path\.insert")
 _NAMESPACE_WRITE = re.compile(r"globals\(\)(?:\.update|\.setdefault|\[.*\] *=(?!=))|setattr\(sys\.modules\[__name__")
 _ATTRIBUTE_WRITES = (
     re.compile(r"\b(?<!\.)(\w++)\.[\w.]++(?:\[.*\])? *[-+|*]?=(?!=)"),
@@ -24,6 +26,11 @@ _STRING_OR_COMMENT = re.compile(
     r"""|"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')|#[^\n]*""",
     re.DOTALL,
 )
+_IMPORT = re.compile(r"^[ \t]*(?:from +(\.*)([\w.]*) +)?import[ (]+((?<=\()[^)]*|(?:.*\\\n)*.*)", re.MULTILINE)
+_FUNCTION = re.compile(r"^( *)(?:async +)?def (\w+).*\n(?:\1[ \t)].*\n|[ \t]*\n)*", re.MULTILINE)
+_FOR_TYPE_CHECKERS = re.compile(r"^( *)if [\w.]*TYPE_CHECKING *:\s*\n(?:\1[ \t].*\n|[ \t]*\n)*", re.MULTILINE)
+_NESTED_WRITE = re.compile(r"""(?m)^ +(?:os\.)?environ\[["'](\w+)["']\] *=(?!=|.*\] *=)""")
+_STORE = re.compile(r"^[ \t]*(?:del +([\w.]+)|(\w+\.[\w.]+) *\S{0,2}=(?!=)|setattr\((.*))", re.MULTILINE)
 
 
 def without_comments(text: str) -> str:
@@ -86,14 +93,14 @@ class Index:
     @cached_property
     def environ_writes(self) -> list[int]:
         """Return the top-level statements that seem to change `os.environ` or `sys.path`, also through a function."""
-        if not ENVIRON_WRITE.search(self.source.text):
+        if not _ENVIRON_WRITE.search(self.source.text):
             return []
         positions = []
         writers = set()
         for position, top in enumerate(self.source.tree.body):
             if isinstance(top, ast.ClassDef):
                 continue
-            writes = ENVIRON_WRITE.search(self._statements[position])
+            writes = _ENVIRON_WRITE.search(self._statements[position])
             if isinstance(top, FunctionNode):
                 if writes:
                     writers.add(top.name)
@@ -164,3 +171,52 @@ index_of = lru_cache(maxsize=256)(Index)
 def _calls_for_effect(statements: list[ast.stmt]) -> list[ast.Call]:
     values = [statement.value for statement in flatten(statements) if isinstance(statement, ast.Expr)]
     return [value for value in values if isinstance(value, ast.Call)]
+
+
+class Outline(NamedTuple):
+    """What the code shows that runs when a module is imported."""
+
+    imports: tuple[str, ...]
+    words: frozenset[str]
+    #: The words in the targets of its assignments to attributes.
+    stored: frozenset[str]
+    #: The variables to which it assigns by name, in a branch or a function.
+    variables: frozenset[str]
+    #: It changes `os.environ` in another way, or `sys.path`.
+    writes_others: bool
+
+
+@lru_cache(maxsize=2048)
+def outline_of(text: str, location: Location) -> Outline:
+    """Outline a module by its text. To parse each one that a large package imports would take too long."""
+    code, words = _run_at_import(without_comments(text) + "\n")
+    imports = []
+    for dots, origin, listed in _IMPORT.findall(code):
+        package = absolute_module(location, ast.ImportFrom(origin, [], len(dots)))
+        for word in re.findall(r"[\w.]+", listed) or [""]:
+            imports += packages_of(f"{package}.{word}".strip("."))
+    stored = words_in(" ".join(map("".join, _STORE.findall(code))))
+    nested = frozenset(_NESTED_WRITE.findall(code) if "environ" in code else ())
+    writes_others = bool(_ENVIRON_WRITE.search(_NESTED_WRITE.sub("", code) if nested else code))
+    return Outline(tuple(dict.fromkeys(imports)), words, stored, nested, writes_others)
+
+
+def _run_at_import(code: str) -> tuple[str, frozenset[str]]:
+    """Return the code without those functions that nothing else in it names, and its words."""
+    code = _FOR_TYPE_CHECKERS.sub("", code) if "TYPE_CHECKING" in code else code
+    bodies: dict[str, str] = {}
+    for match in _FUNCTION.finditer(code):
+        bodies[match[2]] = bodies.get(match[2], "") + match[0]
+    parts = [_FUNCTION.sub("", code)]
+    words: set[str] = set()
+    for part in parts:
+        found = words_in(part)
+        words |= found
+        parts += [bodies.pop(word) for word in sorted(found & bodies.keys())]
+    return "".join(parts), frozenset(words)
+
+
+def packages_of(name: str) -> list[str]:
+    """Return the modules that importing a dotted name runs: `a` and `a.b` for `a.b`."""
+    parts = name.split(".")
+    return [".".join(parts[:count]) for count in range(1, len(parts) + 1)]

@@ -9,24 +9,23 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import Class, Environ, External, Frame, Function, Import, Module, Scope
-from sphinx_configdoc.interpreter.values.queries import parts_of
-from sphinx_configdoc.interpreter.values.terms import MUTABLE, UNBOUND, Unknown, Value
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.problems import Code, ConfigDocError, refuse
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.locate import Location
 from sphinx_configdoc.source.sources import Sources
 
+from ...values import operations
+from ...values.objects import Class, Environ, External, Frame, Function, Import, Module, Scope
+from ...values.queries import parts_of
+from ...values.terms import MUTABLE, UNBOUND, Unknown, Value
 from .. import names
 from ..observer import Watch
 from ..stdlib import environ
 from . import own_files
 from .imports import REDIRECTED
-from .index import Index, count_statements, index_of
-from .running import Runner
-from .skipped import Skipped, packages_of
+from .index import Index, count_statements, index_of, packages_of
+from .running import Runner, Skipped
 
 if TYPE_CHECKING:
     from ..machine import Machine
@@ -179,7 +178,7 @@ class Modules:
     def in_project(self, name: str) -> Location | None:
         """Return the file of a module of the target's project, unless that has run from top to bottom."""
         package = name.rpartition(".")[0]
-        is_foreign = self._home and name.partition(".")[0] != self.machine.package
+        is_foreign = _package_of(self.target.location) and name.partition(".")[0] != self.machine.package
         if is_foreign or self.followed(name) or self.is_opaque(name):
             return None
         if package and not getattr(self.sources.find(package), "folders", None):
@@ -189,11 +188,8 @@ class Modules:
 
     def is_neighbour(self, name: str) -> bool:
         """Tell whether a module of the project is in the target's folder or below it."""
-        return not self._home or name.startswith(f"{self._home}.")
-
-    @cached_property
-    def _home(self) -> str:
-        return _package_of(self.target.location)
+        home = _package_of(self.target.location)
+        return not home or name.startswith(f"{home}.")
 
     def loaded(self) -> list[Module]:
         """Return the modules whose source has been opened."""

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
-from sphinx_configdoc.interpreter.values.objects import Frame, Module
-from sphinx_configdoc.interpreter.values.queries import variables_in
-from sphinx_configdoc.interpreter.values.terms import UNBOUND, Failure, Value
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.syntax import FunctionNode, flatten, last_part, names_bound, on_import, string_of
 
+from ...values.objects import Frame, Module
+from ...values.queries import variables_in
+from ...values.terms import UNBOUND, Failure, Value
 from .. import expressions, names
 from ..observer import Watch
 

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from sphinx_configdoc.interpreter.values.objects import Call
-from sphinx_configdoc.interpreter.values.terms import Value
+from ...values.objects import Call
+from ...values.terms import Value
 
 Model = Callable[[Call], Value]
 

@@ -6,11 +6,11 @@ import operator
 from collections.abc import Sequence
 from functools import partial
 
-from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import Call, Environ, Partial, Stream
-from sphinx_configdoc.interpreter.values.terms import MUTABLE, SCALARS, UNBOUND, Failure, Term, Value
 from sphinx_configdoc.source.syntax import last_part
 
+from ...values import operations
+from ...values.objects import Call, Environ, Partial, Stream
+from ...values.terms import MUTABLE, SCALARS, UNBOUND, Failure, Term, Value
 from .. import calls, containers, escapes, invalidation
 from . import Model, environ, take
 
@@ -98,9 +98,8 @@ def _iterate(call: Call, word: str, iterables: Sequence[list[Value]]) -> Value:
 
 
 def _map(call: Call, rows: list[tuple[Value, ...]]) -> Value:
-    results = invalidation.run_if_harmless(
-        call.frame.machine, lambda: [calls.call_value(call.frame, call.values[0], *row) for row in rows]
-    )
+    apply = partial(calls.call_value, call.frame, call.values[0])
+    results = invalidation.run_if_harmless(call.frame.machine, lambda: [apply(*row) for row in rows])
     return Stream(results) if isinstance(results, list) else results
 
 

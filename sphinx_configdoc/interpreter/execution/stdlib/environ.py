@@ -5,11 +5,10 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import ANY_NAME, Environ, Frame, Scope
-from sphinx_configdoc.interpreter.values.queries import choose, leaves
-from sphinx_configdoc.interpreter.values.terms import UNBOUND, Apply, Choice, Failure, Symbol, Unknown, Value, Variable
-
+from ...values import operations
+from ...values.objects import ANY_NAME, Environ, Frame, Scope
+from ...values.queries import choose, leaves
+from ...values.terms import UNBOUND, Apply, Choice, Failure, Symbol, Unknown, Value, Variable
 from .. import containers
 from . import Model
 

@@ -5,24 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import (
-    Call,
-    Class,
-    External,
-    Frame,
-    Function,
-    Generic,
-    Instance,
-    Member,
-    Module,
-    Super,
-)
-from sphinx_configdoc.interpreter.values.queries import is_always_data, is_loaded, leaves, loaded
-from sphinx_configdoc.interpreter.values.terms import CONTAINERS, SCALARS, UNBOUND, Object, Unknown, Value
 from sphinx_configdoc.source.syntax import last_part
 
-from .. import attributes, classes, escapes, functions
+from ...values import operations
+from ...values.objects import Call, Class, External, Frame, Function, Generic, Instance, Member, Module, Super
+from ...values.queries import is_always_data, is_loaded, leaves, loaded
+from ...values.terms import CONTAINERS, SCALARS, UNBOUND, Object, Unknown, Value
+from .. import attributes, calls, definitions, escapes
 from . import Model, take
 
 
@@ -126,7 +115,7 @@ def _store(store: Callable[[Frame, Value, Value, Value, ast.AST | None], None], 
 
 def _super(call: Call) -> Value:
     function = call.frame.function
-    if function and not call.args and (parameters := functions.parameters_of(function)):
+    if function and not call.args and (parameters := calls.parameters_of(function)):
         after, instance = function.owner, call.frame.scope.names.get(parameters[0].arg)
     else:
         after, instance = take(call, 2)
@@ -135,7 +124,7 @@ def _super(call: Call) -> Value:
 
 def _type(call: Call) -> Value:
     if len(call.args) == 3:
-        return classes.class_from_call(call, None)
+        return definitions.class_from_call(call, None)
     (value,) = take(call, 1)
     return value.of if isinstance(value, Instance) else UNBOUND
 
@@ -153,7 +142,7 @@ def _new_class(call: Call) -> Value:
     cls = call.frame.machine.unfinished
     if len(call.args) != 4 or cls is None:
         return escapes.pure_call(call)
-    classes.finish(cls, call.frame.machine.resolved(call.values[3]), call.keywords)
+    definitions.finish(cls, call.frame.machine.resolved(call.values[3]), call.keywords)
     return cls
 
 

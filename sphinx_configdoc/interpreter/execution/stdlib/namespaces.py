@@ -8,11 +8,10 @@ from collections.abc import Callable
 from functools import partial
 from importlib.util import resolve_name
 
-from sphinx_configdoc.interpreter.values import operations
-from sphinx_configdoc.interpreter.values.objects import ANY_NAME, Call, Class, Frame, Instance, Module, Namespace
-from sphinx_configdoc.interpreter.values.queries import is_partly_bound, loaded
-from sphinx_configdoc.interpreter.values.terms import UNBOUND, Listing, Term, Unknown, Value
-
+from ...values import operations
+from ...values.objects import ANY_NAME, Call, Class, Frame, Instance, Module, Namespace
+from ...values.queries import is_partly_bound, loaded
+from ...values.terms import UNBOUND, Listing, Term, Unknown, Value
 from .. import attributes, escapes, invalidation, names
 from ..modules import own_files
 from . import Model, environ, take

@@ -1,10 +1,11 @@
-"""Make classes, enums and instances as Python does, with their metaclasses, hooks and decorators."""
+"""Make functions, classes, enums and instances as Python does, with their decorators, metaclasses and hooks."""
 
 from __future__ import annotations
 
 import ast
+from dataclasses import replace
 
-from sphinx_configdoc.source.syntax import last_part
+from sphinx_configdoc.source.syntax import FunctionNode, default_nodes, dotted, last_part
 
 from ..values import operations
 from ..values.objects import (
@@ -17,18 +18,127 @@ from ..values.objects import (
     Frame,
     Function,
     Generic,
+    Import,
     Instance,
     Member,
+    Memo,
     Scope,
 )
 from ..values.queries import is_data, leaves, loaded
-from ..values.terms import SCALARS, UNBOUND, Failure, Object, OpaqueCall, Unknown, Value
-from . import calls, containers, escapes, expressions, functions, names, statements
+from ..values.terms import SCALARS, UNBOUND, Failure, Object, OpaqueCall, Term, Unknown, Value
+from . import calls, containers, escapes, expressions, names, statements
+from .observer import Watch
 
+_BINDINGS = ("staticmethod", "classmethod", "property")
+#: Decorators after which a function still returns what its body says.
+_TRANSPARENT = ("final", "override", "overload", "abstractmethod", "no_type_check", "wraps")
+#: A smaller cache may have dropped a result.
+_AMPLE_CACHE = 32
 _METACLASSES = ("builtins.type", "abc.ABCMeta")
 #: The type to which each base converts the values.
 _MIXED_IN = operations.TYPES | {"enum.StrEnum": str, "enum.IntEnum": int, "enum.IntFlag": int}
 _DATA_TYPES = ("str", "int", "float", "dict", "list", "tuple", "set")
+
+
+def decorator_names(frame: Frame, node: FunctionNode | ast.ClassDef) -> list[str]:
+    """Return the dotted name of each decorator, with imports spelled out."""
+    return [names.written_name(frame, getattr(item, "func", item))[0] for item in node.decorator_list]
+
+
+def make_function(frame: Frame, node: FunctionNode | ast.Lambda) -> Function:
+    """Return the function that a `def` or a `lambda` makes, before any decorator, with its defaults evaluated."""
+    defaults = {name: expressions.evaluate(frame, default) for name, default in default_nodes(node).items()}
+    name = "<lambda>" if isinstance(node, ast.Lambda) else node.name
+    return Function(f"{frame.name}.{name}", node, frame, defaults, owner=frame.owner)
+
+
+def run_def(frame: Frame, node: FunctionNode) -> None:
+    """Run a `def`. Whatever its decorators make of the function, the name holds a `Function` that stands for that."""
+    function = make_function(frame, node)
+    followed = []
+    for decorator, name in reversed(list(zip(node.decorator_list, decorator_names(frame, node), strict=True))):
+        if marked := _marked(frame, function, decorator, name):
+            function = marked
+            continue
+        followed.append(decorator)
+        given = function.replacement if function.wrapped and _is_a_librarys(function) else names.as_seen(function)
+        result = apply_decorator(frame, decorator, given)
+        if result is not given:
+            function = replace(function, wrapped=True, replacement=result, memo=None, scope=Scope())
+    for decorator in reversed(followed):
+        if isinstance(decorator, ast.Call) and frame.module.whole and not frame.function:
+            frame.machine.observer.decorated(function, decorator)
+    names.bind(frame, node.name, function.replacement if _is_a_librarys(function) else function)
+
+
+def _is_a_librarys(function: Function) -> bool:
+    made = function.replacement
+    return isinstance(made, OpaqueCall) and function.frame.machine.observer.knows(made.maker)
+
+
+def _marked(frame: Frame, function: Function, decorator: ast.expr, name: str) -> Function | None:
+    """Return the function under a decorator that has a model, or None for any other."""
+    word = last_part(name)
+    if frame.machine.observer.keeps_function(name):
+        return function
+    if word == "cached_property":
+        return replace(function, binding="property", memo=Memo())
+    if word in ("setter", "deleter", "getter"):
+        return _with_accessor(frame, function, decorator, word)
+    own = names.peek(frame, dotted(getattr(decorator, "func", decorator)) or "")
+    if isinstance(own.value if isinstance(own, Import) else own, Function | Class):
+        return None  # a decorator of the project's own may have a standard name
+    if word in _BINDINGS:
+        return replace(function, binding=word)
+    if word in ("cache", "lru_cache") and _keeps_every_result(function, decorator):
+        return replace(function, memo=Memo())
+    if word == "contextmanager":
+        return replace(function, is_manager=True)
+    if word == "wraps":
+        function.scope.names["__name__"] = Unknown()
+    return function if word in _TRANSPARENT else None
+
+
+def _keeps_every_result(function: Function, decorator: ast.expr) -> bool:
+    if not isinstance(decorator, ast.Call):
+        return True
+    sizes = [*decorator.args[:1], *(keyword.value for keyword in decorator.keywords if keyword.arg == "maxsize")]
+    size = getattr(sizes[0], "value", 0) if sizes else None
+    needed = _AMPLE_CACHE if function.node.args.args or function.node.args.vararg else 1
+    return size is None or (isinstance(size, int) and size >= needed)
+
+
+def _with_accessor(frame: Frame, function: Function, decorator: ast.expr, role: str) -> Function | None:
+    prop = expressions.operand(frame, decorator.value) if isinstance(decorator, ast.Attribute) else None
+    if not isinstance(prop, Function) or prop.binding != "property":
+        return None
+    if role == "getter":
+        return replace(function, binding="property", accessors=prop.accessors)
+    return replace(prop, accessors=prop.accessors | {role: function})
+
+
+def apply_decorator(frame: Frame, node: ast.expr, definition: Value) -> Value:
+    """Return what a decorator makes of a function or a class."""
+    machine = frame.machine
+    machine.unknown()  # it could raise
+    with machine.using(risks=None, watch=min(machine.watch, Watch.KNOWN)):
+        decorator = escapes.run_or_invalidate(frame, node, lambda: expressions.operand(frame, node))
+        call = Call(frame, None, decorator, [Argument(definition)], written=names.written_name(frame, node)[0])
+        return escapes.run_or_invalidate(frame, decorator, lambda: _applied(call, definition))
+
+
+def _applied(call: Call, definition: Value) -> Value:
+    if escapes.is_known_callee(call):
+        return calls.observed(call, lambda: Unknown((definition,)))
+    match call.callee:
+        case External(name=maker) | OpaqueCall(maker=maker):
+            only_wraps = call.frame.machine.modules.sources.is_standard(maker)
+        case Unknown() | Bound(method=External()) | Bound(receiver=Term(), method=str()):
+            only_wraps = False
+        case _:
+            return calls.dispatch(call)
+    is_method = call.frame.is_class and isinstance(definition, Function)  # it has no instance to be called with yet
+    return Unknown((definition, call.callee)) if only_wraps or is_method else escapes.unknown_call(call)
 
 
 def run_class(frame: Frame, node: ast.ClassDef) -> None:
@@ -42,7 +152,7 @@ def run_class(frame: Frame, node: ast.ClassDef) -> None:
     _build(cls)
     result: Value = cls
     for decorator in reversed(node.decorator_list):
-        result = functions.apply_decorator(frame, decorator, result)
+        result = apply_decorator(frame, decorator, result)
         if isinstance(result, Unknown):  # most decorators that cannot be followed give the class back
             result = cls
     if result is not cls:
@@ -76,7 +186,7 @@ def _made_up(name: str, bases: list[Value], place: ast.AST) -> ast.ClassDef:
 
 def _empty_class(frame: Frame, name: str, node: ast.ClassDef, bases: list[Value], keywords: dict[str, Value]) -> Class:
     body = Frame(frame.machine, frame.module, Scope(), frame, name, is_class=True)
-    cls = body.owner = Class(name, node, body, bases, keywords, functions.decorator_names(frame, node))
+    cls = body.owner = Class(name, node, body, bases, keywords, decorator_names(frame, node))
     cls.lineage = [cls, *_linearise(bases)]
     return cls
 
@@ -145,7 +255,8 @@ def _make_members(enum: Class) -> None:
     """Put a member in the place of each value. Names with equal values share one."""
     members: list[Member] = []
     for name, given in list(enum.scope.names.items()):
-        if _is_no_member(name, given):
+        is_reserved = name.startswith("__") or (name.startswith("_") and name.endswith("_"))
+        if is_reserved or (isinstance(given, Object) and not isinstance(given, Member)):  # UNBOUND is an object too
             continue
         value = _member_value(enum, name, given, [member.value for member in members])
         member = next((earlier for earlier in members if earlier.value == value), None)
@@ -156,11 +267,6 @@ def _make_members(enum: Class) -> None:
         enum.scope.names[name] = member
     if members:
         escapes.simulate(enum.frame.machine, enum, ())
-
-
-def _is_no_member(name: str, value: Value) -> bool:
-    is_reserved = name.startswith("__") or (name.startswith("_") and name.endswith("_"))
-    return is_reserved or value is UNBOUND or (isinstance(value, Object) and not isinstance(value, Member))
 
 
 def _member_value(enum: Class, name: str, given: Value, earlier: list[Value]) -> Value:
@@ -194,22 +300,18 @@ def instantiate(call: Call, cls: Class) -> Value:
     is_made_by_metaclass = isinstance(cls.metaclass, Class) and cls.metaclass.method("__call__")
     if is_data_type or is_made_by_metaclass or cls.find("__new__") is not UNBOUND:
         return escapes.unknown_call(call, cls.name)
+    machine = call.frame.machine
     instance = Instance(cls, keywords=None if call.args else call.kwargs)
-    if call.frame.machine.observer.initialise(instance, call):
+    if machine.observer.initialise(instance, call):
         return instance
     if initialiser := cls.method("__init__"):
-        result = functions.run_function(call, initialiser, [Argument(instance), *call.args])
+        result = calls.run_function(call, initialiser, [Argument(instance), *call.args])
         return result if isinstance(result, Failure) else instance
-    _keep_arguments(call, instance)
-    return instance
-
-
-def _keep_arguments(call: Call, instance: Instance) -> None:
-    """Note that an initialiser which is not read may raise, and may put its arguments into any attribute."""
-    machine = call.frame.machine
+    # An initialiser that is not read may raise, and may put its arguments into any attribute.
     machine.unknown()
-    if loaded(call.given) and not any(map(machine.observer.knows, instance.of.external_bases)):
+    if loaded(call.given) and not any(map(machine.observer.knows, cls.external_bases)):
         machine.assign(instance.scope, ANY_NAME, machine.any_of(call.given))
+    return instance
 
 
 def _member_by_value(call: Call, enum: Class) -> Value:
