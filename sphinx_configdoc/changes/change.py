@@ -60,10 +60,8 @@ def as_lines(changes: Sequence[Change]) -> str:
     """Return one line of plain text for each change."""
     lines = []
     for change in changes:
-        label = f"{change.kind}, breaking" if change.breaking else change.kind
-        if change.accepted:
-            label += ", accepted"
-        lines.append(f"{change.name}: {as_text(change.what)} [{label}]\n")
+        marks = (", breaking" if change.breaking else "") + (", accepted" if change.accepted else "")
+        lines.append(f"{change.name}: {as_text(change.what)} [{change.kind}{marks}]\n")
     return "".join(lines)
 
 

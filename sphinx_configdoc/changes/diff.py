@@ -107,7 +107,12 @@ def _naming(old: Option, new: Option, prefix: str, _: Translate) -> Iterator[Cha
     was, now = old.key or old.name, new.key or new.name
     if was != now:
         yield _from_to("key", new, _("was set as {old} and is now set as {new}"), was, now, breaking=True)
-    yield from _flags(old, new, _)
+    if lost := _without(old.flags, new.flags):
+        what = fill(_("is no longer set by {name}"), name=join_code(lost))
+        yield Change("flags", new.name, True, what, old.flags, new.flags, sorted(lost))
+    if gained := _without(new.flags, old.flags):
+        what = fill(_("is now set by {name}"), name=join_code(gained))
+        yield Change("flags", new.name, False, what, old.flags, new.flags)
 
 
 def _addition(option: Option, _: Translate) -> Change:
@@ -130,15 +135,6 @@ def _differences(old: Option, new: Option, has_same_keys: bool, _: Translate) ->
     yield from variable_changes(old, new, bool(of_default), has_same_keys, _)
     if old.scope != new.scope:
         yield _from_to("scope", new, _("scope changed from {old} to {new}"), old.scope, new.scope, breaking=False)
-
-
-def _flags(old: Option, new: Option, _: Translate) -> Iterator[Change]:
-    if lost := _without(old.flags, new.flags):
-        what = fill(_("is no longer set by {name}"), name=join_code(lost))
-        yield Change("flags", new.name, True, what, old.flags, new.flags, sorted(lost))
-    if gained := _without(new.flags, old.flags):
-        what = fill(_("is now set by {name}"), name=join_code(gained))
-        yield Change("flags", new.name, False, what, old.flags, new.flags)
 
 
 def _constraints(old: Option, new: Option, _: Translate) -> Iterator[Change]:

@@ -13,10 +13,9 @@ from ..model.problems import Code, ConfigDocError, Problem, did_you_mean, refuse
 from ..secrets.texts import Secrets
 from ..source.comments.prose import printable
 from ..source.locate import Location, own_modules
-from .reads import Read
+from .reads import STORES, Read, Store
 from .scan import Scan
 from .scopes import UNKNOWN
-from .stores import STORES, Store
 
 _READERS = ("import environ", "from environ", "decouple", "starlette.config")
 #: A module with one of these may hand variables to a library. It is read as a target too if it fits the slower pattern.
@@ -52,7 +51,7 @@ def load_lookups(request: Request, read_module: Callable[[Request], TargetInfo])
         if store.setter is None or (read.name.isupper() and read.name not in store.own):
             by_name.setdefault(read.name, []).append(read)
     entries = {key: _entry(root, store, reads) for key, reads in by_name.items()}
-    problems = [*scan.problems, *_of_unknown_names(scan)]
+    problems = [*scan.problems, _of_unknown_names(scan)] if scan.unknown else list(scan.problems)
     for entry in _from_libraries(request, scan, read_module, problems) if store.setter is None else ():
         entries[entry.qualname] = _joined(replace(entry, module=root.name), entries.get(entry.qualname))
     names = sorted(entries, key=lambda key: (key.upper(), key))
@@ -112,15 +111,13 @@ def _default(fallback: object, kind: str | None) -> str | None:
         return repr(fallback)
 
 
-def _of_unknown_names(scan: Scan) -> Iterator[Problem]:
+def _of_unknown_names(scan: Scan) -> Problem:
     places = sorted(scan.unknown, key=lambda place: (place[0].relative, place[1]))
-    if not places:
-        return
     named = ", ".join(f"{module.relative}:{line}" for module, line in places[:_NAMED_PLACES])
     more = f" and {len(places) - _NAMED_PLACES} more" if len(places) > _NAMED_PLACES else ""
     count = "1 look-up has a name" if len(places) == 1 else f"{len(places)} look-ups have names"
     message = f"{count} that cannot be known without running the code, at {named}{more}"
-    yield Problem(Code.INCOMPLETE, message, str(places[0][0].file), places[0][1], UNKNOWN_NAMES)
+    return Problem(Code.INCOMPLETE, message, str(places[0][0].file), places[0][1], UNKNOWN_NAMES)
 
 
 def _from_libraries(

@@ -21,15 +21,12 @@ from ..model.settings import Settings
 from ..source.files import parse, read_text
 from ..source.locate import Location
 from ..source.syntax import FunctionNode, default_nodes, dotted
-from .reads import Lookup, Read, Site, read_of
+from .reads import Lookup, Read, Site, Store, read_of
 from .scopes import UNKNOWN, Evaluator, Expression, Module, NeedsCallError, NeedsChoiceError, Scope, meanings
-from .stores import Store
 
 _FUNCTION = re.compile(r"^([ \t]*)(?:async )?def (\w+).*\n(?:(?:\1[ \t)].*|[ \t]*(?:#.*)?)\n)*+", re.MULTILINE)
 _HOLDS_NAME = re.compile(r"(?i)name|var|env|setting|flag|option|prefix|suffix|^_?(?:config_)?k(?:eys?)?$")
 _HOLDS_FALLBACK = (*ARGUMENT_FACTS["default"].parameters, "fallback")
-
-
 #: A function whose argument is the name, and the look-up in it.
 _Helper = tuple[Scope, Lookup]
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import MISSING, Field, dataclass, field, fields
 from enum import Enum, auto
-from typing import Any
+from typing import Any, cast
 
 CROSS_CUTTING = "cross-cutting"
 COMPONENT = "component"
@@ -76,8 +76,7 @@ def exposed(exposure: Exposure, default: Any = MISSING, **metadata: Any) -> Any:
 
 def exposure_of(item: Field[Any]) -> Exposure:
     """Return how a field may be published. One that does not say is a value, so that a new field leaks nothing."""
-    exposure: Exposure = item.metadata.get("exposure", Exposure.VALUE)
-    return exposure
+    return cast(Exposure, item.metadata.get("exposure", Exposure.VALUE))
 
 
 VALUE, CHECKED, PROSE, NAME, PARTS = Exposure

@@ -78,14 +78,12 @@ def results_of(slot: Slot) -> Iterator[ast.expr]:
 
 def _result_parts(node: ast.expr) -> Sequence[ast.expr]:
     match node:
-        case ast.IfExp(body=body, orelse=orelse):
-            return [body, orelse]
+        case ast.IfExp(body=one, orelse=other) | ast.BinOp(one, ast.Mod() | ast.Mult() | ast.Add(), other):
+            return [one, other]
         case ast.BoolOp(values=parts) | ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
             return parts
         case ast.Subscript(value=ast.Dict(values=parts)):
             return parts
-        case ast.BinOp(op=ast.Mod() | ast.Mult() | ast.Add(), left=left, right=right):
-            return [left, right]
         case ast.Lambda(body=value) | ast.NamedExpr(value=value) | ast.Subscript(value=value):
             return [value]
         case ast.Call():

@@ -50,13 +50,11 @@ def _follow_comment(source: SourceFile, comment: Comment, slots: Sequence[Slot],
     line = line_of_code(source, comment)
     if found := _slots_at(line, slots):
         marks.slots += found
-        return
-    statement = _innermost_statement(source.tree, line)
-    if statement is None:
+    elif around := [node for node in ast.walk(source.tree) if isinstance(node, ast.stmt) and line in _own_lines(node)]:
+        marks.statements.append(around[-1])  # the innermost
+        marks.slots += _held_by(around[-1], slots)
+    else:
         marks.problems.append(marks_nothing(source, written, comment.line))
-        return
-    marks.statements.append(statement)
-    marks.slots += _held_by(statement, slots)
 
 
 def marks_nothing(source: SourceFile, written: str, line: int) -> Problem:
@@ -86,16 +84,10 @@ def _slots_at(line: int, slots: Sequence[Slot]) -> list[Slot]:
     return [slot for slot in found if slot.value not in inner]
 
 
-def _innermost_statement(tree: ast.Module, line: int) -> ast.stmt | None:
-    found = [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and line in _own_lines(node)]
-    return found[-1] if found else None
-
-
 def _own_lines(statement: ast.stmt) -> range:
     """Return its lines with its decorators, but without its body."""
     first = min(part.lineno for part in (statement, *getattr(statement, "decorator_list", ())))
-    is_compound = hasattr(statement, "body")
-    last = statement.lineno if is_compound else statement.end_lineno
+    last = statement.lineno if hasattr(statement, "body") else statement.end_lineno
     return range(first, (last or first) + 1)
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import MISSING, Field, fields, is_dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 from ..model.entry import Entry, TargetInfo
 from ..model.option import MASK, Exposure, exposure_of
@@ -33,8 +33,7 @@ def redacted(reading: TargetInfo, settings: Settings, known: Secrets) -> TargetI
         problems += near_misses(entry.names, settings.hide_values, entry.path, entry.option.line)
     entries = [_without_secret_values(_without_own_secret(entry), settings, secrets) for entry in entries]
     reading = replace(reading, entries=tuple(entries), problems=tuple(problems), hidden_by=frozenset(matched))
-    public: TargetInfo = _censored(reading, secrets)
-    return public
+    return cast(TargetInfo, _censored(reading, secrets))
 
 
 def hide(entry: Entry, expression: str | None = None) -> Entry:
@@ -66,9 +65,7 @@ def _with_users_choice(entry: Entry, settings: Settings) -> Entry:
     if matching(entry.names, settings.hide_values):
         expression = None if entry.option.is_partly_hidden else entry.option.expression
         return replace(entry, option=replace(entry.option, hidden=True, expression=expression))
-    if entry.matches(settings.show_values):
-        return replace(entry, shown=True)
-    return entry
+    return replace(entry, shown=True) if entry.matches(settings.show_values) else entry
 
 
 def _secrets_of(entries: Sequence[Entry], settings: Settings, known: Secrets) -> Secrets:

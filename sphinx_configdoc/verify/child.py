@@ -258,9 +258,8 @@ def _own_parameter(cls: type, name: str) -> inspect.Parameter | None:
     """Return the parameter of a hand-written `__init__` that is the option, if there is one."""
     is_field = any(name in getattr(ancestor, "__annotations__", ()) for ancestor in cls.__mro__)
     initialiser = inspect.unwrap(cls.__init__)  # type: ignore[misc]
-    if is_field or hasattr(cls, name) or not inspect.isfunction(initialiser):
-        return None
-    if initialiser.__code__.co_filename.startswith("<"):
+    is_hand_written = inspect.isfunction(initialiser) and not initialiser.__code__.co_filename.startswith("<")
+    if is_field or hasattr(cls, name) or not is_hand_written:
         return None
     return inspect.signature(initialiser).parameters.get(name)
 
@@ -292,8 +291,7 @@ def _accessor(option: Any) -> Any:
     """Return the method that gives an option object's value without arguments, if it has one."""
     if isinstance(option, type):
         return None
-    methods = [option] if inspect.isfunction(option) else _attributes(option, _METHODS)
-    for method in methods:
+    for method in [option] if inspect.isfunction(option) else _attributes(option, _METHODS):
         with contextlib.suppress(TypeError, ValueError):
             inspect.signature(method).bind()
             return method

@@ -153,9 +153,8 @@ class Runs:
 def _import_paths(reading: TargetInfo, search_paths: Sequence[str]) -> tuple[list[str], list[str]]:
     """Return the folders to search before and after the child's own, so that it finds the module that was read."""
     first = [folder for path in search_paths for folder in (Path(path), Path(path, "src"))]
-    for entry in sys.path:  # what PYTHONPATH or conf.py has added
-        if not _is_installed(Path(entry).absolute()):
-            first.append(Path(entry).absolute())
+    on_path = (Path(entry).absolute() for entry in sys.path)
+    first += [folder for folder in on_path if not _is_installed(folder)]  # what PYTHONPATH or conf.py has added
     file = Path(reading.path)
     depth = reading.module.count(".") + (file.name == "__init__.py")
     roots = file.parents[depth : depth + 1] if file.suffix == ".py" else ()
