@@ -38,9 +38,8 @@ def with_accepted(changes: Sequence[Change], keys: Container[tuple[str, str]]) -
     return [replace(change, accepted=change.breaking and (change.kind, change.subject) in keys) for change in changes]
 
 
-def sections(changes: Sequence[Change], translate: Translate = str) -> list[tuple[str, list[Change]]]:
+def sections(changes: Sequence[Change], _: Translate = str) -> list[tuple[str, list[Change]]]:
     """Return the changes under the titles of release notes. No section is empty."""
-    _ = translate
     harmless = [change for change in changes if not change.breaking]
     titled = [
         (_("Breaking changes"), [change for change in changes if change.breaking]),
@@ -50,9 +49,8 @@ def sections(changes: Sequence[Change], translate: Translate = str) -> list[tupl
     return [(title, members) for title, members in titled if members]
 
 
-def no_changes(notes: Sequence[Phrase], translate: Translate = str) -> str:
+def no_changes(notes: Sequence[Phrase], _: Translate = str) -> str:
     """Return the sentence for releases that are alike. `notes` say what was not compared."""
-    _ = translate
     return _("No changes in what could be compared.") if notes else _("No configuration changes.")
 
 

@@ -10,8 +10,10 @@ from typing import NoReturn
 from .. import __version__
 from ..model.problems import Code, ConfigDocError, refuse
 from . import check, diff, dump, find, flags, history, output, verify
-from .output import COULD_NOT_RUN, INTERRUPTED
 
+_COULD_NOT_RUN = 2
+#: As a shell reports a program that Ctrl-C has ended.
+_INTERRUPTED = 130
 #: In the order of `--help`.
 _COMMANDS = {
     "find": (find, "list the likely targets of a package, with the lines to paste"),
@@ -38,9 +40,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ConfigDocError, OSError, RecursionError, MemoryError) as error:
         message = " ".join(_cause(error).splitlines())
         output.warn(f"configdoc: error: {message}\n")
-        return COULD_NOT_RUN
+        return _COULD_NOT_RUN
     except KeyboardInterrupt:
-        return INTERRUPTED
+        return _INTERRUPTED
 
 
 def _cause(error: Exception) -> str:
@@ -55,7 +57,7 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """Exit with one line, without the usage."""
         output.warn(f"{self.prog}: error: {' '.join(message.splitlines())}\n")
-        self.exit(COULD_NOT_RUN)
+        self.exit(_COULD_NOT_RUN)
 
     def _print_message(self, message: str, file: object = None) -> None:
         output.write(message)  # argparse would pass over a failure to write the help

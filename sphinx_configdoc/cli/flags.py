@@ -27,12 +27,10 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--private-members", action="store_true", help="include private options")
 
 
-def project_from(arguments: argparse.Namespace) -> Project:
-    """Return the project with the settings of its files, and those of the flags over them."""
-    return _project(arguments, run_conf(arguments.conf) if arguments.conf else {})
-
-
-def _project(arguments: argparse.Namespace, conf: dict[str, Any]) -> Project:
+def project_from(arguments: argparse.Namespace, conf: dict[str, Any] | None = None) -> Project:
+    """Return the project with its files' settings, and the flags' over them. `conf` spares running conf.py again."""
+    if conf is None:
+        conf = run_conf(arguments.conf) if arguments.conf else {}
     settings = settings_from(arguments.conf, conf)
     for path in arguments.path:
         if not Path(path).is_dir():
@@ -46,7 +44,7 @@ def _project(arguments: argparse.Namespace, conf: dict[str, Any]) -> Project:
 def what_to_check(arguments: argparse.Namespace) -> tuple[Project, Pages, list[str]]:
     """Return the project, the pages under `-c`, and the targets: those given, else those of the pages and settings."""
     conf = run_conf(arguments.conf) if arguments.conf else {}
-    project = _project(arguments, conf)
+    project = project_from(arguments, conf)
     pages = _read_pages(arguments.conf, conf, project) if arguments.conf else Pages()
     targets = project.expand(arguments.targets or [*pages.targets, *project.hinted_targets()])
     if not targets:

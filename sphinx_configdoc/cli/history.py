@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..exports.own_output import HISTORY
 from ..exports.update_file import in_place_of, read_text
-from ..model.history import History, read_history, to_json
+from ..model.history import read_history, to_json
 from ..model.problems import Code, refuse
 from .flags import add_into_flags, project_from, updated
 from .output import finish, show_progress, warn_of
@@ -28,10 +28,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     project = project_from(arguments)
     history = build_history(project, arguments.target, arguments.release or arguments.tags, warn_of, show_progress)
-    return _into_file(arguments, history) if arguments.into else finish(to_json(history))
-
-
-def _into_file(arguments: argparse.Namespace, history: History) -> int:
+    if not arguments.into:
+        return finish(to_json(history))
     path: Path = arguments.into
     old = read_text(path)
     new = in_place_of(old, to_json(history), HISTORY, path)

@@ -11,10 +11,6 @@ from pathlib import Path
 
 from ..model.problems import Code, Problem, refuse
 
-COULD_NOT_RUN = 2
-#: As a shell reports a program that Ctrl-C has ended.
-INTERRUPTED = 130
-
 
 def prepare() -> None:
     """Make both streams UTF-8."""

@@ -46,6 +46,31 @@ _CONDITIONAL = (*_CONDITIONAL_EXPRESSIONS, ast.If, ast.Try, ast.For, ast.While, 
 
 
 @dataclass(frozen=True)
+class Site(Expression):
+    """An expression, with the nodes around it, innermost first."""
+
+    around: tuple[ast.AST, ...]
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """An expression that reads a name, which is still to be worked out."""
+
+    name: Expression
+    fallback: Expression | None
+    #: What a missing name leads to if there is no fallback: "none", "error", or "nothing" for a mere test.
+    if_missing: str
+    #: The look-up itself, then each call of a helper around it.
+    sites: tuple[Site, ...]
+    choices: Mapping[object, Any] = field(default_factory=dict)
+
+    @property
+    def place(self) -> tuple[Location, int]:
+        """The module and the line of its outermost site."""
+        return self.sites[-1].scope.module.location, self.sites[-1].node.lineno
+
+
+@dataclass(frozen=True)
 class Store:
     """A place that holds settings by name."""
 
@@ -124,31 +149,6 @@ def _by_function(node: ast.expr, scope: Scope) -> _Form | None:
 def _arguments_of(call: ast.Call) -> _Form | None:
     given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg in ("key", "default"))]
     return (given[0], given[1] if given[1:] else None, "none") if given else None
-
-
-@dataclass(frozen=True)
-class Site(Expression):
-    """An expression, with the nodes around it, innermost first."""
-
-    around: tuple[ast.AST, ...]
-
-
-@dataclass(frozen=True)
-class Lookup:
-    """An expression that reads a name, which is still to be worked out."""
-
-    name: Expression
-    fallback: Expression | None
-    #: What a missing name leads to if there is no fallback: "none", "error", or "nothing" for a mere test.
-    if_missing: str
-    #: The look-up itself, then each call of a helper around it.
-    sites: tuple[Site, ...]
-    choices: Mapping[object, Any] = field(default_factory=dict)
-
-    @property
-    def place(self) -> tuple[Location, int]:
-        """The module and the line of its outermost site."""
-        return self.sites[-1].scope.module.location, self.sites[-1].node.lineno
 
 
 @dataclass(frozen=True, kw_only=True)

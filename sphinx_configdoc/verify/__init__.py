@@ -101,20 +101,21 @@ def _finding(claim: Claim, mismatch: Mismatch, hides: bool) -> Problem:
 
 def _failed_import(reading: TargetInfo, failure: ImportFailure, hides: bool) -> ConfigDocError:
     """Return the error for a target that cannot be imported, at its last line in the files that were read."""
-    places = [place for place in failure.places if place[0] in {reading.path, *reading.inputs.files}]
+    places = [place for place in failure["places"] if place[0] in {reading.path, *reading.inputs.files}]
     path, line = places[-1] if places else (None, None)
-    return refuse(Code.TARGET, f"cannot import {reading.module}: {_cause(reading, failure, hides)}", path, line)
+    cause = _cause(reading, failure["kind"], failure["message"], hides)
+    return refuse(Code.TARGET, f"cannot import {reading.module}: {cause}", path, line)
 
 
-def _cause(reading: TargetInfo, failure: ImportFailure, hides: bool) -> str:
-    if failure.kind is None:
-        return failure.message
+def _cause(reading: TargetInfo, kind: str | None, message: str, hides: bool) -> str:
+    if kind is None:
+        return message
     variables = {repr(variable.name) for entry in reading.entries for variable in entry.option.env}
-    if failure.kind == "KeyError" and failure.message in variables:
-        return f"KeyError: {failure.message}; it needs that variable, and the environment is empty but for --env"
-    if hides and not _MISSING_MODULE.fullmatch(failure.message):
-        return f"{failure.kind}, whose message is withheld as it may hold a hidden value"
-    return f"{failure.kind}: {_shortened(failure.message)}".removesuffix(": ")
+    if kind == "KeyError" and message in variables:
+        return f"KeyError: {message}; it needs that variable, and the environment is empty but for --env"
+    if hides and not _MISSING_MODULE.fullmatch(message):
+        return f"{kind}, whose message is withheld as it may hold a hidden value"
+    return f"{kind}: {_shortened(message)}".removesuffix(": ")
 
 
 def _shortened(text: str) -> str:

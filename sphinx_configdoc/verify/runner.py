@@ -51,17 +51,9 @@ class Observation:
         return any(same_value(literal, seen) for seen in self.literals)
 
 
-@dataclass(frozen=True)
-class ImportFailure:
-    """Why an import did not finish."""
-
-    #: The class of the exception. None if there was none: the process died, or ran out of time.
-    kind: str | None
-    message: str
-    #: The file and line of each frame, outermost first.
-    places: Sequence[tuple[str, int]] = ()
-
-
+#: Why an import did not finish: a "message", and the "kind" of exception with the "places" of its frames, outermost
+#: first. The kind is None if there was no exception: the process died, or ran out of time.
+ImportFailure = dict[str, Any]
 #: What the child wrote of one trial: the fields of each `Observation` under "seen", or those of a "failure".
 _Answer = dict[str, Any]
 
@@ -91,8 +83,7 @@ class Runs:
         """Return why the target cannot be imported with no variable set."""
         if self._shared[Trial()].get("failure", {}).get("kind"):  # the trials may have caused it, say by a new folder
             self._shared = {Trial(): self._alone(Trial())}
-        failure = self._shared[Trial()].get("failure")
-        return ImportFailure(**failure) if failure else None
+        return self._shared[Trial()].get("failure")
 
     def look(self, name: str, trial: Trial, may_share: bool) -> Observation:
         """Return what a trial shows of an option, which may be nothing."""
@@ -125,7 +116,7 @@ class Runs:
             folder = Path(name)
             (folder / "request.json").write_text(json.dumps(request), encoding="utf-8")
             ending = self._run_child(folder, {**self._given, **run["environment"]})
-            answers = {run["id"]: {"failure": {"kind": None, "message": ending}}}
+            answers: dict[str, _Answer] = {run["id"]: {"failure": {"kind": None, "message": ending, "places": []}}}
             for path in folder.glob("*.json"):
                 with contextlib.suppress(ValueError):  # its process was stopped while writing
                     answers[path.stem] = json.loads(path.read_bytes())
