@@ -10,9 +10,9 @@ from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
+from ..content.entry import limits
 from ..content.env_effects import effect
 from ..content.phrases import InlineCode, OptionName, Phrase, Translate, VariableName, fill, join, join_code, with_code
-from ..content.rows import limits
 from ..model.dump import Dump
 from ..model.entry import Config, EnvVar, Option, without_values
 from ..model.option import UNKNOWN_PART

@@ -16,10 +16,10 @@ from ..exports.update_file import read_text
 from ..model.entry import Entry, uses_by_variable
 from ..model.problems import Code, Problem, did_you_mean, refuse
 from ..project import Project
-from .entries import EntryChecker, check_defaults
 from .findings import Tally, without_looked_up
 from .markup import parse_markdown, parse_rst
-from .statements import CODE, LINK, Statement, as_statement, in_entry, marked_text, place_of, rows_of, unmarked
+from .stale import EntryChecker, check_defaults
+from .statements import CODE, LINK, Statement, as_statement, flow, in_entry, marked_text, place_of, rows_of, unmarked
 
 _PARSERS = {
     **dict.fromkeys((".md", ".markdown", ".mdx"), parse_markdown),
@@ -77,7 +77,7 @@ class _Page:
         self._series_with_options: set[Hashable] = set()
 
     def check(self, document: nodes.Element) -> None:
-        self._read(list(_flow(document.children)), is_nested=False)
+        self._read(list(flow(document)), is_nested=False)
         meant = {name: node for series, name, node in reversed(self._strangers) if series in self._series_with_options}
         for name, node in reversed(meant.items()):
             self._checker.note_undeclared(name, place_of(node))
@@ -98,7 +98,7 @@ class _Page:
 
     def _read_heading(self, title: nodes.Element, blocks: Sequence[nodes.Node]) -> bool:
         words = title.astext().strip("[] ")
-        sections = list(filter(self._checker.declared.is_section, (words, words.lower())))
+        sections = [name for name in (words, words.lower()) if name in self._checker.declared.sections]
         if sections and not self._options_named(title.astext()):  # `hook` may be an option of this section
             self._section = sections[0]
         level = title.get("level") or _depth(title)
@@ -108,7 +108,7 @@ class _Page:
         names = _names_in(nodes.paragraph("", "", nodes.literal("", block.get("argument", ""))))
         blocks = block.children or _up_to_heading(later)
         is_entry = self._entry(block, names, blocks, block.get("directive"), is_nested)
-        self._read(list(_flow(block.children)), is_nested or is_entry)
+        self._read(list(flow(block)), is_nested or is_entry)
 
     def _read_item(self, item: nodes.Node, series: Hashable, is_nested: bool) -> None:
         if not item.children:
@@ -163,15 +163,6 @@ class _Page:
     def _options_named(self, name: str) -> list[Entry]:
         declared = self._checker.declared
         return declared.named(f"{self._section}.{name}") or declared.named(name) or declared.set_by(name)
-
-
-def _flow(blocks: Iterable[nodes.Node]) -> Iterator[nodes.Node]:
-    """Yield titles and blocks in reading order."""
-    for block in blocks:
-        if isinstance(block, nodes.section):
-            yield from _flow(block.children)
-        else:
-            yield block
 
 
 def _up_to_heading(blocks: Sequence[nodes.Node]) -> list[nodes.Node]:

@@ -8,8 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..exports.own_output import Kind
-from ..exports.update_file import in_place_of, read_text, save
+from ..exports.update_file import Kind, in_place_of, read_text, save
 from ..model.decoding import read_stored
 from ..model.problems import Code, Problem, refuse
 

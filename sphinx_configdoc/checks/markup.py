@@ -168,15 +168,11 @@ class _NodeBuilder(HTMLParser):
             self.add(nodes.Text("\n"))
         if tag not in _ELEMENTS:
             return
-        if tag == "dt" or (tag == "dd" and self._open[-1][0] == "dl"):
-            self._begin_definition(tag)
-        self._enter(tag, _ELEMENTS[tag](level=tag))
-
-    def _begin_definition(self, tag: str) -> None:
-        """Open the node that docutils has around a term and its definitions."""
         if tag == "dt" and self._open[-1][0] == "item":
             self._open.pop()
-        self._enter("item", nodes.definition_list_item())
+        if tag == "dt" or (tag == "dd" and self._open[-1][0] == "dl"):
+            self._enter("item", nodes.definition_list_item())  # docutils has it around a term and its definitions
+        self._enter(tag, _ELEMENTS[tag](level=tag))
 
     def _enter(self, tag: str, node: nodes.Element) -> None:
         node.source, node.line = self._path, self.line

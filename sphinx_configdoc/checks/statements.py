@@ -8,13 +8,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from docutils import nodes
 from docutils.utils import get_source_line
 
 from ..source.pages import FileLine, line_of_option, text_of
-from .stale import PartKind, StatementPart
 
+PartKind = Literal["text", "code", "link", "block"]
 #: The marks that open inline code, a link and a code block, and the one that closes them. No page holds these.
 CODE, LINK, _BLOCK, _END = "\ufdd0\ufdd1\ufdd2\ufdd3"
 _KINDS: dict[str, PartKind] = {CODE: "code", LINK: "link", _BLOCK: "block"}
@@ -35,6 +36,15 @@ _UNKNOWN_ROLE = re.compile(r":[\w:.+-]+:`(.*)`", re.DOTALL)
 _CODE_NODES = ("literal", "title_reference", "literal_emphasis", "literal_strong")
 
 
+class StatementPart(NamedTuple):
+    """A stretch of a statement: plain text, inline code, the code of a link, or a code block."""
+
+    kind: PartKind
+    text: str
+    #: Of the value with which a statement opens: the unit that follows it.
+    unit: str = ""
+
+
 @dataclass(frozen=True)
 class Statement:
     """What follows a label that says "Default"."""
@@ -52,6 +62,15 @@ def place_of(node: nodes.Node) -> FileLine:
     if isinstance(node, nodes.title) and "level" not in node and line:  # docutils gives the line that underlines it
         line -= 1
     return FileLine(str(source), line or 1)
+
+
+def flow(holder: nodes.Element) -> Iterator[nodes.Node]:
+    """Yield titles and blocks in reading order. A marker above a heading is the last node of the section before."""
+    for child in holder.children:
+        if isinstance(child, nodes.section):
+            yield from flow(child)
+        else:
+            yield child
 
 
 def in_entry(blocks: Sequence[nodes.Node], entry: FileLine, label: str = "Default") -> list[Statement]:

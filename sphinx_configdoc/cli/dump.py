@@ -12,10 +12,9 @@ from ..checks.without_build import documented_targets
 from ..exports.dotenv import DOTENV, to_dotenv
 from ..exports.explanation import to_explanation
 from ..exports.markdown import to_markdown, to_table
-from ..exports.own_output import DUMP
 from ..exports.sample import SAMPLE, to_sample
 from ..exports.schema import SCHEMA, to_schema
-from ..exports.update_file import between_markers, in_place_of, read_text
+from ..exports.update_file import DUMP, between_markers, in_place_of, read_text
 from ..lookups import UNKNOWN_NAMES
 from ..model.dump import to_json
 from ..model.entry import TargetInfo, joined

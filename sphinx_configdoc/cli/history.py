@@ -5,8 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..exports.own_output import HISTORY
-from ..exports.update_file import in_place_of, read_text
+from ..exports.update_file import HISTORY, in_place_of, read_text
 from ..model.history import read_history, to_json
 from ..model.problems import Code, refuse
 from .flags import add_into_flags, project_from, updated

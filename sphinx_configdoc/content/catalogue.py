@@ -36,8 +36,7 @@ class Catalogue:
             if not matches:
                 hint = did_you_mean(pattern, self._by_name)
                 complain(Code.MEMBERS, f"{pattern!r} in {where} matches no option{hint}")
-            for entry in matches:
-                found[entry.full_name] = entry
+            found |= {entry.full_name: entry for entry in matches}
         return list(found.values())
 
     def select(self, options: Mapping[str, Any], complain: Complain, named: Sequence[str] = ()) -> list[Entry]:
@@ -53,8 +52,8 @@ class Catalogue:
 
     def _matching(self, pattern: str) -> list[Entry]:
         if exact := self.named(pattern):
-            return exact + [entry for entry in self._item_fields if _fits(entry, [f"{pattern}[].*"])]
-        return [entry for entry in self.entries if _fits(entry, [pattern])]
+            return exact + [entry for entry in self._item_fields if _fits(entry, f"{pattern}[].*")]
+        return [entry for entry in self.entries if _fits(entry, pattern)]
 
     def _members(self, options: Mapping[str, Any], complain: Complain) -> list[Entry]:
         """Return what `:members:` and `:exclude-members:` leave, in the order of the source."""
@@ -66,10 +65,10 @@ class Catalogue:
         return [entry for entry in self.entries if entry.full_name in wanted]
 
 
-def _fits(entry: Entry, patterns: Sequence[str]) -> bool:
-    """Tell whether any of the names or globs fits the option, or the class or list that holds it."""
-    globs = [pattern + ending for pattern in patterns for ending in ("", ".*", "[].*")]
-    return entry.matches([*patterns, *(glob.replace("[]", "[[]]") for glob in globs)])
+def _fits(entry: Entry, pattern: str) -> bool:
+    """Tell whether the name or glob fits the option, or the class or list that holds it."""
+    globs = [(pattern + ending).replace("[]", "[[]]") for ending in ("", ".*", "[].*")]
+    return entry.matches([pattern, *globs])
 
 
 def _names_of(entry: Entry) -> set[str]:
@@ -84,7 +83,8 @@ class Declared:
         self._by_name: dict[str, list[Entry]] = {}
         self._by_words: dict[str, list[Entry]] = {}
         self._by_setter: dict[str, list[Entry]] = {}
-        self._sections: set[str] = set()
+        #: The names under which options are nested, as `db.host` is under `db`.
+        self.sections: set[str] = set()
         for entry in self.entries:
             for name in {entry.shown_name, entry.option.name, entry.qualname, entry.full_name}:
                 self._by_name.setdefault(name, []).append(entry)
@@ -92,9 +92,7 @@ class Declared:
             for setter in (*entry.option.flags, *(variable.name for variable in entry.option.env)):
                 self._by_setter.setdefault(setter, []).append(entry)
             for name in (entry.shown_name, entry.full_name):
-                self._sections.update(name[: dot.start()] for dot in re.finditer(r"(\[\])?\.", name))
-        #: The variables and the flags.
-        self.setters = self._by_setter.keys()
+                self.sections.update(name[: dot.start()] for dot in re.finditer(r"(\[\])?\.", name))
         #: What stands before an option's name in its full name.
         self.owners = {entry.full_name.rpartition(".")[0] for entry in self.entries}
 
@@ -106,13 +104,9 @@ class Declared:
         """Return the options that a variable or a flag sets."""
         return self._by_setter.get(name, [])
 
-    def is_section(self, name: str) -> bool:
-        """Tell whether options are nested under that name, as `db.host` is under `db`."""
-        return name in self._sections
-
     def suggestion(self, name: str) -> str:
-        """Return a "did you mean" for a name that no option has."""
-        return did_you_mean(name, self._by_name)
+        """Return a "did you mean" for a name that no option has: an option, or else a variable or a flag."""
+        return did_you_mean(name, self._by_name) or did_you_mean(name, self._by_setter)
 
 
 def _words(name: str) -> str:

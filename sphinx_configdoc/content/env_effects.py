@@ -54,12 +54,6 @@ def what_to_set(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
     return join([need, phrase], "; ")
 
 
-def holds_text(option: Option) -> bool:
-    """Tell whether the option's type says that it is text, and no switch."""
-    names = all_type_names(option.type)
-    return "str" in names and "bool" not in names
-
-
 def _reading_code(entry: Entry, variable: EnvVar, _: Translate) -> Phrase:
     expression = one_line(entry.option.expression or "")
     if variable.name in expression and len(expression) <= _LONGEST_SHOWN_VALUE:
@@ -133,7 +127,9 @@ def _gives_template(option: Option, value: str, _: Translate) -> str:
     is_default = value == option.default
     if len(value) > _LONGEST_SHOWN_VALUE:
         return _("{text} keeps the default") if is_default else _("{text} changes it")
-    if holds_text(option) or value not in ("True", "False"):
+    names = all_type_names(option.type)
+    holds_text = "str" in names and "bool" not in names
+    if holds_text or value not in ("True", "False"):
         return _("{text} gives {value}")
     if value == "True":
         return _("{text} leaves it on") if is_default else _("{text} turns it on")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field, replace
 
-from ..model.entry import COMPONENT, CROSS_CUTTING, Entry, Option
+from ..model.entry import COMPONENT, CROSS_CUTTING, Entry, Option, alias_chain
 from .phrases import Translate
 
 
@@ -123,14 +123,14 @@ def as_filed(entries: Sequence[Entry], written: Sequence[WrittenGroup], cross_cu
     An alias that has no scope of its own takes that of its option.
     """
     claims = {name: group for group in written for name in group.members}
-    before = {entry.full_name: entry.option for entry in entries}
-    after = {name: _filed(option, claims.get(name), name in cross_cutting) for name, option in before.items()}
+    known = {entry.full_name: entry for entry in entries}
+    after = {name: _filed(entry.option, claims.get(name), name in cross_cutting) for name, entry in known.items()}
     filed = {}
     for entry in entries:
-        option = after[entry.full_name]
-        original = _original_of(entry, before)
-        if original and _follows(option, before[original]) and after[original].scope_reason != "default":
-            option = replace(option, scope=after[original].scope, scope_reason=after[original].scope_reason)
+        original = alias_chain(entry, known)[-1]
+        option, leader = after[entry.full_name], after[original.full_name]
+        if original is not entry and _follows(option, original.option) and leader.scope_reason != "default":
+            option = replace(option, scope=leader.scope, scope_reason=leader.scope_reason)
         filed[entry.full_name] = entry if option is entry.option else replace(entry, option=option)
     return filed
 
@@ -140,14 +140,6 @@ def _filed(option: Option, group: WrittenGroup | None, is_cross_cutting: bool) -
         option = replace(option, group=group.title)
     scope = CROSS_CUTTING if is_cross_cutting else group.scope if group else None
     return replace(option, scope=scope, scope_reason="page") if scope else option
-
-
-def _original_of(entry: Entry, options: Mapping[str, Option]) -> str | None:
-    """Return the last of the options that an alias leads through."""
-    chain = [entry.full_name]
-    while (name := options[chain[-1]].alias_of) and name in options and name not in chain:
-        chain.append(name)
-    return chain[-1] if len(chain) > 1 else None
 
 
 def _follows(alias: Option, original: Option) -> bool:

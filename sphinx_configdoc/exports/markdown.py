@@ -8,12 +8,10 @@ from collections import ChainMap, Counter
 from collections.abc import Iterator, MutableMapping, Sequence
 
 from ..content import plain_text
-from ..content.entry import EntryContent, entry_content
+from ..content.entry import Deprecation, EntryContent, Row, entry_content
 from ..content.file_syntax import shown_data, snippet, spelled
 from ..content.page import page_content
 from ..content.phrases import InlineCode, Phrase, Span, join_code, spans, with_code
-from ..content.rows import Row
-from ..content.versions import Deprecation
 from ..model.entry import Entry, TargetInfo
 from ..source.files import one_line
 
@@ -70,7 +68,8 @@ def _prose_line(line: str, links: Links = _NO_LINKS) -> str:
 
 def _deprecation(notice: Deprecation, links: Links = _NO_LINKS) -> str:
     """Return a deprecation notice as inline Markdown."""
-    return f"**{_escape(notice.opening.strip())}** {phrase(with_code(notice.rest.strip()), links)}".rstrip()
+    opening, rest = notice
+    return f"**{_escape(opening.strip())}** {phrase(with_code(rest.strip()), links)}".rstrip()
 
 
 def to_markdown(reading: TargetInfo, private: bool) -> str:
@@ -118,10 +117,10 @@ def _entry(entry: Entry, links: Links) -> Iterator[str]:
         if lines := snippet(entry, shown_data(entry)):
             yield _code_block(lines, entry.syntax)
     elif annotation or assignment:
-        yield _code_block(content.name + annotation + assignment, "python")
+        yield _code_block(entry.shown_name + annotation + assignment, "python")
     if content.deprecation:
         yield _deprecation(content.deprecation, links)
-    yield from _prose(content.description, links)
+    yield from _prose(entry.option.description, links)
     if rows:
         # Another marker than the description's, so that a list at its end does not run on into this one.
         yield "\n".join(_row(row, links if row.kind in ("alias", "names") else _NO_LINKS) for row in rows)
@@ -145,14 +144,10 @@ def _block(block: plain_text.Block, links: Links) -> str:
     items = []
     for index, item in enumerate(block.items):
         marker = "-" if block.start is None else f"{block.start + index}."
-        items.append(_list_item(marker, item, links))
+        margin = " " * max(4, len(marker) + 1)
+        body = textwrap.indent("\n\n".join(_block(inner, links) for inner in item), margin)
+        items.append(marker + body[len(marker) :])
     return "\n".join(items)
-
-
-def _list_item(marker: str, blocks: Sequence[plain_text.Block], links: Links) -> str:
-    margin = " " * max(4, len(marker) + 1)
-    body = textwrap.indent("\n\n".join(_block(block, links) for block in blocks), margin)
-    return marker + body[len(marker) :]
 
 
 def _span(span: Span, links: Links) -> str:
@@ -184,7 +179,7 @@ def _cells(entry: Entry) -> Sequence[str]:
         phrase(join_code(variable.name for variable in option.env if not entry.is_variable)),
         code(content.type) if content.type else "",
         phrase(_default_cell(entry, content)),
-        " ".join(_description_cell(content)),
+        " ".join(_description_cell(entry, content)),
     )
 
 
@@ -200,12 +195,11 @@ def _default_cell(entry: Entry, content: EntryContent) -> Phrase:
     return next((row.value or [row.label] for row in content.rows if row.kind == "default"), [])
 
 
-def _description_cell(content: EntryContent) -> Iterator[str]:
+def _description_cell(entry: Entry, content: EntryContent) -> Iterator[str]:
     if content.deprecation:
         notice = _deprecation(content.deprecation)
         yield notice if notice.rstrip("*").endswith((".", "!", "?")) else f"{notice}."
-    for block in plain_text.blocks(content.description):
-        yield _flattened(block)
+    yield from map(_flattened, plain_text.blocks(entry.option.description))
     for row in content.rows:
         if row.kind not in _NOT_IN_A_CELL:
             yield phrase(row.as_phrase()).removesuffix(".") + "."

@@ -15,7 +15,7 @@ from ..model.hints import to_paste
 from ..model.problems import Code, refuse
 from ..source.literals import NO_LITERAL
 from .dotenv import comment
-from .own_output import Kind, is_signed, signed
+from .update_file import Kind, is_signed, signed
 
 #: JSON has no comment to hold a signature, so only the very same text is known to be ours.
 SAMPLE = Kind("this target's sample", lambda old, new: old.split() == new.split() or is_signed(old, new))
@@ -81,8 +81,8 @@ def _by_table(options: list[Keys], inner: set[Keys]) -> list[Keys]:
 
 def _explanation(entry: Entry, is_set: bool) -> list[str]:
     content = entry_content(entry)
-    texts = [] if is_set else [f"{content.name}:"]
-    texts += content.description.split("\n\n")
+    texts = [] if is_set else [f"{entry.shown_name}:"]
+    texts += entry.option.description.split("\n\n")
     texts += ["".join(content.deprecation or ()), f"Default: {content.value}" if content.value and not is_set else ""]
     texts += [as_text(row.as_phrase()) for row in content.rows if row.kind not in ("readers", "tags")]
     return comment(*texts)

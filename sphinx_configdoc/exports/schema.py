@@ -6,13 +6,13 @@ import json
 import re
 from typing import Any
 
+from ..content.entry import choices_label
 from ..content.file_syntax import default_value, json_text, typed
-from ..content.rows import choices_label
 from ..model.entry import ANY_KEY, Entry, TargetInfo
 from ..model.option import JSON_TYPES, SCHEMA_KEYWORDS
 from ..source.literals import value_of
 from ..source.type_text import Type, literal_texts, parse_type, without_bounds
-from .own_output import Kind, checksum
+from .update_file import Kind, checksum
 
 Schema = dict[str, Any]
 

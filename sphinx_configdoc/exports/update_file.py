@@ -1,22 +1,34 @@
-"""Bring a user's file up to date, so that nothing of theirs is lost and a failure leaves it as it was."""
+"""Bring a user's file up to date, so that nothing of theirs is lost and a failure leaves it as it was.
+
+A whole file is replaced only if its text alone shows that it is our own output of one `Kind`, with nothing of the
+user's in it. A format with comments is `signed`. JSON has to come back whole from our own reading and writing.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import difflib
 import errno
+import json
 import os
 import re
 import secrets
 import shutil
 import textwrap
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
-from ..model.problems import Code, ConfigDocError, did_you_mean, refuse
-from .own_output import Kind
+from ..model import history as history_file
+from ..model.decoding import DUMP_FORMAT, from_json
+from ..model.entry import Config
+from ..model.problems import Code, did_you_mean, refuse
 
+_SIGNATURE = re.compile(r"^## configdoc (?P<what>.+), checksum \w+ *\n", re.MULTILINE)
+#: Every release writes these for an option, and a person has no reason to.
+_WORKED_OUT = {"expression", "scope_reason", "read_by"}
 _BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -24,6 +36,70 @@ _MARKER = re.compile(r"<!--\s*(?:configdoc\s+(?P<target>(?:(?!-->).)+?)|/configd
 _COMMENT_WORD = re.compile(r"(?:<!|<-|!--)\W*(?:end\W*)?([a-z]+(?:[-_ ]doc\b)?)")
 _INLINE_CODE = re.compile(r"(`+).*?\1")
 _CLOSING = "<!-- /configdoc -->"
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of file that is written whole."""
+
+    #: As a message names it.
+    name: str
+    #: Takes the file's text, and the text that is to replace it.
+    test: Callable[[str, str], bool]
+
+    def recognises(self, old: str, new: str) -> bool:
+        """Tell whether `new` may replace `old`. A text that the test cannot read is not ours."""
+        try:
+            return self.test(old, new)
+        except (ValueError, TypeError, KeyError, RecursionError):
+            return False
+
+
+def signed(heading: str, body: str, what: str) -> str:
+    """Join the texts with a comment that says what they are, and has a checksum by which an edit shows."""
+    return f"{heading}## configdoc {what}, checksum {checksum(heading + body)}\n{body}"
+
+
+def is_signed(old: str, new: str) -> bool:
+    """Tell whether `old` is signed as what `new` is, and is unedited."""
+    found, wanted = _SIGNATURE.search(old + "\n"), _SIGNATURE.search(new)
+    if not found or not wanted:
+        return False
+    return signed(old[: found.start()], old[found.end() :], wanted["what"]).split() == old.split()
+
+
+def checksum(text: str) -> str:
+    """Leave out white space, which editors and git change unasked."""
+    words = " ".join(text.split())
+    return f"{zlib.crc32(words.encode('utf-8', 'backslashreplace')):08x}"
+
+
+def _is_dump(old: str, new: str) -> bool:
+    stored = json.loads(old)
+    config = from_json(stored, Config, "")
+    rewritten = asdict(config) | {"format": DUMP_FORMAT, "target": json.loads(new)["target"]}
+    is_generated = all(option.keys() >= _WORKED_OUT for option in stored["options"])
+    return is_generated and "format" in stored and _is_within(stored, rewritten)
+
+
+def _is_history(old: str, new: str) -> bool:
+    stored = json.loads(old)
+    history = from_json(stored, history_file.History, "")
+    rewritten = json.loads(history_file.to_json(history)) | {"target": json.loads(new)["target"]}
+    return bool(stored == rewritten)
+
+
+def _is_within(stored: Any, rewritten: Any) -> bool:
+    """Tell whether rewriting kept all that was stored. It may add keys that an older release did not write."""
+    if isinstance(stored, dict):
+        return all(_is_within(value, rewritten[key]) for key, value in stored.items())
+    if isinstance(stored, list):
+        return all(map(_is_within, stored, rewritten))
+    return bool(stored == rewritten)
+
+
+DUMP = Kind("this target's dump", _is_dump)
+HISTORY = Kind("this target's history", _is_history)
 
 
 def read_text(path: Path) -> str:
@@ -121,7 +197,9 @@ def _marked_span(lines: list[str], targets: Collection[str], path: Path) -> tupl
     markers = _markers(lines, path)
     places = [place for place, marker in enumerate(markers) if marker.target in targets]
     if not places:
-        raise _missing(markers, next(iter(targets)), path)
+        target, others = next(iter(targets)), [marker.target for marker in markers if marker.target]
+        hint = did_you_mean(target, others) or f"; add it and {_CLOSING}, outside any code block"
+        raise refuse(Code.DUMP, f"there is no line <!-- configdoc {target} -->{hint}", path)
     opening, *rest = markers[places[0] :]
     if len(places) > 1:
         message = f"a second <!-- configdoc {opening.target} -->; the first is on line {opening.index + 1}"
@@ -131,12 +209,6 @@ def _marked_span(lines: list[str], targets: Collection[str], path: Path) -> tupl
     if len(rest) > 1 and not rest[1].target:
         raise refuse(Code.DUMP, f"a second {_CLOSING}, which closes nothing", path, rest[1].index + 1)
     return opening.index, rest[0].index
-
-
-def _missing(markers: list[_Marker], target: str, path: Path) -> ConfigDocError:
-    others = [marker.target for marker in markers if marker.target]
-    hint = did_you_mean(target, others) or f"; add it and {_CLOSING}, outside any code block"
-    return refuse(Code.DUMP, f"there is no line <!-- configdoc {target} -->{hint}", path)
 
 
 def _markers(lines: list[str], path: Path) -> list[_Marker]:

@@ -181,6 +181,14 @@ def name_of(keys: tuple[Any, ...]) -> str:
     return "".join("[]" if key in (..., ANY_KEY) else f".{key}" for key in keys)[1:]
 
 
+def alias_chain(entry: Entry, known: Mapping[str, Entry]) -> list[Entry]:
+    """Return the entry and the options that it leads through. They end with an alias only if that is broken."""
+    chain = {entry.full_name: entry}
+    while (name := entry.option.alias_of) and name in known and name not in chain:
+        chain[name] = entry = known[name]
+    return list(chain.values())
+
+
 def without_values(variable: EnvVar) -> EnvVar:
     """Return the variable, without the values that its texts give."""
     return replace(variable, values={}, otherwise=None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..model.entry import Entry, TargetInfo
+from ..model.entry import Entry, TargetInfo, alias_chain
 from ..model.problems import Code, Problem, did_you_mean
 from ..secrets.redact import hide
 
@@ -23,26 +23,18 @@ def with_aliases(reading: TargetInfo, namespace: Sequence[Entry], near: Callable
     if not aliases:
         return reading
     for entry in reading.entries:  # the namespace's other aliases would pull in unrelated modules
-        while (name := _chain(entry, known)[-1].option.alias_of) and name not in known:
+        while (name := alias_chain(entry, known)[-1].option.alias_of) and name not in known:
             known = {other.full_name: other for other in near(name)} | known
             if name not in known:
                 break
     other_names: dict[str, list[Entry]] = {}
     for alias in aliases:
-        for link in _chain(alias, known)[1:]:
+        for link in alias_chain(alias, known)[1:]:
             other_names.setdefault(link.full_name, []).append(alias)
     known |= {name: _named(known[name], others) for name, others in other_names.items()}
-    chains = [_chain(_named(entry, other_names.get(entry.full_name, [])), known) for entry in reading.entries]
+    chains = [alias_chain(_named(entry, other_names.get(entry.full_name, [])), known) for entry in reading.entries]
     problems = filter(None, (_fault(chain, known) for chain in chains))
     return replace(reading, entries=tuple(map(_completed, chains)), problems=(*reading.problems, *problems))
-
-
-def _chain(entry: Entry, known: _Known) -> list[Entry]:
-    """Return the entry and the options that it leads through. They end with an alias only if that is broken."""
-    chain = {entry.full_name: entry}
-    while (name := entry.option.alias_of) and name in known and name not in chain:
-        chain[name] = entry = known[name]
-    return list(chain.values())
 
 
 def _named(entry: Entry, aliases: list[Entry]) -> Entry:

@@ -114,9 +114,8 @@ class ObjectType(NamedTuple):
             return "single", sphinx_words("%s (in module %s)") % (entry.option.key or entry.qualname, entry.module)
         if self.domain == "py":
             return "single", sphinx_words("%s (built-in variable)") % name
-        kind, text = (
-            self.index_template.split(":", 1) if ":" in self.index_template else ("single", self.index_template)
-        )
+        template = self.index_template if ":" in self.index_template else f"single:{self.index_template}"
+        kind, text = template.split(":", 1)
         return kind.strip(), text and text.strip() % (name,)
 
     def slot(self, name: str) -> tuple[compat.DomainTable, Hashable]:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from sphinx_configdoc.checks.stale import StatementPart, compare
+from sphinx_configdoc.checks.stale import compare
+from sphinx_configdoc.checks.statements import StatementPart
 from sphinx_configdoc.model.entry import Entry, Option
 
 

@@ -2,12 +2,10 @@
 
 import pytest
 
-from sphinx_configdoc.content.entry import entry_content
+from sphinx_configdoc.content.entry import deprecation, entry_content, limits
 from sphinx_configdoc.content.env_effects import what_to_set
 from sphinx_configdoc.content.phrases import as_text
 from sphinx_configdoc.content.plain_text import first_sentence
-from sphinx_configdoc.content.rows import limits
-from sphinx_configdoc.content.versions import deprecation
 from sphinx_configdoc.model.entry import Entry, EnvVar, Event, Option
 
 

@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 from option_checks import FAILS, assert_variable_holds, by_name, pasted, summary, warnings_of
 
-from sphinx_configdoc.content.rows import rows_of
+from sphinx_configdoc.content.entry import rows_of
 
 KINDS = {
     "'--o{n}'": [None, "a", 3, 0.5, True],

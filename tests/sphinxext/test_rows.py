@@ -6,7 +6,7 @@ import pytest
 from support import text_of
 
 from sphinx_configdoc.cli import main
-from sphinx_configdoc.content import rows
+from sphinx_configdoc.content import entry as content
 
 JOBS = {
     "name": "jobs",
@@ -52,8 +52,8 @@ def test_each_fact_has_a_row_in_every_output(site):
 
 
 def test_a_new_row_reaches_the_page_and_each_export(site, monkeypatch, capsys):
-    usual, unit = rows._rows_by_kind, {"unit": [rows.Row("Unit:", ["seconds"])]}
-    monkeypatch.setattr(rows, "_rows_by_kind", lambda entry, _: usual(entry, _) | unit)
+    usual, unit = content._rows_by_kind, {"unit": [content.Row("Unit:", ["seconds"])]}
+    monkeypatch.setattr(content, "_rows_by_kind", lambda entry, _: usual(entry, _) | unit)
     build = site.page(".. configdoc:: cfg", "import os\n\nWAIT = int(os.getenv('WAIT', '5'))\n")
     assert text_of(build.body().select(".configdoc-facts p")[-1]) == "Unit: seconds"
     for output in ("markdown", "table", "env"):

@@ -17,7 +17,7 @@ DIRECTIVES = {
     "configdoc-summary": "lists:SummaryDirective",
     "configdoc-envvars": "lists:VariablesDirective",
     "configdoc-index": "lists:IndexDirective",
-    "configdoc-changes": "changes:ChangesDirective",
+    "configdoc-changes": "lists:ChangesDirective",
 }
 
 

@@ -111,15 +111,13 @@ class _Plan:
         groups = {}
         claims: dict[str, str] = {}
         for directive in directives:
-            group = page.WrittenGroup(
-                directive.title, directive.choice(":scope:", directive.options.get("scope"), SCOPES)
-            )
+            scope = directive.choice(":scope:", directive.options.get("scope"), SCOPES)
+            group = page.WrittenGroup(directive.title, scope)
             groups[group] = directive
             for name in self._members_of(directive):
                 if name in claims:
-                    both = (
-                        f"{self._catalogue.named(name)[0].option.name} is in both {claims[name]!r} and {group.title!r}"
-                    )
+                    option = self._catalogue.named(name)[0].option
+                    both = f"{option.name} is in both {claims[name]!r} and {group.title!r}"
                     self._complain(directive)(Code.CLAIMED, f"{both}; it stays in the first")
                 else:
                     claims[name] = group.title

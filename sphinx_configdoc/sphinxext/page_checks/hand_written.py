@@ -14,10 +14,9 @@ from sphinx.environment import BuildEnvironment
 from sphinx.locale import _ as sphinx_words
 from sphinx.util.docutils import SphinxRole
 
-from sphinx_configdoc.checks.entries import EntryChecker, check_defaults
 from sphinx_configdoc.checks.findings import can_have_entry
-from sphinx_configdoc.checks.stale import StatementPart
-from sphinx_configdoc.checks.statements import Statement, in_entry, place_of
+from sphinx_configdoc.checks.stale import EntryChecker, check_defaults
+from sphinx_configdoc.checks.statements import Statement, StatementPart, flow, in_entry, place_of
 from sphinx_configdoc.content.catalogue import Declared
 from sphinx_configdoc.model.entry import Entry, TargetInfo
 from sphinx_configdoc.model.problems import Code, ConfigDocError, refuse
@@ -211,15 +210,6 @@ def _flow_holder(target: nodes.Node) -> nodes.Element:
     return holder
 
 
-def _flow(holder: nodes.Element) -> Iterator[nodes.Node]:
-    """Yield titles and blocks in reading order. A marker above a heading is the last node of the section before."""
-    for child in holder.children:
-        if isinstance(child, nodes.section):
-            yield from _flow(child)
-        else:
-            yield child
-
-
 class _Flow:
     """Shares out the text that follows markers. Several may be stacked above a row of sections."""
 
@@ -233,7 +223,7 @@ class _Flow:
         self._current = PageEntry([])
 
     def read(self, holder: nodes.Element) -> list[PageEntry]:
-        for node in _flow(holder):
+        for node in flow(holder):
             if node in self._markers:
                 self._meet_marker(self._markers[node])
             elif isinstance(node, nodes.title):

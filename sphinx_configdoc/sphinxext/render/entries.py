@@ -20,10 +20,16 @@ from sphinx.environment import BuildEnvironment
 from sphinx.locale import _ as sphinx_words
 
 from sphinx_configdoc.content.copied_lines import python_line, shell_line
-from sphinx_configdoc.content.entry import LONGEST_IN_LINE, EntryContent, deprecation_once, entry_content
+from sphinx_configdoc.content.entry import (
+    LONGEST_IN_LINE,
+    EntryContent,
+    Row,
+    deprecation_once,
+    entry_content,
+    with_aliases,
+)
 from sphinx_configdoc.content.file_syntax import copied_snippet
 from sphinx_configdoc.content.phrases import InlineCode, Phrase, as_text
-from sphinx_configdoc.content.rows import Row, with_aliases
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.literals import value_of
 from sphinx_configdoc.source.pages import FileLine

@@ -39,13 +39,13 @@ _JOINT = re.compile(r"(?<=[^\W_]_)(?=[^\W_])|(?<=[\w)\]][./])(?=[^\W\d])|(?<=\w\
 
 def add_nodes(app: Sphinx) -> None:
     """Tell Sphinx how to write the nodes."""
-    app.add_node(Facts, html=(_open_facts, _close_division))
+    app.add_node(Facts, html=(_open_facts, _close))
     app.add_node(FactRow, html=(_write_row, None))
     app.add_node(EntryBlock, html=(_open_entry, _close_with_breaks))
     app.add_node(SignatureValue, html=(_write_value, None))
     app.add_node(Listing, html=(_open_listing, _close_with_breaks))
-    app.add_node(FilterBar, html=(_open_filter, _close_division))
-    app.add_node(Folded, html=(_open_folded, _close_folded))
+    app.add_node(FilterBar, html=(_open_filter, _close))
+    app.add_node(Folded, html=(_open_folded, _close))
 
 
 def _open_entry(self: HTML5Translator, node: EntryBlock) -> None:
@@ -109,8 +109,8 @@ def _write_row(self: HTML5Translator, node: FactRow) -> None:
     raise nodes.SkipNode
 
 
-def _close_division(self: HTML5Translator, node: nodes.Element) -> None:
-    self.body.append("</div>\n")
+def _close(self: HTML5Translator, node: nodes.Element) -> None:
+    self.body.append("</details>\n" if isinstance(node, Folded) else "</div>\n")
 
 
 def _open_filter(self: HTML5Translator, node: FilterBar) -> None:
@@ -143,10 +143,6 @@ def _checkboxes(node: FilterBar) -> str:
 
 def _open_folded(self: HTML5Translator, node: Folded) -> None:
     self.body.append(self.starttag(node, "details") + f"<summary>{escape(node['label'])}</summary>\n")
-
-
-def _close_folded(self: HTML5Translator, node: Folded) -> None:
-    self.body.append("</details>\n")
 
 
 def _is_interactive(builder: Builder) -> bool:

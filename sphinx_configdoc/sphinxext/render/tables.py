@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from docutils import nodes
 
-from sphinx_configdoc.content.entry import shown_type
+from sphinx_configdoc.content.entry import shown_type, shown_value
 from sphinx_configdoc.content.env_effects import what_to_set
 from sphinx_configdoc.content.file_syntax import spelled
 from sphinx_configdoc.content.phrases import InlineCode, Phrase, as_text, fill, join, with_code
 from sphinx_configdoc.content.plain_text import first_sentence
-from sphinx_configdoc.content.rows import shown_value
 from sphinx_configdoc.model.entry import Entry, Use, uses_by_variable, without_aliases
 from sphinx_configdoc.source.files import one_line
 from sphinx_configdoc.source.literals import same_value, value_of
