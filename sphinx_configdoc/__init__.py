@@ -20,7 +20,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     from .sphinxext import register
 
     register(app)
-    return {"version": __version__, "env_version": 8, "parallel_read_safe": True, "parallel_write_safe": True}
+    return {"version": __version__, "env_version": 9, "parallel_read_safe": True, "parallel_write_safe": True}
 
 
 def load(target: str, **settings: Any) -> Config:

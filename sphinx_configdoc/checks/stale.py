@@ -147,7 +147,7 @@ def _groups(statements: Sequence[Statement], options: Sequence[Entry]) -> list[l
     lines = [statement for statement in statements if not statement.is_field]
     has_keys = any((entry.option.default or "").startswith("{") for entry in options)
     if len(lines) > 1 and has_keys:  # each is about a key, so none gives a value to compare
-        lines = [replace(lines[0], spans=[])]
+        lines = [lines[0]._replace(spans=[])]
     return [*groups, lines] if lines else groups
 
 

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from docutils import nodes
@@ -45,8 +44,7 @@ class StatementPart(NamedTuple):
     unit: str = ""
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(NamedTuple):
     """What follows a label that says "Default"."""
 
     spans: list[StatementPart]

@@ -41,7 +41,10 @@ class Catalogue:
 
     def select(self, options: Mapping[str, Any], complain: Complain, named: Sequence[str] = ()) -> list[Entry]:
         """Apply `:members:` and its kin. A private option is listed where it is asked for by name."""
-        chosen = self._members(options, complain)
+        included = self.find(options["members"], complain, ":members:") if options.get("members") else self.entries
+        excluded = self.find(options.get("exclude-members", ()), complain, ":exclude-members:")
+        wanted = {entry.full_name for entry in included} - {entry.full_name for entry in excluded}
+        chosen = [entry for entry in self.entries if entry.full_name in wanted]  # in the order of the source
         private_members = options.get("private-members")
         if private_members != []:  # bare, it asks for all of them
             asked_for = {*options.get("members", ()), *named, *(private_members or ())}
@@ -54,15 +57,6 @@ class Catalogue:
         if exact := self.named(pattern):
             return exact + [entry for entry in self._item_fields if _fits(entry, f"{pattern}[].*")]
         return [entry for entry in self.entries if _fits(entry, pattern)]
-
-    def _members(self, options: Mapping[str, Any], complain: Complain) -> list[Entry]:
-        """Return what `:members:` and `:exclude-members:` leave, in the order of the source."""
-        included = self.entries
-        if options.get("members"):
-            included = self.find(options["members"], complain, ":members:")
-        excluded = self.find(options.get("exclude-members", ()), complain, ":exclude-members:")
-        wanted = {entry.full_name for entry in included} - {entry.full_name for entry in excluded}
-        return [entry for entry in self.entries if entry.full_name in wanted]
 
 
 def _fits(entry: Entry, pattern: str) -> bool:

@@ -117,7 +117,8 @@ def _rows_by_kind(entry: Entry, _: Translate) -> dict[str, list[Row]]:
     option = entry.option
     examples = [spelled(entry, example, _) for example in option.examples]
     flags = () if option.flags == (entry.shown_name,) else option.flags
-    events = _history(entry, _)
+    has_notice = option.deprecated is not None  # which then stands for the event
+    events = [_sentence(entry, event, _) for event in _events(entry) if not (has_notice and event.kind == "deprecated")]
     return {
         "default": [_default(entry, _)],
         "choices": [_choices(entry, _)] if option.choices else [],
@@ -308,12 +309,6 @@ def _without_stated(entry: Entry, stated: Sequence[StatedVersion] | None) -> Ent
     return replace(entry, option=replace(entry.option, added=None), history=tuple(events))
 
 
-def _history(entry: Entry, _: Translate) -> list[Phrase]:
-    """Return a sentence for each event, oldest first. A deprecation that still holds has a notice instead."""
-    has_notice = entry.option.deprecated is not None
-    return [_sentence(entry, event, _) for event in _events(entry) if not (has_notice and event.kind == "deprecated")]
-
-
 def deprecation(entry: Entry, message: str, _: Translate) -> Deprecation:
     """Return the opening of a deprecation notice, and the rest. Together they are whole sentences."""
     opening = _("Deprecated")
@@ -341,7 +336,7 @@ def deprecation_once(entry: Entry, _: Translate) -> tuple[bool, Deprecation]:
 
 
 def _events(entry: Entry) -> list[Event]:
-    """Return the option's history. A version of addition in the source replaces the recorded one."""
+    """Return the option's history, oldest first. A version of addition in the source replaces the recorded one."""
     if not entry.option.added:
         return list(entry.history)
     later = [event for event in entry.history if event.kind not in ("added", "added_after")]

@@ -120,20 +120,18 @@ def _fixed_value(option: Option, variable: EnvVar, value: str, _: Translate) -> 
 
 
 def _gives(option: Option, subject: Phrase, value: str, _: Translate) -> Phrase:
-    return fill(_gives_template(option, value, _), text=subject, value=InlineCode(one_line(value)))
-
-
-def _gives_template(option: Option, value: str, _: Translate) -> str:
     is_default = value == option.default
-    if len(value) > _LONGEST_SHOWN_VALUE:
-        return _("{text} keeps the default") if is_default else _("{text} changes it")
     names = all_type_names(option.type)
     holds_text = "str" in names and "bool" not in names
-    if holds_text or value not in ("True", "False"):
-        return _("{text} gives {value}")
-    if value == "True":
-        return _("{text} leaves it on") if is_default else _("{text} turns it on")
-    return _("{text} leaves it off") if is_default else _("{text} turns it off")
+    if len(value) > _LONGEST_SHOWN_VALUE:
+        template = _("{text} keeps the default") if is_default else _("{text} changes it")
+    elif holds_text or value not in ("True", "False"):
+        template = _("{text} gives {value}")
+    elif value == "True":
+        template = _("{text} leaves it on") if is_default else _("{text} turns it on")
+    else:
+        template = _("{text} leaves it off") if is_default else _("{text} turns it off")
+    return fill(template, text=subject, value=InlineCode(one_line(value)))
 
 
 def _either(texts: Iterable[str], _: Translate) -> Phrase:

@@ -184,42 +184,37 @@ def _copy_permissions(original: Path, draft: Path) -> None:
     shutil.copymode(original, draft)
 
 
-@dataclass(frozen=True)
-class _Marker:
-    #: Its place among the lines, from 0.
-    index: int
-    #: None for a closing marker.
-    target: str | None
-
-
 def _marked_span(lines: list[str], targets: Collection[str], path: Path) -> tuple[int, int]:
     """Find the opening and the closing marker of the target, which may go by any of `targets`."""
     markers = _markers(lines, path)
-    places = [place for place, marker in enumerate(markers) if marker.target in targets]
-    if not places:
-        target, others = next(iter(targets)), [marker.target for marker in markers if marker.target]
+    openings = [index for index in markers if markers[index] in targets]
+    if not openings:
+        target, others = next(iter(targets)), filter(None, markers.values())
         hint = did_you_mean(target, others) or f"; add it and {_CLOSING}, outside any code block"
         raise refuse(Code.DUMP, f"there is no line <!-- configdoc {target} -->{hint}", path)
-    opening, *rest = markers[places[0] :]
-    if len(places) > 1:
-        message = f"a second <!-- configdoc {opening.target} -->; the first is on line {opening.index + 1}"
-        raise refuse(Code.DUMP, message, path, markers[places[1]].index + 1)
-    if not rest or rest[0].target:
-        raise refuse(Code.DUMP, f"this marker has no {_CLOSING}", path, opening.index + 1)
-    if len(rest) > 1 and not rest[1].target:
-        raise refuse(Code.DUMP, f"a second {_CLOSING}, which closes nothing", path, rest[1].index + 1)
-    return opening.index, rest[0].index
+    opening, *rest = (index for index in markers if index >= openings[0])
+    if len(openings) > 1:
+        message = f"a second <!-- configdoc {markers[opening]} -->; the first is on line {opening + 1}"
+        raise refuse(Code.DUMP, message, path, openings[1] + 1)
+    if not rest or markers[rest[0]]:
+        raise refuse(Code.DUMP, f"this marker has no {_CLOSING}", path, opening + 1)
+    if len(rest) > 1 and not markers[rest[1]]:
+        raise refuse(Code.DUMP, f"a second {_CLOSING}, which closes nothing", path, rest[1] + 1)
+    return opening, rest[0]
 
 
-def _markers(lines: list[str], path: Path) -> list[_Marker]:
-    """List the markers. Passing over a faulty one would pair those around it, and lose the prose between them."""
-    markers: list[_Marker] = []
+def _markers(lines: list[str], path: Path) -> dict[int, str | None]:
+    """Return the target of each marker by the index of its line. A closing marker has None.
+
+    Passing over a faulty one would pair those around it, and lose the prose between them.
+    """
+    markers: dict[int, str | None] = {}
     for index, line, is_code in _outside_fences(lines):
-        is_open = bool(markers and markers[-1].target)
+        is_open = bool(markers and markers[max(markers)])
         if is_code and not is_open:
             continue
         if not is_code and (marker := _MARKER.fullmatch(line)):
-            markers.append(_Marker(index, marker["target"]))
+            markers[index] = marker["target"]
         elif _is_nearly_marker(line):
             advice = f"write <!-- configdoc TARGET --> or {_CLOSING} on a line of its own, not indented as code"
             raise refuse(Code.DUMP, f"this is nearly a marker; {advice}", path, index + 1)

@@ -7,6 +7,7 @@ record. A step imports its modules only once a page needs it, so that an idle ex
 from __future__ import annotations
 
 import gc
+from functools import partial
 from typing import Any
 
 from docutils.nodes import Element, Node, document
@@ -17,7 +18,7 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from . import conf_values, directives, words
 from .render import html
-from .store import Store, before_reading
+from .store import Store, begin_build, scan_readers
 
 #: Sphinx's own collectors and extensions listen at 500.
 _BEFORE_OTHERS = 400
@@ -36,13 +37,13 @@ def register(app: Sphinx) -> None:
 
     app.connect("config-inited", words.load_catalogs)
     app.connect("builder-inited", _begin, priority=_BEFORE_OTHERS)
-    app.connect("env-get-outdated", before_reading.begin_build)
-    app.connect("env-before-read-docs", before_reading.scan_readers)
+    app.connect("env-get-outdated", begin_build)
+    app.connect("env-before-read-docs", scan_readers)
 
     app.add_transform(_PlaceAnchors)
     app.add_transform(_CheckPage)
-    app.connect("doctree-read", _before_other_extensions, priority=_BEFORE_OTHERS)
-    app.connect("doctree-read", _after_other_extensions, priority=_AFTER_OTHERS)
+    app.connect("doctree-read", partial(_around_other_extensions, is_before=True), priority=_BEFORE_OTHERS)
+    app.connect("doctree-read", partial(_around_other_extensions, is_before=False), priority=_AFTER_OTHERS)
 
     app.connect("env-updated", _finish_reading, priority=_BEFORE_OTHERS)
     app.connect("env-updated", html.copy_assets)
@@ -93,20 +94,14 @@ class _CheckPage(SphinxTransform):
             check_page(store, self.document)
 
 
-def _before_other_extensions(app: Sphinx, doctree: document) -> None:
-    if Store.of(app.env).is_used_on_page:
-        from .links.anchors import hide_from_extensions
-
-        hide_from_extensions(app, doctree, hides=True)
-
-
-def _after_other_extensions(app: Sphinx, doctree: document) -> None:
+def _around_other_extensions(app: Sphinx, doctree: document, is_before: bool) -> None:
     store = Store.of(app.env)
     if store.is_used_on_page:
         from .links.anchors import hide_from_extensions, title_labels
 
-        hide_from_extensions(app, doctree, hides=False)
-        title_labels(store)
+        hide_from_extensions(app, doctree, hides=is_before)
+        if not is_before:
+            title_labels(store)
 
 
 def _finish_reading(app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -114,7 +109,7 @@ def _finish_reading(app: Sphinx, env: BuildEnvironment) -> list[str]:
     settings = store.build.settings
     to_write = []
     if store.is_used:
-        from .links.ownership import finish_reading
+        from .links.anchors import finish_reading
 
         to_write = finish_reading(store)
     if store.build.has_changes and any(page.keywords is not None for page in store.records.pages.values()):

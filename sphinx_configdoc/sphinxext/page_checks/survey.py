@@ -68,8 +68,11 @@ def _survey(folder: Path, conf: Mapping[str, Any], project: Project) -> Records:
         named = re.findall(r"object-type:\s*([\w:-]+)", "\n".join(texts.values()))
         _add_stand_ins(app, [*project.settings.hand_written, project.settings.object_type, *named])
         for docname, text in texts.items():
-            if telling.search(text):
-                _read(app, docname)
+            try:
+                if telling.search(text):
+                    app.builder.read_doc(docname)
+            except Exception as error:  # whatever would stop a build
+                raise refuse(Code.SOURCE, f"cannot read the page: {error}", app.env.doc2path(docname)) from None
         return store.records
 
 
@@ -86,13 +89,6 @@ def _sphinx(folder: Path, conf: Mapping[str, Any]) -> Iterator[Sphinx]:
     with TemporaryDirectory() as scratch, patch_docutils(folder), docutils_namespace():
         out = Path(scratch)
         yield Sphinx(folder, None, out / "pages", out / "doctrees", "dummy", settings, status=None, warning=None)
-
-
-def _read(app: Sphinx, docname: str) -> None:
-    try:
-        app.builder.read_doc(docname)
-    except Exception as error:  # whatever would stop a build
-        raise refuse(Code.SOURCE, f"cannot read the page: {error}", app.env.doc2path(docname)) from None
 
 
 def _add_stand_ins(app: Sphinx, type_names: list[str]) -> None:

@@ -236,17 +236,14 @@ def _with_written_description(entry: Entry, parts: Sequence[nodes.Node]) -> Entr
     seen = [part for part in parts if not isinstance(part, _UNSEEN)]
     if not seen:
         return entry
-    seen.sort(key=lambda part: not _says_what_it_is_for(part))
+    # A paragraph that tells what the option is for comes first.
+    seen.sort(key=lambda part: not isinstance(part, nodes.paragraph) or bool(_LABELLED.match(part.astext())))
     paragraphs = [entry.option.description, *map(_plain_text, seen)]
     return _described_as(entry, "\n\n".join(filter(None, paragraphs)))
 
 
 def _described_as(entry: Entry, text: str) -> Entry:
     return replace(entry, option=replace(entry.option, description=text), prose=replace(entry.prose, text=text))
-
-
-def _says_what_it_is_for(part: nodes.Node) -> bool:
-    return isinstance(part, nodes.paragraph) and not _LABELLED.match(part.astext())
 
 
 def _plain_text(node: nodes.Node) -> str:

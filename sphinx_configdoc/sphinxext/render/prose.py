@@ -247,16 +247,13 @@ def _defuse(env: BuildEnvironment, node: nodes.Element) -> None:
     if isinstance(node, nodes.system_message):
         node.parent.remove(node)
     elif isinstance(node, nodes.reference) and node.get("id_link"):
-        node.parent.replace(node, _to_anything(node, node["refuri"].removeprefix("#")))
+        target, has_text = node["refuri"].removeprefix("#"), bool(node.children)
+        text = nodes.inline("", "", *(node.children or [nodes.Text(target)]))
+        link = addnodes.pending_xref("", text, refdomain="", reftype="any", reftarget=target, refexplicit=has_text)
+        node.parent.replace(node, link)
     elif _leads_to_no_file(env, node):
         label = node.get("alt") or node.astext() or node.get("uri") or node.get("reftarget", "")
         node.parent.replace(node, nodes.Text(label))
-
-
-def _to_anything(link: nodes.Element, target: str) -> nodes.Element:
-    label = nodes.inline("", "", *(link.children or [nodes.Text(target)]))
-    has_label = bool(link.children)
-    return addnodes.pending_xref("", label, refdomain="", reftype="any", reftarget=target, refexplicit=has_label)
 
 
 def _leads_to_no_file(env: BuildEnvironment, node: nodes.Element) -> bool:

@@ -1,12 +1,12 @@
-"""Keep the pages' records in the build environment, through purges and parallel reads."""
+"""Keep the pages' records in the build environment, through purges and parallel reads, and tell which are outdated."""
 
 from __future__ import annotations
 
 import gc
 import gettext
 import sys
-from collections.abc import Set
-from functools import cached_property
+from collections.abc import Iterable, Sequence, Set
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -18,15 +18,18 @@ from sphinx.domains import Domain
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import ConfigError
 from sphinx.util import logging
+from sphinx.util.display import status_iterator
 from sphinx.util.i18n import docname_to_domain
 from sphinx.util.nodes import make_refnode
 
-from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem
+from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem, did_you_mean
 from sphinx_configdoc.model.settings import HIDE_VALUES, NAMES, PREFIX, Settings, objection
 from sphinx_configdoc.settings.merge import check_hiding, merged_settings, place_of_setting
-from sphinx_configdoc.source.pages import FileLine
+from sphinx_configdoc.source.locate import Location
+from sphinx_configdoc.source.pages import FileLine, targets_in
 
 from .. import compat
+from ..words import _
 from .records import PageRecord, Records
 
 if TYPE_CHECKING:
@@ -206,3 +209,68 @@ class BuildState:
         from sphinx_configdoc.project import Project
 
         return Project(self.settings, self._scanned)
+
+
+def begin_build(app: Sphinx, env: BuildEnvironment, added: Set[str], changed: Set[str], removed: Set[str]) -> list[str]:
+    """Start afresh, and return the pages that must be read again although their own files are unchanged."""
+    store = Store.of(app.env)  # old versions of Sphinx pass the builder as `env`
+    store.begin_build(app)
+    store.build.has_changes = bool(removed)
+    _check_settings(app, store)
+    # Sphinx does not watch pyproject.toml. Any page may hold an entry that the settings bear on.
+    settings = repr(store.build.settings)
+    stale = sorted(app.env.found_docs) if store.data.get("settings") != settings else []
+    store.data["settings"] = settings
+    _withdraw_link_targets(store)
+    return stale or _with_changed_sources(app, store, store.records.pages.keys() - changed - removed)
+
+
+def _withdraw_link_targets(store: Store) -> None:
+    """Put Sphinx's tables back as they were before the last build chose its link targets."""
+    for (table, key), row in store.records.displaced.items():
+        if row is None:
+            table.rows(store.env).pop(key, None)
+        else:
+            table.rows(store.env)[key] = row
+    store.records.displaced = {}
+
+
+def _with_changed_sources(app: Sphinx, store: Store, docnames: Set[str]) -> list[str]:
+    if not docnames:
+        return []
+    pages = {docname: store.records.pages[docname] for docname in sorted(docnames)}
+    asked = {name for page in pages.values() for name in page.readers}
+    readers = store.project.usage.readers(asked, partial(_show_progress, app))
+    return [
+        docname
+        for docname, page in pages.items()
+        if not store.project.source_cache.holds(page.inputs)
+        or any(readers.get(name) != answer for name, answer in page.readers.items())
+    ]
+
+
+def _check_settings(app: Sphinx, store: Store) -> None:
+    for name in NAMES:
+        if complaint := objection(name, app.config[PREFIX + name]):
+            warn(store.setting_problem(name, f"{complaint}; it is ignored"))
+    known = [PREFIX + name for name in NAMES]
+    for name in compat.values_in_conf_file(app.config):
+        if name.startswith(PREFIX) and name not in known and (hint := did_you_mean(name, known)):
+            warn(store.setting_problem(name, f"there is no setting {name!r}{hint}"))
+
+
+def _show_progress(app: Sphinx, files: Sequence[Location]) -> Iterable[Location]:
+    Store.of(app.env).build.scan_changed = True
+    summary = _("scanning for readers of options... ")
+    return status_iterator(files, summary, "darkgreen", len(files), app.verbosity, lambda file: file.name)
+
+
+def scan_readers(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+    """Scan once for all pages, and before any parallel reader starts."""
+    store = Store.of(env)
+    store.build.being_read = set(docnames)
+    store.build.has_changes |= bool(docnames)
+    if docnames and store.build.settings.components and store.project.usage.is_active:
+        paths = [Path(env.doc2path(docname)) for docname in docnames]
+        names = store.project.names_to_scan(targets_in(paths, Path(env.srcdir)))
+        store.project.usage.readers(names, partial(_show_progress, app))
