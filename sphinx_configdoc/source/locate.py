@@ -54,7 +54,7 @@ class Locator:
         """Return where the module with this dotted name is, if there is one."""
         if name not in self._found:
             folders = self._roots
-            for module in _with_packages(name):
+            for module in packages_of(name):
                 if module not in self._found:
                     self._found[module] = _search(module, folders) or _ask_import_hooks(module)
                 if (found := self._found[module]) is None:
@@ -79,7 +79,7 @@ class Locator:
 
     def suggestion(self, name: str) -> str:
         """Return a "did you mean" for the first part of `name` that does not exist."""
-        packages = list(takewhile(self.find, _with_packages(name)[:-1]))
+        packages = list(takewhile(self.find, packages_of(name)[:-1]))
         folders = found.folders if packages and (found := self.find(packages[-1])) else self._roots
         parts, index = name.split("."), len(packages)
         siblings = {path.stem for folder in folders for path in folder.glob("*") if path.suffix in ("", ".py")}
@@ -87,7 +87,7 @@ class Locator:
         return did_you_mean(name, [".".join([*parts[:index], sibling, *parts[index + 1 :]]) for sibling in similar])
 
 
-def _with_packages(name: str) -> list[str]:
+def packages_of(name: str) -> list[str]:
     """Return `a`, `a.b` and `a.b.c` for `a.b.c`."""
     return list(accumulate(name.split("."), "{}.{}".format))
 

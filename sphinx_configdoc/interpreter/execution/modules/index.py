@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from sphinx_configdoc.source.files import SourceFile, absolute_module
-from sphinx_configdoc.source.locate import Location
+from sphinx_configdoc.source.locate import Location, packages_of
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, names_bound, on_import
 
 _ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))|sys\.path\.insert")
@@ -214,9 +214,3 @@ def _run_at_import(code: str) -> tuple[str, frozenset[str]]:
         words |= found
         parts += [bodies.pop(word) for word in sorted(found & bodies.keys())]
     return "".join(parts), frozenset(words)
-
-
-def packages_of(name: str) -> list[str]:
-    """Return the modules that importing a dotted name runs: `a` and `a.b` for `a.b`."""
-    parts = name.split(".")
-    return [".".join(parts[:count]) for count in range(1, len(parts) + 1)]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.problems import Code, ConfigDocError, refuse
 from sphinx_configdoc.source.files import absolute_module
-from sphinx_configdoc.source.locate import Location
+from sphinx_configdoc.source.locate import Location, packages_of
 from sphinx_configdoc.source.sources import Sources
 
 from ...values import operations
@@ -24,7 +24,7 @@ from ..observer import Watch
 from ..stdlib import environ
 from . import own_files
 from .imports import REDIRECTED
-from .index import Index, count_statements, index_of, packages_of
+from .index import Index, count_statements, index_of
 from .running import Runner, Skipped
 
 if TYPE_CHECKING:

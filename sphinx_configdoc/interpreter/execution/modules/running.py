@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.source.files import absolute_module
+from sphinx_configdoc.source.locate import packages_of
 from sphinx_configdoc.source.syntax import FunctionNode, flatten, last_part, names_bound, targets_of
 
 from ...analysis.solver import Condition
@@ -18,7 +19,7 @@ from .. import escapes, invalidation, statements
 from ..observer import Watch
 from ..outcomes import map_outcome
 from ..stdlib import environ
-from .index import Outline, outline_of, packages_of
+from .index import Outline, outline_of
 
 if TYPE_CHECKING:
     from .loading import Modules
