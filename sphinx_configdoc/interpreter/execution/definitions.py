@@ -301,6 +301,8 @@ def instantiate(call: Call, cls: Class) -> Value:
     if is_data_type or is_made_by_metaclass or cls.find("__new__") is not UNBOUND:
         return escapes.unknown_call(call, cls.name)
     machine = call.frame.machine
+    if finalizer := cls.method("__del__"):  # it may run at any time from here on
+        escapes.keep_callback(machine, finalizer)
     instance = Instance(cls, keywords=None if call.args else call.kwargs)
     if machine.observer.initialise(instance, call):
         return instance

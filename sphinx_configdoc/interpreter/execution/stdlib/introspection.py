@@ -101,6 +101,15 @@ def _getattr(call: Call) -> Value:
     return by_any_name()
 
 
+def _hasattr(call: Call) -> Value:
+    """Simulate the getter that the test runs, and leave its result to the general treatment."""
+    owner, name = take(call, 2)
+    getter = owner.of.method(name) if isinstance(owner, Instance) and isinstance(name, str) else None
+    if getter and getter.binding == "property":
+        escapes.simulate_own_methods(call.frame.machine, owner, [name])
+    return UNBOUND
+
+
 def _may_be_missing(owner: Value, name: str) -> bool:
     if isinstance(owner, Instance):
         return name not in owner.scope.names and owner.of.find(name) is UNBOUND
@@ -162,6 +171,7 @@ MODELS: dict[str, Model] = {
     "builtins.callable": _callable,
     "builtins.delattr": lambda call: _store(attributes.set_attribute, 2, call),
     "builtins.getattr": _getattr,
+    "builtins.hasattr": _hasattr,
     "builtins.isinstance": _isinstance,
     "builtins.issubclass": _issubclass,
     "builtins.len": _len,
