@@ -150,9 +150,9 @@ def slowest():
     empty = build(project("", ""))
     for release, target in SLOWEST:
         folder = unpacked(release)
-        root = project(f"configdoc_search_paths = [{str(folder)!r}]", "")
+        root = project("", "")
         # A target that is refused has been read all the same.
-        dump = functools.partial(measure, root, ["-m", "sphinx_configdoc", "dump", target, "-c", "docs"], worst=2)
+        dump = functools.partial(measure, root, ["-m", "sphinx_configdoc", "dump", target, "--path", folder], worst=2)
         compare(f"{target} / empty project", dump, empty)
 
 

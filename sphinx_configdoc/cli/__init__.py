@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 from collections.abc import Sequence
 from typing import NoReturn
@@ -35,6 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise refuse(Code.SETTING, "give a command; `configdoc find` is the one to start with, and --help has all")
         if getattr(arguments, "check", False) and not arguments.into:
             raise refuse(Code.SETTING, "--check needs --into, to name the file that it checks")
+        if not arguments.conf:  # a conf.py may leave files for the last collection to close
+            atexit.register(gc.freeze)  # that collection takes a fifth of the time
         command, _summary = _COMMANDS[arguments.command]
         return int(command.run(arguments))
     except (ConfigDocError, OSError, RecursionError, MemoryError) as error:
