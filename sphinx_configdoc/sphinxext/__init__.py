@@ -16,7 +16,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from . import conf_values, directives, words
+from . import compat, conf_values, directives, words
 from .render import html
 from .store import Store, begin_build, scan_readers
 
@@ -29,6 +29,7 @@ _LAST = 900
 
 def register(app: Sphinx) -> None:
     """Add the settings, the directives, the nodes and the steps."""
+    compat.values_in_conf_file(app.config)  # before `-D` is applied
     conf_values.register(app)
     directives.register(app)
     html.add_nodes(app)

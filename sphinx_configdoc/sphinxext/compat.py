@@ -75,8 +75,9 @@ def signature_parser(env: BuildEnvironment, name: str) -> Callable[..., str] | N
 
 
 def values_in_conf_file(config: Config) -> dict[str, Any]:
-    """Return all that conf.py binds, whether or not it is a setting, and whether or not `-D` overrides it."""
-    return config._raw_config
+    """Return all that conf.py binds. Call it first in `setup`, since Sphinx 7.2 then writes `-D` over those values."""
+    values: dict[str, Any] = vars(config).setdefault("_configdoc_written", dict(config._raw_config))
+    return values
 
 
 def builder(env: BuildEnvironment) -> Any:
