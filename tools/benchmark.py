@@ -141,8 +141,8 @@ def history():
 def unpacked(release):
     folder = PACKAGES / release
     if not folder.exists():
-        install = ["-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--target", folder, release]
-        subprocess.run([sys.executable, *install], check=True)
+        unpack = ["--no-deps", "--no-compile", "--ignore-requires-python", "--target", folder]  # it is never imported
+        subprocess.run([sys.executable, "-m", "pip", "install", "-q", *unpack, release], check=True)
     return folder
 
 
