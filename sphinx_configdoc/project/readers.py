@@ -8,11 +8,11 @@ from __future__ import annotations
 import ast
 import contextlib
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any
 
 from ..model.problems import Code, ConfigDocError, Problem
@@ -28,14 +28,22 @@ _STRINGS_AND_COMMENTS = (
 _LOOSE_NAME = re.compile(rf"""["'](\w+)["']|{_STRINGS_AND_COMMENTS}|\.(\w+)\b(?!\s*=[^=])""", re.DOTALL)
 #: An attribute in the field of an f-string.
 _IN_BRACES = re.compile(r"\.(\w++)(?=[^{}\n]{0,200}+\})")
-#: The first line of a definition, or of another statement that cannot stand within brackets.
-_STATEMENT = re.compile(r"\n([ \t]*+)(?:((?:class|def|async +def) |@\w)|(?:if|for|with|try)\b.*:\n|return |[\w.]++ = )")
+#: A stretch of code, and the comment or the string of several lines after it. The first class is part of the
+#: second, and twice as quick.
+_CODE_AND_STRING = re.compile(
+    r"""((?:[\n !$-&(-~]++|[^"'#]|"(?!"")(?:[^"\\\n]++|\\.)*+"|'(?!'')(?:[^'\\\n]++|\\.)*+')*+)"""
+    rf"(?:#.*+|((?s:{_STRINGS_AND_COMMENTS}|.?)))"
+)
+#: A plain import, a star import, or a shorthand such as `b = a.c`: these can bind a name without naming a holder.
+_ANY_BINDING = r"import(?<![\w.] import)|import \*|= (?!(?:None|True|False|self)\b)[\w.]++ *+(?:\n|$)"
+_FIRST_INDENT = re.compile(r"\n([ \t]*+)\S")
+#: Stands before each place that might read an option.
+_MARK = "\0"
 #: What follows a holder in `a.b`, `a["b"]`, `getattr(a, "b")` or `a.get("b")`.
 _ACCESS = r"""(?=[\s)\]"'\\]*(?:(?:\.\s*get\(|[\[,])\s*["']|\.\s*)((?<=["'])[\w-]+|\w+))"""
 _ASSIGNED = re.compile(r"(?<![\w.])(\w+) *= *(?=[\w.( ]*$)")
-_FROM_IMPORT = re.compile(r"from[\s\\]*([\w.]+?)[\s\\]*\bimport\b([ \t]*\([^)]*\)|(?:\\\n|[^\n])*)")
-#: A smaller file is parsed whole, so that a syntax error anywhere in it is reported.
-_EXCERPT_FROM = 10_000
+_FROM_IMPORT = re.compile(r"from[\s\\]*+([\w.]+)[\s\\]*\bimport\b([ \t]*+\((?:[^)#]++|#.*+)*+\)|(?:.*\\\n)*+.*)")
+_DEFINITIONS = ("def ", "async def ", "class ")
 _SCOPES = frozenset(
     {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef}
     | {ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp}
@@ -161,11 +169,11 @@ class _Search:
         suspects, holders = self._suspects(text)
         if not suspects:
             return set()
-        tree = None
-        if len(text) >= _EXCERPT_FROM:
-            with contextlib.suppress(ConfigDocError):  # the excerpt may be at fault, and its lines are not the file's
-                tree = parse(_excerpt(text, suspects, holders | self._packages), file.file)
-        return _reads_in(tree or parse(text, file.file), file, self._options) & self._names
+        try:
+            tree = parse(_excerpt(text, suspects, holders | self._packages), file.file)
+        except ConfigDocError:  # the excerpt may be at fault, and its lines are not the file's
+            tree = parse(text, file.file)
+        return _reads_in(tree, file, self._options) & self._names
 
     def _suspects(self, text: str) -> tuple[list[int], set[str]]:
         """Return the offsets at which the text might read an option, in order, and the names that it gives holders."""
@@ -195,28 +203,31 @@ def _other_names(name: str, text: str) -> Iterator[str]:
 
 
 def _excerpt(text: str, suspects: list[int], holders: set[str]) -> str:
-    """Return the text without the statements that hold no suspect offset, and can bind no holder's name."""
-    flat = re.sub(_STRINGS_AND_COMMENTS, _flattened, text, flags=re.DOTALL)
-    binding = re.compile(rf"(?m)import |= [\w.]++ *$|(?:{'|'.join(map(re.escape, sorted(holders)))})\b(?!\.)")
-    pieces = []
-    done = position = 0
-    while statement := _STATEMENT.search(flat, position):
-        start, position = statement.start(), statement.end() - 1
-        indent, is_scope = statement.groups()
-        following = re.compile(rf"\n(?!{indent}(?:else|elif|except|finally)\b)[ \t]{{0,{len(indent)}}}[^\s)\]}}]")
-        end = found.start() if (found := following.search(flat, position)) else len(flat)
-        has_suspect = bisect_left(suspects, start) < bisect_left(suspects, end)
-        if has_suspect or (not is_scope and binding.search(flat, start, end)):
-            continue
-        if kept := flat[done:start]:  # a block's first line or a decorator needs something to follow it
-            pieces += [kept, f"\n{indent}def _(): pass" if "@" in kept else f"\n{indent}pass"]
-        done = position = end
-    return "".join([*pieces, flat[done:]])
+    """Return the statements that hold a suspect offset or can bind a holder's name, within those that enclose them."""
+    marked = _MARK.join(text[start:end] for start, end in pairwise([0, *suspects, len(text)]))
+    # Without comments, and with each string on one line, all indentation is that of code.
+    flat = "".join(code + string.replace("\n", " ") for code, string in _CODE_AND_STRING.findall(marked))
+    binding = re.compile("|".join([_ANY_BINDING, *(rf"{re.escape(name)}\b(?!\.)" for name in sorted(holders))]))
+    return _pruned(f"\n{flat}", binding).replace(_MARK, "")
 
 
-def _flattened(match: re.Match[str]) -> str:
-    """Return a comment as spaces and a string as one line, so that all indentation is that of code."""
-    return " " * len(match[0]) if match[0][0] == "#" else match[0].replace("\n", " ")
+def _pruned(block: str, binding: re.Pattern[str]) -> str:
+    """Return the statements of a block that hold a mark or a binding, and likewise of the blocks in them."""
+    indent = first[1] if (first := _FIRST_INDENT.search(block)) else ""
+    between, inner_block = _layout(indent)
+    kept = [
+        inner_block.sub(lambda match: ":" + _pruned(match[1], binding), statement)
+        for statement in between.split(block)
+        if _MARK in statement or (not statement.startswith(_DEFINITIONS) and binding.search(statement))
+    ]
+    return "".join(f"\n{indent}{statement}" for statement in kept or ["pass"])
+
+
+@cache
+def _layout(indent: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Return what separates the statements at an indentation, and a block in one. A decorator counts as a statement."""
+    between = rf"\n{indent}(?!(?:else|elif|except|finally)\b)(?=[^\s)\]}}])@?"
+    return re.compile(between), re.compile(rf":((?:\s*\n{indent}[ \t]++\S.*+)++)")
 
 
 def _reads_in(tree: ast.Module, location: Location, options: Set[str]) -> set[str]:

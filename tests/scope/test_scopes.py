@@ -54,6 +54,12 @@ def readers(read, code, name="size"):
         ("import app.front as f\ndef g(a):\n    if a:\n        b = f\n    c = b\n    return c.config.size", True),
         ("import app\ntry:\n    if app:\n        a = f()\nexcept (\n    E\n):\n    app.front.config.size", True),
         ("import app\ndef f(a):\n    if a:\n        app = a()\n    return app.front.config.size", False),
+        ("from app.front.config import (  # noqa (unused)\n    size,\n)\nprint(size)", True),
+        ("from app.front import config\ndef f():  # note:\n\n# note:\n\tif f:\n\t\treturn config.size", True),
+        ("from app.front import config\na = {\n'b':\n  1,\n'c':\n  config.size}", True),
+        ("from app.front import config\na = '\\\n#'; b = 'é' + config.size", True),
+        ("from app.front import config\n\f\nmatch a:\n    case 1: b\n    case 2:\n        config.size", True),
+        ("from app.front import config\nprint(config.size)\ndef newer_syntax[?](): pass", True),
         ("from app.front.other import size\nprint(size)", False),
         ("from app.front import config\nconfig.size = 2", False),
         ("from app.front import config\n# config.size\nprint('config.size')", False),
@@ -133,7 +139,7 @@ def test_a_hidden_alias_hides_its_option_and_the_other_aliases(read, name):
 
 def test_an_unparsable_file_is_reported_and_skipped(tmp_path):
     good = "from app.front import config\nprint(config.size)\n"
-    write_files(tmp_path, {**APP, "app/back/bad.py": f"{good}def (:\n", "app/front/use.py": good})
+    write_files(tmp_path, {**APP, "app/back/bad.py": f"{good}def (: config.size\n", "app/front/use.py": good})
     reading = reading_of(tmp_path, "app.front.config", components=COMPONENTS)
     assert [(p.code, p.path, p.line) for p in reading.problems] == [("source", str(tmp_path / "app/back/bad.py"), 3)]
     assert reading.entries[0].option.read_by == ("Front",)
