@@ -39,6 +39,8 @@ def with_aliases(reading: TargetInfo, namespace: Sequence[Entry], near: Callable
 
 def _named(entry: Entry, aliases: list[Entry]) -> Entry:
     """Return the entry with the names of its public aliases. It is hidden if any alias is."""
+    if not aliases:
+        return entry
     names = sorted(alias.full_name for alias in aliases if not alias.private)
     option = replace(entry.option, aliases=tuple(sorted({*entry.option.aliases, *names})))
     named = replace(entry, option=option, read_as=(*entry.read_as, *names))

@@ -59,7 +59,7 @@ def _hinted(entry: Entry, hints: Hints) -> Entry:
         variable = hints.env_prefix + re.sub(r"[.-]", "_", option.name.lstrip("-")).upper()
         if all(known.name != variable for known in option.env):
             option = replace(option, env=(*option.env, EnvVar(name=variable)))
-    return replace(entry, option=option)
+    return entry if option is entry.option else replace(entry, option=option)
 
 
 def _in_file(entry: Entry, hints: Hints) -> Entry:

@@ -170,8 +170,8 @@ def _censored(part: Any, secrets: Secrets) -> Any:
         return {key: _censored(item, secrets) for key, item in part.items()}
     changes = {}
     for item in fields(part):
-        value, exposure = getattr(part, item.name), exposure_of(item)
-        if not value or exposure is Exposure.NAME or item.name == "expression":
+        value = getattr(part, item.name)
+        if not value or (exposure := exposure_of(item)) is Exposure.NAME or item.name == "expression":
             continue
         if exposure in (Exposure.PROSE, Exposure.PARTS):
             public = _censored(value, secrets)

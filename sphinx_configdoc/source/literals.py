@@ -40,9 +40,11 @@ def are_equal(left: Any, right: Any) -> bool:
 
 def same_value(left: str, right: str) -> bool:
     """Return whether two texts are the same value or the same expression, however they are spelled."""
+    if left == right:
+        return True
     one, other = value_of(left), value_of(right)
     if one is NO_LITERAL or other is NO_LITERAL:
-        return left == right or same_expression(left, right)
+        return same_expression(left, right)
     return are_equal(one, other)
 
 

@@ -287,7 +287,7 @@ class Skipped:
     def users_of_target(self) -> list[Module]:
         """Return the target's packages that import it, and their imports in which a line starts with its name."""
         target = self._modules.target.name
-        statement = re.compile(rf"^(?:setattr\()?{re.escape(last_part(target))}[.,]", re.MULTILINE)
+        statement = re.compile(rf"\n(?:setattr\()?{re.escape(last_part(target))}[.,]")  # `^` is slow to find
         users = []
         for package in reversed(packages_of(target)[:-1]):
             neighbours = filter(self._modules.is_neighbour, self._imports_of(package))

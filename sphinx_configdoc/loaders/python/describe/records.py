@@ -101,7 +101,9 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
 def with_facts(entry: Entry, **stated: Any) -> Entry:
     """Return the entry with these fields of its option or of itself."""
     of_option = {name: stated.pop(name) for name in list(stated) if hasattr(entry.option, name)}
-    return replace(entry, option=replace(entry.option, **of_option) if of_option else entry.option, **stated)
+    if of_option:
+        stated["option"] = replace(entry.option, **of_option)
+    return replace(entry, **stated) if stated else entry
 
 
 def _as_written(context: Context, candidate: Candidate, annotation: Annotation) -> Entry:
@@ -241,7 +243,8 @@ def _with_prose_and_type(candidate: Candidate, annotation: Annotation, entry: En
     if declared_type in _SCALAR_TYPES and entry.option.type in _CONTAINER_TYPES:
         declared_type = None  # it is the type of the elements
     declared_type = annotation.text or declared_type
-    entry = with_facts(entry, prose=text, description=text.text)
+    if text != entry.prose:
+        entry = with_facts(entry, prose=text, description=text.text)
     return with_facts(entry, type=declared_type, type_declared=True) if declared_type else entry
 
 
