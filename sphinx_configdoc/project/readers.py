@@ -16,24 +16,15 @@ from itertools import pairwise
 from typing import Any
 
 from ..model.problems import Code, ConfigDocError, Problem
+from ..source.code_text import STRING, without_comments
 from ..source.files import absolute_module, parse, read_text, stamp
 from ..source.locate import Location, Locator, modules_in
 from ..source.syntax import last_part, string_of
 
-_STRINGS_AND_COMMENTS = (
-    r"#[^\n]*|\"\"\"(?:[^\"\\]++|\\.|\"(?!\"\"))*+\"\"\"|'''(?:[^'\\]++|\\.|'(?!''))*+'''"
-    r"|\"(?:[^\"\\\n]++|\\.)*+\"|'(?:[^'\\\n]++|\\.)*+'"
-)
 #: A name that may be read from an unknown object: `"size"`, or `options.size`.
-_LOOSE_NAME = re.compile(rf"""["'](\w+)["']|{_STRINGS_AND_COMMENTS}|\.(\w+)\b(?!\s*=[^=])""", re.DOTALL)
+_LOOSE_NAME = re.compile(rf"""["'](\w+)["']|{STRING}|#.*|\.(\w+)\b(?!\s*=[^=])""")
 #: An attribute in the field of an f-string.
 _IN_BRACES = re.compile(r"\.(\w++)(?=[^{}\n]{0,200}+\})")
-#: A stretch of code, and the comment or the string of several lines after it. The first class is part of the
-#: second, and twice as quick.
-_CODE_AND_STRING = re.compile(
-    r"""((?:[\n !$-&(-~]++|[^"'#]|"(?!"")(?:[^"\\\n]++|\\.)*+"|'(?!'')(?:[^'\\\n]++|\\.)*+')*+)"""
-    rf"(?:#.*+|((?s:{_STRINGS_AND_COMMENTS}|.?)))"
-)
 #: A plain import, a star import, or a shorthand such as `b = a.c`: these can bind a name without naming a holder.
 _ANY_BINDING = r"import(?<![\w.] import)|import \*|= (?!(?:None|True|False|self)\b)[\w.]++ *+(?:\n|$)"
 _FIRST_INDENT = re.compile(r"\n([ \t]*+)\S")
@@ -205,8 +196,7 @@ def _other_names(name: str, text: str) -> Iterator[str]:
 def _excerpt(text: str, suspects: list[int], holders: set[str]) -> str:
     """Return the statements that hold a suspect offset or can bind a holder's name, within those that enclose them."""
     marked = _MARK.join(text[start:end] for start, end in pairwise([0, *suspects, len(text)]))
-    # Without comments, and with each string on one line, all indentation is that of code.
-    flat = "".join(code + string.replace("\n", " ") for code, string in _CODE_AND_STRING.findall(marked))
+    flat = without_comments(marked, in_strings=" ")  # now all indentation is that of code
     binding = re.compile("|".join([_ANY_BINDING, *(rf"{re.escape(name)}\b(?!\.)" for name in sorted(holders))]))
     return _pruned(f"\n{flat}", binding).replace(_MARK, "")
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 import builtins
 
+from sphinx_configdoc.source.code_text import without_comments, words_in
 from sphinx_configdoc.source.syntax import dotted
 
 from ..analysis.widening import widened
 from ..values.objects import Class, External, Frame, Function, Import, Instance, Member, Scope, Stream
 from ..values.terms import UNBOUND, Apply, Choice, Concealed, Object, OpaqueCall, Unknown, Value
-from .modules.index import without_comments, words_in
 
 
 def lookup(frame: Frame, name: str) -> Value:

@@ -19,7 +19,7 @@ HIDE_VALUE = re.compile(
     r"|:meta:? +(?:hide|hidden|secret)|:hide[-_ ]?values?)(?![\w-]):?(?!:?`)",
     re.IGNORECASE,
 )
-SHOW_VALUE = re.compile(r"(?<!`):meta show-value:")
+SHOW_VALUE = re.compile(r":(?<!`:)meta show-value:")
 _META = re.compile(r"\s*:meta ([\w-]+):\s*")
 
 

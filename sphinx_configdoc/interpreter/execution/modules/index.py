@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from sphinx_configdoc.source.code_text import without_comments, words_in
 from sphinx_configdoc.source.files import SourceFile, absolute_module
 from sphinx_configdoc.source.locate import Location, packages_of
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, names_bound, on_import
@@ -20,27 +21,11 @@ _ATTRIBUTE_WRITES = (
     re.compile(r"setattr\((\w+),"),
 )
 _REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
-_ONLY_WORDS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
-_STRING_OR_COMMENT = re.compile(
-    r"""("{3}(?:[^"\\]++|\\.|"(?!""))*+"{3}|'{3}(?:[^'\\]++|\\.|'(?!''))*+'{3}"""
-    r"""|"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')|#[^\n]*""",
-    re.DOTALL,
-)
 _IMPORT = re.compile(r"^[ \t]*(?:from +(\.*)([\w.]*) +)?import[ (]+((?<=\()[^)]*|(?:.*\\\n)*.*)", re.MULTILINE)
 _FUNCTION = re.compile(r"^( *)(?:async +)?def (\w+).*\n(?:\1[ \t)].*\n|[ \t]*\n)*", re.MULTILINE)
 _FOR_TYPE_CHECKERS = re.compile(r"^( *)if [\w.]*TYPE_CHECKING *:\s*\n(?:\1[ \t].*\n|[ \t]*\n)*", re.MULTILINE)
 _NESTED_WRITE = re.compile(r"""(?m)^ +(?:os\.)?environ\[["'](\w+)["']\] *=(?!=|.*\] *=)""")
 _STORE = re.compile(r"^[ \t]*(?:del +([\w.]+)|(\w+\.[\w.]+) *\S{0,2}=(?!=)|setattr\((.*))", re.MULTILINE)
-
-
-def without_comments(text: str) -> str:
-    """Return Python source with its comments taken out, line for line. This is far quicker than parsing it."""
-    return "".join(filter(None, _STRING_OR_COMMENT.split(text)))
-
-
-def words_in(code: str) -> frozenset[str]:
-    """Return the words of a text. This is several times quicker than a regular expression."""
-    return frozenset(code.encode().translate(_ONLY_WORDS).decode().split())
 
 
 def count_statements(block: Sequence[ast.AST]) -> int:
