@@ -86,6 +86,11 @@ def test_adding_options_or_comments_changes_no_other_option(tmp_path_factory, ow
     assert {name: facts for name, facts in after.items() if not re.search(r"[xX]\d", name)} == before
 
 
+def test_the_packaging_that_sphinx_brings_is_not_taken_for_the_projects(read):
+    options = read("import packaging\nrelease = packaging.__version__\nsize = 2\n")
+    assert (options["release"].default, options["size"].default) == (None, "2")
+
+
 def test_installing_a_library_changes_no_option(tmp_path):
     source = "import click, traitlets\nA = 1\n@click.command()\n@click.option('--n', default=2)\ndef main(n): ..."
     write_files(tmp_path, {"own/cfg.py": source, "lib/click/__init__.py": "1 / 0", "lib/traitlets.py": "A = 2"})

@@ -154,6 +154,9 @@ def _callee_name(call: Call) -> str:
 class Inferred(Library):
     """Takes every call and every class that no library has claimed."""
 
+    #: It is asked about installed versions, which only the running program knows.
+    packages = ("packaging",)
+
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
         verb = last_part(call.written) or last_part(name)
         if _DEPRECATES.match(verb) and self._deprecate(call):
