@@ -293,11 +293,11 @@ def _merge_contents(
     """Let each side of a changed container go on as one of its own; or if there would be too many, freeze them."""
     sides = [choice.then, choice.otherwise]
     live = [side for side in sides if isinstance(side, _LIVE)]
-    inner = state.mutables_in(live, outermost=False)
-    has_parts = isinstance(holder, dict) or any(isinstance(part, MUTABLE) for part in inner)
     _, generation = state.generations.get(id(holder), (None, 0))
     is_small = generation < limits.CONTAINER_BRANCHES and len(leaves(choice)) <= 2**limits.CONTAINER_BRANCHES
-    if has_parts and is_small and len(live) == len(sides) and not state.has_aliases(holder):
+    may_go_on = is_small and len(live) == len(sides) and not state.has_aliases(holder)
+    inner = [] if may_go_on and isinstance(holder, dict) else state.mutables_in(live, outermost=False)
+    if may_go_on and (isinstance(holder, dict) or any(isinstance(part, MUTABLE) for part in inner)):
         state.generations |= {id(side): (state.fresh(side), generation + 1) for side in sides}
         return choice
     inner += [leaf for side in live if isinstance(side, Alternatives) for leaf in leaves(side)]

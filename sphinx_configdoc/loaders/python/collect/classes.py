@@ -356,7 +356,7 @@ def _may_fill_in(cls: Class, name: str) -> bool:
     return has_hook or any(not _stored_in(ancestor.node).isdisjoint((name, "*")) for ancestor in cls.readable_lineage)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1024)
 def _stored_in(definition: ast.AST) -> set[str]:
     """Return the attributes that the code assigns. `*` stands for any."""
     names = set()
