@@ -29,6 +29,8 @@ BY_HAND = (
 #: The published targets that cost most, each with the release that holds them.
 SLOWEST = (
     ("bokeh==3.9.2", "bokeh.document.config:DocumentConfig"),
+    ("bokeh==3.9.2", "bokeh.models.plots:Plot"),
+    ("bokeh==3.9.2", "bokeh.plotting._figure:FigureOptions"),
     ("django-allauth==65.23.2", "allauth.account.app_settings:AppSettings"),
     ("matplotlib==3.11.2", "matplotlib.rcsetup:_DEFINITION"),
     ("octoprint==1.11.8", "octoprint.schema.config.api:ApiConfig"),
