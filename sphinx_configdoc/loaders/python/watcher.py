@@ -154,7 +154,7 @@ def _callee_name(call: Call) -> str:
 class Inferred(Library):
     """Takes every call and every class that no library has claimed."""
 
-    #: It is asked about installed versions, which only the running program knows.
+    #: The installed `packaging` is Sphinx's, and programs ask it about versions that only they know.
     packages = ("packaging",)
 
     def call(self, call: Call, name: str, proceed: Callable[[], Value]) -> Value:
