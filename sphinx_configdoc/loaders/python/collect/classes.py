@@ -200,7 +200,9 @@ class Body:
         instance = self._context.machine.resolved(self._held[name][1])
         if isinstance(instance, Instance) and instance.of is cls:
             return [as_set_on(instance, item, item.name.removeprefix(f"{path}.")) for item in candidates]
-        return [holder, *candidates] if repeats else candidates
+        stated = holder.declaration.facts if holder.declaration else {}
+        is_option = repeats or facts.DEFAULT in stated or facts.DESCRIPTION in stated
+        return [holder, *candidates] if is_option else candidates
 
     def _of_definition(self, cls: Class, name: str, span: SourceSpan) -> list[Candidate]:
         if option := _as_one_option(self._context, cls, span):
@@ -225,11 +227,8 @@ class Body:
         is_declared = context.registry.declaration_of(value) is not None
         if isinstance(value, Instance) and not is_declared and self._is_class_of_options(value.of, site.frame):
             return value.of, False
-        for node, repeats in _classes_named(site.value, repeats=False) if site.frame.is_class else ():
-            named = context.machine.attempt(operand, site.frame, node)
-            if isinstance(named, Class) and has_option_objects(context, named):
-                return named, repeats
-        return None
+        named = _classes_named(site.frame, site.value, repeats=False) if site.frame.is_class else ()
+        return next(((cls, repeats) for cls, repeats in named if has_option_objects(context, cls)), None)
 
     def _is_class_of_options(self, cls: Class, frame: Frame) -> bool:
         """Return whether an instance is a group. One of a plain class from another module is one option's value."""
@@ -239,17 +238,22 @@ class Body:
         return reader.is_namespace() and any(not name.startswith("_") for name in reader.members())
 
 
-def _classes_named(call: ast.Call, repeats: bool) -> Iterator[tuple[ast.expr, bool]]:
-    """Yield what may be the class in `Section(Fan)`, `Section[Fan]()` and `ListOf(Section(Fan))`."""
-    callee = call.func
-    if isinstance(callee, ast.Subscript):
-        yield callee.slice, repeats or bool(_HOLDS_MANY.search(last_part(dotted(callee.value))))
-    repeats = repeats or bool(_HOLDS_MANY.search(last_part(dotted(callee))))
-    for argument in call.args:
-        if isinstance(argument, ast.Call):
-            yield from _classes_named(argument, repeats)
-        elif dotted(argument):
-            yield argument, repeats
+def _classes_named(frame: Frame, node: ast.expr, repeats: bool) -> Iterator[tuple[Class, bool]]:
+    """Yield the class in `Section(Fan)`, `Section[Fan]()` and `ListOf(Section(Fan))`, but none in `Either(Text, Fan)`."""
+    if isinstance(node, ast.Call):
+        callee = node.func.value if isinstance(node.func, ast.Subscript) else node.func
+        holds_many = bool(_HOLDS_MANY.search(last_part(dotted(callee))))
+        parts = [node.func.slice, *node.args] if isinstance(node.func, ast.Subscript) else node.args
+        kinds = [part for part in parts if _class_at(frame, getattr(part, "func", part))]
+        for part in parts if holds_many or len(kinds) < 2 else ():
+            yield from _classes_named(frame, part, repeats or holds_many)
+    elif cls := _class_at(frame, node):
+        yield cls, repeats
+
+
+def _class_at(frame: Frame, node: ast.expr) -> Class | None:
+    value = frame.machine.attempt(operand, frame, node) if dotted(node) else None
+    return value if isinstance(value, Class) else None
 
 
 def has_option_objects(context: Context, cls: Class) -> bool:
