@@ -31,6 +31,11 @@ class Budget:
         """Return the steps that remain for running the target's neighbours from top to bottom."""
         return min(limits.STEPS_FOR_NEIGHBOURS - self._spent_on_neighbours, self.left)
 
+    @property
+    def is_short(self) -> bool:
+        """Tell whether the target's steps are spent, and the piece in hand is not one that declares its options."""
+        return self.spent > limits.STEPS_PER_TARGET and self._deadline - self.spent < limits.STEPS_PER_DECLARATION // 2
+
     def spend(self, steps: int) -> None:
         """Count work, and raise GaveUpError if the piece in hand has spent its share."""
         self.spent += steps

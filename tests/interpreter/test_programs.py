@@ -25,6 +25,14 @@ def test_equal_or_unknown(title):
     assert [name for name in program.get("settles", []) if options[name].default is None] == []
 
 
+@pytest.mark.parametrize("steps", [0, 150])
+@pytest.mark.parametrize("title", PROGRAMS)
+def test_equal_or_unknown_once_the_steps_are_spent(title, steps, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", steps)
+    program = PROGRAMS[title]
+    assert assert_never_different(program["files"], program.get("target", "cfg"), must_run=True)
+
+
 @pytest.mark.usefixtures("no_steps_for_neighbours")
 @pytest.mark.parametrize("title", [title for title, program in PROGRAMS.items() if len(program["files"]) > 1])
 def test_equal_or_unknown_with_every_neighbour_skipped(title):

@@ -1,5 +1,6 @@
 """Option objects, and the trees, lists and groups that hold them."""
 
+import pytest
 from option_checks import summary
 
 DIAL = """
@@ -86,6 +87,25 @@ def test_sub_configs(read):
             peers = ListOf(Section(Peer))
     """
     assert list(read(source, "cfg:Site", {"dials.py": DIAL})) == ["links.broken", "peers", "peers[].url"]
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("fan = Either(Text, Section(Fan), default='off')", ["fan"]),
+        ("fan = Either(Section(Fan), Text)", ["fan"]),
+        ("fan = ListOf(Either(Text, Section(Fan)))", ["fan"]),
+        ("fan = DictOf(Text, Section(Fan))", ["fan", "fan[].speed"]),
+        ("fan = Section(Fan, HELP)", ["fan.speed"]),
+        ("fan = Section(Fan, default=None, help='The fan.')", ["fan", "fan.speed"]),
+    ],
+)
+def test_a_class_is_opened_only_where_the_option_always_holds_it(line, names, read):
+    kind = "class {}(Dial):\n    def __init__(self, *kinds, default=None, help=''):\n        self.default = default\n"
+    source = "from dials import Dial\nHELP = 'x'\n"
+    source += "".join(map(kind.format, ("Either", "Text", "Section", "ListOf", "DictOf")))
+    source += f"class Fan:\n    speed = Dial(1)\nclass Site:\n    {line}"
+    assert list(read(source, "cfg:Site", {"dials.py": DIAL})) == names
 
 
 def test_a_descriptor_that_reads_its_own_name(read):

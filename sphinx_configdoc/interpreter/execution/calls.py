@@ -107,7 +107,7 @@ def run_hook(frame: Frame, callee: Function | Bound, /, *args: Value, **kwargs: 
     work = partial(call_hook, frame, callee, *args, **kwargs)
     function: Value = callee.method if isinstance(callee, Bound) else callee
     is_running = any(node is function.node for node, _ in frame.machine.calls)  # then it has its share already
-    return work() if is_running else escapes.run_or_invalidate(frame, callee, work)
+    return work() if is_running else escapes.run_or_invalidate(frame, callee, work, given=args)
 
 
 def observed(call: Call, proceed: Callable[[], Value]) -> Value:

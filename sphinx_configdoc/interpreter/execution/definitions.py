@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ast
 from dataclasses import replace
+from functools import partial
 
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import FunctionNode, default_nodes, dotted, last_part
 
 from ..values import operations
@@ -124,7 +126,7 @@ def apply_decorator(frame: Frame, node: ast.expr, definition: Value) -> Value:
     with machine.using(risks=None, watch=min(machine.watch, Watch.KNOWN)):
         decorator = escapes.run_or_invalidate(frame, node, lambda: expressions.operand(frame, node))
         call = Call(frame, None, decorator, [Argument(definition)], written=names.written_name(frame, node)[0])
-        return escapes.run_or_invalidate(frame, decorator, lambda: _applied(call, definition))
+        return escapes.run_or_invalidate(frame, decorator, lambda: _applied(call, definition), given=[definition])
 
 
 def _applied(call: Call, definition: Value) -> Value:
@@ -143,13 +145,13 @@ def _applied(call: Call, definition: Value) -> Value:
 
 def run_class(frame: Frame, node: ast.ClassDef) -> None:
     """Run a `class` statement."""
-    given = [expressions.operand(frame, base) for base in node.bases]
+    with frame.machine.allowance(at_least=limits.STEPS_PER_DECLARATION):
+        given = [expressions.operand(frame, base) for base in node.bases]
     bases = [External(base.origin) if isinstance(base, Generic) else base for base in given]
     keywords = {item.arg: expressions.evaluate(frame, item.value) for item in node.keywords if item.arg}
     cls = _empty_class(frame, f"{frame.name}.{node.name}", node, bases, keywords)
-    for statement in node.body:
-        statements.run_declaration(cls.frame, statement)
-    _build(cls)
+    if node.decorator_list or not frame.machine.modules.runner.postpones(cls, partial(_run_body, cls)):
+        _run_body(cls)
     result: Value = cls
     for decorator in reversed(node.decorator_list):
         result = apply_decorator(frame, decorator, result)
@@ -159,6 +161,16 @@ def run_class(frame: Frame, node: ast.ClassDef) -> None:
         cls.is_exposed = True
         cls.replacement = result if isinstance(result, Object) else None
     names.bind(frame, node.name, cls)
+
+
+def _run_body(cls: Class) -> None:
+    """Bind the class's attributes, after those of its ancestors."""
+    for ancestor in reversed(cls.readable_lineage[1:]):
+        ancestor.finish()
+    for statement in cls.node.body:
+        statements.run_declaration(cls.frame, statement)
+    if isinstance(cls.frame.machine.attempt(_build, cls, at_least=limits.STEPS_PER_DECLARATION), Unknown):
+        cls.scope.names.update(dict.fromkeys(cls.scope.names, Unknown()))
 
 
 def class_from_call(call: Call, metaclass: Class | None) -> Value:

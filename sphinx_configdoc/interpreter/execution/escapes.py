@@ -220,18 +220,31 @@ def is_known_callee(call: Call) -> bool:
 
 
 def run_or_invalidate(
-    frame: Frame, callee: Value, work: Callable[[], Value], share: AbstractContextManager[None] | None = None
+    frame: Frame,
+    callee: Value,
+    work: Callable[[], Value],
+    share: AbstractContextManager[None] | None = None,
+    given: Sequence[Value] = (),
 ) -> Value:
-    """Do the work on a share of steps, by default a hook's. Past that, all that the callee mentions is unknown."""
-    budget = frame.machine.budget
+    """Do the work on a share of steps, by default a hook's. Past that, all that the callee mentions is unknown.
+
+    A hook for which a full share was too little is not tried again in modules that are run in part.
+    """
+    machine, budget = frame.machine, frame.machine.budget
+    hook = getattr(callee.method if isinstance(callee, Bound) else callee, "node", None)
+    has_full_share = not share and not budget.in_callback and budget.left >= 2 * limits.STEPS_PER_HOOK
     try:
+        if hook in machine.costly_hooks and not frame.module.in_order:
+            raise GaveUpError
         with nullcontext() if budget.in_callback else share or budget.share(limits.STEPS_PER_HOOK):
             return work()
     except (GaveUpError, RecursionError):
         if budget.in_callback:
             budget.spend(0)  # the outermost callback stops too, and its text leads to this one's
-        invalidation.invalidate_mentions(frame, callee)
-        return frame.machine.unknown()
+        if hook and has_full_share:
+            machine.costly_hooks.add(hook)
+        invalidation.invalidate_mentions(frame, callee, given)
+        return machine.unknown()
 
 
 def simulate(machine: Machine, callee: Value, given: Sequence[Value]) -> list[Value]:
@@ -273,10 +286,11 @@ def _simulate_function(
         first = [Instance(leading[0])] if is_new else leading  # each round makes an instance of its own
         return calls.run_on_anything(function, first, argument)
 
-    return results + _simulate(function.frame, function, function.node, work)
+    reached = [function, *(item for item in (*leading, *given) if not isinstance(item, Class))]
+    return results + _simulate(function.frame, reached, function.node, work)
 
 
-def _simulate(frame: Frame, callee: Object, node: ast.AST, work: Callable[[], Value]) -> list[Value]:
+def _simulate(frame: Frame, callee: Value, node: ast.AST, work: Callable[[], Value]) -> list[Value]:
     machine = frame.machine
     if node in machine.simulated:
         return []

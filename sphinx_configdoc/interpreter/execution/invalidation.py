@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -12,10 +12,10 @@ from sphinx_configdoc.model.problems import Code, Problem
 from sphinx_configdoc.source.syntax import dotted, last_part
 
 from ..values import operations
-from ..values.objects import ANY_NAME, Bound, Class, Frame, Function, Generator, Instance, Memo, Module
-from ..values.queries import is_loaded
+from ..values.objects import ANY_NAME, Bound, Class, Frame, Function, Generator, Import, Instance, Memo, Module
+from ..values.queries import is_loaded, loaded
 from ..values.terms import MUTABLE, SCALARS, UNBOUND, GaveUpError, Object, Unknown, Value
-from . import escapes, names
+from . import attributes, escapes, expressions, names
 from .observer import Watch
 from .stdlib import environ
 
@@ -47,11 +47,15 @@ def invalidate_names(frame: Frame, module: Module) -> None:
 
 def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
     """Invalidate all that a stopped statement, or a function that it names, could have written."""
+    frame.module.stopped.add(node)
     invalidator = _Invalidator(frame)
     invalidator.code(node, frame)
     for name in mentions_of(node).rebound:
         frame.machine.assign(frame.borrowed.get(name, frame.scope), name, Unknown())
     invalidator.finish()
+    if "sys" in mentions_of(node).names and "sys.path" in map(dotted, ast.walk(node)):
+        texts = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]
+        frame.machine.attempt(frame.machine.modules.add_to_path, frame, texts, at_least=limits.STEPS_PER_HOOK)
     may_declare = invalidator.met_globals or not isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign)
     if not may_declare or not (frame.module.whole or frame.stores):
         return
@@ -61,7 +65,7 @@ def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
     _report_incomplete(frame, node, f"this statement {reason}, so options that it declares may be missing; {remedy}")
 
 
-def invalidate_mentions(frame: Frame, callee: Value) -> int:
+def invalidate_mentions(frame: Frame, callee: Value, given: Sequence[Value] = ()) -> int:
     """Invalidate all that a call of the callee, or a piece of code, could write. Return the steps that this took."""
     before = frame.machine.budget.spent
     invalidator = _Invalidator(frame)
@@ -70,7 +74,7 @@ def invalidate_mentions(frame: Frame, callee: Value) -> int:
     else:
         frame.machine.attempt(invalidator.value, callee)
     with frame.machine.using(watch=Watch.NOTHING):
-        invalidator.finish()
+        invalidator.finish(given)
     return frame.machine.budget.spent - before
 
 
@@ -100,9 +104,20 @@ class Mentions:
         #: The attributes and items that it assigns.
         self.stores = [node for node in members if isinstance(node.ctx, ast.Store)]
         self.writes_environ = any(map(_writes_environ, nodes))
+        #: The owner and the name of each attribute that it assigns. `ANY_NAME` stands for a computed name.
+        self.assigned = list(filter(None, map(_attribute_assigned, nodes)))
 
 
 mentions_of = lru_cache(maxsize=4096)(Mentions)
+
+
+def _attribute_assigned(node: ast.AST) -> tuple[ast.expr, str] | None:
+    match node:
+        case ast.Attribute(ctx=ast.Store() | ast.Del()):
+            return node.value, node.attr
+        case ast.Call(func=ast.Name(id="setattr" | "delattr"), args=[owner, name, *_]):
+            return owner, str(name.value) if isinstance(name, ast.Constant) else ANY_NAME
+    return None
 
 
 def _writes_environ(node: ast.AST) -> bool:
@@ -123,11 +138,19 @@ class _Invalidator:
         self.met_globals = False
         self._seen: dict[int, Value] = {}
         self._pending: list[Function | Class | Generator] = []
+        self._assigned: set[str] = set()
 
-    def finish(self) -> None:
-        """Invalidate what each definition that has come up mentions."""
+    def finish(self, given: Sequence[Value] = ()) -> None:
+        """Invalidate what each definition that has come up mentions, and what that may do to the given values."""
+        classes = [item for item in (*given, *self._pending) if isinstance(item, Class)]
         for definition in self._pending:
             self.code(definition.node, definition.frame)
+        self._machine.attempt(self._machine.state.forget, loaded(given))
+        for cls in classes:
+            written = mentions_of(cls.node).rebound
+            for name in written if ANY_NAME in self._assigned else self._assigned.intersection(written):
+                if not isinstance(cls.scope.names.get(name, UNBOUND), Object | Unknown):
+                    self._machine.assign(cls.scope, name, Unknown())
 
     def code(self, tree: ast.AST, where: Frame) -> None:
         """Invalidate what the code mentions, with its names as they are seen from `where`."""
@@ -146,9 +169,20 @@ class _Invalidator:
         for declaration in mentions.declarations:
             for name in declaration.names:
                 machine.assign(names.home_of(where, name, isinstance(declaration, ast.Global)), name, Unknown())
+        for owner, name in mentions.assigned:
+            machine.attempt(self._attribute, where, owner, name, at_least=limits.STEPS_PER_DECLARATION)
         if stores := self._frame.stores:
             for node in mentions.stores:
                 machine.assign(stores, ast.unparse(node), Unknown())
+
+    def _attribute(self, where: Frame, owner: ast.expr, name: str) -> None:
+        """Invalidate an attribute of a class or a module that the code names. Any other owner may be a given class."""
+        root = (dotted(owner) or "").partition(".")[0]
+        if isinstance(names.peek(where, root), Import | Class) and self._machine.modules.is_own(where.module):
+            holder = expressions.operand(where, owner)
+            attributes.set_in_scope(where, holder, Unknown() if name == ANY_NAME else name, Unknown(), owner)
+        elif root != "self":
+            self._assigned.add(name)
 
     def value(self, value: Value) -> None:
         """Invalidate what a value holds, and take note of the definitions in it."""

@@ -71,6 +71,7 @@ class Machine:
         self.simulated: tuple[ast.AST, ...] = ()
         #: The functions that were too costly once, as callbacks or by recursion, and are not tried in that way again.
         self.costly: set[ast.AST] = set()
+        self.costly_hooks: set[ast.AST] = set()
         #: The names that callbacks bind (True), or whose containers they change (False).
         self.callback_writes: dict[tuple[Scope, str], bool] = {}
         #: Until a generator has been made, no operand need be searched for one.
@@ -110,10 +111,10 @@ class Machine:
             for name, value in outer.items():
                 setattr(self, name, value)
 
-    def attempt(self, work: Callable[..., Value], *args: Value) -> Value:
+    def attempt(self, work: Callable[..., Value], *args: Value, at_least: int = limits.STEPS_AT_LEAST) -> Value:
         """Do a piece of work outside any statement. Past a limit its result is unknown."""
         try:
-            with self.allowance():
+            with self.allowance(at_least=at_least):
                 return work(*args)
         except (GaveUpError, RecursionError):
             return Unknown()

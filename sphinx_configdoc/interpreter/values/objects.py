@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 #: As a name in the scope of an instance or an environment: what became of all the names that it does not list.
 ANY_NAME = "*"
+#: Bases that add no attribute and no ancestor that matters.
+_NEUTRAL_BASES = ("builtins.object", "typing.Generic", "abc.ABC")
 #: Orders the making of scopes and the starting of branches.
 clock = itertools.count()
 
@@ -59,6 +61,8 @@ class Module(Object):
     #: Libraries that are not read, and from which a star import may have brought any name that nothing else binds.
     starred_libraries: list[str] = field(default_factory=list)
     started: set[int] = field(default_factory=set)
+    #: The statements that passed a limit. Names that are bound only afterwards may have been changed by them too.
+    stopped: set[ast.AST] = field(default_factory=set)
     #: The top-level statements that are running now, outermost first.
     running: list[int] = field(default_factory=list)
     #: The environment as it was at the import, for statements that run only later.
@@ -178,10 +182,13 @@ class Class(Object):
     is_exposed: bool = False
     #: The object that a decorator has put in its place, if any.
     replacement: Object | None = None
+    #: Runs the body, if that was postponed until the class's attributes are needed.
+    finish: Callable[[], None] = lambda: None
 
-    @property
+    @cached_property
     def scope(self) -> Scope:
         """Return the names that the class's own body binds."""
+        self.finish()
         return self.frame.scope
 
     @cached_property
@@ -193,6 +200,16 @@ class Class(Object):
     def external_bases(self) -> list[str]:
         """Return the dotted names of the ancestors whose source was not read."""
         return [ancestor.name for ancestor in self.lineage if isinstance(ancestor, External)]
+
+    @cached_property
+    def active_bases(self) -> list[str]:
+        """Return the dotted names of the ancestors that were not read, and may have a say in the attributes."""
+        return [name for name in self.external_bases if name not in _NEUTRAL_BASES]
+
+    @cached_property
+    def is_fully_read(self) -> bool:
+        """Tell whether each ancestor that matters is known, and was read."""
+        return not self.active_bases and all(isinstance(ancestor, Class | External) for ancestor in self.lineage)
 
     @property
     def is_enum(self) -> bool:
@@ -227,7 +244,7 @@ class Class(Object):
         """Return the attribute as the readable ancestors define it."""
         lineage = self.readable_lineage
         for ancestor in lineage[lineage.index(after) + 1 :] if after and after in lineage else lineage:
-            value = ancestor.frame.scope.names.get(name, UNBOUND)
+            value = ancestor.scope.names.get(name, UNBOUND)
             if value is not UNBOUND:
                 return value
         return UNBOUND

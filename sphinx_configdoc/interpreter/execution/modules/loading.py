@@ -302,6 +302,10 @@ class Modules:
     def lookup(self, module: Module, name: str) -> Value:
         """Return the module's binding of the name, at the point that the module has reached."""
         if module.source and not module.in_order:
+            is_rebound = name in module.initial and module.initial[name] is not module.scope.names.get(name, UNBOUND)
+            if is_rebound and any(other.running and not other.in_order for other in self.loaded()):
+                # Its own statements ran before that. Another module may have been imported before or after.
+                return module.initial[name] if module.running else Unknown()
             if module is self.target and not module.started:
                 self.runner.run(module)
             else:

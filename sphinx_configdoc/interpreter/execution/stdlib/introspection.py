@@ -37,7 +37,7 @@ def _isinstance(call: Call) -> Value:
         return _descends(call.frame, value.of if isinstance(value, Instance) else value.owner, classes)
     if isinstance(value, Object) or not all(map(_is_ordinary, classes)):
         return machine.unknown(value)
-    kinds = tuple(last_part(item.name) for item in classes if isinstance(item, External))
+    kinds = tuple(last_part(item.name) for item in classes if getattr(item, "name", "") in operations.TYPES)
     if type(value) in SCALARS or isinstance(value, CONTAINERS):
         return operations.is_instance(value, kinds)
     return machine.apply(operations.is_instance, value, kinds)
@@ -52,21 +52,21 @@ def _descends(frame: Frame, cls: Class, wanted: list[Value]) -> Value:
     """Return whether the class is one of the wanted ones or descends from one, or an unknown value."""
     if any(item in cls.lineage for item in wanted):
         return True
-    return False if cls.lineage == cls.readable_lineage and all(map(_is_ordinary, wanted)) else frame.machine.unknown()
+    return False if cls.is_fully_read and all(map(_is_ordinary, wanted)) else frame.machine.unknown()
 
 
 def _is_of_metaclass(frame: Frame, cls: Class, wanted: list[Value]) -> Value:
     metaclass = cls.metaclass
     if isinstance(metaclass, Class) and any(item in metaclass.lineage for item in wanted):
         return True
-    is_plain = metaclass is None and cls.lineage == cls.readable_lineage
+    is_plain = metaclass is None and cls.is_fully_read
     return False if is_plain and all(isinstance(item, Class) for item in wanted) else frame.machine.unknown(cls)
 
 
 def _is_ordinary(cls: Value) -> bool:
-    """Tell whether the class is a type of plain data, or one that only its own descendants count as."""
+    """Tell whether the class is `type`, a type of plain data, or one that only its own descendants count as."""
     if not isinstance(cls, Class):
-        return isinstance(cls, External) and cls.name in operations.TYPES
+        return isinstance(cls, External) and (cls.name in operations.TYPES or cls.name == "builtins.type")
     is_protocol = any(isinstance(base, External) and base.name.endswith(".Protocol") for base in cls.bases)
     may_admit_others = is_protocol or cls.method("__subclasshook__") or (cls.external_bases and cls.is_exposed)
     return len(cls.external_bases) <= 1 and cls.metaclass is None and not may_admit_others

@@ -45,7 +45,6 @@ from .names import candidate_for
 Members = dict[str, tuple[Class, Binding]]
 #: A class or an object with such a name is taken to be there for its options.
 NAMED_FOR_OPTIONS = re.compile("(?i)conf|cfg|settings|options|prefs|preferences|defaults|flags|knobs|params|arguments")
-_NEUTRAL_BASES = ("builtins.object", "typing.Generic", "abc.ABC")
 _HOLDS_MANY = re.compile("(?i)list|dict|sequence|mapping|items|array")
 
 
@@ -86,12 +85,10 @@ class ClassReader:
             return False
         if self.is_managed or has_option_objects(self.context, cls):
             return True
-        others = [base for base in cls.external_bases if base not in _NEUTRAL_BASES]
-        if any(map(self.context.machine.modules.sources.is_standard, others)):
+        if any(map(self.context.machine.modules.sources.is_standard, cls.active_bases)):
             return False
         # A class that sets up instances, or extends one that cannot be read, keeps state in its attributes.
-        is_open = not all(map(_is_transparent, cls.lineage))
-        return not any(is_open or name.startswith("__") for name in _methods(cls))
+        return not any(not cls.is_fully_read or name.startswith("__") for name in _methods(cls))
 
     def members(self) -> Members:
         """Return the attributes that may be options, in order."""
@@ -239,7 +236,7 @@ class Body:
 
 
 def _classes_named(frame: Frame, node: ast.expr, repeats: bool) -> Iterator[tuple[Class, bool]]:
-    """Yield the class in `Section(Fan)`, `Section[Fan]()` and `ListOf(Section(Fan))`, but none in `Either(Text, Fan)`."""
+    """Yield the class in `Section(Fan)`, `Section[Fan]()` and `ListOf(Section(Fan))`; none in `Either(Text, Fan)`."""
     if isinstance(node, ast.Call):
         callee = node.func.value if isinstance(node.func, ast.Subscript) else node.func
         holds_many = bool(_HOLDS_MANY.search(last_part(dotted(callee))))
@@ -380,7 +377,7 @@ def is_changed_later(cls: Class, name: str) -> bool:
 def is_for_settings(cls: Class) -> bool:
     """Return whether the class is there to hold values: it has no public method, or its name says so."""
     is_plain = all(name.startswith("_") or method.binding for name, method in _methods(cls).items())
-    return (is_plain and all(map(_is_transparent, cls.lineage))) or bool(NAMED_FOR_OPTIONS.search(cls.node.name))
+    return (is_plain and cls.is_fully_read) or bool(NAMED_FOR_OPTIONS.search(cls.node.name))
 
 
 def constructor_of(cls: Class) -> Function | None:
@@ -410,10 +407,6 @@ def override(members: Members, name: str, owner: Class, binding: Binding) -> Non
     if name in members:
         binding = members[name][1].extended(binding)
     members[name] = owner, binding
-
-
-def _is_transparent(ancestor: Value) -> bool:
-    return isinstance(ancestor, Class) or getattr(ancestor, "name", "") in _NEUTRAL_BASES
 
 
 def _methods(cls: Class) -> dict[str, Function]:

@@ -1,0 +1,101 @@
+"""Code that runs later than Python would run it, or that is stopped at a limit, beside what Python makes of it."""
+
+import pytest
+from against_python import assert_never_different
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sphinx_configdoc.interpreter import budget
+from sphinx_configdoc.model import limits
+
+HEAVY = "def heavy():\n    for i in range(20_000):\n        j = i * 2\n    return 5\n"
+#: Statements of a module outside the target's folder, after `N`, `L` and `A` are bound.
+OF_BASE = (
+    *("N = 2", "N += 1", "L.append(N)", "L = [7]", "A.n = 9", "M = N", "M = len(L)", "M = A.n"),
+    *("class B(A):\n    n = N", "class B:\n    n = len(L)", "class B(A):\n    L.append(3)", "class B(A): pass"),
+    *("class C(B):\n    m = B.n + 1", "class C:\n    n = A.n", "class C(A):\n    n = M", "class A(A):\n    n = N + 5"),
+    "class A:\n    n = 4\n    def __init_subclass__(cls):\n        cls.n = N",
+)
+OF_TARGET = ("{} = base.N", "{} = base.M", "{} = list(base.L)", "{} = base.A.n", "{} = base.B.n", "{} = base.C.n")
+OF_TARGET += ("{} = isinstance(1, base.B)", "{} = issubclass(base.C, base.A)", "{} = 0\nbase.N = 30")
+
+
+def package(base, target):
+    files = {"pkg/__init__.py": "", "pkg/conf/__init__.py": "", "pkg/base.py": base, "pkg/conf/near.py": "N = 1"}
+    return files | {"pkg/conf/cfg.py": f"from pkg import base\nfrom pkg.conf import near\n{target}"}
+
+
+@given(st.lists(st.sampled_from(OF_BASE), max_size=6), st.lists(st.sampled_from(OF_TARGET), min_size=1, max_size=6))
+def test_classes_of_a_module_that_is_run_in_part(lines, uses):
+    base = "\n".join(["N = 1", "M = 0", "L = [1]", "class A:\n    n = N", "class B(A): pass", *lines])
+    base += "" if "class C" in base else "\nclass C(B): pass"
+    target = "\n".join(use.format(f"X{number}") for number, use in enumerate(uses))
+    assert assert_never_different(package(base, target), "pkg.conf.cfg", must_run=True)
+
+
+def test_a_module_keeps_what_it_made_of_a_name_that_is_rebound_later():
+    files = package("N = 1\nM = N\nclass A:\n    n = N", "KIND = base.A\nbase.N = 5\nX = base.M, base.A.n, base.N")
+    assert assert_never_different(files, "pkg.conf.cfg", must_run=True)["X"].default == "(1, 1, 5)"
+
+
+def test_a_third_module_may_have_seen_either_value():
+    files = package("N = 1", "from pkg import third\nbase.N = 5\nX = third.M")
+    files["pkg/third.py"] = "from pkg import base\nM = base.N"
+    assert assert_never_different(files, "pkg.conf.cfg", must_run=True)["X"].default is None
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def mark(cls):\n    cls.n = heavy()\n    return cls\n@mark\nclass K:\n    n = 1",
+        "class Base:\n    def __init_subclass__(cls):\n        setattr(cls, 'n', heavy())\nclass K(Base):\n    n = 1",
+        "class M(type):\n    def __new__(m, name, bases, names):\n        names['n'] = heavy()\n"
+        "        return super().__new__(m, name, bases, names)\nclass K(metaclass=M):\n    n = 1",
+        "class K:\n    n = 1\nK.n = heavy()",
+        "class K:\n    n = 1\ndef fill():\n    heavy()\n    for name in 'n':\n        setattr(K, name, 2)\nfill()",
+    ],
+)
+def test_what_stopped_code_assigns_to_a_class_is_unknown(source, read):
+    assert read(HEAVY + source, "cfg:K")["n"].default is None
+
+
+@pytest.mark.parametrize("name", ["base.N", "near.N", "base.A.n"])
+@pytest.mark.parametrize("store", ["{} = heavy()", "def patch():\n    heavy()\n    {} = 2\npatch()"])
+def test_what_stopped_code_assigns_in_another_module_is_unknown(name, store):
+    files = package("N = 1\nKEPT = 7\nclass A:\n    n = 1", f"{HEAVY}{store.format(name)}\nX = {name}\nY = base.KEPT")
+    options = assert_never_different(files, "pkg.conf.cfg", must_run=True)
+    assert (options["X"].default, options["Y"].default) == (None, "7")
+
+
+def test_a_generic_class_is_told_from_a_type():
+    source = "import typing\nT = typing.TypeVar('T')\nclass Box(typing.Generic[T]): pass\n"
+    source += "X = isinstance(Box(), type), isinstance(Box, type), isinstance(Box(), str), isinstance(3, (type, int))"
+    assert assert_never_different({"cfg.py": source}, must_run=True)["X"].default == "(False, True, False, True)"
+
+
+@pytest.fixture
+def budgets(monkeypatch):
+    made, start = [], budget.Budget.__init__
+    monkeypatch.setattr(budget.Budget, "__init__", lambda self: made.append(self) or start(self))
+    return made
+
+
+def chain_of_classes(decorator):
+    """Return a module in which each class names the next, and costs some hundred steps."""
+    body = "".join(f"    a{n} = sum(range(9)) + {n}\n" for n in range(20))
+    head = "def keep(cls):\n    return cls\nclass C0: pass\n"
+    return head + "".join(f"{decorator}class C{n + 1}:\n{body}    other = callable(C{n})\n" for n in range(12))
+
+
+def test_a_class_that_is_only_named_is_not_run(budgets):
+    files = package(chain_of_classes(""), "X = callable(base.C12)")
+    assert assert_never_different(files, "pkg.conf.cfg", must_run=True)["X"].default == "True"
+    assert budgets[0].spent < 700
+
+
+@pytest.mark.parametrize("decorator", ["", "@keep\n"])
+def test_past_the_budget_one_class_does_not_lead_to_all_others(decorator, budgets, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
+    files = package(chain_of_classes(decorator), "class K(base.C12):\n    own = 3")
+    assert assert_never_different(files, "pkg.conf.cfg", must_run=True)["K.own"].default == "3"
+    assert budgets[0].spent < 1000
