@@ -28,7 +28,7 @@ _COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
-    gc.set_threshold(1_000_000)  # syntax trees stay alive, so most collections would be in vain
+    gc.set_threshold(3_000_000)  # syntax trees stay alive, so most collections would be in vain
     output.prepare()
     try:
         arguments = _parser().parse_args(argv)

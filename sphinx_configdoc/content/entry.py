@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -51,8 +51,7 @@ class Row(NamedTuple):
         return [f"{self.label} ", *text] if text else [self.label]
 
 
-@dataclass(frozen=True)
-class EntryContent:
+class EntryContent(NamedTuple):
     """The parts of an entry beside its name and description. One that is empty is not shown."""
 
     type: str

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from ..model.entry import COMPONENT, CROSS_CUTTING, Entry, Option, alias_chain
 from .phrases import Translate
@@ -30,8 +31,7 @@ class Group:
     written: list[WrittenGroup] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     """The cross-cutting options, or those of one component."""
 
     #: None for the only section of a page that is not divided by scope. It has no heading.

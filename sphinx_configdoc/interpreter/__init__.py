@@ -18,6 +18,7 @@ from .execution.calls import parameters_of as parameters_of
 from .execution.calls import prepare as prepare
 from .execution.calls import run_body as run_body
 from .execution.containers import get_item as get_item
+from .execution.escapes import run_or_invalidate as run_or_invalidate
 from .execution.escapes import unknown_call as unknown_call
 from .execution.expressions import evaluate as evaluate
 from .execution.expressions import operand as operand

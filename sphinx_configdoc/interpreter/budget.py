@@ -47,6 +47,10 @@ class Budget:
         self.spent += steps
         self._deadline += steps
 
+    def renew(self) -> None:
+        """Leave the piece in hand enough steps to reach its next declaration."""
+        self._deadline = max(self._deadline, self.spent + limits.STEPS_PER_DECLARATION)
+
     @contextmanager
     def share(
         self, steps: int = limits.STEPS_PER_STATEMENT, at_least: int = limits.STEPS_AT_LEAST, in_callback: bool = False

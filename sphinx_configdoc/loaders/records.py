@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
+from typing import NamedTuple
 
 from ..model.entry import Companion, Entry, TargetInfo, Text
 from ..model.settings import Settings
@@ -16,8 +17,7 @@ from ..source.sources import Sources
 from ..source.syntax import last_part
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Request(NamedTuple):
     """A target to load."""
 
     sources: Sources
@@ -34,8 +34,7 @@ Loaded = tuple[TargetInfo, Secrets]
 Loader = Callable[[Request], Loaded | None]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Record:
+class Record(NamedTuple):
     """One option as its code states it, with the comments that may add to that."""
 
     entry: Entry

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import glob
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ..model.hints import fits
 from ..model.problems import Code, ConfigDocError, did_you_mean, refuse
@@ -14,8 +14,7 @@ from ..source.sources import Sources
 from ..source.syntax import flatten, names_bound
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     """A module, or an object in one."""
 
     location: Location

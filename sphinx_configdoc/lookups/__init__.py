@@ -129,7 +129,7 @@ def _from_libraries(
     chosen |= dict(scan.texts_with([f"({base})" for base in sorted(bases)]))
     for module in chosen:
         try:
-            reading = read_module(replace(request, text=str(module.file), module=module.name))
+            reading = read_module(request._replace(text=str(module.file), module=module.name))
         except ConfigDocError as error:
             problems.append(error.problem)
             continue

@@ -11,9 +11,9 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ..loaders.targets import find_module
 from ..model import limits
@@ -36,8 +36,7 @@ _LOOKUPS = {"flask": "@flask", "django.conf": "@django"}
 _LOOKUPS |= dict.fromkeys(("environ", "getenv", "envvar", "BaseSettings", "decouple"), "@env")
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     """A target that has options."""
 
     target: str

@@ -8,10 +8,10 @@ import re
 import sys
 import tokenize
 import warnings
-from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
+from typing import NamedTuple
 
 from ..model import limits
 from ..model.problems import Code, refuse
@@ -23,8 +23,7 @@ _BREAKS_AND_LAST_COMMA = re.compile(r"(?<=[(\[{])\s*\n\s*|,?\s*\n\s*(?=[)\]}])")
 _OTHER_BREAKS = re.compile(r"\s*\\?\n\s*")
 
 
-@dataclass(frozen=True, slots=True)
-class Comment:
+class Comment(NamedTuple):
     """One `#` comment, and where it begins."""
 
     line: int

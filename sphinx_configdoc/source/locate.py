@@ -7,10 +7,10 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from importlib import machinery
 from itertools import accumulate, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from ..model.file_kinds import PYTHON, file_kind
 from ..model.problems import did_you_mean
@@ -24,8 +24,7 @@ _NOT_OWN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Location:
+class Location(NamedTuple):
     """Where a module is."""
 
     name: str

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from .syntax import FunctionNode, default_nodes, dotted, flatten, last_part, names_in, string_of, targets_of
 
@@ -19,8 +19,7 @@ _SWITCH = re.compile(r"(?i)\d?|true|false|yes|no|on|off|none|auto|(?:en|dis)able
 _BY_KEY = ("get", "getenv", "getattr", "pop", "setdefault")
 
 
-@dataclass(frozen=True)
-class Slot:
+class Slot(NamedTuple):
     """An assignment, a key of a dict, a keyword, a parameter with a default, or what a function returns."""
 
     #: With the classes, functions, dicts or callee around it: `Settings.password`, `DATABASES.default.PASSWORD`.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 from .files import parse_expression
 from .literals import NO_LITERAL, is_literal, value_of
@@ -27,8 +27,7 @@ _INCLUDED = {
 _BOUNDS = ("gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length", "pattern")
 
 
-@dataclass(frozen=True)
-class Type:
+class Type(NamedTuple):
     """One member of a union: `list[int | str]` is named "list", and has one argument with two members."""
 
     #: Without its module. A value, as in `Literal[1]`, is named by its text.
@@ -134,7 +133,7 @@ def _name(node: ast.expr) -> str:
 def _unbounded(member: Type) -> Type:
     bounded = _BOUNDED.fullmatch(member.name)
     others = frozenset((key, text) for key, text in member.keywords if key not in _BOUNDS or not is_literal(text))
-    return replace(member, name=bounded[1].lower() if bounded else member.name, keywords=others)
+    return member._replace(name=bounded[1].lower() if bounded else member.name, keywords=others)
 
 
 def _value_types(member: Type) -> list[Type]:

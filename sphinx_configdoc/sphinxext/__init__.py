@@ -6,7 +6,6 @@ record. A step imports its modules only once a page needs it, so that an idle ex
 
 from __future__ import annotations
 
-import gc
 from functools import partial
 from typing import Any
 
@@ -18,7 +17,7 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from . import compat, conf_values, directives, words
 from .render import html
-from .store import Store, begin_build, scan_readers
+from .store import Store, begin_build, end_build, scan_readers
 
 #: Sphinx's own collectors and extensions listen at 500.
 _BEFORE_OTHERS = 400
@@ -53,7 +52,7 @@ def register(app: Sphinx) -> None:
     app.connect("missing-reference", _show_as_code, priority=_LAST)
     app.connect("html-page-context", html.link_assets)
     app.connect("build-finished", html.drop_unused_terms)
-    app.connect("build-finished", lambda app, error: gc.set_threshold(*Store.of(app.env).build.gc_threshold))
+    app.connect("build-finished", end_build)
 
 
 def _default_role(*args: Any, **kwargs: Any) -> Any:

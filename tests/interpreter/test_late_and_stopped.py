@@ -4,8 +4,9 @@ import pytest
 from against_python import assert_never_different
 from hypothesis import given
 from hypothesis import strategies as st
+from support import reading_of, write_files
 
-from sphinx_configdoc.interpreter import budget
+from sphinx_configdoc.interpreter.execution import definitions
 from sphinx_configdoc.model import limits
 
 HEAVY = "def heavy():\n    for i in range(20_000):\n        j = i * 2\n    return 5\n"
@@ -73,29 +74,50 @@ def test_a_generic_class_is_told_from_a_type():
     assert assert_never_different({"cfg.py": source}, must_run=True)["X"].default == "(False, True, False, True)"
 
 
+def test_a_function_declares_all_its_options_whatever_they_cost(tmp_path):
+    source = f"""{HEAVY}
+class Whole:
+    def __init__(self, default):
+        self.default = default
+    def __get__(self, owner, cls):
+        return self.default
+class Registry:
+    #: The port.
+    o1: int
+    def add(self, name, doc, option):
+        setattr(type(self), name, option)
+        heavy()
+config = Registry()
+def declare():
+"""
+    source += "".join(f"    config.add('o{n}', 'One of many.', Whole({n}))\n" for n in range(60)) + "declare()"
+    write_files(tmp_path, {"cfg.py": source})
+    reading = reading_of(tmp_path)
+    assert ([entry.option.name for entry in reading.entries], reading.problems) == ([f"o{n}" for n in range(60)], ())
+
+
 @pytest.fixture
-def budgets(monkeypatch):
-    made, start = [], budget.Budget.__init__
-    monkeypatch.setattr(budget.Budget, "__init__", lambda self: made.append(self) or start(self))
-    return made
+def bodies_run(monkeypatch):
+    names, run_body = [], definitions._run_body
+    monkeypatch.setattr(definitions, "_run_body", lambda cls: names.append(cls.node.name) or run_body(cls))
+    return names
 
 
 def chain_of_classes(decorator):
-    """Return a module in which each class names the next, and costs some hundred steps."""
-    body = "".join(f"    a{n} = sum(range(9)) + {n}\n" for n in range(20))
-    head = "def keep(cls):\n    return cls\nclass C0: pass\n"
-    return head + "".join(f"{decorator}class C{n + 1}:\n{body}    other = callable(C{n})\n" for n in range(12))
+    """Return a module in which each class uses the one before."""
+    head = "def keep(cls):\n    return cls\nclass C0:\n    other = 1\n"
+    return head + "".join(f"{decorator}class C{n + 1}:\n    other = C{n}.other\n" for n in range(12))
 
 
-def test_a_class_that_is_only_named_is_not_run(budgets):
+def test_a_class_that_is_only_named_is_not_run(bodies_run):
     files = package(chain_of_classes(""), "X = callable(base.C12)")
     assert assert_never_different(files, "pkg.conf.cfg", must_run=True)["X"].default == "True"
-    assert budgets[0].spent < 700
+    assert bodies_run == []
 
 
 @pytest.mark.parametrize("decorator", ["", "@keep\n"])
-def test_past_the_budget_one_class_does_not_lead_to_all_others(decorator, budgets, monkeypatch):
+def test_past_the_budget_one_class_does_not_lead_to_all_others(decorator, bodies_run, monkeypatch):
     monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
     files = package(chain_of_classes(decorator), "class K(base.C12):\n    own = 3")
     assert assert_never_different(files, "pkg.conf.cfg", must_run=True)["K.own"].default == "3"
-    assert budgets[0].spent < 1000
+    assert {"C12", "K"} <= set(bodies_run) <= {"C11", "C12", "K"}

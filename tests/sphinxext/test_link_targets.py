@@ -103,10 +103,11 @@ def test_a_new_option_rewrites_the_pages_that_name_it_and_no_other(site):
 
 
 def test_a_build_leaves_no_syntax_tree_and_the_collector_as_it_was(site):
+    gc.collect()
     usual = gc.get_threshold()
     site.page(".. configdoc:: cfg", "a_name_of_this_test = 1\nother = a_name_of_this_test")
-    assert gc.get_threshold() == usual
     gc.collect()
+    assert gc.get_threshold() == usual
     assert not [node for node in gc.get_objects() if type(node) is ast.Name and node.id == "a_name_of_this_test"]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import Branch
@@ -30,8 +30,7 @@ _TYPE_OF_RESULT: dict[object, str] = {
 }
 
 
-@dataclass
-class Summary:
+class Summary(NamedTuple):
     """What is known of a value when no variable is set."""
 
     default: str | None = None

@@ -292,6 +292,7 @@ def _merge_contents(
     state: State, holder: Value, choice: Alternatives, written: Container[tuple[int, str | None]]
 ) -> Term:
     """Let each side of a changed container go on as one of its own; or if there would be too many, freeze them."""
+    state.spend(2)
     sides = [choice.then, choice.otherwise]
     live = [side for side in sides if isinstance(side, _LIVE)]
     _, generation = state.generations.get(id(holder), (None, 0))

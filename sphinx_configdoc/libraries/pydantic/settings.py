@@ -6,6 +6,7 @@ import ast
 import json
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -57,8 +58,7 @@ _IN_JSON = ("list", "set", "frozenset", "tuple", "dict", "sequence", "mapping", 
 _FROM_TEXT = ("pathlib.Path", "decimal.Decimal", "uuid.UUID")
 
 
-@dataclass(frozen=True)
-class _Sources:
+class _Sources(NamedTuple):
     """What the sources of a settings class come to."""
 
     #: The configuration of the source that reads variables; None if there is no such source.
@@ -68,8 +68,7 @@ class _Sources:
     parses: bool = False
 
 
-@dataclass(frozen=True)
-class _Route:
+class _Route(NamedTuple):
     """One variable: that of a field of the settings class, and the keys that lead down from it."""
 
     config: Configuration
@@ -103,7 +102,7 @@ class _FieldVariables(Variables):
     routes: tuple[_Route, ...]
 
     def below(self, keys: list[str]) -> _FieldVariables | None:
-        routes = [replace(route, keys=(*route.keys, key)) for route in self.routes for key in keys]
+        routes = [route._replace(keys=(*route.keys, key)) for route in self.routes for key in keys]
         arriving = tuple(route for route in routes if route.arrives(is_exact=not self.is_certain))
         return replace(self, routes=arriving) if arriving else None
 
@@ -193,7 +192,7 @@ class SettingsReader(ModelClassReader):
         sources = self._sources_from(config.get("customise_sources", UNBOUND), *given[:2], given[3])
         if sources is None or "prepare_field" in config:
             return None
-        return replace(sources, parses=True) if config.keys() & {"parse_env_var", "json_loads"} else sources
+        return sources._replace(parses=True) if config.keys() & {"parse_env_var", "json_loads"} else sources
 
     def _sources_from(self, method: Value, *arguments: Value) -> _Sources | None:
         if not isinstance(method, Function):
@@ -206,7 +205,7 @@ class SettingsReader(ModelClassReader):
         terms = [term for term in terms_in(result) if isinstance(term, OpaqueCall)]
         foreign = [term for term in terms if not self.context.is_understood(term.maker)]
         sources = None if any(map(_reads_variables, terms_in(foreign))) else self._read(terms)
-        return replace(sources, takes_arguments=True) if sources and sources.config is not None else None
+        return sources._replace(takes_arguments=True) if sources and sources.config is not None else None
 
     def _read(self, listed: list[Value]) -> _Sources | None:
         names = list(map(name_of, listed))

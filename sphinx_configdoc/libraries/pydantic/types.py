@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import operator
 import re
-from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -158,8 +158,7 @@ _MAPPINGS = ("dict", "mapping", "mutablemapping")
 _NUMERALS = {int: re.compile(r"[-+]?[0-9]{1,18}"), float: re.compile(r"[-+]?[0-9]{1,15}(\.[0-9]+)?")}
 
 
-@dataclass(frozen=True)
-class Conversion:
+class Conversion(NamedTuple):
     """The rules of one model."""
 
     frame: Frame
@@ -217,7 +216,7 @@ class Conversion:
     def _of_element(self, annotation: Annotation) -> Converter:
         if any(map(changes_values, annotation.outer_metadata)):
             return unknown
-        return replace(self, depth=self.depth + 1).of(annotation)
+        return self._replace(depth=self.depth + 1).of(annotation)
 
 
 def rejects(annotation: Annotation, value: Value) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -36,8 +36,7 @@ from .types import changes_values, own_name
 _MODES = {"BeforeValidator": "before", "AfterValidator": "after", "PlainValidator": "plain", "WrapValidator": "wrap"}
 
 
-@dataclass(frozen=True)
-class Validator:
+class Validator(NamedTuple):
     """A function that pydantic calls with a field's value, or with the whole model's."""
 
     function: Value
@@ -70,7 +69,7 @@ def validators_of(cls: Class) -> list[Validator]:
         for name, decorator, function in _decorated(ancestor):
             validator = _read(ancestor.frame, decorator, function)
             is_overridden = cls.find(name) is not ancestor.scope.names.get(name)
-            found[name] = replace(validator, function=cls.find(name)) if is_overridden else validator
+            found[name] = validator._replace(function=cls.find(name)) if is_overridden else validator
     return list(found.values())
 
 

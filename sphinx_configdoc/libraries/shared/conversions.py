@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sphinx_configdoc.interpreter import (
     Apply,
@@ -47,8 +47,7 @@ def builtin_name(cast: Value) -> str | None:
     return name if name in _LITERAL_TYPES else None
 
 
-@dataclass(frozen=True)
-class Scalars:
+class Scalars(NamedTuple):
     """How a library reads a text as a builtin type. Libraries differ in their words for yes and no."""
 
     true: str

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import takewhile
+from typing import NamedTuple
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -62,8 +63,7 @@ def is_no_default(value: Value) -> bool:
     return isinstance(value, External) and last_part(value.name) in _NO_DEFAULT
 
 
-@dataclass(frozen=True)
-class Decorator:
+class Decorator(NamedTuple):
     """One use of a library's decorator."""
 
     name: str

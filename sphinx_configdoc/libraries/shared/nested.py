@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from keyword import iskeyword
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -45,8 +45,7 @@ _COLLECTIONS = {
 _SPELLED_BY_CALL = ("pathlib.Path", "datetime.timedelta", "decimal.Decimal")
 
 
-@dataclass(frozen=True)
-class _Held:
+class _Held(NamedTuple):
     """A model that a field can hold."""
 
     cls: Class

@@ -92,7 +92,7 @@ def _selected(context: Context, collected: list[Candidate]) -> tuple[dict[Candid
     records = {}
     for candidate, verdict in zip(candidates, verdicts, strict=True):
         if verdict.listed or (verdict.rule in _ON_PURPOSE and candidate.span in notes):
-            records[candidate] = replace(record_of(context, candidate, notes), listed=verdict.listed)
+            records[candidate] = record_of(context, candidate, notes)._replace(listed=verdict.listed)
     return records, sorted(verdicts, key=lambda verdict: not verdict.listed)
 
 

@@ -374,7 +374,7 @@ def joined(plain: Iterable[Record], public: Iterable[Record], finder: SecretFind
     for first in plain:
         record = by_name.get(first.entry.full_name) or _stand_in(first, finder.files)
         if record:
-            records.append(replace(record, entry=_entry(first.entry, record.entry, finder)))
+            records.append(record._replace(entry=_entry(first.entry, record.entry, finder)))
     return records
 
 
@@ -396,7 +396,7 @@ def _stand_in(first: Record, files: Sequence[SourceFile]) -> Record | None:
     )
     prose = entry.prose if is_written(entry.prose.text) else Text()
     kept = Entry(option=bare, module=entry.module, qualname=entry.qualname, path=entry.path, kind=entry.kind)
-    return replace(first, entry=replace(kept, prose=prose, read_as=entry.read_as, from_hidden=True))
+    return first._replace(entry=replace(kept, prose=prose, read_as=entry.read_as, from_hidden=True))
 
 
 def _entry(first: Entry, public: Entry, finder: SecretFinder) -> Entry:

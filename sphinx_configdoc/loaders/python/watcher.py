@@ -29,6 +29,7 @@ from sphinx_configdoc.interpreter import (
     Value,
     evaluate,
     from_variable,
+    run_or_invalidate,
     unknown_call,
     written_name,
 )
@@ -45,6 +46,8 @@ from .declarations.inferred import OwnFactory, guess_declaration
 from .declarations.registry import outcomes_of
 from .library import NOT_MINE, Library, first_match
 
+#: The commonest calls of all, which no library needs to see.
+_INSPECTING = ("builtins.isinstance", "builtins.issubclass", "builtins.super", "builtins.callable", "builtins.len")
 _NAMES_A_PREFIX = re.compile("prefix|namespace|section", re.IGNORECASE)
 _DEPRECATES = re.compile(r"(?i)_*(?:deprecate(?!d)|mark_?(?:as_?)?deprecated)")
 _READS_VARIABLE = re.compile(r"getenv(?:_[a-z]+)?")
@@ -83,6 +86,8 @@ class Watcher(Observer):
 
     def call(self, call: Call, proceed: Callable[[], Value]) -> Value:
         name = _callee_name(call)
+        if name in _INSPECTING:
+            return proceed()
         if factory := self._row_for(call, name):
             declaration = Declaration(call, factory, factory.read(call, signature_of(self._context, call)))
             if isinstance(factory, OwnFactory):  # its callee is the project's own code, which runs like any other
@@ -232,6 +237,8 @@ def _follow(context: Context, call: Call, proceed: Callable[[], Value], row: Dec
             if own is None:
                 raise
             result = cut_short
+    if own and own.describable and call.frame.module.whole and call.node not in context.machine.results:
+        context.machine.budget.renew()  # only once for each written call, so that a loop still ends
     outcomes = outcomes_of(result)
     # An object that was there before, such as a registry, stands for no option.
     made = next((case for case in outcomes if isinstance(case, Instance) and case.scope.born > began), None)
@@ -246,8 +253,8 @@ def _follow(context: Context, call: Call, proceed: Callable[[], Value], row: Dec
     else:
         _note_if_suspect(context, call)
     if result is cut_short:  # the option stands, though what else the call did is not known
-        with context.machine.allowance():
-            unknown_call(call)
+        reached = [call.callee, *call.given]
+        run_or_invalidate(call.frame, reached, lambda: unknown_call(call), context.machine.allowance())
     return result
 
 

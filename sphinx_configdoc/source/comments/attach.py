@@ -217,7 +217,7 @@ def _split_marker(comment: Comment) -> list[Comment]:
     start = comment.text.find("# configdoc:", 2)
     if start < 0 or comment.alone:
         return [comment]
-    return [replace(comment, text=comment.text[:start]), replace(comment, text=comment.text[start:])]
+    return [comment._replace(text=comment.text[:start]), comment._replace(text=comment.text[start:])]
 
 
 def _continuations(source: SourceFile) -> set[int]:

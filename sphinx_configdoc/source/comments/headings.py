@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ast
 import re
-from dataclasses import dataclass, replace
 from functools import reduce
+from typing import NamedTuple
 
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import COMPONENT, CROSS_CUTTING
@@ -41,8 +41,7 @@ _DESCRIBES_ALONE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class _Section:
+class _Section(NamedTuple):
     """A heading or a detached marker, while it lasts."""
 
     line: int
@@ -113,7 +112,7 @@ class Outline:
     def heading(self, floor: int) -> Marker:
         """Return the innermost heading's scope, and the innermost group that begins below the line `floor`."""
         headings = [section for section in reversed(self._sections) if not section.is_marker]
-        said = [each.says if each.line > floor else replace(each.says, group=None) for each in headings]
+        said = [each.says if each.line > floor else each.says._replace(group=None) for each in headings]
         return reduce(Marker.over, said, Marker())
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sphinx_configdoc.model.entry import SCOPES
 from sphinx_configdoc.model.problems import did_you_mean
@@ -23,8 +24,7 @@ SHOW_VALUE = re.compile(r":(?<!`:)meta show-value:")
 _META = re.compile(r"\s*:meta ([\w-]+):\s*")
 
 
-@dataclass(frozen=True)
-class Marker:
+class Marker(NamedTuple):
     """What a `# configdoc:` comment, or a heading, says of the options that it applies to."""
 
     scope: str | None = None
@@ -62,11 +62,11 @@ def read_marker(text: str) -> tuple[Marker, list[str]]:
         if HIDE_VALUE.fullmatch(f"configdoc: {word}"):
             continue  # it hides, with a warning of its own
         if word == "ignore":
-            marker = replace(marker, ignore=True)
+            marker = marker._replace(ignore=True)
         elif key == "group" and value:
-            marker = replace(marker, group=value)
+            marker = marker._replace(group=value)
         elif key == "scope" and value in SCOPES:
-            marker = replace(marker, scope=value)
+            marker = marker._replace(scope=value)
         elif key == "scope":
             faults.append(f"the scope must be cross-cutting or component, not {value!r}{did_you_mean(value, SCOPES)}")
         else:

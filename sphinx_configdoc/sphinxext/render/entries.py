@@ -122,7 +122,7 @@ def _body(document: nodes.document, entry: Entry, style: Style) -> tuple[addnode
     stated = [(notice["type"], notice["version"]) for notice in notices]
     content = entry_content(entry, _, shows_value=style.shows_value, stated=stated)
     if "annotation" in style.options:
-        content = replace(content, type="", value="")
+        content = content._replace(type="", value="")
     if content.deprecation and not any(directive.endswith("deprecated") for directive, _version in stated):
         prose = _with_deprecation(document, prose, entry)
     for part in style.addition:

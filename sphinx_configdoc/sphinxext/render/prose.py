@@ -144,6 +144,8 @@ class Prose:
                 node.parent.remove(node)
             elif isinstance(node, _NAMED):
                 node["from_source"] = True
+            elif isinstance(node, nodes.field_name):
+                self._placed(node)
         faults = (message for message in messages if message["level"] >= Reporter.WARNING_LEVEL)
         return flatten_sections(holder), next(faults, None)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import gettext
 import sys
+import weakref
 from collections.abc import Iterable, Sequence, Set
 from functools import cached_property, partial
 from pathlib import Path
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 #: Python's 700 or 2,000 make a build with entries spend a sixth of its time on searching live nodes for garbage.
-_OBJECTS_PER_COLLECTION = 50_000
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 def warn(problem: Problem) -> None:
@@ -166,8 +167,8 @@ class BuildState:
         self._scanned = scanned
         self.conf_folder = Path(app.confdir)
         self.tags = app.tags
-        #: Put back when the build ends.
-        self.gc_threshold = gc.get_threshold()
+        #: The host's own, if it has been raised.
+        self.gc_threshold: int | None = None
         #: The pages that this build reads.
         self.being_read: set[str] = set()
         #: Whether any page came, changed or went.
@@ -205,7 +206,9 @@ class BuildState:
     @cached_property
     def project(self) -> Project:
         """Return the documented project. Garbage is collected less often from here on, until the build ends."""
-        gc.set_threshold(max(self.gc_threshold[0], _OBJECTS_PER_COLLECTION) if self.gc_threshold[0] else 0)
+        if 0 < gc.get_threshold()[0] < _OBJECTS_PER_COLLECTION:
+            self.gc_threshold = gc.get_threshold()[0]
+            gc.set_threshold(_OBJECTS_PER_COLLECTION)
         from sphinx_configdoc.project import Project
 
         return Project(self.settings, self._scanned)
@@ -223,6 +226,16 @@ def begin_build(app: Sphinx, env: BuildEnvironment, added: Set[str], changed: Se
     store.data["settings"] = settings
     _withdraw_link_targets(store)
     return stale or _with_changed_sources(app, store, store.records.pages.keys() - changed - removed)
+
+
+def end_build(app: Sphinx, error: Exception | None) -> None:
+    """Have the next collection put the threshold back. To do so now would start one, which the exit only repeats."""
+
+    def garbage() -> object:
+        return garbage  # only a collection frees a cycle
+
+    if threshold := Store.of(app.env).build.gc_threshold:
+        weakref.finalize(garbage, gc.set_threshold, threshold).atexit = False
 
 
 def _withdraw_link_targets(store: Store) -> None:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from ..machine import Machine
 
 #: What parsing and indexing one statement count as.
-_STEPS_TO_READ = 2
+_STEPS_TO_READ = 3
 
 
 class Modules:
@@ -172,8 +172,8 @@ class Modules:
             module = self.get(name)
         if not isinstance(module, Module) or module.started:
             return None
-        # Running a statement takes about three times as long as reading it.
-        return module if 3 * _STEPS_TO_READ * count_statements(module.body) < budget.left_for_neighbours else None
+        # Running a statement takes about twice as long as reading it.
+        return module if 2 * _STEPS_TO_READ * count_statements(module.body) < budget.left_for_neighbours else None
 
     def in_project(self, name: str) -> Location | None:
         """Return the file of a module of the target's project, unless that has run from top to bottom."""

@@ -166,6 +166,9 @@ class Runner:
         may_be_rebound = name in index.rebound or (type(value) in SCALARS and index.writes_namespace)
         is_own_class = isinstance(value, Class) and self._modules.is_projects(value)
         is_changed_class = is_own_class and name in index.changed_owners
+        if is_changed_class and self._machine.budget.spent > limits.STEPS_PER_TARGET:  # they include all its subclasses
+            self._machine.attempt(escapes.invalidate_attributes, value.frame, value, at_least=limits.STEPS_PER_HOOK)
+            is_changed_class = False
         may_change = len(binding) > 1 or may_be_rebound or is_changed_class or self._can_change(value)
         return sorted(binding | index.mentioning(name)) if may_change else []
 
@@ -320,7 +323,7 @@ class Skipped:
                 continue
             self._machine.assign(self._done, name, True)
             outline = outline_of(self._modules.sources.text(location), location)
-            self._machine.budget.spend_aside(1 + len(outline.words) // 16)
+            self._machine.budget.spend_aside(1 + len(outline.words) // 6)
             self._write_environ(name, outline)
             if self._modules.is_neighbour(name):
                 pending += reversed(outline.imports)

@@ -154,7 +154,10 @@ def with_declared(
         elif declaration.arguments not in taken and (candidate := _unassigned(context, declaration, floor)):
             declared.append(candidate)
     declared += map(_by_registered_name, held.values())
-    plain = [candidate for candidate in candidates if not _is_registered(candidate)]
+    # After `config.add("port", 80)`, the registry may have an attribute `config.port`, which is the same option.
+    called = [(dotted(item.call.node.func) or "", item.name) for item in registered if item.call.node]
+    repeated = {f"{callee.rpartition('.')[0]}.{name}" for callee, name in called}
+    plain = [candidate for candidate in candidates if not _is_registered(candidate) and candidate.name not in repeated]
     return list(heapq.merge(_one_for_each_name(declared), plain, key=lambda candidate: candidate.span.first))
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sphinx_configdoc.interpreter import (
     Argument,
@@ -50,7 +50,9 @@ class Arguments:
 
     def add(self, keyword: str, argument: Argument) -> None:
         """Add an argument under the fact that its keyword usually carries, or else under the keyword."""
-        if fact := facts.BY_PARAMETER.get(keyword):
+        fact = facts.BY_PARAMETER.get(keyword)
+        is_object = fact is facts.NAME and fact in self.facts and not isinstance(argument.value, str)
+        if fact and not is_object:  # as in `add(name, doc, option)`
             self.facts[fact] = _listed(argument)
         else:
             self.others[keyword] = _listed(argument)
@@ -68,8 +70,7 @@ class Arguments:
                 self.facts.setdefault(fact, _listed(Argument(value)))
 
 
-@dataclass
-class Signature:
+class Signature(NamedTuple):
     """A callee's parameters, with a call's arguments bound to them."""
 
     parameters: list[str]
