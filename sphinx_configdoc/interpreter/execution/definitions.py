@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.source.syntax import FunctionNode, default_nodes, dotted, last_part
+from sphinx_configdoc.source.syntax import FunctionNode, default_nodes, dotted, flatten, last_part, names_bound
 
 from ..values import operations
 from ..values.objects import (
@@ -167,10 +168,8 @@ def _run_body(cls: Class) -> None:
     """Bind the class's attributes, after those of its ancestors."""
     for ancestor in reversed(cls.readable_lineage[1:]):
         ancestor.finish()
-    for statement in cls.node.body:
-        statements.run_declaration(cls.frame, statement)
-    if isinstance(cls.frame.machine.attempt(_build, cls, at_least=limits.STEPS_PER_DECLARATION), Unknown):
-        cls.scope.names.update(dict.fromkeys(cls.scope.names, Unknown()))
+    if cls.frame.machine.attempt(_build, cls, cls.node.body, at_least=limits.STEPS_PER_DECLARATION):  # it was stopped
+        cls.scope.names.update({name: Unknown() for inner in flatten(cls.node.body) for name in names_bound(inner)})
 
 
 def class_from_call(call: Call, metaclass: Class | None) -> Value:
@@ -203,10 +202,12 @@ def _empty_class(frame: Frame, name: str, node: ast.ClassDef, bases: list[Value]
     return cls
 
 
-def _build(cls: Class) -> None:
-    """Do all that happens between the end of the body and the decorators."""
+def _build(cls: Class, body: Sequence[ast.stmt] = ()) -> None:
+    """Run the body, and do all that happens between its end and the decorators."""
     frame = cls.frame
     machine = frame.machine
+    for statement in body:
+        statements.run_declaration(frame, statement)
     if cls.is_enum:
         _make_members(cls)
     metaclass = cls.metaclass

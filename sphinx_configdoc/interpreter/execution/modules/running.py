@@ -250,7 +250,7 @@ class Runner:
     def _finish(self, module: Module, position: int) -> None:
         if run_body := self._postponed[module].pop(position, None):
             with self._at_import(module, position):
-                self._machine.attempt(run_body)
+                run_body()
 
     @contextmanager
     def _at_import(self, module: Module, position: int) -> Iterator[None]:
