@@ -152,7 +152,7 @@ class _ReleaseReader:
         self.target_name = self.target_name or reading.target
         self._later_names = {last_part(entry.option.name) for entry in reading.entries} or self._later_names
         self._hidden |= {entry.full_name for entry in reading.entries if entry.option.hidden}
-        self.secret |= {entry.option.name for entry in reading.entries if entry.option.hidden or entry.from_hidden}
+        self.secret |= {entry.option.name for entry in reading.entries if entry.is_secret}
 
     def _project(self, folder: Path) -> Project:
         paths = [str(folder / root) for root in dict.fromkeys(self._roots)]

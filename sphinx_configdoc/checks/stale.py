@@ -218,7 +218,7 @@ def _duration(entry: Entry) -> str:
 
 
 def _why_unknown(entry: Entry) -> str:
-    if entry.option.hidden or entry.from_hidden:
+    if entry.is_secret:
         return "the default is hidden"
     if entry.option.required:
         return "the option is required"

@@ -48,6 +48,7 @@ from .values.objects import Module as Module
 from .values.objects import Partial as Partial
 from .values.objects import Scope as Scope
 from .values.objects import Stream as Stream
+from .values.operations import MUTATORS as MUTATORS
 from .values.queries import leaves as leaves
 from .values.queries import literal as literal
 from .values.queries import terms_in as terms_in

@@ -135,6 +135,11 @@ class Entry:
         return self.option.key or self.option.name
 
     @property
+    def is_secret(self) -> bool:
+        """Whether its value may not be told."""
+        return self.option.hidden or self.from_hidden
+
+    @property
     def full_name(self) -> str:
         """The dotted name that links and settings use."""
         return f"{self.module}.{self.qualname}"

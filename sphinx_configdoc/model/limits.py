@@ -16,7 +16,7 @@ HELPER_DEPTH = 4
 # Past these, the values concerned are unknown.
 
 #: All the interpreter's work counts as steps. The other limits on steps are shares of this one.
-STEPS_PER_TARGET = 100_000
+STEPS_PER_TARGET = 80_000
 STEPS_PER_STATEMENT = 35_000
 #: For a call that gives a keyword or a dict entry its value.
 STEPS_PER_ENTRY = 15_000

@@ -125,6 +125,15 @@ def names_bound(statement: ast.stmt) -> list[str]:
     return [name for target in targets_of(statement) for name in names_in(target)]
 
 
+def attributes_assigned(nodes: Iterable[ast.AST]) -> Iterator[tuple[ast.expr, str]]:
+    """Yield the owner and the name of each attribute that one of the nodes assigns. `*` stands for any name."""
+    for node in nodes:
+        if type(node) is ast.Attribute and type(node.ctx) is not ast.Load:
+            yield node.value, node.attr
+        elif type(node) is ast.Call and node.args[1:] and dotted(node.func) in ("setattr", "delattr"):
+            yield node.args[0], string_of(node.args[1]) or "*"
+
+
 def names_loaded(roots: Iterable[ast.AST | None]) -> set[str]:
     """Return the names that the code reads."""
     nodes = (node for root in roots if root for node in ast.walk(root))

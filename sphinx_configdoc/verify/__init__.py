@@ -57,7 +57,7 @@ def verify(
     claims = [claim for entry in entries for claim in claims_of(entry)]
     runs = Runs(reading, settings.search_paths, python, given, _plan(claims))
     # A run may carry a hidden value where reading saw none go. So if any is hidden, no text from a run is shown.
-    hides = bool(settings.hide_values or given or any(map(_is_secret, reading.entries)))
+    hides = bool(settings.hide_values or given or any(entry.is_secret for entry in reading.entries))
     if failure := runs.failure():
         raise _failed_import(reading, failure, hides)
     judged = [(claim, _judge(claim, runs, given)) for claim in claims]
@@ -85,14 +85,10 @@ def _judge(claim: Claim, runs: Runs, given: Mapping[str, str]) -> Outcome:
     return claim.judge(claim.trials, partial(look, may_share=False)) if isinstance(outcome, Mismatch) else outcome
 
 
-def _is_secret(entry: Entry) -> bool:
-    return entry.option.hidden or entry.from_hidden
-
-
 def _finding(claim: Claim, mismatch: Mismatch, hides: bool) -> Problem:
     entry = claim.entry
     real = _shortened(mismatch.real)
-    if _is_secret(entry) or (hides and real not in _TELL_NOTHING):
+    if entry.is_secret or (hides and real not in _TELL_NOTHING):
         real = "another value, which is withheld as it may hold a hidden one"
     message = f"{entry.option.name} {mismatch.stated}, but a run gives {real}"
     subject = f"{entry.full_name} {claim.variable}".rstrip()

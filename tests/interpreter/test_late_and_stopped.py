@@ -96,28 +96,13 @@ def declare():
     assert ([entry.option.name for entry in reading.entries], reading.problems) == ([f"o{n}" for n in range(60)], ())
 
 
-@pytest.fixture
-def bodies_run(monkeypatch):
-    names, run_body = [], definitions._run_body
-    monkeypatch.setattr(definitions, "_run_body", lambda cls: names.append(cls.node.name) or run_body(cls))
-    return names
-
-
-def chain_of_classes(decorator):
-    """Return a module in which each class uses the one before."""
-    head = "def keep(cls):\n    return cls\nclass C0:\n    other = 1\n"
-    return head + "".join(f"{decorator}class C{n + 1}:\n    other = C{n}.other\n" for n in range(12))
-
-
-def test_a_class_that_is_only_named_is_not_run(bodies_run):
-    files = package(chain_of_classes(""), "X = callable(base.C12)")
-    assert assert_never_different(files, "pkg.conf.cfg", must_run=True)["X"].default == "True"
-    assert bodies_run == []
-
-
 @pytest.mark.parametrize("decorator", ["", "@keep\n"])
-def test_past_the_budget_one_class_does_not_lead_to_all_others(decorator, bodies_run, monkeypatch):
+def test_past_the_budget_one_class_does_not_lead_to_all_others(decorator, monkeypatch):
+    made, run_class = [], definitions.run_class
+    monkeypatch.setattr(definitions, "run_class", lambda frame, node: made.append(node.name) or run_class(frame, node))
     monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
-    files = package(chain_of_classes(decorator), "class K(base.C12):\n    own = 3")
+    base = "def keep(cls):\n    return cls\nclass C0:\n    other = 1\n"
+    base += "".join(f"{decorator}class C{n + 1}:\n    other = C{n}.other\n" for n in range(12))
+    files = package(base, "class K(base.C12):\n    own = 3")
     assert assert_never_different(files, "pkg.conf.cfg", must_run=True)["K.own"].default == "3"
-    assert {"C12", "K"} <= set(bodies_run) <= {"C11", "C12", "K"}
+    assert {"C12", "K"} <= set(made) <= {"C11", "C12", "K"}

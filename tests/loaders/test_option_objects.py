@@ -96,6 +96,7 @@ def test_sub_configs(read):
         ("fan = Either(Section(Fan), Text)", ["fan"]),
         ("fan = ListOf(Either(Text, Section(Fan)))", ["fan"]),
         ("fan = DictOf(Text, Section(Fan))", ["fan", "fan[].speed"]),
+        ("fan = Section(Fan, default={'speed': 3})", ["fan"]),
         ("fan = Section(Fan, HELP)", ["fan.speed"]),
         ("fan = Section(Fan, default=None, help='The fan.')", ["fan", "fan.speed"]),
     ],

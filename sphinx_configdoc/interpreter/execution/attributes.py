@@ -26,8 +26,6 @@ from ..values.terms import CONTAINERS, UNBOUND, Failure, Object, OpaqueCall, Ter
 from . import calls, containers, escapes, invalidation, names
 from .stdlib import environ
 
-#: Bases that add nothing which could change an attribute's value.
-_INERT_BASES = ("builtins.object", "typing.Generic", "typing.Protocol", "abc.ABC")
 _IMPLICIT_BINDINGS = {"__new__": "staticmethod", "__init_subclass__": "classmethod", "__class_getitem__": "classmethod"}
 
 
@@ -134,7 +132,7 @@ def _of_instance(frame: Frame, instance: Instance, name: str) -> Value:
 
 
 def _in_unread_base(cls: Class, name: str) -> External:
-    return External(f"{next(iter(active_bases(cls)), 'builtins.object')}.{name}")
+    return External(f"{next(iter(cls.active_bases), 'builtins.object')}.{name}")
 
 
 def _of_super(frame: Frame, proxy: Super, name: str) -> Value:
@@ -177,7 +175,7 @@ def _may_differ(instance: Instance, name: str) -> bool:
     """Tell whether code that was not followed may have given the instance another value than its class has."""
     lineage = instance.of.readable_lineage
     # Under a base that is not read, a field's value in the class is only where the instance's starts from.
-    if active_bases(instance.of) and any(name in dict(ancestor.annotated_fields()) for ancestor in lineage):
+    if instance.of.active_bases and any(name in dict(ancestor.annotated_fields()) for ancestor in lineage):
         return True
     is_open = instance.scope.names.get(ANY_NAME, UNBOUND) is not UNBOUND
     return is_open or any(ancestor.is_exposed for ancestor in lineage)
@@ -188,7 +186,7 @@ def _missing(frame: Frame, instance: Instance) -> Value:
     if hook := instance.of.method("__getattr__"):
         return machine.any_of(escapes.simulate(machine, Bound(instance, hook), ()), instance)
     anything = instance.scope.names.get(ANY_NAME, UNBOUND)
-    bases = active_bases(instance.of)
+    bases = instance.of.active_bases
     # It may be a method of a base that is not read, which can change the instance.
     if anything is not UNBOUND or (bases and not machine.observer.knows(bases[0])):
         return machine.any_of([anything], instance)
@@ -221,16 +219,10 @@ def accessor(instance: Instance, name: str, role: str) -> tuple[Value, Instance]
     return None if found is None else (found, instance)
 
 
-def active_bases(owner: Class) -> list[str]:
-    """Return the ancestors that were not read, and may have a say in the attributes."""
-    return [base for base in owner.external_bases if base not in _INERT_BASES]
-
-
 def _is_plain(owner: Class) -> bool:
     """Tell whether nothing but its body, and code that was followed, decides the class's attributes."""
-    if active_bases(owner) or not all(isinstance(ancestor, Class | External) for ancestor in owner.lineage):
-        return False
-    return not any(ancestor.is_exposed or "metaclass" in ancestor.keywords for ancestor in owner.readable_lineage)
+    is_open = any(ancestor.is_exposed or "metaclass" in ancestor.keywords for ancestor in owner.readable_lineage)
+    return owner.is_fully_read and not is_open
 
 
 def _rival_users(owner: Value, name: str) -> list[Class]:

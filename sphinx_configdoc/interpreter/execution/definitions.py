@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.source.syntax import FunctionNode, default_nodes, dotted, flatten, last_part, names_bound
+from sphinx_configdoc.source.syntax import FunctionNode, default_nodes, dotted, last_part
 
 from ..values import operations
 from ..values.objects import (
@@ -151,8 +149,10 @@ def run_class(frame: Frame, node: ast.ClassDef) -> None:
     bases = [External(base.origin) if isinstance(base, Generic) else base for base in given]
     keywords = {item.arg: expressions.evaluate(frame, item.value) for item in node.keywords if item.arg}
     cls = _empty_class(frame, f"{frame.name}.{node.name}", node, bases, keywords)
-    if node.decorator_list or not frame.machine.modules.runner.postpones(cls, partial(_run_body, cls)):
-        _run_body(cls)
+    for statement in node.body:
+        statements.run_declaration(cls.frame, statement)
+    with frame.machine.allowance(at_least=limits.STEPS_PER_DECLARATION):
+        _build(cls)
     result: Value = cls
     for decorator in reversed(node.decorator_list):
         result = apply_decorator(frame, decorator, result)
@@ -162,14 +162,6 @@ def run_class(frame: Frame, node: ast.ClassDef) -> None:
         cls.is_exposed = True
         cls.replacement = result if isinstance(result, Object) else None
     names.bind(frame, node.name, cls)
-
-
-def _run_body(cls: Class) -> None:
-    """Bind the class's attributes, after those of its ancestors."""
-    for ancestor in reversed(cls.readable_lineage[1:]):
-        ancestor.finish()
-    if cls.frame.machine.attempt(_build, cls, cls.node.body, at_least=limits.STEPS_PER_DECLARATION):  # it was stopped
-        cls.scope.names.update({name: Unknown() for inner in flatten(cls.node.body) for name in names_bound(inner)})
 
 
 def class_from_call(call: Call, metaclass: Class | None) -> Value:
@@ -202,12 +194,10 @@ def _empty_class(frame: Frame, name: str, node: ast.ClassDef, bases: list[Value]
     return cls
 
 
-def _build(cls: Class, body: Sequence[ast.stmt] = ()) -> None:
-    """Run the body, and do all that happens between its end and the decorators."""
+def _build(cls: Class) -> None:
+    """Do all that happens between the end of the body and the decorators."""
     frame = cls.frame
     machine = frame.machine
-    for statement in body:
-        statements.run_declaration(frame, statement)
     if cls.is_enum:
         _make_members(cls)
     metaclass = cls.metaclass

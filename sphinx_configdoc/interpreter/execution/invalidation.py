@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.problems import Code, Problem
-from sphinx_configdoc.source.syntax import dotted, last_part
+from sphinx_configdoc.source.syntax import attributes_assigned, dotted, last_part
 
 from ..values import operations
 from ..values.objects import ANY_NAME, Bound, Class, Frame, Function, Generator, Import, Instance, Memo, Module
@@ -103,21 +103,11 @@ class Mentions:
         self.attributes = {node.attr for node in members if isinstance(node, ast.Attribute)}
         #: The attributes and items that it assigns.
         self.stores = [node for node in members if isinstance(node.ctx, ast.Store)]
-        self.writes_environ = any(map(_writes_environ, nodes))
-        #: The owner and the name of each attribute that it assigns. `ANY_NAME` stands for a computed name.
-        self.assigned = list(filter(None, map(_attribute_assigned, nodes)))
+        self.writes_environ = "environ" in (*self.names, *self.attributes) and any(map(_writes_environ, nodes))
+        self.assigned = list(attributes_assigned(nodes))
 
 
 mentions_of = lru_cache(maxsize=4096)(Mentions)
-
-
-def _attribute_assigned(node: ast.AST) -> tuple[ast.expr, str] | None:
-    match node:
-        case ast.Attribute(ctx=ast.Store() | ast.Del()):
-            return node.value, node.attr
-        case ast.Call(func=ast.Name(id="setattr" | "delattr"), args=[owner, name, *_]):
-            return owner, str(name.value) if isinstance(name, ast.Constant) else ANY_NAME
-    return None
 
 
 def _writes_environ(node: ast.AST) -> bool:
@@ -164,24 +154,30 @@ class _Invalidator:
             value = names.peek(where, name)
             if value is UNBOUND or type(value) in SCALARS or id(value) in self._seen or not is_loaded(value):
                 continue
-            if isinstance(machine.attempt(self.value, value), Unknown):  # even that costs too much
+            if isinstance(value, Function | Class):
+                self._note(value)
+            elif isinstance(machine.attempt(self.value, value), Unknown):  # even that costs too much
                 machine.assign(where.module.scope, name, Unknown())
         for declaration in mentions.declarations:
             for name in declaration.names:
                 machine.assign(names.home_of(where, name, isinstance(declaration, ast.Global)), name, Unknown())
         for owner, name in mentions.assigned:
-            machine.attempt(self._attribute, where, owner, name, at_least=limits.STEPS_PER_DECLARATION)
+            if (root := (dotted(owner) or "").partition(".")[0]) != "self":
+                self._attribute(where, owner, root, name)
         if stores := self._frame.stores:
             for node in mentions.stores:
                 machine.assign(stores, ast.unparse(node), Unknown())
 
-    def _attribute(self, where: Frame, owner: ast.expr, name: str) -> None:
+    def _attribute(self, where: Frame, owner: ast.expr, root: str, name: str) -> None:
         """Invalidate an attribute of a class or a module that the code names. Any other owner may be a given class."""
-        root = (dotted(owner) or "").partition(".")[0]
-        if isinstance(names.peek(where, root), Import | Class) and self._machine.modules.is_own(where.module):
+
+        def assign() -> None:
             holder = expressions.operand(where, owner)
             attributes.set_in_scope(where, holder, Unknown() if name == ANY_NAME else name, Unknown(), owner)
-        elif root != "self":
+
+        if isinstance(names.peek(where, root), Import | Class) and self._machine.modules.is_own(where.module):
+            self._machine.attempt(assign, at_least=limits.STEPS_PER_DECLARATION)
+        else:
             self._assigned.add(name)
 
     def value(self, value: Value) -> None:
@@ -189,17 +185,19 @@ class _Invalidator:
         state = self._machine.state
         state.forget([value])
         for item in state.held_by([state.resolved(value)]):
-            if id(item) in self._seen:
-                continue
-            self._seen[id(item)] = item
-            if isinstance(item, Function | Class | Generator):
-                self._pending.append(item)
-            elif isinstance(item, Bound):
-                self.value([item.receiver, item.method])
-            elif isinstance(item, Instance) and ANY_NAME not in item.scope.names:
-                self.value([item.of, *item.scope.names.values()])
-                escapes.invalidate_attributes(self._frame, item)
+            if id(item) not in self._seen:
+                self._note(item)
         self._seen[id(value)] = value
+
+    def _note(self, item: Object) -> None:
+        self._seen[id(item)] = item
+        if isinstance(item, Function | Class | Generator):
+            self._pending.append(item)
+        elif isinstance(item, Bound):
+            self.value([item.receiver, item.method])
+        elif isinstance(item, Instance) and ANY_NAME not in item.scope.names:
+            self.value([item.of, *item.scope.names.values()])
+            escapes.invalidate_attributes(self._frame, item)
 
 
 def _report_incomplete(frame: Frame, node: ast.AST | None, message: str) -> None:

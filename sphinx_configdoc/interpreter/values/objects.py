@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 #: As a name in the scope of an instance or an environment: what became of all the names that it does not list.
 ANY_NAME = "*"
-#: Bases that add no attribute and no ancestor that matters.
-_NEUTRAL_BASES = ("builtins.object", "typing.Generic", "abc.ABC")
+#: Bases that add nothing which could change an attribute's value.
+_NEUTRAL_BASES = ("builtins.object", "typing.Generic", "typing.Protocol", "abc.ABC")
 #: Orders the making of scopes and the starting of branches.
 clock = itertools.count()
 
@@ -182,13 +182,10 @@ class Class(Object):
     is_exposed: bool = False
     #: The object that a decorator has put in its place, if any.
     replacement: Object | None = None
-    #: Runs the body, if that was postponed until the class's attributes are needed.
-    finish: Callable[[], None] = lambda: None
 
     @cached_property
     def scope(self) -> Scope:
         """Return the names that the class's own body binds."""
-        self.finish()
         return self.frame.scope
 
     @cached_property

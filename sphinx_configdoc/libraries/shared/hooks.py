@@ -11,10 +11,10 @@ import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.interpreter import (
+    MUTATORS,
     SCALARS,
     UNBOUND,
     Bound,
@@ -163,11 +163,6 @@ def warn_of_hook(reader: ModelReader, hook: Function) -> None:
     reader.context.incomplete(hook.frame, hook.node, message)
 
 
-_MUTATORS = frozenset(
-    name
-    for mutable, frozen in ((list, tuple), (set, frozenset), (dict, MappingProxyType))
-    for name in set(dir(mutable)) - set(dir(frozen)) - {"copy", "fromkeys"}
-)
 _SETTERS = ("setattr", "__setattr__", "delattr", "__delattr__")
 _HARMLESS_NAMES = ("isinstance", "len", "bool", "int", "float", "str", "list", "tuple", "dict", "set")
 _LOGGING = ("trace", "debug", "info", "success", "warn", "warning", "error", "exception", "critical", "log")
@@ -293,7 +288,7 @@ class Uses:
                 self._hand_over(node, path)
 
     def _add_part(self, node: ast.AST, outer: ast.AST, path: str) -> None:
-        if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del) or getattr(outer, "attr", None) in _MUTATORS:
+        if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del) or getattr(outer, "attr", None) in MUTATORS:
             self.written.add(path)
         elif isinstance(outer, ast.Attribute | ast.Subscript) and outer.value is node:
             self._add(outer, f"{path}.{outer.attr}" if isinstance(outer, ast.Attribute) else path)
@@ -321,7 +316,7 @@ class Uses:
         names += [keyword.arg or ANY for keyword in getattr(call, "keywords", ())]
         for name in names or [ANY]:
             self._add(call, name)
-            if method.attr in _MUTATORS:
+            if method.attr in MUTATORS:
                 self.written.add(name)
 
     def _add_call(self, call: ast.Call, at: int | str, path: str) -> None:

@@ -41,6 +41,8 @@ class Context:
         self.registry = Registry()
         self.libraries = [library(self) for library in libraries]
         self.machine = Machine(request.sources, watcher(self), self.package)
+        #: Tells whether a dotted name is Python's own or a known library's, so that its source is not needed.
+        self.is_understood = self.machine.modules.is_opaque
         #: The prose that opens each group, by the group's name.
         self.group_prose: dict[str, Text] = {}
         #: The parts of the program that collectors have met. They take no part in grouping, and only a hint lists one.
@@ -56,10 +58,6 @@ class Context:
             offers = (library.reader_of(cls) for library in self.libraries)
             self._readers[cls] = next(reader for reader in offers if reader)
         return self._readers[cls]
-
-    def is_understood(self, name: str) -> bool:
-        """Return whether the dotted name is Python's own or a known library's, so that its source is not needed."""
-        return self.machine.modules.sources.is_standard(name) or self.machine.observer.knows(name)
 
     def is_secret_type(self, name: str | None) -> bool:
         """Return whether a library hides the values of the type with this dotted name."""

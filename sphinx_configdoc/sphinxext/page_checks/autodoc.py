@@ -49,7 +49,7 @@ class _Repair:
             return
         lines.clear()
         annotation = getattr(options, "annotation", None)
-        if not isinstance(annotation, str) or _is_secret(entry):  # a warning would repeat the value
+        if not isinstance(annotation, str) or entry.is_secret:  # a warning would repeat the value
             annotation = None
         self._pending[name] = entry, annotation
 
@@ -96,11 +96,6 @@ def _annotation_lines(path: str, entry: Entry, annotation: str) -> list[FileLine
     return [where for where in found if annotation.split("\n")[0] in lines[where.line - 1]] or [FileLine(path, 1)]
 
 
-def _is_secret(entry: Entry) -> bool:
-    """Tell whether the option's value may not be told."""
-    return entry.option.hidden or entry.from_hidden
-
-
 def _censor_signatures(app: Sphinx, domain: str, objtype: str, content: addnodes.desc_content) -> None:
     """Keep a hidden value out of any object's signature: its own, a field's, or one that it is made from."""
     description = cast(addnodes.desc, content.parent)
@@ -133,7 +128,7 @@ def _secret_options(store: Store, target: str) -> list[Entry]:
     except ConfigDocError:
         return []
     store.page.hidden_by |= reading.hidden_by
-    return list(filter(_is_secret, reading.entries))
+    return [entry for entry in reading.entries if entry.is_secret]
 
 
 def _targets_around(store: Store, name: str, objtype: str) -> Iterator[str]:

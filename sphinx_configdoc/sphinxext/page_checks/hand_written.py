@@ -302,7 +302,7 @@ class DefaultRole(SphinxRole):
 
 def _default_of(entry: Entry) -> str:
     option = entry.option
-    if option.hidden or entry.from_hidden:
+    if entry.is_secret:
         raise refuse(Code.DEFAULT, f"the default of {option.name} is hidden")
     if option.required:
         raise refuse(Code.DEFAULT, f"{option.name} is required, so it has no default")

@@ -5,8 +5,6 @@ from __future__ import annotations
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -44,8 +42,6 @@ class Runner:
         self._complete: set[tuple[str, str]] = set()
         #: The classes that a statement has used, and that later ones may change: `class B(A): ...` before `A.n = 2`.
         self._unfinished: defaultdict[Module, dict[str, None]] = defaultdict(dict)
-        #: For each module that is run in part, the class bodies that are still to run, by position.
-        self._postponed: defaultdict[Module, dict[int, Callable[[], None]]] = defaultdict(dict)
 
     def run(self, module: Module) -> None:
         """Run the module from top to bottom, in those environments where it has not run yet."""
@@ -92,8 +88,6 @@ class Runner:
         starts_target = module is self._modules.target and not module.in_order
         for package in packages_of(module.name)[:-1] if starts_target else ():  # Python runs them first
             self._modules.skipped.note_import(package)
-        for position in sorted(self._postponed[module]):
-            self._finish(module, position)
         module.in_order = True
         self._machine.assign(self._done, module.name, True)
         risks = self._machine.risks if self._machine.catches_broadly else None
@@ -130,7 +124,7 @@ class Runner:
         binding = self._binding_positions(module, name)
         horizon = module.running[-1] if module.running else len(module.body)
         for position in self._needed_first(module, name, binding, horizon):
-            self._run(module, position, whole=position not in binding)
+            self._run(module, position)
         later = self._needed_later(module, name, binding)
         for position in later:
             if position < horizon:
@@ -141,6 +135,8 @@ class Runner:
             self._complete.add((module.name, name))
             self._run_for_second_names(module, [module.body[position] for position in later])
             self._modules.skipped.invalidate(module, [name])
+            for used in self._unfinished.pop(module, ()):
+                self._machine.attempt(self.run_for, module, used, at_least=limits.STEPS_PER_DECLARATION)
 
     def _run_changes(self, module: Module, other: Module) -> None:
         """Run the statements that store into another module, or make a call with it or with what is taken from it."""
@@ -216,59 +212,31 @@ class Runner:
             return True
         return any(not isinstance(part, Unknown) for part in self._machine.state.mutables_in([value]))
 
-    def _run(self, module: Module, position: int, whole: bool = True) -> None:
-        """Run a statement, unless that has begun. Without `whole`, a class's body may be postponed."""
-        if position not in module.started:
-            is_for_code = self._machine.budget.is_short and any(other.running for other in self._modules.loaded())
-            if is_for_code and not _is_cheap(module.body[position]):
-                raise GaveUpError  # the statement that needs this one stops; another may still run it
-            module.started.add(position)
-            with self._at_import(module, position):
-                bound = {name for inner in flatten([module.body[position]]) for name in names_bound(inner)}
-                for name in sorted(bound - {"*"}):
-                    if min(self._modules.index(module).binding[name]) < position:
-                        self.run_for(module, name)
-                self.run_statement(module, position)
-        elif module.body[position] in module.stopped:
-            with self._at_import(module, position):
-                invalidation.invalidate_mentions(self._modules.frame(module), module.body[position])
-        if whole:
-            self._finish(module, position)
-
-    def postpones(self, cls: Class, run_body: Callable[[], None]) -> bool:
-        """Leave the body of a top-level class until its attributes are needed, if its module is run in part.
-
-        Else a class that is only named, as in `Instance(Tool)`, would lead through all that its own body names.
-        """
-        module = cls.frame.module
-        if module.in_order or not module.running or module.body[module.running[-1]] is not cls.node:
-            return False
-        self._postponed[module][module.running[-1]] = run_body
-        cls.finish = partial(self._finish, module, module.running[-1])
-        return True
-
-    def _finish(self, module: Module, position: int) -> None:
-        if run_body := self._postponed[module].pop(position, None):
-            with self._at_import(module, position):
-                run_body()
-
-    @contextmanager
-    def _at_import(self, module: Module, position: int) -> Iterator[None]:
-        """Do work that belongs to the time of the import. The branches that are open now have no bearing on it."""
-        machine = self._machine
-        environment = module.environ or machine.environ
-        with machine.state.lasting(), machine.using(environ=environment, risks=None, calls=[], watch=Watch.ALL):
+    def _run(self, module: Module, position: int) -> None:
+        """Run a statement, unless that has begun."""
+        machine, statement = self._machine, module.body[position]
+        if statement in module.stopped:
+            machine.attempt(invalidation.invalidate_mentions, self._modules.frame(module), statement)
+        if position in module.started:
+            return
+        is_for_code = machine.budget.is_short and any(other.running for other in self._modules.loaded())
+        if is_for_code and not _is_cheap(statement):
+            raise GaveUpError  # the statement that needs this one stops; another may still run it
+        module.started.add(position)
+        # The statement belongs to the time of the import, so the branches that are open now have no bearing on it.
+        with machine.state.lasting(), machine.using(environ=module.environ or machine.environ):
             suspended = machine.state.journals, machine.conditions.current
             machine.state.journals, machine.conditions.current = [], None
             module.running.append(position)
             try:
-                yield
+                bound = {name for inner in flatten([statement]) for name in names_bound(inner)}
+                for name in sorted(bound - {"*"}):
+                    if min(self._modules.index(module).binding[name]) < position:
+                        self.run_for(module, name)
+                self.run_statement(module, position)
             finally:
                 module.running.pop()
                 machine.state.journals, machine.conditions.current = suspended
-            while not module.running and self._unfinished[module]:
-                name, _ = self._unfinished[module].popitem()
-                machine.attempt(self.run_for, module, name, at_least=limits.STEPS_PER_DECLARATION)
 
 
 def _names_taken(module: Module, statement: ast.stmt, other: Module) -> list[str]:

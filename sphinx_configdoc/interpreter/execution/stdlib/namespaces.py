@@ -49,7 +49,7 @@ def _is_open(namespace: Namespace) -> bool:
     """Tell whether it may hold names that the run has not seen."""
     owner = namespace.owner
     if isinstance(owner, Instance):
-        return owner.scope.names.get(ANY_NAME, UNBOUND) is not UNBOUND or bool(attributes.active_bases(owner.of))
+        return owner.scope.names.get(ANY_NAME, UNBOUND) is not UNBOUND or bool(owner.of.active_bases)
     if isinstance(owner, Class):
         return owner.is_exposed
     return owner.has_unknown_names
@@ -93,7 +93,7 @@ def _is_listable(namespace: Namespace) -> bool:
     owner = namespace.owner
     if _is_open(namespace) or (isinstance(owner, Module) and not owner.in_order):
         return False
-    if isinstance(owner, Class) and (owner.metaclass or attributes.active_bases(owner)):
+    if isinstance(owner, Class) and (owner.metaclass or owner.active_bases):
         return False
     return not any(map(is_partly_bound, owner.scope.names.values()))
 

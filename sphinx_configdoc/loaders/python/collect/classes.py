@@ -81,7 +81,7 @@ class ClassReader:
     def is_namespace(self) -> bool:
         """Return whether the class, where it stands inside a target, is a group of options."""
         cls = self.cls
-        if cls.is_enum:
+        if cls.is_enum or "typing.Protocol" in cls.external_bases:
             return False
         if self.is_managed or has_option_objects(self.context, cls):
             return True
@@ -190,6 +190,9 @@ class Body:
         cls, repeats = self._groups.get(name, (None, False))
         if cls is None or cls in self._nesting.enclosing:
             return []
+        stated = holder.declaration.facts if holder.declaration else {}
+        if not repeats and facts.DEFAULT in stated and stated[facts.DEFAULT].value is not None:
+            return []  # that default decides what its fields hold
         path = f"{holder.name}[]" if repeats else holder.name
         candidates = self._opened(cls, Nesting(f"{path}.", self._nesting.enclosing), holder.span)
         if holder.documented:
@@ -197,7 +200,6 @@ class Body:
         instance = self._context.machine.resolved(self._held[name][1])
         if isinstance(instance, Instance) and instance.of is cls:
             return [as_set_on(instance, item, item.name.removeprefix(f"{path}.")) for item in candidates]
-        stated = holder.declaration.facts if holder.declaration else {}
         is_option = repeats or facts.DEFAULT in stated or facts.DESCRIPTION in stated
         return [holder, *candidates] if is_option else candidates
 
@@ -241,7 +243,7 @@ def _classes_named(frame: Frame, node: ast.expr, repeats: bool) -> Iterator[tupl
         callee = node.func.value if isinstance(node.func, ast.Subscript) else node.func
         holds_many = bool(_HOLDS_MANY.search(last_part(dotted(callee))))
         parts = [node.func.slice, *node.args] if isinstance(node.func, ast.Subscript) else node.args
-        kinds = [part for part in parts if _class_at(frame, getattr(part, "func", part))]
+        kinds = [part for part in parts if parts[1:] and _class_at(frame, getattr(part, "func", part))]
         for part in parts if holds_many or len(kinds) < 2 else ():
             yield from _classes_named(frame, part, repeats or holds_many)
     elif cls := _class_at(frame, node):
