@@ -1,7 +1,5 @@
 """A change to an option, and how it is written as text, Markdown or JSON."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace

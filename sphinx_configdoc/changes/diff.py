@@ -1,7 +1,5 @@
 """Find the differences between the options of two releases."""
 
-from __future__ import annotations
-
 import ast
 import math
 from collections.abc import Iterator, Sequence

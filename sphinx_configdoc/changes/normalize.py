@@ -1,7 +1,5 @@
 """Write an expression in one way, so that another spelling of it is no change."""
 
-from __future__ import annotations
-
 import ast
 import operator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The releases of a project, from folders or from git's objects. The work tree and the index are never touched."""
 
-from __future__ import annotations
-
 import io
 import os
 import re

@@ -1,7 +1,5 @@
 """Find the differences in what environment variables do to an option in two releases."""
 
-from __future__ import annotations
-
 import ast
 import itertools
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Check a Markdown, reST or `.env` file by itself: `check --page` and `configdoc_pages`."""
 
-from __future__ import annotations
-
 import glob
 import io
 import re

@@ -1,7 +1,5 @@
 """Findings and changes that a project has accepted. They are known by code and subject, so lines may move."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter

@@ -3,8 +3,6 @@
 A directive becomes a `container` whose `directive` and `argument` say what it was. Its options become a field list.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

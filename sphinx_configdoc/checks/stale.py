@@ -1,7 +1,5 @@
 """Hold a page's entries, and the defaults that they state, against the options. When in doubt, the page is right."""
 
-from __future__ import annotations
-
 import ast
 import logging
 import math

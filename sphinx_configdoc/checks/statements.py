@@ -3,8 +3,6 @@
 Inline nodes are searched as *marked text*: one string, in which marks stand around each piece of code.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """Check targets and the pages that name them, without a build."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

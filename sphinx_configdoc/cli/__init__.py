@@ -1,7 +1,5 @@
 """The `configdoc` command. Each of its commands is a module with an `add_flags` and a `run`."""
 
-from __future__ import annotations
-
 import argparse
 import atexit
 import gc

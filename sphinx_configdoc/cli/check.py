@@ -1,7 +1,5 @@
 """`configdoc check`: report what is wrong with targets' options, and with what pages say of them."""
 
-from __future__ import annotations
-
 import argparse
 
 from ..checks.findings import Tally, without_looked_up

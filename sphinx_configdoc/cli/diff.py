@@ -1,7 +1,5 @@
 """`configdoc diff`: compare two dumps, or a target with its source in git."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """`configdoc dump`: print a target's options."""
 
-from __future__ import annotations
-
 import argparse
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """`configdoc find`: print the likely targets of a package."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The flags that several commands share, and what each of them stands for."""
 
-from __future__ import annotations
-
 import argparse
 import difflib
 import os

@@ -1,7 +1,5 @@
 """`configdoc history`: work out from past releases when each option came and changed."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """What a command writes, and its exit status. Either standard stream may be closed or full."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import os

@@ -1,7 +1,5 @@
 """`configdoc verify`: import targets, and compare them with what their source was read to say."""
 
-from __future__ import annotations
-
 import argparse
 import shutil
 import sys

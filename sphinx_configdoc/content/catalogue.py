@@ -1,7 +1,5 @@
 """Find options by the names that a page gives: in a directive's options, or in a hand-written entry."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """The lines of Python and shell that a reader copies to set an option. Both set the same value."""
 
-from __future__ import annotations
-
 import shlex
 
 from ..model.entry import Entry, EnvVar

@@ -3,8 +3,6 @@
 To show a new fact, add its row to `_rows_by_kind`.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The wording of what an environment variable does to an option."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from ..model.entry import Entry, EnvVar, Option

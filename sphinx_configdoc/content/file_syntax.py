@@ -1,7 +1,5 @@
 """Keys and values as they are typed in a TOML, YAML, INI or JSON file."""
 
-from __future__ import annotations
-
 import json
 import re
 import tomllib

@@ -1,7 +1,5 @@
 """What a reference page holds, free of markup: a section for each scope, its groups, and their entries."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple

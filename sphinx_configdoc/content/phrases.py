@@ -1,7 +1,5 @@
 """A phrase is words mixed with code, which each output format writes in its own way. `spans` reads a user's line."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

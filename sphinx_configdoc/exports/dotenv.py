@@ -1,7 +1,5 @@
 """Write a `.env.example` that python-dotenv and a shell both read safely, and know one that we wrote."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Iterator

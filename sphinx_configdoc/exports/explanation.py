@@ -1,7 +1,5 @@
 """Say of each name in a target why it is listed or skipped, for `dump --explain`."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ..model.entry import TargetInfo, Verdict

@@ -1,7 +1,5 @@
 """A target's options in Markdown, as a page or as one table for a README. Text from the source stays text."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections import ChainMap, Counter

@@ -1,7 +1,5 @@
 """A config file with every option at its default, commented out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A JSON Schema of the table that holds the options. What is not known is left open."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any

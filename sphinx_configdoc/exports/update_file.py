@@ -4,8 +4,6 @@ A whole file is replaced only if its text alone shows that it is our own output 
 user's in it. A format with comments is `signed`. JSON has to come back whole from our own reading and writing.
 """
 
-from __future__ import annotations
-
 import contextlib
 import difflib
 import errno

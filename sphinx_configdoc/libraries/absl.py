@@ -1,7 +1,5 @@
 """absl's flags."""
 
-from __future__ import annotations
-
 import ast
 import csv
 import re

@@ -1,7 +1,5 @@
 """attrs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

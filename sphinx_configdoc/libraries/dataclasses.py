@@ -1,7 +1,5 @@
 """dataclasses, and the decorators of other libraries that build on it."""
 
-from __future__ import annotations
-
 from ..interpreter import Class
 from ..loaders.python.declarations import facts
 from .shared.decorated import DataclassReader, DecoratingLibrary, FieldCall

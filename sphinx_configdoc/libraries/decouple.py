@@ -1,7 +1,5 @@
 """python-decouple."""
 
-from __future__ import annotations
-
 import operator
 import shlex
 

@@ -1,7 +1,5 @@
 """django-environ."""
 
-from __future__ import annotations
-
 import operator
 from dataclasses import replace
 

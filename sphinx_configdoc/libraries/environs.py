@@ -1,7 +1,5 @@
 """environs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..interpreter import UNBOUND, Call, External, OpaqueCall, Unknown, Value, unknown_call

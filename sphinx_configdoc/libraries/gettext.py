@@ -1,7 +1,5 @@
 """Translated texts, which a page shows in their source language."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..interpreter import Apply, Argument, Bound, Call, Choice, Instance, Unknown, Value

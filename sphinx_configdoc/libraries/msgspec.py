@@ -1,7 +1,5 @@
 """msgspec."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..interpreter import Call, Class, Function, OpaqueCall, Value, call_value, literal

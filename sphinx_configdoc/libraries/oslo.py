@@ -1,7 +1,5 @@
 """oslo.config: what its option objects state, and the calls that register them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial

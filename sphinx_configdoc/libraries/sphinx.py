@@ -1,7 +1,5 @@
 """Sphinx's `app.add_config_value`."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Starlette's `Config`."""
 
-from __future__ import annotations
-
 from ..interpreter import Call, Choice, Value, call_value, is_unset
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.declaration import in_order

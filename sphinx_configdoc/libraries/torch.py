@@ -1,7 +1,5 @@
 """PyTorch's config modules."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..interpreter import UNBOUND, Call, Value, by_table, from_variable

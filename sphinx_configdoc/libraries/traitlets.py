@@ -1,7 +1,5 @@
 """traitlets: only traits tagged `config=True` are options, and a method may supply the default."""
 
-from __future__ import annotations
-
 import ast
 import builtins
 from collections.abc import Callable

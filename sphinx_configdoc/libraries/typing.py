@@ -1,7 +1,5 @@
 """`NamedTuple` and `TypedDict`."""
 
-from __future__ import annotations
-
 import ast
 import re
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Load a target that is a dump, written by `configdoc dump`, by a project's script or by hand."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

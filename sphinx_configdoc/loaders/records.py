@@ -1,7 +1,5 @@
 """What a loader is asked for and hands on, and how an option's code and its comments make one entry."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import reduce

@@ -1,7 +1,5 @@
 """Find the source that a target names."""
 
-from __future__ import annotations
-
 import glob
 import re
 from pathlib import Path

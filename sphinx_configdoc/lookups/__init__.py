@@ -1,7 +1,5 @@
 """Load the targets `shop:@env`, `shop:@flask` and `shop:@django`: each name that a package looks up."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

@@ -3,8 +3,6 @@
 That is its fallback, its type, its description, and whether it is secret.
 """
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Mapping, Set

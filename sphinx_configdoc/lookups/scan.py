@@ -3,8 +3,6 @@
 Most of a large package is never parsed: only the functions whose text has a word of the store, or the name of a helper.
 """
 
-from __future__ import annotations
-
 import ast
 import gc
 import re

@@ -1,7 +1,5 @@
 """Read JSON values as the model's types."""
 
-from __future__ import annotations
-
 import json
 import types
 import typing

@@ -1,7 +1,5 @@
 """Write and read the JSON dump. dump.schema.json describes it."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields

@@ -1,7 +1,5 @@
 """What the ending of a file's name says of it."""
 
-from __future__ import annotations
-
 import os
 from pathlib import PurePath
 

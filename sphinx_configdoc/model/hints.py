@@ -1,7 +1,5 @@
 """What a user says of a target in `configdoc_targets`, where no rule fits it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields

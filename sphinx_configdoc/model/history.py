@@ -1,7 +1,5 @@
 """The file that `configdoc history` writes. docs/history.md describes it."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path

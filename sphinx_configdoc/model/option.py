@@ -4,8 +4,6 @@ Each is declared here and nowhere else. The dump, its schema and the keys of `co
 fields: a new one with a default is written, is optional in stored dumps, and is a key if it names `parameters`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import MISSING, Field, dataclass, field, fields
 from enum import Enum, auto

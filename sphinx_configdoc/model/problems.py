@@ -1,7 +1,5 @@
 """Everything that the product can complain about."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The settings behind conf.py, the command line and `load`."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence

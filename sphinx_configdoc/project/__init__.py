@@ -1,7 +1,5 @@
 """Read targets with all that reaches across modules: aliases, hidden values, readers and scopes."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Link aliases and the options that they stand for."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 

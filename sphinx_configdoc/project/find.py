@@ -3,8 +3,6 @@
 The text of each file gives a first guess, and only the best guesses are read as targets.
 """
 
-from __future__ import annotations
-
 import ast
 import contextlib
 import math

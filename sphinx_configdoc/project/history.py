@@ -1,7 +1,5 @@
 """Add to a target's entries what its stored history says of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path

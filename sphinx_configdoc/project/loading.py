@@ -1,7 +1,5 @@
 """Read one target by itself, with the loader that fits it, and apply the hints that hold for a target of any kind."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from functools import partial

@@ -3,8 +3,6 @@
 Cheap tests on a file's text find the places that might read one. Only the code around those is parsed.
 """
 
-from __future__ import annotations
-
 import ast
 import contextlib
 import re

@@ -1,7 +1,5 @@
 """The scope rules that need no page. The first that applies decides; the page's own rule comes before all."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Find the secrets that an expression spells out, and write it without them."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

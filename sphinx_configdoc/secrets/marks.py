@@ -1,7 +1,5 @@
 """Find the values that a file marks with `:meta hide-value:` or `:meta show-value:`, options or not."""
 
-from __future__ import annotations
-
 import ast
 import inspect
 import re

@@ -1,7 +1,5 @@
 """Names that say "secret", and the user's lists of names to hide and to show."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache

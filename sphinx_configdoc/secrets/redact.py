@@ -4,8 +4,6 @@ Each field of the model says how it may be published. One that says nothing is t
 option is hidden, or when it holds a secret.
 """
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import MISSING, Field, fields, is_dataclass, replace

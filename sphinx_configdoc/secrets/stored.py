@@ -1,7 +1,5 @@
 """Take secrets out of what earlier releases stored: dumps to compare with, and the former defaults of a history."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterable
 from dataclasses import replace

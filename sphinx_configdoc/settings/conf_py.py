@@ -1,7 +1,5 @@
 """Read conf.py for the command line: run the one under `-c`, or else look in those nearby for values to hide."""
 
-from __future__ import annotations
-
 import ast
 import atexit
 import contextlib

@@ -1,7 +1,5 @@
 """Read `[tool.configdoc]` of pyproject.toml, and merge conf.py and the flags over it, for a build or a command."""
 
-from __future__ import annotations
-
 import os
 import re
 import tomllib

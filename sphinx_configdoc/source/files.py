@@ -1,7 +1,5 @@
 """A parsed source file, and the text of its nodes."""
 
-from __future__ import annotations
-
 import ast
 import io
 import re

@@ -1,7 +1,5 @@
 """Read and compare the texts of values."""
 
-from __future__ import annotations
-
 import ast
 import re
 from functools import lru_cache

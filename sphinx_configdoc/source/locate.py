@@ -1,7 +1,5 @@
 """Find a module's file the way `import` would, without importing anything."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

@@ -1,7 +1,5 @@
 """Search documentation pages without building them, above all for the targets that they name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path

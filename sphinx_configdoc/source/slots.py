@@ -1,7 +1,5 @@
 """The places in a file that give a name to a value."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """The files of a project, each parsed once, and a record of which of them one piece of work used."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Small questions about syntax trees."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 

@@ -4,8 +4,6 @@
 record. A step imports its modules only once a page needs it, so that an idle extension costs next to nothing.
 """
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

@@ -3,8 +3,6 @@
 When a new release of one of them breaks the extension, look here first.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Tell Sphinx of the settings. docs/settings.md is made from this file."""
 
-from __future__ import annotations
-
 from sphinx.application import Sphinx
 
 #: Sphinx is to let any of these pass, since the extension checks each setting itself.

@@ -1,7 +1,5 @@
 """The extension's nodes. Each extends a standard one, which builders other than HTML fall back on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, cast
 

@@ -1,7 +1,5 @@
 """What kind of Sphinx object an entry is: its name, domain, role, id, index line and registration."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from contextlib import suppress
 from typing import NamedTuple, cast

@@ -1,7 +1,5 @@
 """Translation of the extension's own words."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from sphinx.application import Sphinx

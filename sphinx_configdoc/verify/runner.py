@@ -1,7 +1,5 @@
 """Run a target in child processes, and say what came of each run."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

@@ -1,7 +1,5 @@
 """argparse: parsers that are told their options by calls, and their actions. optparse and pytest work alike."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """click's commands, groups and decorators."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """optparse."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """pytest's `pytest_addoption` hook."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from sphinx_configdoc.interpreter import Bound, Call, Function, Module, Value, call_value

@@ -1,7 +1,5 @@
 """typer, which makes click's commands of functions, and click's options of their parameters."""
 
-from __future__ import annotations
-
 import ast
 from collections import ChainMap
 from dataclasses import replace

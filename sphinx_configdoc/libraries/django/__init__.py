@@ -1,7 +1,5 @@
 """The settings of a Django app: `getattr(settings, "NAME", default)`."""
 
-from __future__ import annotations
-
 import ast
 import heapq
 from collections.abc import Callable, Iterator

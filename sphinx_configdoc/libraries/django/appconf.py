@@ -1,7 +1,5 @@
 """django-appconf."""
 
-from __future__ import annotations
-
 import ast
 from dataclasses import replace
 

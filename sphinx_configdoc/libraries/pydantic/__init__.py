@@ -1,7 +1,5 @@
 """pydantic 1 and 2, pydantic-settings and annotated-types."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """A model or a pydantic dataclass: its configuration, and how that has its fields named and validated."""
 
-from __future__ import annotations
-
 import operator
 from dataclasses import replace
 from functools import cached_property, partial

@@ -1,7 +1,5 @@
 """pydantic's types: their constraints, the builtin types behind them, and what they make of plain data."""
 
-from __future__ import annotations
-
 import operator
 import re
 from functools import partial

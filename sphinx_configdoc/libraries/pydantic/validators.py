@@ -1,7 +1,5 @@
 """Find a model's validators, and run those of a field or of the whole model."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 from functools import partial

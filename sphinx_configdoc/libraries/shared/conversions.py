@@ -1,7 +1,5 @@
 """Convert texts and plain data to a declared type, as several libraries do. What is not modelled is `Unknown`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 

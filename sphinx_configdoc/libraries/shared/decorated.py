@@ -1,7 +1,5 @@
 """Classes to which a decorator gives fields and a constructor, such as dataclasses."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Facts that several libraries state in the same way: types, constraints, and the arguments of a flag."""
 
-from __future__ import annotations
-
 import ast
 import math
 import re

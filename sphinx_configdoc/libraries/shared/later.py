@@ -1,7 +1,5 @@
 """Defaults that a call gives to an option after it was declared."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 
 from sphinx_configdoc.interpreter import UNBOUND, Argument, Machine, Scope, Value

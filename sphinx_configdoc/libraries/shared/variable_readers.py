@@ -1,7 +1,5 @@
 """What the libraries that read an environment variable by a call have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial

@@ -1,7 +1,5 @@
 """Load a target that is a data file: one of defaults, or a JSON Schema."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from sphinx_configdoc.model.file_kinds import SYNTAXES, file_kind

@@ -1,7 +1,5 @@
 """Read a file of defaults: each leaf is an option."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from typing import Any

@@ -3,8 +3,6 @@
 No error quotes the file, since the faulty line may hold a secret.
 """
 
-from __future__ import annotations
-
 import ast
 import configparser
 import json

@@ -1,7 +1,5 @@
 """What the readers of defaults and of schemas share."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Any

@@ -4,8 +4,6 @@ The interpreter runs it while the libraries watch for declarations. `collect` fi
 which are options, and `describe` turns those into records. A target that meets a secret is run again without it.
 """
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Sequence, Set
 from dataclasses import replace

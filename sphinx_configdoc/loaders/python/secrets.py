@@ -5,8 +5,6 @@ computed from them is taken from the second run. The first gives only what the s
 whether an option is required, the type of its value, and how its variables are read.
 """
 
-from __future__ import annotations
-
 import ast
 import re
 from bisect import bisect_left

@@ -3,8 +3,6 @@
 The first of the `RULES` that applies to a candidate decides. A rule asks whether, never how many.
 """
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Pass what the interpreter meets on to the libraries, and follow each call that none of them claims."""
 
-from __future__ import annotations
-
 import ast
 import json
 import re

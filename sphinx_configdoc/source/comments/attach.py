@@ -1,7 +1,5 @@
 """Give each option of a file its own comments, and the heading and marker that it stands under."""
 
-from __future__ import annotations
-
 import ast
 import inspect
 import re

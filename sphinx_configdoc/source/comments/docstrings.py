@@ -1,7 +1,5 @@
 """Take the descriptions of fields out of a class docstring in Google, NumPy or Sphinx form."""
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 

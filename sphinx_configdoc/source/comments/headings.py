@@ -1,7 +1,5 @@
 """Recognise the comments that head a part of a file, and keep track of those that are in force."""
 
-from __future__ import annotations
-
 import ast
 import re
 from functools import reduce

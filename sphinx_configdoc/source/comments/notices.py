@@ -1,7 +1,5 @@
 """Find where prose says that an option is deprecated, or in which version it was added."""
 
-from __future__ import annotations
-
 import re
 
 _SUBJECT = r"(?:this(?: (?:option|setting|flag|config\w*|variable|parameter|argument|field|feature|value|trait))?|it)"

@@ -1,7 +1,5 @@
 """Separate what a comment says about an option from its pragmas, dead code and notes to self."""
 
-from __future__ import annotations
-
 import ast
 import re
 import textwrap

@@ -1,7 +1,5 @@
 """What a writer types."""
 
-from __future__ import annotations
-
 from pkgutil import resolve_name
 from typing import Any, cast
 

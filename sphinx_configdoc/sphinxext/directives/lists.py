@@ -1,7 +1,5 @@
 """The directives that make lists: the summary, the variables, the keywords and the changes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import partial

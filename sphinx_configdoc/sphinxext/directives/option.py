@@ -1,7 +1,5 @@
 """The `configdoc-option` directive, which adjusts one entry of a reference, adds one, or stands alone."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Sequence

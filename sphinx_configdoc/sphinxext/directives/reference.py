@@ -1,7 +1,5 @@
 """The `configdoc` directive: choose the options to show, and draw the sections that `content.page` lays out."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain

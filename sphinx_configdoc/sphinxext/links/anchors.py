@@ -5,8 +5,6 @@ once all pages are read, and are withdrawn again before the next build reads any
 the choice, or cause a duplicate warning.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from typing import cast
 

@@ -1,7 +1,5 @@
 """Make links, also of the names that a description mentions. None warns: one that leads nowhere is shown as code."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Give the entries that autodoc makes for `configdoc_autodoc_modules` their descriptions, and hide their secrets."""
 
-from __future__ import annotations
-
 import ast
 import inspect
 import re

@@ -1,7 +1,5 @@
 """Check what a page's writer has typed against the source, and give the role that saves typing a default."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Warn of what conf.py asks for and no page supplies."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 

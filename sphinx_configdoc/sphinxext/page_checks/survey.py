@@ -3,8 +3,6 @@
 Those may import the documented code or reach the network. Stand-ins take the place of the directives that they add.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager

@@ -4,8 +4,6 @@ Its rows become nodes only in `complete_page`. They depend on other pages, and S
 of times while reading.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

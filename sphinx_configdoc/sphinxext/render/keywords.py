@@ -1,7 +1,5 @@
 """The keyword index: each name of the project's configuration, and the sections that mention it."""
 
-from __future__ import annotations
-
 import pickle
 import re
 from collections import Counter, defaultdict

@@ -3,8 +3,6 @@
 Prose is parsed into the page, whichever parser made that. A dead link in it never warns.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from logging import getLogger

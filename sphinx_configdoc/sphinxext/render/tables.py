@@ -1,7 +1,5 @@
 """Draw the table of options and the table of environment variables."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Read a target, or find one option by its name, for the current page, which from then on depends on it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """Collect the candidates of a target, with one function for each kind of container. `select` decides among them."""
 
-from __future__ import annotations
-
 import ast
 
 from sphinx_configdoc.interpreter import UNBOUND, Class, Function, Instance, Module, Value, leaves

@@ -1,7 +1,5 @@
 """Collect the attributes of a class, and open the groups that a class or a module holds."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterator, Mapping

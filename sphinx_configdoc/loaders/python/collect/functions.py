@@ -1,7 +1,5 @@
 """Collect the candidates of a function: what it registers, stores into objects, returns or names."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 from dataclasses import replace

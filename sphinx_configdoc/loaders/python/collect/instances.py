@@ -1,7 +1,5 @@
 """Collect the options of an object: the attributes of its class, its properties, and what its constructor sets."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterable, Mapping

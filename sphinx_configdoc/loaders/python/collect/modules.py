@@ -1,7 +1,5 @@
 """Collect the candidates of a module: its names, its classes, the objects that it fills and what it registers."""
 
-from __future__ import annotations
-
 import ast
 import heapq
 from collections import Counter

@@ -1,7 +1,5 @@
 """Make the candidate of each name that is assigned or declared, and tell whether it holds a part of the program."""
 
-from __future__ import annotations
-
 import ast
 import heapq
 import re

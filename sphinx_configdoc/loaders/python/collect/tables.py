@@ -1,7 +1,5 @@
 """Collect the candidates of a dict or a list, and of the tables inside it."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """The value that a candidate has in each environment."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

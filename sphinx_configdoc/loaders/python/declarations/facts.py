@@ -1,7 +1,5 @@
 """The facts that the arguments of a declaring call can carry."""
 
-from __future__ import annotations
-
 from sphinx_configdoc.model.option import ARGUMENT_FACTS, Fact
 
 NAME = ARGUMENT_FACTS["name"]

@@ -1,7 +1,5 @@
 """Infer from names and behaviour which calls and objects of a project's own stand for options."""
 
-from __future__ import annotations
-
 import ast
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The declarations that a run has made."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 from contextlib import contextmanager

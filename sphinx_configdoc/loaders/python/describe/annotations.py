@@ -1,7 +1,5 @@
 """What an annotation says about an option."""
 
-from __future__ import annotations
-
 import ast
 import operator
 from collections.abc import Iterator

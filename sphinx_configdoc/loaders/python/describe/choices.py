@@ -1,7 +1,5 @@
 """The values that a type, a collection or a declaring call allows."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Turn candidates into records. This is the last step that runs the interpreter."""
 
-from __future__ import annotations
-
 import ast
 import inspect
 import re
