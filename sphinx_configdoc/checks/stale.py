@@ -1,12 +1,8 @@
 """Hold a page's entries, and the defaults that they state, against the options. When in doubt, the page is right."""
 
-import ast
 import logging
-import math
-import operator
 import re
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -19,11 +15,11 @@ from ..model.entry import Entry, TargetInfo
 from ..model.hints import fitting
 from ..model.problems import Code, Problem
 from ..project import Project
-from ..source.files import parse_expression
-from ..source.literals import NO_LITERAL, are_equal, is_literal, value_of
+from ..source.literals import NO_LITERAL, is_literal, value_of
 from ..source.pages import FileLine
 from ..source.syntax import last_part
 from .findings import Tally
+from .loose_values import COLLECTIONS, SWITCHES, are_alike, is_number, items_beyond, loose_value
 from .statements import Statement, StatementPart, has_prose
 
 #: Each unit, with what it measures and the milliseconds or bytes that it may stand for.
@@ -65,25 +61,6 @@ _MARKUP = re.compile(r"[\\*_`'\"]")
 _SHOWN_LENGTH = 70
 _SHOWN_DIFFERENCES = 5
 _TYPED_DECIMALS = 10
-_COLLECTIONS = (list, tuple, set, frozenset)
-#: Python's constants, with their spellings in JSON, TOML and YAML.
-_CONSTANTS = {"true": True, "false": False, "none": None, "null": None}
-_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_SWITCHES |= {"enabled": True, "disabled": False}
-_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
-    ast.Pow: math.pow,
-    ast.LShift: lambda number, bits: number * math.pow(2, bits),
-}
-_CONSTRUCTORS: dict[str, Callable[..., Any]] = {
-    **{kind.__name__: kind for kind in (*_COLLECTIONS, dict, float, timedelta)},
-    **dict.fromkeys(("Path", "PosixPath", "_"), str),
-}
-_GROUPED_DIGITS = re.compile(r"-?\d{1,3}(,\d{3})+")
 
 
 class Comparison(NamedTuple):
@@ -264,8 +241,8 @@ def _claimed_value(claim: StatementPart, default: Any) -> Any:
     """Return the value of a claim, or `NO_LITERAL` if it cannot be compared with this default."""
     text = claim.text
     claimed = loose_value(text)
-    if text.lower() in _SWITCHES and isinstance(default, int) and default in (0, 1):
-        return _SWITCHES[text.lower()]
+    if text.lower() in SWITCHES and isinstance(default, int) and default in (0, 1):
+        return SWITCHES[text.lower()]
     if isinstance(default, str) and _AMOUNT.fullmatch(default) and (claim.unit or isinstance(claimed, timedelta)):
         return claimed
     if claimed is None and claim.kind == "text" and not default:  # "none" is also a word for an empty value
@@ -306,7 +283,7 @@ def _is_of_one_shape(text: str, default: str) -> bool:
 def _has_placeholder(value: Any, true_text: str) -> bool:
     if isinstance(value, dict):
         return _has_placeholder(list(value.items()), true_text)
-    if isinstance(value, _COLLECTIONS):
+    if isinstance(value, COLLECTIONS):
         return any(_has_placeholder(item, true_text) for item in value)
     return isinstance(value, str) and any(mark not in true_text for mark in _PLACEHOLDER.findall(value))
 
@@ -348,7 +325,7 @@ def _is_respelled(word: str, default: Any) -> bool:
     """Return whether a word without quotes gives the default: `utf8` for "UTF-8", or "Disabled" for an empty value."""
     if isinstance(default, str) and re.sub("[-_]|/$", "", word.lower()) == re.sub("[-_]|/$", "", default.lower()):
         return True
-    return _SWITCHES.get(word.lower()) is bool(default) and (not default or default == 1)
+    return SWITCHES.get(word.lower()) is bool(default) and (not default or default == 1)
 
 
 def _is_rounded(claimed: Any, default: Any) -> bool:
@@ -360,7 +337,7 @@ def _is_rounded(claimed: Any, default: Any) -> bool:
 
 def _contrast(written: str, claimed: Any, true_text: str, default: Any) -> str:
     """Return the words that set both values side by side, or say how two large ones differ."""
-    are_of_a_kind = any(isinstance(claimed, kind) and isinstance(default, kind) for kind in (dict, _COLLECTIONS))
+    are_of_a_kind = any(isinstance(claimed, kind) and isinstance(default, kind) for kind in (dict, COLLECTIONS))
     if not are_of_a_kind or max(len(written), len(true_text)) <= _SHOWN_LENGTH:
         return f"the default {written}, but it is {true_text}"
     lacking, surplus = _listed_beyond(default, claimed), _listed_beyond(claimed, default)
@@ -371,83 +348,8 @@ def _contrast(written: str, claimed: Any, true_text: str, default: Any) -> str:
 def _listed_beyond(one: Any, other: Any) -> str:
     """Return the first few items of a dict or a collection that the other lacks."""
     if isinstance(one, dict):
-        items = [f"{key!r}: {value!r}" for key, value in _items_beyond(one.items(), other.items())]
+        items = [f"{key!r}: {value!r}" for key, value in items_beyond(one.items(), other.items())]
     else:
-        items = [repr(item) for item in _items_beyond(one, other)]
+        items = [repr(item) for item in items_beyond(one, other)]
     more = len(items) - _SHOWN_DIFFERENCES
     return ", ".join(items[:_SHOWN_DIFFERENCES]) + (f" and {more} more" if more > 0 else "")
-
-
-def loose_value(text: str) -> Any:
-    """Return the value of a literal, of plain arithmetic or of a standard constructor; else `NO_LITERAL`."""
-    if _GROUPED_DIGITS.fullmatch(text):
-        return int(text.replace(",", ""))
-    node = parse_expression(text) if text.strip() else None
-    try:
-        return ast.literal_eval(_Calculator().visit(node)) if node else NO_LITERAL
-    except (ValueError, TypeError, ArithmeticError, RecursionError):
-        return NO_LITERAL
-
-
-class _Calculator(ast.NodeTransformer):
-    """Puts its value in the place of each part that `ast.literal_eval` would refuse, from the inside out."""
-
-    def visit(self, node: ast.AST) -> ast.AST:
-        match self.generic_visit(node):
-            case ast.Constant(value=value) if value is ...:
-                raise ValueError("a part is left out")
-            case ast.Name(id=name) if name.lower() in _CONSTANTS:
-                return ast.Constant(_CONSTANTS[name.lower()])
-            case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
-                operands = ast.literal_eval(left), ast.literal_eval(right)
-                return ast.Constant(_ARITHMETIC[type(op)](*operands)) if all(map(is_number, operands)) else node
-            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) as call if name in _CONSTRUCTORS:
-                keywords = {word.arg or "": ast.literal_eval(word.value) for word in call.keywords}
-                return ast.Constant(_CONSTRUCTORS[name](*map(ast.literal_eval, call.args), **keywords))
-        return node
-
-
-def is_number(value: object) -> bool:
-    """Return whether the value is an integer or a float, and no boolean."""
-    return type(value) in (int, float)
-
-
-def are_alike(one: Any, other: Any) -> bool:
-    """Return whether the values are equal, or one is how a writer may type the other: `1` for `True`, `"5"` for `5`."""
-    if NO_LITERAL in (one, other):
-        return False
-    if are_equal(one, other):
-        return True
-    if isinstance(one, dict) and isinstance(other, dict):  # JSON and TOML have only texts for keys
-        first, second = ({str(key): value for key, value in table.items()} for table in (one, other))
-        return first.keys() == second.keys() and all(are_alike(first[key], second[key]) for key in first)
-    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
-        return len(one) == len(other) and all(map(are_alike, one, other))
-    if isinstance(one, _COLLECTIONS) and isinstance(other, _COLLECTIONS):
-        return not _items_beyond(one, other) and not _items_beyond(other, one)
-    if is_number(one) and is_number(other):
-        with suppress(OverflowError):
-            return float in (type(one), type(other)) and math.isclose(one, other)
-    return _spells(one, other) or _spells(other, one)
-
-
-def _items_beyond(collection: Any, other: Any) -> list[Any]:
-    """Return the items of a collection that the other lacks, in an order that is the same in each run."""
-    items = sorted(collection, key=repr) if isinstance(collection, set | frozenset) else collection
-    return [item for item in items if not any(are_alike(item, candidate) for candidate in other)]
-
-
-def _spells(spelling: Any, value: Any) -> bool:
-    """Return whether a text, or a lone item, is a usual way to give the value."""
-    if isinstance(value, _COLLECTIONS):
-        words = re.findall(r"[^\s,]+", spelling) if isinstance(spelling, str) else NO_LITERAL
-        return not value if spelling == {} else are_alike(words, value) or are_alike([spelling], value)
-    if not isinstance(spelling, str):
-        return isinstance(value, bool) and spelling == value
-    if isinstance(value, str):
-        return " ".join(spelling.split()) == value  # a long text is wrapped in the page
-    if isinstance(value, bytes):
-        return spelling.encode(errors="replace") == value
-    if isinstance(value, bool) and spelling.lower() in _SWITCHES:
-        return _SWITCHES[spelling.lower()] is value
-    return value is not None and bool(loose_value(spelling) == value)

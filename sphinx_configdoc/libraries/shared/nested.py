@@ -22,7 +22,7 @@ from sphinx_configdoc.interpreter import (
     variables_in,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate, Trait
-from sphinx_configdoc.loaders.python.collect.classes import introduction
+from sphinx_configdoc.loaders.python.collect.class_queries import introduction
 from sphinx_configdoc.loaders.python.declarations import facts
 from sphinx_configdoc.loaders.python.describe import records
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of, elements_of

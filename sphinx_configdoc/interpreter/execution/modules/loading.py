@@ -24,8 +24,10 @@ from ..observer import Watch
 from ..stdlib import environ
 from . import own_files
 from .imports import REDIRECTED
+from .in_part import InPart
 from .index import Index, count_statements, index_of
-from .running import Runner, Skipped
+from .running import Runner
+from .skipped import Skipped
 
 if TYPE_CHECKING:
     from ..machine import Machine
@@ -43,6 +45,7 @@ class Modules:
         self._loaded: dict[str, Module | External] = {}
         self._resolving: set[tuple[str, str]] = set()
         self.runner = Runner(self)
+        self.in_part = InPart(self)
         self.skipped = Skipped(self)
         #: The names that the code has stored in `sys.modules`.
         self.replaced: set[str] = set()
@@ -309,7 +312,7 @@ class Modules:
             if module is self.target and not module.started:
                 self.runner.run(module)
             else:
-                self.runner.run_for(module, name)
+                self.in_part.run_for(module, name)
                 if self._may_be_replaced(module, name):
                     return Unknown()
         return module.scope.names.get(name, UNBOUND)

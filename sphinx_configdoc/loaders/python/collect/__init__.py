@@ -10,7 +10,7 @@ from sphinx_configdoc.source.syntax import docstring_node, dotted, names_bound
 
 from ..candidate import Candidate
 from ..context import Context
-from .classes import introduction
+from .class_queries import introduction
 from .functions import function_candidates
 from .instances import instance_candidates, with_inner_objects
 from .modules import attributes_set, module_candidates

@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -25,10 +24,8 @@ from sphinx_configdoc.interpreter import (
     variables_in,
 )
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.model.entry import Text
-from sphinx_configdoc.source.comments.attach import SourceSpan, docstring_text
-from sphinx_configdoc.source.comments.docstrings import split_docstring
-from sphinx_configdoc.source.syntax import FunctionNode, docstring_node, dotted, flatten, last_part, targets_of
+from sphinx_configdoc.source.comments.attach import SourceSpan
+from sphinx_configdoc.source.syntax import dotted, last_part
 
 from ..candidate import NOT_COMPUTED, Candidate, Origin, Trait
 from ..context import Context
@@ -37,12 +34,18 @@ from ..declarations.arguments import Arguments
 from ..declarations.declaration import Declaration
 from ..declarations.inferred import OwnFactory, declaration_for
 from .bindings import Binding, Bindings
+from .class_queries import (
+    documented_fields,
+    introduction,
+    is_overridden_on_instances,
+    may_fill_in,
+    methods_of,
+    set_on_instances,
+)
 from .names import candidate_for
 
 #: Each option's defining class and binding.
 Members = dict[str, tuple[Class, Binding]]
-#: A class or an object with such a name is taken to be there for its options.
-NAMED_FOR_OPTIONS = re.compile("(?i)conf|cfg|settings|options|prefs|preferences|defaults|flags|knobs|params|arguments")
 _HOLDS_MANY = re.compile("(?i)list|dict|sequence|mapping|items|array")
 
 
@@ -86,7 +89,7 @@ class ClassReader:
         if any(map(self.context.machine.modules.sources.is_standard, cls.active_bases)):
             return False
         # A class that sets up instances, or extends one that cannot be read, keeps state in its attributes.
-        return not any(not cls.is_fully_read or name.startswith("__") for name in _methods(cls))
+        return not any(not cls.is_fully_read or name.startswith("__") for name in methods_of(cls))
 
     def members(self) -> Members:
         """Return the attributes that may be options, in order."""
@@ -144,12 +147,12 @@ class ClassReader:
         return candidates
 
     def _candidate(self, name: str, binding: Binding, value: Value) -> Candidate:
-        if value is not UNBOUND and _is_overridden_on_instances(self.cls, name):
+        if value is not UNBOUND and is_overridden_on_instances(self.cls, name):
             return candidate_for(self.context, name, binding, Unknown((value,)))
         if value is not UNBOUND:
             return candidate_for(self.context, name, binding, _behind_property(self.cls, value))
         last_only = replace(binding, sites=binding.sites[-1:], around=list(binding.other_spans))
-        if self.is_managed or not _may_fill_in(self.cls, name):
+        if self.is_managed or not may_fill_in(self.cls, name):
             return candidate_for(self.context, name, last_only, UNBOUND)
         candidate = replace(candidate_for(self.context, name, last_only, Unknown()), facts=NOT_COMPUTED)
         if name.islower() and name in set_on_instances(self.cls):
@@ -320,81 +323,10 @@ def _behind_property(cls: Class, value: Value) -> Value:
     return result if variables_in(result) else value
 
 
-def _is_overridden_on_instances(cls: Class, name: str) -> bool:
-    """Return whether the making of an instance, or `__getattribute__`, may give it another value than its class has."""
-    for used in _used_to_make(cls):
-        if isinstance(used, Function) and not _stored_in(used.node).isdisjoint((name, "*")):
-            return True
-        if isinstance(used, Class) and used not in cls.lineage and used.find(name) is not UNBOUND:
-            return True  # the instance may be of that class
-    return isinstance(cls.find("__getattribute__"), Function) and literal(cls.find(name)) is not None
-
-
-@lru_cache(maxsize=8)
-def _used_to_make(cls: Class) -> list[Value]:
-    """Return each `__new__`, the metaclass's `__call__`, and the functions and classes that the project's ones name."""
-    owners = [cls, cls.metaclass] if isinstance(cls.metaclass, Class) else [cls]
-    found = [ancestor.scope.names.get("__new__") for ancestor in cls.readable_lineage]
-    found += [ancestor.scope.names.get("__call__") for owner in owners[1:] for ancestor in owner.readable_lineage]
-    for used in found:
-        if isinstance(used, Function) and cls.frame.machine.modules.is_projects(used):
-            words = {last_part(dotted(node)) for node in ast.walk(used.node)} - {"__new__", "__init__"}
-            named = [used.frame.module.scope.names.get(word) for word in words]
-            named += [owner.method(word) for owner in owners for word in words]
-            found += {item for item in named if isinstance(item, Function | Class) and item not in found}
-    return found
-
-
 def _is_second_name(cls: Class, name: str) -> bool:
     """Return whether the name only repeats a method, as in `keys = __iter__`."""
     value = cls.scope.names.get(name)
     return isinstance(value, Function) and value.node in cls.node.body and not name.isupper()
-
-
-def _may_fill_in(cls: Class, name: str) -> bool:
-    """Return whether code may give a value to an attribute that is only annotated, so that users need not."""
-    has_hook = cls.find("__getattr__") is not UNBOUND or cls.metaclass is not None
-    return has_hook or any(not _stored_in(ancestor.node).isdisjoint((name, "*")) for ancestor in cls.readable_lineage)
-
-
-@lru_cache(maxsize=1024)
-def _stored_in(definition: ast.AST) -> set[str]:
-    """Return the attributes that the code assigns. `*` stands for any."""
-    names = set()
-    for node in ast.walk(definition):
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            names.add(node.attr)
-        elif last_part(dotted(node)) in ("setattr", "__setattr__", "__dict__", "vars"):
-            names.add("*")
-    return names
-
-
-def is_changed_later(cls: Class, name: str) -> bool:
-    """Return whether a method other than the constructor assigns the attribute."""
-    return any(name in _stored_in(method.node) for key, method in _methods(cls).items() if key != "__init__")
-
-
-def is_for_settings(cls: Class) -> bool:
-    """Return whether the class is there to hold values: it has no public method, or its name says so."""
-    is_plain = all(name.startswith("_") or method.binding for name, method in _methods(cls).items())
-    return (is_plain and cls.is_fully_read) or bool(NAMED_FOR_OPTIONS.search(cls.node.name))
-
-
-def constructor_of(cls: Class) -> Function | None:
-    """Return the `__init__` that the source gives the class."""
-    found = cls.find("__init__")
-    return found if isinstance(found, Function) and isinstance(found.node, FunctionNode) else None
-
-
-def set_on_instances(cls: Class) -> dict[str, ast.stmt]:
-    """Return the first statement of `__init__` that assigns each attribute."""
-    constructor = constructor_of(cls)
-    found: dict[str, ast.stmt] = {}
-    for statement in flatten(getattr(constructor.node, "body", ()) if constructor else ()):
-        for target in (part for whole in targets_of(statement) for part in getattr(whole, "elts", [whole])):
-            if isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):
-                found.setdefault(target.attr, statement)
-    return found
 
 
 def own_bindings(cls: Class) -> dict[str, Binding]:
@@ -409,11 +341,6 @@ def override(members: Members, name: str, owner: Class, binding: Binding) -> Non
     members[name] = owner, binding
 
 
-def _methods(cls: Class) -> dict[str, Function]:
-    scopes = [ancestor.scope.names for ancestor in reversed(cls.readable_lineage)]
-    return {name: value for scope in scopes for name, value in scope.items() if isinstance(value, Function)}
-
-
 def _warn_of_unread_bases(context: Context, cls: Class) -> None:
     unreadable = context.machine.modules.unreadable
     for ancestor in cls.readable_lineage:
@@ -426,26 +353,3 @@ def _warn_of_unread_bases(context: Context, cls: Class) -> None:
             cause = "differs from one branch to another" if is_chosen else f"cannot be read{reason}"
             message = f"the base class {name or ast.unparse(node)} {cause}, so its options are missing"
             context.incomplete(ancestor.frame, node, message)
-
-
-def introduction(definition: Class | Function) -> Text:
-    """Return the docstring of a class or a function, without its list of fields."""
-    text = _docstring(definition)
-    return replace(text, text=split_docstring(text.text)[0])
-
-
-def documented_fields(cls: Class) -> dict[str, Text]:
-    """Return the fields that the docstrings of the class, its ancestors and their constructors describe."""
-    texts: dict[str, Text] = {}
-    for ancestor in reversed(cls.readable_lineage):
-        for docstring in map(_docstring, (ancestor, ancestor.scope.names.get("__init__"))):
-            for name, text in split_docstring(docstring.text)[1].items():
-                # These forms are not reST until napoleon has rewritten them.
-                texts[name] = replace(docstring, text=text, is_doc=False)
-    return texts
-
-
-def _docstring(definition: Value) -> Text:
-    if not isinstance(definition, Class | Function) or isinstance(definition.node, ast.Lambda):
-        return Text()
-    return docstring_text(definition.frame.source, docstring_node(definition.node.body[0]))

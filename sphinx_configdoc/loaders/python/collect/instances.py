@@ -38,16 +38,15 @@ from sphinx_configdoc.source.syntax import (
 from ..candidate import NOT_COMPUTED, Candidate, Origin, Trait, span_of, span_of_definition
 from ..context import Context
 from ..declarations.registry import outcomes_of
-from .classes import (
+from .class_queries import (
     NAMED_FOR_OPTIONS,
-    Nesting,
-    as_set_on,
     constructor_of,
     documented_fields,
     is_changed_later,
     is_for_settings,
     set_on_instances,
 )
+from .classes import Nesting, as_set_on
 from .functions import stored_by
 from .names import unwritten_candidates
 

@@ -34,7 +34,8 @@ from ..context import Context
 from ..declarations import defaults
 from ..declarations.inferred import declaration_for
 from .bindings import Binding, ModuleBindings, Site, all_sites
-from .classes import NAMED_FOR_OPTIONS, Body, Nesting, is_for_settings, set_on_instances
+from .class_queries import NAMED_FOR_OPTIONS, is_for_settings, set_on_instances
+from .classes import Body, Nesting
 from .names import candidate_for, unwritten_candidates, with_declared
 from .tables import is_mapping_name
 

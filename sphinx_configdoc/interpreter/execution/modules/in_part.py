@@ -1,0 +1,189 @@
+"""Run only those statements of a module that a wanted name needs."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from sphinx_configdoc.model import limits
+from sphinx_configdoc.source.files import absolute_module
+from sphinx_configdoc.source.syntax import FunctionNode, flatten, names_bound, targets_of
+
+from ...values.objects import Bound, Class, Import, Instance, Module
+from ...values.queries import is_loaded
+from ...values.terms import MUTABLE, SCALARS, UNBOUND, GaveUpError, Unknown, Value
+from .. import escapes, invalidation
+from ..observer import Watch
+
+if TYPE_CHECKING:
+    from .loading import Modules
+
+
+class InPart:
+    """Runs each statement when it is first needed, as if at the time of the import."""
+
+    def __init__(self, modules: Modules) -> None:
+        self._modules = modules
+        self._machine = modules.machine
+        #: The names for which all that is needed has run.
+        self._complete: set[tuple[str, str]] = set()
+        #: The classes that a statement has used, and that later ones may change: `class B(A): ...` before `A.n = 2`.
+        self._unfinished: defaultdict[Module, dict[str, None]] = defaultdict(dict)
+
+    def run_for(self, module: Module, name: str) -> None:
+        """Run the statements that decide a name, up to the one that is running now."""
+        if (module.name, name) in self._complete:
+            return
+        if self._machine.watch is Watch.NOTHING:  # a simulated callback must not lead through a whole library
+            positions = self._modules.index(module).binding.get(name, [])
+            if len(positions) == 1 and _is_cheap(module.body[positions[0]]):
+                self._run(module, positions[0])
+            return
+        binding = self._binding_positions(module, name)
+        horizon = module.running[-1] if module.running else len(module.body)
+        for position in self._needed_first(module, name, binding, horizon):
+            self._run(module, position)
+        later = self._needed_later(module, name, binding)
+        for position in later:
+            if position < horizon:
+                self._run(module, position)
+            elif self._modules.is_own(module) and isinstance(module.scope.names.get(name), Class):
+                self._unfinished[module][name] = None
+        if not module.running:
+            self._complete.add((module.name, name))
+            self._run_for_second_names(module, [module.body[position] for position in later])
+            self._modules.skipped.invalidate(module, [name])
+            for used in self._unfinished.pop(module, ()):
+                self._machine.attempt(self.run_for, module, used, at_least=limits.STEPS_PER_DECLARATION)
+
+    def run_changes(self, module: Module, other: Module) -> None:
+        """Run the statements that store into another module, or make a call with it or with what is taken from it."""
+        index = self._modules.index(module)
+        package, _, word = other.name.rpartition(".")
+        if package == module.name and word not in index.binding:  # importing a submodule binds it
+            module.scope.names[word] = Import(other.name)
+        positions = set(index.mentioning(word))
+        for position in index.binding.get(word, ()):
+            if isinstance(module.body[position], ast.Assign):  # no module, as after `settings = Settings()`
+                positions -= {later for later in positions if later >= position}
+        for position, top in enumerate(module.body):
+            for statement in flatten([top]) if position in positions else ():
+                for name in _names_taken(module, statement, other):
+                    positions |= index.mentioning(name)
+                if _has_effect(statement):
+                    self._run(module, position)
+
+    def _needed_later(self, module: Module, name: str, binding: set[int]) -> list[int]:
+        """Return all the statements that mention the name, if any of them could change its value."""
+        index = self._modules.index(module)
+        value = module.scope.names.get(name, UNBOUND)
+        may_be_rebound = name in index.rebound or (type(value) in SCALARS and index.writes_namespace)
+        is_own_class = isinstance(value, Class) and self._modules.is_projects(value)
+        is_changed_class = is_own_class and name in index.changed_owners
+        if is_changed_class and self._machine.budget.spent > limits.STEPS_PER_TARGET:  # they include all its subclasses
+            self._machine.attempt(escapes.invalidate_attributes, value.frame, value, at_least=limits.STEPS_PER_HOOK)
+            is_changed_class = False
+        may_change = len(binding) > 1 or may_be_rebound or is_changed_class or self._can_change(value)
+        return sorted(binding | index.mentioning(name)) if may_change else []
+
+    def _run_for_second_names(self, module: Module, mentions: list[ast.stmt]) -> None:
+        """Run the statements for each name that an assignment makes an alias, a part or a method of the container."""
+        for statement in (statement for statement in mentions if isinstance(statement, ast.Assign | ast.AnnAssign)):
+            for node in ast.walk(statement) if _is_cheap(statement) else ():
+                if isinstance(node, ast.Name) and isinstance(module.scope.names.get(node.id), MUTABLE):
+                    self.run_for(module, node.id)
+            for name in names_bound(statement) if self._modules.is_own(module) else ():
+                if isinstance(module.scope.names.get(name), (Bound, *MUTABLE)):
+                    self.run_for(module, name)
+
+    def _binding_positions(self, module: Module, name: str) -> set[int]:
+        """Return the statements that bind a name, star imports included."""
+        index = self._modules.index(module)
+        binding = set(index.binding.get(name, ()))
+        if name == "__all__":
+            return binding
+        # A definition or an import replaces whatever an earlier star import gave the name.
+        defined = index.last_definition(name)
+        for position, starred in index.stars:
+            other = self._modules.get(starred) if position > defined else None
+            if isinstance(other, Module) and name in (self._modules.exports(other) or ()):
+                binding.add(position)
+        return binding
+
+    def _needed_first(self, module: Module, name: str, binding: set[int], horizon: int) -> list[int]:
+        """Return the statements that must run before it is clear whether others could change the name's value."""
+        if not binding:
+            return []
+        index = self._modules.index(module)
+        positions = []
+        is_assigned = index.last_definition(name) < max(binding)
+        if is_assigned and not module.running and index.environ_writes:
+            positions = sorted(index.mentioning("environ") | index.mentioning("getenv"))  # their order matters
+        if len(binding) == 1 and min(binding) < horizon:
+            positions.append(min(binding))
+        return positions
+
+    def _can_change(self, value: Value) -> bool:
+        if isinstance(value, Import):  # following every import would read whole libraries
+            return is_loaded(value)
+        if isinstance(value, Instance | Bound):
+            return True
+        return any(not isinstance(part, Unknown) for part in self._machine.state.mutables_in([value]))
+
+    def _run(self, module: Module, position: int) -> None:
+        """Run a statement, unless that has begun."""
+        machine, statement = self._machine, module.body[position]
+        if statement in module.stopped:
+            machine.attempt(invalidation.invalidate_mentions, self._modules.frame(module), statement)
+        if position in module.started:
+            return
+        is_for_code = machine.budget.is_short and any(other.running for other in self._modules.loaded())
+        if is_for_code and not _is_cheap(statement):
+            raise GaveUpError  # the statement that needs this one stops; another may still run it
+        module.started.add(position)
+        # The statement belongs to the time of the import, so the branches that are open now have no bearing on it.
+        with machine.state.lasting(), machine.using(environ=module.environ or machine.environ):
+            suspended = machine.state.journals, machine.conditions.current
+            machine.state.journals, machine.conditions.current = [], None
+            module.running.append(position)
+            try:
+                bound = {name for inner in flatten([statement]) for name in names_bound(inner)}
+                for name in sorted(bound - {"*"}):
+                    if min(self._modules.index(module).binding[name]) < position:
+                        self.run_for(module, name)
+                self._modules.runner.run_statement(module, position)
+            finally:
+                module.running.pop()
+                machine.state.journals, machine.conditions.current = suspended
+
+
+def _names_taken(module: Module, statement: ast.stmt, other: Module) -> list[str]:
+    """Return the names that a statement may bind to the other module, or to something in it."""
+    match statement:
+        case ast.ImportFrom() if absolute_module(module.location, statement) == other.name:
+            return list(other.scope.names if "*" in names_bound(statement) else names_bound(statement))
+        case ast.Import() | ast.ImportFrom():
+            aliases = [alias for alias in statement.names if f".{other.name}".endswith(f".{alias.name}")]
+            return [alias.asname for alias in aliases if alias.asname]
+        case ast.Assign() | ast.AnnAssign() if _is_cheap(statement):
+            return [name for name in names_bound(statement) if name != "__all__"]
+    return []
+
+
+def _has_effect(statement: ast.stmt) -> bool:
+    """Tell whether the statement is there to change an object, rather than to bind a name."""
+    if isinstance(statement, ast.Expr):
+        return isinstance(statement.value, ast.Call)
+    is_store = any(isinstance(target, ast.Attribute | ast.Subscript) for target in targets_of(statement))
+    return is_store or isinstance(statement, ast.AugAssign | ast.Delete)
+
+
+def _is_cheap(statement: ast.stmt) -> bool:
+    """Tell whether the statement only binds a name, with no call but of a method such as `get`."""
+    if isinstance(statement, FunctionNode):
+        return not statement.decorator_list
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        callees = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
+        return all(getattr(callee, "attr", "") in ("get", "setdefault") for callee in callees)
+    return isinstance(statement, ast.Import | ast.ImportFrom)

@@ -1,0 +1,121 @@
+"""Account for the modules that are imported, but not run."""
+
+from __future__ import annotations
+
+import ast
+import re
+from functools import partial
+from typing import TYPE_CHECKING
+
+from sphinx_configdoc.source.files import absolute_module
+from sphinx_configdoc.source.locate import packages_of
+from sphinx_configdoc.source.syntax import flatten, last_part
+
+from ...values.objects import Class, Function, Instance, Memo, Module
+from ...values.queries import is_loaded
+from ...values.terms import UNBOUND, Unknown
+from .. import escapes, invalidation
+from ..stdlib import environ
+from .index import Outline, outline_of
+
+if TYPE_CHECKING:
+    from .loading import Modules
+
+
+class Skipped:
+    """Follows a skipped module's writes to `os.environ`, and invalidates what it could change near the target."""
+
+    def __init__(self, modules: Modules) -> None:
+        self._modules = modules
+        self._machine = modules.machine
+        #: For each module, True in the environments where it has been imported.
+        self._done = Memo(born=-1)
+        #: The skipped neighbours that import each module.
+        self._importers: dict[str, dict[str, Outline]] = {}
+
+    def note_import(self, name: str) -> None:
+        """Do what importing a module does. For a neighbour of the target, that includes importing others."""
+        reached: set[str] = set()
+        pending = [name]
+        while pending:
+            name = pending.pop()
+            if self._done.names.get(name) is True or not (location := self._modules.in_project(name)):
+                continue
+            self._machine.assign(self._done, name, True)
+            outline = outline_of(self._modules.sources.text(location), location)
+            self._machine.budget.spend_aside(1 + len(outline.words) // 6)
+            self._write_environ(name, outline)
+            if self._modules.is_neighbour(name):
+                pending += reversed(outline.imports)
+                reached.update(outline.imports)
+                for imported in outline.imports:
+                    self._importers.setdefault(imported, {})[name] = outline
+        for module in self._modules.loaded():
+            if module.name in reached:
+                self.invalidate(module, list(module.scope.names))
+
+    def users_of_target(self) -> list[Module]:
+        """Return the target's packages that import it, and their imports in which a line starts with its name."""
+        target = self._modules.target.name
+        statement = re.compile(rf"\n(?:setattr\()?{re.escape(last_part(target))}[.,]")  # `^` is slow to find
+        users = []
+        for package in reversed(packages_of(target)[:-1]):
+            neighbours = filter(self._modules.is_neighbour, self._imports_of(package))
+            near = filter(None, map(self._modules.in_project, neighbours))
+            users += [location.name for location in near if statement.search(self._modules.sources.text(location))]
+            users.append(package)
+        found = [self._modules.get(name) for name in users if target in self._imports_of(name)]
+        return [module for module in found if isinstance(module, Module)]
+
+    def _imports_of(self, name: str) -> tuple[str, ...]:
+        location = self._modules.in_project(name)
+        return outline_of(self._modules.sources.text(location), location).imports if location else ()
+
+    def invalidate(self, module: Module, wanted: list[str]) -> None:
+        """Make those of a module's names unknown that a skipped module could have changed."""
+        outlines = [outline for name, outline in self._importers.get(module.name, {}).items() if name != module.name]
+        if not outlines or not module.source:
+            return
+        index = self._modules.index(module)
+        for name in wanted:
+            value = module.scope.names.get(name, UNBOUND)
+            if value is UNBOUND or name.startswith("__") or isinstance(value, Function | Unknown):
+                continue
+            words = {name, *index.definitions_at(index.mentioning(name))}
+            if users := [outline for outline in outlines if not words.isdisjoint(outline.words)]:
+                self._machine.attempt(self._invalidate, module, name, users)
+
+    def _invalidate(self, module: Module, name: str, users: list[Outline]) -> None:
+        state, frame = self._machine.state, self._modules.frame(module)
+        value = module.scope.names[name]
+        is_stored = any(name in outline.stored for outline in users)
+        if isinstance(value, Instance | Class) and is_stored:
+            escapes.invalidate_attributes(frame, value)
+        elif is_stored or name in self._modules.index(module).rebound:
+            state.assign(module.scope, name, Unknown((value,)))
+        if is_loaded(value):
+            state.forget([value, *value.scope.names.values()] if isinstance(value, Instance) else [value])
+
+    def _write_environ(self, name: str, outline: Outline) -> None:
+        target = self._modules.target
+        index = self._modules.index(target)
+        may_be_read = any(index.stars or variable in index.code for variable in outline.variables)
+        if not outline.writes_others and not may_be_read:  # then the module is not worth parsing
+            environ.invalidate(self._modules.frame(target), self._machine.environ, outline.variables)
+            return
+        module = self._modules.get(name)
+        if not isinstance(module, Module) or not module.source or module.in_order:
+            return
+        for position in self._modules.index(module).environ_writes:
+            run = partial(self._modules.runner.run_statement, module, position)
+            if target.name.startswith(f"{name}.") and self._imports_project(module, position):
+                self._machine.attempt(invalidation.run_uncertainly, self._machine, run, None)  # it may come too late
+            else:
+                run()
+
+    def _imports_project(self, module: Module, position: int) -> bool:
+        """Tell whether an earlier statement imports from the project, and so may have imported the target."""
+        earlier = list(flatten(module.body[:position]))
+        plain = [alias.name for node in earlier if isinstance(node, ast.Import) for alias in node.names]
+        origins = [absolute_module(module.location, node) for node in earlier if isinstance(node, ast.ImportFrom)]
+        return any(name.partition(".")[0] == self._machine.package for name in plain + origins)
