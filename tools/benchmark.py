@@ -29,6 +29,7 @@ BY_HAND = (
 #: The published targets that cost most, each with the release that holds them.
 SLOWEST = (
     ("bokeh==3.9.2", "bokeh.document.config:DocumentConfig"),
+    ("bokeh==3.9.2", "bokeh.models.axes:Axis"),
     ("bokeh==3.9.2", "bokeh.models.plots:Plot"),
     ("bokeh==3.9.2", "bokeh.plotting._figure:FigureOptions"),
     ("django-allauth==65.23.2", "allauth.account.app_settings:AppSettings"),
@@ -38,6 +39,7 @@ SLOWEST = (
     ("pytorch-lightning==2.6.6", "pytorch_lightning.trainer.trainer:Trainer"),
     ("streamlit==1.69.0", "streamlit.config"),
     ("transformers==5.27.1", "transformers.models.albert.configuration_albert:AlbertConfig"),
+    ("transformers==5.27.1", "transformers.models.ernie4_5_vl_moe.modular_ernie4_5_vl_moe:Ernie4_5_VLMoeVisionConfig"),
     ("transformers==5.27.1", "transformers.training_args:TrainingArguments"),
 )
 SCRATCH = tempfile.TemporaryDirectory()

@@ -96,6 +96,23 @@ def declare():
     assert ([entry.option.name for entry in reading.entries], reading.problems) == ([f"o{n}" for n in range(60)], ())
 
 
+def test_a_small_metaclass_still_runs_past_the_budget(read, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
+    source = (
+        "class M(type):\n    def __new__(m, name, bases, names):\n        names['n'] = names['n'] + len(bases) + 1\n"
+    )
+    source += "        return super().__new__(m, name, bases, names)\nclass K(metaclass=M):\n    n = 1"
+    assert read(source, "cfg:K")["n"].default == "2"
+
+
+def test_a_group_that_is_lost_past_the_budget_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
+    base = "class Db:\n    port = 1\nclass Base:\n    db = Db()"
+    write_files(tmp_path, package(base, "class K(base.Base):\n    own = 3"))
+    (problem,) = reading_of(tmp_path, "pkg.conf.cfg:K").problems
+    assert (problem.line, "the options of Db are missing" in problem.message) == (4, True)
+
+
 @pytest.mark.parametrize("decorator", ["", "@keep\n"])
 def test_past_the_budget_one_class_does_not_lead_to_all_others(decorator, monkeypatch):
     made, run_class = [], definitions.run_class

@@ -283,7 +283,9 @@ def filled(cls, **parts):
     values = {}
     for item in fields(cls):
         if exposure_of(item) is not Exposure.NAME:
-            values[item.name] = plain.get(item.name, ("'hunter2'",) if item.type.startswith("tuple") else "'hunter2'")
+            values[item.name] = plain.get(
+                item.name, ("'hunter2'",) if str(item.type).startswith("tuple") else "'hunter2'"
+            )
     return cls(**values | parts)
 
 

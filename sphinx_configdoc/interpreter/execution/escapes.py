@@ -233,10 +233,11 @@ def run_or_invalidate(
     machine, budget = frame.machine, frame.machine.budget
     hook = getattr(callee.method if isinstance(callee, Bound) else callee, "node", None)
     has_full_share = not share and not budget.in_callback and budget.left >= 2 * limits.STEPS_PER_HOOK
+    at_least = limits.STEPS_PER_DECLARATION if frame.module is machine.modules.target else limits.STEPS_AT_LEAST
     try:
         if hook in machine.costly_hooks and not frame.module.in_order:
             raise GaveUpError
-        with nullcontext() if budget.in_callback else share or budget.share(limits.STEPS_PER_HOOK):
+        with nullcontext() if budget.in_callback else share or budget.share(limits.STEPS_PER_HOOK, at_least):
             return work()
     except (GaveUpError, RecursionError):
         if budget.in_callback:

@@ -47,7 +47,7 @@ def invalidate_names(frame: Frame, module: Module) -> None:
 
 def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
     """Invalidate all that a stopped statement, or a function that it names, could have written."""
-    frame.module.stopped.add(node)
+    frame.module.stopped[node] = set() if frame.outer else set(frame.scope.names)
     invalidator = _Invalidator(frame)
     invalidator.code(node, frame)
     for name in mentions_of(node).rebound:
@@ -104,7 +104,9 @@ class Mentions:
         #: The attributes and items that it assigns.
         self.stores = [node for node in members if isinstance(node.ctx, ast.Store)]
         self.writes_environ = "environ" in (*self.names, *self.attributes) and any(map(_writes_environ, nodes))
-        self.assigned = list(attributes_assigned(nodes))
+        #: The owner of each attribute that it assigns, other than `self`, by the owner's text and the attribute's name.
+        self.assigned = {(dotted(owner) or "", name): owner for owner, name in attributes_assigned(nodes)}
+        self.assigned = {key: owner for key, owner in self.assigned.items() if key[0].partition(".")[0] != "self"}
 
 
 mentions_of = lru_cache(maxsize=4096)(Mentions)
@@ -145,7 +147,7 @@ class _Invalidator:
     def code(self, tree: ast.AST, where: Frame) -> None:
         """Invalidate what the code mentions, with its names as they are seen from `where`."""
         machine, mentions = self._machine, mentions_of(tree)
-        machine.budget.spend_aside(1 + len(mentions.names) // 8)
+        machine.budget.spend_aside(1 + len(mentions.names) // 8 + len(mentions.assigned) // 8)
         self.met_globals |= "globals" in mentions.names
         if mentions.writes_environ:
             environ.invalidate(self._frame, machine.environ)
@@ -161,9 +163,8 @@ class _Invalidator:
         for declaration in mentions.declarations:
             for name in declaration.names:
                 machine.assign(names.home_of(where, name, isinstance(declaration, ast.Global)), name, Unknown())
-        for owner, name in mentions.assigned:
-            if (root := (dotted(owner) or "").partition(".")[0]) != "self":
-                self._attribute(where, owner, root, name)
+        for (text, name), owner in mentions.assigned.items():
+            self._attribute(where, owner, text.partition(".")[0], name)
         if stores := self._frame.stores:
             for node in mentions.stores:
                 machine.assign(stores, ast.unparse(node), Unknown())

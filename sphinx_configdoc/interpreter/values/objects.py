@@ -61,8 +61,8 @@ class Module(Object):
     #: Libraries that are not read, and from which a star import may have brought any name that nothing else binds.
     starred_libraries: list[str] = field(default_factory=list)
     started: set[int] = field(default_factory=set)
-    #: The statements that passed a limit. Names that are bound only afterwards may have been changed by them too.
-    stopped: set[ast.AST] = field(default_factory=set)
+    #: The statements that passed a limit, each with the names whose values it has invalidated: those bound by then.
+    stopped: dict[ast.AST, set[str]] = field(default_factory=dict)
     #: The top-level statements that are running now, outermost first.
     running: list[int] = field(default_factory=list)
     #: The environment as it was at the import, for statements that run only later.

@@ -48,6 +48,7 @@ class InPart:
         for position in later:
             if position < horizon:
                 self._run(module, position)
+                self._invalidate_if_stopped(module, module.body[position], name)
             elif self._modules.is_own(module) and isinstance(module.scope.names.get(name), Class):
                 self._unfinished[module][name] = None
         if not module.running:
@@ -56,6 +57,12 @@ class InPart:
             self._modules.skipped.invalidate(module, [name])
             for used in self._unfinished.pop(module, ()):
                 self._machine.attempt(self.run_for, module, used, at_least=limits.STEPS_PER_DECLARATION)
+
+    def _invalidate_if_stopped(self, module: Module, statement: ast.stmt, name: str) -> None:
+        """Let a statement that was stopped before the name was bound invalidate what it may have done to it."""
+        if name not in module.stopped.get(statement, {name}):
+            module.stopped[statement].update(module.scope.names)
+            self._machine.attempt(invalidation.invalidate_mentions, self._modules.frame(module), statement)
 
     def run_changes(self, module: Module, other: Module) -> None:
         """Run the statements that store into another module, or make a call with it or with what is taken from it."""
@@ -134,8 +141,6 @@ class InPart:
     def _run(self, module: Module, position: int) -> None:
         """Run a statement, unless that has begun."""
         machine, statement = self._machine, module.body[position]
-        if statement in module.stopped:
-            machine.attempt(invalidation.invalidate_mentions, self._modules.frame(module), statement)
         if position in module.started:
             return
         is_for_code = machine.budget.is_short and any(other.running for other in self._modules.loaded())

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.syntax import FunctionNode, flatten, last_part, names_bound, on_import, string_of
@@ -16,6 +16,7 @@ from ...values.queries import variables_in
 from ...values.terms import UNBOUND, Failure, Value
 from .. import expressions, names
 from ..observer import Watch
+from .index import index_of
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -101,32 +102,38 @@ def _is_submodule(modules: Modules, importer: Module, origin: str, name: str) ->
 
 def is_guarded(module: Module, node: ast.stmt | ast.expr) -> bool:
     """Tell whether the code around the node allows for a module that is not there."""
-    body = module.body
-    around: list[ast.AST] = [top for top in body if top.lineno <= node.lineno <= (top.end_lineno or 0)]
+    around: list[ast.AST] = [top for top in module.body if _holds(top, node)]
     while around:
         outer = around.pop()
-        if any(node in ast.walk(part) for part in _guarded_parts(outer, body)):
+        if any(_holds(part, node) for part in _guarded_parts(outer, module)):
             return True
-        around += [inner for inner in ast.iter_child_nodes(outer) if node in ast.walk(inner)]
+        around += [inner for inner in ast.iter_child_nodes(outer) if _holds(inner, node)]
     return False
 
 
-def _guarded_parts(node: ast.AST, body: list[ast.stmt]) -> Sequence[ast.AST]:
+def _holds(outer: Any, node: ast.stmt | ast.expr) -> bool:
+    """Tell whether the node is in the other. Walking a large function for each of its parts would take long."""
+    first = min(getattr(part, "lineno", 0) for part in (outer, *getattr(outer, "decorator_list", ())))
+    return first <= node.lineno <= (getattr(outer, "end_lineno", None) or node.lineno) and node in ast.walk(outer)
+
+
+def _guarded_parts(node: ast.AST, module: Module) -> Sequence[ast.AST]:
     match node:
         case ast.Try(handlers=[_, *_]) | ast.TryStar():
             return [*node.body, *node.orelse]
         case ast.With() if "suppress" in called_words([item.context_expr for item in node.items]):
             return node.body
-        case ast.If() | ast.IfExp() if _looks_for_a_file(node.test, body):
+        case ast.If() | ast.IfExp() if _looks_for_a_file(node.test, module):
             return [node]
     is_careful = isinstance(node, FunctionNode) and called_words(node.body) & LOOKS_FOR_A_FILE
     return getattr(node, "body", []) if is_careful else []
 
 
-def _looks_for_a_file(test: ast.expr, body: list[ast.stmt]) -> bool:
+def _looks_for_a_file(test: ast.expr, module: Module) -> bool:
     """Tell whether the test, or what sets a name in it, does."""
     used = {node.id for node in ast.walk(test) if isinstance(node, ast.Name)}
-    setters = [statement for statement in flatten(body) if used.intersection(names_bound(statement))]
+    tops = [module.body[position] for name in used for position in index_of(module.source).binding.get(name, ())]
+    setters = [statement for statement in flatten(tops) if used.intersection(names_bound(statement))]
     return bool((called_words([test]) | called_words(setters)) & LOOKS_FOR_A_FILE)
 
 

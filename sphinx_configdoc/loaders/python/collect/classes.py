@@ -227,6 +227,11 @@ class Body:
         is_declared = context.registry.declaration_of(value) is not None
         if isinstance(value, Instance) and not is_declared and self._is_class_of_options(value.of, site.frame):
             return value.of, False
+        was_stopped = any(getattr(statement, "value", None) is site.value for statement in site.frame.module.stopped)
+        made = _class_at(site.frame, site.value.func) if was_stopped and not site.value.args else None
+        if made and self._is_class_of_options(made, site.frame):
+            message = f"this statement is too costly to follow, so the options of {made.node.name} are missing"
+            context.incomplete(site.frame, site.value, f"{message}; document that class as a target of its own")
         named = _classes_named(site.frame, site.value, repeats=False) if site.frame.is_class else ()
         return next(((cls, repeats) for cls, repeats in named if has_option_objects(context, cls)), None)
 
