@@ -46,7 +46,7 @@ _SEPARATORS: dict[str | None, str] = {"list": ",", "words": " "}
 _SCALARS = Scalars("true t 1", "false f 0")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Flag(Factory):
     """A flag, whose default is parsed as a text on the command line would be."""
 

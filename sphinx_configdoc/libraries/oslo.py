@@ -57,7 +57,7 @@ _REGISTERING = ("register_opt", "register_opts", "register_cli_opt", "register_c
 _PASSING_ON = ("copy.copy", "copy.deepcopy", "itertools.chain", "builtins.list", "builtins.tuple")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Opt(Factory):
     """An option object. Its variable is known once its group is."""
 

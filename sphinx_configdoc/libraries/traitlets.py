@@ -44,7 +44,7 @@ _DEFAULT_DECORATORS = ("traitlets.default", "traitlets.traitlets.default")
 _BASES = ("traitlets.*HasTraits", "traitlets.config.*Configurable")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Trait(Factory):
     """A kind of trait."""
 
@@ -75,7 +75,7 @@ class _Trait(Factory):
         return with_constraints(constraints_in(declaration.call.frame.machine, given, _BOUNDS), entry)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Container(_Trait):
     """Its first argument is its default, or the trait of its elements. A tuple has a trait for each element."""
 

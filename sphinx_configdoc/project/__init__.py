@@ -15,7 +15,6 @@ from ..model.settings import Settings
 from ..secrets.names import unmatched
 from ..source.sources import SourceCache, Sources
 from .aliases import with_aliases
-from .history import with_history
 from .loading import read_target
 from .readers import Scanned, Usage
 from .scopes import with_scopes
@@ -70,7 +69,11 @@ class Project:
             if not entries:  # not even private ones, which the caller may want
                 problems.append(Problem(Code.EMPTY, f"{reading.target} has no options{reading.hint}", reading.path))
             reading = replace(reading, entries=tuple(entries), problems=(*problems, *self.usage.problems))
-            self._complete[key] = with_history(reading, self.settings)
+            if self.settings.history:
+                from .history import with_history  # most projects start faster without it
+
+                reading = with_history(reading, self.settings)
+            self._complete[key] = reading
         return self._complete[key]
 
     def forget_sources(self) -> None:

@@ -15,8 +15,6 @@ from ..source.files import stamp
 def with_history(reading: TargetInfo, settings: Settings) -> TargetInfo:
     """Return the reading with the events from that file of `configdoc_history` which is about its target."""
     files = settings.history
-    if not files:
-        return reading
     inputs = reading.inputs | Inputs(files={file: stamp(file) for file in files})
     history, problems = _history_of(reading.target, files)
     entries = tuple(_dated(reading.entries, history, settings)) if history else reading.entries

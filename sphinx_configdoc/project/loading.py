@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from ..libraries import LIBRARIES
-from ..loaders.dump_file import load_dump
 from ..loaders.files import load_data_file
 from ..loaders.python import load_python
 from ..loaders.records import Loaded, Loader, Request
@@ -36,8 +35,16 @@ def _load_lookups(request: Request) -> Loaded | None:
     return load_lookups(request, read_target)
 
 
+def _load_dump(request: Request) -> Loaded | None:
+    if file_kind(request.text) != "json":
+        return None
+    from ..loaders.dump_file import load_dump
+
+    return load_dump(request)
+
+
 #: The first that takes a target reads it.
-LOADERS: tuple[Loader, ...] = (_load_lookups, load_dump, load_data_file, partial(load_python, libraries=LIBRARIES))
+LOADERS: tuple[Loader, ...] = (_load_lookups, _load_dump, load_data_file, partial(load_python, libraries=LIBRARIES))
 
 
 def _with_hints(reading: TargetInfo, hints: Hints) -> TargetInfo:

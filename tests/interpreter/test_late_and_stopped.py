@@ -105,6 +105,29 @@ def test_a_small_metaclass_still_runs_past_the_budget(read, monkeypatch):
     assert read(source, "cfg:K")["n"].default == "2"
 
 
+def test_later_classes_are_spared_unless_the_target_uses_them(read, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
+    source = "import pydantic\nclass K(pydantic.BaseModel):\n    db: 'Db'\n    n: int = 1\n"
+    source += "class Db(pydantic.BaseModel):\n    port: int = 80\nclass Other:\n    pass"
+    options = read(source, "cfg:K")
+    assert (options["db.port"].default, options["n"].default) == ("80", "1")
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "class Other:\n    K.n = 2",
+        "class Other:\n    K.items.append(2)",
+        "class Other(K):\n    pass",
+        "def mark(cls):\n    K.n = 2\n@mark\nclass Other: pass",
+    ],
+)
+def test_what_a_spared_class_could_change_is_unknown(later, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
+    source = f"class K:\n    n = 1\n    items = [1]\n    def __init_subclass__(cls):\n        K.n = 3\n{later}"
+    assert assert_never_different({"cfg.py": source}, "cfg:K", must_run=True)
+
+
 def test_a_group_that_is_lost_past_the_budget_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
     base = "class Db:\n    port = 1\nclass Base:\n    db = Db()"

@@ -131,13 +131,17 @@ class _Invalidator:
         self._seen: dict[int, Value] = {}
         self._pending: list[Function | Class | Generator] = []
         self._assigned: set[str] = set()
+        self._attributes: set[str] = set()
 
     def finish(self, given: Sequence[Value] = ()) -> None:
         """Invalidate what each definition that has come up mentions, and what that may do to the given values."""
         classes = [item for item in (*given, *self._pending) if isinstance(item, Class)]
         for definition in self._pending:
             self.code(definition.node, definition.frame)
-        self._machine.attempt(self._machine.state.forget, loaded(given))
+        named = [cls for item in (*given, *self._pending) if isinstance(item, Class) for cls in item.readable_lineage]
+        held = [value for cls in named for name, value in cls.scope.names.items() if name in self._attributes]
+        changeable = [*loaded(given), *(value for value in held if isinstance(value, MUTABLE))]
+        self._machine.attempt(self._machine.state.forget, changeable, at_least=limits.STEPS_PER_HOOK)
         for cls in classes:
             written = mentions_of(cls.node).rebound
             for name in written if ANY_NAME in self._assigned else self._assigned.intersection(written):
@@ -148,6 +152,7 @@ class _Invalidator:
         """Invalidate what the code mentions, with its names as they are seen from `where`."""
         machine, mentions = self._machine, mentions_of(tree)
         machine.budget.spend_aside(1 + len(mentions.names) // 8 + len(mentions.assigned) // 8)
+        self._attributes |= mentions.attributes
         self.met_globals |= "globals" in mentions.names
         if mentions.writes_environ:
             environ.invalidate(self._frame, machine.environ)

@@ -60,6 +60,8 @@ class Module(Object):
     has_unknown_names: bool = False
     #: Libraries that are not read, and from which a star import may have brought any name that nothing else binds.
     starred_libraries: list[str] = field(default_factory=list)
+    #: The position of the class that is the target, if it is here.
+    wanted: int | None = None
     started: set[int] = field(default_factory=set)
     #: The statements that passed a limit, each with the names whose values it has invalidated: those bound by then.
     stopped: dict[ast.AST, set[str]] = field(default_factory=dict)

@@ -95,7 +95,7 @@ class _Route(NamedTuple):
         return parts == [key if is_exact or keeps_case else key.lower() for key in self.keys]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class _FieldVariables(Variables):
     """The variables of a field, of which the first that is set counts."""
 

@@ -33,7 +33,7 @@ KEYWORDS = {
 _DECIMAL = re.compile(r"[-+]?([0-9]{1,15}|(?=.{2,16}$)[0-9]*\.[0-9]+)")  # as many digits as a float keeps
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Amending(Factory):
     """A call whose library completes the entry in steps."""
 

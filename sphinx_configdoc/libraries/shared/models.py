@@ -63,7 +63,7 @@ class Field:
         return self.candidate.frame.machine.resolved(argument.value) if argument else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Variables:
     """The environment variables of a field, which lead to those of its own fields."""
 
@@ -81,7 +81,7 @@ class Variables:
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Place(Nesting):
     """Where a model's fields stand within the target."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
@@ -310,6 +311,8 @@ class Modules:
                 # Its own statements ran before that. Another module may have been imported before or after.
                 return module.initial[name] if module.running else Unknown()
             if module is self.target and not module.started:
+                for position in self.index(module).binding.get(name, ()):
+                    module.wanted = position if isinstance(module.body[position], ast.ClassDef) else None
                 self.runner.run(module)
             else:
                 self.in_part.run_for(module, name)

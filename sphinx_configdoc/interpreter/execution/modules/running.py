@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import ast
 from typing import TYPE_CHECKING
 
+from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.locate import packages_of
 from sphinx_configdoc.source.syntax import flatten, names_bound
 
 from ...analysis.solver import Condition
 from ...values.objects import Memo, Module, clock
-from ...values.terms import UNBOUND, Unknown, Value
+from ...values.terms import UNBOUND, GaveUpError, Unknown, Value
 from .. import invalidation, statements
 from ..observer import Watch
 from ..outcomes import map_outcome
@@ -79,7 +81,11 @@ class Runner:
         self._machine.assign(self._done, module.name, True)
         risks = self._machine.risks if self._machine.catches_broadly else None
         for position in range(len(module.body)):
-            if position not in module.started:
+            if position in module.started:
+                continue
+            if self._is_spared(module, position):
+                invalidation.give_up_on(self._modules.frame(module), module.body[position], GaveUpError())
+            else:
                 self.run_statement(module, position, risks)
         if module.name in self._modules.replaced:
             frame, what = self._modules.frame(module), "the object that takes its place in sys.modules"
@@ -87,6 +93,14 @@ class Runner:
         for user in self._modules.skipped.users_of_target() if starts_target else ():
             with self._machine.budget.neighbour_share():
                 self._modules.in_part.run_changes(user, module)
+
+    def _is_spared(self, module: Module, position: int) -> bool:
+        """Tell whether steps are getting short, and this is a class after the target that the target does not use."""
+        statement, wanted = module.body[position], module.wanted
+        if wanted is None or module.whole or position <= wanted or not isinstance(statement, ast.ClassDef):
+            return False
+        is_short = self._machine.budget.left < limits.STEPS_PER_STATEMENT
+        return is_short and wanted not in self._modules.index(module).mentioning(statement.name)
 
     def run_statement(self, module: Module, position: int, risks: list[Value] | None = None) -> None:
         """Run one top-level statement. What could raise is added to the `risks` of the importer's `try`."""

@@ -49,7 +49,7 @@ Members = dict[str, tuple[Class, Binding]]
 _HOLDS_MANY = re.compile("(?i)list|dict|sequence|mapping|items|array")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Nesting:
     """Where the options of a class stand within the target."""
 

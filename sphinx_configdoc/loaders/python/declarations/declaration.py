@@ -13,7 +13,7 @@ from . import facts
 from .arguments import Arguments, Position, Signature, is_flag, sort_arguments
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Factory:
     """How a call declares an option. A library overrides the methods for what the fields cannot say."""
 
