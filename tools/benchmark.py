@@ -31,6 +31,7 @@ SLOWEST = (
     ("bokeh==3.9.2", "bokeh.document.config:DocumentConfig"),
     ("bokeh==3.9.2", "bokeh.models.axes:Axis"),
     ("bokeh==3.9.2", "bokeh.models.plots:Plot"),
+    ("bokeh==3.9.2", "bokeh.models.tools:BoxSelectTool"),
     ("bokeh==3.9.2", "bokeh.plotting._figure:FigureOptions"),
     ("django-allauth==65.23.2", "allauth.account.app_settings:AppSettings"),
     ("matplotlib==3.11.2", "matplotlib.rcsetup:_DEFINITION"),
