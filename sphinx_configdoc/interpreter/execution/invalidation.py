@@ -104,9 +104,9 @@ class Mentions:
         #: The attributes and items that it assigns.
         self.stores = [node for node in members if isinstance(node.ctx, ast.Store)]
         self.writes_environ = "environ" in (*self.names, *self.attributes) and any(map(_writes_environ, nodes))
+        assigned = [(dotted(owner) or "", name, owner) for owner, name in attributes_assigned(nodes)]
         #: The owner of each attribute that it assigns, other than `self`, by the owner's text and the attribute's name.
-        self.assigned = {(dotted(owner) or "", name): owner for owner, name in attributes_assigned(nodes)}
-        self.assigned = {key: owner for key, owner in self.assigned.items() if key[0].partition(".")[0] != "self"}
+        self.assigned = {(text, name): owner for text, name, owner in assigned if text.partition(".")[0] != "self"}
 
 
 mentions_of = lru_cache(maxsize=4096)(Mentions)

@@ -71,6 +71,7 @@ class Machine:
         self.simulated: tuple[ast.AST, ...] = ()
         #: The functions that were too costly once, as callbacks or by recursion, and are not tried in that way again.
         self.costly: set[ast.AST] = set()
+        #: The hooks and decorators for which a full share was too little.
         self.costly_hooks: set[ast.AST] = set()
         #: The names that callbacks bind (True), or whose containers they change (False).
         self.callback_writes: dict[tuple[Scope, str], bool] = {}

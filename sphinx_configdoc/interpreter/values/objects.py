@@ -185,7 +185,7 @@ class Class(Object):
     #: The object that a decorator has put in its place, if any.
     replacement: Object | None = None
 
-    @cached_property
+    @property
     def scope(self) -> Scope:
         """Return the names that the class's own body binds."""
         return self.frame.scope
@@ -243,7 +243,7 @@ class Class(Object):
         """Return the attribute as the readable ancestors define it."""
         lineage = self.readable_lineage
         for ancestor in lineage[lineage.index(after) + 1 :] if after and after in lineage else lineage:
-            value = ancestor.scope.names.get(name, UNBOUND)
+            value = ancestor.frame.scope.names.get(name, UNBOUND)
             if value is not UNBOUND:
                 return value
         return UNBOUND
