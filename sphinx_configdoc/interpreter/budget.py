@@ -15,11 +15,12 @@ class Budget:
     def __init__(self) -> None:
         self.spent = 0
         self._spent_on_callbacks = 0
-        self._spent_on_neighbours = 0
+        self._spent_on_surroundings = 0
         self._ceiling = limits.STEPS_PER_TARGET
         #: The count at which the piece in hand is stopped.
         self._deadline = limits.STEPS_PER_STATEMENT
         self.in_callback = False
+        self.in_surroundings = False
 
     @property
     def left(self) -> int:
@@ -27,14 +28,15 @@ class Budget:
         return self._ceiling - self.spent
 
     @property
-    def left_for_neighbours(self) -> int:
-        """Return the steps that remain for running the target's neighbours from top to bottom."""
-        return min(limits.STEPS_FOR_NEIGHBOURS - self._spent_on_neighbours, self.left)
+    def allows_neighbours(self) -> bool:
+        """Tell whether steps remain for code that is run only for its side effects."""
+        return self._spent_on_surroundings < limits.STEPS_FOR_NEIGHBOURS and self.left > 0
 
     @property
     def is_short(self) -> bool:
-        """Tell whether the target's steps are spent, and the piece in hand is not one that declares its options."""
-        return self.spent > limits.STEPS_PER_TARGET and self._deadline - self.spent < limits.STEPS_PER_DECLARATION // 2
+        """Tell whether the steps are spent, and the piece in hand is not one that declares the target's options."""
+        has_little = self._deadline - self.spent < limits.STEPS_PER_DECLARATION // 2
+        return self.left < 0 and (has_little or self.in_surroundings)
 
     def spend(self, steps: int) -> None:
         """Count work, and raise GaveUpError if the piece in hand has spent its share."""
@@ -68,14 +70,18 @@ class Budget:
             self._deadline, self.in_callback = self.spent + outer_left, outer_in_callback
 
     @contextmanager
-    def neighbour_share(self) -> Iterator[None]:
-        """Keep a neighbour of the target, with all that it imports, from spending the steps of the target's options."""
-        before, earlier, outer = self.spent, self._spent_on_neighbours, self._ceiling
-        self._ceiling = self.spent + self.left_for_neighbours
+    def surroundings(self) -> Iterator[None]:
+        """Count work that is done only for its side effects. With all that it leads to, it gets a statement's steps."""
+        before, earlier = self.spent, self._spent_on_surroundings
+        outer = self._ceiling, self.in_surroundings
+        if not self.in_surroundings:
+            self._ceiling = self.spent + min(limits.STEPS_PER_STATEMENT, self.left // 2)
+        self.in_surroundings = True
         try:
             yield
         finally:
-            self._ceiling, self._spent_on_neighbours = outer, earlier + self.spent - before
+            self._ceiling, self.in_surroundings = outer
+            self._spent_on_surroundings = earlier + self.spent - before
 
     @contextmanager
     def callback_share(self) -> Iterator[None]:

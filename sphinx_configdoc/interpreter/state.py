@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ..model import limits
+from .import_order import ImportOrder, Undecided
 from .values import operations
-from .values.objects import External, Generic, Import, Member, Scope, Stream, clock
+from .values.objects import External, Generic, Globals, Import, Member, Scope, Stream, clock
 from .values.queries import children, reachable
 from .values.terms import (
     CONTAINERS,
@@ -42,16 +43,17 @@ class State:
         self._replaced: dict[int, tuple[Value, Value]] = {}
         #: Values that may share parts, so that changing one makes the others unknown.
         self._aliases: dict[int, dict[int, Value]] = {}
-        #: When each container was made, for those made during a trial.
+        #: When each container was made.
         self._births: dict[int, tuple[Value, int]] = {}
         #: The objects that went into each term. They never change, so each term is searched once.
         self._behind: dict[int, tuple[Term, dict[int, Object]]] = {}
         #: For a container that is one of `Alternatives`: how many branches it took to get there.
         self.generations: dict[int, tuple[Value, int]] = {}
+        self.order = ImportOrder(self._read, self._write, self.share)
 
     def fresh(self, value: Value) -> Value:
         """Give back a value that has just been made. The trials that are open need not undo changes to it."""
-        if self.journals and isinstance(value, MUTABLE):
+        if isinstance(value, MUTABLE):
             self._births[id(value)] = value, next(clock)
         return value
 
@@ -197,6 +199,8 @@ class State:
         """Bind a name of a scope."""
         if self.journals and self.journals[-1].covers(scope.born):
             self._note(scope, name)
+        if type(scope) is Globals or (type(scope) is Scope and scope.born >= 0):  # not a cache or an environment
+            self.order.will_change(scope, name, scope.born, value)
         scope.names[name] = value
         if scope.mirrors and name in scope.mirrors:
             self.assign(*scope.mirrors[name], value)
@@ -204,7 +208,12 @@ class State:
     def will_change(self, container: Value) -> None:
         """Announce a change in place."""
         self._note(container, None)
+        if isinstance(container, MUTABLE):
+            self.order.will_change(container, None, self._born(container))
         self._forget_aliases(container, set())
+
+    def _born(self, container: Value) -> int:
+        return self._births.get(id(container), (None, -1))[1]
 
     def _forget_aliases(self, container: Value, seen: set[int]) -> None:
         pending = [] if id(container) in seen else [container]
@@ -216,7 +225,7 @@ class State:
             seen.update(map(id, unseen))
             pending += unseen
             for other in unseen:
-                if not isinstance(contents := self._read(other, None), Unknown):
+                if not isinstance(contents := self._read(other, None), Unknown) or type(contents) is Undecided:
                     self._note(other, None)
                     self._replaced[id(other)] = other, Unknown((contents,))
 
@@ -245,8 +254,7 @@ class State:
         if not self.journals:
             return
         journal = self.journals[-1]
-        _, born = self._births.get(id(holder), (None, -1))
-        if (id(holder), name) not in journal.writes and journal.covers(born):
+        if (id(holder), name) not in journal.writes and journal.covers(self._born(holder)):
             journal.writes[id(holder), name] = Write(holder, name, self._read(holder, name))
 
     def _write(self, holder: Value, name: str | None, value: Value) -> None:

@@ -25,7 +25,7 @@ STEPS_PER_HOOK = 5_000
 #: For finding out what one callback changes, with all that it calls; and for all callbacks together.
 STEPS_PER_CALLBACK = 1_500
 STEPS_FOR_CALLBACKS = 10_000
-#: For running the modules in the target's folder from top to bottom. The later ones are skipped.
+#: For running the modules in the target's folder from top to bottom. The rest of them is skipped.
 STEPS_FOR_NEIGHBOURS = 10_000
 #: What any piece of work may take once the target's steps are spent. An assignment gets one more for each node.
 STEPS_AT_LEAST = 16

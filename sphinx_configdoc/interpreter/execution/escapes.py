@@ -228,14 +228,14 @@ def run_or_invalidate(
 ) -> Value:
     """Do the work on a share of steps, by default a hook's. Past that, all that the callee mentions is unknown.
 
-    A hook for which a full share was too little is not tried again in modules that are run in part.
+    A hook for which a full share was too little is tried again only for the target's own statements.
     """
     machine, budget = frame.machine, frame.machine.budget
     hook = getattr(callee.method if isinstance(callee, Bound) else callee, "node", None)
     has_full_share = not share and not budget.in_callback and budget.left >= 2 * limits.STEPS_PER_HOOK
     at_least = limits.STEPS_PER_DECLARATION if frame.module is machine.modules.target else limits.STEPS_AT_LEAST
     try:
-        if hook in machine.costly_hooks and not frame.module.in_order:
+        if hook in machine.costly_hooks and (budget.in_surroundings or not frame.module.in_order):
             raise GaveUpError
         with nullcontext() if budget.in_callback else share or budget.share(limits.STEPS_PER_HOOK, at_least):
             return work()

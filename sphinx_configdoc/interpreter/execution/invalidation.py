@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.problems import Code, Problem
-from sphinx_configdoc.source.syntax import attributes_assigned, dotted, last_part
+from sphinx_configdoc.source.code_text import words_in
+from sphinx_configdoc.source.syntax import attributes_assigned, dotted, last_part, names_bound
 
 from ..values import operations
 from ..values.objects import ANY_NAME, Bound, Class, Frame, Function, Generator, Import, Instance, Memo, Module
@@ -101,6 +103,14 @@ class Mentions:
         self.rebound = [node.id for node in named if not isinstance(node.ctx, ast.Load)]
         self.declarations = [node for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal))]
         self.attributes = {node.attr for node in members if isinstance(node, ast.Attribute)}
+        #: For each name, the attributes in the chains that start there.
+        self.chains: defaultdict[str, set[str]] = defaultdict(set)
+        for root, *rest in (path.split(".") for path in filter(None, map(dotted, members))):
+            self.chains[root].update(rest)
+        #: The words that it imports, and the attributes that it takes from those.
+        self.imported: set[str] = set()
+        for node in (node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom))):
+            self.imported.update(words_in(ast.unparse(node)), *(self.chains[name] for name in names_bound(node)))
         #: The attributes and items that it assigns.
         self.stores = [node for node in members if isinstance(node.ctx, ast.Store)]
         self.writes_environ = "environ" in (*self.names, *self.attributes) and any(map(_writes_environ, nodes))
@@ -132,12 +142,15 @@ class _Invalidator:
         self._pending: list[Function | Class | Generator] = []
         self._assigned: set[str] = set()
         self._attributes: set[str] = set()
+        #: The names that the code may take from modules which have not been read. To read them would lead too far.
+        self._from_others: set[str] = set()
 
     def finish(self, given: Sequence[Value] = ()) -> None:
         """Invalidate what each definition that has come up mentions, and what that may do to the given values."""
         classes = [item for item in (*given, *self._pending) if isinstance(item, Class)]
         for definition in self._pending:
             self.code(definition.node, definition.frame)
+        self._machine.modules.unseen.add_uses(self._from_others)
         named = [cls for item in (*given, *self._pending) if isinstance(item, Class) for cls in item.readable_lineage]
         held = [value for cls in named for name, value in cls.scope.names.items() if name in self._attributes]
         changeable = [*loaded(given), *(value for value in held if isinstance(value, MUTABLE))]
@@ -156,12 +169,15 @@ class _Invalidator:
         self.met_globals |= "globals" in mentions.names
         if mentions.writes_environ:
             environ.invalidate(self._frame, machine.environ)
+        self._from_others |= mentions.imported
         # Before the names that it declares are forgotten, as what they hold may have changed too.
         for name in mentions.names:
             value = names.peek(where, name)
-            if value is UNBOUND or type(value) in SCALARS or id(value) in self._seen or not is_loaded(value):
+            if value is UNBOUND or type(value) in SCALARS or id(value) in self._seen:
                 continue
-            if isinstance(value, Function | Class):
+            if isinstance(value, Module) or (isinstance(value, Import) and value.value is UNBOUND):
+                self._from_others.update(value.name.split("."), mentions.chains[name])
+            elif isinstance(value, Function | Class):
                 self._note(value)
             elif isinstance(machine.attempt(self.value, value), Unknown):  # even that costs too much
                 machine.assign(where.module.scope, name, Unknown())
@@ -199,6 +215,7 @@ class _Invalidator:
         self._seen[id(item)] = item
         if isinstance(item, Function | Class | Generator):
             self._pending.append(item)
+            self._machine.state.forget(loaded(item.defaults.values()) if isinstance(item, Function) else ())
         elif isinstance(item, Bound):
             self.value([item.receiver, item.method])
         elif isinstance(item, Instance) and ANY_NAME not in item.scope.names:

@@ -37,6 +37,12 @@ class Scope:
     mirrors: dict[str, tuple[Scope, str]] | None = None
 
 
+class Globals(Scope):
+    """The names of a module."""
+
+    __slots__ = ()
+
+
 class Memo(Scope):
     """The results of a cached function, or the modules that have been imported."""
 
@@ -49,7 +55,7 @@ class Module(Object):
 
     location: Location
     source: SourceFile | None
-    scope: Scope = field(default_factory=lambda: Scope(born=-1))
+    scope: Scope = field(default_factory=lambda: Globals(born=-1))
     #: What it declares counts as the target's.
     whole: bool = False
     #: Run from top to bottom. Any other module runs only the statements that a wanted name needs.

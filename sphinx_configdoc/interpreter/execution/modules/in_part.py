@@ -13,8 +13,9 @@ from sphinx_configdoc.source.syntax import FunctionNode, flatten, names_bound, t
 from ...values.objects import Bound, Class, Import, Instance, Module
 from ...values.queries import is_loaded
 from ...values.terms import MUTABLE, SCALARS, UNBOUND, GaveUpError, Unknown, Value
-from .. import escapes, invalidation
+from .. import invalidation
 from ..observer import Watch
+from .unseen import changeable_parts
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -37,11 +38,12 @@ class InPart:
             return
         if self._machine.watch is Watch.NOTHING:  # a simulated callback must not lead through a whole library
             positions = self._modules.index(module).binding.get(name, [])
-            if len(positions) == 1 and _is_cheap(module.body[positions[0]]):
+            if len(positions) == 1 and is_cheap(module.body[positions[0]]):
                 self._run(module, positions[0])
             return
         binding = self._binding_positions(module, name)
         horizon = module.running[-1] if module.running else len(module.body)
+        count = len(module.scope.names)
         for position in self._needed_first(module, name, binding, horizon):
             self._run(module, position)
         later = self._needed_later(module, name, binding)
@@ -54,7 +56,7 @@ class InPart:
         if not module.running:
             self._complete.add((module.name, name))
             self._run_for_second_names(module, [module.body[position] for position in later])
-            self._modules.skipped.invalidate(module, [name])
+            self._modules.unseen.invalidate(module, [name, *list(module.scope.names)[count:]])
             for used in self._unfinished.pop(module, ()):
                 self._machine.attempt(self.run_for, module, used, at_least=limits.STEPS_PER_DECLARATION)
 
@@ -82,22 +84,29 @@ class InPart:
                     self._run(module, position)
 
     def _needed_later(self, module: Module, name: str, binding: set[int]) -> list[int]:
-        """Return all the statements that mention the name, if any of them could change its value."""
-        index = self._modules.index(module)
+        """Return all the statements that mention the name, if any of them could change its value.
+
+        Once the steps are spent, the value is invalidated in place of running the costly ones.
+        """
+        index, machine = self._modules.index(module), self._machine
+        if _has_versions(module, name, binding):
+            return sorted(binding | index.mentioning(name))
         value = module.scope.names.get(name, UNBOUND)
-        may_be_rebound = name in index.rebound or (type(value) in SCALARS and index.writes_namespace)
-        is_own_class = isinstance(value, Class) and self._modules.is_projects(value)
-        is_changed_class = is_own_class and name in index.changed_owners
-        if is_changed_class and self._machine.budget.spent > limits.STEPS_PER_TARGET:  # they include all its subclasses
-            self._machine.attempt(escapes.invalidate_attributes, value.frame, value, at_least=limits.STEPS_PER_HOOK)
-            is_changed_class = False
-        may_change = len(binding) > 1 or may_be_rebound or is_changed_class or self._can_change(value)
-        return sorted(binding | index.mentioning(name)) if may_change else []
+        is_assigned = type(value) in SCALARS and index.writes_namespace
+        is_assigned |= isinstance(value, Class) and self._modules.is_projects(value) and name in index.changed_owners
+        if not (is_assigned or name in index.rebound or self._can_change(value)):
+            return []
+        mentions = binding | index.mentioning(name)
+        if machine.budget.left >= 0 or all(is_cheap(module.body[position]) for position in mentions - module.started):
+            return sorted(mentions)
+        arguments = module, name, changeable_parts(value), is_assigned or isinstance(value, Instance)
+        machine.attempt(self._modules.unseen.invalidate_name, *arguments, at_least=limits.STEPS_PER_HOOK)
+        return []
 
     def _run_for_second_names(self, module: Module, mentions: list[ast.stmt]) -> None:
         """Run the statements for each name that an assignment makes an alias, a part or a method of the container."""
         for statement in (statement for statement in mentions if isinstance(statement, ast.Assign | ast.AnnAssign)):
-            for node in ast.walk(statement) if _is_cheap(statement) else ():
+            for node in ast.walk(statement) if is_cheap(statement) else ():
                 if isinstance(node, ast.Name) and isinstance(module.scope.names.get(node.id), MUTABLE):
                     self.run_for(module, node.id)
             for name in names_bound(statement) if self._modules.is_own(module) else ():
@@ -124,16 +133,18 @@ class InPart:
             return []
         index = self._modules.index(module)
         positions = []
-        is_assigned = index.last_definition(name) < max(binding)
-        if is_assigned and not module.running and index.environ_writes:
-            positions = sorted(index.mentioning("environ") | index.mentioning("getenv"))  # their order matters
-        if len(binding) == 1 and min(binding) < horizon:
-            positions.append(min(binding))
+        if index.environ_writes:  # then the order of all that use the environment matters
+            users = index.mentioning("environ") | index.mentioning("getenv")
+            may_call_reader = index.last_definition(name) < max(binding) and self._modules.is_own(module)
+            if may_call_reader or binding & users:
+                positions = sorted(position for position in users if position < horizon)
+        if not _has_versions(module, name, binding):
+            positions += sorted(position for position in binding if position < horizon)
         return positions
 
     def _can_change(self, value: Value) -> bool:
         if isinstance(value, Import):  # following every import would read whole libraries
-            return is_loaded(value)
+            return is_loaded(value) and not self._modules.sources.find(value.name)
         if isinstance(value, Instance | Bound):
             return True
         return any(not isinstance(part, Unknown) for part in self._machine.state.mutables_in([value]))
@@ -143,12 +154,13 @@ class InPart:
         machine, statement = self._machine, module.body[position]
         if position in module.started:
             return
-        is_for_code = machine.budget.is_short and any(other.running for other in self._modules.loaded())
-        if is_for_code and not _is_cheap(statement):
+        is_for_code = machine.calls or machine.state.order.is_importing
+        if is_for_code and machine.budget.is_short and not is_cheap(statement):
             raise GaveUpError  # the statement that needs this one stops; another may still run it
         module.started.add(position)
         # The statement belongs to the time of the import, so the branches that are open now have no bearing on it.
-        with machine.state.lasting(), machine.using(environ=module.environ or machine.environ):
+        environ = module.environ or machine.environ
+        with machine.state.lasting(), machine.state.order.at_import_of(module), machine.using(environ=environ):
             suspended = machine.state.journals, machine.conditions.current
             machine.state.journals, machine.conditions.current = [], None
             module.running.append(position)
@@ -171,9 +183,17 @@ def _names_taken(module: Module, statement: ast.stmt, other: Module) -> list[str
         case ast.Import() | ast.ImportFrom():
             aliases = [alias for alias in statement.names if f".{other.name}".endswith(f".{alias.name}")]
             return [alias.asname for alias in aliases if alias.asname]
-        case ast.Assign() | ast.AnnAssign() if _is_cheap(statement):
+        case ast.Assign() | ast.AnnAssign() if is_cheap(statement):
             return [name for name in names_bound(statement) if name != "__all__"]
     return []
+
+
+def _has_versions(module: Module, name: str, binding: set[int]) -> bool:
+    """Tell whether the statements bind the name to several values. `import a.b` and `import a.c` give one."""
+    statements = [module.body[position] for position in binding]
+    imports = [statement for statement in statements if isinstance(statement, ast.Import)]
+    is_renamed = any(alias.asname == name for statement in imports for alias in statement.names)
+    return len(statements) > 1 and (is_renamed or len(imports) < len(statements))
 
 
 def _has_effect(statement: ast.stmt) -> bool:
@@ -184,7 +204,7 @@ def _has_effect(statement: ast.stmt) -> bool:
     return is_store or isinstance(statement, ast.AugAssign | ast.Delete)
 
 
-def _is_cheap(statement: ast.stmt) -> bool:
+def is_cheap(statement: ast.stmt) -> bool:
     """Tell whether the statement only binds a name, with no call but of a method such as `get`."""
     if isinstance(statement, FunctionNode):
         return not statement.decorator_list

@@ -20,6 +20,8 @@ _ATTRIBUTE_WRITES = (
     re.compile(r"^[ \t]*(\w+)\.[\w.]+\.(?:append|extend|insert|add|update|setdefault|remove|pop)\(", re.MULTILINE),
     re.compile(r"setattr\((\w+),"),
 )
+_LONG_STRING = re.compile(r'(?s)""".*?"""')
+_GLOBAL = re.compile(r"(?m)global[ \t\\\n]+(\w+(?:[ \t]*,[\s\\]*\w+)*)[ \t]*(?:;|$)")
 _REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
 _IMPORT = re.compile(r"^[ \t]*(?:from +(\.*)([\w.]*) +)?import[ (]+((?<=\()[^)]*|(?:.*\\\n)*.*)", re.MULTILINE)
 _FUNCTION = re.compile(r"^( *)(?:async +)?def (\w+).*\n(?:\1[ \t)].*\n|[ \t]*\n)*", re.MULTILINE)
@@ -73,7 +75,7 @@ class Index:
     def rebound(self) -> frozenset[str]:
         """Return the names that a function or an assignment expression could bind."""
         walruses = [word for before in self.code.split(":=")[:-1] for word in before.rsplit(None, 1)[-1:]]
-        return words_in(" ".join([*re.findall(r"global ([\w, ]+)", self.code), *walruses]))
+        return words_in(" ".join([*_GLOBAL.findall(self.code), *walruses]))
 
     @cached_property
     def environ_writes(self) -> list[int]:
@@ -143,6 +145,20 @@ class Index:
                 pending += self.definitions_at(new)
         return self._mentioning[name]
 
+    def needed_by(self, position: int) -> set[int]:
+        """Return a class statement, the others that name it but for classes, and all that bind what these name."""
+        body = self.source.tree.body
+        users = [user for name in self.definitions_at([position]) for user in self._positions[name]]
+        users = [user for user in users if "__all__" not in self._statements[user]]
+        pending = [position, *(user for user in users if not isinstance(body[user], ast.ClassDef | FunctionNode))]
+        needed = set()
+        while pending:
+            if (found := pending.pop()) not in needed:
+                needed.add(found)
+                words = words_in(_LONG_STRING.sub("", self._statements[found]))
+                pending += [other for word in words for other in self.binding.get(word, ())]
+        return needed
+
     def definitions_at(self, positions: Iterable[int]) -> list[str]:
         """Return the names of the functions and classes among the statements."""
         statements = (self.source.tree.body[position] for position in positions)
@@ -161,6 +177,7 @@ def _calls_for_effect(statements: list[ast.stmt]) -> list[ast.Call]:
 class Outline(NamedTuple):
     """What the code shows that runs when a module is imported."""
 
+    code: str
     imports: tuple[str, ...]
     words: frozenset[str]
     #: The words in the targets of its assignments to attributes.
@@ -183,16 +200,19 @@ def outline_of(text: str, location: Location) -> Outline:
     stored = words_in(" ".join(map("".join, _STORE.findall(code))))
     nested = frozenset(_NESTED_WRITE.findall(code) if "environ" in code else ())
     writes_others = bool(_ENVIRON_WRITE.search(_NESTED_WRITE.sub("", code) if nested else code))
-    return Outline(tuple(dict.fromkeys(imports)), words, stored, nested, writes_others)
+    return Outline(code, tuple(dict.fromkeys(imports)), words, stored, nested, writes_others)
 
 
 def _run_at_import(code: str) -> tuple[str, frozenset[str]]:
     """Return the code without those functions that nothing else in it names, and its words."""
     code = _FOR_TYPE_CHECKERS.sub("", code) if "TYPE_CHECKING" in code else code
     bodies: dict[str, str] = {}
-    for match in _FUNCTION.finditer(code):
-        bodies[match[2]] = bodies.get(match[2], "") + match[0]
-    parts = [_FUNCTION.sub("", code)]
+
+    def take_out(function: re.Match[str]) -> str:
+        bodies[function[2]] = bodies.get(function[2], "") + function[0]
+        return ""
+
+    parts = [_FUNCTION.sub(take_out, code)]
     words: set[str] = set()
     for part in parts:
         found = words_in(part)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +28,7 @@ from .in_part import InPart
 from .index import Index, count_statements, index_of
 from .running import Runner
 from .skipped import Skipped
+from .unseen import Unseen
 
 if TYPE_CHECKING:
     from ..machine import Machine
@@ -48,6 +48,7 @@ class Modules:
         self.runner = Runner(self)
         self.in_part = InPart(self)
         self.skipped = Skipped(self)
+        self.unseen = Unseen(self)
         #: The names that the code has stored in `sys.modules`.
         self.replaced: set[str] = set()
         #: The folders that may have joined `sys.path`, each with whether it may come first.
@@ -161,23 +162,19 @@ class Modules:
         elif module := self._admitted(name):
             stars = [star for layer in self.loaded() if layer.whole for star in self.index(layer).stars]
             module.whole = any(name == starred for _, starred in stars)
-            with nullcontext() if module.whole else self.machine.budget.neighbour_share():
-                self.runner.run(module)
-            self.skipped.invalidate(module, list(module.scope.names))
+            self.runner.run(module)
+            self.unseen.invalidate(module, list(module.scope.names))
         else:
             self.skipped.note_import(name)
 
     def _admitted(self, name: str) -> Module | None:
         """Return the module if it is a neighbour of the target, and the steps for those are enough to run it."""
         budget = self.machine.budget
-        if not self.is_neighbour(name) or budget.left_for_neighbours <= 0 or not self.in_project(name):
+        if not self.is_neighbour(name) or not budget.allows_neighbours or not self.in_project(name):
             return None
-        with budget.neighbour_share():
+        with budget.surroundings():
             module = self.get(name)
-        if not isinstance(module, Module) or module.started:
-            return None
-        # Running a statement takes about twice as long as reading it.
-        return module if 2 * _STEPS_TO_READ * count_statements(module.body) < budget.left_for_neighbours else None
+        return module if isinstance(module, Module) and not module.started and budget.allows_neighbours else None
 
     def in_project(self, name: str) -> Location | None:
         """Return the file of a module of the target's project, unless that has run from top to bottom."""
@@ -306,10 +303,6 @@ class Modules:
     def lookup(self, module: Module, name: str) -> Value:
         """Return the module's binding of the name, at the point that the module has reached."""
         if module.source and not module.in_order:
-            is_rebound = name in module.initial and module.initial[name] is not module.scope.names.get(name, UNBOUND)
-            if is_rebound and any(other.running and not other.in_order for other in self.loaded()):
-                # Its own statements ran before that. Another module may have been imported before or after.
-                return module.initial[name] if module.running else Unknown()
             if module is self.target and not module.started:
                 for position in self.index(module).binding.get(name, ()):
                     module.wanted = position if isinstance(module.body[position], ast.ClassDef) else None

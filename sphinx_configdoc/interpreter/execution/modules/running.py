@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import ast
+from collections.abc import Container
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
-from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.locate import packages_of
 from sphinx_configdoc.source.syntax import flatten, names_bound
 
 from ...analysis.solver import Condition
-from ...values.objects import Memo, Module, clock
+from ...values.objects import Environ, Memo, Module, Scope, clock
 from ...values.terms import UNBOUND, GaveUpError, Unknown, Value
 from .. import invalidation, statements
 from ..observer import Watch
 from ..outcomes import map_outcome
+from .in_part import is_cheap
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -74,39 +75,57 @@ class Runner:
         self._run_statements(module)
 
     def _run_statements(self, module: Module) -> None:
-        starts_target = module is self._modules.target and not module.in_order
+        budget, target = self._machine.budget, self._modules.target
+        is_first_run = not module.in_order
+        starts_target = is_first_run and module is target
         for package in packages_of(module.name)[:-1] if starts_target else ():  # Python runs them first
             self._modules.skipped.note_import(package)
         module.in_order = True
         self._machine.assign(self._done, module.name, True)
         risks = self._machine.risks if self._machine.catches_broadly else None
-        for position in range(len(module.body)):
+        needed = self._needed(module)
+        for position, statement in enumerate(module.body):
             if position in module.started:
                 continue
-            if self._is_spared(module, position):
-                invalidation.give_up_on(self._modules.frame(module), module.body[position], GaveUpError())
+            has_steps = budget.left > budget.spent if module is target else budget.allows_neighbours
+            if position in needed or has_steps or not is_first_run:
+                with nullcontext() if position in needed else budget.surroundings():
+                    self.run_statement(module, position, risks)
+            elif module is target:
+                invalidation.give_up_on(self._modules.frame(module), statement, GaveUpError())
             else:
-                self.run_statement(module, position, risks)
+                self._skip_rest(module, position)
+                return
         if module.name in self._modules.replaced:
             frame, what = self._modules.frame(module), "the object that takes its place in sys.modules"
             self._machine.attempt(invalidation.invalidate_module, frame, module, None, what)
         for user in self._modules.skipped.users_of_target() if starts_target else ():
-            with self._machine.budget.neighbour_share():
+            with budget.surroundings():
                 self._modules.in_part.run_changes(user, module)
 
-    def _is_spared(self, module: Module, position: int) -> bool:
-        """Tell whether steps are getting short, and this is a class after the target that the target does not use."""
-        statement, wanted = module.body[position], module.wanted
-        if wanted is None or module.whole or position <= wanted or not isinstance(statement, ast.ClassDef):
-            return False
-        is_short = self._machine.budget.left < limits.STEPS_PER_STATEMENT
-        return is_short and wanted not in self._modules.index(module).mentioning(statement.name)
+    def _needed(self, module: Module) -> Container[int]:
+        """Return the statements that are part of the target. The others are its surroundings."""
+        if not module.whole and module is not self._modules.target:
+            return ()
+        if module.whole or module.wanted is None:
+            return range(len(module.body))
+        cheap = {position for position, statement in enumerate(module.body) if is_cheap(statement)}
+        return cheap | self._modules.index(module).needed_by(module.wanted)
+
+    def _skip_rest(self, module: Module, position: int) -> None:
+        """Treat a neighbour as skipped from this statement on. What is needed of the rest will run in part."""
+        module.in_order = False
+        module.started.update(range(position))
+        module.environ = Environ(Scope(dict(self._machine.environ.scope.names), born=-1))
+        self._machine.assign(self._done, module.name, UNBOUND)
+        self._modules.skipped.note_import(module.name)
 
     def run_statement(self, module: Module, position: int, risks: list[Value] | None = None) -> None:
         """Run one top-level statement. What could raise is added to the `risks` of the importer's `try`."""
+        machine, order = self._machine, self._machine.state.order
         module.running.append(position)
         try:
-            with self._machine.using(risks=risks, calls=[], watch=Watch.ALL), self._machine.allowance():
+            with machine.using(risks=risks, calls=[], watch=Watch.ALL), machine.allowance(), order.running(module):
                 statements.run_declaration(self._modules.frame(module), module.body[position])
         except RecursionError:
             module.scope.names.update(dict.fromkeys(names_bound(module.body[position]), Unknown()))

@@ -11,10 +11,8 @@ from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.locate import packages_of
 from sphinx_configdoc.source.syntax import flatten, last_part
 
-from ...values.objects import Class, Function, Instance, Memo, Module
-from ...values.queries import is_loaded
-from ...values.terms import UNBOUND, Unknown
-from .. import escapes, invalidation
+from ...values.objects import Memo, Module
+from .. import invalidation
 from ..stdlib import environ
 from .index import Outline, outline_of
 
@@ -23,36 +21,29 @@ if TYPE_CHECKING:
 
 
 class Skipped:
-    """Follows a skipped module's writes to `os.environ`, and invalidates what it could change near the target."""
+    """Follows a skipped module's writes to `os.environ`, and reports the neighbours that it leads to."""
 
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
         self._machine = modules.machine
         #: For each module, True in the environments where it has been imported.
         self._done = Memo(born=-1)
-        #: The skipped neighbours that import each module.
-        self._importers: dict[str, dict[str, Outline]] = {}
+        self._outlines: dict[str, Outline | None] = {}
 
     def note_import(self, name: str) -> None:
         """Do what importing a module does. For a neighbour of the target, that includes importing others."""
-        reached: set[str] = set()
+        reached: dict[str, Outline] = {}
         pending = [name]
         while pending:
             name = pending.pop()
-            if self._done.names.get(name) is True or not (location := self._modules.in_project(name)):
+            if self._done.names.get(name) is True or not (outline := self._outline(name)):
                 continue
             self._machine.assign(self._done, name, True)
-            outline = outline_of(self._modules.sources.text(location), location)
-            self._machine.budget.spend_aside(1 + len(outline.words) // 6)
             self._write_environ(name, outline)
             if self._modules.is_neighbour(name):
                 pending += reversed(outline.imports)
-                reached.update(outline.imports)
-                for imported in outline.imports:
-                    self._importers.setdefault(imported, {})[name] = outline
-        for module in self._modules.loaded():
-            if module.name in reached:
-                self.invalidate(module, list(module.scope.names))
+                reached[name] = outline
+        self._modules.unseen.add_importers(reached)
 
     def users_of_target(self) -> list[Module]:
         """Return the target's packages that import it, and their imports in which a line starts with its name."""
@@ -68,33 +59,15 @@ class Skipped:
         return [module for module in found if isinstance(module, Module)]
 
     def _imports_of(self, name: str) -> tuple[str, ...]:
-        location = self._modules.in_project(name)
-        return outline_of(self._modules.sources.text(location), location).imports if location else ()
+        return outline.imports if (outline := self._outline(name)) else ()
 
-    def invalidate(self, module: Module, wanted: list[str]) -> None:
-        """Make those of a module's names unknown that a skipped module could have changed."""
-        outlines = [outline for name, outline in self._importers.get(module.name, {}).items() if name != module.name]
-        if not outlines or not module.source:
-            return
-        index = self._modules.index(module)
-        for name in wanted:
-            value = module.scope.names.get(name, UNBOUND)
-            if value is UNBOUND or name.startswith("__") or isinstance(value, Function | Unknown):
-                continue
-            words = {name, *index.definitions_at(index.mentioning(name))}
-            if users := [outline for outline in outlines if not words.isdisjoint(outline.words)]:
-                self._machine.attempt(self._invalidate, module, name, users)
-
-    def _invalidate(self, module: Module, name: str, users: list[Outline]) -> None:
-        state, frame = self._machine.state, self._modules.frame(module)
-        value = module.scope.names[name]
-        is_stored = any(name in outline.stored for outline in users)
-        if isinstance(value, Instance | Class) and is_stored:
-            escapes.invalidate_attributes(frame, value)
-        elif is_stored or name in self._modules.index(module).rebound:
-            state.assign(module.scope, name, Unknown((value,)))
-        if is_loaded(value):
-            state.forget([value, *value.scope.names.values()] if isinstance(value, Instance) else [value])
+    def _outline(self, name: str) -> Outline | None:
+        """Return the outline of a module of the project, unless that has run from top to bottom."""
+        if name not in self._outlines and not self._modules.followed(name):
+            location = self._modules.in_project(name)
+            outline = self._outlines[name] = location and outline_of(self._modules.sources.text(location), location)
+            self._machine.budget.spend_aside(1 + len(outline.words) // 6 if outline else 0)
+        return None if self._modules.followed(name) else self._outlines[name]
 
     def _write_environ(self, name: str, outline: Outline) -> None:
         target = self._modules.target
@@ -107,6 +80,8 @@ class Skipped:
         if not isinstance(module, Module) or not module.source or module.in_order:
             return
         for position in self._modules.index(module).environ_writes:
+            if position in module.started:
+                continue
             run = partial(self._modules.runner.run_statement, module, position)
             if target.name.startswith(f"{name}.") and self._imports_project(module, position):
                 self._machine.attempt(invalidation.run_uncertainly, self._machine, run, None)  # it may come too late

@@ -1,0 +1,77 @@
+"""Keep a statement that is run later than in Python from seeing what other modules have changed since."""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from .values.objects import Globals, Module, Scope, clock
+from .values.queries import loaded
+from .values.terms import UNBOUND, Unknown, Value
+
+
+class Undecided(Unknown):
+    """Stands for a value that depends on the order of two imports."""
+
+    __slots__ = ()
+
+
+class ImportOrder:
+    """Notes which module's top-level code has made each object, and what the code of others has changed in it.
+
+    A *place* is a scope and a name in it, or a container and None. `State` lends the means to read and write one.
+    """
+
+    def __init__(self, read: Callable[..., Value], write: Callable[..., None], share: Callable[..., Value]) -> None:
+        self._read, self._write, self._share = read, write, share
+        #: The times at which another module took over, and the names of each such module.
+        self._turns: list[int] = [-1]
+        self._authors: list[Scope | None] = [None]
+        #: For each changed place: its holder, its maker, its first value, and a stand-in for all its values.
+        self._changes: dict[tuple[int, str | None], tuple[Value, Scope | None, Value, Undecided]] = {}
+
+    @property
+    def is_importing(self) -> bool:
+        """Tell whether a module's top-level statement is running."""
+        return self._authors[-1] is not None
+
+    @contextmanager
+    def running(self, module: Module) -> Iterator[None]:
+        """Count all that a block makes and changes as the work of a module."""
+        outer = self._authors[-1]
+        self._turns.append(next(clock))
+        self._authors.append(module.scope)
+        try:
+            yield
+        finally:
+            self._turns.append(next(clock))
+            self._authors.append(outer)
+
+    def will_change(self, holder: Value, name: str | None, born: int, value: Value = None) -> None:
+        """Announce a change at a place. It is kept if the holder, made at the time `born`, is another module's."""
+        if born > self._turns[-1] and type(holder) is not Globals:
+            return
+        key = id(holder), name
+        maker = holder if type(holder) is Globals else self._authors[bisect(self._turns, born) - 1]
+        if maker is self._authors[-1] or (isinstance(value, Unknown) and key not in self._changes):
+            return
+        *_, first, earlier = self._changes.get(key) or (holder.names.get(name, UNBOUND) if name else None, None)
+        held = loaded([earlier, first, value])
+        self._changes[key] = holder, maker, first, Undecided(tuple(held))
+        self._share(self._changes[key][-1], held)
+
+    @contextmanager
+    def at_import_of(self, module: Module) -> Iterator[None]:
+        """Hide those changes for the length of a block. The module's own names and attributes were not changed yet."""
+        hidden = []
+        for (_, name), (holder, maker, first, undecided) in self._changes.items():
+            stand_in = first if name and maker is module.scope else undecided
+            hidden.append((holder, name, self._read(holder, name), stand_in))
+            self._write(holder, name, stand_in)
+        try:
+            yield
+        finally:
+            for holder, name, actual, stand_in in hidden:
+                now = self._read(holder, name)
+                self._write(holder, name, actual if now is stand_in else Unknown((actual, now)))

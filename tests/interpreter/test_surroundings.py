@@ -1,0 +1,126 @@
+"""Programs of several modules, read with any number of steps, beside what Python makes of them."""
+
+import pytest
+from against_python import assert_never_different
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sphinx_configdoc.interpreter.execution import definitions
+from sphinx_configdoc.model import limits
+
+BASE = """
+N = 1
+L = [1]
+D = {"a": [1]}
+def add():
+    L.append(2)
+def bump():
+    global N
+    N += 1
+class A:
+    n = 1
+    items = [1]
+class Plugin:
+    seen = []
+    def __init_subclass__(cls):
+        Plugin.seen.append(1)
+a = A()
+"""
+HEAVY = "def heavy():\n    for i in range(20_000):\n        j = i * 2\n"
+CHANGES = (
+    *("base.N = 5", "base.L.append(3)", "base.add()", "base.bump()", "base.D['a'].append(2)", "base.D['b'] = 2"),
+    *("base.A.n = 7", "base.a.n = 8", "base.A.items.append(2)", "class Other(base.Plugin): pass"),
+    *("class Other:\n    base.L.append(4)", "if os.getenv('A'):\n    base.L.append(5)", "os.environ['B'] = 'set'"),
+)
+READS = (
+    *("base.N", "len(base.L)", "len(base.D['a'])", "len(base.D)", "base.A.n", "base.a.n", "len(base.A.items)"),
+    *("len(base.Plugin.seen)", "os.getenv('B')"),
+)
+changes, reads = st.sampled_from(CHANGES), st.sampled_from(READS)
+HEAD = "import os\nfrom pkg import base\n"
+
+
+def package(target, near="", far="", base=BASE):
+    files = {"pkg/__init__.py": "", "pkg/conf/__init__.py": "", "pkg/base.py": base, "pkg/far.py": HEAD + far}
+    return files | {"pkg/conf/near.py": HEAD + near, "pkg/conf/cfg.py": HEAD + target}
+
+
+def defaults(files, target="pkg.conf.cfg"):
+    return {name: option.default for name, option in assert_never_different(files, target, must_run=True).items()}
+
+
+@given(st.lists(changes, max_size=3), st.lists(changes, max_size=3), reads, reads)
+def test_a_module_that_is_run_late_does_not_see_later_changes(before, after, far, own):
+    target = "\n".join([*before, "from pkg import far", *after, "X = far.M", "Y = base.M", f"Z = {own}"])
+    assert defaults(package(target, far=f"M = {far}", base=f"import os{BASE}M = {own.replace('base.', '')}"))
+
+
+def test_a_class_keeps_the_attribute_that_its_own_module_saw():
+    files = package("base.A.n = 2\nX = base.M, base.A.n", base=f"{BASE}M = A.n")
+    assert defaults(files)["X"] == "(1, 2)"
+
+
+@given(st.lists(changes | reads.map("M = {}".format), max_size=5), reads, st.integers(0, 250))
+def test_a_neighbour_may_run_out_of_steps_at_any_statement(lines, read, steps):
+    files = package(f"from pkg.conf import near\nX = near.M\nY = {read}", near="\n".join(["M = 0", *lines]))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "STEPS_FOR_NEIGHBOURS", steps)
+        assert defaults(files)
+
+
+@given(st.lists(changes, max_size=4), reads, st.lists(changes, max_size=2), st.sampled_from([0, 150, 300]))
+def test_statements_around_a_class_may_be_skipped(before, read, after, steps):
+    files = package("\n".join([*before, f"class K:\n    x = {read}", *after]))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "STEPS_PER_TARGET", steps)
+        assert defaults(files, "pkg.conf.cfg:K")
+
+
+@given(changes, reads, st.booleans())
+def test_stopped_code_may_have_changed_a_module_that_was_not_read_yet(change, read, is_read):
+    body = "".join(f"    {line}\n" for line in change.split("\n"))
+    first = f"W = {read}\n" if is_read else ""
+    assert defaults(package(f"{HEAVY}{first}def work():\n    heavy()\n{body}work()\nX = {read}"))
+
+
+def test_stopped_code_leaves_what_it_does_not_name():
+    target = f"from pkg.base import add\n{HEAVY}def work():\n    heavy()\n    add()\nwork()\nX = base.L\nY = base.D"
+    found = defaults(package(target))
+    assert (found["X"], found["Y"]) == (None, "{'a': [1]}")
+
+
+def test_a_class_of_another_module_sees_the_variable_that_its_module_set():
+    far = "os.environ.setdefault('C', 'set')\nclass K:\n    c = os.getenv('C')"
+    assert defaults(package("from pkg import far\nX = far.K.c", far=far))["X"] == "'set'"
+
+
+def test_a_star_import_finishes_a_neighbour_that_was_left_half_run(monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_FOR_NEIGHBOURS", 60)
+    files = package("from pkg.conf import near\nfrom .outer import *", near="A = [n for n in range(50)]\nLAST = 2")
+    files["pkg/conf/outer.py"] = "from .near import *"
+    assert defaults(files)["LAST"] == "2"
+
+
+@pytest.fixture
+def made(monkeypatch):
+    names, run_class = [], definitions.run_class
+    monkeypatch.setattr(definitions, "run_class", lambda frame, node: names.append(node.name) or run_class(frame, node))
+    return names
+
+
+def test_once_steps_are_short_only_the_classes_that_the_target_uses_are_run(made, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
+    source = "__all__ = ['K', 'Early', 'Late']\nclass Early: pass\nclass Level:\n    low = 1\nLOW = Level.low\n"
+    source += 'class K:\n    """Unlike\n    Early."""\n    level = LOW\nclass Late: pass'
+    assert (defaults({"cfg.py": source}, "cfg:K"), made) == ({"level": "1"}, ["Level", "K"])
+
+
+def test_a_neighbour_stops_when_its_steps_are_spent(made):
+    near = f"{HEAVY}class First: pass\nheavy()\nclass Unused: pass\nclass Used:\n    n = 3"
+    assert defaults(package("from pkg.conf import near\nX = near.Used.n", near=near))["X"] == "3"
+    assert made == ["First", "Used"]
+
+
+def test_importing_two_parts_of_a_package_runs_none_of_its_users(made):
+    far = "import pkg.base\nimport pkg.conf\nclass Unused:\n    n = pkg.base.N\nM = pkg.base.N"
+    assert (defaults(package("from pkg import far\nX = far.M", far=far))["X"], made) == ("1", [])
