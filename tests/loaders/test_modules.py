@@ -217,3 +217,26 @@ def test_targets_that_cannot_be_read(read, target, message):
 def test_a_mistyped_setting(read):
     with pytest.raises(ConfigDocError, match="did you mean 'configdoc_hide_values'"):
         read("x = 1", hide_value=["x"])
+
+
+@pytest.mark.parametrize(
+    "star", ["", "from base import *", "from os.path import *", "if __debug__:\n    from errno import *"]
+)
+@pytest.mark.parametrize(
+    "setter",
+    [
+        "globals()['C'] = 2",
+        "globals().update({name: 2 for name in 'C'})",
+        "import sys\nsetattr(sys.modules[__name__], 'C', 2)",
+        "def fill():\n    global C, cache\n    C = cache = 2\nfill()",
+    ],
+)
+def test_a_name_that_code_sets_is_listed_beside_a_star_import(star, setter, read):
+    options = read(f"{star}\nA = 1\n{setter}", files={"base.py": "A = 0"})
+    assert {name: option.default for name, option in options.items()} == {"A": "1", "C": "2"}
+
+
+def test_a_name_that_code_sets_in_a_star_imported_module(read):
+    base = "import os\nglobals().update(depth=3, WIDTH=4)\nif (text := os.getenv('A')):\n    pass"
+    options = read("from base import *", files={"base.py": base})
+    assert {name: option.default for name, option in options.items()} == {"depth": "3", "WIDTH": "4"}

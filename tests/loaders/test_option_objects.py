@@ -2,6 +2,7 @@
 
 import pytest
 from option_checks import summary
+from support import reading_of, write_files
 
 DIAL = """
 class Dial:
@@ -261,3 +262,14 @@ def test_a_factory_that_is_too_deep_to_follow_still_declares(read):
 def test_a_branch_that_is_replaced_loses_its_defaults(read):
     source = "from trees import Node, load\ncfg = Node()\ncfg.db = Node()\ncfg.db.port = 1\ncfg.db = load()"
     assert read(source)["cfg.db.port"].default is None
+
+
+@pytest.mark.parametrize(("metaclass", "names"), [("", ["own", "fan.speed"]), ("(metaclass=Meta)", ["own"])])
+def test_a_group_that_a_metaclass_may_rename_is_reported_and_not_listed(metaclass, names, tmp_path):
+    source = "from dials import Dial\nclass Meta(type): pass\nclass Fan:\n    speed = Dial(1)\n"
+    source += "class Spread:\n    def __init__(self, group, prefix): ...\n"
+    source += f"class Site{metaclass}:\n    own = Dial(2)\n    fan = Spread(Fan, prefix='air')"
+    write_files(tmp_path, {"cfg.py": source, "dials.py": DIAL})
+    reading = reading_of(tmp_path, "cfg:Site")
+    assert [entry.option.name for entry in reading.entries] == names
+    assert [problem.line for problem in reading.problems] == [9] * bool(metaclass)

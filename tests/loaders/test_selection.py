@@ -171,3 +171,32 @@ def test_a_name_that_fits_nothing_is_a_warning(tmp_path):
 def test_an_excluded_secret_stays_secret(read):
     source = 'from oslo_config import cfg\nRAW = "hunter2"\na = cfg.StrOpt("pin", default=RAW, secret=True)\nb = cfg.StrOpt("id", default=RAW[:4])'
     assert {name: o.default for name, o in read(source, targets={"cfg": {"exclude": ["pin"]}}).items()} == {"id": None}
+
+
+HELPER = "DEBUG = False\nclass {}:\n    pool = 5\n    size = 6\n    def __init__(self):\n        self.used = 0\n"
+
+
+@pytest.mark.parametrize(("hint", "names"), [("Pool", ["Pool.pool", "Pool.size"]), ("Pool.size", ["Pool.size"])])
+def test_include_opens_a_helper_class(hint, names, read):
+    assert list(read(HELPER.format("Pool"), targets={"cfg": {"include": [hint]}})) == ["DEBUG", *names]
+
+
+@pytest.mark.parametrize(
+    ("source", "hints", "warns"),
+    [
+        (HELPER.format("Config"), {}, True),
+        (HELPER.format("Config"), {"exclude": ["Config"]}, False),
+        (HELPER.format("Config"), {"include": ["Config"]}, False),
+        (HELPER.format("Config") + "config = Config()", {}, False),
+        (HELPER.format("ConfigLoader"), {}, False),
+    ],
+)
+def test_a_helper_class_that_is_named_for_options_is_reported(source, hints, warns, tmp_path):
+    write_files(tmp_path, {"cfg.py": source})
+    problems = reading_of(tmp_path, targets={"cfg": hints}).problems
+    assert [(item.line, '"include": ["Config"]' in item.message) for item in problems] == [(2, True)] * warns
+
+
+@pytest.mark.parametrize(("hint", "names"), [("_KB", ["_KB", "A"]), ("_*", ["_KB", "A"]), ("*", ["A"])])
+def test_include_lists_a_private_name_that_it_spells(hint, names, read):
+    assert list(read("_KB = 1024\nA = 1", targets={"cfg": {"include": [hint]}})) == names

@@ -9,6 +9,7 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from sphinx_configdoc.model.entry import TargetInfo, Text, Verdict
+from sphinx_configdoc.model.hints import fitting
 from sphinx_configdoc.model.problems import Code, ConfigDocError, refuse
 
 from ..records import Loaded, Record, Request, assemble
@@ -90,7 +91,9 @@ def _selected(context: Context, collected: list[Candidate]) -> tuple[dict[Candid
     records = {}
     for candidate, verdict in zip(candidates, verdicts, strict=True):
         if verdict.listed or (verdict.rule in _ON_PURPOSE and candidate.span in notes):
-            records[candidate] = record_of(context, candidate, notes)._replace(listed=verdict.listed)
+            is_public = any("._" in f".{name}" for name in fitting(candidate.name, context.hints.include))
+            record = record_of(context, candidate, notes)
+            records[candidate] = record._replace(listed=verdict.listed, is_public=is_public)
     return records, sorted(verdicts, key=lambda verdict: not verdict.listed)
 
 

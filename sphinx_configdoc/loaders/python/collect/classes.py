@@ -21,9 +21,11 @@ from sphinx_configdoc.interpreter import (
     leaves,
     literal,
     operand,
+    parameters_of,
     variables_in,
 )
 from sphinx_configdoc.model import limits
+from sphinx_configdoc.model.hints import to_paste
 from sphinx_configdoc.source.comments.attach import SourceSpan
 from sphinx_configdoc.source.syntax import dotted, last_part
 
@@ -33,7 +35,7 @@ from ..declarations import defaults, facts
 from ..declarations.arguments import Arguments
 from ..declarations.declaration import Declaration
 from ..declarations.inferred import OwnFactory, declaration_for
-from .bindings import Binding, Bindings
+from .bindings import Binding, Bindings, Site
 from .class_queries import (
     documented_fields,
     introduction,
@@ -46,6 +48,7 @@ from .names import candidate_for
 
 #: Each option's defining class and binding.
 Members = dict[str, tuple[Class, Binding]]
+_ENDS_IN_OPTIONS = re.compile(r"(?!_)\w*(Config|Configuration|Settings|Options)")
 _HOLDS_MANY = re.compile("(?i)list|dict|sequence|mapping|items|array")
 
 
@@ -191,6 +194,11 @@ class Body:
         cls, repeats = self._groups.get(name, (None, False))
         if cls is None or cls in self._nesting.enclosing:
             return []
+        binding, value = self._held[name]
+        if _is_for_metaclass(binding.chosen, cls):
+            message = f"a metaclass decides the names of the options of {cls.node.name} here, so they are missing"
+            self._context.incomplete(holder.frame, holder.span.first, f"{message}; document it as a target of its own")
+            return [replace(holder, trait=Trait.NOT_SETTABLE)]
         stated = holder.declaration.facts if holder.declaration else {}
         if not repeats and facts.DEFAULT in stated and stated[facts.DEFAULT].value is not None:
             return []  # that default decides what its fields hold
@@ -198,20 +206,39 @@ class Body:
         candidates = self._opened(cls, Nesting(f"{path}.", self._nesting.enclosing), holder.span)
         if holder.documented:
             self._context.group_prose[path] = holder.documented
-        instance = self._context.machine.resolved(self._held[name][1])
+        instance = self._context.machine.resolved(value)
         if isinstance(instance, Instance) and instance.of is cls:
             return [as_set_on(instance, item, item.name.removeprefix(f"{path}.")) for item in candidates]
-        is_option = repeats or facts.DEFAULT in stated or facts.DESCRIPTION in stated
+        is_option = repeats or facts.DEFAULT in stated or facts.DESCRIPTION in stated or _was_stopped(binding.chosen)
         return [holder, *candidates] if is_option else candidates
 
     def _of_definition(self, cls: Class, name: str, span: SourceSpan) -> list[Candidate]:
         if option := _as_one_option(self._context, cls, span):
             return [option]
-        outer = self._nesting
-        if not self._context.reader_of(cls).is_namespace() or cls in outer.enclosing:
-            self._context.set_aside.append(Candidate(outer.prefix + name, span, cls.frame, cls, trait=Trait.MACHINERY))
+        context, outer = self._context, self._nesting
+        path = outer.prefix + name
+        nesting = Nesting(f"{path}.", outer.enclosing, f"{name}({{value}})")
+        if cls in outer.enclosing:
             return []
-        return self._opened(cls, Nesting(f"{outer.prefix}{name}.", outer.enclosing, f"{name}({{value}})"), span)
+        if context.reader_of(cls).is_namespace():
+            return self._opened(cls, nesting, span)
+        if any(f"{hint}.".startswith(f"{path}.") for hint in context.hints.include):
+            context.set_aside += [replace(item, trait=Trait.MACHINERY) for item in self._opened(cls, nesting, span)]
+            return []
+        context.set_aside.append(Candidate(path, span, cls.frame, cls, trait=Trait.MACHINERY))
+        if not outer.enclosing and self._seems_lost(cls) and not context.is_hinted("exclude", path):
+            hint = to_paste(context.target.name, "include", [path])
+            message = f"{path} is taken for a helper class, so its attributes are not listed"
+            context.incomplete(cls.frame, cls.node, f"{message}; name it as a target, exclude it, or {hint}")
+        return []
+
+    def _seems_lost(self, cls: Class) -> bool:
+        """Return whether a class is named for options and sets some, though nothing here extends or instantiates it."""
+        others = [getattr(value, "of", value) for _, value in self._held.values() if value is not cls]
+        if any(isinstance(other, Class) and cls in other.lineage for other in others):
+            return False
+        public = [value for name, value in cls.scope.names.items() if name[0] != "_" and value is not None]
+        return any(map(literal, public)) and not cls.is_enum and bool(_ENDS_IN_OPTIONS.fullmatch(cls.node.name))
 
     def _opened(self, cls: Class, nesting: Nesting, span: SourceSpan) -> list[Candidate]:
         candidates = self._context.reader_of(cls).candidates(nesting)
@@ -227,8 +254,7 @@ class Body:
         is_declared = context.registry.declaration_of(value) is not None
         if isinstance(value, Instance) and not is_declared and self._is_class_of_options(value.of, site.frame):
             return value.of, False
-        was_stopped = any(getattr(statement, "value", None) is site.value for statement in site.frame.module.stopped)
-        made = _class_at(site.frame, site.value.func) if was_stopped and not site.value.args else None
+        made = _class_at(site.frame, site.value.func) if _was_stopped(site) and not site.value.args else None
         if made and self._is_class_of_options(made, site.frame):
             message = f"this statement is too costly to follow, so the options of {made.node.name} are missing"
             context.incomplete(site.frame, site.value, f"{message}; document that class as a target of its own")
@@ -241,6 +267,21 @@ class Body:
         if reader.is_managed or (cls.frame.module is not frame.module and not has_option_objects(self._context, cls)):
             return False
         return reader.is_namespace() and any(not name.startswith("_") for name in reader.members())
+
+
+def _was_stopped(site: Site) -> bool:
+    return any(getattr(statement, "value", None) is site.value for statement in site.frame.module.stopped)
+
+
+def _is_for_metaclass(site: Site, group: Class) -> bool:
+    """Return whether a group is wrapped in an object that cannot hold a value, and that a metaclass may replace."""
+    owner, callee = site.frame.owner, getattr(site.value, "func", None)
+    wrapper = _class_at(site.frame, callee) if callee and owner and isinstance(owner.metaclass, Class) else None
+    if wrapper is None or wrapper is group or wrapper.method("__get__") or not wrapper.is_fully_read:
+        return False
+    constructors = filter(None, (ancestor.method("__init__") for ancestor in wrapper.readable_lineage))
+    taken = {parameter.arg for constructor in constructors for parameter in parameters_of(constructor)}
+    return taken.isdisjoint(facts.DEFAULT.parameters)
 
 
 def _classes_named(frame: Frame, node: ast.expr, repeats: bool) -> Iterator[tuple[Class, bool]]:

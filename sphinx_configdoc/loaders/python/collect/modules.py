@@ -11,11 +11,13 @@ from sphinx_configdoc.interpreter import (
     UNBOUND,
     Class,
     Frame,
+    Import,
     Instance,
     Module,
     Unknown,
     Value,
     evaluate,
+    leaves,
     variables_in,
     written_name,
 )
@@ -88,10 +90,8 @@ def _of_assignment(context: Context, body: Body, name: str, binding: Binding, va
 
 def _may_fill_in(candidate: Candidate) -> bool:
     """Return whether code may give a value to a name that is only annotated, so that users need not."""
-    if "__getattr__" in candidate.frame.scope.names:
-        return True
-    nodes = ast.walk(candidate.frame.source.tree)
-    return any(isinstance(node, ast.Global) and candidate.name in node.names for node in nodes)
+    frame = candidate.frame
+    return "__getattr__" in frame.scope.names or candidate.name in frame.machine.modules.index(frame.module).rebound
 
 
 def _is_working_name(candidate: Candidate, binding: Binding) -> bool:
@@ -115,10 +115,18 @@ def _unless_record(context: Context, cls: Value, fields: list[Candidate]) -> lis
 
 
 def _unwritten(context: Context, frame: Frame, bindings: Mapping[str, Binding]) -> list[Candidate]:
-    """Return the upper-case names that `globals().update(...)` or a function's `global` has set."""
-    written = {name for statement in flatten(frame.source.tree.body) for name in names_bound(statement)} | {*bindings}
-    values = {name: value for name, value in frame.scope.names.items() if name not in written and name.isupper()}
-    return [] if "*" in written else unwritten_candidates(context, frame, values, 1)
+    """Return the names that code such as `globals().update(...)` has set, here or in a star-imported module."""
+    modules = context.machine.modules
+    layers = {module.name: module for module in modules.loaded() if module.whole}
+    written = {name for layer in layers.values() for node in flatten(layer.body) for name in names_bound(node)}
+    values = {}
+    for name, value in frame.scope.names.items():
+        if name in written or name in bindings or name.startswith("_"):
+            continue
+        is_state = not name.isupper() and any(name in modules.index(layer).rebound for layer in layers.values())
+        if not is_state and all(case.module in layers for case in leaves(value) if isinstance(case, Import)):
+            values[name] = context.machine.resolved(value)
+    return unwritten_candidates(context, frame, values, 1)
 
 
 def _definitions(context: Context, frame: Frame, bindings: Mapping[str, Binding]) -> Iterator[Candidate]:

@@ -73,7 +73,7 @@ def unwritten_candidates(context: Context, frame: Frame, values: Mapping[str, Va
     candidates = []
     for name, value in values.items():
         binding = Binding([Site(frame, span_at(frame, name, line))])
-        is_definition = isinstance(value, Function | Class | Import | External)
+        is_definition = isinstance(value, Function | Class | Import | External | Module)
         if value is not UNBOUND and not is_definition and not name.startswith("_") and name.isidentifier():
             candidates.append(candidate_for(context, name, binding, value))
     return candidates
