@@ -85,15 +85,17 @@ class Project:
         readable = [target for target in targets if isinstance(self._try(target), TargetInfo)]
         return {name for target in readable for name in self._linked(target, None, None)[0].names_read_as}
 
-    def unmatched_hide_values(self, targets: Iterable[str]) -> list[Problem]:
-        """Return the names in `configdoc_hide_values` that hide nothing in any of the targets."""
+    def unmatched_hide_values(
+        self, targets: Iterable[str], hidden_by: Iterable[str] = (), other_names: Iterable[str] = ()
+    ) -> list[Problem]:
+        """Return the names in `configdoc_hide_values` that hide nothing in the targets, and are not in `hidden_by`."""
         try:
             readings = list(map(self.read_alone, self.expand(targets))) if self.settings.hide_values else []
         except ConfigDocError:
             return []  # the name may well be in there
         matched = {pattern for reading in readings for pattern in reading.hidden_by}
         names = [entry.option.name for reading in readings for entry in reading.entries]
-        return unmatched(self.settings.hide_values, matched, names)
+        return unmatched(self.settings.hide_values, matched.union(hidden_by), [*names, *other_names])
 
     def names_used_in(self, reading: TargetInfo) -> set[str]:
         """Return the names that the target's own module reads, say to work out another option."""

@@ -7,7 +7,6 @@ from sphinx_configdoc.checks.findings import Tally, can_have_entry, lacking, lac
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.model.problems import Code, ConfigDocError, Problem
 from sphinx_configdoc.model.settings import PREFIX, Settings
-from sphinx_configdoc.secrets.names import unmatched
 from sphinx_configdoc.settings.merge import place_of_setting
 from sphinx_configdoc.source.pages import hand_written_targets
 
@@ -108,14 +107,8 @@ def _check_hiding(store: Store, checked: list[str]) -> None:
     """Warn of each name in `configdoc_hide_values` that has hidden nothing."""
     settings, pages = store.project.settings, store.records.pages.values()
     in_conf = [*hand_written_targets(settings.hand_written, store.build.conf_folder), *settings.autodoc_modules]
-    try:
-        targets = store.project.expand(filter(None, [*in_conf, settings.namespace, *checked]))
-        readings = list(map(store.project.read_alone, targets))
-    except ConfigDocError:
-        return
+    targets = filter(None, [*in_conf, settings.namespace, *checked])
     matched = {pattern for page in pages for pattern in page.hidden_by}
-    matched |= {pattern for reading in readings for pattern in reading.hidden_by}
     names = [entry.option.name for page in pages for entry in page.known.values()]
-    names += [entry.option.name for reading in readings for entry in reading.entries]
-    for problem in unmatched(settings.hide_values, matched, names):
+    for problem in store.project.unmatched_hide_values(targets, matched, names):
         warn(store.setting_problem("hide_values", problem.message))
