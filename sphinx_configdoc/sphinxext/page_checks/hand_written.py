@@ -1,7 +1,7 @@
 """Check what a page's writer has typed against the source, and give the role that saves typing a default."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from sphinx_configdoc.checks.statements import Statement, StatementPart, flow, i
 from sphinx_configdoc.content.catalogue import Declared
 from sphinx_configdoc.model.entry import Entry, TargetInfo
 from sphinx_configdoc.model.problems import Code, ConfigDocError, refuse
-from sphinx_configdoc.source.pages import FileLine, anchored, line_of_option
+from sphinx_configdoc.source.pages import FileLine, hand_written_targets, line_of_option
 
 from .. import compat
 from ..nodes import EntryBlock, find_blocks
@@ -75,7 +75,7 @@ def check_page(store: Store, document: nodes.document) -> None:
         object_type = with_domain(store, written)
         found = _page_entries(store.env, document, object_type) if object_type else []
         if object_type and (found or is_root):
-            _check_entries(store, found, written, object_type, _read_listed(store, targets))
+            _check_entries(store, found, written, object_type, _read_listed(store, {written: targets}))
         elif is_root:
             known = sorted(store.env.get_domain("std").object_types.keys() - _NO_ENTRIES)
             unknown = f"configdoc_hand_written has the unknown object type {written!r}"
@@ -103,10 +103,10 @@ def with_domain(store: Store, written: str) -> str | None:
     return None
 
 
-def _read_listed(store: Store, targets: Iterable[str]) -> list[TargetInfo]:
+def _read_listed(store: Store, listed: Mapping[str, Sequence[str]]) -> list[TargetInfo]:
     """Read targets of the setting, whose paths start at conf.py."""
     folder, where = store.build.conf_folder, store.line_of_setting("hand_written")
-    return read_targets(store, [anchored(target, folder, folder) for target in targets], where)
+    return read_targets(store, hand_written_targets(listed, folder), where)
 
 
 def _check_entries(store: Store, found: list[PageEntry], written: str, kind: str, readings: list[TargetInfo]) -> None:
@@ -291,8 +291,7 @@ class DefaultRole(SphinxRole):
         search = OptionSearch(store, name, self.env.ref_context.get("py:module"))
         if declared := search.declared(where):
             return declared[0]
-        targets = [target for listed in store.project.settings.hand_written.values() for target in listed]
-        found = Declared(_read_listed(store, dict.fromkeys(targets))).named(name)
+        found = Declared(_read_listed(store, store.project.settings.hand_written)).named(name)
         if len(found) != 1:
             raise search.failure()
         return found[0]

@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from itertools import groupby
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.util.tags import Tags
+
+from sphinx_configdoc.model.hints import fits
 
 from .. import compat
 from ..links.references import IDENTIFIER, is_distinctive, to_destination, to_object, to_option
@@ -123,18 +124,14 @@ class _Keyword:
 def keyword_index(added: Sequence[str], excluded: Sequence[str], prefix: str, store: Store) -> nodes.Element:
     """Return a row of letters, then the keywords under each."""
     keywords = _collect(store, added)
-    names = [
-        name for name in keywords if name not in excluded and not any(fnmatchcase(name, glob) for glob in excluded)
-    ]
+    names = [name for name in keywords if not any(fits(name, glob) for glob in excluded)]
     if not names:
         return notice(_("There are no keywords."))
     names.sort(key=lambda name: (_letter(name), name.lstrip("_-").lower(), name))
-    by_letter: dict[str, list[nodes.Node]] = {}
-    for name in names:
-        by_letter.setdefault(_letter(name), []).append(_item(store, name, keywords[name]))
     jumps = nodes.paragraph(classes=["configdoc-letters"])
     result: list[nodes.Node] = [jumps]
-    for letter, items in by_letter.items():
+    for letter, run in groupby(names, _letter):
+        items = [_item(store, name, keywords[name]) for name in run]
         anchor = f"{prefix}-{letter}" if letter.isalpha() else f"{prefix}-other"
         jumps += [nodes.reference("", letter, refid=anchor, internal=True), nodes.Text(" ")]
         listed = nodes.definition_list("", *items, classes=["configdoc-keywords"])
