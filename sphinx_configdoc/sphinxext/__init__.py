@@ -7,7 +7,8 @@ record. A step imports its modules only once a page needs it, so that an idle ex
 from functools import partial
 from typing import Any
 
-from docutils.nodes import Element, Node, document
+from docutils.nodes import Element, Node, document, literal
+from sphinx.addnodes import desc_annotation
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
@@ -134,8 +135,10 @@ class _CompletePage(SphinxPostTransform):
 
 
 def _show_as_code(app: Sphinx, env: BuildEnvironment, reference: Element, content: Element) -> Node | None:
+    """Return what stands for a reference that leads nowhere."""
     if not reference.get("forgiving"):
         return None
-    from .links.references import without_link
-
-    return without_link(reference, content)
+    is_code = isinstance(content, literal) or isinstance(reference.parent, desc_annotation)
+    if is_code or reference.get("refexplicit"):
+        return content
+    return literal(content.astext(), content.astext())

@@ -52,14 +52,6 @@ def forgive_references(node: nodes.Element) -> None:
             reference.attributes.update(reftype="any", refdomain="", reftarget=reference["reftarget"].lstrip("#"))
 
 
-def without_link(reference: nodes.Element, content: nodes.Element) -> nodes.Node:
-    """Return what stands for a reference that leads nowhere."""
-    is_code = isinstance(content, nodes.literal) or isinstance(reference.parent, addnodes.desc_annotation)
-    if is_code or reference.get("refexplicit"):
-        return content
-    return nodes.literal(content.astext(), content.astext())
-
-
 @contextmanager
 def in_module(env: BuildEnvironment, module: str | None, owner: str | None = None) -> Iterator[None]:
     """Let short references resolve within the module, and leave `currentmodule` as it was."""
