@@ -4,8 +4,7 @@ A directive becomes a `container` whose `directive` and `argument` say what it w
 """
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from html.parser import HTMLParser
 from typing import Any
 
@@ -48,21 +47,15 @@ def parse_rst(text: str, path: str, first_line: int = 1) -> nodes.Element:
     settings.file_insertion_enabled = False
     settings.line_length_limit = len(text)
     document = utils.new_document(path, settings)
-    with _stand_ins():
-        rst.Parser().parse("\n" * (first_line - 1) + text, document)
-    return document
-
-
-@contextmanager
-def _stand_ins() -> Iterator[None]:
-    """Answer for every directive and role, so that what a build has registered makes no difference."""
+    # Answer for every directive and role, so that what a build has registered makes no difference.
     usual = directives.directive, roles.role
     directives.directive = lambda name, *_: (_TABLES.get(name, _AnyDirective), [])
     roles.role = lambda *_: (_any_role, [])  # type: ignore[assignment]
     try:
-        yield
+        rst.Parser().parse("\n" * (first_line - 1) + text, document)
     finally:
         directives.directive, roles.role = usual
+    return document
 
 
 def _any_role(name: str, raw: str, text: str, *_: Any) -> tuple[list[nodes.Node], list[nodes.system_message]]:

@@ -4,8 +4,7 @@ Those may import the documented code or reach the network. Stand-ins take the pl
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -54,7 +53,8 @@ def parse_pages(folder: Path, conf: Mapping[str, Any], project: Project, named: 
 
 def _survey(folder: Path, conf: Mapping[str, Any], project: Project) -> Records:
     """Read the pages in the folder, and return what they record."""
-    with _sphinx(folder, conf) as app:
+    with TemporaryDirectory() as scratch, patch_docutils(folder), docutils_namespace():
+        app = _sphinx(folder, conf, Path(scratch))
         store = Store.of(app.env)
         store.build.project = project
         type_names = [name.rpartition(":")[2] for name in project.settings.hand_written]
@@ -74,8 +74,7 @@ def _survey(folder: Path, conf: Mapping[str, Any], project: Project) -> Records:
         return store.records
 
 
-@contextmanager
-def _sphinx(folder: Path, conf: Mapping[str, Any]) -> Iterator[Sphinx]:
+def _sphinx(folder: Path, conf: Mapping[str, Any], out: Path) -> Sphinx:
     settings = {name: value for name, value in conf.items() if name in _KEPT or name.startswith(PREFIX)}
     suffixes = page_suffixes(conf)
     settings["extensions"] = ["sphinx_configdoc"]
@@ -84,9 +83,7 @@ def _sphinx(folder: Path, conf: Mapping[str, Any]) -> Iterator[Sphinx]:
     else:
         suffixes = {suffix: kind for suffix, kind in suffixes.items() if kind != "markdown"}
     settings["source_suffix"] = suffixes
-    with TemporaryDirectory() as scratch, patch_docutils(folder), docutils_namespace():
-        out = Path(scratch)
-        yield Sphinx(folder, None, out / "pages", out / "doctrees", "dummy", settings, status=None, warning=None)
+    return Sphinx(folder, None, out / "pages", out / "doctrees", "dummy", settings, status=None, warning=None)
 
 
 def _add_stand_ins(app: Sphinx, type_names: list[str]) -> None:
