@@ -1,6 +1,7 @@
 """argparse: parsers that are told their options by calls, and their actions. optparse and pytest work alike."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -194,8 +195,8 @@ class Parsers(CommandLine):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._later = LaterDefaults()
-        #: The destinations that `set_defaults` has named on each parser. None stands for all.
-        self._preset_names: dict[Command, list[str | None]] = {}
+        #: What `set_defaults` has given on each parser, by destination. None stands for all.
+        self._presets: dict[Command, LaterDefaults] = defaultdict(LaterDefaults)
         #: The title of each part of a parser that has one.
         self.titles: dict[Value, str | None] = {}
         #: Stands for every parser that was made somewhere else.
@@ -311,24 +312,20 @@ class Parsers(CommandLine):
         """Give a parser the switches of a parent, which is then not listed, and the defaults for later switches."""
         self.commands = [other for other in self.commands if other is not parent]
         command.switches += parent.switches
-        for destination in self._preset_names.get(parent, ()):
-            if default := self._later.instead_of((parent, destination), None, Unknown()):
-                self._give_preset(command, destination, default)
-
-    def _give_preset(self, command: Command, destination: str | None, default: Argument) -> None:
-        self._preset_names.setdefault(command, []).append(destination)
-        self._later.give(self.context.machine, (command, destination), default)
+        for destination in self._presets[parent].last:
+            if default := self._presets[parent].instead_of(destination, None, Unknown()):
+                self._presets[command].give(self.context.machine, destination, default)
 
     def _preset(self, command: Command, switch: Switch) -> Argument | None:
         """Return the default that the parser held for the switch before it was declared."""
         general = command.settings.get("argument_default")
-        declared = self._later.instead_of((command, None), None if general is None else Argument(general))
-        return self._later.instead_of((command, switch.destination), declared, declared_default(switch))
+        declared = self._presets[command].instead_of(None, None if general is None else Argument(general))
+        return self._presets[command].instead_of(switch.destination, declared, declared_default(switch))
 
     def _set_defaults(self, call: Call, command: Command) -> None:
         others = [] if call.complete else [(None, Argument(Unknown()))]
         for destination, default in (*others, *call.kwargs.items()):
-            self._give_preset(command, destination, default)
+            self._presets[command].give(self.context.machine, destination, default)
             for switch in command.switches:
                 if destination in (None, switch.destination):
                     self._later.give(self.context.machine, switch, default)

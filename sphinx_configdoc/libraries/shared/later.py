@@ -15,13 +15,14 @@ class LaterDefaults:
     def __init__(self) -> None:
         self._scope = Scope(born=-1)
         self._slots: dict[Hashable, str] = {}
-        self._last: dict[Hashable, Argument] = {}
+        #: The default that each key was given last.
+        self.last: dict[Hashable, Argument] = {}
 
     def give(self, machine: Machine, key: Hashable, default: Argument) -> None:
         """Note a new default for whatever the key stands for."""
         slot = self._slots.setdefault(key, str(len(self._slots)))
         frozen = Argument(machine.freeze(default.value), default.node, default.frame)
-        self._last[key] = frozen
+        self.last[key] = frozen
         machine.assign(self._scope, slot, frozen.value)
 
     def instead_of(self, key: Hashable, declared: Argument | None, fallback: Value = None) -> Argument | None:
@@ -29,8 +30,8 @@ class LaterDefaults:
         later = self._scope.names.get(self._slots.get(key, ""), UNBOUND)
         if later is UNBOUND:
             return declared
-        if later is self._last[key].value:
-            return self._last[key]
+        if later is self.last[key].value:
+            return self.last[key]
         earlier = declared.value if declared else fallback
         return Argument(each_leaf(later, lambda leaf: earlier if leaf is UNBOUND else leaf))
 
