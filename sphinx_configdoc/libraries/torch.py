@@ -15,10 +15,9 @@ class _Config(Factory):
         if default is UNBOUND:
             return default
         variables = [*declaration.texts_of(facts.FORCING_ENV), *declaration.texts_of(facts.ENV)]
-        value = default
         for name in reversed(variables):
-            value = from_variable(name, _from_text, value)
-        return value
+            default = from_variable(name, _from_text, default)
+        return default
 
 
 def _from_text(text: Value) -> Value:

@@ -8,19 +8,18 @@ from typing import NamedTuple
 from sphinx_configdoc.interpreter import (
     UNBOUND,
     Class,
-    Failure,
     Frame,
     Function,
     OpaqueCall,
     Unknown,
     Value,
     call_value,
-    leaves,
     operand,
     parameters_of,
     prepare,
     written_name,
 )
+from sphinx_configdoc.loaders.python.declarations import registry
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation
 from sphinx_configdoc.loaders.python.library import first_match
 from sphinx_configdoc.source.syntax import dotted, flatten, last_part, targets_of
@@ -177,5 +176,5 @@ def apply_to_dict(reader: ModelReader, validator: Validator, fields: list[Field]
 
 def outcomes_of(result: Value, *kinds: type) -> list[Value]:
     """Return the alternatives of a result that are no exceptions; none unless each is of one of these types."""
-    outcomes = [leaf for leaf in leaves(result) if not isinstance(leaf, Failure)]
+    outcomes = registry.outcomes_of(result)
     return outcomes if all(isinstance(outcome, kinds) for outcome in outcomes) else []
