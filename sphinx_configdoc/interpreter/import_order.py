@@ -1,7 +1,5 @@
 """Keep a statement that is run later than in Python from seeing what other modules have changed since."""
 
-from __future__ import annotations
-
 from bisect import bisect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -30,11 +28,6 @@ class ImportOrder:
         self._authors: list[Scope | None] = [None]
         #: For each changed place: its holder, its maker, its first value, and a stand-in for all its values.
         self._changes: dict[tuple[int, str | None], tuple[Value, Scope | None, Value, Undecided]] = {}
-
-    @property
-    def is_importing(self) -> bool:
-        """Tell whether a module's top-level statement is running."""
-        return self._authors[-1] is not None
 
     @contextmanager
     def running(self, module: Module) -> Iterator[None]:

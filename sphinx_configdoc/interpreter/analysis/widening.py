@@ -71,7 +71,7 @@ def all_unset(*texts: Value) -> bool:
 
 def _is_large(state: State, term: Term) -> bool:
     for count, item in enumerate(reachable([term], parts_of), 1):
-        if count % 16 == 0:
+        if count % 8 == 0:
             state.spend(1)
         if count > limits.TERM_SIZE or type(item) is _Widened:
             return True

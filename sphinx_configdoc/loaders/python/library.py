@@ -78,9 +78,11 @@ class Library:
 @lru_cache(maxsize=16384)
 def first_match(name: str, patterns: tuple[str, ...]) -> str | None:
     """Return the first of the globs that fits the dotted name."""
-    for pattern in patterns:
-        # Most globs are of libraries that the target does not use, and so are never compiled.
-        package = pattern.partition(".")[0]
-        if (name.startswith(package) or not package.isidentifier()) and fnmatchcase(name, pattern):
-            return pattern
-    return None
+    possible = _for_package(name.partition(".")[0], patterns)
+    return next((pattern for pattern in possible if fnmatchcase(name, pattern)), None)
+
+
+@lru_cache(maxsize=1024)
+def _for_package(package: str, patterns: tuple[str, ...]) -> list[str]:
+    """Return the globs that could fit a name of the package. The others are never compiled."""
+    return [glob for glob in patterns if (start := glob.partition(".")[0]) == package or not start.isidentifier()]

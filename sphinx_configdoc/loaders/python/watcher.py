@@ -65,11 +65,9 @@ class Watcher(Observer):
             *(name for name in self._rows if not name.startswith("*")),
             *(name for library in self._libraries for name in library.known),
         )
-        self._starts = tuple({re.split(r"[.*?[]", pattern)[0] for pattern in self._known})
 
     def knows(self, name: str) -> bool:
-        is_likely = name.startswith(self._starts)  # most names are of no library, and globs are slow
-        return name.partition(".")[0] in self._packages or (is_likely and bool(first_match(name, self._known)))
+        return name.partition(".")[0] in self._packages or bool(first_match(name, self._known))
 
     def exports(self, module: str, name: str) -> bool | None:
         listed = (library.exports[module] for library in self._libraries if module in library.exports)

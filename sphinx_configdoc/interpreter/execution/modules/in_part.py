@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.model import limits
@@ -29,8 +28,6 @@ class InPart:
         self._machine = modules.machine
         #: The names for which all that is needed has run.
         self._complete: set[tuple[str, str]] = set()
-        #: The classes that a statement has used, and that later ones may change: `class B(A): ...` before `A.n = 2`.
-        self._unfinished: defaultdict[Module, dict[str, None]] = defaultdict(dict)
 
     def run_for(self, module: Module, name: str) -> None:
         """Run the statements that decide a name, up to the one that is running now."""
@@ -46,19 +43,19 @@ class InPart:
         count = len(module.scope.names)
         for position in self._needed_first(module, name, binding, horizon):
             self._run(module, position)
-        later = self._needed_later(module, name, binding)
-        for position in later:
+        for position in self._needed_later(module, name, binding):
             if position < horizon:
                 self._run(module, position)
                 self._invalidate_if_stopped(module, module.body[position], name)
-            elif self._modules.is_own(module) and isinstance(module.scope.names.get(name), Class):
-                self._unfinished[module][name] = None
-        if not module.running:
-            self._complete.add((module.name, name))
-            self._run_for_second_names(module, [module.body[position] for position in later])
-            self._modules.unseen.invalidate(module, [name, *list(module.scope.names)[count:]])
-            for used in self._unfinished.pop(module, ()):
-                self._machine.attempt(self.run_for, module, used, at_least=limits.STEPS_PER_DECLARATION)
+        if module.running:
+            return
+        self._complete.add((module.name, name))
+        # The value may share parts with any name that was bound on the way, and later statements may change those.
+        others = list(module.scope.names)[count:]
+        for other in others:
+            if isinstance(module.scope.names[other], (Bound, Class, *MUTABLE)):
+                self._machine.attempt(self.run_for, module, other, at_least=limits.STEPS_PER_DECLARATION)
+        self._modules.unseen.invalidate(module, [name, *others])
 
     def _invalidate_if_stopped(self, module: Module, statement: ast.stmt, name: str) -> None:
         """Let a statement that was stopped before the name was bound invalidate what it may have done to it."""
@@ -103,16 +100,6 @@ class InPart:
         machine.attempt(self._modules.unseen.invalidate_name, *arguments, at_least=limits.STEPS_PER_HOOK)
         return []
 
-    def _run_for_second_names(self, module: Module, mentions: list[ast.stmt]) -> None:
-        """Run the statements for each name that an assignment makes an alias, a part or a method of the container."""
-        for statement in (statement for statement in mentions if isinstance(statement, ast.Assign | ast.AnnAssign)):
-            for node in ast.walk(statement) if is_cheap(statement) else ():
-                if isinstance(node, ast.Name) and isinstance(module.scope.names.get(node.id), MUTABLE):
-                    self.run_for(module, node.id)
-            for name in names_bound(statement) if self._modules.is_own(module) else ():
-                if isinstance(module.scope.names.get(name), (Bound, *MUTABLE)):
-                    self.run_for(module, name)
-
     def _binding_positions(self, module: Module, name: str) -> set[int]:
         """Return the statements that bind a name, star imports included."""
         index = self._modules.index(module)
@@ -154,9 +141,9 @@ class InPart:
         machine, statement = self._machine, module.body[position]
         if position in module.started:
             return
-        is_for_code = machine.calls or machine.state.order.is_importing
-        if is_for_code and machine.budget.is_short and not is_cheap(statement):
-            raise GaveUpError  # the statement that needs this one stops; another may still run it
+        if machine.budget.is_short and not is_cheap(statement):
+            if machine.calls or any(other.running for other in self._modules.loaded()):
+                raise GaveUpError  # the code that needs this statement stops; other code may still run it
         module.started.add(position)
         # The statement belongs to the time of the import, so the branches that are open now have no bearing on it.
         environ = module.environ or machine.environ

@@ -6,7 +6,6 @@ import ast
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from sphinx_configdoc.source.code_text import without_comments, words_in
 from sphinx_configdoc.source.files import SourceFile, absolute_module
@@ -23,10 +22,10 @@ _ATTRIBUTE_WRITES = (
 _LONG_STRING = re.compile(r'(?s)""".*?"""')
 _GLOBAL = re.compile(r"(?m)global[ \t\\\n]+(\w+(?:[ \t]*,[\s\\]*\w+)*)[ \t]*(?:;|$)")
 _REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
-_IMPORT = re.compile(r"^[ \t]*(?:from +(\.*)([\w.]*) +)?import[ (]+((?<=\()[^)]*|(?:.*\\\n)*.*)", re.MULTILINE)
-_FUNCTION = re.compile(r"^( *)(?:async +)?def (\w+).*\n(?:\1[ \t)].*\n|[ \t]*\n)*", re.MULTILINE)
+_IMPORT = re.compile(r"\n[ \t]*+(?:from +(\.*)([\w.]*) +)?import[ (]+((?<=\()[^)]*|(?:.*\\\n)*.*)")
+_FUNCTION = re.compile(r"\n( *+)(?:async +)?def (\w+).*(?:\n\1[ \t)].*|\n[ \t]*+(?=\n))*+")
 _FOR_TYPE_CHECKERS = re.compile(r"^( *)if [\w.]*TYPE_CHECKING *:\s*\n(?:\1[ \t].*\n|[ \t]*\n)*", re.MULTILINE)
-_NESTED_WRITE = re.compile(r"""(?m)^ +(?:os\.)?environ\[["'](\w+)["']\] *=(?!=|.*\] *=)""")
+_NESTED_WRITE = re.compile(r"""\n ++(?:os\.)?environ\[["'](\w+)["']\] *=(?!=|.*\] *=)""")
 _STORE = re.compile(r"^[ \t]*(?:del +([\w.]+)|(\w+\.[\w.]+) *\S{0,2}=(?!=)|setattr\((.*))", re.MULTILINE)
 
 
@@ -174,33 +173,29 @@ def _calls_for_effect(statements: list[ast.stmt]) -> list[ast.Call]:
     return [value for value in values if isinstance(value, ast.Call)]
 
 
-class Outline(NamedTuple):
-    """What the code shows that runs when a module is imported."""
+class Outline:
+    """What the text shows that runs when a module is imported. To parse all that a package imports takes too long."""
 
-    code: str
-    imports: tuple[str, ...]
-    words: frozenset[str]
-    #: The words in the targets of its assignments to attributes.
-    stored: frozenset[str]
-    #: The variables to which it assigns by name, in a branch or a function.
-    variables: frozenset[str]
-    #: It changes `os.environ` in another way, or `sys.path`.
-    writes_others: bool
+    def __init__(self, text: str, location: Location) -> None:
+        self.code, self.words = _run_at_import(f"\n{without_comments(text)}\n")
+        self.imports: dict[str, None] = {}
+        for dots, origin, listed in _IMPORT.findall(self.code):
+            package = absolute_module(location, ast.ImportFrom(origin, [], len(dots)))
+            for word in re.findall(r"[\w.]+", listed) or [""]:
+                self.imports |= dict.fromkeys(packages_of(f"{package}.{word}".strip(".")))
+        may_write = not self.words.isdisjoint(("environ", "sys"))
+        #: The variables to which it assigns by name, in a branch or a function.
+        self.variables = frozenset(_NESTED_WRITE.findall(self.code) if "environ" in self.words else ())
+        #: It changes `os.environ` in another way, or `sys.path`.
+        self.writes_others = may_write and bool(_ENVIRON_WRITE.search(_NESTED_WRITE.sub("", self.code)))
+
+    @cached_property
+    def stored(self) -> frozenset[str]:
+        """Return the words in the targets of its assignments to attributes."""
+        return words_in(" ".join(map("".join, _STORE.findall(self.code))))
 
 
-@lru_cache(maxsize=2048)
-def outline_of(text: str, location: Location) -> Outline:
-    """Outline a module by its text. To parse each one that a large package imports would take too long."""
-    code, words = _run_at_import(without_comments(text) + "\n")
-    imports = []
-    for dots, origin, listed in _IMPORT.findall(code):
-        package = absolute_module(location, ast.ImportFrom(origin, [], len(dots)))
-        for word in re.findall(r"[\w.]+", listed) or [""]:
-            imports += packages_of(f"{package}.{word}".strip("."))
-    stored = words_in(" ".join(map("".join, _STORE.findall(code))))
-    nested = frozenset(_NESTED_WRITE.findall(code) if "environ" in code else ())
-    writes_others = bool(_ENVIRON_WRITE.search(_NESTED_WRITE.sub("", code) if nested else code))
-    return Outline(code, tuple(dict.fromkeys(imports)), words, stored, nested, writes_others)
+outline_of = lru_cache(maxsize=2048)(Outline)
 
 
 def _run_at_import(code: str) -> tuple[str, frozenset[str]]:

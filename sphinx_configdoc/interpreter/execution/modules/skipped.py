@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.locate import packages_of
 from sphinx_configdoc.source.syntax import flatten, last_part
 
@@ -15,6 +15,7 @@ from ...values.objects import Memo, Module
 from .. import invalidation
 from ..stdlib import environ
 from .index import Outline, outline_of
+from .own_files import imported_by
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -58,7 +59,7 @@ class Skipped:
         found = [self._modules.get(name) for name in users if target in self._imports_of(name)]
         return [module for module in found if isinstance(module, Module)]
 
-    def _imports_of(self, name: str) -> tuple[str, ...]:
+    def _imports_of(self, name: str) -> Collection[str]:
         return outline.imports if (outline := self._outline(name)) else ()
 
     def _outline(self, name: str) -> Outline | None:
@@ -66,7 +67,7 @@ class Skipped:
         if name not in self._outlines and not self._modules.followed(name):
             location = self._modules.in_project(name)
             outline = self._outlines[name] = location and outline_of(self._modules.sources.text(location), location)
-            self._machine.budget.spend_aside(1 + len(outline.words) // 6 if outline else 0)
+            self._machine.budget.spend_aside(1 + len(outline.words) // 3 if outline else 0)
         return None if self._modules.followed(name) else self._outlines[name]
 
     def _write_environ(self, name: str, outline: Outline) -> None:
@@ -90,7 +91,6 @@ class Skipped:
 
     def _imports_project(self, module: Module, position: int) -> bool:
         """Tell whether an earlier statement imports from the project, and so may have imported the target."""
-        earlier = list(flatten(module.body[:position]))
-        plain = [alias.name for node in earlier if isinstance(node, ast.Import) for alias in node.names]
-        origins = [absolute_module(module.location, node) for node in earlier if isinstance(node, ast.ImportFrom)]
-        return any(name.partition(".")[0] == self._machine.package for name in plain + origins)
+        imports = [node for node in flatten(module.body[:position]) if isinstance(node, ast.Import | ast.ImportFrom)]
+        names = [name for node in imports for name in imported_by(self._modules, module, node)]
+        return any(name.partition(".")[0] == self._machine.package for name in names)

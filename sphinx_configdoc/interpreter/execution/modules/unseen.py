@@ -69,7 +69,7 @@ class Unseen:
                 invalidation.invalidate_mentions(self._modules.frame(module), value)
             if isinstance(value, Function) or (isinstance(value, Import) and not outlines):
                 continue
-            is_stored = any(name in outline.stored for outline in outlines)
+            is_stored = any(name in outline.words and name in outline.stored for outline in outlines)
             parts = _named_containers(value, used, outlines) if isinstance(value, Class) else changeable_parts(value)
             if not (is_stored or parts or name in index.rebound):
                 continue
