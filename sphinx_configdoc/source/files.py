@@ -174,13 +174,18 @@ def one_line(expression: str) -> str:
     return expression
 
 
-def parse_expression(text: str) -> ast.expr | None:
-    """Return the syntax tree of an expression, or None if the text is not one."""
+def parse_if_valid(text: str, mode: str = "exec") -> ast.AST | None:
+    """Return the syntax tree of a piece of text, or None if that is not Python."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(f"({text}\n)", mode="eval").body
+            return ast.parse(text, mode=mode)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+def parse_expression(text: str) -> ast.expr | None:
+    """Return the syntax tree of an expression, or None if the text is not one."""
+    return getattr(parse_if_valid(f"({text}\n)", "eval"), "body", None)
 
 
 def same_expression(left: str, right: str) -> bool:

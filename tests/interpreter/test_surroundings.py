@@ -80,7 +80,9 @@ def test_statements_around_a_class_may_be_skipped(before, read, after, steps):
 def test_stopped_code_may_have_changed_a_module_that_was_not_read_yet(change, read, is_read):
     body = "".join(f"    {line}\n" for line in change.split("\n"))
     first = f"W = {read}\n" if is_read else ""
-    assert defaults(package(f"{HEAVY}{first}def work():\n    heavy()\n{body}work()\nX = {read}"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "STEPS_PER_TARGET", 3000)
+        assert defaults(package(f"{HEAVY}{first}def work():\n    heavy()\n{body}work()\nX = {read}"))
 
 
 def test_stopped_code_leaves_what_it_does_not_name():

@@ -266,6 +266,11 @@ def test_a_fault_in_the_source_is_reported_once_at_its_own_line(site):
     assert "could not be read" in text_of(build.body("a"))
 
 
+def test_a_hint_that_matches_nothing_is_reported_at_its_line(site):
+    build = site.configure(targets={"cfg": {"exclude": ["NOPE"]}}).page(".. configdoc:: cfg", SHOP)
+    assert [warning.split(": WARNING")[0] for warning in build.warnings] == ["docs/conf.py:6"]
+
+
 def test_a_mistyped_setting_is_reported_at_its_line(site):
     build = site.configure(markup="rest", serch_paths=["x"]).page(".. configdoc:: cfg", SHOP)
     assert [warning.split(": WARNING")[0] for warning in build.warnings] == ["docs/conf.py:6", "docs/conf.py:7"]

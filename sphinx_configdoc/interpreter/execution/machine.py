@@ -120,6 +120,11 @@ class Machine:
         except (GaveUpError, RecursionError):
             return Unknown()
 
+    def undone(self, work: Callable[..., Value], *args: Value) -> Value:
+        """Return the frozen result of a piece of work whose effects are taken back."""
+        with self.trial(), self.using(guards=list(self.guards)):
+            return self.attempt(lambda: self.freeze(work(*args)))
+
     @property
     def catches_broadly(self) -> bool:
         """Tell whether an open `try` catches more than import errors."""

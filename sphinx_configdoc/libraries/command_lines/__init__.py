@@ -1,1 +1,1 @@
-"""Libraries that read a command line. `commands` and `parsers` hold what they have in common."""
+"""Libraries that read a command line. `commands` and `argparse` hold what they have in common."""

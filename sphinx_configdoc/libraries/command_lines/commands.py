@@ -90,10 +90,7 @@ class Switch:
 
     def called(self, function: Value, *arguments: Value) -> Value:
         """Return the result of a function that the library would call, without its effects."""
-        machine = self.site.frame.machine
-        with machine.trial():
-            result = machine.attempt(call_value, self.site.frame, function, *arguments)
-            return machine.attempt(machine.freeze, result)
+        return self.site.frame.machine.undone(call_value, self.site.frame, function, *arguments)
 
     def candidate(self, value: Value, type_name: str | None, *steps: Step) -> Candidate:
         """Return its candidate. `value` holds in every environment, and is `UNBOUND` if the option is required."""

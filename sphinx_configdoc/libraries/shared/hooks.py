@@ -47,12 +47,8 @@ INSTANCE, TABLE = "", "__dict__"
 
 def aside(context: Context, work: Callable[[], Value]) -> Value:
     """Return the frozen result of work whose effects are undone."""
-    machine = context.machine
-    guards = list(machine.guards)
-    with context.registry.collecting(), machine.trial():
-        result = machine.attempt(lambda: machine.freeze(work()))
-    machine.guards[:] = guards
-    return result
+    with context.registry.collecting():
+        return context.machine.undone(work)
 
 
 def call_hook(function: Function, receiver: Value, *args: Value) -> Value:

@@ -3,8 +3,9 @@
 import ast
 import re
 import textwrap
-import warnings
 from collections.abc import Sequence
+
+from ..files import parse_if_valid
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _PRAGMA = (
@@ -106,11 +107,7 @@ def _looks_dead(lines: list[str], start: int, name: str) -> bool:
 
 
 def _is_code(lines: Sequence[str]) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(tidy(lines)).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
+    body = getattr(parse_if_valid(tidy(lines)), "body", [])
     return bool(body) and all(map(_is_statement, body))
 
 

@@ -76,8 +76,8 @@ def report_failure(store: Store, error: ConfigDocError, where: FileLine) -> None
 
 
 def _placed(store: Store, problem: Problem, where: FileLine) -> Problem:
-    if problem.code == Code.SETTING:
-        return store.setting_problem(problem.subject or "components", problem.message)
+    if problem.code == Code.SETTING and (problem.subject or not problem.path):  # a hint names its target
+        return store.setting_problem("targets" if problem.subject else "components", problem.message)
     if not problem.path or problem.code == Code.EMPTY:
         return Problem(problem.code, problem.message, *where)
     return problem

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import ast
-import warnings
 from collections.abc import Callable
 from functools import partial
 from importlib.util import resolve_name
+
+from sphinx_configdoc.source.files import parse_if_valid
 
 from ...values import operations
 from ...values.objects import ANY_NAME, Call, Class, Frame, Instance, Module, Namespace
@@ -152,14 +152,8 @@ def _eval(call: Call) -> Value:
 
 def _forget_what_it_mentions(call: Call) -> None:
     code = call.frame.machine.settle(call.values[0]) if call.args else None
-    if not isinstance(code, str):
-        return
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code.strip())
-    except (SyntaxError, ValueError, MemoryError):
-        return
-    invalidation.invalidate_mentions(call.frame, tree)
+    if isinstance(code, str) and (tree := parse_if_valid(code.strip())):
+        invalidation.invalidate_mentions(call.frame, tree)
 
 
 def _import_module(call: Call) -> Value:

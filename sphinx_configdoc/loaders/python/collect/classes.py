@@ -363,9 +363,7 @@ def _behind_property(cls: Class, value: Value) -> Value:
     is_property = isinstance(value, OpaqueCall) and value.maker == "builtins.property"
     if not is_property or not value.args or not isinstance(value.args[0], Function):
         return value
-    machine = cls.frame.machine
-    with machine.trial():
-        result = machine.attempt(call_value, cls.frame, value.args[0], Instance(cls))
+    result = cls.frame.machine.undone(call_value, cls.frame, value.args[0], Instance(cls))
     return result if variables_in(result) else value
 
 

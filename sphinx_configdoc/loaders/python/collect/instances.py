@@ -332,10 +332,8 @@ def _keys_used(getter: FunctionNode) -> set[str | None]:
 def _value_of_getter(instance: Value, owner: Class, node: FunctionNode) -> Value:
     if not isinstance(instance, Instance):
         return Unknown()
-    machine = owner.frame.machine
     getter = Bound(instance, Function(f"{owner.name}.{node.name}", node, owner.frame, {}, owner=owner))
-    with machine.trial():
-        return machine.attempt(lambda: machine.freeze(call_value(instance.of.frame, getter)))
+    return owner.frame.machine.undone(call_value, instance.of.frame, getter)
 
 
 def _instance_of(context: Context, cls: Class) -> Value:

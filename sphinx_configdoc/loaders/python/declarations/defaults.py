@@ -68,8 +68,7 @@ def from_getter(declaration: Declaration) -> Value:
         return UNBOUND
     for name in _GETTERS:
         if name in instance.scope.names or instance.of.find(name) is not UNBOUND:
-            with frame.machine.trial():
-                value = frame.machine.attempt(_ask, frame, instance, name, declaration.owner)
+            value = frame.machine.undone(_ask, frame, instance, name, declaration.owner)
             if variables_in(value):
                 return value
     return UNBOUND
@@ -79,10 +78,8 @@ def _ask(frame: Frame, instance: Instance, name: str, owner: Class | None) -> Va
     found = get_attribute(frame, instance, name)
     method = instance.of.find(name)
     if name == "__get__":
-        found = call_value(frame, found, Instance(owner) if owner else Unknown(), owner or Unknown())
-    elif isinstance(method, Function) and method.binding != "property":
-        found = call_value(frame, found)
-    return frame.machine.freeze(found)
+        return call_value(frame, found, Instance(owner) if owner else Unknown(), owner or Unknown())
+    return call_value(frame, found) if isinstance(method, Function) and method.binding != "property" else found
 
 
 def first_capitals(declaration: Declaration) -> str | None:
