@@ -7,3 +7,4 @@ html_title = project
 
 configdoc_search_paths = [".."]
 configdoc_require = ["description"]
+configdoc_targets = {"sphinx_configdoc.model.settings:Settings": {"key_prefix": "configdoc_"}}

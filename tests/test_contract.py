@@ -15,7 +15,7 @@ from support import ROOT, run_command
 import sphinx_configdoc
 from sphinx_configdoc.model.dump import read_dump, to_json
 from sphinx_configdoc.model.problems import Code
-from sphinx_configdoc.model.settings import FACTORY_KEYS, NAMES, Settings
+from sphinx_configdoc.model.settings import FACTORY_KEYS, NAMES
 from sphinx_configdoc.sphinxext import directives
 
 STORED = ROOT / "tests" / "stored"
@@ -55,12 +55,6 @@ def test_settings_and_codes():
 def test_the_keys_of_a_factory():
     keys = "alias_of choices default deprecated description env flags group hidden name required type"
     assert " ".join(sorted(FACTORY_KEYS)) == keys
-
-
-def test_sphinx_and_the_command_have_the_same_defaults():
-    options = sphinx_configdoc.load("sphinx_configdoc.sphinxext.conf_values:register", search_paths=[ROOT]).options
-    defaults = {f"configdoc_{name}": repr(getattr(Settings(), name)) for name in NAMES}
-    assert {option.name: option.default for option in options} == defaults
 
 
 def test_directive_options():

@@ -100,6 +100,8 @@ def test_the_stated_limits_are_the_real_ones():
 
 
 def test_the_table_of_settings_is_current():
-    target = "sphinx_configdoc.sphinxext.conf_values:register"
-    done = run_command("dump", target, "--format", "table", "--into", DOCS / "settings.md", "--check", cwd=ROOT)
+    target = "sphinx_configdoc.model.settings:Settings"
+    done = run_command(
+        "dump", target, "-c", DOCS, "--format", "table", "--into", DOCS / "settings.md", "--check", cwd=ROOT
+    )
     assert (done.returncode, done.stdout) == (0, "")

@@ -52,26 +52,51 @@ def _setting(default: Any, is_valid: Callable[[Any], bool], expected: str) -> An
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Each field is a setting of conf.py, without `configdoc_`. `sphinxext/conf_values.py` describes them."""
+    """Each field is a setting of conf.py, without `configdoc_`. docs/settings.md is made from this class."""
 
+    #: Folders to search before ``sys.path``, relative to conf.py. A ``src`` folder inside one is searched too.
     search_paths: Sequence[str] = _setting([], _is_paths, "a list of folders")
+    #: How to read descriptions: ``auto``, ``rst``, ``myst`` or ``plain``. ``auto`` reads ``#:`` comments, docstrings
+    #: and help that is plainly reST as reST, and all else as forgiving text.
     markup: Markup = _setting("auto", lambda value: value in get_args(Markup), f"one of {', '.join(get_args(Markup))}")
+    #: Names or globs of the options, and of the keys within dicts, whose values appear in no output.
     hide_values: Sequence[str] = _setting([], _is_names, "a list of names or globs, each a text of its own")
+    #: Names or globs whose values are published although they look secret. A request to hide wins.
     show_values: Sequence[str] = _setting([], _is_names, "a list of names or globs, each a text of its own")
+    #: Hints for the targets that no rule fits, such as ``{"shop.config": {"exclude": ["VERSION"]}}``. They hold for
+    #: pages, checks and commands.
     targets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    #: Calls that declare an option. Each key is a callee's dotted name or a glob. Its value gives the position or
+    #: keyword of each fact: ``{"app.opt": {"name": 0, "default": 1, "description": "help"}}``.
     factories: Mapping[str, Mapping[str, int | str]] = _setting(
         {}, _is_factories, f"a dict from callees to the position or keyword of any of {', '.join(FACTORY_KEYS)}"
     )
+    #: Files written by ``configdoc history``, relative to conf.py. Entries then say which version added or changed
+    #: them.
+    history: Sequence[str] = _setting([], _is_paths, "a list of files")
+    #: The module that holds the project's cross-cutting options, often as aliases.
     namespace: str | None = _setting(None, lambda value: isinstance(value, str | None), "a module name")
+    #: Each component's display name, with its packages: ``{"TorchDynamo": ["torch._dynamo"]}``. With two or more,
+    #: their source is scanned to find who reads each option.
     components: Mapping[str, Sequence[str]] = _setting({}, _is_table, "a dict from names to lists of packages")
+    #: What an entry is, unless its directive has ``:object-type:``. It is ``py:data``, ``confval``, or a type that the
+    #: project registers.
+    object_type: str = _setting("py:data", lambda value: isinstance(value, str), "the name of an object type")
+    #: The address of a line of source, with ``{path}`` and ``{line}`` in it. ``linkcode_resolve`` is asked first.
     source_url: str | None = _setting(
         None, lambda value: value is None or (isinstance(value, str) and "{path}" in value), "a text with {path}"
     )
-    autodoc_modules: Sequence[str] = _setting([], _is_list, "a list of module names")
-    object_type: str = _setting("py:data", lambda value: isinstance(value, str), "the name of an object type")
+    #: Hand-written entries to check against the source. Each key is an object type, with the targets that its
+    #: entries describe: ``{"setting": ["shop.defaults"]}``.
     hand_written: Mapping[str, Sequence[str]] = _setting({}, _is_table, "a dict from object types to lists of targets")
+    #: Markdown, reST or ``.env`` files to check against the targets of ``configdoc_targets``: paths or globs, relative
+    #: to conf.py. They need not be pages of the build.
     pages: Sequence[str] = _setting([], _is_paths, "a list of files or globs")
-    history: Sequence[str] = _setting([], _is_paths, "a list of files")
+    #: Modules whose existing ``autodata`` and ``automodule`` entries get their real descriptions and have their
+    #: typed annotations checked.
+    autodoc_modules: Sequence[str] = _setting([], _is_list, "a list of module names")
+    #: What to warn about when an option lacks it: ``description``, ``group``, ``scope`` or ``entry``. With
+    #: ``declaration``, a hand-written entry that no target declares gets a warning too.
     require: Sequence[str] = _setting(
         [],
         lambda value: _is_list(value) and set(value) <= set(REQUIREMENTS),

@@ -14,7 +14,8 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from . import compat, conf_values, directives, words
+from ..model.settings import PREFIX, Settings
+from . import compat, directives, words
 from .render import html
 from .store import Store, begin_build, end_build, scan_readers
 
@@ -28,7 +29,9 @@ _LAST = 900
 def register(app: Sphinx) -> None:
     """Add the settings, the directives, the nodes and the steps."""
     compat.values_in_conf_file(app.config)  # before `-D` is applied
-    conf_values.register(app)
+    for name, default in vars(Settings()).items():
+        # Sphinx is to let any type pass, since the extension checks each setting itself.
+        app.add_config_value(PREFIX + name, default, "env", (list, tuple, dict, str, type(None)))
     directives.register(app)
     html.add_nodes(app)
     app.add_role("configdoc-default", _default_role)
