@@ -1,7 +1,5 @@
 """The calls that are assumed to change nothing. Any other that is not followed may change all that it reaches."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from .values import operations

@@ -1,7 +1,5 @@
 """The steps that one run may take, and the shares of them that its parts get."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

@@ -1,7 +1,5 @@
 """Sum a value up: its default, its type, and the cases in which the source leaves it open."""
 
-from __future__ import annotations
-
 import operator
 from typing import NamedTuple
 

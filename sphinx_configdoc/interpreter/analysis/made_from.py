@@ -1,7 +1,5 @@
 """Write a value that has no literal as one expression, with its constants and helpers worked in."""
 
-from __future__ import annotations
-
 import ast
 import operator
 import re

@@ -3,8 +3,6 @@
 Without widening, a chain of values that each build on the last would cost the square of its length.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from sphinx_configdoc.model import limits

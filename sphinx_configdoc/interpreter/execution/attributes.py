@@ -1,7 +1,5 @@
 """Get, set and delete the attributes of the interpreter's objects. To delete is to store `UNBOUND`."""
 
-from __future__ import annotations
-
 import ast
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Evaluate a call's arguments, and run the function, or pass them to a class or a model of the standard library."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable
 from contextlib import suppress

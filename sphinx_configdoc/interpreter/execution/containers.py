@@ -1,7 +1,5 @@
 """Build, read and change containers, which keep their identity even with terms inside."""
 
-from __future__ import annotations
-
 import ast
 import operator
 from collections.abc import Callable, Iterable, Sequence

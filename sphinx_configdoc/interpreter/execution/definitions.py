@@ -1,7 +1,5 @@
 """Make functions, classes, enums and instances as Python does, with their decorators, metaclasses and hooks."""
 
-from __future__ import annotations
-
 import ast
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Run `try` and `with`. A statement's risks become a term that says whether, and what, it raises."""
 
-from __future__ import annotations
-
 import ast
 import operator
 from collections.abc import Callable, Sequence

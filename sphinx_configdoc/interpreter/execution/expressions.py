@@ -1,7 +1,5 @@
 """Evaluate expressions."""
 
-from __future__ import annotations
-
 import ast
 import operator
 from collections.abc import Callable, Sequence

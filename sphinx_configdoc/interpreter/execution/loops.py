@@ -1,7 +1,5 @@
 """Run `for`, `while` and comprehensions."""
 
-from __future__ import annotations
-
 import ast
 import operator
 from collections.abc import Callable, Sequence

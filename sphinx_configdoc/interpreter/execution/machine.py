@@ -1,7 +1,5 @@
 """One run of the interpreter: its budget, and the few operations that all the rest is made of."""
 
-from __future__ import annotations
-
 import ast
 import operator
 from collections.abc import Callable, Container, Iterable, Iterator

@@ -1,7 +1,5 @@
 """Look names up and bind them, and put an unknown value in the place of a hidden one."""
 
-from __future__ import annotations
-
 import ast
 import builtins
 

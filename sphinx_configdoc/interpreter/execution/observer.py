@@ -1,7 +1,5 @@
 """The hooks through which a reader of declarations takes part in a run."""
 
-from __future__ import annotations
-
 import ast
 import enum
 from collections.abc import Callable

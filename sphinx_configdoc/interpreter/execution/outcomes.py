@@ -1,7 +1,5 @@
 """How a statement ends: `NEXT`, `BREAK`, `CONTINUE`, a `Return`, a `Failure`, or a choice of them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Run statements, and assign to their targets. Each statement gives one of the `outcomes`."""
 
-from __future__ import annotations
-
 import ast
 import builtins
 import operator

@@ -1,7 +1,5 @@
 """Apply operations to plain data. This is the only real Python that touches the documented values."""
 
-from __future__ import annotations
-
 import ast
 import builtins
 import inspect

@@ -1,7 +1,5 @@
 """Ask about a value and all that is inside it, or write it as a literal."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from sphinx_configdoc.model import limits

@@ -1,7 +1,5 @@
 """The values that are not plain data, and the error by which the interpreter gives up."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field

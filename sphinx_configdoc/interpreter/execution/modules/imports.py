@@ -1,7 +1,5 @@
 """Run `import` statements, and tell whether one inside `try` may raise."""
 
-from __future__ import annotations
-
 import ast
 import importlib
 import re

@@ -3,8 +3,6 @@
 A model is a function of a `Call`. It gives the call's result, or `UNBOUND` to leave it to the general treatment.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ...values.objects import Call

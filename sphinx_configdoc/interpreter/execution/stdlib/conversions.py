@@ -1,7 +1,5 @@
 """Models of the functions that copy, convert, wrap or iterate over a value."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Sequence
 from functools import partial

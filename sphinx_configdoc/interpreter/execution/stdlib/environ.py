@@ -1,7 +1,5 @@
 """`os.environ`, whose contents are terms. The real environment is never consulted."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 

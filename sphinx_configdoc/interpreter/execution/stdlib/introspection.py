@@ -1,7 +1,5 @@
 """Models of the functions that inspect or change an object, and of the methods of `object` and `type`."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Models of `globals()` and its aliases, of `exec()`, of imports by a call, and of changes to `sys.path`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from importlib.util import resolve_name
