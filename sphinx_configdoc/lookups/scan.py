@@ -102,7 +102,7 @@ class Scan:
 
     def _visit(self, location: Location, text: str, words: Iterable[str], act: Callable[[Site], None]) -> None:
         """Act on each expression of a file that shares a line with one of the words."""
-        offsets = sorted(match.start() for word in words for match in _whole(word).finditer(text))
+        offsets = sorted(match.start() for word in words for match in re.finditer(rf"{re.escape(word)}b?\b", text))
         gc.collect(0)  # the last file's tree is cheap to free now, and dear once it has aged
         if offsets and (module := self._parsed(location, text, offsets)):
             breaks = accumulate(text.count("\n", start, end) for start, end in pairwise([0, *offsets]))
@@ -161,11 +161,6 @@ class Scan:
             self.reads.append(read_of(name, lookup, self._settings))
         elif name is UNKNOWN:
             self.unknown.add(lookup.place)
-
-
-@lru_cache(maxsize=1024)
-def _whole(word: str) -> re.Pattern[str]:
-    return re.compile(rf"{re.escape(word)}b?\b")
 
 
 def _aliases(text: str, words: Iterable[str], start: str = "") -> set[str]:
