@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from .values.objects import Globals, Module, Scope, clock
+from .values.objects import Module, Scope, clock
 from .values.queries import loaded
 from .values.terms import UNBOUND, Unknown, Value
 
@@ -43,10 +43,11 @@ class ImportOrder:
 
     def will_change(self, holder: Value, name: str | None, born: int, value: Value = None) -> None:
         """Announce a change at a place. It is kept if the holder, made at the time `born`, is another module's."""
-        if born > self._turns[-1] and type(holder) is not Globals:
+        is_global = name is not None and holder.is_global
+        if born > self._turns[-1] and not is_global:
             return
         key = id(holder), name
-        maker = holder if type(holder) is Globals else self._authors[bisect(self._turns, born) - 1]
+        maker = holder if is_global else self._authors[bisect(self._turns, born) - 1]
         if maker is self._authors[-1] or (isinstance(value, Unknown) and key not in self._changes):
             return
         *_, first, earlier = self._changes.get(key) or (holder.names.get(name, UNBOUND) if name else None, None)

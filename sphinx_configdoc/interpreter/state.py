@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from ..model import limits
 from .import_order import ImportOrder, Undecided
 from .values import operations
-from .values.objects import External, Generic, Globals, Import, Member, Scope, Stream, clock
+from .values.objects import External, Generic, Import, Member, Scope, Stream, clock
 from .values.queries import children, reachable
 from .values.terms import (
     CONTAINERS,
@@ -199,7 +199,7 @@ class State:
         """Bind a name of a scope."""
         if self.journals and self.journals[-1].covers(scope.born):
             self._note(scope, name)
-        if type(scope) is Globals or (type(scope) is Scope and scope.born >= 0):  # not a cache or an environment
+        if scope.is_global or (type(scope) is Scope and scope.born >= 0):  # not a cache or an environment
             self.order.will_change(scope, name, scope.born, value)
         scope.names[name] = value
         if scope.mirrors and name in scope.mirrors:

@@ -301,6 +301,7 @@ def _gives_default(name: str, method: Value, trait: str) -> bool:
 class Traitlets(Library):
     """The traits of a `Configurable`."""
 
+    transparent = _DEFAULT_DECORATORS
     #: Only `Application` is read, for the options that it brings.
     known = (*_BASES, *(f"traitlets.{name}" for name in ("traitlets.*", "[A-Z]*", "default", "observe*", "validate")))
     factories = {f"traitlets.{module}{name}": row for module in ("", "traitlets.") for name, row in _TRAITS.items()}
@@ -323,9 +324,6 @@ class Traitlets(Library):
         if "config" in tags.others:
             declaration.arguments.others["config"] = tags.others["config"]
         return trait
-
-    def keeps_function(self, decorator: str) -> bool:
-        return decorator in _DEFAULT_DECORATORS
 
     def reader_of(self, cls: Class) -> ClassReader | None:
         is_derived = any(getattr(ancestor, "name", "").startswith("traitlets.") for ancestor in cls.lineage)

@@ -54,7 +54,7 @@ class Machine:
         #: The top-level package of the target.
         self.package = package
         self.observer = observer
-        #: The expressions whose values are hidden. The observer adds to them as modules are opened.
+        #: The expressions whose values are hidden.
         self.concealed: set[ast.expr] = set()
         #: The last value of each expression that has run.
         self.results: dict[ast.expr, Value] = {}

@@ -5,7 +5,7 @@ import enum
 from collections.abc import Callable
 from typing import Protocol
 
-from ..values.objects import Call, Function, Instance, Module
+from ..values.objects import Call, Function, Instance
 from ..values.terms import Value
 
 
@@ -27,9 +27,6 @@ class Observer(Protocol):
 
     def exports(self, module: str, name: str) -> bool | None:
         """Tell whether a star import of a known module binds the name; None if only its source can tell."""
-
-    def opened(self, module: Module) -> None:
-        """Note a module that has been found, before any of it runs."""
 
     def passing(self, call: Call) -> None:
         """Note a call that a decorator makes. It is not offered to `call`, but may lead to one that is."""

@@ -35,12 +35,7 @@ class Scope:
     born: int = field(default_factory=clock.__next__)
     #: For some names, another scope and name that are written along with them.
     mirrors: dict[str, tuple[Scope, str]] | None = None
-
-
-class Globals(Scope):
-    """The names of a module."""
-
-    __slots__ = ()
+    is_global: bool = False
 
 
 class Memo(Scope):
@@ -55,7 +50,7 @@ class Module(Object):
 
     location: Location
     source: SourceFile | None
-    scope: Scope = field(default_factory=lambda: Globals(born=-1))
+    scope: Scope = field(default_factory=lambda: Scope(born=-1, is_global=True))
     #: What it declares counts as the target's.
     whole: bool = False
     #: Run from top to bottom. Any other module runs only the statements that a wanted name needs.

@@ -103,7 +103,8 @@ class DjangoSettings(Library):
     def _read(self, call: Call, key: str, rest: list[Value], is_test: bool) -> Value:
         machine, reads = self.context.machine, self._reads[key]
         is_set = key in self._assigned or any(_has_run(store, call) for store in _stores_of(call.frame, key))
-        is_set = is_set or any(_sets(source, key) for source in self.context.files if source is not call.frame.source)
+        others = [module for module in machine.modules.found if module is not call.frame.module]
+        is_set = is_set or any(_sets(module.source, key) for module in others if module.source)
         if key in OWN_SETTINGS and rest:
             reads[call] = Unknown()
         if key in OWN_SETTINGS or is_set or not (rest or is_test):

@@ -59,6 +59,7 @@ class Pydantic(DecoratingLibrary):
     }
     decorators = ("pydantic.*dataclasses.dataclass", "dataclasses.dataclass")
     factories = {"pydantic.*Field": PydanticField({facts.DEFAULT: 0})}
+    transparent = DECORATORS
     secret_types = ("SecretStr", "SecretBytes", "Secret")
 
     def __init__(self, context: Context) -> None:
@@ -84,9 +85,6 @@ class Pydantic(DecoratingLibrary):
                 self.initialisers.setdefault(receiver, []).append(call)
             return None
         return OpaqueCall((), name, tuple(call.values), call.keywords) if first_match(name, _RECORDS) else decorated
-
-    def keeps_function(self, decorator: str) -> bool:
-        return bool(first_match(decorator, DECORATORS))
 
     def reader_of(self, cls: Class) -> ModelReader | None:
         # Imported here, so that a target without classes does not wait for the largest of the readers.

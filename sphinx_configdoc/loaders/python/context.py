@@ -11,7 +11,6 @@ from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.model.hints import fitting
 from sphinx_configdoc.model.problems import Code, Problem, refuse
-from sphinx_configdoc.source.files import SourceFile
 from sphinx_configdoc.source.syntax import last_part
 
 from ..records import Request
@@ -36,8 +35,6 @@ class Context:
         self.hints = settings.hints_of(target.name, str(target.location.file) + (target.inner and f":{target.inner}"))
         #: The top-level package of the target.
         self.package = target.location.name.partition(".")[0]
-        #: The files that the run has opened.
-        self.files: list[SourceFile] = []
         self.registry = Registry()
         self.libraries = [library(self) for library in libraries]
         self.machine = Machine(request.sources, watcher(self), self.package)

@@ -38,6 +38,8 @@ class Library:
     factories: Mapping[str, Factory] = {}
     #: Calls whose result is no option.
     machinery: tuple[str, ...] = ()
+    #: Decorators under which a function still returns what its body says.
+    transparent: tuple[str, ...] = ()
     #: The bare names of types whose values are hidden.
     secret_types: tuple[str, ...] = ()
 
@@ -54,10 +56,6 @@ class Library:
     def within(self, call: Call, name: str, body: Callable[[], Value]) -> Value | None:
         """Run the body of `with call:` and return its outcome, or return None to decline."""
         return None
-
-    def keeps_function(self, decorator: str) -> bool:
-        """Return whether a function under this decorator still returns what its body says."""
-        return False
 
     def reader_of(self, cls: Class) -> ClassReader | None:
         """Return how to read the class, if this library decides what its options are."""

@@ -40,7 +40,7 @@ class SecretFinder:
 
     def __init__(self, context: Context, found: Mapping[Candidate, Record]) -> None:
         self._context = context
-        self.files = list(context.files)
+        self.files = [module.source for module in context.machine.modules.found if module.source]
         self._found = found.items()
         self._patterns = context.settings.hide_values
         self.nodes: set[ast.expr] = set()

@@ -17,7 +17,6 @@ from sphinx_configdoc.interpreter import (
     Function,
     GaveUpError,
     Instance,
-    Module,
     Object,
     Observer,
     OpaqueCall,
@@ -73,10 +72,6 @@ class Watcher(Observer):
         listed = (library.exports[module] for library in self._libraries if module in library.exports)
         return next((bool(first_match(name, patterns)) for patterns in listed), None)
 
-    def opened(self, module: Module) -> None:
-        if module.source:
-            self._context.files.append(module.source)
-
     def call(self, call: Call, proceed: Callable[[], Value]) -> Value:
         name = _callee_name(call)
         if name in _INSPECTING:
@@ -101,7 +96,7 @@ class Watcher(Observer):
         return next((outcome for outcome in outcomes if outcome is not None), None)
 
     def keeps_function(self, decorator: str) -> bool:
-        return any(library.keeps_function(decorator) for library in self._libraries)
+        return any(first_match(decorator, library.transparent) for library in self._libraries)
 
     def decorated(self, function: Function, decorator: ast.Call) -> None:
         """Take a function under `@option("name")` as the default, if other options come from that factory."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,6 +43,8 @@ class Modules:
         self.machine = machine
         self.sources = sources
         self._loaded: dict[str, Module | External] = {}
+        #: Each module that was found, also if it was withheld later. The first is the target.
+        self.found: list[Module] = []
         self._resolving: set[tuple[str, str]] = set()
         self.runner = Runner(self)
         self.in_part = InPart(self)
@@ -63,10 +64,10 @@ class Modules:
         #: How often a module with source was imported or asked for.
         self.visits = 0
 
-    @cached_property
+    @property
     def target(self) -> Module:
         """Return the module that was loaded first."""
-        return next(module for module in self._loaded.values() if isinstance(module, Module))
+        return self.found[0]
 
     def get(self, name: str) -> Module | External:
         """Return the module of this dotted name; an `External` if its source is not to be read, or cannot be."""
@@ -141,7 +142,7 @@ class Modules:
             module.environ = Environ(Scope(dict(self._environ_at_import.get(location.name, {})), born=-1))
             self._loaded[location.name] = module
             self.machine.budget.spend_aside(_STEPS_TO_READ * count_statements(module.body))
-            self.machine.observer.opened(module)
+            self.found.append(module)
             if module.source and self.is_own(module):
                 own_files.withhold_guarded(self, module)
         return module
@@ -194,7 +195,7 @@ class Modules:
 
     def loaded(self) -> list[Module]:
         """Return the modules whose source has been opened."""
-        return [module for module in self._loaded.values() if isinstance(module, Module) and module.source]
+        return [module for module in self.found if module.source]
 
     def imported(self, importer: Module, origin: str, name: str) -> Import:
         """Return what `from origin import name` binds now."""
