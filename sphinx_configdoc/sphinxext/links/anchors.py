@@ -205,7 +205,7 @@ def finish_reading(store: Store) -> list[str]:
     met = [page.problems for docname, page in records.pages_in_order() if docname in build.being_read]
     for problem in dict.fromkeys(problem for problems in met for problem in problems):
         warn(problem)
-    store.forget_sources()
+    store.project.forget_sources()
     before, records.links = records.links, _Chooser(store).decide()
     if not build.has_changes:
         # Sphinx saves the environment, and with it the scan, only if some page is written.

@@ -111,14 +111,6 @@ class Store(Domain):
         """Return a problem that points at a setting."""
         return Problem(Code.SETTING, message, *self.line_of_setting(name))
 
-    def forget_sources(self) -> None:
-        """Free the syntax trees, also those in the caches of functions. Each search for garbage would visit them."""
-        self.project.forget_sources()
-        ours = [module for name, module in list(sys.modules.items()) if name.startswith("sphinx_configdoc.")]
-        for value in (value for module in ours for value in vars(module).values()):
-            if hasattr(type(value), "cache_clear"):
-                value.cache_clear()
-
     def clear_doc(self, docname: str) -> None:
         """Forget a page that is gone, or about to be read again."""
         self.records.pages.pop(docname, None)
