@@ -27,7 +27,7 @@ class Budget:
 
     @property
     def allows_neighbours(self) -> bool:
-        """Tell whether steps remain for code that is run only for its side effects."""
+        """Tell whether steps remain for running the target's neighbours from top to bottom."""
         return self._spent_on_surroundings < limits.STEPS_FOR_NEIGHBOURS and self.left > 0
 
     @property
@@ -69,7 +69,7 @@ class Budget:
 
     @contextmanager
     def surroundings(self) -> Iterator[None]:
-        """Count work that is done only for its side effects. With all that it leads to, it gets a statement's steps."""
+        """Count work that is done only for its side effects. It shares one statement's steps with all that it runs."""
         before, earlier = self.spent, self._spent_on_surroundings
         outer = self._ceiling, self.in_surroundings
         if not self.in_surroundings:

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 
 from .values.objects import Module, Scope, clock
 from .values.queries import loaded
@@ -11,8 +12,6 @@ from .values.terms import UNBOUND, Unknown, Value
 
 class Undecided(Unknown):
     """Stands for a value that depends on the order of two imports."""
-
-    __slots__ = ()
 
 
 class ImportOrder:
@@ -23,32 +22,30 @@ class ImportOrder:
 
     def __init__(self, read: Callable[..., Value], write: Callable[..., None], share: Callable[..., Value]) -> None:
         self._read, self._write, self._share = read, write, share
-        #: The times at which another module took over, and the names of each such module.
-        self._turns: list[int] = [-1]
-        self._authors: list[Scope | None] = [None]
+        #: Each time at which another module took over, with the names of that module.
+        self._turns: list[tuple[int, Scope | None]] = [(-1, None)]
         #: For each changed place: its holder, its maker, its first value, and a stand-in for all its values.
         self._changes: dict[tuple[int, str | None], tuple[Value, Scope | None, Value, Undecided]] = {}
 
     @contextmanager
     def running(self, module: Module) -> Iterator[None]:
         """Count all that a block makes and changes as the work of a module."""
-        outer = self._authors[-1]
-        self._turns.append(next(clock))
-        self._authors.append(module.scope)
+        _, outer = self._turns[-1]
+        self._turns.append((next(clock), module.scope))
         try:
             yield
         finally:
-            self._turns.append(next(clock))
-            self._authors.append(outer)
+            self._turns.append((next(clock), outer))
 
     def will_change(self, holder: Value, name: str | None, born: int, value: Value = None) -> None:
         """Announce a change at a place. It is kept if the holder, made at the time `born`, is another module's."""
+        since, author = self._turns[-1]
         is_global = name is not None and holder.is_global
-        if born > self._turns[-1] and not is_global:
+        if born > since and not is_global:
             return
         key = id(holder), name
-        maker = holder if is_global else self._authors[bisect(self._turns, born) - 1]
-        if maker is self._authors[-1] or (isinstance(value, Unknown) and key not in self._changes):
+        maker = holder if is_global else self._turns[bisect(self._turns, born, key=itemgetter(0)) - 1][1]
+        if maker is author or (isinstance(value, Unknown) and key not in self._changes):
             return
         *_, first, earlier = self._changes.get(key) or (holder.names.get(name, UNBOUND) if name else None, None)
         held = loaded([earlier, first, value])

@@ -117,6 +117,13 @@ def test_once_steps_are_short_only_the_classes_that_the_target_uses_are_run(made
     assert (defaults({"cfg.py": source}, "cfg:K"), made) == ({"level": "1"}, ["Level", "K"])
 
 
+@pytest.mark.parametrize("change", ["globals().update(PORT=2)", "if not os.getenv('Z'):\n    from pkg.far import *"])
+def test_other_statements_than_classes_run_although_steps_are_short(change, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
+    files = package(f"PORT = 1\n{change}\nclass K:\n    port = PORT", far="PORT = 2")
+    assert defaults(files, "pkg.conf.cfg:K")["port"] != "1"
+
+
 def test_a_neighbour_stops_when_its_steps_are_spent(made):
     near = f"{HEAVY}class First: pass\nheavy()\nclass Unused: pass\nclass Used:\n    n = 3"
     assert defaults(package("from pkg.conf import near\nX = near.Used.n", near=near))["X"] == "3"

@@ -41,8 +41,6 @@ class Scope:
 class Memo(Scope):
     """The results of a cached function, or the modules that have been imported."""
 
-    __slots__ = ()
-
 
 @dataclass(eq=False, repr=False)
 class Module(Object):

@@ -59,11 +59,8 @@ class _Target:
     def _read_names(self) -> set[str]:
         return names_loaded({item.span.source.tree for item in self._plain})
 
-    def is_excluded(self, item: Candidate) -> bool:
-        return self._context.is_hinted("exclude", item.name)
-
-    def is_included(self, item: Candidate) -> bool:
-        return self._context.is_hinted("include", item.name)
+    def is_hinted(self, item: Candidate, hint: str) -> bool:
+        return self._context.is_hinted(hint, item.name)
 
     def is_ignored(self, item: Candidate) -> bool:
         return any(note.labels.marker.ignore for note in self._notes_at(item.spans))
@@ -141,8 +138,8 @@ class Rule(NamedTuple):
 
 
 RULES = (
-    Rule("exclude", False, "the hint exclude names it", _Target.is_excluded),
-    Rule("include", True, "the hint include names it", _Target.is_included),
+    Rule("exclude", False, "the hint exclude names it", lambda target, item: target.is_hinted(item, "exclude")),
+    Rule("include", True, "the hint include names it", lambda target, item: target.is_hinted(item, "include")),
     Rule("ignore", False, "a marker says to ignore it", _Target.is_ignored),
     Rule("not-settable", False, "its library does not offer it to users", lambda _, it: it.trait is Trait.NOT_SETTABLE),
     Rule("machinery", False, "it is an import, function, logger, type or other part of the code", _Target.is_machinery),

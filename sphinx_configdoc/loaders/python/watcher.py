@@ -43,8 +43,6 @@ from .declarations.inferred import OwnFactory, guess_declaration
 from .declarations.registry import outcomes_of
 from .library import NOT_MINE, Library, first_match
 
-#: The commonest calls of all, which no library needs to see.
-_INSPECTING = ("builtins.isinstance", "builtins.issubclass", "builtins.super", "builtins.callable", "builtins.len")
 _NAMES_A_PREFIX = re.compile("prefix|namespace|section", re.IGNORECASE)
 _DEPRECATES = re.compile(r"(?i)_*(?:deprecate(?!d)|mark_?(?:as_?)?deprecated)")
 _READS_VARIABLE = re.compile(r"getenv(?:_[a-z]+)?")
@@ -74,8 +72,6 @@ class Watcher(Observer):
 
     def call(self, call: Call, proceed: Callable[[], Value]) -> Value:
         name = _callee_name(call)
-        if name in _INSPECTING:
-            return proceed()
         if factory := self._row_for(call, name):
             declaration = Declaration(call, factory, factory.read(call, signature_of(self._context, call)))
             if isinstance(factory, OwnFactory):  # its callee is the project's own code, which runs like any other

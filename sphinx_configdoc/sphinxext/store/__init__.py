@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import gettext
-import sys
 import weakref
 from collections.abc import Iterable, Sequence, Set
 from functools import cached_property, partial

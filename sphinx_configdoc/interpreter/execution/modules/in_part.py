@@ -35,7 +35,7 @@ class InPart:
             return
         if self._machine.watch is Watch.NOTHING:  # a simulated callback must not lead through a whole library
             positions = self._modules.index(module).binding.get(name, [])
-            if len(positions) == 1 and is_cheap(module.body[positions[0]]):
+            if len(positions) == 1 and _is_cheap(module.body[positions[0]]):
                 self._run(module, positions[0])
             return
         binding = self._binding_positions(module, name)
@@ -94,7 +94,7 @@ class InPart:
         if not (is_assigned or name in index.rebound or self._can_change(value)):
             return []
         mentions = binding | index.mentioning(name)
-        if machine.budget.left >= 0 or all(is_cheap(module.body[position]) for position in mentions - module.started):
+        if machine.budget.left >= 0 or all(_is_cheap(module.body[position]) for position in mentions - module.started):
             return sorted(mentions)
         arguments = module, name, changeable_parts(value), is_assigned or isinstance(value, Instance)
         machine.attempt(self._modules.unseen.invalidate_name, *arguments, at_least=limits.STEPS_PER_HOOK)
@@ -141,7 +141,7 @@ class InPart:
         machine, statement = self._machine, module.body[position]
         if position in module.started:
             return
-        if machine.budget.is_short and not is_cheap(statement):
+        if machine.budget.is_short and not _is_cheap(statement):
             if machine.calls or any(other.running for other in self._modules.loaded()):
                 raise GaveUpError  # the code that needs this statement stops; other code may still run it
         module.started.add(position)
@@ -170,7 +170,7 @@ def _names_taken(module: Module, statement: ast.stmt, other: Module) -> list[str
         case ast.Import() | ast.ImportFrom():
             aliases = [alias for alias in statement.names if f".{other.name}".endswith(f".{alias.name}")]
             return [alias.asname for alias in aliases if alias.asname]
-        case ast.Assign() | ast.AnnAssign() if is_cheap(statement):
+        case ast.Assign() | ast.AnnAssign() if _is_cheap(statement):
             return [name for name in names_bound(statement) if name != "__all__"]
     return []
 
@@ -191,7 +191,7 @@ def _has_effect(statement: ast.stmt) -> bool:
     return is_store or isinstance(statement, ast.AugAssign | ast.Delete)
 
 
-def is_cheap(statement: ast.stmt) -> bool:
+def _is_cheap(statement: ast.stmt) -> bool:
     """Tell whether the statement only binds a name, with no call but of a method such as `get`."""
     if isinstance(statement, FunctionNode):
         return not statement.decorator_list

@@ -144,19 +144,18 @@ class Index:
                 pending += self.definitions_at(new)
         return self._mentioning[name]
 
-    def needed_by(self, position: int) -> set[int]:
-        """Return a class statement, the others that name it but for classes, and all that bind what these name."""
+    def unused_by(self, position: int) -> set[int]:
+        """Return the classes that a class does not lead to, and nor does a plain statement that names it."""
         body = self.source.tree.body
         users = [user for name in self.definitions_at([position]) for user in self._positions[name]]
-        users = [user for user in users if "__all__" not in self._statements[user]]
-        pending = [position, *(user for user in users if not isinstance(body[user], ast.ClassDef | FunctionNode))]
-        needed = set()
+        plain = [user for user in users if not self.definitions_at([user]) and "__all__" not in self._statements[user]]
+        pending, used = [position, *plain], set()
         while pending:
-            if (found := pending.pop()) not in needed:
-                needed.add(found)
+            if (found := pending.pop()) not in used:
+                used.add(found)
                 words = words_in(_LONG_STRING.sub("", self._statements[found]))
                 pending += [other for word in words for other in self.binding.get(word, ())]
-        return needed
+        return {other for other, statement in enumerate(body) if isinstance(statement, ast.ClassDef)} - used
 
     def definitions_at(self, positions: Iterable[int]) -> list[str]:
         """Return the names of the functions and classes among the statements."""

@@ -43,7 +43,7 @@ class Modules:
         self.machine = machine
         self.sources = sources
         self._loaded: dict[str, Module | External] = {}
-        #: Each module that was found, also if it was withheld later. The first is the target.
+        #: Each module that was found, also if it was withheld later.
         self.found: list[Module] = []
         self._resolving: set[tuple[str, str]] = set()
         self.runner = Runner(self)
@@ -123,10 +123,6 @@ class Modules:
         folders = [folder for folder, first in self._added if first or not found]
         files = [folder / file for folder in folders for file in (f"{name}.py", f"{name}/__init__.py")]
         return any(file != found and self.sources.exists(file) for file in files)
-
-    def has_read(self, name: str) -> bool:
-        """Tell whether the module's source has been opened."""
-        return isinstance(self._loaded.get(name), Module)
 
     def followed(self, name: str) -> Module | None:
         """Return the module of this dotted name, if it has run from top to bottom."""

@@ -68,7 +68,7 @@ def withhold(modules: Modules, importer: Module, name: str, is_starred: bool = F
     sources = modules.sources
     package, dot, _ = name.partition(".")
     is_foreign = dot and package != importer.name.partition(".")[0] and package != modules.machine.package
-    if is_foreign or modules.has_read(name) or modules.is_opaque(name):
+    if is_foreign or any(module.name == name for module in modules.found) or modules.is_opaque(name):
         return
     word = last_part(name)
     if OWN_NAME.fullmatch(word):

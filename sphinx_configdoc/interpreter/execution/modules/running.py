@@ -15,7 +15,6 @@ from ...values.terms import UNBOUND, GaveUpError, Unknown, Value
 from .. import invalidation, statements
 from ..observer import Watch
 from ..outcomes import map_outcome
-from .in_part import is_cheap
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -83,13 +82,13 @@ class Runner:
         module.in_order = True
         self._machine.assign(self._done, module.name, True)
         risks = self._machine.risks if self._machine.catches_broadly else None
-        needed = self._needed(module)
+        surroundings = self._surroundings(module)
         for position, statement in enumerate(module.body):
             if position in module.started:
                 continue
             has_steps = budget.left > budget.spent if module is target else budget.allows_neighbours
-            if position in needed or has_steps or not is_first_run:
-                with nullcontext() if position in needed else budget.surroundings():
+            if position not in surroundings or has_steps or not is_first_run:
+                with budget.surroundings() if position in surroundings else nullcontext():
                     self.run_statement(module, position, risks)
             elif module is target:
                 invalidation.give_up_on(self._modules.frame(module), statement, GaveUpError())
@@ -103,14 +102,11 @@ class Runner:
             with budget.surroundings():
                 self._modules.in_part.run_changes(user, module)
 
-    def _needed(self, module: Module) -> Container[int]:
-        """Return the statements that are part of the target. The others are its surroundings."""
-        if not module.whole and module is not self._modules.target:
-            return ()
-        if module.whole or module.wanted is None:
-            return range(len(module.body))
-        cheap = {position for position, statement in enumerate(module.body) if is_cheap(statement)}
-        return cheap | self._modules.index(module).needed_by(module.wanted)
+    def _surroundings(self, module: Module) -> Container[int]:
+        """Return the statements that run only for their side effects: a neighbour's, and classes that are not used."""
+        if module.whole or module is self._modules.target:
+            return () if module.whole or module.wanted is None else self._modules.index(module).unused_by(module.wanted)
+        return range(len(module.body))
 
     def _skip_rest(self, module: Module, position: int) -> None:
         """Treat a neighbour as skipped from this statement on. What is needed of the rest will run in part."""

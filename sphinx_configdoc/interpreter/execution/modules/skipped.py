@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -50,17 +49,14 @@ class Skipped:
         """Return the target's packages that import it, and their imports in which a line starts with its name."""
         target = self._modules.target.name
         statement = re.compile(rf"\n(?:setattr\()?{re.escape(last_part(target))}[.,]")  # `^` is slow to find
-        users = []
+        names = []
         for package in reversed(packages_of(target)[:-1]):
-            neighbours = filter(self._modules.is_neighbour, self._imports_of(package))
-            near = filter(None, map(self._modules.in_project, neighbours))
-            users += [location.name for location in near if statement.search(self._modules.sources.text(location))]
-            users.append(package)
-        found = [self._modules.get(name) for name in users if target in self._imports_of(name)]
-        return [module for module in found if isinstance(module, Module)]
-
-    def _imports_of(self, name: str) -> Collection[str]:
-        return outline.imports if (outline := self._outline(name)) else ()
+            imports = outline.imports if (outline := self._outline(package)) else {}
+            near = filter(None, map(self._modules.in_project, filter(self._modules.is_neighbour, imports)))
+            names += [location.name for location in near if statement.search(self._modules.sources.text(location))]
+            names.append(package)
+        users = [name for name in names if (outline := self._outline(name)) and target in outline.imports]
+        return [module for module in map(self._modules.get, users) if isinstance(module, Module)]
 
     def _outline(self, name: str) -> Outline | None:
         """Return the outline of a module of the project, unless that has run from top to bottom."""

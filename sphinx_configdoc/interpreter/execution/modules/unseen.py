@@ -97,9 +97,6 @@ def changeable_parts(value: Value) -> list[Value]:
 
 def _named_containers(cls: Class, used: dict[str, Value], outlines: list[Outline]) -> list[Value]:
     """Return those containers of a class that its own code, stopped code or a skipped module names as attributes."""
-    found = []
-    for name, held in cls.scope.names.items():
-        if isinstance(held, MUTABLE):
-            is_used = name in used or name in invalidation.mentions_of(cls.node).attributes
-            found += [held] if is_used or any(f".{name}" in outline.code for outline in outlines) else []
-    return found
+    held = {name: part for name, part in cls.scope.names.items() if isinstance(part, MUTABLE)}
+    named = held.keys() & {*used, *invalidation.mentions_of(cls.node).attributes} if held else set()
+    return [held[name] for name in held if name in named or any(f".{name}" in outline.code for outline in outlines)]

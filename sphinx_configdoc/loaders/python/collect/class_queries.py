@@ -5,13 +5,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from sphinx_configdoc.interpreter import (
-    UNBOUND,
-    Class,
-    Function,
-    Value,
-    literal,
-)
+from sphinx_configdoc.interpreter import UNBOUND, Class, Function, Value, literal
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.source.comments.attach import docstring_text
 from sphinx_configdoc.source.comments.docstrings import split_docstring

@@ -81,17 +81,12 @@ def _of_assignment(context: Context, body: Body, name: str, binding: Binding, va
     if candidate.trait is Trait.MACHINERY:
         context.set_aside.append(candidate)
         return []
-    if candidate.value is UNBOUND and _may_fill_in(candidate):
+    index = context.machine.modules.index(candidate.frame.module)
+    if candidate.value is UNBOUND and ("__getattr__" in index.binding or name in index.rebound):  # code may fill it in
         candidate = replace(candidate, value=Unknown(), facts=NOT_COMPUTED)
     if _is_working_name(candidate, binding):
         candidate = replace(candidate, trait=Trait.AUXILIARY)
     return body.of_group(name, candidate) or _of_filled_object(context, candidate, binding) or [candidate]
-
-
-def _may_fill_in(candidate: Candidate) -> bool:
-    """Return whether code may give a value to a name that is only annotated, so that users need not."""
-    frame = candidate.frame
-    return "__getattr__" in frame.scope.names or candidate.name in frame.machine.modules.index(frame.module).rebound
 
 
 def _is_working_name(candidate: Candidate, binding: Binding) -> bool:
