@@ -32,6 +32,7 @@ SLOWEST = (
     ("bokeh==3.9.2", "bokeh.models.axes:Axis"),
     ("bokeh==3.9.2", "bokeh.models.plots:Plot"),
     ("bokeh==3.9.2", "bokeh.models.tools:BoxSelectTool"),
+    ("bokeh==3.9.2", "bokeh.models.tools:WheelZoomTool"),
     ("bokeh==3.9.2", "bokeh.plotting._figure:FigureOptions"),
     ("django-allauth==65.23.2", "allauth.account.app_settings:AppSettings"),
     ("matplotlib==3.11.2", "matplotlib.rcsetup:_DEFINITION"),
@@ -39,8 +40,9 @@ SLOWEST = (
     ("pytensor==3.4.1", "pytensor.configdefaults"),
     ("pytorch-lightning==2.6.6", "pytorch_lightning.trainer.trainer:Trainer"),
     ("streamlit==1.69.0", "streamlit.config"),
+    ("torch==2.13.0", "torch._inductor.cpp_builder:CppTorchOptions"),
     ("transformers==5.27.1", "transformers.models.albert.configuration_albert:AlbertConfig"),
-    ("transformers==5.27.1", "transformers.models.ernie4_5_vl_moe.modular_ernie4_5_vl_moe:Ernie4_5_VLMoeVisionConfig"),
+    ("transformers==5.27.1", "transformers.models.glm5_next.modular_glm5_next:Glm5NextConfig"),
     ("transformers==5.27.1", "transformers.training_args:TrainingArguments"),
 )
 SCRATCH = tempfile.TemporaryDirectory()

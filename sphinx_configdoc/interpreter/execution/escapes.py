@@ -117,7 +117,8 @@ def invalidate_attributes(frame: Frame, owner: Class | Instance, because: tuple[
     state = frame.machine.state
     for name, old in list(owner.scope.names.items()):
         if not isinstance(old, Object | Unknown):  # an unknown one may stand for a declaration
-            state.assign(owner.scope, name, state.share(Unknown((state.freeze(old), *because)), [old]))
+            held = loaded([old])
+            state.assign(owner.scope, name, state.share(Unknown((*map(state.freeze, held), *because)), held))
     if isinstance(owner, Class):
         owner.is_exposed = True
     elif not isinstance(owner.scope.names.get(ANY_NAME), Unknown):

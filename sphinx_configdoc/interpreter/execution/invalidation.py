@@ -219,7 +219,8 @@ class _Invalidator:
         elif isinstance(item, Bound):
             self.value([item.receiver, item.method])
         elif isinstance(item, Instance) and ANY_NAME not in item.scope.names:
-            self.value([item.of, *item.scope.names.values()])
+            self._from_others.update(last_part(held.name) for held in item.scope.names.values() if not is_loaded(held))
+            self.value([item.of, *loaded(item.scope.names.values())])
             escapes.invalidate_attributes(self._frame, item)
 
 
