@@ -36,6 +36,10 @@ def load_python(request: Request, libraries: Sequence[type[Library]]) -> Loaded:
         raise refuse(Code.SOURCE, "the file is nested too deeply to read", target.location.file) from None
 
 
+# CPython maps memory when calls outgrow a 16 KiB block of frames. One large frame gets a block that they all fit in.
+load_python.__code__ = load_python.__code__.replace(co_stacksize=70_000)
+
+
 def _without_secrets(request: Request, target: Target, libraries: Sequence[type[Library]]) -> Loaded:
     context = Context(request, target, libraries, Watcher)
     reading, plain = _run(context, set())
