@@ -38,7 +38,7 @@ class _Target:
         self._has_library = any(item.origin is Origin.DECLARATION and not _is_inferred(item) for item in self._plain)
         registered = {item.arguments for item in context.registry.declared if not item.inferred}
         #: A library, or a factory that the user has named, keeps the options by their names.
-        self._has_registry = any(item.arguments in registered for item in self._leading)
+        self.has_registry = any(item.arguments in registered for item in self._leading)
 
     @cached_property
     def _declaring_names(self) -> set[str]:
@@ -86,9 +86,6 @@ class _Target:
     def reads_variable(self, item: Candidate) -> bool:
         machine = self._context.machine
         return item.trait is None and bool(variables_in(machine.attempt(machine.freeze, item.value)))
-
-    def is_unregistered(self, item: Candidate) -> bool:
-        return self._has_registry
 
     def is_described(self, item: Candidate) -> bool:
         if item.is_state and not self.is_primary(item):
@@ -147,7 +144,7 @@ RULES = (
     Rule("declared", True, "a library or a factory declares it", _Target.is_declared),
     Rule("working", False, "it is a branch's working name, or a declaration's help text or class", _Target.is_working),
     Rule("variable", True, "it is read from an environment variable", _Target.reads_variable),
-    Rule("unregistered", False, "a registry holds the options, and it is not in there", _Target.is_unregistered),
+    Rule("unregistered", False, "a registry holds the options, and it is not in there", lambda t, _: t.has_registry),
     Rule("described", True, "a comment or a docstring describes it", _Target.is_described),
     Rule("helper", False, "it is not described, and only serves other names", _Target.is_helper),
     Rule("stored", True, "the object keeps it as it is given", lambda _, it: it.stored),
