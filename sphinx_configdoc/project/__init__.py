@@ -1,6 +1,7 @@
 """Read targets with all that reaches across modules: aliases, hidden values, readers and scopes."""
 
 import ast
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
@@ -77,8 +78,12 @@ class Project:
         return self._complete[key]
 
     def forget_sources(self) -> None:
-        """Free the syntax trees, which would otherwise stay in memory while pages are written."""
+        """Free the syntax trees, also those in the caches of functions, before pages are written."""
         self.source_cache = SourceCache(self.settings.search_paths)
+        ours = [module for name, module in list(sys.modules.items()) if name.startswith("sphinx_configdoc.")]
+        for value in (value for module in ours for value in vars(module).values()):
+            if hasattr(type(value), "cache_clear"):
+                value.cache_clear()
 
     def names_to_scan(self, targets: Iterable[str]) -> set[str]:
         """Return what `read` will ask the scan for, so that one pass can answer for several targets."""
