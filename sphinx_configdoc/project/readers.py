@@ -202,20 +202,15 @@ def _excerpt(text: str, suspects: list[int], holders: set[str]) -> str:
 def _pruned(block: str, binding: re.Pattern[str]) -> str:
     """Return the statements of a block that hold a mark or a binding, and likewise of the blocks in them."""
     indent = first[1] if (first := _FIRST_INDENT.search(block)) else ""
-    between, inner_block = _layout(indent)
+    # What separates the statements at this indentation. A decorator counts as a statement.
+    between = re.compile(rf"\n{indent}(?!(?:else|elif|except|finally)\b)(?=[^\s)\]}}])@?")
+    inner_block = re.compile(rf":((?:\s*\n{indent}[ \t]++\S.*+)++)")
     kept = [
         inner_block.sub(lambda match: ":" + _pruned(match[1], binding), statement)
         for statement in between.split(block)
         if _MARK in statement or (not statement.startswith(_DEFINITIONS) and binding.search(statement))
     ]
     return "".join(f"\n{indent}{statement}" for statement in kept or ["pass"])
-
-
-@cache
-def _layout(indent: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """Return what separates the statements at an indentation, and a block in one. A decorator counts as a statement."""
-    between = rf"\n{indent}(?!(?:else|elif|except|finally)\b)(?=[^\s)\]}}])@?"
-    return re.compile(between), re.compile(rf":((?:\s*\n{indent}[ \t]++\S.*+)++)")
 
 
 def _reads_in(tree: ast.Module, location: Location, options: Set[str]) -> set[str]:

@@ -22,7 +22,7 @@ class _Target:
     """The questions that the rules ask about a candidate, among the others of its target."""
 
     def __init__(self, context: Context, candidates: Sequence[Candidate], notes: Mapping[SourceSpan, Note]) -> None:
-        self._context = context
+        self.context = context
         self._notes = notes
         self._plain = [item for item in candidates if item.trait is None and not item.is_private]
         #: The declarations that put other names aside. `_declarations` also has those of fields and private names.
@@ -59,9 +59,6 @@ class _Target:
     def _read_names(self) -> set[str]:
         return names_loaded({item.span.source.tree for item in self._plain})
 
-    def is_hinted(self, item: Candidate, hint: str) -> bool:
-        return self._context.is_hinted(hint, item.name)
-
     def is_ignored(self, item: Candidate) -> bool:
         return any(note.labels.marker.ignore for note in self._notes_at(item.spans))
 
@@ -84,7 +81,7 @@ class _Target:
         return item.name.partition(".")[0] in self._declaring_names
 
     def reads_variable(self, item: Candidate) -> bool:
-        machine = self._context.machine
+        machine = self.context.machine
         return item.trait is None and bool(variables_in(machine.attempt(machine.freeze, item.value)))
 
     def is_described(self, item: Candidate) -> bool:
@@ -105,7 +102,7 @@ class _Target:
         return is_constant and self._is_data(item) and item.name not in self._read_names
 
     def _is_data(self, item: Candidate) -> bool:
-        return literal(self._context.machine.settle(item.value)) is not None
+        return literal(self.context.machine.settle(item.value)) is not None
 
     def _notes_at(self, spans: Iterable[SourceSpan]) -> list[Note]:
         return [self._notes[span] for span in spans if span in self._notes]
@@ -135,8 +132,8 @@ class Rule(NamedTuple):
 
 
 RULES = (
-    Rule("exclude", False, "the hint exclude names it", lambda target, item: target.is_hinted(item, "exclude")),
-    Rule("include", True, "the hint include names it", lambda target, item: target.is_hinted(item, "include")),
+    Rule("exclude", False, "the hint exclude names it", lambda t, it: t.context.is_hinted("exclude", it.name)),
+    Rule("include", True, "the hint include names it", lambda t, it: t.context.is_hinted("include", it.name)),
     Rule("ignore", False, "a marker says to ignore it", _Target.is_ignored),
     Rule("not-settable", False, "its library does not offer it to users", lambda _, it: it.trait is Trait.NOT_SETTABLE),
     Rule("machinery", False, "it is an import, function, logger, type or other part of the code", _Target.is_machinery),
