@@ -1,6 +1,7 @@
 """Keep a statement that is run later than in Python from seeing what other modules have changed since."""
 
 from bisect import bisect
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from operator import itemgetter
@@ -26,6 +27,8 @@ class ImportOrder:
         self._turns: list[tuple[int, Scope | None]] = [(-1, None)]
         #: For each changed place: its holder, its maker, its first value, and a stand-in for all its values.
         self._changes: dict[tuple[int, str | None], tuple[Value, Scope | None, Value, Undecided]] = {}
+        #: How many such changes there were to the objects of each module, by its names.
+        self.changes_of: Counter[Scope | None] = Counter()
 
     @contextmanager
     def running(self, module: Module) -> Iterator[None]:
@@ -47,6 +50,7 @@ class ImportOrder:
         maker = holder if is_global else self._turns[bisect(self._turns, born, key=itemgetter(0)) - 1][1]
         if maker is author or (isinstance(value, Unknown) and key not in self._changes):
             return
+        self.changes_of[maker] += 1
         *_, first, earlier = self._changes.get(key) or (holder.names.get(name, UNBOUND) if name else None, None)
         held = loaded([earlier, first, value])
         self._changes[key] = holder, maker, first, Undecided(tuple(held))

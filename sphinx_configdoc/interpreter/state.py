@@ -238,7 +238,8 @@ class State:
         """Make the containers among and inside the values unknown."""
         seen: set[int] = set()
         for mutable in self.mutables_in(values):
-            if operations.may_be_mutable(mutable):
+            is_forgotten = not because and type(self._replaced.get(id(mutable), (None, None))[1]) is Unknown
+            if not is_forgotten and operations.may_be_mutable(mutable):
                 self._note(mutable, None)
                 self._replaced[id(mutable)] = mutable, Unknown((self._read(mutable, None), *because))
             self._forget_aliases(mutable, seen)

@@ -124,12 +124,14 @@ def names_bound(statement: ast.stmt) -> list[str]:
 
 
 def attributes_assigned(nodes: Iterable[ast.AST]) -> Iterator[tuple[ast.expr, str]]:
-    """Yield the owner and the name of each attribute that one of the nodes assigns. `*` stands for any name."""
+    """Yield the owner and the name of each attribute that one of the nodes may assign. `*` stands for any name."""
     for node in nodes:
         if type(node) is ast.Attribute and type(node.ctx) is not ast.Load:
             yield node.value, node.attr
         elif type(node) is ast.Call and node.args[1:] and dotted(node.func) in ("setattr", "delattr"):
             yield node.args[0], string_of(node.args[1]) or "*"
+        elif type(node) is ast.Call and node.args and dotted(node.func) == "vars":
+            yield node.args[0], "*"
 
 
 def names_loaded(roots: Iterable[ast.AST | None]) -> set[str]:

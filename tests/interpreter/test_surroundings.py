@@ -85,10 +85,83 @@ def test_stopped_code_may_have_changed_a_module_that_was_not_read_yet(change, re
         assert defaults(package(f"{HEAVY}{first}def work():\n    heavy()\n{body}work()\nX = {read}"))
 
 
-def test_stopped_code_leaves_what_it_does_not_name():
-    target = f"from pkg.base import add\n{HEAVY}def work():\n    heavy()\n    add()\nwork()\nX = base.L\nY = base.D"
+INDIRECT = """
+import functools
+def _counter():
+    count, items = 0, []
+    def step():
+        nonlocal count
+        count += 1
+        items.append(1)
+    return step, lambda: count + len(items)
+step, steps = _counter()
+def remember(seen=[]):
+    seen.append(1)
+    return len(seen)
+def tagged(): pass
+tagged.n = 1
+class B:
+    n = 1
+    items = [1]
+    class Inner:
+        n = 1
+    def __init__(self):
+        self.m = 1
+    def grow(self):
+        self.m += 1
+    @classmethod
+    def set(cls):
+        cls.n = 2
+    @classmethod
+    def fill(cls):
+        items = cls.items
+        items.append(2)
+b = B()
+grow = B().grow
+push = functools.partial(list.append, L, 2)
+"""
+FAR = "def add():\n    base.L.append(2)\ndef assign():\n    base.N = 3\n    base.B.items += [2]"
+#: A change that the code's own words do not show, or that has no plain assignment, with what it changes.
+HIDDEN_CHANGES = (
+    *(("base.step()", "base.steps()"), ("base.remember()", "base.remember()"), ("base.tagged.n = 2", "base.tagged.n")),
+    *(("base.b.grow()", "base.b.m"), ("base.grow()", "base.grow.__self__.m"), ("base.push()", "len(base.L)")),
+    *(("base.B.set()", "base.B.n"), ("base.B.fill()", "len(base.B.items)"), ("base.B.Inner.n = 2", "base.B.Inner.n")),
+    *(("far.add()", "len(base.L)"), ("far.assign()", "base.N"), ("far.assign()", "len(base.B.items)")),
+    *(("vars(base)['N'] = 5", "base.N"), ("base.__dict__['N'] = 5", "base.N"), ("base.N, M = 5, 6", "base.N")),
+    *(("setattr(base, 'n'.upper(), 5)", "base.N"), ("setattr(base.B, 'N'.lower(), 5)", "base.B.n")),
+    *(("base.N <<= 1", "base.N"), ("if True: base.N = 5", "base.N"), ("del base.B.n", "getattr(base.B, 'n', 0)")),
+    *(("list.append(base.A.items, 2)", "len(base.A.items)"), ("base.b.new = 2", "getattr(base.b, 'new', 0)")),
+)
+
+
+@pytest.mark.parametrize(("change", "read"), HIDDEN_CHANGES)
+@pytest.mark.parametrize("first", ["", "W = {}\n"])
+@pytest.mark.parametrize("how", ["skipped", "stopped", "stopped before its import"])
+def test_code_past_a_limit_may_have_changed_what_it_does_not_name(change, read, first, how, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_FOR_NEIGHBOURS", 0)
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", 3000)
+    imports = "from pkg import base, far"
+    code = {
+        "skipped": "from pkg.conf import near",
+        "stopped": f"{imports}\ndef work():\n    heavy()\n    {change}\nwork()",
+        "stopped before its import": f"def work():\n    heavy()\n    {imports}\n    {change}\nwork()",
+    }
+    target = f"{HEAVY}{first.format(read)}{code[how]}\nX = {read}"
+    assert "X" in defaults(package(target, near=f"{imports}\n{change}", far=FAR, base=BASE + INDIRECT))
+
+
+def test_stopped_code_leaves_the_attributes_that_no_text_in_its_reach_assigns():
+    target = f"{HEAVY}def work():\n    heavy()\n    base.add()\nwork()\nX = base.L\nY = base.A.n, base.A.items"
     found = defaults(package(target))
-    assert (found["X"], found["Y"]) == (None, "{'a': [1]}")
+    assert (found["X"], found["Y"]) == (None, "(1, [1])")
+
+
+@pytest.mark.parametrize("change", ["X = len('a')\nX, cfg.K.n = 2, 2", f"{HEAVY}cfg.K.n = heavy()"])
+@pytest.mark.parametrize("steps", [0, 80_000])
+def test_a_change_by_the_parent_package_counts_although_it_is_stopped(change, steps, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", steps)
+    files = {"pkg/__init__.py": f"from pkg import cfg\n{change}", "pkg/cfg.py": "class K:\n    n = 1"}
+    assert defaults(files, "pkg.cfg:K")["n"] != "1"
 
 
 def test_a_class_of_another_module_sees_the_variable_that_its_module_set():

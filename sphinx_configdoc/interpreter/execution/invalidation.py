@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING
 
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.problems import Code, Problem
-from sphinx_configdoc.source.code_text import words_in
-from sphinx_configdoc.source.syntax import attributes_assigned, dotted, last_part, names_bound
+from sphinx_configdoc.source.files import absolute_module
+from sphinx_configdoc.source.locate import packages_of
+from sphinx_configdoc.source.syntax import attributes_assigned, dotted, last_part
 
 from ..values import operations
 from ..values.objects import ANY_NAME, Bound, Class, Frame, Function, Generator, Import, Instance, Memo, Module
 from ..values.queries import is_loaded, loaded
 from ..values.terms import MUTABLE, SCALARS, UNBOUND, GaveUpError, Object, Unknown, Value
 from . import attributes, escapes, expressions, names
+from .modules.outline import Words, any_attribute
 from .observer import Watch
 from .stdlib import environ
 
@@ -103,14 +105,11 @@ class Mentions:
         self.rebound = [node.id for node in named if not isinstance(node.ctx, ast.Load)]
         self.declarations = [node for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal))]
         self.attributes = {node.attr for node in members if isinstance(node, ast.Attribute)}
-        #: For each name, the attributes in the chains that start there.
+        #: For each name, the rest of each dotted path that starts there.
         self.chains: defaultdict[str, set[str]] = defaultdict(set)
-        for root, *rest in (path.split(".") for path in filter(None, map(dotted, members))):
-            self.chains[root].update(rest)
-        #: The words that it imports, and the attributes that it takes from those.
-        self.imported: set[str] = set()
-        for node in (node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom))):
-            self.imported.update(words_in(ast.unparse(node)), *(self.chains[name] for name in names_bound(node)))
+        for root, _, rest in (path.partition(".") for path in filter(None, map(dotted, members))):
+            self.chains[root].add(rest)
+        self.imports = [node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom))]
         #: The attributes and items that it assigns.
         self.stores = [node for node in members if isinstance(node.ctx, ast.Store)]
         self.writes_environ = "environ" in (*self.names, *self.attributes) and any(map(_writes_environ, nodes))
@@ -140,17 +139,19 @@ class _Invalidator:
         self.met_globals = False
         self._seen: dict[int, Value] = {}
         self._pending: list[Function | Class | Generator] = []
-        self._assigned: set[str] = set()
+        #: The attributes that it reads, those that it assigns, and those of them whose owner is not known.
         self._attributes: set[str] = set()
-        #: The names that the code may take from modules which have not been read. To read them would lead too far.
-        self._from_others: set[str] = set()
+        self._changed: set[str] = set()
+        self._assigned: set[str] = set()
+        #: What the code may take from modules which have not been read. To read them would lead too far.
+        self._imports: set[str] = set()
 
     def finish(self, given: Sequence[Value] = ()) -> None:
         """Invalidate what each definition that has come up mentions, and what that may do to the given values."""
         classes = [item for item in (*given, *self._pending) if isinstance(item, Class)]
         for definition in self._pending:
             self.code(definition.node, definition.frame)
-        self._machine.modules.unseen.add_uses(self._from_others)
+        self._other_modules()
         named = [cls for item in (*given, *self._pending) if isinstance(item, Class) for cls in item.readable_lineage]
         held = [value for cls in named for name, value in cls.scope.names.items() if name in self._attributes]
         changeable = [*loaded(given), *(value for value in held if isinstance(value, MUTABLE))]
@@ -161,6 +162,13 @@ class _Invalidator:
                 if not isinstance(cls.scope.names.get(name, UNBOUND), Object | Unknown):
                     self._machine.assign(cls.scope, name, Unknown())
 
+    def _other_modules(self) -> None:
+        modules = self._machine.modules
+        imports = [part for name in sorted(self._imports) if not modules.is_opaque(name) for part in packages_of(name)]
+        words = self._attributes | set(map(last_part, imports))
+        modules.unseen.add(imports, Words(words, self._attributes, self._changed))
+        modules.skipped.note_calls_into(imports)
+
     def code(self, tree: ast.AST, where: Frame) -> None:
         """Invalidate what the code mentions, with its names as they are seen from `where`."""
         machine, mentions = self._machine, mentions_of(tree)
@@ -169,14 +177,16 @@ class _Invalidator:
         self.met_globals |= "globals" in mentions.names
         if mentions.writes_environ:
             environ.invalidate(self._frame, machine.environ)
-        self._from_others |= mentions.imported
+        for statement in mentions.imports:
+            origin = absolute_module(where.module.location, statement) if isinstance(statement, ast.ImportFrom) else ""
+            self._imports.update(f"{origin}.{alias.name}".lstrip(".") for alias in statement.names)
         # Before the names that it declares are forgotten, as what they hold may have changed too.
         for name in mentions.names:
             value = names.peek(where, name)
             if value is UNBOUND or type(value) in SCALARS or id(value) in self._seen:
                 continue
             if isinstance(value, Module) or (isinstance(value, Import) and value.value is UNBOUND):
-                self._from_others.update(value.name.split("."), mentions.chains[name])
+                self._imports.update([value.name], (f"{value.name}.{path}" for path in mentions.chains[name]))
             elif isinstance(value, Function | Class):
                 self._note(value)
             elif isinstance(machine.attempt(self.value, value), Unknown):  # even that costs too much
@@ -185,6 +195,7 @@ class _Invalidator:
             for name in declaration.names:
                 machine.assign(names.home_of(where, name, isinstance(declaration, ast.Global)), name, Unknown())
         for (text, name), owner in mentions.assigned.items():
+            self._changed.add(any_attribute(text) if name == ANY_NAME else name)
             self._attribute(where, owner, text.partition(".")[0], name)
         if stores := self._frame.stores:
             for node in mentions.stores:
@@ -219,7 +230,7 @@ class _Invalidator:
         elif isinstance(item, Bound):
             self.value([item.receiver, item.method])
         elif isinstance(item, Instance) and ANY_NAME not in item.scope.names:
-            self._from_others.update(last_part(held.name) for held in item.scope.names.values() if not is_loaded(held))
+            self._imports.update(held.name for held in item.scope.names.values() if not is_loaded(held))
             self.value([item.of, *loaded(item.scope.names.values())])
             escapes.invalidate_attributes(self._frame, item)
 

@@ -14,7 +14,7 @@ from ...values.queries import is_loaded
 from ...values.terms import MUTABLE, SCALARS, UNBOUND, GaveUpError, Unknown, Value
 from .. import invalidation
 from ..observer import Watch
-from .unseen import changeable_parts
+from .outline import any_attribute
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -77,7 +77,8 @@ class InPart:
             for statement in flatten([top]) if position in positions else ():
                 for name in _names_taken(module, statement, other):
                     positions |= index.mentioning(name)
-                if _has_effect(statement):
+                # An import too, so that a statement which is stopped can tell whose attribute it assigns.
+                if _has_effect(statement) or isinstance(top, ast.Import | ast.ImportFrom):
                     self._run(module, position)
 
     def _needed_later(self, module: Module, name: str, binding: set[int]) -> list[int]:
@@ -96,8 +97,8 @@ class InPart:
         mentions = binding | index.mentioning(name)
         if machine.budget.left >= 0 or all(_is_cheap(module.body[position]) for position in mentions - module.started):
             return sorted(mentions)
-        arguments = module, name, changeable_parts(value), is_assigned or isinstance(value, Instance)
-        machine.attempt(self._modules.unseen.invalidate_name, *arguments, at_least=limits.STEPS_PER_HOOK)
+        changed = {name, any_attribute(name)} if is_assigned else set()
+        self._modules.unseen.invalidate_names(module, [name], changed, index.attributes_read)
         return []
 
     def _binding_positions(self, module: Module, name: str) -> set[int]:
@@ -157,6 +158,8 @@ class InPart:
                     if min(self._modules.index(module).binding[name]) < position:
                         self.run_for(module, name)
                 self._modules.runner.run_statement(module, position)
+            except GaveUpError as error:  # an earlier statement that it needs could not run
+                invalidation.give_up_on(self._modules.frame(module), statement, error)
             finally:
                 module.running.pop()
                 machine.state.journals, machine.conditions.current = suspended
@@ -187,7 +190,8 @@ def _has_effect(statement: ast.stmt) -> bool:
     """Tell whether the statement is there to change an object, rather than to bind a name."""
     if isinstance(statement, ast.Expr):
         return isinstance(statement.value, ast.Call)
-    is_store = any(isinstance(target, ast.Attribute | ast.Subscript) for target in targets_of(statement))
+    parts = [part for target in targets_of(statement) for part in ast.walk(target)]
+    is_store = any(isinstance(part, ast.Attribute | ast.Subscript) for part in parts)
     return is_store or isinstance(statement, ast.AugAssign | ast.Delete)
 
 

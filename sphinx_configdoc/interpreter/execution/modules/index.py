@@ -1,4 +1,4 @@
-"""Tell from a module's text which statements bind or mention a name, and what its import may change."""
+"""Tell from a module's text which statements bind or mention a name."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from functools import cached_property, lru_cache
 
 from sphinx_configdoc.source.code_text import without_comments, words_in
 from sphinx_configdoc.source.files import SourceFile, absolute_module
-from sphinx_configdoc.source.locate import Location, packages_of
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, names_bound, on_import
 
-_ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))|sys\.path\.insert")
+from .outline import ENVIRON_WRITE, attributes_changed, attributes_read
+
 _NAMESPACE_WRITE = re.compile(r"globals\(\)(?:\.update|\.setdefault|\[.*\] *=(?!=))|setattr\(sys\.modules\[__name__")
 _ATTRIBUTE_WRITES = (
     re.compile(r"\b(?<!\.)(\w++)\.[\w.]++(?:\[.*\])? *[-+|*]?=(?!=)"),
@@ -22,11 +22,6 @@ _ATTRIBUTE_WRITES = (
 _LONG_STRING = re.compile(r'(?s)""".*?"""')
 _GLOBAL = re.compile(r"(?m)global[ \t\\\n]+(\w+(?:[ \t]*,[\s\\]*\w+)*)[ \t]*(?:;|$)")
 _REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
-_IMPORT = re.compile(r"\n[ \t]*+(?:from +(\.*)([\w.]*) +)?import[ (]+((?<=\()[^)]*|(?:.*\\\n)*.*)")
-_FUNCTION = re.compile(r"\n( *+)(?:async +)?def (\w+).*(?:\n\1[ \t)].*|\n[ \t]*+(?=\n))*+")
-_FOR_TYPE_CHECKERS = re.compile(r"^( *)if [\w.]*TYPE_CHECKING *:\s*\n(?:\1[ \t].*\n|[ \t]*\n)*", re.MULTILINE)
-_NESTED_WRITE = re.compile(r"""\n ++(?:os\.)?environ\[["'](\w+)["']\] *=(?!=|.*\] *=)""")
-_STORE = re.compile(r"^[ \t]*(?:del +([\w.]+)|(\w+\.[\w.]+) *\S{0,2}=(?!=)|setattr\((.*))", re.MULTILINE)
 
 
 def count_statements(block: Sequence[ast.AST]) -> int:
@@ -77,16 +72,26 @@ class Index:
         return words_in(" ".join([*_GLOBAL.findall(self.code), *walruses]))
 
     @cached_property
+    def attributes_changed(self) -> frozenset[str]:
+        """Return the attributes that its text assigns or changes."""
+        return attributes_changed(self.code)
+
+    @cached_property
+    def attributes_read(self) -> frozenset[str]:
+        """Return the attributes that its text reads."""
+        return attributes_read(self.code)
+
+    @cached_property
     def environ_writes(self) -> list[int]:
         """Return the top-level statements that seem to change `os.environ` or `sys.path`, also through a function."""
-        if not _ENVIRON_WRITE.search(self.source.text):
+        if not ENVIRON_WRITE.search(self.source.text):
             return []
         positions = []
         writers = set()
         for position, top in enumerate(self.source.tree.body):
             if isinstance(top, ast.ClassDef):
                 continue
-            writes = _ENVIRON_WRITE.search(self._statements[position])
+            writes = ENVIRON_WRITE.search(self._statements[position])
             if isinstance(top, FunctionNode):
                 if writes:
                     writers.add(top.name)
@@ -170,46 +175,3 @@ index_of = lru_cache(maxsize=256)(Index)
 def _calls_for_effect(statements: list[ast.stmt]) -> list[ast.Call]:
     values = [statement.value for statement in flatten(statements) if isinstance(statement, ast.Expr)]
     return [value for value in values if isinstance(value, ast.Call)]
-
-
-class Outline:
-    """What the text shows that runs when a module is imported. To parse all that a package imports takes too long."""
-
-    def __init__(self, text: str, location: Location) -> None:
-        self.code, self.words = _run_at_import(f"\n{without_comments(text)}\n")
-        self.imports: dict[str, None] = {}
-        for dots, origin, listed in _IMPORT.findall(self.code):
-            package = absolute_module(location, ast.ImportFrom(origin, [], len(dots)))
-            for word in re.findall(r"[\w.]+", listed) or [""]:
-                self.imports |= dict.fromkeys(packages_of(f"{package}.{word}".strip(".")))
-        may_write = not self.words.isdisjoint(("environ", "sys"))
-        #: The variables to which it assigns by name, in a branch or a function.
-        self.variables = frozenset(_NESTED_WRITE.findall(self.code) if "environ" in self.words else ())
-        #: It changes `os.environ` in another way, or `sys.path`.
-        self.writes_others = may_write and bool(_ENVIRON_WRITE.search(_NESTED_WRITE.sub("", self.code)))
-
-    @cached_property
-    def stored(self) -> frozenset[str]:
-        """Return the words in the targets of its assignments to attributes."""
-        return words_in(" ".join(map("".join, _STORE.findall(self.code))))
-
-
-outline_of = lru_cache(maxsize=2048)(Outline)
-
-
-def _run_at_import(code: str) -> tuple[str, frozenset[str]]:
-    """Return the code without those functions that nothing else in it names, and its words."""
-    code = _FOR_TYPE_CHECKERS.sub("", code) if "TYPE_CHECKING" in code else code
-    bodies: dict[str, str] = {}
-
-    def take_out(function: re.Match[str]) -> str:
-        bodies[function[2]] = bodies.get(function[2], "") + function[0]
-        return ""
-
-    parts = [_FUNCTION.sub(take_out, code)]
-    words: set[str] = set()
-    for part in parts:
-        found = words_in(part)
-        words |= found
-        parts += [bodies.pop(word) for word in sorted(found & bodies.keys())]
-    return "".join(parts), frozenset(words)

@@ -13,7 +13,7 @@ from sphinx_configdoc.source.syntax import flatten, last_part
 from ...values.objects import Memo, Module
 from .. import invalidation
 from ..stdlib import environ
-from .index import Outline, outline_of
+from .outline import Outline, outline_of
 from .own_files import imported_by
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Skipped:
 
     def note_import(self, name: str) -> None:
         """Do what importing a module does. For a neighbour of the target, that includes importing others."""
-        reached: dict[str, Outline] = {}
+        used: list[str] = []
         pending = [name]
         while pending:
             name = pending.pop()
@@ -42,8 +42,16 @@ class Skipped:
             self._write_environ(name, outline)
             if self._modules.is_neighbour(name):
                 pending += reversed(outline.imports)
-                reached[name] = outline
-        self._modules.unseen.add_importers(reached)
+                self._modules.unseen.add(outline.imports.keys() - {name}, outline.at_import)
+                used += outline.imports
+        self.note_calls_into(used)
+
+    def note_calls_into(self, names: list[str]) -> None:
+        """Invalidate what code that did not run may have changed, which can call the functions of these modules."""
+        for outline in filter(None, map(self._outline, dict.fromkeys(names))):
+            self._modules.unseen.add_text(outline.attributes_changed)
+        if names:
+            self._modules.unseen.invalidate_all()
 
     def users_of_target(self) -> list[Module]:
         """Return the target's packages that import it, and their imports in which a line starts with its name."""

@@ -1,102 +1,164 @@
-"""Invalidate those names of a module that code elsewhere may have changed, which was skipped or stopped.
+"""Invalidate what code that was skipped or stopped may have changed in other modules.
 
-Only the words of that code are known. The module may be read before or after it, so they are kept.
+Where its calls lead is not known. So in the packages that it uses, all containers, instances and variables become
+unknown, and those attributes of classes and modules that a text in its reach changes. Of the target's modules, only
+what it names does. A module may be read after that code, so the code's words are kept.
 """
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Set
 from typing import TYPE_CHECKING
 
-from sphinx_configdoc.source.syntax import last_part
+from sphinx_configdoc.model import limits
 
-from ...values.objects import Bound, Class, Function, Import, Instance, Memo, Module
+from ...values.objects import ANY_NAME, Bound, Class, Frame, Function, Instance, Memo, Module, Partial, Scope
 from ...values.queries import loaded
-from ...values.terms import CONTAINERS, MUTABLE, SCALARS, UNBOUND, Unknown, Value
+from ...values.terms import UNBOUND, Object, Unknown, Value
 from .. import escapes, invalidation
-from .index import Outline
+from .outline import Words, any_attribute
 
 if TYPE_CHECKING:
     from .loading import Modules
 
 
 class Unseen:
-    """What the code that did not run has named in other modules."""
+    """What the code that did not run has used."""
 
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
         self._machine = modules.machine
-        #: The skipped neighbours that import each module.
-        self._importers: dict[str, dict[str, Outline]] = {}
-        #: The names that they import. Each may be defined in another module than the one that they take it from.
-        self._imported: set[str] = set()
-        #: The names that stopped code takes from other modules. Each is True in the environments where it did.
-        self._used = Memo(born=-1)
+        #: For each module, the words of such code that imports it.
+        self._users: defaultdict[str, list[Words]] = defaultdict(list)
+        self._packages: set[str] = set()
+        #: The attributes that the texts in its reach change, and that they read.
+        self._changed: set[str] = set()
+        self._read: set[str] = set()
+        #: For each module: its attributes, how often a new text has had one, and its state at the last walk.
+        self._attributes: defaultdict[Module, set[str]] = defaultdict(set)
+        self._mentions: Counter[Module] = Counter()
+        self._invalidated = Memo(born=-1)
 
-    def add_importers(self, outlines: dict[str, Outline]) -> None:
-        """Account for neighbours of the target that were imported, but skipped."""
-        words: set[str] = set()
-        for name, outline in outlines.items():
-            words.update(map(last_part, outline.imports))
-            for imported in outline.imports:
-                self._importers.setdefault(imported, {})[name] = outline
-        self._imported |= words
-        for module in self._modules.loaded() if words else ():
-            if last_part(module.name) in words or not words.isdisjoint(module.scope.names):
+    def add(self, imports: Iterable[str], words: Words) -> None:
+        """Note a piece of such code. Call `invalidate_all` afterwards."""
+        for name in imports:
+            self._users[name].append(words)
+            self._packages.add(name.partition(".")[0])
+        self.add_text(words.changed, words.read)
+
+    def add_text(self, changed: Set[str], read: Set[str] = frozenset()) -> None:
+        """Note the attributes in a text that such code may call into."""
+        if new := (changed - self._changed) | (read - self._read):
+            self._changed |= changed
+            self._read |= read
+            self._mentions.update(module for module, names in self._attributes.items() if not new.isdisjoint(names))
+
+    def invalidate_all(self) -> None:
+        """Invalidate what such code may have changed in the modules that have been read."""
+        for module in self._modules.loaded():
+            # Hundreds of hooks may be stopped, so a module is only gone through again if it could make a difference.
+            state = self._mentions[module] + self._machine.state.order.changes_of[module.scope]
+            if module.running or self._invalidated.names.get(module.name) != state:
                 self.invalidate(module, list(module.scope.names))
+                self._machine.assign(self._invalidated, module.name, state if self._is_in_reach(module) else None)
 
-    def add_uses(self, words: set[str]) -> None:
-        """Account for stopped code that takes these names from other modules."""
-        new = {word for word in words if self._used.names.get(word) is not True}
-        for word in sorted(new):
-            self._machine.assign(self._used, word, True)
-        for module in self._modules.loaded() if new else ():
-            if not new.isdisjoint(self._modules.index(module).binding):
-                self.invalidate(module, list(module.scope.names))
-
-    def invalidate(self, module: Module, wanted: list[str]) -> None:
-        """Invalidate those of the names that such code has named, or that a definition uses which it has named."""
-        outlines = [outline for name, outline in self._importers.get(module.name, {}).items() if name != module.name]
-        # A name may come from any module, but one from the target comes with the target's name.
-        used = self._used.names if not module.whole or last_part(module.name) in self._used.names else {}
-        if not (outlines or used or self._imported) or not module.source:
-            return
+    def invalidate(self, module: Module, names: list[str]) -> None:
+        """Invalidate what such code may have done to these names of a module."""
         index = self._modules.index(module)
-        for name in wanted:
-            value = module.scope.names.get(name, UNBOUND)
-            if value is UNBOUND or name.startswith("__") or isinstance(value, Unknown):
-                continue
-            if name in used and isinstance(value, (Function, Bound, Instance, *CONTAINERS)):
-                invalidation.invalidate_mentions(self._modules.frame(module), value)
-            if isinstance(value, Function) or (isinstance(value, Import) and not outlines):
-                continue
-            is_stored = any(name in outline.words and name in outline.stored for outline in outlines)
-            parts = _named_containers(value, used, outlines) if isinstance(value, Class) else changeable_parts(value)
-            if not (is_stored or parts or name in index.rebound):
-                continue
-            users = set(index.definitions_at(index.mentioning(name)))
-            named = (used.keys(), *(outline.words for outline in outlines))
-            if any(name in words or not words.isdisjoint(users) for words in named) or users & self._imported:
-                self._machine.attempt(self.invalidate_name, module, name, parts, is_stored)
+        if self._is_in_reach(module):
+            self.add_text(index.attributes_changed, index.attributes_read)
+            self.invalidate_names(module, names, self._changed, self._read)
+        elif users := self._users.get(module.name):
+            changed = {name for words in users for name in words.changed}
+            named = [name for name in names if any_attribute(module.name) in changed or self._is_named(module, name)]
+            self.invalidate_names(module, named, changed, index.attributes_read.union(*(words.read for words in users)))
 
-    def invalidate_name(self, module: Module, name: str, parts: list[Value], is_stored: bool) -> None:
-        """Invalidate these parts of a name's value. With `is_stored`, the name or its attributes may be assigned."""
-        state, value = self._machine.state, module.scope.names.get(name, UNBOUND)
-        if is_stored and isinstance(owner := state.resolved(value), Instance | Class):
-            escapes.invalidate_attributes(self._modules.frame(module), owner)
-        elif is_stored or name in self._modules.index(module).rebound:
-            state.assign(module.scope, name, Unknown((value,)))
-        state.forget(parts)
+    def _is_in_reach(self, module: Module) -> bool:
+        """Tell whether such code may get at all of the module. The project's own may get at any package."""
+        is_targets = module.whole or module is self._modules.target
+        return not is_targets and not self._packages.isdisjoint((module.name.partition(".")[0], self._machine.package))
 
+    def _is_named(self, module: Module, name: str) -> bool:
+        """Tell whether such code that imports the module has the name, or that of a definition which uses it."""
+        index = self._modules.index(module)
+        names = {name, *index.definitions_at(index.mentioning(name))}
+        return any(not names.isdisjoint(words.all) for words in self._users[module.name])
 
-def changeable_parts(value: Value) -> list[Value]:
-    """Return what code can change in place if it has the value: the value itself, or an object's attributes."""
-    if isinstance(value, Instance | Class):
-        return loaded(value.scope.names.values())
-    return [] if type(value) in SCALARS else loaded([value])
+    def invalidate_names(self, module: Module, names: list[str], changed: Set[str], read: Set[str]) -> None:
+        """Invalidate what code that changes and reads these attributes may have done to some names of a module."""
+        names = [name for name in names if not name.startswith("__")]
+        walk = _Walk(self._modules.frame(module), changed, read)
+        if self._machine.attempt(walk.invalidate, names, at_least=limits.STEPS_PER_STATEMENT):  # it passed a limit
+            walk.rebind(module.scope, names)
+        self._attributes[module] |= walk.attributes
 
 
-def _named_containers(cls: Class, used: dict[str, Value], outlines: list[Outline]) -> list[Value]:
-    """Return those containers of a class that its own code, stopped code or a skipped module names as attributes."""
-    held = {name: part for name, part in cls.scope.names.items() if isinstance(part, MUTABLE)}
-    named = held.keys() & {*used, *invalidation.mentions_of(cls.node).attributes} if held else set()
-    return [held[name] for name in held if name in named or any(f".{name}" in outline.code for outline in outlines)]
+class _Walk:
+    """Goes through all that some names of a module hold."""
+
+    def __init__(self, frame: Frame, changed: Set[str], read: Set[str]) -> None:
+        self._frame, self._changed, self._read = frame, changed, read
+        self._machine = frame.machine
+        #: Those that it has met.
+        self.attributes: set[str] = set()
+
+    def invalidate(self, names: list[str]) -> None:
+        """Invalidate the names that may be assigned, and all that can change in their values."""
+        module, state = self._frame.module, self._machine.state
+        variables = self._machine.modules.index(module).rebound
+        pending = loaded(map(module.scope.names.get, names))
+        self.rebind(module.scope, [name for name in names if name in variables])
+        self._rebind_attributes(module, names)
+        seen: set[int] = set()
+        while pending:
+            found = [item for item in state.held_by(pending) if id(item) not in seen]
+            state.forget(pending)
+            seen.update(map(id, found))
+            pending = loaded(part for item in found for part in self._object(item))
+
+    def _object(self, item: Object) -> list[Value]:
+        """Invalidate those attributes and variables of an object that may be assigned. Return what else may change."""
+        match item:
+            case Bound():
+                return [item.receiver, item.method]
+            case Partial():
+                return [item.callee, *(argument.value for argument in (*item.args, *item.kwargs.values()))]
+            case Instance() if ANY_NAME not in item.scope.names:
+                held = [item.of, *item.scope.names.values()]
+                escapes.invalidate_attributes(self._frame, item)
+                return held
+            case Class():
+                return [*item.bases, *self._definition(item)]
+            case Function():
+                return [*item.defaults.values(), *self._definition(item), *self._closure(item)]
+        return []
+
+    def _definition(self, owner: Class | Function) -> list[Value]:
+        held = {name: value for name, value in owner.scope.names.items() if not name.startswith("__")}
+        self._rebind_attributes(owner, held)
+        used = {name for name in held if name in self._read or name in self._changed}
+        return [value for name, value in held.items() if name in used or isinstance(value, Class | Function)]
+
+    def _closure(self, function: Function) -> list[Value]:
+        held: list[Value] = []
+        frame = function.frame
+        while frame.outer:
+            if not frame.is_class:
+                held += frame.scope.names.values()
+                for declaration in invalidation.mentions_of(function.node).declarations:
+                    self.rebind(frame.scope, declaration.names)
+            frame = frame.outer
+        return held
+
+    def _rebind_attributes(self, owner: Module | Class | Function, names: Collection[str]) -> None:
+        computed = any_attribute(owner.name)
+        self.attributes.update([computed], names)
+        self.rebind(owner.scope, [name for name in names if name in self._changed or computed in self._changed])
+
+    def rebind(self, scope: Scope, names: Iterable[str]) -> None:
+        """Make the names unknown that hold data."""
+        for name in names:
+            value = scope.names.get(name, UNBOUND)
+            if value is not UNBOUND and not isinstance(value, Object | Unknown):
+                self._machine.assign(scope, name, Unknown(tuple(loaded([value]))))
