@@ -10,7 +10,7 @@ from ..content.entry import Deprecation, EntryContent, Row, entry_content
 from ..content.file_syntax import shown_data, snippet, spelled
 from ..content.page import page_content
 from ..content.phrases import InlineCode, Phrase, Span, join_code, spans, with_code
-from ..model.entry import Entry, TargetInfo
+from ..model.entry import Entry, TargetInfo, Text
 from ..source.files import one_line
 
 #: The anchor that each name of an option leads to.
@@ -72,21 +72,22 @@ def _deprecation(notice: Deprecation, links: Links = _NO_LINKS) -> str:
 
 def to_markdown(reading: TargetInfo, private: bool) -> str:
     """Return a page of the target's options, by scope and then by group."""
-    outline: list[tuple[int, str, Entry | None]] = [(1, code(reading.target), None)]
+    # Each heading with its level, and with the entry or the prose below it.
+    outline: list[tuple[int, str, Entry | Text]] = [(1, code(reading.target), reading.introduction)]
     for section in page_content(reading.listed(private)):
         level = 3 if section.scope else 2
-        outline += [(2, section.title(), None)] if section.scope else []
+        outline += [(2, section.title(), Text())] if section.scope else []
         for group in section.groups:
-            outline += [(level, _escape(group.title), None)] if group.title else []
+            if group.title:
+                outline.append((level, _escape(group.title), reading.group_prose.get(group.title, Text())))
             outline += [(level + bool(group.title), code(entry.shown_name), entry) for entry in group.entries]
     anchors = _anchors([title for _, title, _ in outline])
-    named = [(entry, anchor) for (_, _, entry), anchor in zip(outline, anchors, strict=True) if entry]
+    named = [(body, anchor) for (_, _, body), anchor in zip(outline, anchors, strict=True) if isinstance(body, Entry)]
     links = {name: anchor for entry, anchor in named for name in (*entry.option.flags, *entry.names)}
     parts = []
-    for (level, title, entry), anchor in zip(outline, anchors, strict=True):
+    for (level, title, body), anchor in zip(outline, anchors, strict=True):
         parts += [f'<a id="{anchor}"></a>', f"{'#' * level} {title}"]
-        parts += _prose(reading.introduction.text, links) if level == 1 else ()
-        parts += _entry(entry, links) if entry else ()
+        parts += _entry(body, links) if isinstance(body, Entry) else _prose(body.text, links)
     needed = {f'<a id="{anchor}"></a>' for anchor in re.findall(r"\]\(#(option-\d+)\)", "".join(parts))}
     return "\n\n".join(part for part in parts if part in needed or not part.startswith("<a id=")) + "\n"
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..interpreter import UNBOUND, Class, Machine, OpaqueCall, Unknown, Value, call_value
 from ..loaders.python.candidate import Candidate
 from ..loaders.python.collect.bindings import Binding
-from ..loaders.python.collect.classes import Members, Nesting, override, own_bindings
+from ..loaders.python.collect.classes import Members, override, own_bindings
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.declaration import Declaration
 from ..loaders.python.describe.choices import choices_in, with_meanings
@@ -16,7 +16,7 @@ from ..model.entry import Entry
 from ..source.syntax import dotted, last_part
 from .shared.decorated import DecoratedReader, DecoratingLibrary, FieldCall
 from .shared.entries import KEYWORDS, constraints_in, of_range, with_constraints
-from .shared.models import Field
+from .shared.models import Field, Place
 
 _FIELDS = ("attr.ib", "attr.attrib", "attr.attr", "attr.field", "attrs.field")
 _CLASSIC = ("attr.s", "attr.attrs", "attr.attributes")
@@ -100,10 +100,10 @@ class _Reader(DecoratedReader):
         is_forked = any(sum(isinstance(base, Class) for base in ancestor.bases) > 1 for ancestor in lineage)
         return super().is_modelled() and not is_forked and not any(map(self._is_rewritten, lineage))
 
-    def candidates(self, nesting: Nesting) -> list[Candidate]:
+    def candidates_at(self, place: Place) -> list[Candidate]:
         for ancestor in filter(self._is_rewritten, self.cls.readable_lineage):
             self.warn("fields", "do without `these` and `field_transformer`", ancestor)
-        return super().candidates(nesting)
+        return super().candidates_at(place)
 
     def field_of(self, name: str, candidate: Candidate) -> Field:
         alias = candidate.declaration.keyword("alias") if candidate.declaration else UNBOUND

@@ -23,7 +23,7 @@ from ..interpreter import (
     written_name,
 )
 from ..loaders.python.candidate import Candidate, Origin, Trait
-from ..loaders.python.collect.classes import ClassReader, Nesting
+from ..loaders.python.collect.classes import ClassReader
 from ..loaders.python.context import Context
 from ..loaders.python.declarations import facts
 from ..loaders.python.declarations.arguments import Arguments, Signature, argument_at, sort_arguments
@@ -234,7 +234,7 @@ class _Reader(ClassReader):
 
     is_managed = True
 
-    def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
+    def refine(self, owner: Class, name: str, candidate: Candidate) -> list[Candidate]:
         # The annotation names the trait's class, not the value's.
         candidate = replace(candidate, kind="field", origin=Origin.FIELD, annotation=None)
         declaration, keywords = candidate.declaration, _keywords_with_tags(candidate.span.value)

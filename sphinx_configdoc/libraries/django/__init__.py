@@ -189,10 +189,10 @@ def _is_named_after(candidate: Candidate, key: str) -> bool:
     return f"_{key}".endswith("_" + last_part(candidate.name).upper())
 
 
-def as_setting(candidate: Candidate, key: str) -> Candidate:
+def as_setting(candidate: Candidate, key: str, prefix: str = "") -> Candidate:
     """Return the candidate as one that users set under this name in their settings module."""
     candidate = replace(candidate, origin=Origin.FIELD, setter=f"{key} = {{value}}")
-    return candidate if key == candidate.name else candidate.stating(key=key)
+    return candidate if key == prefix + candidate.name else candidate.stating(key=key)
 
 
 def _is_settings(frame: Frame, node: ast.expr) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sphinx_configdoc.interpreter import UNBOUND, Class, Function, Instance, Unknown, Value
 from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait
-from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, Nesting
+from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members
 from sphinx_configdoc.loaders.python.library import Library
 
 from ..shared.hooks import aside, call_hook
@@ -41,23 +41,23 @@ class _Reader(ClassReader):
             return declared
         return aside(self.context, lambda: call_hook(callback, Instance(self.cls), declared))
 
-    def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
+    def refine(self, owner: Class, name: str, candidate: Candidate) -> list[Candidate]:
         candidate = replace(candidate, kind="named", origin=Origin.DECLARATION, setter=None)
         if not name.isupper():
             return [replace(candidate, trait=Trait.NOT_SETTABLE)]
         key = self._key(owner, name)
-        return [as_setting(candidate, key) if key else candidate]
+        return [as_setting(candidate, key, self.context.prefix) if key else candidate]
 
-    def candidates(self, nesting: Nesting) -> list[Candidate]:
-        candidates = super().candidates(nesting)
+    def candidates(self) -> list[Candidate]:
+        candidates = super().candidates()
         meta = self.cls.find("Meta")
         required = self._meta(self.cls, "required")
         names = required if isinstance(required, list | tuple) else ()
         for name in names:
             if isinstance(name, str) and isinstance(meta, Class) and name not in self.members():
                 span = replace(ClassReader(self.context, meta).members()["required"][1].chosen.span, name=name)
-                candidate = self.context.counted(Candidate(nesting.prefix + name, span, meta.frame, UNBOUND))
-                candidates += self.refine(self.cls, name, candidate, nesting)
+                candidate = self.context.counted(Candidate(name, span, meta.frame, UNBOUND))
+                candidates += self.refine(self.cls, name, candidate)
         return candidates
 
     def _meta(self, owner: Class, name: str) -> Value:

@@ -25,7 +25,6 @@ from sphinx_configdoc.interpreter import (
     written_name,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
-from sphinx_configdoc.loaders.python.collect.classes import Nesting
 from sphinx_configdoc.loaders.python.collect.instances import as_property
 from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import defaults, facts
@@ -37,7 +36,7 @@ from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.syntax import last_part
 
 from .hooks import aside, call_hook, weigh
-from .models import Field, ModelReader
+from .models import Field, ModelReader, Place
 
 #: What each library has for "no default".
 _NO_DEFAULT = ("MISSING", "NOTHING", "NODEFAULT", "PydanticUndefined", "Undefined", "Required")
@@ -145,7 +144,7 @@ class DecoratedReader(ModelReader):
     def adds_fields(self, ancestor: Class) -> bool:
         return self.library.decorator_of(ancestor) is not None
 
-    def candidates(self, nesting: Nesting) -> list[Candidate]:
+    def candidates_at(self, place: Place) -> list[Candidate]:
         for ancestor in filter(self._may_be_decorated_unseen, self.cls.readable_lineage):
             if names := ", ".join(self.own_fields(ancestor)):
                 message = (
@@ -153,7 +152,7 @@ class DecoratedReader(ModelReader):
                     "if it does, put the decorator of its base on this class too"
                 )
                 self.context.incomplete(ancestor.frame, ancestor.node, message)
-        return super().candidates(nesting)
+        return super().candidates_at(place)
 
     def _may_be_decorated_unseen(self, ancestor: Class) -> bool:
         if self.adds_fields(ancestor) or not self.library.decorators_of(ancestor):
@@ -286,5 +285,5 @@ class DataclassReader(DecoratedReader):
             call_hook(setter, instance, field.name, field.default)
         return instance.scope.names.get(field.name, Unknown())
 
-    def candidates(self, nesting: Nesting) -> list[Candidate]:
-        return [as_property(self.cls, nesting.prefix, item) for item in super().candidates(nesting)]
+    def candidates_at(self, place: Place) -> list[Candidate]:
+        return [as_property(self.cls, item) for item in super().candidates_at(place)]

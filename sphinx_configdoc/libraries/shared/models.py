@@ -21,7 +21,7 @@ from sphinx_configdoc.interpreter import (
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate, Origin, Trait
 from sphinx_configdoc.loaders.python.collect.bindings import Binding
-from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, Nesting, override, own_bindings
+from sphinx_configdoc.loaders.python.collect.classes import ClassReader, Members, override, own_bindings
 from sphinx_configdoc.loaders.python.declarations import defaults
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, outermost_name, with_annotation
 from sphinx_configdoc.model.entry import name_of
@@ -82,9 +82,11 @@ class Variables:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Place(Nesting):
-    """Where a model's fields stand within the target."""
+class Place:
+    """What a model's fields take from the field that holds the model."""
 
+    #: The line that sets a field, with `{value}` for the keyword and its value.
+    setter: str
     #: The names of the classes that lead to the outermost model, if that is not the target. Users write none of them.
     classes: tuple[str, ...] = ()
     #: The keys that a user writes from there on.
@@ -193,7 +195,7 @@ class ModelReader(ClassReader):
     def value_of(self, owner: Class, name: str) -> Value:
         return owner.scope.names.get(name, UNBOUND)
 
-    def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
+    def refine(self, owner: Class, name: str, candidate: Candidate) -> list[Candidate]:
         candidate = with_annotation(self.context, replace(candidate, kind="field", origin=Origin.FIELD))
         candidate = self.as_field(owner, name, candidate)
         if self.is_settable(candidate):
@@ -202,20 +204,23 @@ class ModelReader(ClassReader):
         is_open = candidate.value is UNBOUND or self.hooks()  # it is never required, and a hook may well set it
         return [replace(candidate, value=Unknown(), is_evaluated=True) if is_open else candidate]
 
-    def candidates(self, nesting: Nesting) -> list[Candidate]:
-        classes = tuple(nesting.prefix.split(".")[:-1])
-        place = nesting if isinstance(nesting, Place) else Place(**vars(nesting), classes=classes)
-        declared = super().candidates(place)
-        by_candidate = {each: self.field_of(each.name.removeprefix(place.prefix), each) for each in settable(declared)}
+    def candidates(self) -> list[Candidate]:
+        classes = tuple(self.context.prefix.split(".")[:-1])
+        return self.candidates_at(Place(f"{self.cls.node.name}({{value}})", classes))
+
+    def candidates_at(self, place: Place) -> list[Candidate]:
+        """Return the candidates of the model, which may be inside another."""
+        declared = super().candidates()
+        by_candidate = {each: self.field_of(each.name, each) for each in settable(declared)}
         fields = list(by_candidate.values())
         for field in fields:
             self.describe(field)
-        place = self._entered(place, fields)
+        place = self._checked(place, fields)
         for field in fields:
             self._give_default(field, place)
         self.prepare_defaults(fields)
         options = {field: self._options(field, fields, place) for field in fields}
-        link_siblings(options, place)
+        link_siblings(options, place, self.context.prefix)
         opened = {candidate: options[field] for candidate, field in by_candidate.items()}
         return [option for candidate in declared for option in opened.get(candidate, [candidate])]
 
@@ -224,11 +229,11 @@ class ModelReader(ClassReader):
         is_only_passed = candidate.annotation is not None and outermost_name(*candidate.annotation) == "InitVar"
         return Field(name, candidate, candidate.annotated or Annotation(), [name], is_only_passed)
 
-    def _entered(self, place: Place, fields: list[Field]) -> Place:
-        """Return the place with this model around it. A keyword that sets no field could change any of them."""
+    def _checked(self, place: Place, fields: list[Field]) -> Place:
+        """Return the place without its overrides if one of them sets no field, as that could change any."""
         known = {keyword for field in fields for keyword in (field.name, *field.keywords)}
         overrides = place.overrides if known.union(self.other_keywords).issuperset(place.overrides or ()) else None
-        return replace(place, enclosing=(*place.enclosing, self.cls), overrides=overrides)
+        return replace(place, overrides=overrides)
 
     def _give_default(self, field: Field, place: Place) -> None:
         machine = self.context.machine
@@ -250,7 +255,7 @@ class ModelReader(ClassReader):
         """Return what a field comes to: itself, the fields of the models that it holds, or both."""
         keys = (*place.keys, field.key or field.name)
         candidate = field.candidate.stating(keys=(*place.classes, *keys))
-        if name_of((*place.classes, *keys)) != candidate.name:
+        if name_of((*place.classes, *keys)) != self.context.prefix + candidate.name:
             candidate = candidate.stating(key=name_of(keys))
         if field.is_constant and not field.hooked:
             candidate = candidate.stating(computed=False)

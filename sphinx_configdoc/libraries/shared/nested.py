@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from keyword import iskeyword
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -22,13 +23,10 @@ from sphinx_configdoc.interpreter import (
     variables_in,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate, Trait
-from sphinx_configdoc.loaders.python.collect.class_queries import introduction
-from sphinx_configdoc.loaders.python.declarations import facts
-from sphinx_configdoc.loaders.python.describe import records
+from sphinx_configdoc.loaders.python.collect.groups import members_of
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of, elements_of
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.model.entry import ANY_KEY, Text
-from sphinx_configdoc.source.comments.attach import read_notes
+from sphinx_configdoc.model.entry import ANY_KEY
 from sphinx_configdoc.source.syntax import last_part
 
 if TYPE_CHECKING:
@@ -67,19 +65,18 @@ def settable(candidates: Iterable[Candidate]) -> list[Candidate]:
 def options_of(reader: ModelReader, field: Field, place: Place, variables: Variables | None) -> list[Candidate]:
     """Return the field itself, the fields of the models that it holds, or both."""
     found = {(held.cls, held.brackets): held for held in _models_in(reader, field, field.annotation, (), VALUE)}
-    models = [held for held in found.values() if held.cls not in place.enclosing]
+    models = [held for held in found.values() if held.cls not in reader.context.enclosing]
     if not models:
         return [field.candidate]
     is_one = field.annotation.only_member is models[0].cls
     if variables and (field.hooked or not is_one):
         variables = replace(variables, is_certain=False)
     by_model = {held: _fields_of(reader, field, held, models, place, variables) for held in models}
-    inner = [_inside(field.candidate, each) for each in _merged(field, by_model)]
+    inner = _merged(field, by_model)
     # Where an inner field has no variable, the outermost field's, which takes JSON, is the way to set it.
     is_outermost = variables is not None and place.variables is None
     is_needed = is_outermost and not all(variables_in(each.value) for each in settable(inner))
     if is_one and not is_needed and _tell_all(reader.context.machine, field, settable(inner)):
-        reader.context.group_prose[field.candidate.name] = _group_prose(field, introduction(models[0].cls))
         return inner
     is_bare = _is_empty(field) or (isinstance(field.default, Instance) and field.default.keywords == {})
     may_show_secret = not is_bare and any(map(_is_secret, inner))
@@ -108,13 +105,10 @@ def _fields_of(
 ) -> list[Candidate]:
     """Return the fields of one of the models. If it is one of several, they are in a group that names it."""
     model = cast("ModelReader", reader.context.reader_of(held.cls))
-    group = named = field.candidate.name + held.brackets
-    if any(other is not held and other.brackets == held.brackets for other in models):
-        named = f"{group} ({held.cls.node.name})"
-    inner = _inner_place(model, field, held, place, variables)
-    candidates = [replace(each, group=named) if each.group == group else each for each in model.candidates(inner)]
-    reader.context.group_prose[named] = introduction(held.cls)
-    return candidates
+    has_rivals = any(other is not held and other.brackets == held.brackets for other in models)
+    title = f" ({held.cls.node.name})" if has_rivals else ""
+    collect = partial(model.candidates_at, _inner_place(model, field, held, place, variables))
+    return members_of(reader.context, field.candidate, collect, held.cls, held.brackets, title)
 
 
 def _inner_place(model: ModelReader, field: Field, held: _Held, place: Place, variables: Variables | None) -> Place:
@@ -124,7 +118,6 @@ def _inner_place(model: ModelReader, field: Field, held: _Held, place: Place, va
     loses_elements = held.steps and not _is_empty(field)
     return replace(
         place,
-        prefix=f"{field.candidate.name}{held.brackets}.",
         keys=(*place.keys, field.key or field.name, *held.steps),
         overrides=arguments if is_default else {},
         variables=None if held.steps else variables,
@@ -179,25 +172,8 @@ def _one_of(candidates: list[Candidate], usual: list[Candidate]) -> Candidate:
     return replace(one, annotated=whole)
 
 
-def _inside(outer: Candidate, inner: Candidate) -> Candidate:
-    """Return an inner field with the markers, the secrecy and the deprecation of the field that holds it."""
-    deprecation = _deprecation(outer)
-    if deprecation is not None and not _deprecation(inner):
-        inner = inner.stating(deprecated=deprecation)
-    return replace(inner, containers=(*inner.containers, outer.span), secret=inner.secret or _is_hidden(outer))
-
-
-def _deprecation(candidate: Candidate) -> str | None:
-    message = candidate.facts.get("deprecated", annotation_of(candidate).deprecation)
-    return records.deprecation(candidate.declaration) if message is None and candidate.declaration else message
-
-
-def _is_hidden(candidate: Candidate) -> bool:
-    return candidate.declaration is not None and candidate.declaration.value_of(facts.HIDDEN) is True
-
-
 def _is_secret(candidate: Candidate) -> bool:
-    return candidate.secret or annotation_of(candidate).secret or _is_hidden(candidate)
+    return candidate.secret or annotation_of(candidate).secret or candidate.is_hidden
 
 
 def _tell_all(machine: Machine, field: Field, inner: list[Candidate]) -> bool:
@@ -205,18 +181,6 @@ def _tell_all(machine: Machine, field: Field, inner: list[Candidate]) -> bool:
     if field.default is not UNBOUND:
         return bool(inner) and field.default is not None
     return any(summarise(machine.attempt(machine.freeze, each.value)).required for each in inner)
-
-
-def _group_prose(field: Field, of_model: Text) -> Text:
-    """Return the description of a field that is not listed itself, and then that of its model."""
-    candidate = field.candidate
-    own = records.description(candidate, field.annotation)[0]
-    if not own.text:
-        note = read_notes(candidate.span.source, [candidate.span], []).get(candidate.span)
-        comment = note.text if note else Text()
-        own = candidate.documented if candidate.documented and not comment.is_doc else comment
-    paragraphs = dict.fromkeys(filter(None, (own.text, of_model.text)))
-    return replace(own if own.text else of_model, text="\n\n".join(paragraphs))
 
 
 def setter_of(reader: ModelReader, field: Field, fields: list[Field], place: Place) -> str | None:
@@ -273,7 +237,7 @@ def _spelled(machine: Machine, value: Value, depth: int) -> str | None:
     return None if arguments is None else f"{name}({arguments})"
 
 
-def link_siblings(options: dict[Field, list[Candidate]], place: Place) -> None:
+def link_siblings(options: dict[Field, list[Candidate]], place: Place, prefix: str) -> None:
     """Note on the options of each field which others their lines repeat, or have to set too."""
     given = [field for field in options if field.given]
     needed = list(filter(_is_passed, options)) if _variable_resets(place, options) else []
@@ -284,7 +248,7 @@ def link_siblings(options: dict[Field, list[Candidate]], place: Place) -> None:
     for field, own in options.items():
         along = beside(field, needed) if place.variables and place.variables.below(field.keywords) else []
         repeated = beside(field, given)
-        own[:] = [_linked(candidate, repeated, along) for candidate in own]
+        own[:] = [_linked(candidate, repeated, along, prefix) for candidate in own]
 
 
 def _variable_resets(place: Place, fields: Iterable[Field]) -> bool:
@@ -294,11 +258,11 @@ def _variable_resets(place: Place, fields: Iterable[Field]) -> bool:
     return not (place.is_default and place.variables.merges) or any(field.key for field in fields)
 
 
-def _linked(candidate: Candidate, repeated: list[Candidate], needed: list[Candidate]) -> Candidate:
+def _linked(candidate: Candidate, repeated: list[Candidate], needed: list[Candidate], prefix: str) -> Candidate:
     """Return the candidate with the names of those siblings, and with no line if that would repeat a secret."""
 
     def extended(fact: str, others: list[Candidate]) -> Candidate:
-        return candidate.stating(**{fact: (*candidate.facts.get(fact, ()), *(other.name for other in others))})
+        return candidate.stating(**{fact: (*candidate.facts.get(fact, ()), *(prefix + other.name for other in others))})
 
     if any(map(_is_secret, repeated)):
         candidate = replace(candidate, setter=None).stating(repeats=())

@@ -17,7 +17,7 @@ from ..targets import Target, find_target
 from .candidate import Candidate, Trait
 from .collect import chosen_by_condition, collect
 from .context import Context
-from .describe.records import notes_of, record_of
+from .describe.records import group_prose, notes_of, record_of
 from .library import Library
 from .secrets import SecretFinder, joined
 from .select import select
@@ -65,7 +65,7 @@ def _run(context: Context, concealed: Set[ast.expr]) -> tuple[TargetInfo, dict[C
     module = context.machine.modules.load(context.target.location)
     assert module.source
     (candidates, introduction), *other_copies = collect(context, module)
-    records, verdicts = _selected(context, candidates)
+    records, verdicts, prose = _selected(context, candidates)
     for other_candidates, _ in other_copies:
         if list(_selected(context, other_candidates)[0].values()) != list(records.values()):
             raise chosen_by_condition(module, context.target.inner)
@@ -76,14 +76,16 @@ def _run(context: Context, concealed: Set[ast.expr]) -> tuple[TargetInfo, dict[C
         entries=(),
         verdicts=tuple(verdicts),
         introduction=_with_override_note(context, introduction),
-        group_prose={group: text for group, text in context.group_prose.items() if text.text},
+        group_prose=prose,
         problems=tuple(dict.fromkeys(context.machine.problems)),
     )
     return reading, records
 
 
-def _selected(context: Context, collected: list[Candidate]) -> tuple[dict[Candidate, Record], list[Verdict]]:
-    """Return the records of the options, and the verdict on every candidate."""
+def _selected(
+    context: Context, collected: list[Candidate]
+) -> tuple[dict[Candidate, Record], list[Verdict], dict[str, Text]]:
+    """Return the records of the options, the verdict on every candidate, and the prose of the groups."""
     names = {candidate.name for candidate in collected}
     aside = {candidate.name: candidate for candidate in context.set_aside if candidate.name not in names}
     candidates = [*collected, *aside.values()]
@@ -98,7 +100,7 @@ def _selected(context: Context, collected: list[Candidate]) -> tuple[dict[Candid
             is_public = any("._" in f".{name}" for name in fitting(candidate.name, context.hints.include))
             record = record_of(context, candidate, notes)
             records[candidate] = record._replace(listed=verdict.listed, is_public=is_public)
-    return records, sorted(verdicts, key=lambda verdict: not verdict.listed)
+    return records, sorted(verdicts, key=lambda verdict: not verdict.listed), group_prose(context, names, notes)
 
 
 def _with_override_note(context: Context, introduction: Text) -> Text:

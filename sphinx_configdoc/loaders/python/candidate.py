@@ -15,6 +15,7 @@ from sphinx_configdoc.source.comments.attach import SourceSpan
 from sphinx_configdoc.source.syntax import FunctionNode, docstring_node
 
 from .declarations.declaration import Declaration
+from .declarations.facts import HIDDEN
 
 if TYPE_CHECKING:
     from .describe.annotations import Annotation
@@ -64,8 +65,8 @@ class Candidate:
     trait: Trait | None = None
     #: Other places that may describe it, the likeliest first.
     other_spans: tuple[SourceSpan, ...] = ()
-    #: The enclosing classes, innermost first, whose markers it takes on.
-    containers: tuple[SourceSpan, ...] = ()
+    #: The groups that it is in, innermost first. It takes on their markers and their deprecation.
+    holders: tuple[Candidate, ...] = ()
     #: The annotation as written, and (once `with_annotation` has read it) what it says.
     annotation: tuple[Frame, ast.expr] | None = None
     annotated: Annotation | None = None
@@ -103,6 +104,11 @@ class Candidate:
         return declaration is not None and not declaration.returns_value and not declaration.factory.among_plain
 
     @property
+    def is_hidden(self) -> bool:
+        """Whether its declaration says to hide the value."""
+        return self.declaration is not None and self.declaration.value_of(HIDDEN) is True
+
+    @property
     def is_private(self) -> bool:
         """Whether a part of its name begins with an underscore."""
         return self.name.startswith("_") or "._" in self.name
@@ -110,7 +116,7 @@ class Candidate:
     @property
     def spans(self) -> tuple[SourceSpan, ...]:
         """Every place whose comments may bear on it."""
-        return self.span, *self.other_spans, *self.containers
+        return self.span, *self.other_spans, *(holder.span for holder in self.holders)
 
     def stating(self, **facts: Any) -> Candidate:
         """Return the candidate with these facts over its own."""

@@ -40,8 +40,12 @@ class Context:
         self.machine = Machine(request.sources, watcher(self), self.package)
         #: Tells whether a dotted name is Python's own or a known library's, so that its source is not needed.
         self.is_understood = self.machine.modules.is_opaque
-        #: The prose that opens each group, by the group's name.
+        #: The path of the group that is being collected, with its last dot, and the classes on that path.
+        self.prefix = ""
+        self.enclosing: tuple[Class, ...] = ()
+        #: For each group: the prose that opens it, and the candidate that holds it.
         self.group_prose: dict[str, Text] = {}
+        self.holders: dict[str, Candidate] = {}
         #: The parts of the program that collectors have met. They take no part in grouping, and only a hint lists one.
         self.set_aside: list[Candidate] = []
         #: The functions whose parameters a library has taken for options.

@@ -147,7 +147,8 @@ class SecretFinder:
     def _given_by_parents(self, candidate: Candidate) -> Iterator[ast.expr]:
         """Yield, for the field `db.password`, its keyword or key in the default of `db`."""
         name = last_part(candidate.name)
-        defaults = {part for span in candidate.containers if span.value for part in ast.walk(span.value)}
+        values = filter(None, (holder.span.value for holder in candidate.holders))
+        defaults = {part for value in values for part in ast.walk(value)}
         for slot in self._all_slots if defaults else ():
             if slot.name == name and slot.value in defaults:
                 yield slot.value

@@ -30,10 +30,10 @@ class _Target:
             item.declaration for item in self._plain if item.origin is Origin.DECLARATION and item.declaration
         ]
         self._declarations = [item.declaration for item in candidates if item.is_declared and item.declaration]
-        #: The first origin that each owner has. The owner of a candidate is its innermost container.
-        self._primary: dict[tuple[SourceSpan, ...], Origin] = {}
+        #: The first origin that each owner has. The owner of a candidate is its innermost holder.
+        self._primary: dict[tuple[Candidate, ...], Origin] = {}
         for item in sorted(self._plain, key=_displacing_origin):
-            self._primary.setdefault(item.containers[:1], _displacing_origin(item))
+            self._primary.setdefault(item.holders[:1], _displacing_origin(item))
         #: A known library declares options, which then are primary for nested classes too.
         self._has_library = any(item.origin is Origin.DECLARATION and not _is_inferred(item) for item in self._plain)
         registered = {item.arguments for item in context.registry.declared if not item.inferred}
@@ -95,7 +95,7 @@ class _Target:
         return bool(self._feeding_names) and not last_part(item.name).isupper() and not self._is_data(item)
 
     def is_primary(self, item: Candidate) -> bool:
-        return not self._has_library and item.origin <= self._primary.get(item.containers[:1], Origin.LOCAL)
+        return not self._has_library and item.origin <= self._primary.get(item.holders[:1], Origin.LOCAL)
 
     def is_exported(self, item: Candidate) -> bool:
         is_constant = item.origin is Origin.ATTRIBUTE and item.name.isupper()

@@ -296,7 +296,7 @@ class _Drawing:
             result += [label for labels, _prose in texts for label in labels]
             content = [node for _labels, prose in texts for node in prose]
             if has_headings:
-                content += self._class_docstring(group) + self._entries(group.entries)
+                content += self._group_prose(group) + self._entries(group.entries)
                 follows_heading = follows_heading or section.needs_heading(group)
             if follows_heading:
                 slug = nodes.make_id(group.title or "other options") or "group"
@@ -304,8 +304,8 @@ class _Drawing:
             result += content
         return result if has_headings else result + self._entries(section.entries)
 
-    def _class_docstring(self, group: page.Group) -> list[nodes.Node]:
-        """Return the docstring of the nested class that makes a group, unless the writer has declared the group."""
+    def _group_prose(self, group: page.Group) -> list[nodes.Node]:
+        """Return what the source says of a group, unless the writer has declared the group."""
         if not group.title or group.written:
             return []
         for reading in self._plan.readings:

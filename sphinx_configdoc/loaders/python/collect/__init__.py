@@ -71,9 +71,10 @@ def _of_object(context: Context, module: Module, value: Value, owner: Class | No
             raise refuse(Code.TARGET, message)
         value = value.of
     if isinstance(value, Class):
+        context.enclosing = (value,)
         candidates = instance_candidates(context, value)
         if not context.reader_of(value).is_managed:
-            candidates = with_inner_objects(context, candidates, (value,))
+            candidates = with_inner_objects(context, candidates)
         return candidates, introduction(value)
     if isinstance(value, Function) and not isinstance(value.node, ast.Lambda):
         return function_candidates(context, value, owner), introduction(value)

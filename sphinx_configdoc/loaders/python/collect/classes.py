@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sphinx_configdoc.interpreter import (
     UNBOUND,
@@ -24,7 +24,6 @@ from sphinx_configdoc.interpreter import (
     parameters_of,
     variables_in,
 )
-from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.hints import to_paste
 from sphinx_configdoc.source.comments.attach import SourceSpan
 from sphinx_configdoc.source.syntax import dotted, last_part
@@ -38,28 +37,18 @@ from ..declarations.inferred import OwnFactory, declaration_for
 from .bindings import Binding, Bindings, Site
 from .class_queries import (
     documented_fields,
-    introduction,
     is_overridden_on_instances,
     may_fill_in,
     methods_of,
     set_on_instances,
 )
+from .groups import members_of
 from .names import candidate_for
 
 #: Each option's defining class and binding.
 Members = dict[str, tuple[Class, Binding]]
 _ENDS_IN_OPTIONS = re.compile(r"(?!_)\w*(Config|Configuration|Settings|Options)")
 _HOLDS_MANY = re.compile("(?i)list|dict|sequence|mapping|items|array")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Nesting:
-    """Where the options of a class stand within the target."""
-
-    prefix: str = ""
-    enclosing: tuple[Class, ...] = ()
-    #: The line that sets a field of this class, with `{value}` for the keyword and its value.
-    setter: str = "{value}"
 
 
 class ClassReader:
@@ -111,42 +100,32 @@ class ClassReader:
         """Return the value that the member starts from."""
         return owner.find(name)
 
-    def refine(self, owner: Class, name: str, candidate: Candidate, nesting: Nesting) -> list[Candidate]:
+    def refine(self, owner: Class, name: str, candidate: Candidate) -> list[Candidate]:
         """Return the candidates that a member stands for: itself, or several."""
         if candidate.is_declared:
             return [replace(candidate, kind="field", origin=Origin.FIELD)]
         return [candidate]
 
-    def candidates(self, nesting: Nesting) -> list[Candidate]:
-        """Return the candidates of the class, as it stands at `nesting`."""
+    def candidates(self) -> list[Candidate]:
+        """Return the candidates of the class."""
         cls = self.cls
-        if len(nesting.enclosing) > limits.CLASS_NESTING:
-            message = f"classes nest deeper than the limit of {limits.CLASS_NESTING}"
-            self.context.incomplete(cls.frame, cls.node, message)
-            return []
         _warn_of_unread_bases(self.context, cls)
-        nesting = replace(nesting, enclosing=(*nesting.enclosing, cls))
         members = self.members()
         held = {name: (binding, self.value_of(owner, name)) for name, (owner, binding) in members.items()}
-        body = Body(self.context, held, nesting, has_groups=not self.is_managed)
+        body = Body(self.context, held, has_groups=not self.is_managed)
         documented = documented_fields(cls)
         candidates: list[Candidate] = []
         for name, (binding, value) in held.items():
             if binding.definition:
                 candidates += body.of_class(name) if name != "Meta" else []
                 continue
-            candidate = replace(
-                self._candidate(name, binding, value),
-                name=nesting.prefix + name,
-                documented=documented.get(name),
-                group=nesting.prefix.rstrip(".") or None,
-            )
+            candidate = replace(self._candidate(name, binding, value), documented=documented.get(name))
             if candidate.declaration:
                 candidate.declaration.owner = cls
             if candidate.trait is Trait.MACHINERY:
                 self.context.set_aside.append(candidate)
             else:
-                candidates += body.of_group(name, candidate) or self.refine(members[name][0], name, candidate, nesting)
+                candidates += body.of_group(candidate) or self.refine(members[name][0], name, candidate)
         return candidates
 
     def _candidate(self, name: str, binding: Binding, value: Value) -> Candidate:
@@ -166,13 +145,10 @@ class ClassReader:
 class Body:
     """The names of a module or a class, of which some define a class and some hold a group of options."""
 
-    def __init__(
-        self, context: Context, held: Mapping[str, tuple[Binding, Value]], nesting: Nesting, has_groups: bool
-    ) -> None:
+    def __init__(self, context: Context, held: Mapping[str, tuple[Binding, Value]], has_groups: bool) -> None:
         self._context = context
         self._held = held
-        self._nesting = nesting
-        names = [name for name in held if has_groups and (nesting.enclosing or name[0] != "_")]
+        names = [name for name in held if has_groups and (context.enclosing or name[0] != "_")]
         self._groups = {name: group for name in names if (group := self._group_in(*held[name]))}
         #: These are not listed again under their own names.
         self._grouped = {ancestor for cls, _ in self._groups.values() for ancestor in cls.readable_lineage}
@@ -189,12 +165,12 @@ class Body:
             return [replace(candidate, value=Unknown(), settled_elsewhere=True) for candidate in by_name.values()]
         return list(by_name.values())
 
-    def of_group(self, name: str, holder: Candidate) -> list[Candidate]:
+    def of_group(self, holder: Candidate) -> list[Candidate]:
         """Return the candidates of the group that a name holds: `cache = CacheKnobs()`, `fans = ListOf(Fan)`."""
-        cls, repeats = self._groups.get(name, (None, False))
-        if cls is None or cls in self._nesting.enclosing:
+        cls, repeats = self._groups.get(holder.name, (None, False))
+        if cls is None or cls in self._context.enclosing:
             return []
-        binding, value = self._held[name]
+        binding, value = self._held[holder.name]
         if _is_for_metaclass(binding.chosen, cls):
             message = f"a metaclass decides the names of the options of {cls.node.name} here, so they are missing"
             self._context.incomplete(holder.frame, holder.span.first, f"{message}; document it as a target of its own")
@@ -202,31 +178,28 @@ class Body:
         stated = holder.declaration.facts if holder.declaration else {}
         if not repeats and facts.DEFAULT in stated and stated[facts.DEFAULT].value is not None:
             return []  # that default decides what its fields hold
-        path = f"{holder.name}[]" if repeats else holder.name
-        candidates = self._opened(cls, Nesting(f"{path}.", self._nesting.enclosing), holder.span)
-        if holder.documented:
-            self._context.group_prose[path] = holder.documented
+        candidates = self._members(holder, cls, "[]" * repeats)
         instance = self._context.machine.resolved(value)
         if isinstance(instance, Instance) and instance.of is cls:
-            return [as_set_on(instance, item, item.name.removeprefix(f"{path}.")) for item in candidates]
+            return [as_set_on(instance, item, item.name.partition(".")[2]) for item in candidates]
         is_option = repeats or facts.DEFAULT in stated or facts.DESCRIPTION in stated or _was_stopped(binding.chosen)
         return [holder, *candidates] if is_option else candidates
 
     def _of_definition(self, cls: Class, name: str, span: SourceSpan) -> list[Candidate]:
         if option := _as_one_option(self._context, cls, span):
             return [option]
-        context, outer = self._context, self._nesting
-        path = outer.prefix + name
-        nesting = Nesting(f"{path}.", outer.enclosing, f"{name}({{value}})")
-        if cls in outer.enclosing:
+        context, path = self._context, self._context.prefix + name
+        holder = Candidate(name, span, cls.frame, cls)
+        if cls in context.enclosing:
             return []
         if context.reader_of(cls).is_namespace():
-            return self._opened(cls, nesting, span)
+            return self._members(holder, cls)
         if any(f"{hint}.".startswith(f"{path}.") for hint in context.hints.include):
-            context.set_aside += [replace(item, trait=Trait.MACHINERY) for item in self._opened(cls, nesting, span)]
+            members = self._members(holder, cls)
+            context.set_aside += [replace(item, trait=Trait.MACHINERY) for item in members]
             return []
-        context.set_aside.append(Candidate(path, span, cls.frame, cls, trait=Trait.MACHINERY))
-        if not outer.enclosing and self._seems_lost(cls) and not context.is_hinted("exclude", path):
+        context.set_aside.append(replace(holder, trait=Trait.MACHINERY))
+        if not context.enclosing and self._seems_lost(cls) and not context.is_hinted("exclude", path):
             hint = to_paste(context.target.name, "include", [path])
             message = f"{path} is taken for a helper class, so its attributes are not listed"
             context.incomplete(cls.frame, cls.node, f"{message}; name it as a target, exclude it, or {hint}")
@@ -240,10 +213,8 @@ class Body:
         public = [value for name, value in cls.scope.names.items() if name[0] != "_" and value is not None]
         return any(map(literal, public)) and not cls.is_enum and bool(_ENDS_IN_OPTIONS.fullmatch(cls.node.name))
 
-    def _opened(self, cls: Class, nesting: Nesting, span: SourceSpan) -> list[Candidate]:
-        candidates = self._context.reader_of(cls).candidates(nesting)
-        self._context.group_prose[nesting.prefix.rstrip(".")] = introduction(cls)
-        return [replace(candidate, containers=(*candidate.containers, span)) for candidate in candidates]
+    def _members(self, holder: Candidate, cls: Class, brackets: str = "") -> list[Candidate]:
+        return members_of(self._context, holder, self._context.reader_of(cls).candidates, cls, brackets)
 
     def _group_in(self, binding: Binding, value: Value) -> tuple[Class, bool] | None:
         """Return the class whose options stand under a name, and whether the name holds a list or a dict of those."""

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TypeGuard
 
 from sphinx_configdoc.interpreter import (
@@ -21,7 +22,6 @@ from sphinx_configdoc.interpreter import (
     parameters_of,
     variables_in,
 )
-from sphinx_configdoc.model import limits
 from sphinx_configdoc.source.comments.attach import SourceSpan
 from sphinx_configdoc.source.syntax import (
     FunctionNode,
@@ -46,8 +46,9 @@ from .class_queries import (
     is_for_settings,
     set_on_instances,
 )
-from .classes import Nesting, as_set_on
+from .classes import as_set_on
 from .functions import stored_by
+from .groups import members_of
 from .names import unwritten_candidates
 
 _GETTERS = ("property", "cached_property")
@@ -60,7 +61,7 @@ def instance_candidates(context: Context, cls: Class) -> list[Candidate]:
     """Return the candidates of a class that is the target, or whose instance a target holds."""
     reader = context.reader_of(cls)
     instances = _module_instances(context, cls, run=reader.is_model)
-    attributes = reader.candidates(Nesting(setter=f"{cls.node.name}({{value}})"))
+    attributes = reader.candidates()
     attributes = [_as_reached(cls, instances, candidate) for candidate in attributes]
     documented = documented_fields(cls)
     if reader.is_managed:  # a model's own `__init__` may take more than its fields
@@ -83,16 +84,15 @@ def _as_reached(cls: Class, instances: Iterable[str], candidate: Candidate) -> C
     return replace(candidate, setter=f"{cls.name}.{candidate.name} = {{value}}")
 
 
-def with_inner_objects(
-    context: Context, candidates: list[Candidate], enclosing: tuple[Class, ...] = ()
-) -> list[Candidate]:
+def with_inner_objects(context: Context, candidates: list[Candidate]) -> list[Candidate]:
     """Return the candidates, with each object such as `self.cache = CacheConfig()` replaced by its own."""
     result: list[Candidate] = []
     opened: set[str] = set()
     is_secondary = any(item.origin in (Origin.PARAMETER, Origin.DECLARATION) for item in candidates)
     for candidate in candidates:
-        is_group = (candidate.stored or not is_secondary) and _holds_options(context, candidate, enclosing)
-        fields = _fields_of(context, candidate, enclosing) if is_group else []
+        fields = []
+        if (candidate.stored or not is_secondary) and _holds_options(context, candidate):
+            fields = members_of(context, candidate, partial(_fields_of, context, candidate.value), candidate.value.of)
         if any("._" not in field.name for field in fields):
             result += fields
             opened.update(field.name for field in fields)
@@ -101,30 +101,24 @@ def with_inner_objects(
     return result
 
 
-def _holds_options(context: Context, holder: Candidate, enclosing: tuple[Class, ...]) -> bool:
+def _holds_options(context: Context, holder: Candidate) -> bool:
     """Return whether an object is a group. Under an upper-case name it is the value of one option."""
     value = holder.value
-    if not isinstance(value, Instance) or value.keywords != {} or value.of in enclosing:
+    if not isinstance(value, Instance) or value.keywords != {}:
         return False
-    if holder.declaration or holder.trait or holder.name.isupper() or len(enclosing) > limits.CLASS_NESTING:
+    if holder.declaration or holder.trait or holder.name.isupper():
         return False
     return value.of.name.partition(".")[0] == context.package and is_for_settings(value.of)
 
 
-def _fields_of(context: Context, holder: Candidate, enclosing: tuple[Class, ...]) -> list[Candidate]:
-    instance = holder.value
+def _fields_of(context: Context, instance: Instance) -> list[Candidate]:
     fields = []
     for item in instance_candidates(context, instance.of):
-        item = as_set_on(instance, item, item.name)
+        item = replace(as_set_on(instance, item, item.name), setter=None)
         own = instance.scope.names.get(item.name)
         is_object = isinstance(own, Instance) and isinstance(item.value, Instance)  # later code may have changed it
         fields.append(replace(item, value=own) if is_object else item)
-    return [_inside(holder, item) for item in with_inner_objects(context, fields, (*enclosing, instance.of))]
-
-
-def _inside(holder: Candidate, item: Candidate) -> Candidate:
-    name, containers = f"{holder.name}.{item.name}", (*item.containers, holder.span)
-    return replace(item, name=name, group=name.rpartition(".")[0], containers=containers, setter=None)
+    return with_inner_objects(context, fields)
 
 
 # --- The constructor ---
@@ -288,16 +282,16 @@ def _properties(context: Context, cls: Class, attributes: list[Candidate]) -> li
     return candidates
 
 
-def as_property(cls: Class, prefix: str, field: Candidate) -> Candidate:
+def as_property(cls: Class, field: Candidate) -> Candidate:
     """Return a private field as the property through which users set it, if there is one, and else as it is."""
-    name = field.name.removeprefix(f"{prefix}_")
+    name = field.name.removeprefix("_")
     if name == field.name or name not in (getters := _getters(cls)):
         return field
     owner, node, has_setter = getters[name]
     if not has_setter or any(other == name for other, _ in owner.annotated_fields()):
         return field
     span = span_of_definition(owner.frame, node, owner.node.lineno)
-    option = replace(field, name=prefix + name, span=span, other_spans=(field.span,), setter=None).stating(key=None)
+    option = replace(field, name=name, span=span, other_spans=(field.span,), setter=None).stating(key=None)
     if node.returns:
         option = replace(option, annotation=(owner.frame, node.returns), annotated=None)
     results = [part.value or part for part in ast.walk(node) if isinstance(part, ast.Return)]

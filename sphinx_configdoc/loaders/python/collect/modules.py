@@ -37,7 +37,7 @@ from ..declarations import defaults
 from ..declarations.inferred import declaration_for
 from .bindings import Binding, ModuleBindings, Site, all_sites
 from .class_queries import NAMED_FOR_OPTIONS, is_for_settings, set_on_instances
-from .classes import Body, Nesting
+from .classes import Body
 from .names import candidate_for, unwritten_candidates, with_declared
 from .tables import is_mapping_name
 
@@ -54,7 +54,7 @@ def module_candidates(context: Context, module: Module) -> list[Candidate]:
     bindings = ModuleBindings(context, module).options(module.name == context.settings.namespace)
     held = {name: (binding, module.scope.names.get(name, UNBOUND)) for name, binding in bindings.items()}
     instances = {value.of.node.name: name for name, (_, value) in held.items() if _is_model(context, module, value)}
-    body = Body(context, held, Nesting(), has_groups=True)
+    body = Body(context, held, has_groups=True)
     candidates: list[Candidate] = []
     for name, (binding, value) in held.items():
         if binding.definition:
@@ -86,7 +86,7 @@ def _of_assignment(context: Context, body: Body, name: str, binding: Binding, va
         candidate = replace(candidate, value=Unknown(), facts=NOT_COMPUTED)
     if _is_working_name(candidate, binding):
         candidate = replace(candidate, trait=Trait.AUXILIARY)
-    return body.of_group(name, candidate) or _of_filled_object(context, candidate, binding) or [candidate]
+    return body.of_group(candidate) or _of_filled_object(context, candidate, binding) or [candidate]
 
 
 def _is_working_name(candidate: Candidate, binding: Binding) -> bool:
@@ -167,7 +167,7 @@ def _of_filled_object(context: Context, holder: Candidate, binding: Binding) -> 
         is_holder = is_empty and (is_holder or is_for_settings(cls) or "builtins.dict" in cls.external_bases)
     prefix = "" if is_named and holder.name.startswith("_") else f"{holder.name}."  # as for `_C = CfgNode()`
     attributes = attributes_set(context, holder.frame, holder.name, maker) if is_holder else []
-    return [replace(item, name=prefix + item.name, containers=(holder.span,), kind="field") for item in attributes]
+    return [replace(item, name=prefix + item.name, holders=(holder,), kind="field") for item in attributes]
 
 
 def attributes_set(context: Context, frame: Frame, name: str, maker: ast.Call) -> list[Candidate]:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from sphinx_configdoc.interpreter import (
     Argument,
@@ -37,6 +37,7 @@ from ..declarations.arguments import Arguments
 from ..declarations.declaration import Declaration
 from ..declarations.inferred import OwnFactory, declaration_for
 from .bindings import Site
+from .groups import members_of
 from .names import is_unread_app
 
 _NAMES_A_MAPPING = re.compile(r"(?i)(?<!default)dict$|mapping(?:proxytype)?$")
@@ -99,7 +100,7 @@ def opened(context: Context, candidates: list[Candidate], only_hinted: bool = Fa
             value = _without_order(value)
         is_section = isinstance(value, dict) and _holds_option_objects(context, candidate.frame, value)
         if _known_keys(context, value) if is_hinted else is_section:
-            result += opened(context, _section(context, candidate, value))
+            result += opened(context, members_of(context, candidate, partial(_section, context, candidate, value)))
             continue
         result.append(candidate)
         if isinstance(value, dict):
@@ -114,8 +115,7 @@ def _section(context: Context, holder: Candidate, value: Value) -> list[Candidat
     reached = (holder.setter or "").removesuffix(" = {value}")
     path = None if reached in (holder.setter, holder.name) else reached
     keys = key_candidates(context, frame, value, items, holder.span.first)
-    keys = [replace(key, setter=_setter(path, key), containers=(holder.span, *holder.containers)) for key in keys]
-    return [replace(key, name=f"{holder.name}.{key.name}", group=holder.name) for key in keys]
+    return [replace(key, setter=_setter(path, key)) for key in keys]
 
 
 def _warn_of_described_keys(context: Context, holder: Candidate) -> None:

@@ -3,7 +3,7 @@
 import ast
 import inspect
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -69,7 +69,7 @@ def record_of(context: Context, candidate: Candidate, notes: Mapping[SourceSpan,
     return Record(
         entry=_entry(context, candidate),
         notes=tuple(notes[span] for span in (candidate.span, *candidate.other_spans)),
-        enclosing=tuple(notes[span] for span in candidate.containers),
+        enclosing=tuple(notes[holder.span] for holder in candidate.holders),
         documented=candidate.documented,
     )
 
@@ -88,6 +88,9 @@ def _entry(context: Context, candidate: Candidate) -> Entry:
     if annotation.deprecation is not None and not entry.option.deprecated:
         entry = with_facts(entry, deprecated=annotation.deprecation)
     entry = with_meanings(annotation.members, with_facts(entry, **candidate.facts))
+    for message in map(_deprecation_of_holder, candidate.holders):
+        if message is not None and not entry.option.deprecated:
+            entry = with_facts(entry, deprecated=message)
     if entry.option.default is None and not entry.option.required:
         entry = with_facts(entry, made_from=_made_from(candidate, entry, value))
         if not entry.option.alias_of and entry.option.expression and is_literal(entry.option.expression):
@@ -223,7 +226,7 @@ def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
         hidden=plain.hidden or declaration.value_of(facts.HIDDEN) is True,
         group=plain.group or declaration.section,
         choices=tuple(declared_choices(declaration) or plain.choices),
-        deprecated=deprecation(declaration),
+        deprecated=_deprecation(declaration),
         flags=declaration.flags,
         examples=tuple(filter(None, map(literal, examples))) if isinstance(examples, list | tuple) else (),
         conditional=entry.conditional or is_scratch,
@@ -235,7 +238,7 @@ def _with_declaration(declaration: Declaration, entry: Entry) -> Entry:
 
 def _with_prose_and_type(candidate: Candidate, annotation: Annotation, entry: Entry) -> Entry:
     """Return the entry with its help text, and with a declared type in place of the value's own."""
-    text, declared_type = description(candidate, annotation)
+    text, declared_type = _description(candidate, annotation)
     if candidate.declaration:
         declared_type = _type_of(candidate.declaration) or declared_type
     if declared_type in _SCALAR_TYPES and entry.option.type in _CONTAINER_TYPES:
@@ -259,7 +262,21 @@ def notes_of(candidates: Sequence[Candidate], problems: list[Problem]) -> dict[S
     return notes
 
 
-def description(candidate: Candidate, annotation: Annotation) -> tuple[Text, str | None]:
+def group_prose(context: Context, names: Container[str], notes: Mapping[SourceSpan, Note]) -> dict[str, Text]:
+    """Return the prose that opens each group. It starts with the holder's description, unless the names have that."""
+    texts = dict(context.group_prose)
+    for name, holder in context.holders.items():
+        comment = notes.get(holder.span, Note()).text
+        own = _description(holder, annotation_of(holder))[0]
+        if not own.text:
+            own = holder.documented if holder.documented and not comment.is_doc else comment
+        if own.text and name not in names:
+            paragraphs = dict.fromkeys([own.text, texts.get(name, own).text])
+            texts[name] = replace(own, text="\n\n".join(paragraphs).rstrip())
+    return {name: text for name, text in texts.items() if text.text}
+
+
+def _description(candidate: Candidate, annotation: Annotation) -> tuple[Text, str | None]:
     """Return the help text of a call or an annotation, and the type with which a NumPy-style one opens."""
     given = _help_of(candidate.declaration) if candidate.declaration else None
     text = inspect.cleandoc(given or annotation.doc or "")
@@ -335,7 +352,12 @@ def _is_type(value: Value) -> bool:
     return isinstance(value, Class)
 
 
-def deprecation(declaration: Declaration) -> str | None:
+def _deprecation_of_holder(holder: Candidate) -> str | None:
+    message = holder.facts.get("deprecated", annotation_of(holder).deprecation)
+    return _deprecation(holder.declaration) if message is None and holder.declaration else message
+
+
+def _deprecation(declaration: Declaration) -> str | None:
     """Return the message of a call that deprecates its option; empty if it has none."""
     flag = declaration.value_of(facts.DEPRECATED)
     # A project's own `deprecated=` may list former names, as in `deprecated=["old_name"]`.
