@@ -31,6 +31,11 @@ class Budget:
         return self._spent_on_surroundings < limits.STEPS_FOR_NEIGHBOURS and self.left > 0
 
     @property
+    def allows_side_effects(self) -> bool:
+        """Tell whether half of the steps remain, so that code is run although only its side effects are needed."""
+        return self.left > self.spent
+
+    @property
     def is_short(self) -> bool:
         """Tell whether the steps are spent, and the piece in hand is not one that declares the target's options."""
         has_little = self._deadline - self.spent < limits.STEPS_PER_DECLARATION // 2

@@ -43,10 +43,7 @@ class InPart:
         count = len(module.scope.names)
         for position in self._needed_first(module, name, binding, horizon):
             self._run(module, position)
-        for position in self._needed_later(module, name, binding):
-            if position < horizon:
-                self._run(module, position)
-                self._invalidate_if_stopped(module, module.body[position], name)
+        self._run_later(module, name, binding, horizon)
         if module.running:
             return
         self._complete.add((module.name, name))
@@ -81,25 +78,25 @@ class InPart:
                 if _has_effect(statement) or isinstance(top, ast.Import | ast.ImportFrom):
                     self._run(module, position)
 
-    def _needed_later(self, module: Module, name: str, binding: set[int]) -> list[int]:
-        """Return all the statements that mention the name, if any of them could change its value.
+    def _run_later(self, module: Module, name: str, binding: set[int], horizon: int) -> None:
+        """Run the statements that mention the name, if any of them could change its value.
 
-        Once the steps are spent, the value is invalidated in place of running the costly ones.
+        Once half of the steps are spent, the value is invalidated in place of running the costly ones.
         """
-        index, machine = self._modules.index(module), self._machine
-        if _has_versions(module, name, binding):
-            return sorted(binding | index.mentioning(name))
-        value = module.scope.names.get(name, UNBOUND)
+        index, budget = self._modules.index(module), self._machine.budget
+        has_versions, value = _has_versions(module, name, binding), module.scope.names.get(name, UNBOUND)
         is_assigned = type(value) in SCALARS and index.writes_namespace
         is_assigned |= isinstance(value, Class) and self._modules.is_projects(value) and name in index.changed_owners
-        if not (is_assigned or name in index.rebound or self._can_change(value)):
-            return []
-        mentions = binding | index.mentioning(name)
-        if machine.budget.left >= 0 or all(_is_cheap(module.body[position]) for position in mentions - module.started):
-            return sorted(mentions)
-        changed = {name, any_attribute(name)} if is_assigned else set()
-        self._modules.unseen.invalidate_names(module, [name], changed, index.attributes_read)
-        return []
+        if not (has_versions or is_assigned or name in index.rebound or self._can_change(value)):
+            return
+        for position in sorted(position for position in binding | index.mentioning(name) if position < horizon):
+            is_costly = position not in module.started and not _is_cheap(module.body[position])
+            if is_costly and not has_versions and not budget.allows_side_effects:
+                changed = {name, any_attribute(name)} if is_assigned else set()
+                self._modules.unseen.invalidate_names(module, [name], changed, index.attributes_read)
+                return
+            self._run(module, position)
+            self._invalidate_if_stopped(module, module.body[position], name)
 
     def _binding_positions(self, module: Module, name: str) -> set[int]:
         """Return the statements that bind a name, star imports included."""

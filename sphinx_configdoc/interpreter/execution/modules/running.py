@@ -86,7 +86,7 @@ class Runner:
         for position, statement in enumerate(module.body):
             if position in module.started:
                 continue
-            has_steps = budget.left > budget.spent if module is target else budget.allows_neighbours
+            has_steps = budget.allows_side_effects if module is target else budget.allows_neighbours
             if position not in surroundings or has_steps or not is_first_run:
                 with budget.surroundings() if position in surroundings else nullcontext():
                     self.run_statement(module, position, risks)
