@@ -146,3 +146,24 @@ def test_past_the_budget_one_class_does_not_lead_to_all_others(decorator, monkey
     files = package(base, "class K(base.C12):\n    own = 3")
     assert assert_never_different(files, "pkg.conf.cfg", must_run=True)["K.own"].default == "3"
     assert {"C12", "K"} <= set(made) <= {"C11", "C12", "K"}
+
+
+@pytest.mark.parametrize("first", ["theme('font', default=1, help='The font.')", ""])
+def test_a_stopped_helper_that_renames_its_options_gives_a_warning_and_no_guess(tmp_path, first):
+    source = f"""
+OPTIONS = {{}}
+def option(name, default, help):
+    OPTIONS[name] = default
+def theme(name, default, help):
+    for part in ("light", "dark"):
+        option(part + "." + name, default=default, help=help)
+        for turn in range(20_000 if name == "color" else 0):
+            name + "x"
+{first}
+theme("color", default=2, help="The colour.")
+"""
+    write_files(tmp_path, {"cfg.py": source})
+    reading = reading_of(tmp_path)
+    names = {entry.option.name for entry in reading.entries}
+    assert "color" not in names
+    assert "dark.color" in names or "too costly to follow" in reading.problems[0].message

@@ -218,9 +218,11 @@ def _follow(context: Context, call: Call, proceed: Callable[[], Value], row: Dec
             with context.machine.allowance() if own and own.describable else nullcontext():
                 result = proceed()
         except (GaveUpError, RecursionError):
-            if own is None:
+            if own is None or (not row and _renames(context, own, inner)):
                 raise
             result = cut_short
+    if own and _renames(context, own, inner):
+        registry.renaming.add(_callee_name(call))
     if own and own.describable and call.frame.module.whole and call.node not in context.machine.results:
         context.machine.budget.renew()  # only once for each written call, so that a loop still ends
     outcomes = outcomes_of(result)
@@ -240,6 +242,12 @@ def _follow(context: Context, call: Call, proceed: Callable[[], Value], row: Dec
         reached = [call.callee, *call.given]
         run_or_invalidate(call.frame, reached, lambda: unknown_call(call), context.machine.allowance())
     return result
+
+
+def _renames(context: Context, own: Declaration, inner: list[Declaration]) -> bool:
+    """Return whether the callee has been seen to declare an option under another name than the one that it got."""
+    is_renamed = own.name and any(declaration.name not in (None, own.name) for declaration in inner)
+    return bool(is_renamed) or _callee_name(own.call) in context.registry.renaming
 
 
 def _note(context: Context, item: Declaration, outcomes: list[Value], made: Instance | None, wraps: bool) -> None:

@@ -20,6 +20,8 @@ class Registry:
         self.declared: list[Declaration] = []
         #: What stands before the names that are declared now, as within `with prefix("display"):`.
         self.prefix = ""
+        #: The callees whose options are not named as their calls suggest.
+        self.renaming: set[str] = set()
         #: How many declarations have been made anywhere.
         self.count = 0
         #: How often a library has taken a declaration for itself.
