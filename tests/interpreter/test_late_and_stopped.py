@@ -167,3 +167,17 @@ theme("color", default=2, help="The colour.")
     names = {entry.option.name for entry in reading.entries}
     assert "color" not in names
     assert "dark.color" in names or "too costly to follow" in reading.problems[0].message
+
+
+def test_a_property_that_reads_a_variable_is_listed_although_no_instance_could_be_made(read):
+    source = f"import os\n{HEAVY}class App:\n    def __init__(self):\n        heavy()\n"
+    source += "    @property\n    def url(self):\n        return os.getenv('URL', 'here')"
+    assert list(read(source, "cfg:App")) == ["url"]
+
+
+def test_the_options_in_a_stopped_section_are_reported(tmp_path):
+    source = f"{HEAVY}class Option:\n    def __init__(self, default, help): pass\n"
+    source += "def section(**options):\n    heavy()\n    return options\n"
+    write_files(tmp_path, {"cfg.py": source + "T = dict(db=section(port=Option(default=1, help='Port.')))"})
+    [problem] = reading_of(tmp_path, "cfg:T").problems
+    assert problem.message.startswith("db holds an option that is not listed")

@@ -265,7 +265,9 @@ def _properties(context: Context, cls: Class, attributes: list[Candidate]) -> li
         is_setting = name.isupper() or bool(private and private.value is not None and private.expression)
         is_asked = is_setting or has_setter or bool(_keys_used(node))
         value = _value_of_getter(instance, owner, node) if is_asked else Unknown()
-        is_setting = is_setting or bool(variables_in(value))
+        # The text counts too, as the getter may have been stopped.
+        names_variable = bool(_keys_used(node)) and not mentioned.isdisjoint(("environ", "getenv"))
+        is_setting = is_setting or names_variable or bool(variables_in(value))
         candidate = Candidate(
             name,
             span_of_definition(owner.frame, node, owner.node.lineno),

@@ -279,13 +279,20 @@ def _holds_option_objects(context: Context, frame: Frame, value: Value) -> bool:
     return any(not declaration.returns_value for declaration in _declarations_in(context, frame, [value]))
 
 
+def _given_entries(context: Context, candidate: Candidate) -> list[Value]:
+    """Return the option objects among the keywords of a call whose result is unknown, as in `Section(port=Int(80))`."""
+    keywords = getattr(candidate.span.value, "keywords", ()) if isinstance(candidate.value, Unknown) else ()
+    given = [context.machine.results.get(keyword.value) for keyword in keywords]
+    return [value for value in given if _holds_option_objects(context, candidate.frame, value)]
+
+
 def warn_of_held_options(context: Context, candidates: list[Candidate]) -> None:
     """Name each candidate that is a whole table of options."""
     listed = {candidate.declaration.arguments for candidate in candidates if candidate.declaration}
     for candidate in candidates:
         if candidate.declaration or candidate.name.startswith("_"):
             continue
-        held = _declarations_in(context, candidate.frame, candidate.value)
+        held = _declarations_in(context, candidate.frame, _given_entries(context, candidate) or candidate.value)
         if count := len([declaration for declaration in held if declaration.arguments not in listed]):
             target = f"{context.target.name}{'.' if context.target.inner else ':'}{candidate.name}"
             what = f"{count} options that are" if count > 1 else "an option that is"
