@@ -17,7 +17,7 @@ class Catalogue:
         self.entries = list({entry.full_name: entry for entry in entries}.values())
         self._by_name: dict[str, list[Entry]] = {}
         for entry in self.entries:
-            for name in _names_of(entry):
+            for name in set(entry.names):
                 self._by_name.setdefault(name, []).append(entry)
         #: The fields of the models in a list or a dict, such as `peers[].url`.
         self._item_fields = [entry for entry in self.entries if "[]." in entry.option.name]
@@ -46,7 +46,7 @@ class Catalogue:
         private_members = options.get("private-members")
         if private_members != []:  # bare, it asks for all of them
             asked_for = {*options.get("members", ()), *named, *(private_members or ())}
-            chosen = [entry for entry in chosen if not entry.private or asked_for & _names_of(entry)]
+            chosen = [entry for entry in chosen if not entry.private or asked_for.intersection(entry.names)]
         if options.get("member-order") == "alphabetical":
             chosen.sort(key=lambda entry: (entry.option.name.lower(), entry.full_name))
         return chosen
@@ -61,10 +61,6 @@ def _fits(entry: Entry, pattern: str) -> bool:
     """Tell whether the name or glob fits the option, or the class or list that holds it."""
     globs = [(pattern + ending).replace("[]", "[[]]") for ending in ("", ".*", "[].*")]
     return entry.matches([pattern, *globs])
-
-
-def _names_of(entry: Entry) -> set[str]:
-    return {entry.option.name, entry.shown_name, entry.full_name}
 
 
 class Declared:

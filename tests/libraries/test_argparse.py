@@ -4,6 +4,7 @@ from itertools import product
 
 import pytest
 from option_checks import by_name, pasted, summary, warnings_of
+from support import reading_of, write_files
 
 KINDS = [
     *(f"type={kind}" for kind in ("None", "int", "float", "doubled")),
@@ -323,3 +324,22 @@ def test_no_default_is_stated_where_a_loop_edits_the_actions(read, run):
             action.default = 2
     """
     assert (read(source)["--port"].default, run().parser.parse_args([]).port) == (None, 2)
+
+
+def test_the_work_of_a_program_after_it_has_parsed_its_arguments_gives_no_warning(tmp_path):
+    source = """import argparse
+def work(arguments):
+    for turn in range(10**6):
+        print(turn * 2)
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--port", default=80)
+    work(parser.parse_args())
+    work(None)
+"""
+    write_files(tmp_path, {"cfg.py": source})
+    reading = reading_of(tmp_path, "cfg:main")
+    assert ([(entry.option.name, entry.option.default) for entry in reading.entries], reading.problems) == (
+        [("--port", "80")],
+        (),
+    )

@@ -62,9 +62,8 @@ class Writer:
         return ast.Constant(value) if type(value) in SCALARS else self._object(value)
 
     def _solved(self, value: Value) -> Value:
+        value = self._solver.decided(value)
         try:
-            while isinstance(value, Choice):
-                value = value.then if self._solver.solve(value.test) else value.otherwise
             return self._solver.solve(value)
         except UnsettledError:
             return value

@@ -51,7 +51,7 @@ def invalidate_names(frame: Frame, module: Module) -> None:
 
 def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
     """Invalidate all that a stopped statement, or a function that it names, could have written."""
-    frame.module.stopped[node] = set() if frame.outer else set(frame.scope.names)
+    frame.module.stopped.add(node)
     invalidator = _Invalidator(frame)
     invalidator.code(node, frame)
     for name in mentions_of(node).rebound:

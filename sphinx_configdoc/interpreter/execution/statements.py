@@ -111,12 +111,9 @@ def _assert(frame: Frame, node: ast.Assert) -> Value:
 
 def _borrow(frame: Frame, node: ast.Global | ast.Nonlocal) -> None:
     for name in node.names:
-        outer = frame.outer if isinstance(node, ast.Nonlocal) else None
-        while outer is not None and (outer.is_class or name not in outer.scope.names):
-            outer = outer.outer
-        if outer is None:
+        frame.borrowed[name] = names.home_of(frame.outer or frame, name, isinstance(node, ast.Global))
+        if frame.borrowed[name] is frame.module.scope:
             frame.machine.modules.will_rebind(frame.module, name)
-        frame.borrowed[name] = outer.scope if outer else frame.module.scope
 
 
 def _other(frame: Frame, node: Any) -> None:

@@ -62,8 +62,8 @@ class Module(Object):
     #: The position of the class that is the target, if it is here.
     wanted: int | None = None
     started: set[int] = field(default_factory=set)
-    #: The statements that passed a limit, each with the names whose values it has invalidated: those bound by then.
-    stopped: dict[ast.AST, set[str]] = field(default_factory=dict)
+    #: The statements that passed a limit.
+    stopped: set[ast.AST] = field(default_factory=set)
     #: The top-level statements that are running now, outermost first.
     running: list[int] = field(default_factory=list)
     #: The environment as it was at the import, for statements that run only later.

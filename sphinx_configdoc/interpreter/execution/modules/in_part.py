@@ -14,7 +14,7 @@ from ...values.queries import is_loaded
 from ...values.terms import MUTABLE, SCALARS, UNBOUND, GaveUpError, Unknown, Value
 from .. import invalidation
 from ..observer import Watch
-from .outline import any_attribute
+from .outline import any_attribute, attributes_read
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -54,12 +54,6 @@ class InPart:
                 self._machine.attempt(self.run_for, module, other, at_least=limits.STEPS_PER_DECLARATION)
         self._modules.unseen.invalidate(module, [name, *others])
 
-    def _invalidate_if_stopped(self, module: Module, statement: ast.stmt, name: str) -> None:
-        """Let a statement that was stopped before the name was bound invalidate what it may have done to it."""
-        if name not in module.stopped.get(statement, {name}):
-            module.stopped[statement].update(module.scope.names)
-            self._machine.attempt(invalidation.invalidate_mentions, self._modules.frame(module), statement)
-
     def run_changes(self, module: Module, other: Module) -> None:
         """Run the statements that store into another module, or make a call with it or with what is taken from it."""
         index = self._modules.index(module)
@@ -90,13 +84,15 @@ class InPart:
         if not (has_versions or is_assigned or name in index.rebound or self._can_change(value)):
             return
         for position in sorted(position for position in binding | index.mentioning(name) if position < horizon):
-            is_costly = position not in module.started and not _is_cheap(module.body[position])
-            if is_costly and not has_versions and not budget.allows_side_effects:
+            statement = module.body[position]
+            is_due = position in module.started or has_versions or _is_cheap(statement) or budget.allows_side_effects
+            if is_due:
+                self._run(module, position)
+            if not is_due or (statement in module.stopped and position not in binding):
                 changed = {name, any_attribute(name)} if is_assigned else set()
-                self._modules.unseen.invalidate_names(module, [name], changed, index.attributes_read)
+                self._modules.unseen.invalidate_names(module, [name], changed, attributes_read(index.code))
+            if not is_due:
                 return
-            self._run(module, position)
-            self._invalidate_if_stopped(module, module.body[position], name)
 
     def _binding_positions(self, module: Module, name: str) -> set[int]:
         """Return the statements that bind a name, star imports included."""

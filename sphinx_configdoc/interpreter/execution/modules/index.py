@@ -11,7 +11,7 @@ from sphinx_configdoc.source.code_text import without_comments, words_in
 from sphinx_configdoc.source.files import SourceFile, absolute_module
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, names_bound, on_import
 
-from .outline import ENVIRON_WRITE, attributes_changed, attributes_read
+from .outline import ENVIRON_WRITE
 
 _NAMESPACE_WRITE = re.compile(r"globals\(\)(?:\.update|\.setdefault|\[.*\] *=(?!=))|setattr\(sys\.modules\[__name__")
 _ATTRIBUTE_WRITES = (
@@ -70,16 +70,6 @@ class Index:
         """Return the names that a function or an assignment expression could bind."""
         walruses = [word for before in self.code.split(":=")[:-1] for word in before.rsplit(None, 1)[-1:]]
         return words_in(" ".join([*_GLOBAL.findall(self.code), *walruses]))
-
-    @cached_property
-    def attributes_changed(self) -> frozenset[str]:
-        """Return the attributes that its text assigns or changes."""
-        return attributes_changed(self.code)
-
-    @cached_property
-    def attributes_read(self) -> frozenset[str]:
-        """Return the attributes that its text reads."""
-        return attributes_read(self.code)
 
     @cached_property
     def environ_writes(self) -> list[int]:

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Set
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from sphinx_configdoc.source.code_text import without_comments, words_in
@@ -43,11 +43,13 @@ def any_attribute(owner: str) -> str:
     return f"{last_part(owner)}.*"
 
 
+@lru_cache(maxsize=2048)
 def attributes_read(code: str) -> frozenset[str]:
     """Return the attributes in a text, but for those that only a loop or a test looks at."""
     return frozenset(_ATTRIBUTE.findall(code))
 
 
+@lru_cache(maxsize=4096)
 def attributes_changed(code: str) -> frozenset[str]:
     """Return the attributes that a text assigns or changes in place."""
     by_name = [name or any_attribute(owner) for pattern in _CHANGES_BY_NAME for owner, name in pattern.findall(code)]
@@ -59,8 +61,9 @@ class Outline:
     """What the text shows that runs when a module is imported. To parse all that a package imports takes too long."""
 
     def __init__(self, text: str, location: Location) -> None:
-        self._text = without_comments(text)
-        self.code, self.words = _run_at_import(f"\n{self._text}\n")
+        #: All of it, and the part that runs on import.
+        self.text = without_comments(text)
+        self.code, self.words = _run_at_import(f"\n{self.text}\n")
         self.imports: dict[str, None] = {}
         for dots, origin, listed in _IMPORT.findall(self.code):
             package = absolute_module(location, ast.ImportFrom(origin, [], len(dots)))
@@ -71,16 +74,6 @@ class Outline:
         self.variables = frozenset(_NESTED_WRITE.findall(self.code) if "environ" in self.words else ())
         #: It changes `os.environ` in another way, or `sys.path`.
         self.writes_others = may_write and bool(ENVIRON_WRITE.search(_NESTED_WRITE.sub("", self.code)))
-
-    @cached_property
-    def at_import(self) -> Words:
-        """Return the words of the code that runs on import."""
-        return Words(self.words, attributes_read(self.code), attributes_changed(self.code))
-
-    @cached_property
-    def attributes_changed(self) -> frozenset[str]:
-        """Return the attributes that any of its functions may change."""
-        return attributes_changed(self._text)
 
 
 outline_of = lru_cache(maxsize=2048)(Outline)

@@ -13,7 +13,7 @@ from sphinx_configdoc.source.syntax import flatten, last_part
 from ...values.objects import Memo, Module
 from .. import invalidation
 from ..stdlib import environ
-from .outline import Outline, outline_of
+from .outline import Outline, Words, attributes_changed, attributes_read, outline_of
 from .own_files import imported_by
 
 if TYPE_CHECKING:
@@ -42,14 +42,15 @@ class Skipped:
             self._write_environ(name, outline)
             if self._modules.is_neighbour(name):
                 pending += reversed(outline.imports)
-                self._modules.unseen.add(outline.imports.keys() - {name}, outline.at_import)
+                words = Words(outline.words, attributes_read(outline.code), attributes_changed(outline.code))
+                self._modules.unseen.add(outline.imports.keys() - {name}, words)
                 used += outline.imports
         self.note_calls_into(used)
 
     def note_calls_into(self, names: list[str]) -> None:
         """Invalidate what code that did not run may have changed, which can call the functions of these modules."""
         for outline in filter(None, map(self._outline, dict.fromkeys(names))):
-            self._modules.unseen.add_text(outline.attributes_changed)
+            self._modules.unseen.add_text(attributes_changed(outline.text))
         if names:
             self._modules.unseen.invalidate_all()
 

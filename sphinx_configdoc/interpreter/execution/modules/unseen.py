@@ -17,7 +17,7 @@ from ...values.objects import ANY_NAME, Bound, Class, Frame, Function, Instance,
 from ...values.queries import loaded
 from ...values.terms import UNBOUND, Object, Unknown, Value
 from .. import escapes, invalidation
-from .outline import Words, any_attribute
+from .outline import Words, any_attribute, attributes_changed, attributes_read
 
 if TYPE_CHECKING:
     from .loading import Modules
@@ -65,14 +65,14 @@ class Unseen:
 
     def invalidate(self, module: Module, names: list[str]) -> None:
         """Invalidate what such code may have done to these names of a module."""
-        index = self._modules.index(module)
+        code = self._modules.index(module).code
         if self._is_in_reach(module):
-            self.add_text(index.attributes_changed, index.attributes_read)
+            self.add_text(attributes_changed(code), attributes_read(code))
             self.invalidate_names(module, names, self._changed, self._read)
         elif users := self._users.get(module.name):
             changed = {name for words in users for name in words.changed}
             named = [name for name in names if any_attribute(module.name) in changed or self._is_named(module, name)]
-            self.invalidate_names(module, named, changed, index.attributes_read.union(*(words.read for words in users)))
+            self.invalidate_names(module, named, changed, attributes_read(code).union(*(words.read for words in users)))
 
     def _is_in_reach(self, module: Module) -> bool:
         """Tell whether such code may get at all of the module. The project's own may get at any package."""

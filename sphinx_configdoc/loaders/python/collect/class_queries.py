@@ -9,7 +9,15 @@ from sphinx_configdoc.interpreter import UNBOUND, Class, Function, Value, litera
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.source.comments.attach import docstring_text
 from sphinx_configdoc.source.comments.docstrings import split_docstring
-from sphinx_configdoc.source.syntax import FunctionNode, docstring_node, dotted, flatten, last_part, targets_of
+from sphinx_configdoc.source.syntax import (
+    FunctionNode,
+    attributes_assigned,
+    docstring_node,
+    dotted,
+    flatten,
+    last_part,
+    targets_of,
+)
 
 #: A class or an object with such a name is taken to be there for its options.
 NAMED_FOR_OPTIONS = re.compile("(?i)conf|cfg|settings|options|prefs|preferences|defaults|flags|knobs|params|arguments")
@@ -49,13 +57,9 @@ def may_fill_in(cls: Class, name: str) -> bool:
 @lru_cache(maxsize=1024)
 def _stored_in(definition: ast.AST) -> set[str]:
     """Return the attributes that the code assigns. `*` stands for any."""
-    names = set()
-    for node in ast.walk(definition):
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            names.add(node.attr)
-        elif last_part(dotted(node)) in ("setattr", "__setattr__", "__dict__", "vars"):
-            names.add("*")
-    return names
+    nodes = list(ast.walk(definition))
+    by_any_name = any(last_part(dotted(node)) in ("setattr", "__setattr__", "__dict__") for node in nodes)
+    return {name for _, name in attributes_assigned(nodes)} | ({"*"} if by_any_name else set())
 
 
 def is_changed_later(cls: Class, name: str) -> bool:
