@@ -37,14 +37,6 @@ _SIMPLE_FORMULA = re.compile(r"[\w\s+\-*/^=(),.<>]+")
 _ACTIVE_ROLES = ("download", "raw", "math", "index")
 _LINK_WARNING = re.compile(r"\b[xi]ref_(?:missing|ambiguous)\b")
 _VERSION_NOTE = re.compile(r"(?m)^\.\. (?:versionadded|versionchanged|deprecated):: +\S.*(?:\n+ .*)*")
-#: Lines that open with a word, and hold nothing that reST would read as markup.
-_PLAIN = re.compile(r"(?:[^\W\d_]\w*[ ,'-](?:[^\W_]|_(?=[^\W_])|[ ,.;!?'\"()/%=+-])*(?:\n|$))+")
-_MARKED = re.compile(
-    r"(?<= )(?:``(?P<literal>[^`\s\\]+(?: [^`\s\\]+)*)``"
-    r"|\*\*(?P<strong>\w+(?: \w+)*)\*\*|\*(?P<emphasis>\w+(?: \w+)*)\*)"
-    r"(?=[ \n,.;!?)]|$)"
-)
-_NODES = {"literal": nodes.literal, "strong": nodes.strong, "emphasis": nodes.emphasis}
 _NAMED = (nodes.reference, nodes.substitution_reference, nodes.footnote_reference)
 
 
@@ -100,8 +92,6 @@ class Prose:
         return self._as_guessed_rst(text) if markup == "auto" and is_like_rst(text) else None
 
     def _as_rst(self, text: str) -> list[nodes.Node] | None:
-        if simple := simple_paragraph(text):
-            return [simple]
         children, fault = self._parse_rst(_mended(text))
         if fault:
             complaint = fault.children[0].astext().split("\n")[0]
@@ -262,21 +252,6 @@ def _leads_to_no_file(env: BuildEnvironment, node: nodes.Element) -> bool:
     address = node.get("uri") or node.get("reftarget", "")
     is_local = "://" not in address and not address.startswith("data:") and not address.endswith(".*")
     return is_local and not Path(env.relfn2path(address)[1]).is_file()
-
-
-def simple_paragraph(text: str) -> nodes.paragraph | None:
-    """Return what the parser would, but sooner, if the text is one paragraph with only code and stressed words."""
-    if not _PLAIN.fullmatch(_MARKED.sub("word", text)):
-        return None
-    paragraph = nodes.paragraph(text)
-    done = 0
-    for match in _MARKED.finditer(text):
-        kind = match.lastgroup or ""
-        paragraph += [nodes.Text(text[done : match.start()]), _NODES[kind](match[0], match[kind])]
-        done = match.end()
-    if done < len(text):
-        paragraph += nodes.Text(text[done:])
-    return paragraph
 
 
 def phrase_nodes(phrase: Phrase, module: str = "", source_url: str | None = None) -> list[nodes.Node]:
