@@ -197,6 +197,15 @@ def test_other_statements_than_classes_run_although_steps_are_short(change, monk
     assert defaults(files, "pkg.conf.cfg:K")["port"] != "1"
 
 
+@pytest.mark.parametrize("change", ["grow()", "UNUSED = grow()", "L.append(2)", "rebind()", "by_name()"])
+def test_a_call_that_the_target_does_not_use_is_skipped_once_steps_are_short(change, made, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
+    source = "L = [1]\ndef grow():\n    L.append(2)\ndef rebind():\n    global L\n    L = []\n"
+    source += "def by_name():\n    globals()['l'.upper()] = []\ndef make():\n    class Costly: pass\n"
+    found = defaults({"cfg.py": f"{source}make()\n{change}\nclass K:\n    size = len(L)\n    n = 1"}, "cfg:K")
+    assert (found["size"] != "1", found["n"], made) == (True, "1", ["K"])
+
+
 def test_a_neighbour_stops_when_its_steps_are_spent(made):
     near = f"{HEAVY}class First: pass\nheavy()\nclass Unused: pass\nclass Used:\n    n = 3"
     assert defaults(package("from pkg.conf import near\nX = near.Used.n", near=near))["X"] == "3"

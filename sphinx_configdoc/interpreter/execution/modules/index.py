@@ -19,6 +19,8 @@ _ATTRIBUTE_WRITES = (
     re.compile(r"^[ \t]*(\w+)\.[\w.]+\.(?:append|extend|insert|add|update|setdefault|remove|pop)\(", re.MULTILINE),
     re.compile(r"setattr\((\w+),"),
 )
+#: With these words, code can bind names of its module that it does not spell.
+_BY_ANY_NAME = ("globals", "vars", "locals", "exec", "modules")
 _LONG_STRING = re.compile(r'(?s)""".*?"""')
 _GLOBAL = re.compile(r"(?m)global[ \t\\\n]+(\w+(?:[ \t]*,[\s\\]*\w+)*)[ \t]*(?:;|$)")
 _REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
@@ -140,7 +142,7 @@ class Index:
         return self._mentioning[name]
 
     def unused_by(self, position: int) -> set[int]:
-        """Return the classes that a class does not lead to, and nor does a plain statement that names it."""
+        """Return the classes and calls that a class does not lead to, and nor does a plain statement that names it."""
         body = self.source.tree.body
         users = [user for name in self.definitions_at([position]) for user in self._positions[name]]
         plain = [user for user in users if not self.definitions_at([user]) and "__all__" not in self._statements[user]]
@@ -150,7 +152,9 @@ class Index:
                 used.add(found)
                 words = words_in(_LONG_STRING.sub("", self._statements[found]))
                 pending += [other for word in words for other in self.binding.get(word, ())]
-        return {other for other, statement in enumerate(body) if isinstance(statement, ast.ClassDef)} - used
+        classes = {other for other, top in enumerate(body) if isinstance(top, ast.ClassDef)}
+        calls = {other for other, top in enumerate(body) if isinstance(getattr(top, "value", None), ast.Call)}
+        return classes.union(calls.difference(*map(self.mentioning, _BY_ANY_NAME))) - used
 
     def definitions_at(self, positions: Iterable[int]) -> list[str]:
         """Return the names of the functions and classes among the statements."""

@@ -16,7 +16,7 @@ _IMPORT = re.compile(r"\n[ \t]*+(?:from +(\.*)([\w.]*) +)?import[ (]+((?<=\()[^)
 _FUNCTION = re.compile(r"\n( *+)(?:async +)?def (\w+).*(?:\n\1[ \t)].*|\n[ \t]*+(?=\n))*+")
 _FOR_TYPE_CHECKERS = re.compile(r"^( *)if [\w.]*TYPE_CHECKING *:\s*\n(?:\1[ \t].*\n|[ \t]*\n)*", re.MULTILINE)
 _NESTED_WRITE = re.compile(r"""\n ++(?:os\.)?environ\[["'](\w+)["']\] *=(?!=|.*\] *=)""")
-_ATTRIBUTE = re.compile(r"\.(\w++)(?!:)")
+_ATTRIBUTE = re.compile(r"\.(\w++)(?![:\[]|\.(?:get|items|keys|values|copy)\()")
 #: An attribute, perhaps with an index, before an assignment or a method that changes it.
 _CHANGE = re.compile(
     r"\.(?<!self\.)(\w++)(?=(?:\[[^]]*+\])*+(?:(?:, [\w.]++)*+ *+[-+*/%&|^<>]{0,2}(?<!\s[<>])=(?!=)"
@@ -45,7 +45,7 @@ def any_attribute(owner: str) -> str:
 
 @lru_cache(maxsize=2048)
 def attributes_read(code: str) -> frozenset[str]:
-    """Return the attributes in a text, but for those that only a loop or a test looks at."""
+    """Return the attributes in a text, but for those of which only items are taken, or a test is made."""
     return frozenset(_ATTRIBUTE.findall(code))
 
 

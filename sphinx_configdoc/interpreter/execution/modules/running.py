@@ -103,7 +103,7 @@ class Runner:
                 self._modules.in_part.run_changes(user, module)
 
     def _surroundings(self, module: Module) -> Container[int]:
-        """Return the statements that run only for their side effects: a neighbour's, and classes that are not used."""
+        """Return the statements that run only for their side effects: a neighbour's, and those that are not used."""
         if module.whole or module is self._modules.target:
             return () if module.whole or module.wanted is None else self._modules.index(module).unused_by(module.wanted)
         return range(len(module.body))
