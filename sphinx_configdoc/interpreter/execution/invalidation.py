@@ -19,7 +19,7 @@ from ..values.objects import ANY_NAME, Bound, Class, Frame, Function, Generator,
 from ..values.queries import is_loaded, loaded
 from ..values.terms import MUTABLE, SCALARS, UNBOUND, GaveUpError, Object, Unknown, Value
 from . import attributes, escapes, expressions, names
-from .modules.outline import Words, any_attribute
+from .modules.index import Words, any_attribute
 from .observer import Watch
 from .stdlib import environ
 

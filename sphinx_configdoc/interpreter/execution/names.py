@@ -3,7 +3,6 @@
 import ast
 import builtins
 
-from sphinx_configdoc.source.code_text import without_comments, words_in
 from sphinx_configdoc.source.syntax import dotted
 
 from ..analysis.widening import widened
@@ -33,18 +32,10 @@ def _from_elsewhere(frame: Frame, name: str) -> Value:
     if hasattr(builtins, name):
         return External(f"builtins.{name}")
     libraries = list(dict.fromkeys(reversed(frame.module.starred_libraries)))
-    if len(libraries) > 1:
-        answers = {library: frame.machine.observer.exports(library, name) for library in libraries}
-        certain = [library for library in libraries if answers[library]]
-        libraries = certain or [each for each in libraries if answers[each] is None and _may_hold(frame, each, name)]
-    return Import(libraries[0], name) if libraries else UNBOUND
-
-
-def _may_hold(frame: Frame, library: str, name: str) -> bool:
-    """Tell whether the library's top file mentions the name. One that cannot be read could hold any."""
-    sources = frame.machine.modules.sources
-    text = sources.text(location) if (location := sources.find(library)) else ""
-    return not text or name in words_in(without_comments(text))
+    answers = {library: frame.machine.observer.exports(library, name) for library in libraries}
+    likely = [library for library in libraries if answers[library]]
+    likely += [library for library in libraries if answers[library] is None or len(libraries) == 1]
+    return Import(likely[0], name) if likely else UNBOUND
 
 
 def storable(frame: Frame, value: Value) -> Value:

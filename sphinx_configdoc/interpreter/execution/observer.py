@@ -26,7 +26,7 @@ class Observer(Protocol):
         """Tell whether the dotted name is understood without reading its source."""
 
     def exports(self, module: str, name: str) -> bool | None:
-        """Tell whether a star import of a known module binds the name; None if only its source can tell."""
+        """Tell whether a star import of a known module binds the name; None if that is not known."""
 
     def passing(self, call: Call) -> None:
         """Note a call that a decorator makes. It is not offered to `call`, but may lead to one that is."""

@@ -9,13 +9,12 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.interpreter import (
     MUTATORS,
-    SCALARS,
     UNBOUND,
     Bound,
     Class,
@@ -25,8 +24,6 @@ from sphinx_configdoc.interpreter import (
     Unknown,
     Value,
     call_value,
-    evaluate,
-    function_frame,
     literal,
     operand,
     parameters_of,
@@ -72,23 +69,11 @@ def apply_hooks(reader: ModelReader, fields: list[Field]) -> None:
     touched = [field for field in fields if uses.may_see(field.name)]
     if not touched:
         return
-    usual = _usual_uses(reader.cls, hooks, fields)
     results = aside(reader.context, lambda: _values_after(reader, hooks, fields))
     results = results if isinstance(results, dict) else {}
-    lost = [field for field in touched if not _take(reader, field, results, usual)]
+    lost = [field for field in touched if not _take(reader, field, results, uses)]
     if any(not uses.names_written(field.name) for field in lost):
         warn_of_hook(reader, hooks[0])
-
-
-def _usual_uses(cls: Class, hooks: list[Function], fields: list[Field]) -> Uses:
-    """Return what the hooks do while no field is given. Each write makes one more value unknown."""
-    known = {field.name: field.default for field in fields if type(field.default) in SCALARS}
-    while True:
-        uses = Uses(cls, hooks, known=known)
-        kept = {name: value for name, value in known.items() if not uses.may_write(name)}
-        if len(kept) == len(known):
-            return uses
-        known = kept
 
 
 def _values_after(reader: ModelReader, hooks: list[Function], fields: list[Field]) -> dict[str, Value]:
@@ -160,7 +145,6 @@ def warn_of_hook(reader: ModelReader, hook: Function) -> None:
 
 
 _SETTERS = ("setattr", "__setattr__", "delattr", "__delattr__")
-_HARMLESS_NAMES = ("isinstance", "len", "bool", "int", "float", "str", "list", "tuple", "dict", "set")
 _LOGGING = ("trace", "debug", "info", "success", "warn", "warning", "error", "exception", "critical", "log")
 #: What may keep a value for other code, and what only looks at it or gives it back.
 _KEEPING = (ast.Assign, ast.AnnAssign, ast.NamedExpr, ast.List, ast.Tuple)
@@ -171,24 +155,20 @@ class Uses:
     """The fields that functions, and those that they call, may read or write, as their syntax shows.
 
     Each function's first parameter beside `cls` is what `given` says: an instance of `cls`, or a dict of its fields.
-    The values in `known` rule out branches.
     """
 
-    def __init__(
-        self, cls: Class, functions: list[Function], given: str = INSTANCE, known: Mapping[str, Value] | None = None
-    ) -> None:
+    def __init__(self, cls: Class, functions: list[Function], given: str = INSTANCE) -> None:
         self.read: set[str] = set()
         #: Dotted paths, such as `db.port`, as far as they run through attributes.
         self.written: set[str] = set()
         #: The expressions that give the instance or the dict as a whole.
         self.wholes: set[ast.AST] = set()
         self._cls = cls
-        self._known = known or {}
         self._calls: list[tuple[Function, str, str]] = []
         for function in functions:
             self._follow(function, [parameter.arg for parameter in parameters_of(function)[:1]].count("cls"), given)
         for function, parameter, path in self._calls:  # it grows on the way
-            self._function, self._parameter = function, parameter
+            self._function = function
             #: The path that each local name stands for.
             self._aliases = {parameter: path}
             self._parents: dict[ast.AST, ast.AST] = {}
@@ -216,13 +196,11 @@ class Uses:
             self._calls.append((function, parameter, path))
 
     def _walk(self) -> None:
-        """Go through all that may run of the function, in the order of its text."""
+        """Go through the function, in the order of its text."""
         pending: list[ast.AST] = [self._function.node]
         while pending:
             node = pending.pop()
             children = list(ast.iter_child_nodes(node))
-            if isinstance(node, ast.If) and (outcome := self._outcome(node.test)) is not None:
-                children = [node.test, *(node.body if outcome else node.orelse)]
             self._parents |= dict.fromkeys(children, node)
             pending += reversed(children)
             match node:
@@ -230,24 +208,6 @@ class Uses:
                     self._add(node, self._aliases[node.id])
                 case ast.Attribute(value=ast.Call(func=ast.Name(id="super"))):
                     self._add_attribute(node, self._function.owner)
-
-    def _outcome(self, test: ast.expr) -> bool | None:
-        """Return the truth of a test that the known values decide."""
-        if isinstance(test, ast.BoolOp):
-            outcomes = [self._outcome(part) for part in test.values]
-            deciding = isinstance(test.op, ast.Or)
-            if deciding in outcomes:
-                return deciding
-            return None if None in outcomes else not deciding
-        owners = [node.value for node in ast.walk(test) if isinstance(node, ast.Attribute) and node.attr in self._known]
-        names = [node for node in ast.walk(test) if isinstance(node, ast.Name) and node.id not in _HARMLESS_NAMES]
-        if not owners or not all(node.id == self._parameter and node in owners for node in names):
-            return None
-        frame = function_frame(self._function)
-        instance = frame.scope.names[self._parameter] = Instance(self._cls)
-        instance.scope.names.update(self._known)
-        outcome = frame.machine.attempt(lambda: frame.machine.truth(evaluate(frame, test)))
-        return outcome if isinstance(outcome, bool) else None
 
     def _add(self, node: ast.AST, path: str) -> None:
         """Add what is done with an expression that gives the whole, or the part at a path."""

@@ -14,7 +14,7 @@ from ...values.queries import is_loaded
 from ...values.terms import MUTABLE, SCALARS, UNBOUND, GaveUpError, Unknown, Value
 from .. import invalidation
 from ..observer import Watch
-from .outline import any_attribute, attributes_read
+from .index import any_attribute, attributes_read
 
 if TYPE_CHECKING:
     from .loading import Modules

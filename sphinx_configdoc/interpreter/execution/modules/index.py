@@ -1,18 +1,18 @@
-"""Tell from a module's text which statements bind or mention a name."""
+"""Tell from a module's text which statements bind or mention a name, and which attributes it uses."""
 
 from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from sphinx_configdoc.source.code_text import without_comments, words_in
 from sphinx_configdoc.source.files import SourceFile, absolute_module
-from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, names_bound, on_import
+from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, last_part, names_bound, on_import
 
-from .outline import ENVIRON_WRITE
-
+ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))|sys\.path\.insert")
 _NAMESPACE_WRITE = re.compile(r"globals\(\)(?:\.update|\.setdefault|\[.*\] *=(?!=))|setattr\(sys\.modules\[__name__")
 _ATTRIBUTE_WRITES = (
     re.compile(r"\b(?<!\.)(\w++)\.[\w.]++(?:\[.*\])? *[-+|*]?=(?!=)"),
@@ -24,6 +24,45 @@ _BY_ANY_NAME = ("globals", "vars", "locals", "exec", "modules")
 _LONG_STRING = re.compile(r'(?s)""".*?"""')
 _GLOBAL = re.compile(r"(?m)global[ \t\\\n]+(\w+(?:[ \t]*,[\s\\]*\w+)*)[ \t]*(?:;|$)")
 _REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
+_ATTRIBUTE = re.compile(r"\.(\w++)(?![:\[]|\.(?:get|items|keys|values|copy)\()")
+#: An attribute, perhaps with an index, before an assignment or a method that changes it.
+_CHANGE = re.compile(
+    r"\.(?<!self\.)(\w++)(?=(?:\[[^]]*+\])*+(?:(?:, [\w.]++)*+ *+[-+*/%&|^<>]{0,2}(?<!\s[<>])=(?!=)"
+    r"|\.(?:append|extend|insert|add|update|setdefault|remove|pop|clear)\())"
+)
+_DELETION = re.compile(r"del \w+(?:\.(\w+))+")
+#: The owner and, if it is spelled out, the attribute. Each pattern starts with a literal, which is quick to find.
+_CHANGES_BY_NAME = [
+    re.compile(rf"""{function}\((?:\w+\.)*(\w+)(?:, *["'](\w+)["'][,)])?""")
+    for function in ("setattr", "delattr", "vars")
+]
+
+
+class Words(NamedTuple):
+    """The words of a piece of code, and the attributes among them that it reads and that it changes."""
+
+    all: Set[str]
+    read: Set[str]
+    changed: Set[str]
+
+
+def any_attribute(owner: str) -> str:
+    """Return what stands, among the changed attributes, for all those of a module or a class."""
+    return f"{last_part(owner)}.*"
+
+
+@lru_cache(maxsize=2048)
+def attributes_read(code: str) -> frozenset[str]:
+    """Return the attributes in a text, but for those of which only items are taken, or a test is made."""
+    return frozenset(_ATTRIBUTE.findall(code))
+
+
+@lru_cache(maxsize=4096)
+def attributes_changed(code: str) -> frozenset[str]:
+    """Return the attributes that a text assigns or changes in place."""
+    by_name = [name or any_attribute(owner) for pattern in _CHANGES_BY_NAME for owner, name in pattern.findall(code)]
+    owners = [re.split(r"\W", before[-80:])[-1] for before in code.split(".__dict__")[:-1]]
+    return frozenset([*_CHANGE.findall(code), *_DELETION.findall(code), *by_name, *map(any_attribute, owners)])
 
 
 def count_statements(block: Sequence[ast.AST]) -> int:

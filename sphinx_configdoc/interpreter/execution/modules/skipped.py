@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import ast
 import re
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from sphinx_configdoc.source.locate import packages_of
+from sphinx_configdoc.source.code_text import without_comments, words_in
+from sphinx_configdoc.source.files import absolute_module
+from sphinx_configdoc.source.locate import Location, packages_of
 from sphinx_configdoc.source.syntax import flatten, last_part
 
 from ...values.objects import Memo, Module
 from .. import invalidation
 from ..stdlib import environ
-from .outline import Outline, Words, attributes_changed, attributes_read, outline_of
+from .index import ENVIRON_WRITE, Words, attributes_changed, attributes_read
 from .own_files import imported_by
 
 if TYPE_CHECKING:
     from .loading import Modules
+
+_IMPORT = re.compile(r"\n[ \t]*+(?:from +(\.*)([\w.]*) +)?import[ (]+((?<=\()[^)]*|(?:.*\\\n)*.*)")
+_FUNCTION = re.compile(r"\n( *+)(?:async +)?def (\w+).*(?:\n\1[ \t)].*|\n[ \t]*+(?=\n))*+")
+_FOR_TYPE_CHECKERS = re.compile(r"^( *)if [\w.]*TYPE_CHECKING *:\s*\n(?:\1[ \t].*\n|[ \t]*\n)*", re.MULTILINE)
+_NESTED_WRITE = re.compile(r"""\n ++(?:os\.)?environ\[["'](\w+)["']\] *=(?!=|.*\] *=)""")
 
 
 class Skipped:
@@ -99,3 +106,43 @@ class Skipped:
         imports = [node for node in flatten(module.body[:position]) if isinstance(node, ast.Import | ast.ImportFrom)]
         names = [name for node in imports for name in imported_by(self._modules, module, node)]
         return any(name.partition(".")[0] == self._machine.package for name in names)
+
+
+class Outline:
+    """What the text shows that runs when a module is imported. To parse all that a package imports takes too long."""
+
+    def __init__(self, text: str, location: Location) -> None:
+        #: All of it, and the part that runs on import.
+        self.text = without_comments(text)
+        self.code, self.words = _run_at_import(f"\n{self.text}\n")
+        self.imports: dict[str, None] = {}
+        for dots, origin, listed in _IMPORT.findall(self.code):
+            package = absolute_module(location, ast.ImportFrom(origin, [], len(dots)))
+            for word in re.findall(r"[\w.]+", listed) or [""]:
+                self.imports |= dict.fromkeys(packages_of(f"{package}.{word}".strip(".")))
+        may_write = not self.words.isdisjoint(("environ", "sys"))
+        #: The variables to which it assigns by name, in a branch or a function.
+        self.variables = frozenset(_NESTED_WRITE.findall(self.code) if "environ" in self.words else ())
+        #: It changes `os.environ` in another way, or `sys.path`.
+        self.writes_others = may_write and bool(ENVIRON_WRITE.search(_NESTED_WRITE.sub("", self.code)))
+
+
+outline_of = lru_cache(maxsize=2048)(Outline)
+
+
+def _run_at_import(code: str) -> tuple[str, frozenset[str]]:
+    """Return the code without those functions that nothing else in it names, and its words."""
+    code = _FOR_TYPE_CHECKERS.sub("", code) if "TYPE_CHECKING" in code else code
+    bodies: dict[str, str] = {}
+
+    def take_out(function: re.Match[str]) -> str:
+        bodies[function[2]] = bodies.get(function[2], "") + function[0]
+        return ""
+
+    parts = [_FUNCTION.sub(take_out, code)]
+    words: set[str] = set()
+    for part in parts:
+        found = words_in(part)
+        words |= found
+        parts += [bodies.pop(word) for word in sorted(found & bodies.keys())]
+    return "".join(parts), frozenset(words)

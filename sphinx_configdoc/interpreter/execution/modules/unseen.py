@@ -17,7 +17,7 @@ from ...values.objects import ANY_NAME, Bound, Class, Frame, Function, Instance,
 from ...values.queries import loaded
 from ...values.terms import UNBOUND, Object, Unknown, Value
 from .. import escapes, invalidation
-from .outline import Words, any_attribute, attributes_changed, attributes_read
+from .index import Words, any_attribute, attributes_changed, attributes_read
 
 if TYPE_CHECKING:
     from .loading import Modules

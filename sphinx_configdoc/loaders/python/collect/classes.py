@@ -190,8 +190,6 @@ class Body:
             return [option]
         context, path = self._context, self._context.prefix + name
         holder = Candidate(name, span, cls.frame, cls)
-        if cls in context.enclosing:
-            return []
         if context.reader_of(cls).is_namespace():
             return self._members(holder, cls)
         if any(f"{hint}.".startswith(f"{path}.") for hint in context.hints.include):
