@@ -11,12 +11,12 @@ from .. import assumptions
 from ..analysis.solver import first_error
 from ..state import Journal
 from ..values import operations
-from ..values.objects import Bound, Call, External, Frame, Function, Generator, Instance, Memo, Scope
-from ..values.queries import leaves, terms_in
-from ..values.terms import UNBOUND, Apply, Failure, GaveUpError, OpaqueCall, Unknown, Value, Variable
+from ..values.objects import Bound, Call, External, Frame, Function, Generator, Instance, Memo
+from ..values.queries import terms_in
+from ..values.terms import Apply, Failure, OpaqueCall, Unknown, Value, Variable
 from . import attributes, calls, escapes, expressions, names, statements
 from .observer import Watch
-from .outcomes import NEXT, followed_by, replace_ending
+from .outcomes import NEXT, followed_by
 
 #: The exception classes that a handler names (none for a bare `except`), and its body.
 Handler = tuple[Sequence[Value], Callable[[], Value]]
@@ -145,21 +145,11 @@ def _run_under(frame: Frame, node: ast.With, manager: Value) -> Value:
             calls.run_hook(frame, Bound(manager, leave), error, error, error)
             return outcome
     first = manager.inputs[0] if isinstance(manager, Unknown) and manager.inputs else None
-    if isinstance(first, Generator) and first.is_manager:
-        return _under_generator(frame, node, first)
-    return _under_unknown(frame, node, manager)
-
-
-def _under_generator(frame: Frame, node: ast.With, generator: Generator) -> Value:
-    """Run the body in the place of the generator's `yield`."""
-    noted = Scope()
-    generator.run(lambda entered: frame.machine.assign(noted, "outcome", _run_block(frame, node, entered)))
-    if not any(isinstance(inner, ast.Return | ast.Break | ast.Continue) for inner in flatten(node.body)):
-        return NEXT
-    outcome = noted.names.get("outcome", UNBOUND)
-    if any(isinstance(ending, Unknown) for ending in leaves(outcome)):
-        raise GaveUpError("its context manager decides how it ends")
-    return replace_ending(outcome, UNBOUND, NEXT)
+    may_leave = any(isinstance(inner, ast.Return | ast.Break | ast.Continue) for inner in flatten(node.body))
+    if not isinstance(first, Generator) or not first.is_manager or may_leave:
+        return _under_unknown(frame, node, manager)
+    first.run(partial(_run_block, frame, node))  # the body runs in the place of its `yield`
+    return NEXT
 
 
 def _under_unknown(frame: Frame, node: ast.With, manager: Value) -> Value:

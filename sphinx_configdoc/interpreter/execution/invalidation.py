@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.model.problems import Code, Problem
 from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.locate import packages_of
 from sphinx_configdoc.source.syntax import attributes_assigned, dotted, last_part
@@ -35,7 +34,7 @@ def invalidate_module(frame: Frame, module: Module, node: ast.AST | None, what: 
     if module.whole:
         remedy = remedy or f"assign them by name, or {_OTHER_WAYS}"
         message = f"{what} may add or change options of {module.name}, which cannot be known without running it"
-        _report_incomplete(frame, node, f"{message}; {remedy}")
+        frame.machine.incomplete(frame, node, f"{message}; {remedy}")
 
 
 def invalidate_names(frame: Frame, module: Module) -> None:
@@ -66,7 +65,8 @@ def give_up_on(frame: Frame, node: ast.AST, error: Exception) -> None:
     has_no_model = isinstance(error, GaveUpError) and error.args
     reason = f"is not followed, as {error}" if has_no_model else "is too costly to follow"
     remedy = f"if it does, name the object that holds them as the target, or {_OTHER_WAYS}"
-    _report_incomplete(frame, node, f"this statement {reason}, so options that it declares may be missing; {remedy}")
+    message = f"this statement {reason}, so options that it declares may be missing; {remedy}"
+    frame.machine.incomplete(frame, node, message)
 
 
 def invalidate_mentions(frame: Frame, callee: Value, given: Sequence[Value] = ()) -> int:
@@ -233,12 +233,6 @@ class _Invalidator:
             self._imports.update(held.name for held in item.scope.names.values() if not is_loaded(held))
             self.value([item.of, *loaded(item.scope.names.values())])
             escapes.invalidate_attributes(self._frame, item)
-
-
-def _report_incomplete(frame: Frame, node: ast.AST | None, message: str) -> None:
-    running = frame.module.running
-    line = getattr(node, "lineno", frame.module.body[running[-1]].lineno if running else 1)
-    frame.machine.problems.append(Problem(Code.INCOMPLETE, message, str(frame.source.path), line))
 
 
 def run_if_harmless(machine: Machine, work: Callable[[], Value], later: Generator | None = None) -> Value:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from sphinx_configdoc.model import limits
-from sphinx_configdoc.model.problems import Problem
+from sphinx_configdoc.model.problems import Code, Problem
 from sphinx_configdoc.source.sources import Sources
 
 from ..analysis.solver import BranchRisks, Condition, Conditions, Solver, UnsettledError
@@ -16,7 +16,7 @@ from ..analysis.widening import widened
 from ..budget import Budget
 from ..state import Journal, State
 from ..values import operations
-from ..values.objects import Bound, Class, Environ, External, Function, Instance, Module, Scope, Stream
+from ..values.objects import Bound, Class, Environ, External, Frame, Function, Instance, Module, Scope, Stream
 from ..values.queries import choose, is_partly_bound, leaves, loaded, same, walk
 from ..values.terms import (
     CONTAINERS,
@@ -90,6 +90,12 @@ class Machine:
         self.conditions = Conditions()
         #: The functions that are running, each with the condition under which it was called.
         self.calls: list[tuple[ast.AST, Condition | None]] = []
+
+    def incomplete(self, frame: Frame, place: ast.AST | int | None, message: str) -> None:
+        """Warn that options may be missing because of the code at a node or a line, or else the running statement."""
+        running = frame.module.body[frame.module.running[-1]] if frame.module.running else None
+        line = place if isinstance(place, int) else getattr(place or running, "lineno", 1)
+        self.problems.append(Problem(Code.INCOMPLETE, message, str(frame.source.path), line))
 
     def freeze(self, value: Value) -> Value:
         """Return a deep copy of the value as it is now, which later changes do not reach."""

@@ -30,14 +30,14 @@ from ..shared.models import Field, ModelReader
 from . import DECORATORS
 from .types import changes_values, own_name
 
-_MODES = {"BeforeValidator": "before", "AfterValidator": "after", "PlainValidator": "plain", "WrapValidator": "wrap"}
+_MODES = {"BeforeValidator": "before", "AfterValidator": "after", "PlainValidator": "plain"}
 
 
 class Validator(NamedTuple):
     """A function that pydantic calls with a field's value, or with the whole model's."""
 
     function: Value
-    #: "before", "after", "plain" or "wrap"; anything else is not modelled.
+    #: "before", "after" or "plain"; what any other makes of a value is unknown.
     mode: str
     #: Empty for a validator of the whole model.
     fields: tuple[Value, ...] = ()
@@ -124,18 +124,7 @@ def validated(reader: ModelReader, validators: list[Validator], convert: Convert
             return each_leaf(validated(reader, inner, convert, value), run)
         case "plain":
             return each_leaf(value, run)
-        case "wrap" if _only_calls_handler(reader.cls, outermost.function):
-            return validated(reader, inner, convert, value)
     return Unknown((value,))
-
-
-def _only_calls_handler(cls: Class, function: Value) -> bool:
-    """Return whether a wrapping validator leaves the value as it is, and gives what its handler makes of that."""
-    if _uses_of(cls, function).written:
-        return False
-    returned = [node.value for node in ast.walk(function.node) if isinstance(node, ast.Return)]
-    handler = [parameter.arg for parameter in parameters_of(function) if parameter.arg != "cls"][1:2]
-    return all(isinstance(node, ast.Call) and dotted(node.func) in handler for node in returned)
 
 
 def _uses_of(cls: Class, function: Value) -> Uses:

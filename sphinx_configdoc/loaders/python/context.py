@@ -6,11 +6,11 @@ import ast
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from sphinx_configdoc.interpreter import Class, Frame, Machine
+from sphinx_configdoc.interpreter import Class, Machine
 from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import Text
 from sphinx_configdoc.model.hints import fitting
-from sphinx_configdoc.model.problems import Code, Problem, refuse
+from sphinx_configdoc.model.problems import Code, refuse
 from sphinx_configdoc.source.syntax import last_part
 
 from ..records import Request
@@ -40,6 +40,7 @@ class Context:
         self.machine = Machine(request.sources, watcher(self), self.package)
         #: Tells whether a dotted name is Python's own or a known library's, so that its source is not needed.
         self.is_understood = self.machine.modules.is_opaque
+        self.incomplete = self.machine.incomplete
         #: The path of the group that is being collected, with its last dot, and the classes on that path.
         self.prefix = ""
         self.enclosing: tuple[Class, ...] = ()
@@ -67,11 +68,6 @@ class Context:
     def is_hinted(self, hint: str, name: str) -> bool:
         """Return whether one of the target's lists of names, such as `exclude`, has the name."""
         return bool(fitting(name, getattr(self.hints, hint)))
-
-    def incomplete(self, frame: Frame, place: ast.AST | int | None, message: str) -> None:
-        """Warn that options may be missing because of the code at a node or a line."""
-        line = place if isinstance(place, int) else getattr(place, "lineno", 1)
-        self.machine.problems.append(Problem(Code.INCOMPLETE, message, str(frame.source.path), line))
 
     def counted(self, candidate: Candidate) -> Candidate:
         """Return the candidate, or refuse the target if it is one too many."""

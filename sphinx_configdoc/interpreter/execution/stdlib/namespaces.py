@@ -68,9 +68,7 @@ def namespace_method(call: Call, namespace: Namespace, name: str) -> Value:
         return found
     if name in operations.VIEWS and _is_listable(namespace):
         return _listing(frame, namespace, name, list(namespace.owner.scope.names))
-    if name == "__setitem__":
-        attributes.set_in_scope(frame, namespace.owner, first, second, call.node)
-    elif name in operations.MUTATORS:
+    if name in operations.MUTATORS:
         _invalidate(call, namespace)
     return _any_entry(frame, namespace)
 
