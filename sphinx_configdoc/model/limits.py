@@ -31,6 +31,8 @@ STEPS_FOR_NEIGHBOURS = 10_000
 STEPS_AT_LEAST = 16
 #: The same for a statement that declares options, which is enough to call a small helper.
 STEPS_PER_DECLARATION = 200
+#: What parsing and indexing one statement count as.
+STEPS_TO_READ = 3
 CALL_DEPTH = 24
 #: Calls of one function within each other, each under another open test, before an unknown argument stops it.
 OPEN_RECURSION = 3

@@ -13,12 +13,11 @@ from sphinx_configdoc.source.files import absolute_module
 from sphinx_configdoc.source.locate import packages_of
 from sphinx_configdoc.source.syntax import attributes_assigned, dotted, last_part
 
-from ..values import operations
 from ..values.objects import ANY_NAME, Bound, Class, Frame, Function, Generator, Import, Instance, Memo, Module
 from ..values.queries import is_loaded, loaded
 from ..values.terms import MUTABLE, SCALARS, UNBOUND, GaveUpError, Object, Unknown, Value
 from . import attributes, escapes, expressions, names
-from .modules.index import Words, any_attribute
+from .modules.index import ENVIRON_WRITE, Words, any_attribute
 from .observer import Watch
 from .stdlib import environ
 
@@ -112,22 +111,13 @@ class Mentions:
         self.imports = [node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom))]
         #: The attributes and items that it assigns.
         self.stores = [node for node in members if isinstance(node.ctx, ast.Store)]
-        self.writes_environ = "environ" in (*self.names, *self.attributes) and any(map(_writes_environ, nodes))
+        self.writes_environ = "environ" in (*self.names, *self.attributes) and ENVIRON_WRITE.search(ast.unparse(tree))
         assigned = [(dotted(owner) or "", name, owner) for owner, name in attributes_assigned(nodes)]
         #: The owner of each attribute that it assigns, other than `self`, by the owner's text and the attribute's name.
         self.assigned = {(text, name): owner for text, name, owner in assigned if text.partition(".")[0] != "self"}
 
 
 mentions_of = lru_cache(maxsize=4096)(Mentions)
-
-
-def _writes_environ(node: ast.AST) -> bool:
-    match node:
-        case ast.Subscript(ctx=ast.Store() | ast.Del(), value=owner) | ast.AugAssign(target=owner):
-            return last_part(dotted(owner)) == "environ"
-        case ast.Attribute(value=owner, attr=method) if method in operations.MUTATORS:
-            return last_part(dotted(owner)) == "environ"
-    return False
 
 
 class _Invalidator:
@@ -167,7 +157,7 @@ class _Invalidator:
         imports = [part for name in sorted(self._imports) if not modules.is_opaque(name) for part in packages_of(name)]
         words = self._attributes | set(map(last_part, imports))
         modules.unseen.add(imports, Words(words, self._attributes, self._changed))
-        modules.skipped.note_calls_into(imports)
+        modules.unseen.note_calls_into(imports)
 
     def code(self, tree: ast.AST, where: Frame) -> None:
         """Invalidate what the code mentions, with its names as they are seen from `where`."""

@@ -1,6 +1,4 @@
-"""Tell from a module's text which statements bind or mention a name, and which attributes it uses."""
-
-from __future__ import annotations
+"""Tell from a module's text what it imports, which statements bind or mention a name, and what they change."""
 
 import ast
 import re
@@ -10,9 +8,13 @@ from typing import NamedTuple
 
 from sphinx_configdoc.source.code_text import without_comments, words_in
 from sphinx_configdoc.source.files import SourceFile, absolute_module
+from sphinx_configdoc.source.locate import Location, packages_of
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, last_part, names_bound, on_import
 
-ENVIRON_WRITE = re.compile(r"environ(?:\.(?:setdefault|update|pop|clear)| *\|=|\[.*\] *=(?!=))|sys\.path\.insert")
+ENVIRON_WRITE = re.compile(
+    r"environ(?:\.(?:setdefault|update|pop|clear|__[sd]e[tl]item)| *\|=|\[.*\](?: *\+?|(?:, [\w.]+)+ )=(?!=))"
+    r"|del .*environ\[|sys\.path\.insert"
+)
 _NAMESPACE_WRITE = re.compile(r"globals\(\)(?:\.update|\.setdefault|\[.*\] *=(?!=))|setattr\(sys\.modules\[__name__")
 _ATTRIBUTE_WRITES = (
     re.compile(r"\b(?<!\.)(\w++)\.[\w.]++(?:\[.*\])? *[-+|*]?=(?!=)"),
@@ -36,6 +38,10 @@ _CHANGES_BY_NAME = [
     re.compile(rf"""{function}\((?:\w+\.)*(\w+)(?:, *["'](\w+)["'][,)])?""")
     for function in ("setattr", "delattr", "vars")
 ]
+_IMPORT = re.compile(r"\n[ \t]*+(?:from +(\.*)([\w.]*) +)?import[ (]+((?<=\()[^)]*|(?:.*\\\n)*.*)")
+_FUNCTION = re.compile(r"\n( *+)(?:async +)?def (\w+).*(?:\n\1[ \t)].*|\n[ \t]*+(?=\n))*+")
+_FOR_TYPE_CHECKERS = re.compile(r"^( *)if [\w.]*TYPE_CHECKING *:\s*\n(?:\1[ \t].*\n|[ \t]*\n)*", re.MULTILINE)
+_NESTED_WRITE = re.compile(r"""\n ++(?:os\.)?environ\[["'](\w+)["']\] *=(?!=|.*\] *=)""")
 
 
 class Words(NamedTuple):
@@ -164,10 +170,9 @@ class Index:
     def last_definition(self, name: str) -> int:
         """Return the position of the last `def`, `class` or `from` import that binds the name, or -1."""
         body = self.source.tree.body
-        for position in reversed(self.binding.get(name, ())):
-            if isinstance(body[position], FunctionNode | ast.ClassDef | ast.ImportFrom):
-                return position
-        return -1
+        kinds = FunctionNode | ast.ClassDef | ast.ImportFrom
+        found = [position for position in self.binding.get(name, ()) if isinstance(body[position], kinds)]
+        return max(found, default=-1)
 
     def mentioning(self, name: str) -> set[int]:
         """Return the statements that could use the name, directly or through functions and classes."""
@@ -208,3 +213,43 @@ index_of = lru_cache(maxsize=256)(Index)
 def _calls_for_effect(statements: list[ast.stmt]) -> list[ast.Call]:
     values = [statement.value for statement in flatten(statements) if isinstance(statement, ast.Expr)]
     return [value for value in values if isinstance(value, ast.Call)]
+
+
+class Outline:
+    """What the text shows that runs when a module is imported. To parse all that a package imports takes too long."""
+
+    def __init__(self, text: str, location: Location) -> None:
+        #: All of it, and the part that runs on import.
+        self.text = without_comments(text)
+        self.code, self.words = _run_at_import(f"\n{self.text}\n")
+        self.imports: dict[str, None] = {}
+        for dots, origin, listed in _IMPORT.findall(self.code):
+            package = absolute_module(location, ast.ImportFrom(origin, [], len(dots)))
+            for word in re.findall(r"[\w.]+", listed) or [""]:
+                self.imports |= dict.fromkeys(packages_of(f"{package}.{word}".strip(".")))
+        may_write = not self.words.isdisjoint(("environ", "sys"))
+        #: The variables to which it assigns by name, in a branch or a function.
+        self.variables = frozenset(_NESTED_WRITE.findall(self.code) if "environ" in self.words else ())
+        #: It changes `os.environ` in another way, or `sys.path`.
+        self.writes_others = may_write and bool(ENVIRON_WRITE.search(_NESTED_WRITE.sub("", self.code)))
+
+
+outline_of = lru_cache(maxsize=2048)(Outline)
+
+
+def _run_at_import(code: str) -> tuple[str, frozenset[str]]:
+    """Return the code without those functions that nothing else in it names, and its words."""
+    code = _FOR_TYPE_CHECKERS.sub("", code) if "TYPE_CHECKING" in code else code
+    bodies: dict[str, str] = {}
+
+    def take_out(function: re.Match[str]) -> str:
+        bodies[function[2]] = bodies.get(function[2], "") + function[0]
+        return ""
+
+    parts = [_FUNCTION.sub(take_out, code)]
+    words: set[str] = set()
+    for part in parts:
+        found = words_in(part)
+        words |= found
+        parts += [bodies.pop(word) for word in sorted(found & bodies.keys())]
+    return "".join(parts), frozenset(words)

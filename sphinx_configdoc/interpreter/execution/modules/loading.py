@@ -26,14 +26,10 @@ from .imports import REDIRECTED
 from .in_part import InPart
 from .index import Index, count_statements, index_of
 from .running import Runner
-from .skipped import Skipped
 from .unseen import Unseen
 
 if TYPE_CHECKING:
     from ..machine import Machine
-
-#: What parsing and indexing one statement count as.
-_STEPS_TO_READ = 3
 
 
 class Modules:
@@ -48,7 +44,6 @@ class Modules:
         self._resolving: set[tuple[str, str]] = set()
         self.runner = Runner(self)
         self.in_part = InPart(self)
-        self.skipped = Skipped(self)
         self.unseen = Unseen(self)
         #: The names that the code has stored in `sys.modules`.
         self.replaced: set[str] = set()
@@ -137,7 +132,7 @@ class Modules:
             module.scope.names.update(__name__=location.name, __package__=_package_of(location))
             module.environ = Environ(Scope(dict(self._environ_at_import.get(location.name, {})), born=-1))
             self._loaded[location.name] = module
-            self.machine.budget.spend_aside(_STEPS_TO_READ * count_statements(module.body))
+            self.machine.budget.spend_aside(limits.STEPS_TO_READ * count_statements(module.body))
             self.found.append(module)
             if module.source and self.is_own(module):
                 own_files.withhold_guarded(self, module)
@@ -162,7 +157,7 @@ class Modules:
             self.runner.run(module)
             self.unseen.invalidate(module, list(module.scope.names))
         else:
-            self.skipped.note_import(name)
+            self.unseen.note_import(name)
 
     def _admitted(self, name: str) -> Module | None:
         """Return the module if it is a neighbour of the target, and the steps for those are enough to run it."""

@@ -78,7 +78,7 @@ class Runner:
         is_first_run = not module.in_order
         starts_target = is_first_run and module is target
         for package in packages_of(module.name)[:-1] if starts_target else ():  # Python runs them first
-            self._modules.skipped.note_import(package)
+            self._modules.unseen.note_import(package)
         module.in_order = True
         self._machine.assign(self._done, module.name, True)
         risks = self._machine.risks if self._machine.catches_broadly else None
@@ -98,7 +98,7 @@ class Runner:
         if module.name in self._modules.replaced:
             frame, what = self._modules.frame(module), "the object that takes its place in sys.modules"
             self._machine.attempt(invalidation.invalidate_module, frame, module, None, what)
-        for user in self._modules.skipped.users_of_target() if starts_target else ():
+        for user in self._modules.unseen.users_of_target() if starts_target else ():
             with budget.surroundings():
                 self._modules.in_part.run_changes(user, module)
 
@@ -114,7 +114,7 @@ class Runner:
         module.started.update(range(position))
         module.environ = Environ(Scope(dict(self._machine.environ.scope.names), born=-1))
         self._machine.assign(self._done, module.name, UNBOUND)
-        self._modules.skipped.note_import(module.name)
+        self._modules.unseen.note_import(module.name)
 
     def run_statement(self, module: Module, position: int, risks: list[Value] | None = None) -> None:
         """Run one top-level statement. What could raise is added to the `risks` of the importer's `try`."""

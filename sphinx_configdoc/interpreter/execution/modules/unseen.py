@@ -7,28 +7,38 @@ what it names does. A module may be read after that code, so the code's words ar
 
 from __future__ import annotations
 
+import ast
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Set
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sphinx_configdoc.model import limits
+from sphinx_configdoc.source.locate import packages_of
+from sphinx_configdoc.source.syntax import flatten, last_part
 
 from ...values.objects import ANY_NAME, Bound, Class, Frame, Function, Instance, Memo, Module, Partial, Scope
 from ...values.queries import loaded
 from ...values.terms import UNBOUND, Object, Unknown, Value
 from .. import escapes, invalidation
-from .index import Words, any_attribute, attributes_changed, attributes_read
+from ..stdlib import environ
+from .index import Outline, Words, any_attribute, attributes_changed, attributes_read, outline_of
+from .own_files import imported_by
 
 if TYPE_CHECKING:
     from .loading import Modules
 
 
 class Unseen:
-    """What the code that did not run has used."""
+    """Follows a skipped module's writes to `os.environ`, and keeps what the code that did not run has used."""
 
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
         self._machine = modules.machine
+        #: For each skipped module, True in the environments where it has been imported.
+        self._done = Memo(born=-1)
+        self._outlines: dict[str, Outline | None] = {}
         #: For each module, the words of such code that imports it.
         self._users: defaultdict[str, list[Words]] = defaultdict(list)
         self._packages: set[str] = set()
@@ -39,6 +49,76 @@ class Unseen:
         self._attributes: defaultdict[Module, set[str]] = defaultdict(set)
         self._mentions: Counter[Module] = Counter()
         self._invalidated = Memo(born=-1)
+
+    def note_import(self, name: str) -> None:
+        """Do what importing a module does. For a neighbour of the target, that includes importing others."""
+        used: list[str] = []
+        pending = [name]
+        while pending:
+            name = pending.pop()
+            if self._done.names.get(name) is True or not (outline := self._outline(name)):
+                continue
+            self._machine.assign(self._done, name, True)
+            self._write_environ(name, outline)
+            if self._modules.is_neighbour(name):
+                pending += reversed(outline.imports)
+                words = Words(outline.words, attributes_read(outline.code), attributes_changed(outline.code))
+                self.add(outline.imports.keys() - {name}, words)
+                used += outline.imports
+        self.note_calls_into(used)
+
+    def note_calls_into(self, names: list[str]) -> None:
+        """Invalidate what code that did not run may have changed, which can call the functions of these modules."""
+        for outline in filter(None, map(self._outline, dict.fromkeys(names))):
+            self.add_text(attributes_changed(outline.text))
+        if names:
+            self.invalidate_all()
+
+    def users_of_target(self) -> list[Module]:
+        """Return the target's packages that import it, and their imports in which a line starts with its name."""
+        target = self._modules.target.name
+        statement = re.compile(rf"\n(?:setattr\()?{re.escape(last_part(target))}[.,]")  # `^` is slow to find
+        names = []
+        for package in reversed(packages_of(target)[:-1]):
+            imports = outline.imports if (outline := self._outline(package)) else {}
+            near = filter(None, map(self._modules.in_project, filter(self._modules.is_neighbour, imports)))
+            names += [location.name for location in near if statement.search(self._modules.sources.text(location))]
+            names.append(package)
+        users = [name for name in names if (outline := self._outline(name)) and target in outline.imports]
+        return [module for module in map(self._modules.get, users) if isinstance(module, Module)]
+
+    def _outline(self, name: str) -> Outline | None:
+        """Return the outline of a module of the project, unless that has run from top to bottom."""
+        if name not in self._outlines and not self._modules.followed(name):
+            location = self._modules.in_project(name)
+            outline = self._outlines[name] = location and outline_of(self._modules.sources.text(location), location)
+            self._machine.budget.spend_aside(1 + len(outline.words) // 3 if outline else 0)
+        return None if self._modules.followed(name) else self._outlines[name]
+
+    def _write_environ(self, name: str, outline: Outline) -> None:
+        target = self._modules.target
+        index = self._modules.index(target)
+        may_be_read = any(index.stars or variable in index.code for variable in outline.variables)
+        if not outline.writes_others and not may_be_read:  # then the module is not worth parsing
+            environ.invalidate(self._modules.frame(target), self._machine.environ, outline.variables)
+            return
+        module = self._modules.get(name)
+        if not isinstance(module, Module) or not module.source or module.in_order:
+            return
+        for position in self._modules.index(module).environ_writes:
+            if position in module.started:
+                continue
+            run = partial(self._modules.runner.run_statement, module, position)
+            if target.name.startswith(f"{name}.") and self._imports_project(module, position):
+                self._machine.attempt(invalidation.run_uncertainly, self._machine, run, None)  # it may come too late
+            else:
+                run()
+
+    def _imports_project(self, module: Module, position: int) -> bool:
+        """Tell whether an earlier statement imports from the project, and so may have imported the target."""
+        imports = [node for node in flatten(module.body[:position]) if isinstance(node, ast.Import | ast.ImportFrom)]
+        names = [name for node in imports for name in imported_by(self._modules, module, node)]
+        return any(name.partition(".")[0] == self._machine.package for name in names)
 
     def add(self, imports: Iterable[str], words: Words) -> None:
         """Note a piece of such code. Call `invalidate_all` afterwards."""
