@@ -36,7 +36,7 @@ from .values.objects import (
     Stream,
 )
 from .values.operations import MUTATORS
-from .values.queries import leaves, literal, terms_in, variables_in
+from .values.queries import is_same, leaves, literal, terms_in, variables_in
 from .values.terms import (
     SCALARS,
     UNBOUND,

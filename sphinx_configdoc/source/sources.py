@@ -30,6 +30,7 @@ class Sources:
 
     def __init__(self, source_cache: SourceCache) -> None:
         self._cache = source_cache
+        self.suggestion = source_cache.locator.suggestion
         self._files: dict[str, tuple[int, int] | None] = {}
         self._modules: dict[str, str | None] = {}
         self._given: dict[str, Location] = {}
@@ -65,10 +66,6 @@ class Sources:
     def is_standard(self, name: str) -> bool:
         """Return whether importing `name` gives the standard library."""
         return name not in self._given and self._cache.locator.is_standard(name)
-
-    def suggestion(self, name: str) -> str:
-        """Return a "did you mean" for a module that was not found."""
-        return self._cache.locator.suggestion(name)
 
     def open(self, location: Location) -> SourceFile:
         """Return the parsed file. Raise `ConfigDocError` if it cannot be read."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..values import operations
 from ..values.objects import Stream
-from ..values.queries import literal, same
+from ..values.queries import is_same, literal
 from ..values.terms import CONTAINERS, SCALARS, UNBOUND, Apply, Choice, Failure, Term, Unknown, Value, Variable
 
 
@@ -127,7 +127,7 @@ class Solver:
             except RaisesError as raised:
                 if not raised.failure.deliberate:
                     raise UnsettledError from None
-        if not outcomes or not same(outcomes[0], outcomes[-1]):
+        if not outcomes or not is_same(outcomes[0], outcomes[-1]):
             raise UnsettledError
         return outcomes[0]
 

@@ -17,7 +17,7 @@ from sphinx_configdoc.model import limits
 from sphinx_configdoc.model.entry import EnvVar
 
 from ..values import operations
-from ..values.queries import children, literal, same, terms_in, variables_in
+from ..values.queries import children, is_same, literal, terms_in, variables_in
 from ..values.terms import CONTAINERS, SCALARS, Apply, Choice, Object, OpaqueCall, Term, Unknown, Value, Variable
 from .solver import RaisesError, Solver, UnsettledError
 from .widening import is_widened
@@ -256,7 +256,7 @@ class Prober(Solver):
         self.tested_trimmed |= other.trimmed
         if function in (bool, operator.not_):
             return function is bool
-        if function in (operator.eq, same) and len(rest) == 1:
+        if function in (operator.eq, is_same) and len(rest) == 1:
             return False if self._differs(other, rest) else Unknown()
         if function is operations.contains and args[0] is other and rest:
             return False if self._differs(other, rest[0]) else Unknown()

@@ -17,7 +17,7 @@ from ..budget import Budget
 from ..state import Journal, State
 from ..values import operations
 from ..values.objects import Bound, Class, Environ, External, Frame, Function, Instance, Module, Scope, Stream
-from ..values.queries import choose, is_partly_bound, leaves, loaded, same, walk
+from ..values.queries import choose, is_partly_bound, is_same, leaves, loaded, walk
 from ..values.terms import (
     CONTAINERS,
     MUTABLE,
@@ -262,7 +262,7 @@ class Machine:
         for part in self.state.mutables_in([usual], outermost=False):
             self.state.relate(part, [value, *shared])
         compared = (Apply(list, (term,)), usual.items) if isinstance(usual, Stream) else (term, usual)
-        is_usual = Apply(same, (compared[0], self.state.freeze(compared[1])))
+        is_usual = Apply(is_same, (compared[0], self.state.freeze(compared[1])))
         return self.branch(is_usual, lambda: self.with_known(kind, usual, act, give_up), give_up)
 
     def settle(self, value: Value) -> Value:

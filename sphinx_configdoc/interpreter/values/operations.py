@@ -17,7 +17,7 @@ from typing import Any
 from sphinx_configdoc.model import limits
 
 from .objects import External, Member, Stream
-from .queries import children, reachable, same, walk
+from .queries import children, is_same, reachable, walk
 from .terms import CONTAINERS, MUTABLE, SCALARS, Apply, Choice, Failure, GaveUpError, Symbol, Unknown, Value
 
 _CODECS = ("utf-8", "utf8", "ascii", "latin-1", "latin1", "strict", "ignore", "replace")
@@ -140,7 +140,7 @@ def total(items: Value, /, start: Value = 0) -> Value:
 
 
 def call_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
-    """Return the result of a method that leaves its receiver as it is."""
+    """Return the result of a method, unless that would be too large."""
     given = (*args, *kwargs.values())
     if name == "format" and isinstance(receiver, str):
         _check_template(receiver, (args, kwargs))
@@ -153,6 +153,8 @@ def call_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) ->
         check_size(receiver.count(args[0]) * len(args[1]))
     elif name == "join" and args and isinstance(args[0], (*CONTAINERS, str)):
         check_size(len(receiver) * len(args[0]))
+    elif name == "__imul__":
+        mul(receiver, *args)  # which checks the size
     return getattr(receiver, name)(*args, **kwargs)
 
 
@@ -170,18 +172,14 @@ def _check_template(template: str, arguments: Value) -> None:
 
 def after_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
     """Return a copy of the receiver, after a method that changes it."""
-    if name == "__imul__":
-        return mul(receiver, *args)
     changed = receiver.copy()
-    getattr(changed, name)(*args, **kwargs)
+    call_method(changed, name, *args, **kwargs)
     return changed
 
 
 def result_of_method(receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
     """Return what a method that changes its receiver returns, leaving the receiver alone."""
-    if name == "__imul__":
-        return mul(receiver, *args)
-    return getattr(receiver.copy(), name)(*args, **kwargs)
+    return call_method(receiver.copy(), name, *args, **kwargs)
 
 
 #: Each function is named as the special method of its operator is.
@@ -231,7 +229,7 @@ METHOD_CALLS = (call_method, after_method, result_of_method)
 #: Functions whose result is a bool.
 TESTS = frozenset({operator.not_, *(function for function, _ in COMPARISONS.values())})
 #: Functions whose result is a scalar, whatever their operands.
-SCALAR_RESULT = TESTS | {bool, int, float, str, len, repr, any, all, is_instance, same, format_value, concatenate}
+SCALAR_RESULT = TESTS | {bool, int, float, str, len, repr, any, all, is_instance, is_same, format_value, concatenate}
 _SET_OPERATORS = {operator.add, operator.sub, operator.or_, operator.and_, operator.xor}
 _SET_METHODS = frozenset(
     "union intersection difference symmetric_difference issubset issuperset isdisjoint add discard remove update "  # noqa: SIM905
@@ -240,7 +238,7 @@ _SET_METHODS = frozenset(
 #: Methods that give the same result whatever the order of a set inside their operands.
 _STORING_METHODS = frozenset({"append", "insert", "get", "setdefault", "copy", "__setitem__", *VIEWS})
 #: Functions that give the same result whatever the order of a set among their operands.
-_ORDER_BLIND = TESTS | _SET_OPERATORS | {len, set, frozenset, bool, any, all, same, is_instance, operator.getitem}
+_ORDER_BLIND = TESTS | _SET_OPERATORS | {len, set, frozenset, bool, any, all, is_same, is_instance, operator.getitem}
 #: Functions and methods that use up an iterator at once.
 _CONSUMERS = frozenset({list, tuple, set, frozenset, dict, sorted, min, max, any, all, total, contains})
 _CONSUMING_METHODS = frozenset({"join", "extend", "update", "__iadd__", "union", "intersection", "difference"})

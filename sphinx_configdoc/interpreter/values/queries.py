@@ -81,7 +81,7 @@ def is_partly_bound(value: Value) -> bool:
     return isinstance(value, Choice) and any(leaf is UNBOUND for leaf in leaves(value))
 
 
-def same(left: Value, right: Value) -> bool:
+def is_same(left: Value, right: Value) -> bool:
     """Tell whether two values are equal, keeping `True`, `1` and `1.0` apart."""
     if left is right:
         return True
@@ -90,7 +90,7 @@ def same(left: Value, right: Value) -> bool:
     if isinstance(left, set | frozenset):
         return sorted(map(repr, left)) == sorted(map(repr, right))
     if isinstance(left, CONTAINERS):
-        return len(left) == len(right) and all(map(same, children(left), children(right)))
+        return len(left) == len(right) and all(map(is_same, children(left), children(right)))
     if isinstance(left, float | complex):
         return repr(left) == repr(right)
     return bool(left == right)
@@ -98,7 +98,7 @@ def same(left: Value, right: Value) -> bool:
 
 def choose(test: Value, then: Value, otherwise: Value, label: Label | None = None) -> Value:
     """Return a choice between two values, unless they are the same."""
-    if then is otherwise or (type(then) in SCALARS and same(then, otherwise)):
+    if then is otherwise or (type(then) in SCALARS and is_same(then, otherwise)):
         return then
     return Choice(test, then, otherwise, label)
 

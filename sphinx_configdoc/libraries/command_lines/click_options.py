@@ -21,6 +21,7 @@ from sphinx_configdoc.interpreter import (
     Value,
     by_table,
     from_variable,
+    is_same,
     missing_variable,
     summarise,
 )
@@ -29,7 +30,7 @@ from sphinx_configdoc.loaders.python.describe.records import with_facts
 from sphinx_configdoc.model.entry import Entry
 from sphinx_configdoc.source.syntax import last_part
 
-from ..shared.conversions import SCALAR_TYPES, Scalars, builtin_name, is_same, name_of
+from ..shared.conversions import SCALAR_TYPES, Scalars, builtin_name, name_of
 from ..shared.entries import spelled_as, with_constraints, with_typed_members, with_valued_flag
 from .commands import NO_DEFAULT, Switch, with_description
 
@@ -77,7 +78,8 @@ class ClickOption:
         if isinstance(self._choices, list | tuple | set | dict):
             self._switch.keywords["choices"] = Argument(self._choices)
         value = self.default()
-        if any(value is UNBOUND or not _agree(value, other.default()) for other in sharing):
+        rivals = [other.default() for other in sharing]
+        if any(value is UNBOUND or rival is UNBOUND or summarise(value) != summarise(rival) for rival in rivals):
             value = NO_DEFAULT  # which of them wins depends on click's version
         if any((other._kind, other._is_several) != (self._kind, self._is_several) for other in sharing):
             self._kind = None  # each converts the value, whichever flag gave it
@@ -206,10 +208,6 @@ class ClickOption:
         if result is None or self._is_several or entry.option.default == "True":
             return {}
         return {result: name}
-
-
-def _agree(one: Value, other: Value) -> bool:
-    return other is not UNBOUND and summarise(one) == summarise(other)
 
 
 def _cast(default: Value, kind: str, is_several: bool) -> Value:

@@ -20,6 +20,7 @@ from sphinx_configdoc.interpreter import (
     Unknown,
     Value,
     call_value,
+    is_same,
     terms_in,
     variables_in,
 )
@@ -30,7 +31,7 @@ from sphinx_configdoc.loaders.python.context import Context
 from sphinx_configdoc.loaders.python.declarations import defaults, facts
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation, annotation_of
 
-from ..shared.conversions import converted_term, is_same, name_of
+from ..shared.conversions import converted_term, name_of
 from ..shared.decorated import DataclassReader, is_no_default
 from ..shared.entries import constraints_in
 from ..shared.hooks import aside, call_hook, warn_of_hook

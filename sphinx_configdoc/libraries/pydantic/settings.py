@@ -29,6 +29,7 @@ from sphinx_configdoc.interpreter import (
     terms_in,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
+from sphinx_configdoc.loaders.python.declarations.registry import outcomes_of
 from sphinx_configdoc.source.syntax import last_part
 
 from ..shared.conversions import SCALAR_TYPES, converted_term, name_of
@@ -46,7 +47,7 @@ from .types import (
     own_name,
     plain,
 )
-from .validators import annotated_validators, outcomes_of, validated
+from .validators import annotated_validators, validated
 
 _MUST_BE_KNOWN = ("case_sensitive", "env_nested_delimiter", "env_nested_max_split", "env_prefix_target")
 #: The sources that `settings_customise_sources` gets, in order.
@@ -198,7 +199,7 @@ class SettingsReader(ModelClassReader):
         if not isinstance(method, Function):
             return _Sources({}) if method is UNBOUND else None
         result = aside(self.context, lambda: call_hook(method, self.cls, *arguments))
-        found = list(map(self._read, outcomes_of(result, tuple, list)))
+        found = list(map(self._read, outcomes_of(result, (tuple, list))))
         if found:
             return found[0] if found.count(found[0]) == len(found) else None
         # An unknown list, such as that of `super()`, is taken to have the source of variables that went into it.

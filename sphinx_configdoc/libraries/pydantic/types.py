@@ -17,6 +17,7 @@ from sphinx_configdoc.interpreter import (
     OpaqueCall,
     Unknown,
     Value,
+    is_same,
 )
 from sphinx_configdoc.loaders.python.candidate import Candidate
 from sphinx_configdoc.loaders.python.context import Context
@@ -32,7 +33,6 @@ from ..shared.conversions import (
     SCALAR_TYPES,
     Converter,
     Scalars,
-    is_same,
     name_of,
     same,
     to_collection,

@@ -19,7 +19,7 @@ from sphinx_configdoc.interpreter import (
     prepare,
     written_name,
 )
-from sphinx_configdoc.loaders.python.declarations import registry
+from sphinx_configdoc.loaders.python.declarations.registry import outcomes_of
 from sphinx_configdoc.loaders.python.describe.annotations import Annotation
 from sphinx_configdoc.loaders.python.library import first_match
 from sphinx_configdoc.source.syntax import dotted, flatten, last_part, targets_of
@@ -161,9 +161,3 @@ def apply_to_dict(reader: ModelReader, validator: Validator, fields: list[Field]
             field.default = Unknown((field.default,))
     if not outcomes and uses.names_written(ANY) and isinstance(validator.function, Function):
         warn_of_hook(reader, validator.function)
-
-
-def outcomes_of(result: Value, *kinds: type) -> list[Value]:
-    """Return the alternatives of a result that are no exceptions; none unless each is of one of these types."""
-    outcomes = registry.outcomes_of(result)
-    return outcomes if all(isinstance(outcome, kinds) for outcome in outcomes) else []

@@ -12,7 +12,7 @@ from sphinx_configdoc.interpreter import (
     Unknown,
     Value,
     by_table,
-    literal,
+    is_same,
     map_outcome,
     terms_in,
 )
@@ -90,11 +90,6 @@ def converted_term(convert: Converter, value: Value) -> Value:
 def each_leaf(value: Value, act: Callable[[Value], Value]) -> Value:
     """Return the value with `act` applied to each of its alternatives that is no exception."""
     return map_outcome(value, lambda leaf: leaf if isinstance(leaf, Failure) else act(leaf))
-
-
-def is_same(one: Value, other: Value) -> bool:
-    """Return whether two values are the same data, or the same object."""
-    return one is other or (literal(one) is not None and literal(one) == literal(other))
 
 
 def same(value: Value) -> Value:

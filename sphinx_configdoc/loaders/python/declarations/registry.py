@@ -113,9 +113,10 @@ class Registry:
         return [declaration for declaration in self.declared if wanted and declaration.name in wanted]
 
 
-def outcomes_of(value: Value) -> list[Value]:
-    """Return the alternatives of a value that do not raise."""
-    return [case for case in leaves(value) if not isinstance(case, Failure)]
+def outcomes_of(value: Value, kind: type | tuple[type, ...] = object) -> list[Value]:
+    """Return the alternatives of a value that do not raise; none unless all of them are of the kind."""
+    outcomes = [case for case in leaves(value) if not isinstance(case, Failure)]
+    return outcomes if all(isinstance(outcome, kind) for outcome in outcomes) else []
 
 
 def _fix_choices(declaration: Declaration) -> None:
