@@ -183,10 +183,11 @@ def made(monkeypatch):
     return names
 
 
-def test_once_steps_are_short_only_the_classes_that_the_target_uses_are_run(made, monkeypatch):
+@pytest.mark.parametrize("quotes", ['"""', "'''"])
+def test_once_steps_are_short_only_the_classes_that_the_target_uses_are_run(quotes, made, monkeypatch):
     monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
     source = "__all__ = ['K', 'Early', 'Late']\nclass Early: pass\nclass Level:\n    low = 1\nLOW = Level.low\n"
-    source += 'class K:\n    """Unlike\n    Early."""\n    level = LOW\nclass Late: pass'
+    source += f"class K:\n    {quotes}Unlike\n    Early.{quotes}\n    level = LOW\nclass Late: pass"
     assert (defaults({"cfg.py": source}, "cfg:K"), made) == ({"level": "1"}, ["Level", "K"])
 
 

@@ -23,7 +23,7 @@ _ATTRIBUTE_WRITES = (
 )
 #: With these words, code can bind names of its module that it does not spell.
 _BY_ANY_NAME = ("globals", "vars", "locals", "exec", "modules")
-_LONG_STRING = re.compile(r'(?s)""".*?"""')
+_LONG_STRING = re.compile(r"""(?s)("{3}|'{3}).*?\1""")
 _GLOBAL = re.compile(r"(?m)global[ \t\\\n]+(\w+(?:[ \t]*,[\s\\]*\w+)*)[ \t]*(?:;|$)")
 _REPLACES_ITSELF = re.compile(r"modules\[__name__\](?:\.__class__)? *=(?!=)")
 _ATTRIBUTE = re.compile(r"\.(\w++)(?![:\[]|\.(?:get|items|keys|values|copy)\()")
