@@ -30,6 +30,7 @@ BY_HAND = (
 SLOWEST = (
     ("bokeh==3.9.2", "bokeh.document.config:DocumentConfig"),
     ("bokeh==3.9.2", "bokeh.models.axes:Axis"),
+    ("bokeh==3.9.2", "bokeh.models.map_plots:GMapOptions"),
     ("bokeh==3.9.2", "bokeh.models.plots:Plot"),
     ("bokeh==3.9.2", "bokeh.models.tools:BoxSelectTool"),
     ("bokeh==3.9.2", "bokeh.models.tools:WheelZoomTool"),
@@ -43,6 +44,7 @@ SLOWEST = (
     ("torch==2.13.0", "torch._inductor.cpp_builder:CppTorchOptions"),
     ("transformers==5.27.1", "transformers.models.albert.configuration_albert:AlbertConfig"),
     ("transformers==5.27.1", "transformers.models.glm5_next.modular_glm5_next:Glm5NextConfig"),
+    ("transformers==5.27.1", "transformers.models.t5gemma2.modular_t5gemma2:T5Gemma2Config"),
     ("transformers==5.27.1", "transformers.training_args:TrainingArguments"),
 )
 SCRATCH = tempfile.TemporaryDirectory()
