@@ -204,3 +204,9 @@ def test_a_type_that_only_accepts_more_breaks_nothing(tmp_path, old, new, breaki
     found = diff.compare(*configs)
     assert found
     assert [change.kind for change in found if change.breaking] == breaking
+
+
+def test_losing_a_default_breaks_and_gaining_one_does_not(told):
+    optional, required = {"default": "1"}, {"required": True}
+    assert told(optional, required).endswith("now has no default and must be given [default, breaking]\n")
+    assert told(required, optional).endswith("now has a default [default]\n")

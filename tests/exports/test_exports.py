@@ -206,3 +206,15 @@ def test_a_list_takes_any_of_its_choices(tmp_path, export):
     option = {"name": "kinds", "type": "list", "choices": ["a", "b"], "env": [{"name": "KINDS"}]}
     write_files(tmp_path, {"options.json": json.dumps({"format": 1, "options": [option]})})
     assert "Any of " in export(reading_of(tmp_path, str(tmp_path / "options.json")), False)
+
+
+def test_lists_examples_and_links_of_a_description_are_markdown_too(tmp_path):
+    text = (
+        "See https://example.org/pages.\n\n1. Pick:\n\n   - local\n   - mounted\n\n2. Restart.\n\nSay:\n\n    x = '*a*'"
+    )
+    write_files(tmp_path, {"cfg.py": "".join(f"#: {line}\n" for line in text.split("\n")) + "STORE = 1"})
+    page = BeautifulSoup(MarkdownIt().render(to_markdown(reading_of(tmp_path), private=False)), "html.parser")
+    assert [item.get_text() for item in page.select("ol > li > ul > li")] == ["local", "mounted"]
+    assert page.select("ol > li")[1].get_text().strip() == "Restart."
+    assert page.select("pre")[-1].get_text() == "x = '*a*'\n"
+    assert [link["href"] for link in page.select("a")] == ["https://example.org/pages"]

@@ -343,3 +343,14 @@ def main():
         [("--port", "80")],
         (),
     )
+
+
+@pytest.mark.parametrize(
+    ("converter", "choices"), [("Mode", ("quick", "slow")), ("lambda text: Mode[text]", ("FAST", "SAFE"))]
+)
+def test_the_members_of_an_enum_are_offered_as_the_parser_takes_them(reading, run, converter, choices):
+    source = "import argparse, enum\nclass Mode(enum.Enum):\n    FAST = 'quick'\n    SAFE = 'slow'\n"
+    source += f"parser = argparse.ArgumentParser()\nparser.add_argument('--mode', type={converter}, choices=list(Mode))"
+    assert by_name(reading(source))["--mode"].option.choices == choices
+    module = run()
+    assert [module.parser.parse_args(["--mode", text]).mode for text in choices] == list(module.Mode)

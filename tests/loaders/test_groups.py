@@ -62,3 +62,10 @@ def test_objects_that_nest_past_the_limit_give_a_warning(tmp_path):
     source = "class L12Config: pass\n" + "".join(level.format(n, n + 1) for n in reversed(range(12)))
     messages = [problem.message for problem in read_with(tmp_path, "cfg:L0Config", source).problems]
     assert "classes nest deeper than the limit of 8" in messages
+
+
+def test_the_members_of_a_deprecated_field_are_deprecated(tmp_path):
+    source = "from pydantic import BaseModel, Field\nclass Cache(BaseModel):\n    size: int = 3\n"
+    source += "class App(BaseModel):\n    cache: Cache = Field(Cache(), deprecated='Use a store.')\n    port: int = 1"
+    found = {entry.option.name: entry.option.deprecated for entry in read_with(tmp_path, "cfg:App", source).entries}
+    assert (found["cache.size"], found["port"]) == ("Use a store.", None)
