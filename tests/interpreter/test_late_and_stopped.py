@@ -26,6 +26,7 @@ def package(base, target):
     return files | {"pkg/conf/cfg.py": f"from pkg import base\nfrom pkg.conf import near\n{target}"}
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from(OF_BASE), max_size=6), st.lists(st.sampled_from(OF_TARGET), min_size=1, max_size=6))
 def test_classes_of_a_module_that_is_run_in_part(lines, uses):
     base = "\n".join(["N = 1", "M = 0", "L = [1]", "class A:\n    n = N", "class B(A): pass", *lines])

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from against_python import assert_never_different
 from hypothesis import given
 from hypothesis import strategies as st
@@ -213,11 +214,13 @@ def checked(program, layout="alone", layer=""):
     return list(assert_never_different(files, mysteries=mysteries).values())
 
 
+@pytest.mark.slow
 @given(expressions())
 def test_expressions(text):
     assert "a" in [option.name for option in checked(f"a = {text}")]
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.sampled_from((*CONTAINERS, *CONTAINERS, *SCALARS[:3], *READS[:3])), min_size=3, max_size=3),
     st.lists(statements, max_size=3),

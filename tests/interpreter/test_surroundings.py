@@ -49,6 +49,7 @@ def defaults(files, target="pkg.conf.cfg"):
     return {name: option.default for name, option in assert_never_different(files, target, must_run=True).items()}
 
 
+@pytest.mark.slow
 @given(st.lists(changes, max_size=3), st.lists(changes, max_size=3), reads, reads)
 def test_a_module_that_is_run_late_does_not_see_later_changes(before, after, far, own):
     target = "\n".join([*before, "from pkg import far", *after, "X = far.M", "Y = base.M", f"Z = {own}"])
@@ -60,6 +61,7 @@ def test_a_class_keeps_the_attribute_that_its_own_module_saw():
     assert defaults(files)["X"] == "(1, 2)"
 
 
+@pytest.mark.slow
 @given(st.lists(changes | reads.map("M = {}".format), max_size=5), reads, st.integers(0, 250))
 def test_a_neighbour_may_run_out_of_steps_at_any_statement(lines, read, steps):
     files = package(f"from pkg.conf import near\nX = near.M\nY = {read}", near="\n".join(["M = 0", *lines]))
@@ -68,6 +70,7 @@ def test_a_neighbour_may_run_out_of_steps_at_any_statement(lines, read, steps):
         assert defaults(files)
 
 
+@pytest.mark.slow
 @given(st.lists(changes, max_size=4), reads, st.lists(changes, max_size=2), st.sampled_from([0, 150, 300]))
 def test_statements_around_a_class_may_be_skipped(before, read, after, steps):
     files = package("\n".join([*before, f"class K:\n    x = {read}", *after]))
@@ -76,6 +79,7 @@ def test_statements_around_a_class_may_be_skipped(before, read, after, steps):
         assert defaults(files, "pkg.conf.cfg:K")
 
 
+@pytest.mark.slow
 @given(changes, reads, st.booleans())
 def test_stopped_code_may_have_changed_a_module_that_was_not_read_yet(change, read, is_read):
     body = "".join(f"    {line}\n" for line in change.split("\n"))
