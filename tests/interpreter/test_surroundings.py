@@ -220,3 +220,19 @@ def test_a_neighbour_stops_when_its_steps_are_spent(made):
 def test_importing_two_parts_of_a_package_runs_none_of_its_users(made):
     far = "import pkg.base\nimport pkg.conf\nclass Unused:\n    n = pkg.base.N\nM = pkg.base.N"
     assert (defaults(package("from pkg import far\nX = far.M", far=far))["X"], made) == ("1", [])
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        "os.environ['MODE'], seen['mode'] = 'b', 1",
+        "[os.environ['MODE']] = ['b']",
+        "os.environ['MODE']: str = 'b'",
+        "os.environ['MODE'] *= 2",
+        "for os.environ['MODE'] in 'b': pass",
+    ],
+)
+def test_stopped_code_may_write_to_the_environment_in_any_form(write, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS_PER_TARGET", 0)
+    source = f"import os\nos.environ['MODE'] = 'a'\n{HEAVY}def boot():\n    seen = {{}}\n    heavy()\n    {write}\n"
+    assert defaults({"cfg.py": f"{source}boot()\nMODE = os.getenv('MODE')"}, "cfg")["MODE"] != "'a'"

@@ -14,10 +14,11 @@ from sphinx_configdoc.source.locate import packages_of
 from sphinx_configdoc.source.syntax import attributes_assigned, dotted, last_part
 
 from ..values.objects import ANY_NAME, Bound, Class, Frame, Function, Generator, Import, Instance, Memo, Module
+from ..values.operations import MUTATORS
 from ..values.queries import is_loaded, loaded
 from ..values.terms import MUTABLE, SCALARS, UNBOUND, GaveUpError, Object, Unknown, Value
 from . import attributes, escapes, expressions, names
-from .modules.index import ENVIRON_WRITE, Words, any_attribute
+from .modules.index import Words, any_attribute
 from .observer import Watch
 from .stdlib import environ
 
@@ -111,7 +112,9 @@ class Mentions:
         self.imports = [node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom))]
         #: The attributes and items that it assigns.
         self.stores = [node for node in members if isinstance(node.ctx, ast.Store)]
-        self.writes_environ = "environ" in (*self.names, *self.attributes) and ENVIRON_WRITE.search(ast.unparse(tree))
+        changing = [node for node in members if type(node.ctx) is not ast.Load or getattr(node, "attr", "") in MUTATORS]
+        changed = [node.value for node in changing] + [node.target for node in nodes if type(node) is ast.AugAssign]
+        self.writes_environ = any(last_part(dotted(owner)) == "environ" for owner in changed)
         assigned = [(dotted(owner) or "", name, owner) for owner, name in attributes_assigned(nodes)]
         #: The owner of each attribute that it assigns, other than `self`, by the owner's text and the attribute's name.
         self.assigned = {(text, name): owner for text, name, owner in assigned if text.partition(".")[0] != "self"}

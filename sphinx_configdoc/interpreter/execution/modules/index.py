@@ -11,7 +11,7 @@ from sphinx_configdoc.source.files import SourceFile, absolute_module
 from sphinx_configdoc.source.locate import Location, packages_of
 from sphinx_configdoc.source.syntax import FunctionNode, dotted, flatten, last_part, names_bound, on_import
 
-ENVIRON_WRITE = re.compile(
+_ENVIRON_WRITE = re.compile(
     r"environ(?:\.(?:setdefault|update|pop|clear|__[sd]e[tl]item)| *\|=|\[.*\](?: *\+?|(?:, [\w.]+)+ )=(?!=))"
     r"|del .*environ\[|sys\.path\.insert"
 )
@@ -121,14 +121,14 @@ class Index:
     @cached_property
     def environ_writes(self) -> list[int]:
         """Return the top-level statements that seem to change `os.environ` or `sys.path`, also through a function."""
-        if not ENVIRON_WRITE.search(self.source.text):
+        if not _ENVIRON_WRITE.search(self.source.text):
             return []
         positions = []
         writers = set()
         for position, top in enumerate(self.source.tree.body):
             if isinstance(top, ast.ClassDef):
                 continue
-            writes = ENVIRON_WRITE.search(self._statements[position])
+            writes = _ENVIRON_WRITE.search(self._statements[position])
             if isinstance(top, FunctionNode):
                 if writes:
                     writers.add(top.name)
@@ -231,7 +231,7 @@ class Outline:
         #: The variables to which it assigns by name, in a branch or a function.
         self.variables = frozenset(_NESTED_WRITE.findall(self.code) if "environ" in self.words else ())
         #: It changes `os.environ` in another way, or `sys.path`.
-        self.writes_others = may_write and bool(ENVIRON_WRITE.search(_NESTED_WRITE.sub("", self.code)))
+        self.writes_others = may_write and bool(_ENVIRON_WRITE.search(_NESTED_WRITE.sub("", self.code)))
 
 
 outline_of = lru_cache(maxsize=2048)(Outline)
