@@ -71,8 +71,12 @@ class Unseen:
         """Invalidate what code that did not run may have changed, which can call the functions of these modules."""
         for outline in filter(None, map(self._outline, dict.fromkeys(names))):
             self.add_text(attributes_changed(outline.text))
-        if names:
-            self.invalidate_all()
+        for module in self._modules.loaded() if names else ():
+            # Hundreds of hooks may be stopped, so a module is only gone through again if it could make a difference.
+            state = self._mentions[module] + self._machine.state.order.changes_of[module.scope]
+            if module.running or self._invalidated.names.get(module.name) != state:
+                self.invalidate(module, list(module.scope.names))
+                self._machine.assign(self._invalidated, module.name, state if self._is_in_reach(module) else None)
 
     def users_of_target(self) -> list[Module]:
         """Return the target's packages that import it, and their imports in which a line starts with its name."""
@@ -121,7 +125,7 @@ class Unseen:
         return any(name.partition(".")[0] == self._machine.package for name in names)
 
     def add(self, imports: Iterable[str], words: Words) -> None:
-        """Note a piece of such code. Call `invalidate_all` afterwards."""
+        """Note a piece of such code. Call `note_calls_into` afterwards."""
         for name in imports:
             self._users[name].append(words)
             self._packages.add(name.partition(".")[0])
@@ -133,15 +137,6 @@ class Unseen:
             self._changed |= changed
             self._read |= read
             self._mentions.update(module for module, names in self._attributes.items() if not new.isdisjoint(names))
-
-    def invalidate_all(self) -> None:
-        """Invalidate what such code may have changed in the modules that have been read."""
-        for module in self._modules.loaded():
-            # Hundreds of hooks may be stopped, so a module is only gone through again if it could make a difference.
-            state = self._mentions[module] + self._machine.state.order.changes_of[module.scope]
-            if module.running or self._invalidated.names.get(module.name) != state:
-                self.invalidate(module, list(module.scope.names))
-                self._machine.assign(self._invalidated, module.name, state if self._is_in_reach(module) else None)
 
     def invalidate(self, module: Module, names: list[str]) -> None:
         """Invalidate what such code may have done to these names of a module."""
